@@ -1,0 +1,1 @@
+"""Replays, projects, annotations, agreement and jobs."""

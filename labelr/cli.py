@@ -1,0 +1,21 @@
+"""The `labelr` command: gathers the `command` of every module in `labelr.commands`."""
+
+import importlib
+import pkgutil
+
+import click
+
+from labelr import commands
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="labelr")
+def main() -> None:
+    """Segment and label StarCraft II action lists, and predict a player's league.
+
+    Start with `labelr serve`. Data is kept in LABELR_DATA_DIR, by default your user data folder.
+    """
+
+
+for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
+    main.add_command(importlib.import_module(module.name).command)

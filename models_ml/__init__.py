@@ -1,0 +1,1 @@
+"""Training, model versions and prediction."""
