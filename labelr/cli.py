@@ -5,10 +5,21 @@ import pkgutil
 
 import click
 
+from annotations.services.errors import Refused
 from labelr import commands
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except Refused as refusal:
+            raise click.ClickException(refusal.message) from None
+
+
+@click.group(
+    cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
 @click.version_option(package_name="labelr")
 def main() -> None:
     """Segment and label StarCraft II action lists, and predict a player's league.

@@ -1,0 +1,23 @@
+"""What Labelr stores about projects, replays, annotations and jobs."""
+
+from annotations.models.jobs import Job
+from annotations.models.projects import Guide, Invitation, Label, Membership, Project
+from annotations.models.replays import ListData, Replay, ReplayData, StoredList
+from annotations.models.work import Annotation, PreLabel, Sighting, Submission
+
+__all__ = [
+    "Annotation",
+    "Guide",
+    "Invitation",
+    "Job",
+    "Label",
+    "ListData",
+    "Membership",
+    "PreLabel",
+    "Project",
+    "Replay",
+    "ReplayData",
+    "Sighting",
+    "StoredList",
+    "Submission",
+]

@@ -1,0 +1,103 @@
+"""A project's replays and their action lists. Bulky values have tables of their own."""
+
+from django.db import models
+
+from annotations.models.projects import Project
+
+
+class Replay(models.Model):
+    class State(models.TextChoices):
+        NEW = "new", "Not begun"
+        STARTED = "started", "In progress"
+        SUBMITTED = "submitted", "Submitted"
+        GOLD = "gold", "Gold"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="replays")
+    sha256 = models.CharField(max_length=64, db_index=True)
+    file_name = models.CharField(max_length=255)
+    version = models.CharField(max_length=24)
+    build = models.PositiveIntegerField()
+    map_name = models.CharField(max_length=200)
+    mode = models.CharField(max_length=16)
+    standard = models.BooleanField(help_text="False for games that are kept out of training.")
+    scripted = models.BooleanField(default=False)
+    played_at = models.DateTimeField(null=True)
+    loops = models.PositiveIntegerField()
+    loops_per_second = models.FloatField()
+    warnings = models.JSONField(default=list)
+    created_at = models.DateTimeField(auto_now_add=True)
+    # Summaries of the replay's lists, so that the library filters and sorts on one table.
+    matchup = models.CharField(max_length=40)
+    league = models.PositiveSmallIntegerField(null=True, help_text="The highest player's.")
+    search_text = models.TextField()
+    state = models.CharField(max_length=10, choices=State.choices, default=State.NEW)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["project", "sha256"], name="one_replay")]
+        indexes = [
+            models.Index(fields=["project", "map_name"]),
+            models.Index(fields=["project", "matchup"]),
+            models.Index(fields=["project", "build", "version"]),
+            models.Index(fields=["project", "played_at"]),
+            models.Index(fields=["project", "state"]),
+        ]
+
+    @property
+    def seconds(self) -> float:
+        """The game's length on its in-game clock."""
+        return self.loops / self.loops_per_second
+
+
+class ReplayData(models.Model):
+    """What the reader knows of a game besides its action lists."""
+
+    replay = models.OneToOneField(Replay, models.CASCADE, primary_key=True, related_name="data")
+    content = models.BinaryField()
+
+
+class StoredList(models.Model):
+    """One player's action list in one project. Its actions are in `ListData` and never change."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="lists")
+    replay = models.ForeignKey(Replay, models.CASCADE, related_name="lists")
+    player = models.PositiveSmallIntegerField(help_text="The game's own player number.")
+    name = models.CharField(max_length=200)
+    handle = models.CharField(max_length=80, blank=True)
+    race = models.CharField(max_length=16)
+    human = models.BooleanField()
+    result = models.CharField(max_length=10, blank=True)
+    replay_league = models.PositiveSmallIntegerField(null=True, help_text="As the file has it.")
+    league = models.PositiveSmallIntegerField(
+        null=True, help_text="1 (Bronze) to 7 (Grandmaster): the file's, or an admin's correction."
+    )
+    length = models.PositiveIntegerField(help_text="Clean actions.")
+    raw_length = models.PositiveIntegerField()
+    list_hash = models.CharField(max_length=64, db_index=True)
+    reader_version = models.PositiveSmallIntegerField()
+    # For the queue. The draws are 0 to 99, fixed by the list, and compared with a project's shares.
+    overlap_draw = models.PositiveSmallIntegerField()
+    blind_draw = models.PositiveSmallIntegerField()
+    blind = models.BooleanField(null=True, help_text="Settled at the first claim, for everyone.")
+    queued = models.BooleanField(help_text="Whether the queue offers this list.")
+    taken = models.PositiveSmallIntegerField(default=0, help_text="People who hold or did it.")
+    submitted = models.PositiveSmallIntegerField(default=0, help_text="People who submitted it.")
+    has_gold = models.BooleanField(default=False)
+    uncertainty = models.FloatField(default=0, help_text="The live model's; 0 if not scored.")
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["replay", "player"], name="one_list")]
+        indexes = [
+            models.Index(fields=["project", "queued", "taken", "id"]),
+            models.Index(fields=["project", "queued", "taken", "-uncertainty", "id"]),
+            models.Index(fields=["project", "handle"]),
+            models.Index(fields=["project", "name"]),
+        ]
+
+
+class ListData(models.Model):
+    stored_list = models.OneToOneField(
+        StoredList, models.CASCADE, primary_key=True, related_name="data"
+    )
+    content = models.BinaryField()

@@ -1,0 +1,30 @@
+"""Where `models_ml` plugs in at start-up, so that this app never names it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from annotations.models import Project, StoredList
+from annotations.replays import ActionList, Game
+from annotations.segments import Segment
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A pre-label. `source` is "rules" or "crf:3"; labels have the project's present names."""
+
+    source: str
+    segments: Sequence[Segment]
+
+
+PreLabeller = Callable[[ActionList], Proposal]
+SaveWithLists = Callable[[Sequence[StoredList]], None]
+
+prelabeller: Callable[[Project], PreLabeller]
+"""Gives the project's live pre-labeller, which may then label any number of lists."""
+
+on_import: list[Callable[[Game], SaveWithLists]] = []
+"""Each works on a new game outside any transaction. What it returns is then called inside the
+one that stores the game, with a list for each of `game.players`."""
+
+on_submit: list[Callable[[Project], None]] = []
+"""Called inside the transaction that changed a project's submissions, gold or label set."""

@@ -1,0 +1,1 @@
+"""Training, promotion and prediction. Pages, API, commands and tasks call these."""
