@@ -1,0 +1,40 @@
+"""Replay files to games and action lists. Numba and sc2reader load only when a file is read."""
+
+from pathlib import Path
+
+from annotations.replays.actions import READER_VERSION, ActionList, Actions, Selection
+from annotations.replays.errors import MAX_FILE_BYTES, ReplayError
+from annotations.replays.finding import Entry, find_in_upload, find_replays
+from annotations.replays.game import Game, Morphs, Player, Stats, Tracker, Units, Upgrades
+from annotations.replays.kinds import (
+    GATHER,
+    LANDED,
+    LEAGUES,
+    RETURN_CARGO,
+    Event,
+    Kind,
+    Side,
+    UnitClass,
+)
+from annotations.replays.rows import clock, describe
+
+__all__ = [
+    "GATHER", "LANDED", "LEAGUES", "MAX_FILE_BYTES", "READER_VERSION", "RETURN_CARGO",
+    "SAMPLE_REPLAY", "ActionList", "Actions", "Entry", "Event", "Game", "Kind", "Morphs", "Player",
+    "ReplayError", "Selection", "Side", "Stats", "Tracker", "UnitClass", "Units", "Upgrades",
+    "clock", "describe", "find_in_upload", "find_replays", "read_replay", "warm_up",
+]  # fmt: skip
+
+SAMPLE_REPLAY = Path(__file__).with_name("sample.SC2Replay")
+
+
+def read_replay(data: bytes) -> Game:
+    """Read the bytes of a `.SC2Replay` file, or raise `ReplayError`. Safe in several threads."""
+    from annotations.replays.reading import read
+
+    return read(data)
+
+
+def warm_up() -> None:
+    """Compile the kernels, or load them from their cache, so that the next read is quick."""
+    read_replay(SAMPLE_REPLAY.read_bytes())

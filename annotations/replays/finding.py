@@ -1,0 +1,169 @@
+"""Finding the replays in files, nested folders and zipped packs."""
+
+import lzma
+import os
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from io import BytesIO
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from annotations.replays.errors import MAX_FILE_BYTES, ReplayError, check_size
+
+MAX_ZIP_ENTRIES = 100_000
+MAX_ZIP_DEPTH = 2
+MAX_INNER_ZIP_BYTES = 256 * 2**20
+# Replays are compressed already, so an honest pack hardly shrinks.
+MAX_ZIP_RATIO = 20
+_ZIP_ERRORS = (
+    zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError, RuntimeError,
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A replay that was found. Read it before asking for the next: its zip may close."""
+
+    name: str
+    """The path; inside a zip, "pack.zip/round 1/a.SC2Replay"."""
+    read: Callable[[], bytes]
+    """Raises `ReplayError`."""
+
+
+def find_replays(paths: Iterable[str | os.PathLike[str]]) -> Iterator[Entry]:
+    """Every replay under these paths, lazily and in order.
+
+    A file that is named outright is always tried. A path that is missing, or that holds no
+    replay, gives one entry whose `read` says so.
+    """
+    for path in map(Path, paths):
+        if path.is_dir():
+            yield from _or_refusal(_in_folder(path), str(path), "folder")
+        else:
+            yield from _in_path(path)
+
+
+def find_in_upload(file: IO[bytes], name: str) -> Iterator[Entry]:
+    """The replays in an open, seekable file: itself, or its contents if it is a zip."""
+    file.seek(0)
+    if file.read(2) == b"PK" or name.lower().endswith(".zip"):
+        yield from _or_refusal(_in_zip(file, name, 1), name, "zip")
+    else:
+        yield Entry(name, partial(_read_open, file))
+
+
+def _wanted(name: str) -> bool:
+    path = PurePosixPath(name.replace("\\", "/"))
+    litter = path.name.startswith("._") or "__MACOSX" in path.parts
+    return not litter and name.lower().endswith((".sc2replay", ".zip"))
+
+
+def _in_folder(folder: Path) -> Iterator[Entry]:
+    failures: list[OSError] = []
+    for parent, folders, names in os.walk(folder, onerror=failures.append):
+        folders[:] = sorted(name for name in folders if name != "__MACOSX")
+        for name in sorted(filter(_wanted, names)):
+            yield from _in_path(Path(parent, name))
+    for error in failures:
+        yield _refusal(error.filename, _unreadable(error))
+
+
+def _in_path(path: Path) -> Iterator[Entry]:
+    try:
+        with path.open("rb") as file:
+            if file.read(2) == b"PK" or path.suffix.lower() == ".zip":
+                yield from find_in_upload(file, str(path))
+                return
+    except OSError as error:
+        yield _refusal(str(path), _unreadable(error))
+    else:
+        yield Entry(str(path), partial(_read_path, path))
+
+
+def _in_zip(file: IO[bytes], name: str, depth: int) -> Iterator[Entry]:
+    try:
+        size = file.seek(0, os.SEEK_END)
+        pack = zipfile.ZipFile(file)
+    except _ZIP_ERRORS:
+        yield _refusal(name, ReplayError("bad_zip", "This zip is damaged or cut off."))
+        return
+    members = [member for member in pack.infolist() if _wanted(member.filename)]
+    if len(members) > MAX_ZIP_ENTRIES:
+        yield _too_large(name, f"This zip holds more than {MAX_ZIP_ENTRIES:,} replays. Split it.")
+        return
+    unpacked = sum(member.file_size for member in members if member.file_size <= _limit(member))
+    if unpacked > MAX_FILE_BYTES + MAX_ZIP_RATIO * size:
+        yield _too_large(name, f"This zip unpacks to over {MAX_ZIP_RATIO} times its size.")
+        return
+    for member in members:
+        inner = f"{name}/{member.filename}"
+        if not _is_zip(member):
+            yield Entry(inner, partial(_read_member, pack, member))
+        elif depth == MAX_ZIP_DEPTH:
+            yield _too_large(inner, f"Zips may be nested {MAX_ZIP_DEPTH} deep. Unpack this one.")
+        else:
+            try:
+                yield from _in_zip(BytesIO(_read_member(pack, member)), inner, depth + 1)
+            except ReplayError as error:
+                yield _refusal(inner, error)
+
+
+def _is_zip(member: zipfile.ZipInfo) -> bool:
+    return member.filename.lower().endswith(".zip")
+
+
+def _limit(member: zipfile.ZipInfo) -> int:
+    return MAX_INNER_ZIP_BYTES if _is_zip(member) else MAX_FILE_BYTES
+
+
+def _read_member(pack: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    check_size(member.file_size, _limit(member))
+    if member.flag_bits & 1:
+        raise ReplayError("bad_zip", "This zip needs a password. Unpack it first.")
+    # zipfile bounds what it inflates, but not what the other methods unpack.
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ReplayError("bad_zip", "This zip uses an unusual compression. Unpack it first.")
+    try:
+        with pack.open(member) as file:
+            return file.read(member.file_size + 1)
+    except _ZIP_ERRORS:
+        raise ReplayError("bad_zip", "This file is damaged inside its zip.") from None
+
+
+def _read_open(file: IO[bytes]) -> bytes:
+    size = file.seek(0, os.SEEK_END)
+    check_size(size)
+    file.seek(0)
+    return file.read(size)
+
+
+def _read_path(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return _read_open(file)
+    except OSError as error:
+        raise _unreadable(error) from None
+
+
+def _or_refusal(entries: Iterator[Entry], name: str, what: str) -> Iterator[Entry]:
+    empty = ReplayError("no_replays", f"This {what} holds no .SC2Replay files.")
+    yield next(entries, None) or _refusal(name, empty)
+    yield from entries
+
+
+def _unreadable(error: OSError) -> ReplayError:
+    return ReplayError("unreadable", f"This cannot be opened: {error.strerror or error}.")
+
+
+def _too_large(name: str, message: str) -> Entry:
+    return _refusal(name, ReplayError("too_large", message))
+
+
+def _refusal(name: str, error: ReplayError) -> Entry:
+    def read() -> bytes:
+        raise error
+
+    return Entry(name, read)

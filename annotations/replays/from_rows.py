@@ -1,0 +1,147 @@
+"""An action list from JSON rows, which may come from anyone."""
+
+from collections.abc import Mapping, Sequence
+from math import nan
+from typing import Any
+
+from annotations.replays.actions import DTYPES, FASTER, ActionList, Actions, Selection
+from annotations.replays.errors import ReplayError
+from annotations.replays.kinds import Event, Kind
+from annotations.replays.rows import CLASSES, EVENTS, KINDS, SIDES
+
+MAX_ROWS = 100_000
+MAX_NAMES = 10_000
+MAX_NAME_LENGTH = 100
+_MAX_LOOP = 2**31 - 1
+_MAX_COUNT = 2**16 - 1
+_MAP_EDGE = 1024
+# Game time, then real time on the five game speeds.
+_CLOCKS = (16.0, FASTER, 19.2, 12.8, 9.6)
+_USUAL_EVENT: dict[int, Event] = {
+    Kind.SELECT: Event.SELECTION,
+    Kind.HOTKEY_ASSIGN: Event.GROUP_SET,
+    Kind.CAMERA: Event.CAMERA,
+}
+
+
+def from_rows(
+    rows: Sequence[Any], race: str, rate: float | None, start: Sequence[float] | None
+) -> ActionList:
+    if not isinstance(rows, list | tuple):
+        raise ReplayError("bad_actions", "The actions must be a list.")
+    if len(rows) > MAX_ROWS:
+        raise ReplayError("too_large", f"An action list may hold at most {MAX_ROWS:,} actions.")
+    strings: dict[str, int] = {"": 0}
+    selections: dict[Selection, int] = {(): 0}
+    columns: dict[str, list[Any]] = {key: [] for key in DTYPES}
+    place = "The action list"
+    try:
+        rate = _infer_clock(rows) if rate is None else _number(rate, "loops_per_second", 1, 100)
+        home = _point(start)
+        for index, row in enumerate(rows):
+            place = f"Action {index}"
+            values = _read_row(row, index, rate, strings, selections)
+            if index and values["loop"] < columns["loop"][-1]:
+                raise ValueError("it is earlier than the action before it")
+            for key, value in values.items():
+                columns[key].append(value)
+    except ValueError as error:
+        raise ReplayError("bad_actions", f"{place}: {error}.") from None
+    table = Actions.of(columns)
+    return ActionList(table, table, tuple(strings), tuple(selections), race, rate, home)
+
+
+def _read_row(
+    row: Any, index: int, rate: float, strings: dict[str, int], selections: dict[Selection, int]
+) -> dict[str, Any]:
+    if not isinstance(row, Mapping):
+        raise ValueError("it must be an object")
+    row = {key: value for key, value in row.items() if value is not None}
+    if "loop" in row:
+        loop = _whole(row["loop"], "loop", 0, _MAX_LOOP)
+    elif "time" in row:
+        loop = round(_number(row["time"], "time", 0, _MAX_LOOP // 100) * rate)
+    else:
+        raise ValueError("it needs a loop or a time")
+    kind = _choice(row.get("kind"), "kind", KINDS)
+    name, target = _name(row.get("name", ""), "name"), _name(row.get("target", ""), "target")
+    count = _whole(row.get("count", 1), "count", 0, _MAX_COUNT)
+    implied = {name: count} if name and count and kind <= Kind.HOTKEY_ASSIGN else {}
+    selection = _selection(row.get("selection", implied))
+    if len(strings) > MAX_NAMES:
+        raise ValueError(f"the list has more than {MAX_NAMES:,} different names")
+    usual_event = EVENTS[_USUAL_EVENT.get(kind, Event.COMMAND)]
+    queued = row.get("queued", False)
+    if not isinstance(queued, bool):
+        raise ValueError("queued must be true or false")
+    return {
+        "loop": loop,
+        "kind": kind,
+        "event": _choice(row.get("event", usual_event), "event", EVENTS),
+        "name": strings.setdefault(name, len(strings)),
+        "count": count,
+        "selection": selections.setdefault(selection, len(selections)),
+        "selection_class": _choice(row.get("selection_class", "none"), "selection_class", CLASSES),
+        "selection_size": min(sum(number for _, number in selection), _MAX_COUNT),
+        "target": strings.setdefault(target, len(strings)),
+        "target_class": _choice(row.get("target_class", "none"), "target_class", CLASSES),
+        "side": _choice(row.get("side", "none"), "side", SIDES),
+        "x": _number(row["x"], "x", -_MAP_EDGE, _MAP_EDGE) if "x" in row else nan,
+        "y": _number(row["y"], "y", -_MAP_EDGE, _MAP_EDGE) if "y" in row else nan,
+        "queued": queued,
+        "group": _whole(row["group"], "group", 0, 9) if "group" in row else -1,
+        "raw_start": index,
+        "raw_end": index + 1,
+    }
+
+
+def _infer_clock(rows: Sequence[Any]) -> float:
+    """The clock that the last row's loop and time fit best."""
+    last = rows[-1] if rows and isinstance(rows[-1], Mapping) else {}
+    if not last.get("loop") or not last.get("time"):
+        return FASTER
+    loop, time = (_number(last[key], key, 0, _MAX_LOOP) for key in ("loop", "time"))
+    return min(_CLOCKS, key=lambda rate: abs(loop - time * rate))
+
+
+def _number(value: Any, key: str, low: int, high: int) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not low <= value <= high:
+        raise ValueError(f"{key} must be a number from {low} to {high}")
+    return float(value)
+
+
+def _whole(value: Any, key: str, low: int, high: int) -> int:
+    if not _number(value, key, low, high).is_integer():
+        raise ValueError(f"{key} must be a whole number")
+    return int(value)
+
+
+def _choice(value: Any, key: str, choices: list[str]) -> int:
+    if value not in choices:
+        raise ValueError(f"{key} must be one of {', '.join(choices)}")
+    return choices.index(value)
+
+
+def _name(value: Any, key: str) -> str:
+    if not isinstance(value, str) or len(value) > MAX_NAME_LENGTH or not value.isprintable():
+        raise ValueError(f"{key} must be one line of text of at most {MAX_NAME_LENGTH} characters")
+    return value
+
+
+def _selection(value: Any) -> Selection:
+    if not isinstance(value, Mapping):
+        raise ValueError('selection must be an object such as {"Marine": 12}')
+    units = [
+        (_name(name, "a selected type"), _whole(number, "a selected number", 1, _MAX_COUNT))
+        for name, number in value.items()
+    ]
+    return tuple(sorted(units, key=lambda unit: (-unit[1], unit[0])))
+
+
+def _point(value: Any) -> tuple[float, float] | None:
+    if value is None:
+        return None
+    if not isinstance(value, list | tuple) or len(value) != 2:
+        raise ValueError("start must be a pair of numbers")
+    x, y = (_number(part, "start", -_MAP_EDGE, _MAP_EDGE) for part in value)
+    return x, y
