@@ -137,3 +137,7 @@ REST_FRAMEWORK = {
     "URL_FORMAT_OVERRIDE": None,
 }
 REST_KNOX = {"TOKEN_TTL": None}
+
+JOB_SENDER = "labelr.celery.send"
+JOB_LEASE_SECONDS = 30
+CELERY_BROKER_URL = env.str("REDIS_URL", "") or f"sqla+sqlite:///{DATA_DIR / 'queue.sqlite3'}"
