@@ -1,0 +1,82 @@
+// The action list as the page gets it, in columns, and ways to find a place in it.
+
+import { bisect } from "./segments.js";
+
+/**
+ * Columns with a value for each action, but for the three tables that they index.
+ * @typedef {object} Columns
+ * @property {number} loops_per_second
+ * @property {number[]} loop
+ * @property {number[]} text Index into `texts`.
+ * @property {number[]} selection Index into `selections`.
+ * @property {number[]} likeness Equal for actions that differ only in numbers and places.
+ * @property {number[]} role Index into `roles`.
+ * @property {number[]} raw How many raw actions stand behind it.
+ * @property {number[]} x Negative without a position.
+ * @property {number[]} y
+ * @property {string[]} texts
+ * @property {string[]} selections
+ * @property {("select" | "hotkey" | "order")[]} roles
+ */
+
+/**
+ * A time as the game shows it: 4:07, or 1:02:03.
+ * @param {number} seconds
+ */
+export function clock(seconds) {
+  const whole = Math.floor(seconds);
+  const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];
+  /** @param {number} value */
+  const two = (value) => String(value).padStart(2, "0");
+  return `${hours ? `${hours}:${two(minutes)}` : minutes}:${two(whole % 60)}`;
+}
+
+export class Actions {
+  /** @param {Columns} columns */
+  constructor(columns) {
+    this.columns = columns;
+    this.length = columns.loop.length;
+  }
+
+  /** @param {number} action */
+  seconds(action) {
+    return this.columns.loop[action] / this.columns.loops_per_second;
+  }
+
+  /** @param {number} action */
+  text(action) {
+    return this.columns.texts[this.columns.text[action]];
+  }
+
+  /** @param {number} action */
+  role(action) {
+    return this.columns.roles[this.columns.role[action]];
+  }
+
+  /**
+   * What an order was given to. Empty for selects and hotkeys, whose text says it.
+   * @param {number} action
+   */
+  selected(action) {
+    if (this.role(action) !== "order") return "";
+    return this.columns.selections[this.columns.selection[action]];
+  }
+
+  /**
+   * The first action at or after a time, or else the last.
+   * @param {number} seconds
+   */
+  at(seconds) {
+    return bisect(this.length - 1, (action) => this.seconds(action) >= seconds);
+  }
+
+  /**
+   * The action that "4:30", "1:02:03" or "#120" names.
+   * @param {string} query
+   */
+  place(query) {
+    if (/^#\d+$/.test(query)) return Math.min(Number(query.slice(1)), this.length - 1);
+    if (!/^(\d+:){1,2}\d{0,2}$/.test(query)) return undefined;
+    return this.at(query.split(":").reduce((seconds, part) => seconds * 60 + Number(part), 0));
+  }
+}

@@ -1,0 +1,218 @@
+// What a person does to a draft: the cursor, the selection and every editing operation.
+
+import { withComments } from "./patches.js";
+import * as edits from "./segments.js";
+import { blockAt, overlapping, segmentAt } from "./segments.js";
+import { repeats } from "./similar.js";
+
+/** @import { Actions } from "./actions.js" */
+/** @import { Draft } from "./draft.js" */
+/** @import { Range, Segments } from "./segments.js" */
+/** @import { Repeat } from "./similar.js" */
+
+export class Editor {
+  cursor = 0;
+  /** @type {number | null} The other end of the selected range, if there is one. */
+  anchor = null;
+  /** @type {{ base: Segments, range: Range } | null} Touching edits make one correction. */
+  #correction = null;
+  /** @type {{ segments: Segments, found: Repeat[] } | null} */
+  #similar = null;
+
+  /**
+   * @param {Actions} actions
+   * @param {Draft} draft
+   */
+  constructor(actions, draft) {
+    this.actions = actions;
+    this.draft = draft;
+    this.length = actions.length;
+  }
+
+  get segments() {
+    return this.draft.segments;
+  }
+
+  get segment() {
+    return segmentAt(this.segments, this.cursor);
+  }
+
+  /** The segment or gap at the cursor. */
+  get block() {
+    return blockAt(this.segments, this.cursor, this.length);
+  }
+
+  /**
+   * What a label would go on: the selection, else the segment, else the gap down to the cursor.
+   * @returns {Range}
+   */
+  get target() {
+    const { anchor, cursor } = this;
+    if (anchor !== null) return [Math.min(anchor, cursor), Math.max(anchor, cursor) + 1];
+    return this.segment ? this.block : [this.block[0], cursor + 1];
+  }
+
+  /**
+   * @param {number} action
+   * @param {boolean} extend Whether to select from where the cursor was.
+   */
+  moveTo(action, extend = false) {
+    this.anchor = extend ? (this.anchor ?? this.cursor) : null;
+    this.cursor = Math.max(0, Math.min(action, this.length - 1));
+  }
+
+  /**
+   * Go to the start of the next or previous segment. With `extend`, select whole segments.
+   * @param {1 | -1} step
+   */
+  moveBySegment(step, extend = false) {
+    const [start, end] = this.block;
+    /** @param {number} action */
+    const blockOf = (action) => blockAt(this.segments, action, this.length);
+    if (extend) {
+      this.anchor ??= step > 0 ? start : end - 1;
+      const [from, to] = blockOf(Math.max(0, Math.min(this.cursor + step, this.length - 1)));
+      this.moveTo(step > 0 ? to - 1 : from, true);
+    } else if (step > 0) this.moveTo(end < this.length ? end : this.cursor);
+    else this.moveTo(start > 0 ? blockOf(start - 1)[0] : 0);
+  }
+
+  /** @param {number} label */
+  label(label) {
+    const range = this.target;
+    const fresh = !segmentAt(this.segments, range[1] - 1);
+    this.#correct(edits.paint(this.segments, range, label));
+    // Unlabelled actions are worked through in order, so the cursor goes on to the next.
+    this.moveTo(fresh ? range[1] : this.cursor);
+  }
+
+  clear() {
+    return this.#correct(edits.replace(this.segments, this.target, []));
+  }
+
+  /** Begin a segment at the cursor, or cut the selection out as one. */
+  split() {
+    const cuts = this.anchor === null ? [this.cursor] : this.target;
+    return this.#correct(cuts.reduce(edits.split, this.segments));
+  }
+
+  /**
+   * Join the selected segments, or this one and its neighbour. The first, or this one, names it.
+   * @param {1 | -1} side
+   */
+  merge(side) {
+    let [start, end] = this.target;
+    const touched = overlapping(this.segments, [start, end]);
+    if (!touched.length) return false;
+    if (touched.length === 1) {
+      ({ start, end } = touched[0]);
+      if (!segmentAt(this.segments, side > 0 ? end++ : --start)) return false;
+    }
+    return this.#correct(edits.merge(this.segments, [start, end], touched[0].label));
+  }
+
+  /**
+   * Hand the cursor's action, and all beyond it in its segment, to the neighbour on that side.
+   * @param {1 | -1} side
+   */
+  give(side) {
+    const [start, end] = this.block;
+    if (side > 0) return this.moveBoundary(end, this.cursor);
+    return this.moveBoundary(start, this.cursor + 1);
+  }
+
+  /**
+   * @param {number} from
+   * @param {number} to
+   */
+  moveBoundary(from, to) {
+    return this.#correct(edits.moveBoundary(this.segments, from, to, this.length));
+  }
+
+  /** Confirm the segments in a range, and go on to what follows. */
+  accept(range = this.target) {
+    this.draft.edit({ segments: edits.accept(this.segments, range) }, this.cursor);
+    this.moveTo(segmentAt(this.segments, range[1] - 1)?.end ?? range[1]);
+  }
+
+  /**
+   * Put other people's or earlier segments in a range.
+   * @param {Range} range
+   * @param {Segments} others
+   */
+  take([start, end], others) {
+    const taken = overlapping(others, [start, end]).map((segment) =>
+      edits.made(Math.max(segment.start, start), Math.min(segment.end, end), segment.label),
+    );
+    this.#correction = null;
+    this.draft.edit({ segments: edits.replace(this.segments, [start, end], taken) }, this.cursor);
+  }
+
+  /** The comment that belongs to the cursor's action or segment, or else a new, empty one. */
+  get comment() {
+    const [start, end] = this.segment ? this.block : [this.cursor, this.cursor + 1];
+    const here = this.draft.comments.filter(({ action }) => action >= start && action < end);
+    const nearest = here.findLast(({ action }) => action <= this.cursor) ?? here[0];
+    return nearest ?? { action: start, text: "" };
+  }
+
+  /**
+   * @param {number} action
+   * @param {string} text
+   */
+  setComment(action, text) {
+    const comments = withComments(this.draft.comments, [{ action, text: text.trim() }]);
+    this.draft.edit({ comments }, this.cursor, `comment ${action}`);
+  }
+
+  /** Where the last correction could be made again. */
+  get similar() {
+    if (!this.#correction) return [];
+    if (this.#similar?.segments !== this.segments) {
+      const { base, range } = this.#correction;
+      const [before, after] = [overlapping(base, range), overlapping(this.segments, range)];
+      const found = repeats({ before, after }, this.segments, this.actions);
+      this.#similar = { segments: this.segments, found };
+    }
+    return this.#similar.found;
+  }
+
+  /** Make the last correction in all similar places, as one undo step. Returns how many. */
+  repeat() {
+    const found = this.similar;
+    const segments = found.reduce((all, f) => edits.replace(all, f.range, f.segments), this.segments);
+    this.draft.edit({ segments }, this.cursor);
+    return found.length;
+  }
+
+  undo() {
+    return this.#returnTo(this.draft.undo());
+  }
+
+  redo() {
+    return this.#returnTo(this.draft.redo());
+  }
+
+  /** @param {number | undefined} cursor */
+  #returnTo(cursor) {
+    if (cursor !== undefined) this.moveTo(cursor);
+    return cursor !== undefined;
+  }
+
+  /**
+   * @param {Segments} segments
+   * @returns {boolean} Whether anything changed.
+   */
+  #correct(segments) {
+    const base = this.segments;
+    const changed = this.draft.edit({ segments }, this.cursor);
+    this.anchor = null;
+    if (!changed) return false;
+    /** @type {Range} */
+    const [start, end] = [changed[0][0], changed[changed.length - 1][1]];
+    const last = this.#correction;
+    this.#correction =
+      last && start >= last.range[0] && end <= last.range[1] ? last : { base, range: [start, end] };
+    return true;
+  }
+}

@@ -1,0 +1,119 @@
+// What is left to look at: unsure pre-labels, gaps, disputes, and what was never on the screen.
+
+import { gaps, overlapping } from "./segments.js";
+
+/** @import { Editor } from "./editor.js" */
+/** @import { Range, Segments } from "./segments.js" */
+
+export class Review {
+  /** @type {number[]} The places that `next` went to, in order. */
+  #trail = [];
+  #seen;
+
+  /**
+   * @param {Editor} editor
+   * @param {Range[]} seen
+   * @param {Range[]} disputes
+   */
+  constructor(editor, seen, disputes) {
+    this.editor = editor;
+    this.disputes = disputes;
+    this.#seen = new Uint8Array(editor.length);
+    for (const range of seen) this.see(range);
+  }
+
+  /**
+   * @param {Range} range
+   * @returns {boolean} Whether any of it was new.
+   */
+  see([start, end]) {
+    const fresh = this.#seen.subarray(start, end).includes(0);
+    this.#seen.fill(1, start, end);
+    return fresh;
+  }
+
+  /** @param {Segments[0]} segment */
+  wasSeen({ start, end, confirmed }) {
+    for (let action = start; !confirmed && action < end; action++) {
+      if (this.#seen[action]) return true;
+    }
+    return confirmed;
+  }
+
+  /** @returns {Range[]} */
+  seenRanges() {
+    /** @type {Range[]} */
+    const ranges = [];
+    for (let start = this.#seen.indexOf(1); start >= 0; ) {
+      const end = this.#seen.indexOf(0, start);
+      ranges.push([start, end < 0 ? this.#seen.length : end]);
+      start = end < 0 ? -1 : this.#seen.indexOf(1, end);
+    }
+    return ranges;
+  }
+
+  counts() {
+    const { segments, length } = this.editor;
+    const counts = { segments: segments.length, confirmed: 0, unseen: 0, unlabelled: length };
+    for (const segment of segments) {
+      counts.unlabelled -= segment.end - segment.start;
+      if (segment.confirmed) counts.confirmed++;
+      else if (!this.wasSeen(segment)) counts.unseen++;
+    }
+    return counts;
+  }
+
+  /** The dispute at the cursor. */
+  get dispute() {
+    const { cursor } = this.editor;
+    return this.disputes.find(([start, end]) => start <= cursor && cursor < end);
+  }
+
+  /** Disputes that confirmed segments do not yet cover. */
+  openDisputes() {
+    return this.disputes.filter(([start, end]) => {
+      let reached = start;
+      for (const segment of overlapping(this.editor.segments, [start, end])) {
+        if (!segment.confirmed || segment.start > reached) return true;
+        reached = segment.end;
+      }
+      return reached < end;
+    });
+  }
+
+  /**
+   * Go to the next open dispute, else the next gap, else the least sure pre-label not yet visited.
+   * @returns {boolean} Whether there was such a place.
+   */
+  next() {
+    const { segments, length, cursor } = this.editor;
+    const disputes = this.openDisputes();
+    const open = disputes.length ? disputes : gaps(segments, length);
+    const place = open.length
+      ? (open.find(([start]) => start > cursor) ?? open[0])[0]
+      : this.#leastSure();
+    if (place === undefined) return false;
+    this.#trail.push(place);
+    this.editor.moveTo(place);
+    return true;
+  }
+
+  /** Go back to where `next` went before. */
+  back() {
+    if (this.#trail.at(-1) === this.editor.cursor && this.#trail.length > 1) this.#trail.pop();
+    const place = this.#trail.at(-1);
+    if (place === undefined || place === this.editor.cursor) return false;
+    this.editor.moveTo(place);
+    return true;
+  }
+
+  /** @returns {number | undefined} */
+  #leastSure() {
+    const visited = new Set(this.#trail);
+    const proposed = this.editor.segments.filter((s) => !s.confirmed && s.confidence !== null);
+    let left = proposed.filter(({ start }) => !visited.has(start));
+    if (!left.length) [left, this.#trail] = [proposed, []];
+    if (!left.length) return undefined;
+    return left.reduce((a, b) => (Number(b.confidence) < Number(a.confidence) ? b : a)).start;
+  }
+}
