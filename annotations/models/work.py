@@ -36,6 +36,7 @@ class Annotation(models.Model):
     """
 
     class State(models.TextChoices):
+        OPENED = "opened"  # Looked at from the library; it holds no place until it is edited.
         ASSIGNED = "assigned"
         DRAFT = "draft"
         LAPSED = "lapsed"
@@ -50,7 +51,7 @@ class Annotation(models.Model):
     version = models.PositiveIntegerField(default=1, help_text="A save from another is refused.")
     segments = models.JSONField(default=list)
     comments = models.JSONField(default=list)
-    started_from = models.CharField(max_length=40)
+    started_from = models.CharField(max_length=40, help_text="Empty until it is first opened.")
     gold_check = models.BooleanField(default=False, help_text="Never shown to its author.")
     active_seconds = models.FloatField(default=0)
     skip_reason = models.CharField(max_length=500, blank=True)

@@ -1,0 +1,109 @@
+"""Accounts, and the one-time links that create them or reset their passwords."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+
+from django.contrib.auth.models import User
+from django.contrib.auth.tokens import default_token_generator
+from django.db import transaction
+from django.db.models import QuerySet
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.http import urlsafe_base64_encode
+
+from annotations.models import Invitation, Membership, Project
+from annotations.services import access, members, projects
+from annotations.services.errors import Conflict, Forbidden, NotFound, Refused
+from annotations.services.validation import validate
+
+INVITATION_DAYS = 7
+
+
+@transaction.atomic
+def create_user(*, name: str, password: str | None, site_admin: bool = False) -> User:
+    """Without a password, the account can use tokens but cannot log in."""
+    user = User(username=User.normalize_username(name), is_superuser=site_admin)
+    validate(user, "username")
+    if User.objects.filter(username__iexact=user.username).exists():
+        raise Conflict("name_taken", f"There is already an account named {name!r}.")
+    user.set_password(password)
+    user.save()
+    return user
+
+
+def user_named(name: str) -> User:
+    if user := User.objects.filter(username=name).first():
+        return user
+    raise NotFound("not_found", f"There is no account named {name!r}. See `labelr user add`.")
+
+
+def _admin_can_log_in() -> bool:
+    return any(user.has_usable_password() for user in User.objects.filter(is_superuser=True))
+
+
+@transaction.atomic
+def first_admin_path() -> str | None:
+    """A fresh link that creates the site's admin, or None once there is one who can log in."""
+    if _admin_can_log_in():
+        return None
+    return invite(project=None, role=Membership.Role.ADMIN)[1]
+
+
+def invite(*, project: Project | None, role: str) -> tuple[Invitation, str]:
+    """A new invitation and its path. Only the token's hash is kept, so it is shown just once."""
+    if role not in Membership.Role.values:
+        raise Refused("invalid", "The role must be annotator or admin.")
+    token = secrets.token_urlsafe(24)
+    invitation = Invitation.objects.create(
+        project=project,
+        role=role,
+        token_hash=_hash(token),
+        expires_at=timezone.now() + timedelta(days=INVITATION_DAYS),
+    )
+    return invitation, reverse("join", args=[token])
+
+
+def open_invitations() -> QuerySet[Invitation]:
+    return Invitation.objects.filter(expires_at__gt=timezone.now())
+
+
+def invitation_for(token: str) -> Invitation:
+    invitation = open_invitations().filter(token_hash=_hash(token)).first()
+    if invitation is None or (invitation.project is None and _admin_can_log_in()):
+        message = "This link has been used, withdrawn or has expired. Ask an admin for a new one."
+        raise NotFound("link_spent", message)
+    return invitation
+
+
+@transaction.atomic
+def accept(*, invitation: Invitation, user: User) -> Project:
+    """Spend the invitation on an account, which is saved if it is new."""
+    spent, _ = Invitation.objects.filter(id=invitation.id).delete()
+    if not spent:
+        raise NotFound("link_spent", "Someone has just used this link. Ask for a new one.")
+    if invitation.project is None:
+        Invitation.objects.filter(project=None).delete()
+        user.is_superuser = True
+    user.save()
+    project = invitation.project or projects.named()
+    members.join(project=project, user=user, role=invitation.role)
+    return project
+
+
+def reset_path(user: User) -> str:
+    """A link that sets the account's password, once."""
+    uid = urlsafe_base64_encode(str(user.pk).encode())
+    return reverse("password-reset", args=[uid, default_token_generator.make_token(user)])
+
+
+def reset_path_by(admin: access.Visitor, user: User) -> str:
+    """The same, for an admin who would gain nothing by taking over the account."""
+    beyond = user.memberships.exclude(project__in=access.projects_of(admin, admin=True))
+    if not admin.is_superuser and (user.is_superuser or beyond.exists()):
+        raise Forbidden("admins_only", "Only a site admin can reset this person's password.")
+    return reset_path(user)
+
+
+def _hash(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()

@@ -1,0 +1,54 @@
+"""Keeps blind work blind, and records who has seen other people's labels."""
+
+from collections.abc import Iterable
+
+from annotations.models import Annotation, Sighting, StoredList
+from annotations.models.work import BLANK, Kind
+from annotations.services import access
+from annotations.services.tally import batches
+
+HIDDEN = "This list is blind for you, so no model's labels are shown for it."
+
+
+def hidden_hashes(user: access.Visitor, list_hashes: Iterable[str]) -> set[str]:
+    """Those lists for which this user may not see a model's or the rules' labels.
+
+    They go by hash, so that uploading the same replay again is no way round. An annotator is kept
+    from lists that are, or may become, blind for them; an admin only from their own blind draft.
+    """
+    hidden: set[str] = set()
+    run = set(access.projects_of(user, admin=True).values_list("id", flat=True))
+    for batch in batches(set(list_hashes)):
+        lists = StoredList.objects.filter(list_hash__in=batch).order_by()
+        begun = Annotation.objects.filter(
+            stored_list__in=lists, author_id=user.pk or 0, kind=Kind.SUBMISSION
+        ).exclude(started_from="")
+        own = {row.stored_list_id: row for row in begun.defer("segments", "comments").order_by()}
+        for row in lists.filter(project__in=access.projects_of(user)).select_related("project"):
+            if _is_hidden(row, own.get(row.id), admin=row.project_id in run):
+                hidden.add(row.list_hash)
+    return hidden
+
+
+def is_blind(stored_list: StoredList) -> bool:
+    """Whether the list is blind, or would be if it were claimed now."""
+    if stored_list.blind is not None:
+        return stored_list.blind
+    return stored_list.blind_draw < stored_list.project.blind_percent
+
+
+def _is_hidden(stored_list: StoredList, own: Annotation | None, admin: bool) -> bool:
+    if own is not None:
+        done = own.state in (Annotation.State.SUBMITTED, Annotation.State.SKIPPED)
+        return own.started_from == BLANK and not (admin and done)
+    may_be_a_check = stored_list.has_gold and stored_list.project.gold_checks > 0
+    return not admin and (is_blind(stored_list) or may_be_a_check)
+
+
+def record_sightings(user: access.Visitor, list_ids: Iterable[int]) -> None:
+    """What this user submits for these lists from now on stays out of agreement."""
+    for batch in batches(set(list_ids)):
+        Sighting.objects.bulk_create(
+            (Sighting(user_id=user.pk or 0, stored_list_id=list_id) for list_id in batch),
+            ignore_conflicts=True,
+        )

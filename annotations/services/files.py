@@ -1,0 +1,33 @@
+"""Replay files in storage. Projects that hold the same replay share its file."""
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+
+from annotations.models import Replay
+
+
+def path_of(sha256: str) -> str:
+    return f"replays/{sha256[:2]}/{sha256}.SC2Replay"
+
+
+def keep(sha256: str, data: bytes) -> None:
+    if not default_storage.exists(path_of(sha256)):
+        default_storage.save(path_of(sha256), ContentFile(data))
+
+
+def read(sha256: str) -> bytes:
+    with default_storage.open(path_of(sha256)) as file:
+        data: bytes = file.read()
+    return data
+
+
+def release(sha256: str) -> None:
+    """Delete the file if no project holds the replay any more."""
+    holders = Replay.objects.filter(sha256=sha256)
+    if holders.exists() or not default_storage.exists(path_of(sha256)):
+        return
+    data = read(sha256)
+    default_storage.delete(path_of(sha256))
+    # An import may have found the file in place just before it went.
+    if holders.exists():
+        keep(sha256, data)

@@ -1,0 +1,121 @@
+"""The one way in for submissions: from the editor, from adjudication and from imports."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.db.models import F
+
+from annotations.models import Annotation, PreLabel, Project, Sighting, Submission
+from annotations.models.work import Kind
+from annotations.segments import SegmentError, Spans, check_bounds, pack_spans, unpack_spans
+from annotations.services import hooks, projects, tally, working
+from annotations.services.errors import Refused
+from annotations.services.labels import LabelSet
+
+
+@transaction.atomic
+def submit(*, annotation: Annotation) -> Submission:
+    """Submit a saved working copy as it stands."""
+    spans = working.spans_of(annotation.segments)
+    submission = Submission(
+        stored_list=annotation.stored_list,
+        author_id=annotation.author_id,
+        kind=annotation.kind,
+        spans=pack_spans(spans),
+        comments=annotation.comments,
+        started_from=annotation.started_from,
+        guide_version=projects.current_guide(annotation.project).version,
+        gold_check=annotation.gold_check,
+        active_seconds=annotation.active_seconds,
+        corrections=_corrections(annotation, spans),
+    )
+    annotation.state, annotation.lapses_at = Annotation.State.SUBMITTED, None
+    annotation.skip_reason = ""
+    annotation.save(update_fields=["state", "lapses_at", "skip_reason", "updated_at"])
+    _add(annotation.project, [submission])
+    return submission
+
+
+@transaction.atomic
+def record(*, project: Project, submissions: Sequence[Submission]) -> None:
+    """Add unsaved submissions that were made elsewhere, oldest first.
+
+    Each needs `stored_list`, `author`, `kind`, `spans` and `started_from`. Their authors' working
+    copies follow, unless they hold edits that were never submitted.
+    """
+    _add(project, submissions)
+    newest = {(row.stored_list_id, row.author_id, row.kind): row for row in submissions}
+    copies = project.annotations.values_list(
+        "id", "stored_list", "author", "kind", "state", "version"
+    )
+    closed = []
+    for copy_id, list_id, author, kind, state, version in list(copies):
+        row = newest.get((list_id, author, kind))
+        if row and (state == Annotation.State.SUBMITTED or version == 1):
+            closed.append(list_id)
+            Annotation.objects.filter(id=copy_id, version=version).update(
+                segments=working.confirmed(unpack_spans(row.spans)),
+                started_from=row.started_from,
+                state=Annotation.State.SUBMITTED,
+                lapses_at=None,
+                version=F("version") + 1,
+            )
+    tally.recount(closed)
+
+
+def _add(project: Project, submissions: Sequence[Submission]) -> None:
+    projects.lock(project)
+    labels = LabelSet.of(project)
+    for batch in tally.batches(submissions):
+        list_ids = {row.stored_list_id for row in batch}
+        sightings = Sighting.objects.filter(stored_list__in=list_ids)
+        seen = set(sightings.values_list("stored_list", "user"))
+        stored = Submission.objects.filter(stored_list__in=list_ids, latest=True)
+        latest = {_line(row): row for row in stored.defer("spans", "comments").order_by()}
+        superseded = []
+        for row in batch:
+            _check(row, labels)
+            row.project, row.latest = project, True
+            if row.kind == Kind.SUBMISSION and (row.stored_list_id, row.author_id) in seen:
+                row.after_sighting = True
+            if earlier := latest.get(_line(row)):
+                earlier.latest = False
+                superseded.append(earlier.id)
+            latest[_line(row)] = row
+        Submission.objects.filter(id__in=filter(None, superseded)).update(latest=False)
+        Submission.objects.bulk_create(batch)
+        tally.recount(list_ids)
+    if any(row.kind != Kind.MACHINE for row in submissions):
+        for hook in hooks.on_submit:
+            hook(project)
+
+
+def _line(row: Submission) -> tuple[object, ...]:
+    """Of the submissions that share this key, the newest counts."""
+    whose = {Kind.SUBMISSION.value: row.author_id, Kind.MACHINE.value: row.started_from}
+    return row.stored_list_id, str(row.kind), whose.get(row.kind)
+
+
+def _check(row: Submission, labels: LabelSet) -> None:
+    spans = unpack_spans(row.spans)
+    if not row.stored_list.length:
+        raise Refused("empty_list", "This list has no actions, so there is nothing to submit.")
+    try:
+        check_bounds(spans[:, :2].tolist(), row.stored_list.length, complete=True)
+    except SegmentError as error:
+        raise Refused(error.code, error.message, {"segment": error.index}) from None
+    labels.check_known(spans)
+
+
+def _corrections(annotation: Annotation, spans: Spans) -> int | None:
+    prelabel = PreLabel.objects.filter(
+        stored_list=annotation.stored_list, source=annotation.started_from
+    ).first()
+    if prelabel is None or annotation.kind != Kind.SUBMISSION:
+        return None
+    labels = LabelSet.of(annotation.project)
+    before, after = (
+        set(map(tuple, labels.resolve_spans(each).tolist()))
+        for each in (working.spans_of(prelabel.segments), spans)
+    )
+    return len(after - before)

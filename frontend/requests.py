@@ -1,0 +1,37 @@
+"""What the page views share in handling a request."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import cast
+
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.http import HttpRequest, QueryDict
+
+from annotations.services.errors import Forbidden, NotFound, Refused
+
+
+def person(request: HttpRequest) -> User:
+    """The user of a page that needs a login."""
+    return cast(User, request.user)
+
+
+@contextmanager
+def explained(request: HttpRequest) -> Iterator[None]:
+    """Show a refusal that the person can mend as a message, and go on to show the page."""
+    try:
+        yield
+    except (Forbidden, NotFound):
+        raise
+    except Refused as refusal:
+        messages.error(request, refusal.message)
+
+
+def numbers(values: QueryDict, name: str) -> list[int]:
+    """The ids that a form sent under this name."""
+    return [int(text) for text in values.getlist(name) if text.isdecimal() and len(text) < 18]
+
+
+def number(values: QueryDict, name: str) -> int:
+    """The id that a form sent under this name, or 0, which names nothing."""
+    return next(iter(numbers(values, name)), 0)

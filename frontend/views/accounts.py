@@ -1,0 +1,81 @@
+"""Logging in and out, joining by invitation, and passwords."""
+
+from django.contrib.auth import login, views
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.models import User
+from django.contrib.messages.views import SuccessMessageMixin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path, reverse_lazy
+from django.views.decorators.cache import never_cache
+
+from annotations.services import accounts
+
+TEMPLATE = "accounts/form.html"
+BACKEND = "django.contrib.auth.backends.ModelBackend"
+
+
+@login_not_required
+@never_cache
+def join(request: HttpRequest, token: str) -> HttpResponse:
+    invitation = accounts.invitation_for(token)
+    # Someone who is logged in joins as themselves, but the first admin is always a new account.
+    known = request.user if isinstance(request.user, User) and invitation.project else None
+    form = None if known else UserCreationForm[User](request.POST or None)
+    if request.method == "POST":
+        if known:
+            return redirect("library", accounts.accept(invitation=invitation, user=known).id)
+        if form and form.is_valid():
+            user = form.save(commit=False)
+            project = accounts.accept(invitation=invitation, user=user)
+            login(request, user, BACKEND)
+            return redirect("library", project.id)
+    if invitation.project:
+        words = {
+            "heading": f"Join {invitation.project.name}",
+            "intro": f"You are invited as an {invitation.role}.",
+            "button": f"Join as {known}" if known else "Create account",
+            "offer_login": not known,
+        }
+    else:
+        words = {
+            "heading": "Welcome to Labelr",
+            "intro": "Create the first account. It administers this site and invites the others.",
+            "button": "Create account",
+        }
+    return render(request, TEMPLATE, {"form": form, **words})
+
+
+class Login(views.LoginView):
+    template_name = TEMPLATE
+    extra_context = {
+        "heading": "Log in",
+        "button": "Log in",
+        "hint": "No account, or lost your password? An admin can send you a link. On a new "
+        "install, open the link that “labelr serve” printed.",
+    }
+
+
+class ChangePassword(SuccessMessageMixin, views.PasswordChangeView):  # type: ignore[type-arg]
+    template_name = TEMPLATE
+    success_url = reverse_lazy("projects")
+    success_message = "Your password is changed."
+    extra_context = {"heading": "Change your password", "button": "Change password"}
+
+
+class ResetPassword(views.PasswordResetConfirmView):
+    template_name = TEMPLATE
+    success_url = reverse_lazy("home")
+    post_reset_login = True
+    post_reset_login_backend = BACKEND
+    extra_context = {"heading": "Choose a password", "button": "Set password"}
+
+
+urlpatterns = [
+    path("login/", Login.as_view(), name="login"),
+    path("logout/", views.LogoutView.as_view(), name="logout"),
+    path("join/<token>/", join, name="join"),
+    path("password/", ChangePassword.as_view(), name="password-change"),
+    path("password/<uidb64>/<token>/", ResetPassword.as_view(), name="password-reset"),
+]

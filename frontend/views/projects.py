@@ -1,0 +1,30 @@
+"""The home page, and the list of projects."""
+
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+
+from annotations.services import access, projects
+from frontend.requests import explained
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    mine = list(access.projects_of(request.user)[:2])
+    return redirect("library", mine[0].id) if len(mine) == 1 else redirect("projects")
+
+
+def project_list(request: HttpRequest) -> HttpResponse:
+    if request.method == "POST":
+        access.require_site_admin(request.user)
+        with explained(request):
+            project = projects.create_project(name=request.POST.get("name", ""))
+            return redirect("library", project.id)
+    mine = access.projects_of(request.user).annotate(replay_count=Count("replays")).order_by("name")
+    return render(request, "projects/list.html", {"projects": mine})
+
+
+urlpatterns = [
+    path("", home, name="home"),
+    path("projects/", project_list, name="projects"),
+]
