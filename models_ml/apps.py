@@ -1,0 +1,13 @@
+"""Plugs the models into the hooks that `annotations` offers."""
+
+from django.apps import AppConfig
+
+
+class ModelsConfig(AppConfig):
+    name = "models_ml"
+
+    def ready(self) -> None:
+        from annotations.services import hooks
+        from models_ml.services import segmenters
+
+        hooks.prelabeller = segmenters.prelabeller

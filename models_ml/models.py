@@ -1,0 +1,94 @@
+"""What Labelr stores about models: versions, which one is live, evaluations, league features."""
+
+from django.db import models
+
+from annotations.models import Project, StoredList
+
+
+class ModelKind(models.TextChoices):
+    SEGMENTER = "segmenter"
+    LEAGUE = "league"
+
+
+BUILT_IN = {ModelKind.SEGMENTER.value: "rules", ModelKind.LEAGUE.value: "starter"}
+"""What serves a project until one of its own versions is live."""
+PREFIX = {ModelKind.SEGMENTER.value: "crf", ModelKind.LEAGUE.value: "league"}
+
+
+class ModelVersion(models.Model):
+    """A trained model. It never changes."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="model_versions")
+    kind = models.CharField(max_length=10, choices=ModelKind.choices)
+    number = models.PositiveIntegerField(help_text="From 1, per project and kind.")
+    created_at = models.DateTimeField(auto_now_add=True)
+    summary = models.CharField(max_length=200, help_text="What it was trained on.")
+    data = models.JSONField(help_text="The training data and the features, in detail.")
+    scores = models.JSONField(help_text="By name, on data that it was not trained on.")
+    rival = models.CharField(max_length=40, help_text="The model that it was compared with.")
+    rival_scores = models.JSONField()
+    promoted = models.BooleanField(help_text="Whether it went live when it was trained.")
+    verdict = models.TextField(help_text="Why it did or did not.")
+
+    class Meta:
+        ordering = ["-id"]
+        constraints = [
+            models.UniqueConstraint(fields=["project", "kind", "number"], name="one_version")
+        ]
+
+    @property
+    def name(self) -> str:
+        """As results and submissions cite it: "crf:3" or "league:2"."""
+        return f"{PREFIX[self.kind]}:{self.number}"
+
+
+class ModelFile(models.Model):
+    """A version's bulky parts. In the database, so that every worker and backup has them."""
+
+    version = models.OneToOneField(
+        ModelVersion, models.CASCADE, primary_key=True, related_name="file"
+    )
+    tables = models.JSONField(help_text="Its confusion matrix and the like, as `reports.Table`s.")
+    content = models.BinaryField()
+
+
+class LiveModel(models.Model):
+    """The version that serves a project. Without one, the built-in model does."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="live_models")
+    kind = models.CharField(max_length=10, choices=ModelKind.choices)
+    version = models.ForeignKey(ModelVersion, models.CASCADE, null=True, related_name="+")
+    pinned = models.BooleanField(default=False, help_text="No training replaces it.")
+    earlier = models.JSONField(
+        default=list, help_text="The numbers that were live before, oldest first; 0 is built in."
+    )
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "kind"], name="one_live_model")]
+
+
+class Evaluation(models.Model):
+    """One run of a paper's experiments on a project's data."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="evaluations")
+    kind = models.CharField(max_length=10, choices=ModelKind.choices)
+    created_at = models.DateTimeField(auto_now_add=True)
+    options = models.JSONField()
+    report = models.JSONField(help_text="A `reports.Report`.")
+
+    class Meta:
+        ordering = ["-id"]
+
+
+class LeagueFeatures(models.Model):
+    """What the league models need of one list, so that training parses nothing."""
+
+    stored_list = models.OneToOneField(
+        StoredList, models.CASCADE, primary_key=True, related_name="league_features"
+    )
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    version = models.PositiveSmallIntegerField()
+    content = models.BinaryField()
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "version"])]

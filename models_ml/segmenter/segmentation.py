@@ -1,0 +1,69 @@
+"""Segments that cover a list, held as arrays."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotations.segments import Segment, Spans, action_labels, check_bounds
+
+
+@dataclass(frozen=True, eq=False)
+class Segmentation:
+    """The third column of `spans` indexes `labels`. An empty name stands for "not known"."""
+
+    labels: tuple[str, ...]
+    spans: Spans
+    confidence: NDArray[np.float64] | None = None
+
+    @classmethod
+    def of(cls, segments: Iterable[Segment]) -> Self:
+        """From segments that are in order and leave no gap. Raises `SegmentError` otherwise."""
+        index: dict[str, int] = {}
+        rows = [(s.start, s.end, index.setdefault(s.label, len(index))) for s in segments]
+        check_bounds([row[:2] for row in rows], rows[-1][1] if rows else 0, complete=True)
+        return cls(tuple(index), np.array(rows, np.int32).reshape(-1, 3))
+
+    @property
+    def length(self) -> int:
+        """The number of actions."""
+        return int(self.spans[-1, 1]) if len(self.spans) else 0
+
+    def per_action(self) -> NDArray[np.int32]:
+        return action_labels(self.spans)
+
+    def opens(self) -> NDArray[np.bool_]:
+        """Whether each action is the first of a segment."""
+        first = np.zeros(self.length, np.bool_)
+        first[self.spans[:, 0]] = True
+        return first
+
+    def codes(self, index: Mapping[str, int]) -> NDArray[np.int32]:
+        """Each segment's label in another numbering; -1 for a label that it lacks."""
+        lookup = np.array([index.get(label, -1) for label in self.labels], np.int32)
+        return lookup[self.spans[:, 2]]
+
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        """With other names for the labels. A label that `names` lacks becomes unknown."""
+        labels = tuple([names.get(label, "") for label in self.labels])
+        return type(self)(labels, self.spans, self.confidence)
+
+    def segments(self) -> list[Segment]:
+        """The segments whose label is known."""
+        sure = [None] * len(self.spans) if self.confidence is None else self.confidence.tolist()
+        return [
+            Segment(start, end, self.labels[label], confidence)
+            for (start, end, label), confidence in zip(self.spans.tolist(), sure, strict=True)
+            if self.labels[label]
+        ]
+
+
+def spans_from(opens: NDArray[np.bool_], labels: NDArray[np.integer]) -> Spans:
+    """The segments that begin where `opens` is set, each with its first action's label."""
+    starts = np.flatnonzero(opens)
+    spans = np.empty((len(starts), 3), np.int32)
+    spans[:, 0], spans[:, 2] = starts, labels[starts]
+    spans[:-1, 1], spans[-1:, 1] = starts[1:], len(opens)
+    return spans
