@@ -1,0 +1,67 @@
+"""One annotation apart from any database: what files hold, and what agreement is measured on."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Self
+
+import numpy as np
+
+from annotations.segments import Segment, Spans
+
+SUBMISSION, GOLD, MACHINE = KINDS = ("submission", "gold", "machine")
+BLANK, UNKNOWN = "blank", "unknown"
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """Segments that cover one list, with where they came from."""
+
+    replay: str
+    """The replay's SHA-256."""
+    player: int
+    annotator: str
+    """A person's name; for a machine, its source."""
+    spans: Spans
+    names: Mapping[int, str]
+    """The name of each label id in `spans`."""
+    kind: str = SUBMISSION
+    started_from: str = UNKNOWN
+    list_hash: str = ""
+    guide_version: int | None = None
+    submitted_at: datetime | None = None
+    after_sighting: bool = False
+    gold_check: bool = False
+    active_seconds: float | None = None
+    comments: Sequence[Mapping[str, Any]] = ()
+    confidences: Sequence[float | None] = ()
+    """A machine's, one for each span."""
+    where: str = ""
+    """Its place in the file that it was read from, such as "row 12"."""
+
+    @classmethod
+    def of(
+        cls, replay: str, player: int, annotator: str, segments: Iterable[Segment], **origin: Any
+    ) -> Self:
+        """A record of named segments. `origin` sets any of the optional fields."""
+        ids: dict[str, int] = {}
+        given = list(segments)
+        rows = [(s.start, s.end, ids.setdefault(s.label, len(ids))) for s in given]
+        if any(s.confidence is not None for s in given):
+            origin["confidences"] = [s.confidence for s in given]
+        spans = np.array(rows, np.int32).reshape(-1, 3)
+        return cls(replay, player, annotator, spans, dict(enumerate(ids)), **origin)
+
+    @property
+    def segments(self) -> list[Segment]:
+        return [Segment(*row) for row in self.rows()]
+
+    def rows(self) -> list[tuple[int, int, str, float | None]]:
+        """Start, end, label and confidence of each segment."""
+        starts, ends, ids = self.spans.T.tolist()
+        labels = map(self.names.__getitem__, ids)
+        return list(zip(starts, ends, labels, self.confidences or [None] * len(ids), strict=True))
+
+    @property
+    def length(self) -> int:
+        return int(self.spans[-1, 1]) if len(self.spans) else 0
