@@ -1,12 +1,96 @@
 """Starts Django for a command, on a database that is up to date."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from annotations.services.errors import Refused
+
+OWN_APPS = ("annotations", "models_ml")
+MIGRATION_LOCK = 0x4C6162656C72  # "Labelr"
+
+
+def set_up() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "labelr.settings")
+    import django
+    from django.core.exceptions import ImproperlyConfigured
+
+    try:
+        django.setup()
+    except ImproperlyConfigured as error:
+        raise Refused("bad_setting", str(error)) from None
 
 
 def start() -> None:
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "labelr.settings")
-    import django
-    from django.core.management import call_command
+    set_up()
+    from django.db import DatabaseError
 
-    django.setup()
+    try:
+        with one_at_a_time():
+            if applied_migrations() != shipped_migrations():
+                migrate()
+    except DatabaseError as error:
+        raise Refused("database_unavailable", f"Cannot open the database: {error}") from None
+
+
+@contextmanager
+def one_at_a_time() -> Iterator[None]:
+    """Servers, workers and commands may start together, on PostgreSQL from several hosts."""
+    from django.conf import settings
+    from django.db import connection
+
+    from labelr.environment import locked
+
+    if connection.vendor == "sqlite":
+        with locked(settings.DATA_DIR):
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock(%s)", [MIGRATION_LOCK])
+
+
+def shipped_migrations() -> set[tuple[str, str]]:
+    """By file name, because importing them all would slow every command down."""
+    from django.apps import apps
+
+    return {
+        (app.label, file.stem)
+        for app in apps.get_app_configs()
+        for file in Path(app.path, "migrations").glob("[0-9]*.py")
+    }
+
+
+def applied_migrations() -> set[tuple[str, str]]:
+    from django.db import connection
+    from django.db.migrations.recorder import MigrationRecorder
+
+    return set(MigrationRecorder(connection).applied_migrations())
+
+
+def migrate() -> None:
+    from django.core.management import call_command
+    from django.db import connection
+    from django.db.migrations.loader import MigrationLoader
+
+    loader = MigrationLoader(None)
+    known = shipped_migrations().union(*(m.replaces for m in loader.disk_migrations.values()))
+    if any(app in OWN_APPS for app, _ in applied_migrations() - known):
+        raise Refused(
+            "newer_data",
+            f"The database {connection.settings_dict['NAME']} was written by a newer Labelr. "
+            "Install that release, or a later one.",
+        )
     call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def warm_up() -> None:
+    """Loads the reader's compiled code, which the first replay would otherwise wait for."""
+    from annotations.replays import SAMPLE_REPLAY, read_replay
+
+    if SAMPLE_REPLAY.exists():
+        read_replay(SAMPLE_REPLAY.read_bytes())

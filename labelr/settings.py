@@ -1,37 +1,26 @@
 """Django's settings, from the environment. With none set, Labelr runs embedded."""
 
-import os
-import secrets
-from pathlib import Path
+from datetime import timedelta
+from typing import Any
 
 import environ
-import platformdirs
 
-env = environ.Env()
+from labelr import environment as env
 
-DATA_DIR = Path(
-    env.str("LABELR_DATA_DIR", "") or platformdirs.user_data_dir("labelr", appauthor=False)
-).resolve()
-DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
-
-
-def stored_secret() -> str:
-    file = DATA_DIR / "secret-key"
-    if not file.exists():
-        with os.fdopen(os.open(file, os.O_WRONLY | os.O_CREAT, 0o600), "w") as out:
-            out.write(secrets.token_urlsafe(50))
-    return file.read_text()
-
-
-SECRET_KEY = env.str("LABELR_SECRET_KEY", "") or stored_secret()
+DATA_DIR = env.data_folder()
+SECRET_KEY = env.text(
+    "LABELR_SECRET_KEY", ".{50,}", "at least 50 random characters"
+) or env.stored_secret(DATA_DIR)
 DEBUG = False
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 ROOT_URLCONF = "labelr.urls"
 USE_I18N = False
 TIME_ZONE = "UTC"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [
+    "annotations",
+    "models_ml",
+    "frontend",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -45,15 +34,15 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
     "knox",
     "rest_framework",
-    "annotations",
-    "models_ml",
-    "frontend",
 ]
 
 MIDDLEWARE = [
+    "labelr.middleware.observe",
+    "csp.middleware.CSPMiddleware",
+    "labelr.middleware.answer_probes",
+    "labelr.middleware.explain_errors",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -79,25 +68,80 @@ TEMPLATES = [
     }
 ]
 
-if env.str("DATABASE_URL", ""):
-    DATABASES = {"default": env.db_url("DATABASE_URL")}
+# Addresses. Labelr speaks no TLS itself, so an https address means that a proxy is in front.
+
+public = env.url("LABELR_URL", r"https?://[\w.:\[\]-]+/?", "https://labelr.example.org")
+PUBLIC_URL = f"{public.scheme}://{public.netloc.lower()}" if public else ""
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+if public:
+    ALLOWED_HOSTS.append(public.netloc.removesuffix(f":{public.port}"))
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+HTTPS = PUBLIC_URL.startswith("https:")
+SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = HTTPS
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = HTTPS
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if HTTPS else 0
+
+# Database, queue and files
+
+database: dict[str, Any]
+if env.url(
+    "DATABASE_URL", r"postgres(ql)?://[^/]*/[^/?]+(\?.*)?", "postgres://user:pw@host/labelr"
+):
+    database = environ.Env.db_url_config(env.text("DATABASE_URL"))
+    database.setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
 else:
-    DATABASES = {
-        "default": {
-            "ENGINE": "django.db.backends.sqlite3",
-            "NAME": DATA_DIR / "labelr.sqlite3",
-            "OPTIONS": {
-                "transaction_mode": "IMMEDIATE",
-                "timeout": 60,
-                "init_command": "PRAGMA journal_mode=WAL",
-            },
-        }
+    database = {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": DATA_DIR / "labelr.sqlite3",
+        "OPTIONS": {
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 60,
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA journal_size_limit=67108864",
+        },
     }
-DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+DATABASES = {"default": database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
+
+JOB_SENDER = "labelr.celery.send"
+JOB_LEASE_SECONDS = env.number("LABELR_JOB_LEASE_SECONDS", 30)
+REDIS = env.url("REDIS_URL", r"rediss?://[^/]+(/\d*)?(\?.*)?", "redis://host:6379/0")
+QUEUE_FILE = DATA_DIR / "queue.sqlite3"
+CELERY_BROKER_URL = REDIS.geturl() if REDIS else f"sqla+sqlite:///{QUEUE_FILE}"
+CELERY_BROKER_TRANSPORT_OPTIONS = (
+    {"socket_connect_timeout": 1, "socket_timeout": 2}
+    if REDIS
+    else {"connect_args": {"timeout": 2}}
+)
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_PREFETCH_MULTIPLIER = 0
 
 MEDIA_ROOT = DATA_DIR / "files"
+STORAGES: dict[str, dict[str, Any]] = {
+    "default": {"BACKEND": "labelr.storage.DurableStorage"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+if bucket := env.text("LABELR_S3_BUCKET", r"[a-z0-9][a-z0-9.-]{2,62}", "a bucket's bare name"):
+    endpoint = env.url("LABELR_S3_ENDPOINT", r"https?://.+", "https://s3.example.org")
+    STORAGES["default"] = {
+        "BACKEND": "storages.backends.s3.S3Storage",
+        "OPTIONS": {
+            "bucket_name": bucket,
+            "endpoint_url": endpoint and endpoint.geturl(),
+            "max_memory_size": 16 * 2**20,
+        },
+    }
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
+
+# Limits
+
+MAX_REQUEST_BYTES = 2**30
+DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 2**20
+DATA_UPLOAD_MAX_NUMBER_FILES = 1000
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
+MAX_JSON_DEPTH = 32
+
+# Logins
 
 AUTHENTICATION_BACKENDS = [
     "axes.backends.AxesStandaloneBackend",
@@ -111,6 +155,15 @@ LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "login"
 
+# Name and address together, so that nobody can lock out a colleague or a whole lab.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 10
+AXES_COOLOFF_TIME = timedelta(minutes=5)
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_DISABLE_ACCESS_LOG = True
+AXES_LOCKOUT_CALLABLE = "labelr.middleware.locked_out"
+
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": ["'self'"],
@@ -122,22 +175,64 @@ CONTENT_SECURITY_POLICY = {
     }
 }
 
+# API
+
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "knox.auth.TokenAuthentication",
+        "annotations.api.guards.TokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_THROTTLE_CLASSES": ["rest_framework.throttling.UserRateThrottle"],
+    "DEFAULT_THROTTLE_RATES": {"user": f"{env.number('LABELR_API_CALLS_PER_MINUTE', 6000)}/min"},
+    "DEFAULT_PARSER_CLASSES": [
+        "annotations.api.guards.JSONParser",
+        "rest_framework.parsers.FormParser",
+        "rest_framework.parsers.MultiPartParser",
+    ],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "annotations.api.guards.AnyAccept",
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
-    "DEFAULT_PAGINATION_CLASS": "rest_framework.pagination.PageNumberPagination",
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_PAGINATION_CLASS": "annotations.api.guards.Pagination",
+    "DEFAULT_SCHEMA_CLASS": "annotations.api.schema.Schema",
     "EXCEPTION_HANDLER": "annotations.api.errors.handle",
     "PAGE_SIZE": 50,
     "URL_FORMAT_OVERRIDE": None,
 }
+KNOX_TOKEN_MODEL = "annotations.Token"
 REST_KNOX = {"TOKEN_TTL": None}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Labelr",
+    "DESCRIPTION": "Replays, action lists, annotations, agreement, models and predictions.",
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1/(projects/{project_id}/(?=.))?",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None, "docExpansion": "list"},
+}
 
-JOB_SENDER = "labelr.celery.send"
-JOB_LEASE_SECONDS = 30
-CELERY_BROKER_URL = env.str("REDIS_URL", "") or f"sqla+sqlite:///{DATA_DIR / 'queue.sqlite3'}"
+# Logs
+
+LOG_FORMAT = env.choice("LABELR_LOG_FORMAT", "text", "json")
+LOG_LEVEL = env.choice("LABELR_LOG_LEVEL", "warning", "debug", "info", "error").upper()
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {
+        "text": {"()": "labelr.logs.text_formatter"},
+        "json": {"()": "labelr.logs.json_formatter"},
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": LOG_FORMAT}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        **{app: {"level": LOG_LEVEL} for app in ("annotations", "frontend", "labelr", "models_ml")},
+        "django": {"handlers": [], "level": "WARNING"},
+        # This one would log the path of each refusal, and one-time links hold their secret there.
+        "django.request": {"level": "ERROR"},
+        "waitress.queue": {"level": "ERROR"},
+    },
+}

@@ -1,12 +1,15 @@
 """Gives every API error one shape: `{"error": {"code", "message"}}`, with `details` if any."""
 
+from collections.abc import Iterator
 from typing import Any
 
+from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
 from rest_framework.exceptions import ValidationError
 from rest_framework.response import Response
+from rest_framework.settings import api_settings
 from rest_framework.views import exception_handler
 
-from annotations.services.errors import Refused
+from annotations.services.errors import Refused, TooLarge
 
 
 def body(code: str, message: str, details: object = None) -> dict[str, Any]:
@@ -14,14 +17,31 @@ def body(code: str, message: str, details: object = None) -> dict[str, Any]:
     return {"error": {"code": code, "message": message, **extra}}
 
 
+def complaints(detail: object, field: str = "") -> Iterator[str]:
+    """Flattens DRF's nested errors into sentences that each name their field."""
+    if isinstance(detail, dict):
+        for name, inner in detail.items():
+            whole = name == api_settings.NON_FIELD_ERRORS_KEY
+            yield from complaints(inner, field if whole else f"{field}.{name}".lstrip("."))
+    elif isinstance(detail, list):
+        for inner in detail:
+            yield from complaints(inner, field)
+    else:
+        yield f"{field}: {detail}" if field else str(detail)
+
+
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, RequestDataTooBig | TooManyFieldsSent | TooManyFilesSent):
+        error = TooLarge("too_large", "The request holds too much data, or too many parts.")
     if isinstance(error, Refused):
         return Response(body(error.code, error.message, error.details), status=error.status)
     response = exception_handler(error, context)
     if response is None:
         return None
     if isinstance(error, ValidationError):
-        response.data = body("invalid", "Some fields are not valid.", response.data)
+        message = next(complaints(response.data), "Some fields are not valid.")
+        response.data = body("invalid", message, response.data)
     else:
-        response.data = body(response.data["detail"].code, response.data["detail"])
+        detail = response.data["detail"]
+        response.data = body(detail.code, detail)
     return response

@@ -3,6 +3,7 @@
 from annotations.models.jobs import Job
 from annotations.models.projects import Guide, Invitation, Label, Membership, Project
 from annotations.models.replays import ListData, Replay, ReplayData, StoredList
+from annotations.models.tokens import Token
 from annotations.models.work import Annotation, PreLabel, Sighting, Submission
 
 __all__ = [
@@ -20,4 +21,5 @@ __all__ = [
     "Sighting",
     "StoredList",
     "Submission",
+    "Token",
 ]

@@ -4,12 +4,11 @@ from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
 from annotations.models import Job
+from annotations.services.access import projects_of
 from annotations.services.errors import NotFound
 
 
 def jobs_of(user: User) -> QuerySet[Job]:
-    from annotations.services.access import projects_of
-
     if user.is_superuser:
         return Job.objects.all()
     still_a_member = Q(project__in=projects_of(user)) | Q(project=None)

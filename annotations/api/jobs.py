@@ -1,0 +1,112 @@
+"""Background jobs: their progress, and retry and cancel."""
+
+from typing import cast
+
+import django_filters
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from django.urls import path
+from drf_spectacular.utils import OpenApiExample, extend_schema, extend_schema_serializer
+from rest_framework import generics, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from annotations.api.schema import ProblemSerializer
+from annotations.models import Job
+from annotations.services import jobs
+from annotations.services.errors import NotFound
+
+EXAMPLE = {
+    "id": 7,
+    "project": 1,
+    "task": "annotations.import_replay",
+    "queue": "imports",
+    "title": "final.SC2Replay",
+    "state": "failed",
+    "progress": 0,
+    "attempts": 1,
+    "error": {"code": "cut_off", "message": "The file is cut off. Copy it again."},
+    "created_at": "2026-03-01T12:00:00Z",
+    "finished_at": "2026-03-01T12:00:01Z",
+}
+
+
+@extend_schema_serializer(examples=[OpenApiExample("A failed import", EXAMPLE)])
+class JobSummarySerializer(serializers.ModelSerializer[Job]):
+    error = ProblemSerializer(
+        source="problem", allow_null=True, help_text="Why it failed, or waits for another attempt."
+    )
+
+    class Meta:
+        model = Job
+        fields = list(EXAMPLE)
+
+    def to_representation(self, instance: Job) -> dict[str, object]:
+        problem = {"code": instance.error_code, "message": instance.error}
+        vars(instance)["problem"] = problem if instance.error_code else None
+        return super().to_representation(instance)
+
+
+@extend_schema_serializer(examples=[OpenApiExample("A failed import", EXAMPLE | {"result": None})])
+class JobSerializer(JobSummarySerializer):
+    class Meta(JobSummarySerializer.Meta):
+        fields = [*JobSummarySerializer.Meta.fields, "result"]
+
+
+class JobFilter(django_filters.FilterSet):  # type: ignore[misc]
+    # A number, not a choice of projects, whose error would tell which ones exist.
+    project = django_filters.NumberFilter("project__id")
+    queue = django_filters.ChoiceFilter(choices=[(name, name) for name in jobs.QUEUES])
+
+    class Meta:
+        model = Job
+        fields = ["state", "task"]
+
+
+class Jobs(generics.ListAPIView[Job]):
+    """The jobs that you started, and all jobs of the projects where you are an admin."""
+
+    serializer_class = JobSummarySerializer
+    filterset_class = JobFilter
+    queryset = Job.objects.none()
+
+    def get_queryset(self) -> QuerySet[Job]:
+        return jobs.jobs_of(cast(User, self.request.user)).defer("payload", "result")
+
+
+class OneJob(APIView):
+    prediction_scope = True
+
+    @extend_schema(responses=JobSerializer)
+    def get(self, request: Request, job_id: int) -> Response:
+        """One job, with its result. A prediction-only token sees its user's predictions alone."""
+        job = jobs.job_for(cast(User, request.user), job_id)
+        limited = getattr(request.auth, "scope", None) == "prediction"
+        if limited and not (job.created_by == request.user and "predict" in job.task):
+            raise NotFound("not_found", "There is no such job.")
+        return Response(JobSerializer(job).data)
+
+
+class Retry(APIView):
+    @extend_schema(request=None, responses=JobSerializer)
+    def post(self, request: Request, job_id: int) -> Response:
+        """Queue a failed or cancelled job again."""
+        job = jobs.retry(job=jobs.job_for(cast(User, request.user), job_id))
+        return Response(JobSerializer(job).data)
+
+
+class Cancel(APIView):
+    @extend_schema(request=None, responses=JobSerializer)
+    def post(self, request: Request, job_id: int) -> Response:
+        """Stop a waiting or running job."""
+        job = jobs.cancel(job=jobs.job_for(cast(User, request.user), job_id))
+        return Response(JobSerializer(job).data)
+
+
+urlpatterns = [
+    path("jobs/", Jobs.as_view(), name="jobs"),
+    path("jobs/<int:job_id>/", OneJob.as_view(), name="job"),
+    path("jobs/<int:job_id>/retry/", Retry.as_view(), name="job-retry"),
+    path("jobs/<int:job_id>/cancel/", Cancel.as_view(), name="job-cancel"),
+]

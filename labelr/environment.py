@@ -1,0 +1,81 @@
+"""Reads settings from the environment, and rejects a malformed one by name."""
+
+import os
+import re
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import SplitResult, urlsplit
+
+import platformdirs
+from django.core.exceptions import ImproperlyConfigured
+from django.core.files import locks
+
+
+def text(name: str, pattern: str = ".*", expected: str = "", default: str = "") -> str:
+    value = os.environ.get(name, "").strip()
+    if value and not re.fullmatch(pattern, value):
+        # Without the value, which may hold a password.
+        raise ImproperlyConfigured(f"{name} must be {expected}.")
+    return value or default
+
+
+def number(name: str, default: int) -> int:
+    return int(text(name, "[1-9][0-9]{0,8}", "a whole number above 0", str(default)))
+
+
+def choice(name: str, default: str, *others: str) -> str:
+    options = (default, *others)
+    return text(name, f"(?i){'|'.join(options)}", f"one of {', '.join(options)}", default).lower()
+
+
+def url(name: str, pattern: str, example: str) -> SplitResult | None:
+    expected = f"an address such as {example}"
+    try:
+        parts = urlsplit(text(name, pattern, expected))
+        _ = parts.port
+    except ValueError:
+        raise ImproperlyConfigured(f"{name} must be {expected}.") from None
+    return parts if parts.scheme else None
+
+
+def data_folder() -> Path:
+    chosen = text("LABELR_DATA_DIR") or platformdirs.user_data_dir("labelr", appauthor=False)
+    folder = Path(chosen).expanduser().resolve()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (folder / "lock").touch()
+    except OSError as error:
+        raise ImproperlyConfigured(
+            f"Cannot write to the data folder {folder}: {error.strerror}. "
+            "Set LABELR_DATA_DIR to a folder of your own."
+        ) from None
+    return folder
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Lets one process at a time set up the data folder. The lock dies with its process."""
+    with (folder / "lock").open("ab") as file:
+        locks.lock(file, locks.LOCK_EX)
+        try:
+            yield
+        finally:
+            locks.unlock(file)
+
+
+def stored_secret(folder: Path) -> str:
+    file, draft = folder / "secret-key", folder / "secret-key.new"
+    if not file.exists():
+        with locked(folder):
+            if not file.exists():
+                draft.touch(mode=0o600)
+                with draft.open("w") as out:
+                    out.write(secrets.token_urlsafe(50))
+                    out.flush()
+                    os.fsync(out.fileno())
+                draft.replace(file)
+    if secret := file.read_text().strip():
+        return secret
+    raise ImproperlyConfigured(f"{file} is empty. Delete it, and a new key will be made.")

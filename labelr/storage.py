@@ -1,0 +1,42 @@
+"""Files in the data folder that are whole or absent, even after a crash or a power cut."""
+
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from django.core.files import File
+from django.core.files.storage import FileSystemStorage
+
+UNFINISHED = "unfinished"
+
+
+class DurableStorage(FileSystemStorage):
+    """Saves under exactly the name given, over any file of that name, as S3 does."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_overwrite=True, **options)
+
+    def _save(self, name: str, content: "File[bytes]") -> str:
+        target, drafts = Path(self.path(name)), Path(self.path(UNFINISHED))
+        target.parent.mkdir(parents=True, exist_ok=True)
+        drafts.mkdir(exist_ok=True)
+        handle, draft = tempfile.mkstemp(dir=drafts)
+        try:
+            with os.fdopen(handle, "wb") as out:
+                content.seek(0)
+                shutil.copyfileobj(content, out)
+                out.flush()
+                os.fsync(out.fileno())
+            Path(draft).replace(target)
+        finally:
+            Path(draft).unlink(missing_ok=True)
+        if sys.platform != "win32":  # Windows cannot open a folder.
+            folder = os.open(target.parent, os.O_RDONLY)
+            try:
+                os.fsync(folder)
+            finally:
+                os.close(folder)
+        return name

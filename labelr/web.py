@@ -1,0 +1,73 @@
+"""The web server: Django on waitress, which also runs on Windows."""
+
+import errno
+import ipaddress
+import socket
+import sys
+from typing import Any
+
+import waitress
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from django.urls import get_resolver
+
+from annotations.services.errors import Refused
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise Refused(
+                "port_in_use",
+                f"Port {port} is in use. Labelr may be running already; "
+                "if not, choose another port with --port.",
+            ) from None
+        raise Refused(
+            "cannot_listen", f"Cannot listen on {host}, port {port}: {error.strerror}."
+        ) from None
+
+
+def address(listener: socket.socket) -> str:
+    """What to type into a browser."""
+    if settings.PUBLIC_URL:
+        return settings.PUBLIC_URL
+    host, port = listener.getsockname()[:2]
+    if ipaddress.ip_address(host).is_unspecified:
+        host = "[::1]" if ":" in host else "127.0.0.1"
+    elif ":" in host:
+        host = f"[{host}]"
+    return f"http://{host}:{port}"
+
+
+def is_local(listener: socket.socket) -> bool:
+    return ipaddress.ip_address(listener.getsockname()[0]).is_loopback
+
+
+def server(listener: socket.socket, threads: int) -> Any:
+    if not is_local(listener) and not settings.PUBLIC_URL:
+        # Colleagues may know this machine by any name. No link is ever mailed, so a forged
+        # Host header misleads only its sender.
+        settings.ALLOWED_HOSTS = ["*"]
+    else:
+        settings.ALLOWED_HOSTS.append(listener.getsockname()[0])
+    application = get_wsgi_application()
+    _ = get_resolver().reverse_dict  # Imports every view now, not during the first request.
+    proxy: dict[str, Any] = {
+        "trusted_proxy": "*",
+        "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
+    }
+    return waitress.create_server(
+        application,
+        sockets=[listener],
+        threads=threads,
+        ident="Labelr",
+        # A browser keeps six connections open. select(), all that Windows has, watches 512.
+        connection_limit=480 if sys.platform == "win32" else 900,
+        asyncore_use_poll=sys.platform == "linux",
+        recv_bytes=2**18,
+        max_request_body_size=settings.MAX_REQUEST_BYTES,
+        **(proxy if settings.HTTPS else {}),
+    )
