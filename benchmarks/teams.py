@@ -1,0 +1,112 @@
+"""Simulated teams, each with its own departures from the default guide.
+
+The segmenter knows nothing of these conventions: it sees only the segments that they give.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotations.replays import ActionList, Kind, UnitClass
+from models_ml.segmenter import rules
+from models_ml.segmenter.segmentation import Segmentation, spans_from
+
+Team = Callable[[ActionList], Segmentation]
+MISLABELLED = 0.05
+
+
+class Sheet:
+    """A list under the default guide, for a team to change. Selects follow their orders."""
+
+    def __init__(self, actions: ActionList) -> None:
+        self.reading = rules.read(actions)
+        self.clean, self.order = actions.clean, self.reading.order
+        self.label = np.array(rules.LABELS, object)[self.reading.label]
+        self.name = np.array(actions.strings, object)[self.clean.name[self.order]]
+        main_types = [units[0][0] if units else "" for units in actions.selections]
+        self.selected = np.array(main_types, object)[self.clean.selection[self.order]]
+        self.selected_class = self.clean.selection_class[self.order]
+        self.seconds = actions.seconds()
+        self.pause = np.diff(self.seconds, prepend=0)
+        x, y = actions.start or (np.nan, np.nan)
+        self.from_home = np.hypot(self.clean.x - x, self.clean.y - y)[self.order]
+        self.after_select = np.append(False, self.clean.kind[:-1] == Kind.SELECT)
+        self.opens = self.reading.opens.copy()
+
+    def where(self, label: str, *names: str) -> NDArray[np.bool_]:
+        """The actions with this label and, if any are given, one of these names."""
+        return (self.label == label) & (np.isin(self.name, names) if names else True)
+
+    def finished(self) -> Segmentation:
+        self.opens[1:] |= self.label[1:] != self.label[:-1]
+        labels, codes = np.unique(self.label, return_inverse=True)
+        return Segmentation(tuple(labels), spans_from(self.opens, codes))
+
+
+def economists(actions: ActionList) -> Segmentation:
+    """Workers, supply, expansions and the three macro abilities have labels of their own."""
+    sheet = Sheet(actions)
+    sheet.label[sheet.where("TRAIN", "SCV", "Probe", "Drone")] = "WORKER"
+    sheet.label[sheet.where("TRAIN", "Overlord")] = "SUPPLY"
+    sheet.label[sheet.where("BUILD", "Supply Depot", "Pylon")] = "SUPPLY"
+    sheet.label[sheet.where("BUILD", "Command Center", "Nexus", "Hatchery")] = "EXPAND"
+    macro = [
+        name for name in actions.strings if any(w in name for w in ("Larva", "MULE", "Chrono"))
+    ]
+    sheet.label[sheet.where("USE ABILITY") & np.isin(sheet.name, macro)] = "MACRO"
+    return sheet.finished()
+
+
+def scouts(actions: ActionList) -> Segmentation:
+    """Place and time matter.
+
+    In the first five minutes, moving one or two workers or Overlords over 45 cells from home is
+    SCOUT. An attack within 35 cells of home is DEFEND. A pause of over 10 s between two orders
+    ends a segment.
+    """
+    sheet = Sheet(actions)
+    lookout = (sheet.selected_class == UnitClass.WORKER) | (sheet.selected == "Overlord")
+    few = sheet.clean.selection_size[sheet.order] <= 2
+    early = sheet.seconds[sheet.order] < 300
+    sheet.label[sheet.where("MOVE") & lookout & few & early & (sheet.from_home > 45)] = "SCOUT"
+    sheet.label[sheet.where("ATTACK") & (sheet.from_home < 35)] = "DEFEND"
+    sheet.opens |= (sheet.pause > 10) & ~sheet.after_select & (sheet.clean.kind != Kind.SELECT)
+    return sheet.finished()
+
+
+def fighters(actions: ActionList) -> Segmentation:
+    """A fight is one segment, and UPGRADE and RESEARCH are one label, TECH.
+
+    A fight is an army's run of moves, attacks and abilities, across selections, that holds an
+    attack and has no pause of over 4 s between two of the default guide's segments.
+    """
+    sheet = Sheet(actions)
+    sheet.label[sheet.where("UPGRADE") | sheet.where("RESEARCH")] = "TECH"
+    attack = sheet.where("ATTACK")
+    martial = attack | sheet.where("MOVE") | sheet.where("USE ABILITY")
+    martial &= sheet.selected_class == UnitClass.ARMY
+    goes_on = martial & np.append(False, martial[:-1]) & ~(sheet.opens & (sheet.pause > 4))
+    run = np.cumsum(~goes_on)
+    fight = martial & np.isin(run, run[attack & martial])
+    sheet.label[fight] = "FIGHT"
+    sheet.opens[fight & goes_on] = False
+    return sheet.finished()
+
+
+TEAMS: dict[str, Team] = {team.__name__: team for team in (economists, scouts, fighters)}
+
+
+def mislabel(lists: list[Segmentation], seed: int) -> list[Segmentation]:
+    """Give a share of the segments another of the team's labels, at random."""
+    random = np.random.default_rng(seed)
+    labels = tuple(sorted({label for one in lists for label in one.labels}))
+    index = {label: i for i, label in enumerate(labels)}
+    noisy = []
+    for one in lists:
+        codes = one.codes(index)
+        shift = random.integers(1, len(labels), len(codes))
+        codes = (codes + shift * (random.random(len(codes)) < MISLABELLED)) % len(labels)
+        spans = np.column_stack([one.spans[:, :2], codes]).astype(np.int32)
+        noisy.append(Segmentation(labels, spans))
+    return noisy
