@@ -15,6 +15,14 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except Refused as refusal:
             raise click.ClickException(refusal.message) from None
+        except (click.ClickException, click.Abort, click.exceptions.Exit):
+            raise
+        except Exception as error:
+            from annotations.services.outages import as_outage
+
+            if outage := as_outage(error):
+                raise click.ClickException(outage.message) from None
+            raise
 
 
 @click.group(

@@ -24,12 +24,16 @@ INVITATION_DAYS = 7
 def create_user(*, name: str, password: str | None, site_admin: bool = False) -> User:
     """Without a password, the account can use tokens but cannot log in."""
     user = User(username=User.normalize_username(name), is_superuser=site_admin)
-    validate(user, "username")
-    if User.objects.filter(username__iexact=user.username).exists():
-        raise Conflict("name_taken", f"There is already an account named {name!r}.")
+    check_new_name(user.username)
     user.set_password(password)
     user.save()
     return user
+
+
+def check_new_name(name: str) -> None:
+    validate(User(username=name), "username")
+    if User.objects.filter(username__iexact=name).exists():
+        raise Conflict("name_taken", f"There is already an account named {name!r}.")
 
 
 def user_named(name: str) -> User:
@@ -47,21 +51,26 @@ def first_admin_path() -> str | None:
     """A fresh link that creates the site's admin, or None once there is one who can log in."""
     if _admin_can_log_in():
         return None
-    return invite(project=None, role=Membership.Role.ADMIN)[1]
+    return invite(project=None, role=Membership.Role.ADMIN)
 
 
-def invite(*, project: Project | None, role: str) -> tuple[Invitation, str]:
-    """A new invitation and its path. Only the token's hash is kept, so it is shown just once."""
+def invite(*, project: Project | None, role: str) -> str:
+    """A new invitation's path. Only the token's hash is kept, so it is shown just once."""
     if role not in Membership.Role.values:
         raise Refused("invalid", "The role must be annotator or admin.")
     token = secrets.token_urlsafe(24)
-    invitation = Invitation.objects.create(
+    Invitation.objects.create(
         project=project,
         role=role,
         token_hash=_hash(token),
         expires_at=timezone.now() + timedelta(days=INVITATION_DAYS),
     )
-    return invitation, reverse("join", args=[token])
+    return reverse("join", args=[token])
+
+
+def withdraw(*, project: Project, invitation_id: int) -> None:
+    if not project.invitations.filter(id=invitation_id).delete()[0]:
+        raise NotFound("not_found", "That invitation has been used or withdrawn.")
 
 
 def open_invitations() -> QuerySet[Invitation]:

@@ -1,5 +1,7 @@
 """Replay files in storage. Projects that hold the same replay share its file."""
 
+import re
+
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
@@ -31,3 +33,9 @@ def release(sha256: str) -> None:
     # An import may have found the file in place just before it went.
     if holders.exists():
         keep(sha256, data)
+
+
+def download_name(replay: Replay) -> str:
+    """The name it came with, made fit for a header and for the game client."""
+    stem = re.sub(r"[^\w ()\[\].,+-]", "_", re.sub(r"(?i)\.sc2replay$", "", replay.file_name))
+    return f"{stem[:150] or replay.sha256}.SC2Replay"

@@ -8,7 +8,7 @@ from django.db import transaction
 
 from annotations.models import Label, Project
 from annotations.segments import Segment, Spans
-from annotations.services import defaults, hooks, projects
+from annotations.services import access, defaults, hooks, projects
 from annotations.services.errors import Conflict, NotFound, Refused
 from annotations.services.validation import one_line, validate
 
@@ -69,6 +69,11 @@ def label_in(project: Project, label_id: int) -> Label:
     if label := project.labels.filter(id=label_id).first():
         return label
     raise NotFound("not_found", "This project has no such label.")
+
+
+def require_may_create(user: access.Visitor, project: Project) -> None:
+    if not project.annotators_create_labels:
+        access.require_admin(user, project)
 
 
 @transaction.atomic

@@ -16,6 +16,7 @@ from annotations.services.errors import Refused
 from annotations.services.validation import validate
 
 State = Annotation.State
+EMPTY = "No list is waiting for you: you have done them all, or they have enough annotators."
 
 
 @transaction.atomic

@@ -1,0 +1,108 @@
+"""A project's members, invitations and password resets. All for admins."""
+
+from typing import Any
+
+from django.urls import path
+from drf_spectacular.utils import OpenApiExample, extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotations.api.base import View
+from annotations.models import Membership
+from annotations.services import accounts, members
+
+ANNOTATOR = OpenApiExample("An annotator", {"role": "annotator"}, request_only=True)
+
+
+class MemberSerializer(serializers.Serializer[Any]):
+    user = serializers.IntegerField(source="user_id", read_only=True)
+    name = serializers.CharField(source="user.username", read_only=True)
+    role = serializers.ChoiceField(Membership.Role.choices)
+
+
+class InvitationSerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField(read_only=True)
+    role = serializers.ChoiceField(Membership.Role.choices)
+    expires_at = serializers.DateTimeField(read_only=True)
+
+
+class LinkSerializer(serializers.Serializer[Any]):
+    url = serializers.CharField(help_text="It works once, and is shown only now.")
+
+
+@extend_schema(tags=["members"])
+class Members(View):
+    serializer_class = MemberSerializer
+
+    @extend_schema(responses=MemberSerializer(many=True))
+    def get(self, request: Request, project_id: int) -> Response:
+        """Who is in the project."""
+        return self.page_of(self.project(admin=True).memberships.select_related("user"))
+
+
+@extend_schema(tags=["members"])
+class OneMember(View):
+    serializer_class = MemberSerializer
+
+    @extend_schema(examples=[ANNOTATOR])
+    def put(self, request: Request, project_id: int, user_id: int) -> Response:
+        """Change a member's role."""
+        membership = members.membership_in(self.project(admin=True), user_id)
+        return self.show(members.set_role(membership=membership, **self.valid(MemberSerializer)))
+
+    def delete(self, request: Request, project_id: int, user_id: int) -> Response:
+        """Remove a member. Their work stays."""
+        members.remove(membership=members.membership_in(self.project(admin=True), user_id))
+        return Response(status=204)
+
+
+@extend_schema(tags=["members"])
+class PasswordLink(View):
+    @extend_schema(request=None, responses={201: LinkSerializer})
+    def post(self, request: Request, project_id: int, user_id: int) -> Response:
+        """A link with which the member sets a new password."""
+        user = members.membership_in(self.project(admin=True), user_id).user
+        link = accounts.reset_path_by(self.user, user)
+        return Response({"url": request.build_absolute_uri(link)}, 201)
+
+
+@extend_schema(tags=["members"])
+class Invitations(View):
+    serializer_class = InvitationSerializer
+
+    @extend_schema(responses=InvitationSerializer(many=True))
+    def get(self, request: Request, project_id: int) -> Response:
+        """The invitations that are still open."""
+        return self.page_of(accounts.open_invitations().filter(project=self.project(admin=True)))
+
+    @extend_schema(responses={201: LinkSerializer}, examples=[ANNOTATOR])
+    def post(self, request: Request, project_id: int) -> Response:
+        """Make an invitation link."""
+        project = self.project(admin=True)
+        link = accounts.invite(project=project, **self.valid(InvitationSerializer))
+        return Response({"url": request.build_absolute_uri(link)}, 201)
+
+
+@extend_schema(tags=["members"])
+class OneInvitation(View):
+    serializer_class = InvitationSerializer
+
+    def delete(self, request: Request, project_id: int, invitation_id: int) -> Response:
+        """Withdraw an invitation."""
+        accounts.withdraw(project=self.project(admin=True), invitation_id=invitation_id)
+        return Response(status=204)
+
+
+PROJECT = "projects/<int:project_id>"
+urlpatterns = [
+    path(f"{PROJECT}/members/", Members.as_view(), name="members"),
+    path(f"{PROJECT}/members/<int:user_id>/", OneMember.as_view(), name="member"),
+    path(
+        f"{PROJECT}/members/<int:user_id>/password-link/",
+        PasswordLink.as_view(),
+        name="password-link",
+    ),
+    path(f"{PROJECT}/invitations/", Invitations.as_view(), name="invitations"),
+    path(f"{PROJECT}/invitations/<int:invitation_id>/", OneInvitation.as_view(), name="invitation"),
+]

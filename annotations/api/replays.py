@@ -1,0 +1,145 @@
+"""Replays and their action lists."""
+
+from io import BytesIO
+from typing import Any
+
+from django.http import FileResponse
+from django.urls import path
+from django_filters.rest_framework import DjangoFilterBackend
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotations.api.base import CONFIRM, View
+from annotations.api.jobs import JobSerializer
+from annotations.models import Replay, StoredList
+from annotations.replays import LEAGUES
+from annotations.services import access, deletion, files, library, lists, projects, uploads
+
+
+class ListSerializer(serializers.ModelSerializer[StoredList]):
+    league = serializers.SerializerMethodField()
+
+    class Meta:
+        model = StoredList
+        fields: tuple[str, ...] = (
+            *("id", "replay", "player", "name", "race", "human", "result", "league"),
+            *("length", "raw_length", "list_hash"),
+        )
+
+    @extend_schema_field(serializers.CharField(allow_null=True))
+    def get_league(self, row: StoredList) -> str | None:
+        return LEAGUES[row.league - 1] if row.league else None
+
+
+class ActionsSerializer(ListSerializer):
+    actions = serializers.SerializerMethodField()
+
+    class Meta(ListSerializer.Meta):
+        fields = (*ListSerializer.Meta.fields, "actions")
+
+    def get_actions(self, row: StoredList) -> list[dict[str, Any]]:
+        return lists.actions_of(row).rows(raw=self.context["raw"])
+
+
+class ReplaySerializer(serializers.ModelSerializer[Replay]):
+    project = serializers.CharField(source="project.name")
+    seconds = serializers.FloatField()
+    warnings = serializers.ListField(child=serializers.CharField())
+    players = ListSerializer(source="lists", many=True)
+
+    class Meta:
+        model = Replay
+        fields = (
+            *("id", "project", "sha256", "file_name", "version", "map_name", "matchup", "mode"),
+            *("standard", "scripted", "played_at", "seconds", "warnings", "players"),
+        )
+
+
+class UploadSerializer(serializers.Serializer[Any]):
+    replay = serializers.FileField(allow_empty_file=True, help_text="A replay, or a zip of them.")
+    project = serializers.CharField(default=projects.DEFAULT, help_text="A project's name.")
+
+
+class RawSerializer(serializers.Serializer[Any]):
+    raw = serializers.BooleanField(default=False, help_text="Before the noise rules.")
+
+
+@extend_schema(tags=["replays"])
+class Replays(View):
+    serializer_class = ReplaySerializer
+    queryset = Replay.objects.none()
+    parser_classes = (MultiPartParser,)
+    filter_backends = (DjangoFilterBackend,)
+    filterset_class = library.ReplayFilter
+
+    @extend_schema(operation_id="replays_list", responses=ReplaySerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """The replays of all your projects. A player's `id` is that of their action list."""
+        mine = Replay.objects.filter(project__in=list(access.projects_of(self.user)))
+        ids = self.paginate_queryset(self.filter_queryset(mine).values_list("id", flat=True))
+        replays = library.fetch(list(ids or ()))
+        return self.get_paginated_response(self.get_serializer(replays, many=True).data)
+
+    @extend_schema(request=UploadSerializer, responses={202: JobSerializer})
+    def post(self, request: Request) -> Response:
+        """Upload a replay or a zip. For admins.
+
+        The job's `result` has the replay's id and whether it was new; a zip's lists the jobs of
+        its replays.
+        """
+        sent = self.valid(UploadSerializer)
+        project = access.project_named(self.user, sent["project"], admin=True)
+        job = uploads.accept(project=project, user=self.user, file=sent["replay"])
+        return Response(JobSerializer(job, context={"request": request}).data, 202)
+
+
+@extend_schema(tags=["replays"])
+class OneReplay(View):
+    serializer_class = ReplaySerializer
+
+    def get(self, request: Request, replay_id: int) -> Response:
+        """A replay and its players."""
+        return self.show(access.replay_for(self.user, replay_id))
+
+    @extend_schema(parameters=[CONFIRM])
+    def delete(self, request: Request, replay_id: int) -> Response:
+        """Delete a replay from its project. For admins."""
+        project = access.replay_for(self.user, replay_id, admin=True).project
+        deletion.delete_replays(
+            project=project,
+            replays=project.replays.filter(id=replay_id),
+            confirmed_work=self.confirmed_work(),
+        )
+        return Response(status=204)
+
+
+@extend_schema(tags=["replays"])
+class ReplayFile(View):
+    @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
+    def get(self, request: Request, replay_id: int) -> FileResponse:
+        """The replay's file, as it was uploaded."""
+        replay = access.replay_for(self.user, replay_id)
+        content = BytesIO(files.read(replay.sha256))
+        return FileResponse(content, as_attachment=True, filename=files.download_name(replay))
+
+
+@extend_schema(tags=["replays"])
+class OneList(View):
+    @extend_schema(parameters=[RawSerializer], responses=ActionsSerializer)
+    def get(self, request: Request, list_id: int) -> Response:
+        """One player's actions. Segments point into the clean list."""
+        row = access.list_for(self.user, list_id)
+        options = self.valid(RawSerializer, request.query_params.dict())
+        return Response(ActionsSerializer(row, context=options).data)
+
+
+urlpatterns = [
+    path("replays/", Replays.as_view(), name="replays"),
+    path("replays/<int:replay_id>/", OneReplay.as_view(), name="replay"),
+    path("replays/<int:replay_id>/file/", ReplayFile.as_view(), name="replay-file"),
+    path("lists/<int:list_id>/", OneList.as_view(), name="list"),
+]

@@ -1,0 +1,45 @@
+"""A project's guide: reading any version, and publishing the next."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+
+from annotations.services import access, projects
+from annotations.services.labels import LabelSet
+from frontend.requests import explained, number
+
+
+def guide(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = access.project_for(request.user, project_id)
+    wanted = project.guides.filter(version=min(number(request.GET, "version"), 10**9)).first()
+    context = {
+        "project": project,
+        "admin": access.is_admin(request.user, project),
+        "guide": wanted or projects.current_guide(project),
+        "versions": project.guides.defer("text"),
+        "labels": LabelSet.of(project).active,
+    }
+    return render(request, "projects/guide.html", context)
+
+
+def edit_guide(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = access.project_for(request.user, project_id, admin=True)
+    if request.method == "POST":
+        with explained(request):
+            published = projects.publish_guide(
+                project=project,
+                text=request.POST.get("text", ""),
+                based_on=number(request.POST, "based_on"),
+            )
+            messages.success(request, f"Version {published.version} is the current guide.")
+            return redirect("guide", project.id)
+    current = projects.current_guide(project)
+    context = {"project": project, "guide": current, "text": request.POST.get("text", current.text)}
+    return render(request, "projects/guide_edit.html", context)
+
+
+urlpatterns = [
+    path("projects/<int:project_id>/guide/", guide, name="guide"),
+    path("projects/<int:project_id>/guide/edit/", edit_guide, name="guide-edit"),
+]

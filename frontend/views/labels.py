@@ -1,0 +1,56 @@
+"""Editing a project's label set."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.urls import path
+
+from annotations.models import Project
+from annotations.services import access, labels
+from frontend.requests import explained, number
+
+
+def label_set(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = access.project_for(request.user, project_id, admin=True)
+    if request.method == "POST":
+        with explained(request):
+            messages.success(request, _change(project, request.POST))
+            return redirect("labels", project.id)
+    current = labels.LabelSet.of(project)
+    retired = [
+        (label, label.merged_into_id and current.resolve(label.id))
+        for label in current.by_id.values()
+        if label not in current.active
+    ]
+    context = {"project": project, "labels": current.active, "retired": retired}
+    return render(request, "projects/labels.html", context | {"letters": labels.KEYS[10:]})
+
+
+def _change(project: Project, form: QueryDict) -> str:
+    typed = {name: form.get(name, "") for name in ("name", "colour", "key", "description")}
+    action = form.get("action")
+    if action == "create":
+        label = labels.create_label(
+            project=project,
+            name=typed["name"],
+            key=typed["key"] or None,
+            description=typed["description"],
+        )
+        return f"Added {label.name}."
+    label = labels.label_in(project, number(form, "label"))
+    if action == "merge":
+        into = labels.label_in(project, number(form, "into"))
+        labels.merge_label(label=label, into=into)
+        return f"{label.name} now counts as {into.name}."
+    if action == "archive":
+        labels.update_label(label=label, changes={"archived": True})
+        return f"Archived {label.name}. Work that uses it is unchanged."
+    if action == "restore":
+        labels.update_label(
+            label=labels.merge_label(label=label, into=None), changes={"archived": False}
+        )
+        return f"{label.name} is in use again."
+    return f"Saved {labels.update_label(label=label, changes=typed).name}."
+
+
+urlpatterns = [path("projects/<int:project_id>/settings/labels/", label_set, name="labels")]

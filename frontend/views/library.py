@@ -1,0 +1,83 @@
+"""A project's replays: finding them, downloading one, and asking for the next list."""
+
+from io import BytesIO
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import FileResponse, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.views.decorators.http import require_POST, require_safe
+
+from annotations.models import Replay
+from annotations.services import access, files, library, queue
+from frontend.requests import person
+from frontend.views.uploads import upload_status
+
+PAGE_SIZE = 50
+FILTERS = ("q", "matchup", "league", "version", "map", "state")
+# Title, sort order, CSS class.
+COLUMNS = [
+    ("Map", "map", ""),
+    ("Players", "", ""),
+    ("Matchup", "matchup", ""),
+    ("League", "league", ""),
+    ("Length", "length", "num"),
+    ("Version", "version", "wide-only"),
+    ("Played", "played", "wide-only"),
+]
+
+
+@require_safe
+def replay_library(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = access.project_for(request.user, project_id)
+    admin = access.is_admin(request.user, project)
+    found = library.ReplayFilter(request.GET, project.replays.order_by("-id"), request=request).qs
+    page = Paginator(found.values_list("id", flat=True), PAGE_SIZE).get_page(
+        request.GET.get("page")
+    )
+    replays = library.fetch(list(page))
+    own = library.own_states(request.user, replays)
+    states = [choice for choice in Replay.State.choices if admin or choice[0] != Replay.State.GOLD]
+    options = {name: [(v, v) for v in values] for name, values in library.choices(project).items()}
+    context = {
+        "project": project,
+        "admin": admin,
+        "page": page,
+        "rows": [
+            (replay, [(row, own.get(row.id)) for row in replay.lists.all()]) for replay in replays
+        ],
+        "has_replays": bool(options["matchup"]),
+        "filtered": any(request.GET.get(name) for name in FILTERS),
+        "selects": [
+            (name, request.GET.get(name), values)
+            for name, values in (options | {"state": states}).items()
+        ],
+        "columns": COLUMNS,
+        "sort": request.GET.get("sort", ""),
+        "uploads": admin and upload_status(request, project),
+    }
+    return render(request, "library/library.html", context)
+
+
+@require_safe
+def replay_file(request: HttpRequest, replay_id: int) -> FileResponse:
+    replay = access.replay_for(request.user, replay_id)
+    content = BytesIO(files.read(replay.sha256))
+    return FileResponse(content, as_attachment=True, filename=files.download_name(replay))
+
+
+@require_POST
+def next_list(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = access.project_for(request.user, project_id)
+    if annotation := queue.next_annotation(project=project, user=person(request)):
+        return redirect("editor", annotation.stored_list_id)
+    messages.info(request, queue.EMPTY)
+    return redirect("library", project.id)
+
+
+urlpatterns = [
+    path("projects/<int:project_id>/", replay_library, name="library"),
+    path("projects/<int:project_id>/next/", next_list, name="next-list"),
+    path("replays/<int:replay_id>/file/", replay_file, name="replay-file"),
+]

@@ -1,0 +1,81 @@
+"""What an admin does with replays chosen in the library: assign their lists, or delete them."""
+
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
+from django.urls import path
+
+from annotations.models import Project, Replay
+from annotations.services import access, assignments, deletion, library, members
+from annotations.services.errors import Refused
+from frontend.requests import explained, number, numbers
+
+MAX_OFFERED_LISTS = 800
+
+
+def _chosen(request: HttpRequest, project: Project) -> QuerySet[Replay]:
+    """The ticked replays, or with `all`, every one that the library's filters match."""
+    if request.GET.get("all"):
+        found = library.ReplayFilter(request.GET, project.replays.all(), request=request)
+        if not found.is_valid():
+            raise Refused("invalid", "The library's filters in this address are not valid.")
+        matching: QuerySet[Replay] = found.qs
+        return matching
+    return project.replays.filter(id__in=numbers(request.GET, "replay"))
+
+
+def _nothing_chosen(request: HttpRequest, project: Project) -> HttpResponse:
+    messages.info(request, "Tick one or more replays first.")
+    return redirect("library", project.id)
+
+
+def assign(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = access.project_for(request.user, project_id, admin=True)
+    if request.method == "POST":
+        with explained(request):
+            count = assignments.assign(
+                project=project,
+                list_ids=numbers(request.POST, "list"),
+                user_ids=numbers(request.POST, "person"),
+                blank=request.POST.get("start") == "blank",
+            )
+            messages.success(request, f"Made {count} assignment{pluralize(count)}.")
+            return redirect("progress", project.id)
+    lists = project.lists.filter(replay__in=_chosen(request, project), length__gt=0)
+    shown = list(lists.select_related("replay")[: MAX_OFFERED_LISTS + 1])
+    if not shown:
+        return _nothing_chosen(request, project)
+    context = {
+        "project": project,
+        "lists": shown[:MAX_OFFERED_LISTS],
+        "cut_short": len(shown) > MAX_OFFERED_LISTS,
+        "people": members.people(project),
+    }
+    return render(request, "library/assign.html", context)
+
+
+def delete(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = access.project_for(request.user, project_id, admin=True)
+    replays = _chosen(request, project)
+    if request.method == "POST":
+        with explained(request):
+            count = deletion.delete_replays(
+                project=project,
+                replays=replays.filter(id__lte=number(request.POST, "newest")),
+                confirmed_work=number(request.POST, "work"),
+            )
+            messages.success(request, f"Deleted {count} replay{pluralize(count)}.")
+            return redirect("library", project.id)
+    some = list(replays.order_by("-id")[:10])
+    if not some:
+        return _nothing_chosen(request, project)
+    context = {"project": project, "losses": deletion.losses(replays), "some": some}
+    return render(request, "library/delete.html", context)
+
+
+urlpatterns = [
+    path("projects/<int:project_id>/assign/", assign, name="assign"),
+    path("projects/<int:project_id>/replays/delete/", delete, name="delete-replays"),
+]
