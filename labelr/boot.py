@@ -65,27 +65,25 @@ def shipped_migrations() -> set[tuple[str, str]]:
     }
 
 
-def applied_migrations() -> set[tuple[str, str]]:
-    from django.db import connection
+def applied_migrations(alias: str = "default") -> set[tuple[str, str]]:
+    from django.db import connections
     from django.db.migrations.recorder import MigrationRecorder
 
-    return set(MigrationRecorder(connection).applied_migrations())
+    return set(MigrationRecorder(connections[alias]).applied_migrations())
 
 
-def migrate() -> None:
+def migrate(alias: str = "default") -> None:
     from django.core.management import call_command
-    from django.db import connection
     from django.db.migrations.loader import MigrationLoader
 
     loader = MigrationLoader(None)
     known = shipped_migrations().union(*(m.replaces for m in loader.disk_migrations.values()))
-    if any(app in OWN_APPS for app, _ in applied_migrations() - known):
+    if any(app in OWN_APPS for app, _ in applied_migrations(alias) - known):
         raise Refused(
             "newer_data",
-            f"The database {connection.settings_dict['NAME']} was written by a newer Labelr. "
-            "Install that release, or a later one.",
+            "A newer Labelr wrote this data. Install that release, or a later one.",
         )
-    call_command("migrate", verbosity=0, skip_checks=True)
+    call_command("migrate", database=alias, verbosity=0, skip_checks=True)
 
 
 def warm_up() -> None:

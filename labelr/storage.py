@@ -10,7 +10,7 @@ from typing import Any
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage
 
-UNFINISHED = "unfinished"
+from annotations.services.housekeeping import DRAFTS
 
 
 class DurableStorage(FileSystemStorage):
@@ -20,7 +20,7 @@ class DurableStorage(FileSystemStorage):
         super().__init__(allow_overwrite=True, **options)
 
     def _save(self, name: str, content: "File[bytes]") -> str:
-        target, drafts = Path(self.path(name)), Path(self.path(UNFINISHED))
+        target, drafts = Path(self.path(name)), Path(self.path(DRAFTS))
         target.parent.mkdir(parents=True, exist_ok=True)
         drafts.mkdir(exist_ok=True)
         handle, draft = tempfile.mkstemp(dir=drafts)

@@ -17,11 +17,14 @@ from celery import signals
 from django.db import Error, connection
 
 from annotations.models import Job
+from annotations.services import housekeeping
 from annotations.services.jobs import leases
 from labelr import children
 from labelr.celery import RUN_JOB, app
 
 log = logging.getLogger(__name__)
+
+TIDY_EVERY_SECONDS = 1800
 
 
 @contextmanager
@@ -114,6 +117,15 @@ def keep(lanes: Sequence[Lane], stopping: threading.Event, alive_file: Path | No
         stopping.wait(leases.beat_seconds())
 
 
+def keep_tidy(stopping: threading.Event) -> None:
+    while not stopping.wait(TIDY_EVERY_SECONDS):
+        try:
+            housekeeping.tidy()
+        except Exception:  # It can wait for the next round, whatever is wrong.
+            log.exception("Could not tidy up")
+        connection.close()
+
+
 def work(queues: Sequence[str], alive_file: Path | None = None) -> None:
     """Works until the process is told to stop, then gives its jobs back."""
     stopping = threading.Event()
@@ -137,6 +149,7 @@ def work(queues: Sequence[str], alive_file: Path | None = None) -> None:
     threads = [
         *lanes.values(),
         threading.Thread(target=keep, args=([*lanes.values()], stopping, alive_file), daemon=True),
+        threading.Thread(target=keep_tidy, args=(stopping,), daemon=True),
         threading.Thread(target=consumer.start, daemon=True),
     ]
     try:

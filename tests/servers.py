@@ -1,0 +1,119 @@
+"""Throwaway PostgreSQL, Redis and S3 servers on this machine, which tests may stop and start."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import uuid
+from contextlib import closing, suppress
+from pathlib import Path
+
+import boto3
+import psycopg2
+import pytest
+
+from tests.processes import Process, free_port
+
+
+def program(name):
+    """Finds a program, also where Debian keeps PostgreSQL's, or skips the test."""
+    debian = map(str, sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True))
+    found = shutil.which(name, path=os.pathsep.join([os.environ["PATH"], *debian]))
+    return found or pytest.skip(f"{name} is not installed")
+
+
+class Server:
+    options = {}
+
+    def __init__(self):
+        self.folder, self.port = Path(tempfile.mkdtemp(prefix="labelr-server-")), free_port()
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        shutil.rmtree(self.folder)
+
+    def start(self):
+        self.process = Process(self.command(), self.folder / "log", cwd=self.folder, **self.options)
+        self.process.wait_until(self.answers, f"{type(self).__name__} to start")
+
+    def stop(self):
+        self.process.stop()
+
+    def answers(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+
+class Redis(Server):
+    def __init__(self, arguments=("--save", "")):
+        self.arguments = [program("redis-server"), *arguments]
+        super().__init__()
+        self.url = f"redis://127.0.0.1:{self.port}/0"
+
+    def command(self):
+        return [*self.arguments, "--bind", "127.0.0.1", "--port", self.port]
+
+
+class PostgreSQL(Server):
+    def __init__(self):
+        initdb = program("initdb")
+        super().__init__()
+        if hasattr(os, "geteuid") and os.geteuid() == 0:  # It refuses to run as root.
+            self.options = {"user": "nobody"}
+            shutil.chown(self.folder, "nobody")
+        subprocess.run(
+            [initdb, "-D", "data", "-U", "labelr", "-A", "trust", "-E", "UTF8", "--locale=C", "-N"],
+            cwd=self.folder,
+            check=True,
+            stdout=subprocess.DEVNULL,
+            **self.options,
+        )
+
+    def command(self):
+        return [program("postgres"), "-D", "data", "-h", "127.0.0.1", "-p", self.port, "-k", ""]
+
+    def url(self, name):
+        return f"postgres://labelr@127.0.0.1:{self.port}/{name}"
+
+    def answers(self):
+        with suppress(psycopg2.OperationalError), closing(psycopg2.connect(self.url("postgres"))):
+            return True
+        return False
+
+    def stop(self):
+        """As in a crash: no checkpoint, and no waiting for clients."""
+        if self.process.poll() is None:
+            self.process.send_signal(getattr(signal, "SIGQUIT", signal.SIGTERM))
+            self.process.wait(30)
+
+    def new_database(self, name=None):
+        name = name or f"db_{uuid.uuid4().hex}"
+        with closing(psycopg2.connect(self.url("postgres"))) as connection:
+            connection.autocommit = True
+            connection.cursor().execute(f"CREATE DATABASE {name}")
+        return self.url(name)
+
+
+class S3(Server):
+    def command(self):
+        return [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", self.port]
+
+    def new_bucket(self):
+        """Returns the environment that makes Labelr use it."""
+        name, url = f"bucket-{uuid.uuid4().hex}", f"http://127.0.0.1:{self.port}"
+        keys = {"aws_access_key_id": "test", "aws_secret_access_key": "test"}
+        client = boto3.client("s3", "us-east-1", endpoint_url=url, **keys)
+        client.create_bucket(Bucket=name)
+        return {
+            "LABELR_S3_BUCKET": name,
+            "LABELR_S3_ENDPOINT": url,
+            "AWS_DEFAULT_REGION": "us-east-1",
+            **{key.upper(): value for key, value in keys.items()},
+        }
