@@ -57,10 +57,12 @@ def one_at_a_time() -> Iterator[None]:
 def shipped_migrations() -> set[tuple[str, str]]:
     """By file name, because importing them all would slow every command down."""
     from django.apps import apps
+    from django.conf import settings
 
     return {
         (app.label, file.stem)
         for app in apps.get_app_configs()
+        if app.label not in settings.MIGRATION_MODULES
         for file in Path(app.path, "migrations").glob("[0-9]*.py")
     }
 

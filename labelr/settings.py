@@ -200,6 +200,7 @@ REST_FRAMEWORK = {
     "URL_FORMAT_OVERRIDE": None,
 }
 KNOX_TOKEN_MODEL = "annotations.Token"
+MIGRATION_MODULES = {"knox": None}  # They would make a table for the model that ours replaces.
 REST_KNOX = {"TOKEN_TTL": None}
 SPECTACULAR_SETTINGS = {
     "TITLE": "Labelr",
