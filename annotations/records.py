@@ -36,6 +36,8 @@ class Record:
     comments: Sequence[Mapping[str, Any]] = ()
     confidences: Sequence[float | None] = ()
     """A machine's, one for each span."""
+    text_hash: str = ""
+    """From another tool, where only the text tells which list is meant: that text's hash."""
     where: str = ""
     """Its place in the file that it was read from, such as "row 12"."""
 

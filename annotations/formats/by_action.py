@@ -1,0 +1,73 @@
+"""Formats with a line for each action: CSV for analysis, and CoNLL columns for CRF tools."""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from annotations.formats.annotated import Annotated
+from annotations.formats.segments_csv import OPTIONAL, REQUIRED, origin_cells
+from annotations.formats.sheets import cells
+from annotations.replays.rows import CLASSES, KINDS, SIDES
+
+ACTION_COLUMNS = ("action", "time", "action_kind", "name", "text")
+
+_cell = lru_cache(maxsize=20_000)(cells)
+
+
+def write_csv(lists: Iterable[Annotated]) -> Iterator[str]:
+    columns = (*REQUIRED[:3], *ACTION_COLUMNS, "segment", "label", *OPTIONAL, "confidence")
+    yield cells(*columns, "player_name") + "\r\n"
+    for annotated in lists:
+        actions, player = annotated.actions, cells(annotated.player_name)
+        described = zip(
+            actions.seconds().tolist(),
+            actions.clean.kind.tolist(),
+            actions.clean.name.tolist(),
+            annotated.texts,
+            strict=True,
+        )
+        shared = [
+            f"{i},{time:.2f},{KINDS[kind]},{_cell(actions.strings[name])},{_cell(text)}"
+            for i, (time, kind, name, text) in enumerate(described)
+        ]
+        for record in annotated.records:
+            whose, origin = origin_cells(record)
+            ends = [f",,,{origin},,{player}\r\n"] * len(shared)
+            for segment, (start, end, label, sure) in enumerate(record.rows()):
+                ending = f",{segment},{_cell(label)},{origin},{'' if sure is None else sure}"
+                ends[start:end] = [f"{ending},{player}\r\n"] * (end - start)
+            yield "".join([f"{whose},{a}{b}" for a, b in zip(shared, ends, strict=True)])
+
+
+@lru_cache(maxsize=20_000)
+def _token(text: str) -> str:
+    """CRF tools split at any space, and need every column filled."""
+    return "_".join(text.split()) or "_"
+
+
+def write_conll(lists: Iterable[Annotated]) -> Iterator[str]:
+    for annotated in lists:
+        actions, clean = annotated.actions, annotated.actions.clean
+        names = [_token(name) for name in actions.strings]
+        columns = (
+            map(_token, annotated.texts),
+            [KINDS[i] for i in clean.kind.tolist()],
+            [names[i] for i in clean.name.tolist()],
+            [CLASSES[i] if i else "_" for i in clean.selection_class.tolist()],
+            [names[i] for i in clean.target.tolist()],
+            [SIDES[i] if i else "_" for i in clean.side.tolist()],
+            [f"{time:.2f}" for time in actions.seconds().tolist()],
+        )
+        shared = list(map("\t".join, zip(*columns, strict=True)))
+        for record in annotated.records:
+            tags = ["O"] * len(shared)
+            for start, end, label, _ in record.rows():
+                tags[start:end] = [
+                    f"B-{_token(label)}",
+                    *[f"I-{_token(label)}"] * (end - start - 1),
+                ]
+            whose = (
+                f"{record.replay[:12]}/{record.player}\t{record.kind}/{_token(record.annotator)}"
+            )
+            yield (
+                "".join([f"{a}\t{whose}\t{b}\n" for a, b in zip(shared, tags, strict=True)]) + "\n"
+            )

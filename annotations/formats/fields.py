@@ -1,0 +1,154 @@
+"""Reads an annotation's fields, from CSV cells or JSON values, and writes them."""
+
+import re
+from collections.abc import Callable, Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+from annotations.formats.problems import Fault, quoted
+from annotations.records import BLANK, GOLD, KINDS, MACHINE, SUBMISSION, UNKNOWN, Record
+
+MOST_ACTIONS = 200_000
+
+# A spreadsheet may write 12 as 12.0 or 12,00. With three digits, 12.000 could be thousands.
+_WHOLE = re.compile(r"\+?([0-9]{1,9})([.,]0{1,2})?")
+_SOURCE = re.compile(r"rules|crf:[0-9]+")
+_FLAGS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
+_ALIASES = {"blind": BLANK, "none": UNKNOWN, "null": UNKNOWN, "n/a": UNKNOWN, "na": UNKNOWN}
+
+
+def key_of(name: str) -> str:
+    """A column's or a key's name, however it is typed."""
+    return re.sub(r"[\s-]+", "_", name.strip().casefold())
+
+
+def words(value: object, name: str, longest: int = 150) -> str:
+    if not isinstance(value, str | int) or isinstance(value, bool):
+        found = "missing" if value is None else f"{quoted(value)}, not text"
+        raise Fault("invalid", f"The {name} is {found}.")
+    text = " ".join(str(value).split())
+    if not text:
+        raise Fault("invalid", f"The {name} is empty.")
+    if len(text) > longest or not text.isprintable():
+        message = f"The {name} {quoted(text)} must be at most {longest} printable characters."
+        raise Fault("invalid", message)
+    return text
+
+
+def whole(value: object, name: str, largest: int = MOST_ACTIONS) -> int:
+    if type(value) is not int or value < 0:
+        if not (found := _WHOLE.fullmatch(str(value).strip())):
+            was = "missing" if value in (None, "") else quoted(value)
+            raise Fault("invalid", f"The {name} is {was}; write a whole number from 0, as 1234.")
+        value = int(found[1])
+    if value > largest:
+        raise Fault("out_of_range", f"The {name} is {quoted(value)}; the limit is {largest}.")
+    return value
+
+
+def number(value: object, name: str, largest: float) -> float:
+    try:
+        if 0 <= (result := float(str(value).replace(",", "."))) <= largest:
+            return result
+    except ValueError:
+        pass
+    raise Fault("invalid", f"The {name} is {quoted(value)}; it must be from 0 to {largest:g}.")
+
+
+def confidence(value: object) -> float | None:
+    return None if value in (None, "") else number(value, "confidence", 1)
+
+
+def _flag(value: object, name: str) -> bool:
+    if (flag := _FLAGS.get(str(value).strip().casefold())) is None:
+        raise Fault("invalid", f"The {name} is {quoted(value)}; write 1 or 0.")
+    return flag
+
+
+def _kind(value: object, name: str) -> str:
+    if (kind := words(value, name).casefold()) not in KINDS:
+        raise Fault("invalid", f"The kind is {quoted(value)}; write submission, gold or machine.")
+    return kind
+
+
+def _source(value: object, name: str) -> str:
+    source = words(value, name, 20_000).casefold()
+    return words(_ALIASES.get(source, source), name, 40)
+
+
+def _time(value: object, name: str) -> datetime:
+    try:
+        time = datetime.fromisoformat(str(value).strip().upper())
+        time = time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC)
+        if 2000 <= time.year < 3000:
+            return time
+    except (ValueError, OverflowError):
+        pass
+    raise Fault("invalid", f"The {name} is {quoted(value)}; write it as 2026-05-31T14:30:00Z.")
+
+
+def _comments(value: object, name: str) -> list[dict[str, Any]]:
+    comments = [as_object(one, "comment") for one in as_list(value, name)]
+    for one in comments:
+        text = one.get("text")
+        if not isinstance(text, str) or len(text) > 10_000 or re.search("[\0\ud800-\udfff]", text):
+            raise Fault("invalid", "A comment needs a text of at most 10,000 characters.")
+    return [
+        {"action": whole(c.get("action"), "comment's action"), "text": c["text"]} for c in comments
+    ]
+
+
+_READERS: dict[str, Callable[[object, str], object]] = {
+    "replay": lambda value, name: words(value, name).casefold(),
+    "player": lambda value, name: whole(value, name, 255),
+    "annotator": words,
+    "list_hash": lambda value, name: words(value, name).casefold(),
+    "kind": _kind,
+    "started_from": _source,
+    "guide_version": lambda value, name: whole(value, name, 10**6),
+    "submitted_at": _time,
+    "after_sighting": _flag,
+    "gold_check": _flag,
+    "active_seconds": lambda value, name: number(value, name, 1e9),
+    "comments": _comments,
+}
+ORIGIN = tuple(_READERS)
+"""The fields that say which list an annotation is of, and where it came from."""
+
+
+def read_origin(values: Mapping[str, object]) -> dict[str, Any]:
+    """Those of the `ORIGIN` fields that are filled in, with the ones that identify it."""
+    given = {k: v for k, v in values.items() if v is not None and (v == 0 or str(v).strip())}
+    origin: dict[str, Any] = {k: read(given[k], k) for k, read in _READERS.items() if k in given}
+    # A prediction stays one even if its `kind` was lost on the way.
+    source = _SOURCE.fullmatch(origin.get("annotator", "").casefold())
+    kind = origin.setdefault("kind", MACHINE if source else SUBMISSION)
+    if kind == GOLD:
+        origin.setdefault("annotator", GOLD)
+    elif kind == MACHINE:
+        named = origin.get("annotator") or origin.get("started_from") or MACHINE
+        origin["annotator"] = origin["started_from"] = _source(named, "annotator")
+    for name in ("replay", "player", "annotator"):
+        if name not in origin:
+            raise Fault("invalid", f"The {name} is missing.")
+    return origin
+
+
+def write_origin(record: Record) -> dict[str, Any]:
+    time = record.submitted_at and record.submitted_at.astimezone(UTC).isoformat()
+    return {name: getattr(record, name) for name in ORIGIN} | {
+        "submitted_at": time and time.replace("+00:00", "Z"),
+        "comments": list(record.comments),
+    }
+
+
+def as_object(value: object, name: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise Fault("invalid", f"The {name} must be a JSON object, not {quoted(value)}.")
+    return value
+
+
+def as_list(value: object, name: str) -> list[Any]:
+    if not isinstance(value, list):
+        raise Fault("invalid", f"The {name} must be a JSON array, not {quoted(value)}.")
+    return value

@@ -1,0 +1,46 @@
+"""The formats that annotations are written in, each as a stream of bytes."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from annotations.formats import by_action, doccano, jsonl, label_studio, segments_csv
+from annotations.formats.annotated import Annotated
+
+CHUNK = 1 << 16
+CSV = "text/csv; charset=utf-8"
+
+
+@dataclass(frozen=True)
+class Format:
+    writer: Callable[[Iterable[Annotated]], Iterator[str] | Iterator[bytes]]
+    suffix: str
+    media_type: str
+    needs_actions: bool = True
+    for_a_tool: bool = False
+    """Whether it can hold lists without labels, to be annotated there."""
+
+
+FORMATS = {
+    "csv": Format(segments_csv.write, ".csv", CSV, needs_actions=False),
+    "actions-csv": Format(by_action.write_csv, ".csv", CSV),
+    "jsonl": Format(jsonl.write, ".jsonl", "application/jsonl"),
+    "conll": Format(by_action.write_conll, ".conll", "text/plain; charset=utf-8"),
+    "doccano": Format(doccano.write, ".zip", "application/zip", for_a_tool=True),
+    "label-studio": Format(label_studio.write, ".json", "application/json", for_a_tool=True),
+}
+
+
+def in_chunks(parts: Iterable[str] | Iterable[bytes]) -> Iterator[bytes]:
+    """The parts as UTF-8, joined into pieces that are worth a write each."""
+    chunk = bytearray()
+    for part in parts:
+        chunk += part.encode() if isinstance(part, str) else part
+        if len(chunk) >= CHUNK:
+            yield bytes(chunk)
+            chunk.clear()
+    yield bytes(chunk)
+
+
+def write(lists: Iterable[Annotated], format: str) -> Iterator[bytes]:
+    """Holds one list at a time."""
+    return in_chunks(FORMATS[format].writer(lists))
