@@ -11,7 +11,7 @@ from annotations.services import access, deletion, projects
 from frontend.requests import explained, number
 
 
-class SettingsForm(forms.ModelForm[Project]):
+class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
     class Meta:
         model = Project
         fields = projects.SETTINGS
