@@ -1,0 +1,110 @@
+"""The first admin, invitations, logins and passwords."""
+
+from datetime import timedelta
+from urllib.parse import urlsplit
+
+import pytest
+from django.contrib.auth.models import User
+from django.utils import timezone
+
+from annotations.models import Invitation
+from annotations.services import accounts, members
+from tests.factories import PASSWORD
+
+pytestmark = pytest.mark.django_db
+
+
+def sign_up(client, path, name, password=PASSWORD):
+    return client.post(path, {"username": name, "password1": password, "password2": password})
+
+
+def link(response):
+    return urlsplit(response.json()["url"]).path
+
+
+def test_the_first_admins_link_works_once(api):
+    earlier, path = accounts.first_admin_path(), accounts.first_admin_path()
+    client = api()
+    assert client.get(sign_up(client, path, "first").url).status_code == 200
+    assert User.objects.get().is_superuser
+    assert sign_up(api(), path, "second").status_code == 404
+    assert sign_up(api(), earlier, "second").status_code == 404
+    assert accounts.first_admin_path() is None
+
+
+def test_the_first_admins_link_dies_when_an_admin_is_made_another_way(api):
+    path = accounts.first_admin_path()
+    accounts.create_user(name="root", password=PASSWORD, site_admin=True)
+    assert api().get(path).status_code == 404
+
+
+def test_an_admin_who_cannot_log_in_does_not_lock_the_site():
+    accounts.create_user(name="script", password=None, site_admin=True)
+    assert accounts.first_admin_path()
+
+
+def test_a_weak_password_does_not_spend_the_link(api):
+    path = accounts.first_admin_path()
+    assert "too short" in sign_up(api(), path, "first", "abc").text
+    assert sign_up(api(), path, "first").status_code == 302
+
+
+def test_an_invitation_makes_one_member_in_its_role(api, project, owner):
+    url = f"/api/v1/projects/{project.id}/invitations/"
+    path = link(api(owner).post(url, {"role": "annotator"}))
+    assert path.split("/")[2] not in str(list(Invitation.objects.values()))
+    sign_up(api(), path, "newcomer")
+    membership = project.memberships.get(user__username="newcomer")
+    assert (membership.role, membership.user.is_superuser) == ("annotator", False)
+    assert sign_up(api(), path, "another").status_code == 404
+
+
+def test_someone_with_an_account_joins_with_it_but_not_by_looking(api, project, outsider):
+    path, client = accounts.invite(project=project, role="annotator"), api(outsider)
+    assert "Join as outsider" in client.get(path).text
+    assert not project.memberships.exists()
+    client.post(path)
+    assert project.memberships.get().user == outsider
+
+
+def test_expired_and_withdrawn_invitations_are_refused(api, project, owner):
+    expired, withdrawn = (accounts.invite(project=project, role="admin") for _ in range(2))
+    first, second = Invitation.objects.all()
+    Invitation.objects.filter(id=first.id).update(expires_at=timezone.now() - timedelta(seconds=1))
+    api(owner).delete(f"/api/v1/projects/{project.id}/invitations/{second.id}/")
+    assert [api().get(path).status_code for path in (expired, withdrawn)] == [404, 404]
+
+
+def test_log_in_change_password_log_out(api, teammate):
+    client, new = api(), "another long passphrase"
+    assert client.post("/login/", {"username": "teammate", "password": PASSWORD}).url == "/"
+    form = {"old_password": PASSWORD, "new_password1": new, "new_password2": new}
+    assert client.post("/password/", form).status_code == 302
+    client.post("/logout/")
+    assert client.get("/").url.startswith("/login/")
+    assert User.objects.get(id=teammate.id).check_password(new)
+
+
+def test_an_admins_reset_link_sets_the_password_once(api, project, owner, teammate):
+    path = link(
+        api(owner).post(f"/api/v1/projects/{project.id}/members/{teammate.id}/password-link/")
+    )
+    client, new = api(), "another long passphrase"
+    client.post(client.get(path).url, {"new_password1": new, "new_password2": new})
+    assert User.objects.get(id=teammate.id).check_password(new)
+    assert "has been used" in api().get(path).text
+
+
+def test_a_project_admin_cannot_reset_their_way_to_more(api, project, owner, outsider):
+    root = accounts.create_user(name="root", password=PASSWORD, site_admin=True)
+    for user in (root, outsider):
+        members.join(project=project, user=user)
+        url = f"/api/v1/projects/{project.id}/members/{user.id}/password-link/"
+        assert api(owner).post(url).status_code == 403
+
+
+def test_the_last_admin_stays(api, project, owner, teammate):
+    url = f"/api/v1/projects/{project.id}/members/"
+    assert api(owner).delete(f"{url}{owner.id}/").json()["error"]["code"] == "last_admin"
+    assert api(owner).put(f"{url}{teammate.id}/", {"role": "admin"}).json()["role"] == "admin"
+    assert api(owner).delete(f"{url}{owner.id}/").status_code == 204

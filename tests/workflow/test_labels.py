@@ -1,0 +1,96 @@
+"""The label set and the guide's versions."""
+
+import pytest
+
+from annotations.segments import unpack_spans
+from annotations.services import labels, opening, projects
+from annotations.services.labels import LabelSet
+from tests.factories import submitted
+
+
+@pytest.fixture
+def url(project):
+    return f"/api/v1/projects/{project.id}/labels/"
+
+
+def label(project, name):
+    return project.labels.get(name=name)
+
+
+def first_name(submission):
+    return LabelSet.of(submission.project).segments(unpack_spans(submission.spans))[0].label
+
+
+def test_a_new_project_has_the_papers_ten_labels(project):
+    assert [each.name for each in LabelSet.of(project).active] == [
+        *("TRAIN", "BUILD", "UPGRADE", "RESEARCH", "USE ABILITY"),
+        *("HOTKEY ASSIGN", "MINE", "ATTACK", "RALLY POINT", "MOVE"),
+    ]
+
+
+def test_annotators_create_labels_unless_that_is_off(api, url, project, teammate, owner):
+    made = api(teammate).post(url, {"name": "  SCOUT "}).json()
+    assert (made["name"], made["key"]) == ("SCOUT", "a")
+    projects.update_project(project=project, changes={"annotators_create_labels": False})
+    assert api(teammate).post(url, {"name": "HARASS"}).status_code == 403
+    assert api(owner).post(url, {"name": "HARASS"}).status_code == 201
+
+
+@pytest.mark.parametrize(
+    ("sent", "code"),
+    [
+        ({"name": "move"}, "name_taken"),
+        ({"name": "X", "key": "1"}, "key_taken"),
+        ({"name": "X", "key": "j"}, "key_reserved"),
+        ({"name": "X", "colour": "red"}, "invalid"),
+        ({"name": "X\x1b"}, "invalid"),
+        ({"name": " "}, "invalid"),
+    ],
+)
+def test_bad_labels_are_refused(api, url, owner, sent, code):
+    assert api(owner).post(url, sent).json()["error"]["code"] == code
+
+
+def test_a_merge_rewrites_nothing_and_can_be_undone(api, url, project, owner, replay):
+    work = submitted(replay.lists.first(), owner)
+    move, attack, mine = (label(project, name) for name in ("MOVE", "ATTACK", "MINE"))
+    api(owner).patch(f"{url}{move.id}/", {"merged_into": attack.id})
+    api(owner).patch(f"{url}{attack.id}/", {"merged_into": mine.id})
+    assert first_name(work) == "MINE"
+    assert LabelSet.of(project).resolve_spans(unpack_spans(work.spans))[0, 2] == mine.id
+    assert api(owner).patch(f"{url}{mine.id}/", {"merged_into": move.id}).status_code == 400
+    api(owner).post(
+        f"/projects/{project.id}/settings/labels/", {"action": "restore", "label": move.id}
+    )
+    assert first_name(work) == "MOVE"
+
+
+def test_prelabels_follow_a_rename_and_leave_out_an_archived_label(project, teammate, replay):
+    train, build = label(project, "TRAIN"), label(project, "BUILD")
+    labels.update_label(label=train, changes={"name": "PRODUCE"})
+    labels.update_label(label=build, changes={"archived": True})
+    annotation = opening.open_annotation(stored_list=replay.lists.first(), user=teammate)
+    used = {segment["label"] for segment in annotation.segments}
+    assert train.id in used
+    assert build.id not in used
+
+
+def test_the_guide_has_versions_and_a_stale_edit_keeps_its_text(api, project, owner):
+    client, page = api(owner), f"/projects/{project.id}/guide/"
+    client.post(f"{page}edit/", {"text": "Second", "based_on": 1})
+    client.post(f"{page}edit/", {"text": "Second\r\n", "based_on": 2})
+    stale = client.post(f"{page}edit/", {"text": "My rival text", "based_on": 1}).text
+    assert "published version 2" in stale
+    assert "My rival text" in stale
+    assert projects.current_guide(project).version == 2
+    assert "What is a segment?" in client.get(page, {"version": 1}).text
+
+
+def test_a_guides_markup_stays_text(api, project, owner):
+    text = "<script>x()</script> [a](javascript:x()) ![b](http://host/b.png) **bold**"
+    projects.publish_guide(project=project, text=text)
+    page = api(owner).get(f"/projects/{project.id}/guide/").text
+    assert "&lt;script&gt;x()" in page
+    assert "<strong>bold</strong>" in page
+    assert 'href="javascript' not in page
+    assert 'src="http' not in page

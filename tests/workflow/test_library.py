@@ -1,0 +1,123 @@
+"""Finding and deleting replays, and the progress page."""
+
+import pytest
+from django.core.files.storage import default_storage
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from annotations.models import Project
+from annotations.services import files, queue
+from tests.factories import stored_replay, submitted
+
+
+@pytest.fixture
+def games(project):
+    return [
+        stored_replay(
+            project, 1, names=("Ünë", "<i>Two"), races=("Zerg", "Protoss"), leagues=(2, 3)
+        ),
+        stored_replay(project, 2, races=("Terran", "Terran"), leagues=(6, 6), minutes=2),
+    ]
+
+
+def found(client, **filters):
+    return [row["id"] for row in client.get("/api/v1/replays/", filters).json()["results"]]
+
+
+def test_search_filters_and_sorting(api, owner, games):
+    client, (first, second) = api(owner), [game.id for game in games]
+    assert found(client, q="üNË") == found(client, matchup="PvZ") == [first]
+    assert found(client, q=games[1].sha256[:10]) == found(client, league="Master") == [second]
+    assert found(client, q="%") == found(client, version="1.0") == found(client, map="?") == []
+    assert found(client, version=games[0].version[:3], map=games[0].map_name)[0] == first
+    assert found(client, sort="length") == found(client, sort="-league") == [second, first]
+    assert client.get("/api/v1/replays/", {"sort": "secret"}).status_code == 400
+
+
+def test_state_is_the_teams_for_admins_and_their_own_for_annotators(
+    api, project, owner, teammate, games
+):
+    first, second = games
+    for row in first.lists.all():
+        submitted(row, owner, kind="gold")
+    queue.next_annotation(project=project, user=teammate)
+    assert found(api(owner), state="gold") == found(api(teammate), state="new") == [first.id]
+    assert (
+        found(api(owner), state="started") == found(api(teammate), state="started") == [second.id]
+    )
+    assert found(api(teammate), state="gold") == []
+    assert "gold" not in api(teammate).get(f"/projects/{project.id}/").text.replace("Gold", "")
+
+
+def test_names_stay_text_and_outsiders_find_nothing(api, project, owner, outsider, games):
+    assert "&lt;i&gt;Two" in api(owner).get(f"/projects/{project.id}/").text
+    assert found(api(outsider), q="two") == found(api(outsider), project="default") == []
+
+
+@pytest.mark.parametrize("path", ["/projects/{}/", "/projects/{}/progress/", "/api/v1/replays/"])
+def test_queries_do_not_grow_with_the_rows(api, project, owner, teammate, path):
+    client, counts = api(owner), []
+    for seeds in ([0], [1, 2, 3]):
+        for seed in seeds:
+            submitted(stored_replay(project, seed).lists.first(), teammate)
+        client.get(path.format(project.id))
+        with CaptureQueriesContext(connection) as queries:
+            assert client.get(path.format(project.id)).status_code == 200
+        counts.append(len(queries))
+    assert counts[0] == counts[1]
+
+
+def test_deleting_work_asks_first_and_says_what_would_go(api, project, owner, teammate, replay):
+    submitted(replay.lists.first(), teammate)
+    client, url = api(owner), f"/api/v1/replays/{replay.id}/"
+    error = client.delete(url).json()["error"]
+    assert (error["details"]["people"], error["details"]["submissions"]) == (["teammate"], 1)
+    page = client.get(f"/projects/{project.id}/replays/delete/", {"replay": replay.id}).text
+    assert "Work by teammate" in page
+    submitted(replay.lists.last(), teammate)
+    assert client.delete(f"{url}?confirm=1").status_code == 409
+    assert client.delete(f"{url}?confirm=2").status_code == 204
+    assert not project.submissions.exists()
+
+
+def test_a_file_goes_with_the_last_project_that_holds_it(
+    api, project, owner, outsider, django_capture_on_commit_callbacks
+):
+    ours, theirs = (
+        stored_replay(project, 9),
+        stored_replay(Project.objects.get(name="elsewhere"), 9),
+    )
+    kept = []
+    for user, replay in ((owner, ours), (outsider, theirs)):
+        with django_capture_on_commit_callbacks(execute=True):
+            api(user).delete(f"/api/v1/replays/{replay.id}/")
+        kept.append(default_storage.exists(files.path_of(replay.sha256)))
+    assert kept == [True, False]
+
+
+def test_deleting_all_that_match_spares_later_arrivals(api, project, owner, games):
+    url = f"/projects/{project.id}/replays/delete/?all=1"
+    api(owner).post(url, {"work": 0, "newest": games[0].id})
+    assert list(project.replays.all()) == games[1:]
+
+
+def test_deleting_a_project_needs_its_name(api, project, owner, replay):
+    submitted(replay.lists.first(), owner)
+    url = f"/projects/{project.id}/settings/delete/"
+    api(owner).post(url, {"name": "wrong", "work": 1})
+    assert Project.objects.exists()
+    api(owner).post(url, {"name": "default", "work": 1})
+    assert not Project.objects.exists()
+
+
+def test_progress_shows_work_skips_and_comments(api, project, owner, teammate, colleague, replay):
+    comments = [{"action": 0, "text": "<b>Odd</b>"}]
+    submitted(replay.lists.first(), teammate, active_seconds=90, comments=comments)
+    queue.skip(annotation=queue.next_annotation(project=project, user=colleague), reason="Too long")
+    report = api(owner).get(f"/api/v1/projects/{project.id}/progress/").json()
+    people = {row["name"]: row for row in report["people"]}
+    assert (report["lists"], report["begun"], report["finished"]) == (2, 1, 0)
+    assert (people["teammate"]["minutes_per_list"], people["colleague"]["skipped"]) == (1.5, 1)
+    page = api(owner).get(f"/projects/{project.id}/progress/").text
+    assert "Too long" in page
+    assert "&lt;b&gt;Odd" in page

@@ -1,0 +1,240 @@
+"""Who gets which list."""
+
+import random
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from threading import Barrier
+
+import pytest
+from django.db import connection
+from django.utils import timezone
+
+from annotations.models import Annotation
+from annotations.services import (
+    assignments,
+    blindness,
+    hooks,
+    members,
+    opening,
+    progress,
+    projects,
+    queue,
+    submissions,
+    working,
+)
+from tests.factories import member, stored_replay, submitted
+
+
+def configure(project, **changes):
+    projects.update_project(project=project, changes=changes)
+
+
+def claim(project, user):
+    return queue.next_annotation(project=project, user=user)
+
+
+def finish(annotation):
+    label = annotation.project.labels.first().id
+    annotation.segments = [working.proposed(0, annotation.stored_list.length, label, None)]
+    annotation.version += 1
+    annotation.save()
+    return submissions.submit(annotation=annotation)
+
+
+def expire():
+    Annotation.objects.exclude(lapses_at=None).update(lapses_at=timezone.now() - timedelta(1))
+
+
+def hidden(user, stored_list):
+    return bool(blindness.hidden_hashes(user, [stored_list.list_hash]))
+
+
+def test_a_list_goes_to_two_people_and_then_the_next_begins(
+    project, replay, owner, teammate, colleague
+):
+    first, second = replay.lists.all()
+    given = [claim(project, user).stored_list for user in (owner, teammate, colleague, owner)]
+    assert given == [first, first, second, first]
+
+
+def test_the_queue_runs_dry(project, replay, teammate):
+    finish(claim(project, teammate))
+    finish(claim(project, teammate))
+    assert claim(project, teammate) is None
+
+
+def test_only_the_overlapped_share_goes_to_more_than_one(project, replay, teammate, colleague):
+    configure(project, overlap_percent=50)
+    replay.lists.filter(player=1).update(overlap_draw=50)
+    replay.lists.filter(player=2).update(overlap_draw=49)
+    finish(claim(project, teammate))
+    finish(claim(project, teammate))
+    assert finish(claim(project, colleague)).stored_list.player == 2
+    assert claim(project, colleague) is None
+    assert progress.progress_of(project).finished == 2
+
+
+@pytest.mark.django_db(transaction=True)
+def test_people_who_ask_at_the_same_moment_do_not_overfill_a_list(project, replay):
+    people = [member(project, f"person{n}") for n in range(8)]
+    start = Barrier(len(people))
+
+    def ask(user):
+        start.wait()
+        try:
+            annotation = claim(project, user)
+            return annotation.stored_list.player if annotation else 0
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(people)) as pool:
+        assert sorted(pool.map(ask, people)) == [0, 0, 0, 0, 1, 1, 2, 2]
+
+
+def test_an_abandoned_claim_lapses_and_its_draft_is_kept(project, replay, teammate, colleague):
+    configure(project, annotators_per_list=1)
+    abandoned = claim(project, teammate)
+    expire()
+    assert claim(project, colleague).stored_list == abandoned.stored_list
+    kept = Annotation.objects.get(id=abandoned.id)
+    assert (kept.state, kept.segments) == ("lapsed", abandoned.segments)
+    assert claim(project, teammate).stored_list != abandoned.stored_list
+
+
+def test_a_lapsed_draft_returns_if_nobody_took_its_place(project, replay, teammate):
+    abandoned = claim(project, teammate)
+    expire()
+    assert claim(project, teammate).id == abandoned.id
+
+
+def test_a_skipped_list_goes_to_others_only(project, replay, teammate, colleague):
+    configure(project, annotators_per_list=1)
+    skipped = claim(project, teammate)
+    queue.skip(annotation=skipped, reason="A smurf")
+    assert claim(project, teammate).stored_list != skipped.stored_list
+    assert claim(project, colleague).stored_list == skipped.stored_list
+
+
+def test_looking_at_a_list_takes_no_place(project, replay, owner, teammate):
+    configure(project, annotators_per_list=1)
+    opening.open_annotation(stored_list=replay.lists.first(), user=owner)
+    assert claim(project, teammate).stored_list == replay.lists.first()
+
+
+def test_a_removed_member_gives_their_list_back(project, replay, teammate, colleague):
+    configure(project, annotators_per_list=1)
+    held = claim(project, teammate)
+    members.remove(membership=members.membership_in(project, teammate.id))
+    assert claim(project, colleague).stored_list == held.stored_list
+
+
+def test_least_sure_first(project, replay, teammate):
+    configure(project, queue_order="unsure")
+    replay.lists.filter(player=2).update(uncertainty=0.4)
+    assert claim(project, teammate).stored_list.player == 2
+
+
+def test_the_prelabel_is_frozen_at_the_first_claim(
+    project, replay, teammate, colleague, monkeypatch
+):
+    first = claim(project, teammate)
+    monkeypatch.setattr(hooks, "prelabeller", lambda _: lambda _: hooks.Proposal("crf:1", []))
+    second = claim(project, colleague)
+    assert (second.started_from, second.segments) == ("rules", first.segments)
+    finish(first)
+    assert claim(project, teammate).started_from == "crf:1"
+
+
+def test_a_blind_list_stays_blind_for_everyone(project, replay, owner, teammate, colleague):
+    configure(project, blind_percent=100)
+    first, second = replay.lists.all()
+    assert hidden(teammate, second)
+    assert (claim(project, teammate).segments, hidden(owner, first)) == ([], False)
+    configure(project, blind_percent=0)
+    admins = claim(project, owner)
+    assert admins.started_from == "blank"
+    assert [hidden(user, first) for user in (owner, teammate, colleague)] == [True] * 3
+    assert not hidden(teammate, second)
+    finish(admins)
+    assert not hidden(owner, first)
+
+
+def test_a_blind_list_gets_no_prelabel_through_another_project(project, replay, teammate):
+    configure(project, blind_percent=100)
+    claim(project, teammate)
+    other = projects.create_project(name="other")
+    members.join(project=other, user=teammate)
+    stored_replay(other)
+    assert claim(other, teammate).segments == []
+
+
+def test_gold_lists_are_mixed_blind_into_a_newcomers_first_lists(project, owner, teammate):
+    lists = [row for seed in range(4) for row in stored_replay(project, seed).lists.all()]
+    for row in lists[:3]:
+        submitted(row, owner, kind="gold")
+    configure(project, gold_checks=2)
+    done = [finish(claim(project, teammate)) for _ in range(7)]
+    assert claim(project, teammate) is None
+    assert [sum(row.gold_check for row in done[n : n + 2]) for n in (0, 2, 4)] == [1, 1, 0]
+    assert {row.started_from for row in done if row.gold_check} == {"blank"}
+
+
+def test_another_pass_comes_first_and_keeps_the_history(project, replay, teammate):
+    first = finish(claim(project, teammate))
+    claim(project, teammate)
+    finish(claim(project, teammate))
+    projects.publish_guide(project=project, text="Round two")
+    chosen = {"list_ids": [first.stored_list_id], "user_ids": [teammate.id]}
+    assignments.assign(project=project, blank=True, **chosen)
+    expire()
+    again = claim(project, teammate)
+    assert (again.stored_list, again.segments) == (first.stored_list, [])
+    finish(again)
+    history = first.stored_list.submissions.values_list("guide_version", "latest", "started_from")
+    assert list(history) == [(1, False, "rules"), (2, True, "rules")]
+
+
+def test_an_assignment_never_wipes_unsubmitted_edits(project, replay, teammate):
+    draft = claim(project, teammate)
+    Annotation.objects.update(version=2, segments=draft.segments[:1])
+    chosen = {"list_ids": [draft.stored_list_id], "user_ids": [teammate.id]}
+    assignments.assign(project=project, blank=True, **chosen)
+    assert claim(project, teammate).segments == draft.segments[:1]
+
+
+def test_the_assign_page(api, project, replay, owner, teammate, outsider):
+    url, second = f"/projects/{project.id}/assign/?replay={replay.id}", replay.lists.last()
+    assert "teammate" in api(owner).get(url).text
+    assert api(owner).post(url, {"list": second.id, "person": outsider.id}).status_code == 404
+    api(owner).post(url, {"list": second.id, "person": teammate.id})
+    assigned = claim(project, teammate)
+    assert (assigned.stored_list, assigned.started_from) == (second, "rules")
+
+
+def test_work_after_a_sighting_is_marked(project, replay, owner):
+    annotation = claim(project, owner)
+    assert not finish(annotation).after_sighting
+    blindness.record_sightings(owner, [annotation.stored_list_id])
+    assert finish(annotation).after_sighting
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_use_of_the_queue_keeps_its_counts_true(project, seed):
+    luck = random.Random(seed)
+    configure(project, annotators_per_list=luck.randint(1, 3), blind_percent=50)
+    for game in range(3):
+        stored_replay(project, game)
+    people = [member(project, f"person{n}") for n in range(4)]
+    for _ in range(30):
+        if annotation := claim(project, luck.choice(people)):
+            match luck.choice(["submit", "skip", "expire", "hold"]):
+                case "submit":
+                    finish(annotation)
+                case "skip":
+                    queue.skip(annotation=annotation, reason="No")
+                case "expire":
+                    expire()
+        for row in project.lists.all():
+            live = row.annotations.filter(state__in=["draft", "submitted"]).count()
+            assert row.taken == live <= project.annotators_per_list
+            assert row.submitted == row.submissions.count()
