@@ -7,7 +7,7 @@ _folder = tempfile.TemporaryDirectory(prefix="labelr-test-", ignore_cleanup_erro
 os.environ["LABELR_DATA_DIR"] = _folder.name
 
 from labelr.settings import *  # noqa: E402, F403
-from labelr.settings import ALLOWED_HOSTS, DATA_DIR, DATABASES  # noqa: E402
+from labelr.settings import ALLOWED_HOSTS, DATA_DIR, DATABASES, REST_FRAMEWORK  # noqa: E402
 
 ALLOWED_HOSTS = [*ALLOWED_HOSTS, "testserver"]
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
@@ -17,3 +17,5 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
     DATABASES["default"]["TEST"] = {"NAME": str(DATA_DIR / "test.sqlite3")}
 
 JOB_SENDER = "tests.jobs.record"
+# User ids repeat from test to test, so one user's allowance would span the whole run.
+REST_FRAMEWORK["DEFAULT_THROTTLE_RATES"]["user"] = "10000/second"
