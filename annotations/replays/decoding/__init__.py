@@ -1,0 +1,1 @@
+"""From the bytes of a file to its metadata and to arrays of events."""

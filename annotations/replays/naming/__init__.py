@@ -1,0 +1,1 @@
+"""Names for the numbers in a replay: its units, upgrades and abilities."""

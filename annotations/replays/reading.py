@@ -1,0 +1,152 @@
+"""Reads a replay from start to end: decode, play back, name, list, and judge the names."""
+
+import hashlib
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from annotations.replays import roster, timeline, tracking
+from annotations.replays.decoding import layout as at
+from annotations.replays.decoding import streams
+from annotations.replays.decoding.archive import Archive
+from annotations.replays.decoding.metadata import Header, Lobby, read_header, read_lobby
+from annotations.replays.errors import damaged
+from annotations.replays.game import Game, Player, Tracker
+from annotations.replays.kinds import Event, Kind
+from annotations.replays.naming import checking
+from annotations.replays.naming.choosing import Choice, Evidence, choose
+from annotations.replays.naming.packs import Pack, by_nearness, known_packs
+from annotations.replays.naming.unit_types import UnitTypes
+
+SCRIPTED_MARK = "labelr.scripted"
+# Past these shares of unknown orders, or of things made with no order, names are unsure.
+MAX_UNKNOWN, MAX_UNEXPLAINED = 0.05, 0.15
+# A replay that an observer leaves running records a length far past the last event.
+_MAX_IDLE_LOOPS = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """A replay that is decoded and played back, but whose orders have no names yet."""
+
+    sha256: str
+    header: Header
+    lobby: Lobby
+    scripted: bool
+    loops: int
+    crews: list[roster.Crew]
+    tracker: Tracker | None
+    played: timeline.Timeline
+    packs: list[Pack]
+    """The nearest to this build first."""
+    known: bool
+    """Whether the first pack is this build's own."""
+    warnings: tuple[str, ...]
+
+    def evidence(self, until: int = at.VALUE_MASK) -> Evidence:
+        made: set[str] = set()
+        if self.tracker:
+            made.update(*(checking.made(self.tracker, c.number, until=until) for c in self.crews))
+        return Evidence(self.header.build, self.played.uses(until), made)
+
+
+def read(data: bytes) -> Game:
+    recording = decode(bytes(data), known_packs())
+    evidence = recording.evidence()
+    return name(recording, evidence, choose(evidence, recording.packs, recording.known))
+
+
+def decode(data: bytes, packs: tuple[Pack, ...]) -> Recording:
+    archive = Archive(data)
+    header = read_header(archive)
+    lobby = read_lobby(archive, header)
+    stream = archive.member("replay.game.events")
+    if stream is None:
+        raise damaged("it has no game events")
+    events = streams.game_events(stream, header)
+    stream = archive.member("replay.tracker.events")
+    tracked = streams.tracker_events(stream) if stream else None
+    warnings = []
+    if tracked and not (tracked.rows[tracked.rows[:, at.ID] == at.BORN, at.LOOP] == 0).any():
+        tracked = None
+        warnings.append("This game was resumed, so its units and economy are not recorded in full.")
+
+    nearest = by_nearness(packs, lobby.expansion, header.build)
+    known = nearest[0].covers(lobby.expansion, header.build)
+    types = UnitTypes.of(tracked.names if tracked else [], nearest[0].units, known)
+    tracker = tracking.tables(tracked, types, header.build) if tracked else None
+    changes = tracking.changes(tracked, types) if tracked else np.empty((0, 4), np.int32)
+    crews = roster.crews(header, lobby, tracking.player_numbers(tracked) if tracked else {})
+    users = [user for crew in crews for user in crew.users]
+    played = timeline.follow(events, users, types, changes, tracker)
+
+    last_action = int(played.rows[:, at.LOOP].max(initial=0))
+    last = max(last_action, int(tracker.stats.loop.max(initial=0)) if tracker else 0)
+    return Recording(
+        sha256=hashlib.sha256(data).hexdigest(),
+        header=header,
+        lobby=lobby,
+        scripted=archive.get_hash_table_entry(SCRIPTED_MARK) is not None,
+        loops=header.loops if last_action <= header.loops <= last + _MAX_IDLE_LOOPS else last,
+        crews=crews,
+        tracker=tracker,
+        played=played,
+        packs=nearest,
+        known=known,
+        warnings=tuple(warnings),
+    )
+
+
+def name(recording: Recording, evidence: Evidence, choice: Choice) -> Game:
+    header, lobby, tracker = recording.header, recording.lobby, recording.tracker
+    orders = choice.name(evidence)
+    players = roster.players(recording.crews, lobby, recording.played, orders, tracker)
+    mode = roster.mode(recording.crews, lobby, tracker)
+    standard, doubts = _judge(recording, choice, players, mode)
+    return Game(
+        sha256=recording.sha256,
+        version=header.release,
+        build=header.build,
+        map_name=lobby.map_name,
+        map_size=lobby.map_size,
+        played_at=lobby.played_at,
+        loops=recording.loops,
+        loops_per_second=lobby.loops_per_second,
+        mode=mode,
+        standard=standard,
+        scripted=recording.scripted,
+        warnings=recording.warnings + doubts,
+        players=players,
+        tracker=tracker,
+    )
+
+
+def _judge(
+    recording: Recording, choice: Choice, players: tuple[Player, ...], mode: str
+) -> tuple[bool, tuple[str, ...]]:
+    """Whether the game is fit for training, and what to warn of."""
+    if mode in ("arcade", "coop"):
+        game = "an arcade game" if mode == "arcade" else "a co-op mission"
+        return False, (f"This is {game}: its names are unsure, and it is kept out of training.",)
+
+    counts: Counter[str] = Counter()
+    for player in players:
+        raw = player.actions.raw
+        counts["orders"] += int((raw.event >= Event.COMMAND).sum())
+        counts["unknown"] += int((raw.kind == Kind.UNKNOWN).sum())
+    tracker, release = recording.tracker, recording.header.release
+    missing, kinds = checking.unexplained(tracker, players) if tracker else ([], 0)
+    if counts["unknown"] > max(MAX_UNKNOWN * counts["orders"], 3) or len(missing) > max(
+        MAX_UNEXPLAINED * kinds, 3
+    ):
+        return False, (
+            f"Names are unsure: this game's orders fit no known game data (version {release}, "
+            "perhaps with a mod). It is kept out of training.",
+        )
+    if choice.inferred or (not recording.known and (missing or counts["unknown"] or not tracker)):
+        return True, (
+            f"Rare names are unsure: Labelr has no game data that fits this game of version "
+            f"{release} exactly, so it matched the nearest to what the game shows.",
+        )
+    return True, ()

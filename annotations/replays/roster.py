@@ -1,0 +1,113 @@
+"""Who played: from the lobby's seats to players, their lists, and the kind of game."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from annotations.replays.actions import ActionList, Actions
+from annotations.replays.decoding.metadata import Header, Lobby, Seat
+from annotations.replays.game import Player, Tracker
+from annotations.replays.kinds import Kind, Side, UnitClass
+from annotations.replays.listing import list_actions
+from annotations.replays.naming.choosing import Command
+from annotations.replays.naming.vocabulary import Order
+from annotations.replays.timeline import Timeline
+
+_RACES = {"SCV": "Terran", "Probe": "Protoss", "Drone": "Zerg"}
+_PLAYER_NUMBERS = 32
+
+
+@dataclass(frozen=True)
+class Crew:
+    """The seats that make one player: one, or an archon pair."""
+
+    number: int
+    seats: tuple[Seat, ...]
+    users: tuple[int, ...]
+    """The ids on its game events."""
+
+
+def crews(header: Header, lobby: Lobby, numbers: Mapping[int, int]) -> list[Crew]:
+    """`numbers` is the tracker's player number for each slot, where it has them."""
+    shared = defaultdict(list)
+    slots = {seat.user: seat.slot for seat in lobby.seats if seat.user is not None}
+    for seat in lobby.seats:
+        shared[seat.slot if seat.leader is None else slots.get(seat.leader, seat.slot)].append(seat)
+    if len({numbers.get(slot) for slot in shared} - {None}) < len(shared):
+        numbers = {slot: place for place, slot in enumerate(shared, 1)}
+    found = []
+    for slot, seats in shared.items():
+        users = [seat.user for seat in seats if seat.user is not None]
+        # Before Heart of the Swarm, an event carries the player's number instead.
+        if users and (header.version[0] == 1 or header.build < 24247):
+            users = [numbers[slot]]
+        found.append(Crew(numbers[slot], tuple(seats), tuple(users)))
+    return sorted(found, key=lambda crew: crew.number)
+
+
+def players(
+    everyone: list[Crew],
+    lobby: Lobby,
+    played: Timeline,
+    orders: Mapping[Command, Order],
+    tracker: Tracker | None,
+) -> tuple[Player, ...]:
+    found = []
+    for crew in everyone:
+        seat, alone = crew.seats[0], len(crew.seats) == 1
+        sides = [Side.NEUTRAL] + [Side.ENEMY] * _PLAYER_NUMBERS
+        for other in everyone:
+            if other.seats[0].team == seat.team:
+                sides[other.number] = Side.OWN if other is crew else Side.ALLY
+        raw, clean, strings, selections = list_actions(played, orders, crew.users, sides)
+        # Races are named in the game's language. Workers are not.
+        race = seat.race or next((_RACES[name] for name in strings if name in _RACES), "")
+        start = _start(crew.number, tracker, raw)
+        actions = ActionList(raw, clean, strings, selections, race, lobby.loops_per_second, start)
+        player = Player(
+            number=crew.number,
+            name=" & ".join(filter(None, (each.name for each in crew.seats)))[:100]
+            or f"Player {crew.number}",
+            handle=seat.handle if alone else "",
+            race=race,
+            team=seat.team,
+            human=bool(crew.users),
+            result=seat.result,
+            league=seat.league if alone else None,
+            mmr=seat.mmr,
+            actions=actions,
+        )
+        found.append(player)
+    return tuple(found)
+
+
+def _first_bases(number: int, tracker: Tracker) -> list[int]:
+    units = tracker.units
+    own = (units.owner == number) & (units.begun == 0)
+    return np.flatnonzero(own & (units.unit_class == UnitClass.TOWN_HALL)).tolist()
+
+
+def _start(number: int, tracker: Tracker | None, raw: Actions) -> tuple[float, float] | None:
+    """The first town hall, or else where the camera first was."""
+    if tracker and (bases := _first_bases(number, tracker)):
+        return float(tracker.units.x[bases[0]]), float(tracker.units.y[bases[0]])
+    cameras = np.flatnonzero(raw.kind == Kind.CAMERA)
+    return (float(raw.x[cameras[0]]), float(raw.y[cameras[0]])) if len(cameras) else None
+
+
+def mode(everyone: list[Crew], lobby: Lobby, tracker: Tracker | None) -> str:
+    if lobby.cooperative:
+        return "coop"
+    if tracker and any(len(_first_bases(crew.number, tracker)) != 1 for crew in everyone):
+        return "arcade"
+    if any(not crew.users for crew in everyone):
+        return "computer"
+    if any(len(crew.seats) > 1 for crew in everyone):
+        return "archon"
+    if len(everyone) == 1:
+        return "solo"
+    if max(Counter(crew.seats[0].team for crew in everyone).values()) > 1:
+        return "team"
+    return "1v1" if len(everyone) == 2 else "ffa"

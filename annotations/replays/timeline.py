@@ -1,0 +1,151 @@
+"""All players' actions in one table, with their selections and targets but no ability's name."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotations.replays import playback
+from annotations.replays.actions import Selection
+from annotations.replays.decoding import layout as at
+from annotations.replays.decoding.layout import Ints
+from annotations.replays.errors import too_many_events
+from annotations.replays.game import Tracker
+from annotations.replays.kinds import LANDED, Event, UnitClass
+from annotations.replays.naming.choosing import Command, Use
+from annotations.replays.naming.unit_types import LINKS, SETTLED_LINKS, UNKNOWN, UnitTypes
+
+QUEUED, AUTOCAST, HELD_KEY = 0x2, 0x40, 0x20000
+CELL, CAMERA_CELL = 4096, 256
+_MAX_SELECTIONS, _MAX_MEMBERS = 100_000, 1_000_000
+# In a mixed selection the highest tier decides, and within it the most numerous class.
+_TIERS = np.zeros(len(UnitClass), np.int64)
+_TIERS[[UnitClass.WORKER, UnitClass.ARMY]] = 6
+_TIERS[[UnitClass.FLYING_BUILDING, UnitClass.UNKNOWN, UnitClass.EGG, UnitClass.LARVA]] = 5, 4, 3, 2
+_TIERS[list(LANDED)] = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    rows: Ints
+    """With the columns of `playback`."""
+    types: UnitTypes
+    selections: list[Selection]
+    selection_class: NDArray[np.uint8]
+    selection_size: NDArray[np.uint16]
+
+    def uses(self, until: int = at.VALUE_MASK) -> dict[Command, list[Use]]:
+        """With what selected, and how aimed, each command was given before a loop."""
+        event = self.rows[:, at.ID]
+        rows = self.rows[(event >= Event.COMMAND) & (event <= Event.COMMAND_DATA)]
+        rows = rows[(rows[:, at.ABILITY] >= 0) & (rows[:, at.LOOP] < until)]
+        aim = np.where(rows[:, at.FLAGS] & AUTOCAST, 4, rows[:, at.AIM])
+        keys = commands(rows) << 32 | rows[:, playback.SELECTION] << 3 | aim
+        distinct, times = np.unique(keys, return_counts=True)
+        selected: dict[int, frozenset[str]] = {}
+        uses = defaultdict(list)
+        for key, number in zip(distinct.tolist(), times.tolist(), strict=True):
+            selection = (key & 0xFFFFFFFF) >> 3
+            if selection not in selected:
+                selected[selection] = frozenset(dict(self.selections[selection]))
+            use = selected[selection], None if key & 4 else key & 3, number
+            uses[key >> 40, key >> 32 & 255].append(use)
+        return uses
+
+
+def commands(rows: Ints) -> NDArray[np.int64]:
+    """Each order's link and index as one number; negative for a right click."""
+    return rows[:, at.ABILITY].astype(np.int64) << 8 | rows[:, at.INDEX] & 255
+
+
+def follow(
+    events: at.GameEvents,
+    users: list[int],
+    types: UnitTypes,
+    changes: Ints,
+    tracker: Tracker | None,
+) -> Timeline:
+    """Play back the events of these users."""
+    playing = np.zeros(playback.USERS, np.bool_)
+    playing[users] = True
+    rows = events.rows.compress(playing[events.rows[:, at.USER]], axis=0)
+    traits = np.zeros(len(types.class_of), np.int32)
+    traits[types.class_of == UnitClass.EGG] = playback.HATCHES
+    traits[_TIERS[types.class_of] == 1] = playback.STANDS
+    traits[types.named("Drone", "High Templar", "Dark Templar")] = playback.MERGES
+    units = np.full((playback.UNIT_SLOTS, playback.UNIT_COLUMNS), -1, np.int32)
+    seen_links = np.full(LINKS, -1, np.int32)
+    actions = np.empty((len(rows) + 1, playback.ACTION_COLUMNS), np.int32)
+    members = np.empty((_MAX_MEMBERS, 3), np.int32)
+    count, filled = playback.play(
+        rows,
+        events.pool,
+        changes,
+        types.of_link,
+        traits,
+        np.zeros((max(users, default=0) + 1, 12, playback.MAX_SELECTED + 1), np.int32),
+        np.full((playback.USERS, playback.ACTION_COLUMNS), -1, np.int32),
+        units,
+        seen_links,
+        actions,
+        np.full((2 * min(len(rows), _MAX_SELECTIONS) + 1, 2), -1, np.int64),
+        np.zeros(len(traits), np.int32),
+        members,
+    )
+    if count < 0:
+        raise too_many_events()
+    actions = actions[:count]
+    _type_hidden_targets(actions, types, seen_links, tracker)
+    # The last selection is empty, for the camera moves that come before any other.
+    total = int(actions[:, playback.SELECTION].max(initial=-1)) + 2
+    return Timeline(actions, types, *_selections(members[:filled], types, total))
+
+
+def _type_hidden_targets(
+    actions: Ints, types: UnitTypes, seen_links: Ints, tracker: Tracker | None
+) -> None:
+    """A target in fog has only a link and a position."""
+    aimed = (actions[:, at.ID] >= Event.COMMAND) & (actions[:, at.AIM] == at.AT_UNIT)
+    hidden = np.flatnonzero(aimed & (actions[:, playback.TARGET_TYPE] < 0))
+    of_link = types.of_link.copy()
+    for part in (slice(0, SETTLED_LINKS), slice(SETTLED_LINKS, LINKS)):
+        seen, packed = seen_links[part], of_link[part]
+        both = (seen >= 0) & (packed != UNKNOWN)
+        if (types.name_of[seen[both]] != types.name_of[packed[both]]).sum() > both.sum() / 8:
+            packed[:] = UNKNOWN
+    of_link = np.where(seen_links >= 0, seen_links, of_link)
+    links = actions[hidden, at.LINK].clip(0, LINKS - 1)
+    unknown, first = np.unique(links[of_link[links] == UNKNOWN], return_index=True)
+    if tracker:
+        # What fog shows does not move, so it is what the tracker saw appear in that cell.
+        units, examples = tracker.units, actions[hidden[of_link[links] == UNKNOWN][first]]
+        for link, action in zip(unknown[:100], examples, strict=False):
+            here = (units.x == action[at.X] // CELL) & (units.y == action[at.Y] // CELL)
+            here &= (units.owner == action[at.OWNER]) & (units.begun <= action[at.LOOP])
+            for unit in np.flatnonzero(here)[-1:]:
+                same = types.named(tracker.strings[units.type[unit]])
+                of_link[link] = (same & (types.class_of == units.unit_class[unit])).argmax()
+    actions[hidden, playback.TARGET_TYPE] = of_link[links]
+
+
+def _selections(
+    members: Ints, types: UnitTypes, total: int
+) -> tuple[list[Selection], NDArray[np.uint8], NDArray[np.uint16]]:
+    selection, sort, number = members.T.astype(np.int64)
+    classes = len(UnitClass)
+    sizes = np.bincount(selection * classes + types.class_of[sort], number, total * classes)
+    sizes = sizes.reshape(total, classes)
+    weights = np.where(sizes > 0, _TIERS * 2 * playback.MAX_SELECTED + sizes, 0)
+
+    keys, merged = np.unique(selection << 16 | types.name_of[sort], return_inverse=True)
+    numbers = np.bincount(merged, number).astype(np.int64)
+    order = np.lexsort((-numbers, keys >> 16))
+    names = [types.names[name] for name in (keys[order] & 0xFFFF).tolist()]
+    pairs = tuple(zip(names, numbers[order].tolist(), strict=True))
+    edges = np.searchsorted(keys >> 16, np.arange(total + 1)).tolist()
+    return (
+        [pairs[edges[i] : edges[i + 1]] for i in range(total)],
+        weights.argmax(axis=1).astype(np.uint8),
+        sizes.sum(axis=1).astype(np.uint16),
+    )
