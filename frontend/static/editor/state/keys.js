@@ -13,7 +13,7 @@
  */
 export function keyName({ key, code, shiftKey, ctrlKey, metaKey, altKey }) {
   const held = (ctrlKey || metaKey ? "Ctrl+" : "") + (altKey ? "Alt+" : "");
-  if (key === "?" || key === "/") return held + key;
+  if (["?", "/", ".", ","].includes(key) && !code.startsWith("Numpad")) return held + key;
   const digit = /^Digit(\d)$/.exec(code)?.[1] ?? /^\d$/.exec(key)?.[0];
   if (digit) return held + digit;
   let name = key === " " ? "Space" : key;

@@ -1,0 +1,145 @@
+"""What the annotation endpoints take and give."""
+
+import math
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from annotations.api.labels import LabelSerializer
+from annotations.models import Annotation, Submission
+from annotations.segments import unpack_spans
+from annotations.services import drafts, working
+
+MAX_ITEMS = 100_000
+MAX_COMMENT = 2000
+
+
+@extend_schema_field({"oneOf": [{"type": "integer"}, {"type": "string"}]})
+class LabelField(serializers.Field[int | str, Any, int | str, Any]):
+    def to_internal_value(self, data: Any) -> int | str:
+        if isinstance(data, bool) or not isinstance(data, int | str):
+            raise serializers.ValidationError("Give a label's id or its name.")
+        return data
+
+
+class NumberField(serializers.FloatField):
+    def to_internal_value(self, data: Any) -> float:
+        if not math.isfinite(number := super().to_internal_value(data)):
+            self.fail("invalid")
+        return number
+
+
+def ranges_field(**options: Any) -> serializers.ListField:
+    pair = serializers.ListField(child=serializers.IntegerField(), min_length=2, max_length=2)
+    return serializers.ListField(child=pair, max_length=MAX_ITEMS, **options)
+
+
+class Shape(serializers.Serializer[Any]):
+    pass
+
+
+class EditedSegmentSerializer(Shape):
+    start = serializers.IntegerField()
+    end = serializers.IntegerField(help_text="Exclusive.")
+    label = LabelField(help_text="An id, or a name in any letter case.")  # type: ignore[assignment]
+    confidence = NumberField(min_value=0, max_value=1, allow_null=True, required=False)
+    confirmed = serializers.BooleanField(default=True, help_text="False for a bare pre-label.")
+
+
+class DraftSegmentSerializer(Shape):
+    start = serializers.IntegerField()
+    end = serializers.IntegerField(help_text="Exclusive.")
+    label = serializers.IntegerField(help_text="A label's id.")  # type: ignore[assignment]
+    confidence = serializers.FloatField(allow_null=True, help_text="The pre-label's.")
+    confirmed = serializers.BooleanField(help_text="A person made or accepted it.")
+    seen = serializers.BooleanField(help_text="It was on its author's screen.")
+
+
+@extend_schema_field(DraftSegmentSerializer(many=True))
+class StoredSegmentsField(serializers.JSONField):
+    """Stored segments are already in their API form, and a long list has thousands."""
+
+
+class CommentSerializer(Shape):
+    action = serializers.IntegerField()
+    text = serializers.CharField(max_length=MAX_COMMENT, allow_blank=True, trim_whitespace=False)
+
+
+class VersionSerializer(Shape):
+    version = serializers.IntegerField(help_text="The annotation's, as you last read it.")
+
+
+class SaveSerializer(VersionSerializer):
+    segments = serializers.ListField(
+        child=EditedSegmentSerializer(), max_length=MAX_ITEMS, required=False
+    )
+    within = ranges_field(
+        required=False, help_text="The ranges that `segments` replace; by default the whole list."
+    )
+    comments = serializers.ListField(
+        child=CommentSerializer(),
+        max_length=MAX_ITEMS,
+        required=False,
+        help_text="Each replaces the comment on its action. An empty text removes it.",
+    )
+    seen = ranges_field(required=False, help_text="Ranges of actions that were looked at.")
+    active_seconds = NumberField(
+        min_value=0, max_value=10**7, required=False, help_text="The total working time so far."
+    )
+
+
+class RestoreSerializer(VersionSerializer):
+    submission = serializers.IntegerField(help_text="An id from the annotation's history.")
+
+
+class SkipSerializer(Shape):
+    reason = serializers.CharField(max_length=500)
+
+
+class SavedSerializer(Shape):
+    id = serializers.IntegerField()
+    version = serializers.IntegerField()
+    state = serializers.ChoiceField(Annotation.State.choices)
+    labels = LabelSerializer(source="project.labels", many=True)
+
+
+class AnnotationSerializer(SavedSerializer):
+    """A working copy. It must never tell whether the list is a gold check."""
+
+    project = serializers.IntegerField(source="project_id")
+    list = serializers.IntegerField(source="stored_list_id")
+    list_hash = serializers.CharField(source="stored_list.list_hash")
+    length = serializers.IntegerField(source="stored_list.length")
+    kind = serializers.CharField(help_text="submission or gold.")
+    started_from = serializers.CharField(help_text="blank, rules, or a model such as crf:3.")
+    segments = StoredSegmentsField()
+    comments = CommentSerializer(many=True)
+    active_seconds = serializers.FloatField()
+    skip_reason = serializers.CharField(allow_blank=True)
+    submitted_before = serializers.SerializerMethodField()
+
+    def get_submitted_before(self, annotation: Annotation) -> bool:
+        return drafts.history(annotation).exists()
+
+
+class PastSubmissionSerializer(Shape):
+    id = serializers.IntegerField()
+    author = serializers.CharField(source="author.username")
+    kind = serializers.CharField()
+    created_at = serializers.DateTimeField()
+    started_from = serializers.CharField()
+    guide_version = serializers.IntegerField(allow_null=True)
+    active_seconds = serializers.FloatField(allow_null=True)
+    segments = serializers.SerializerMethodField()
+    comments = CommentSerializer(many=True)
+
+    @extend_schema_field(DraftSegmentSerializer(many=True))
+    def get_segments(self, submission: Submission) -> working.Rows:
+        return working.confirmed(unpack_spans(submission.spans))
+
+
+class AdjudicationSerializer(Shape):
+    annotation = AnnotationSerializer()
+    sides = PastSubmissionSerializer(many=True)
+    disputes = ranges_field(help_text="The ranges of actions where the annotators differ.")

@@ -1,0 +1,37 @@
+// Calls the REST API as the logged-in user.
+
+import { Failure } from "../state/saver.js";
+
+const TIMEOUT_MS = 20_000;
+// Browsers let a request outlive its page only while the bodies in flight total under 64 KiB.
+const KEEPALIVE_BYTES = 60_000;
+
+/** Read for each request, because logging in again replaces it. */
+export const csrfToken = () => /(?:^|; )csrftoken=([^;]*)/.exec(document.cookie)?.[1] ?? "";
+
+/**
+ * @param {"GET" | "POST" | "PATCH"} method
+ * @param {string} url
+ * @param {object} [content]
+ * @returns {Promise<any>}
+ * @throws {Failure}
+ */
+export async function call(method, url, content) {
+  const body = content && new Blob([JSON.stringify(content)], { type: "application/json" });
+  let response, answer;
+  try {
+    response = await fetch(url, {
+      method,
+      body,
+      headers: { "X-CSRFToken": csrfToken() },
+      keepalive: body && body.size < KEEPALIVE_BYTES,
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    });
+    answer = await response.json();
+  } catch {
+    throw new Failure(0, "The server cannot be reached. Check the connection, then try again.");
+  }
+  if (response.ok) return answer;
+  const message = answer?.error?.message ?? `The server answered ${response.status}.`;
+  throw new Failure(response.status, message);
+}

@@ -1,0 +1,75 @@
+// Keeps unsaved edits in the browser's storage, where a later page finds them.
+
+/** @import { Backup } from "../state/saver.js" */
+/** @import { Annotation } from "./page.js" */
+
+const FORMAT = 1;
+
+export class Backups {
+  /** False once the browser has refused to store one: it is full, or storage is turned off. */
+  working = true;
+
+  /** @param {Annotation} annotation */
+  constructor({ id, list_hash }) {
+    this.prefix = `labelr:${FORMAT}:${id}:${list_hash}:`;
+    // Each tab has a key of its own, so that two tabs never replace each other's backup.
+    this.key = `${this.prefix}edits:${Date.now()}:${Math.random()}`;
+  }
+
+  /** @param {Backup | null} backup */
+  keep(backup) {
+    this.working = this.#store(this.key, backup);
+  }
+
+  /**
+   * What other tabs left, oldest first.
+   * @returns {{ backup: Backup, forget: () => void }[]}
+   */
+  leftBehind() {
+    const keys = this.#try(() => Object.keys(localStorage)) ?? [];
+    return keys
+      .filter((key) => key.startsWith(`${this.prefix}edits:`) && key !== this.key)
+      .sort()
+      .map((key) => ({ backup: this.#read(key), forget: () => void this.#store(key, null) }))
+      .filter(({ backup }) => backup);
+  }
+
+  /** @returns {number | null} Where the cursor was when the list was last left unfinished. */
+  get place() {
+    return this.#read(`${this.prefix}place`);
+  }
+
+  set place(cursor) {
+    this.#store(`${this.prefix}place`, cursor);
+  }
+
+  /** @param {string} key */
+  #read(key) {
+    return this.#try(() => JSON.parse(localStorage.getItem(key) ?? "null")) ?? null;
+  }
+
+  /**
+   * @param {string} key
+   * @param {unknown} value
+   */
+  #store(key, value) {
+    const stored = this.#try(() => {
+      if (value === null) localStorage.removeItem(key);
+      else localStorage.setItem(key, JSON.stringify(value));
+      return true;
+    });
+    return stored ?? false;
+  }
+
+  /**
+   * @template T
+   * @param {() => T} use
+   */
+  #try(use) {
+    try {
+      return use();
+    } catch {
+      return undefined;
+    }
+  }
+}

@@ -1,0 +1,116 @@
+// The mouse on the list: place the cursor, drag out a range, drag a boundary, pick a side.
+
+import { blockAt } from "../state/segments.js";
+import { byId, make } from "./dom.js";
+
+/** @import { List } from "./list.js" */
+/** @import { Page } from "./page.js" */
+
+/**
+ * @param {Page} page
+ * @param {List} list
+ */
+export function listenToPointer(page, list) {
+  const { editor } = page;
+  const { element } = list;
+  /** @param {number} clientY */
+  const yInList = (clientY) => clientY - element.getBoundingClientRect().top + element.scrollTop;
+
+  /**
+   * Follow the pointer until it is let go, and scroll while it is past an edge.
+   * @param {PointerEvent} down
+   * @param {(y: number) => void} onMove
+   * @param {(released: boolean) => void} [onEnd]
+   */
+  function drag(down, onMove, onEnd) {
+    const over = new AbortController();
+    let { clientY } = down;
+    const follow = () => {
+      const { top, bottom } = element.getBoundingClientRect();
+      const inside = Math.min(Math.max(clientY, top), bottom - 1);
+      if (inside !== clientY) list.scrollTo(element.scrollTop + (clientY - inside) / 2);
+      onMove(yInList(inside));
+    };
+    const everyFrame = () => {
+      if (over.signal.aborted) return;
+      follow();
+      page.paint();
+      requestAnimationFrame(everyFrame);
+    };
+    /** @param {PointerEvent} event */
+    const end = (event) => {
+      const released = event.type === "pointerup";
+      if (released) {
+        ({ clientY } = event);
+        follow();
+      }
+      over.abort();
+      onEnd?.(released);
+      page.repaint();
+    };
+    const options = { signal: over.signal };
+    addEventListener("pointermove", (event) => ({ clientY } = event), options);
+    addEventListener("pointerup", end, options);
+    addEventListener("pointercancel", end, options);
+    requestAnimationFrame(everyFrame);
+  }
+
+  /**
+   * @param {PointerEvent} down
+   * @param {number} from
+   */
+  function dragBoundary(down, from) {
+    const lowest = blockAt(editor.segments, from - 1, editor.length)[0];
+    const highest = blockAt(editor.segments, from, editor.length)[1];
+    const line = byId("bands").appendChild(make("div", "boundary"));
+    let to = from;
+    element.classList.add("dragging");
+    /** @param {number} y */
+    const onMove = (y) => {
+      const action = list.actionAt(y);
+      const nearer = y - list.yOf(action) < list.yOf(action + 1) - y ? action : action + 1;
+      to = Math.min(Math.max(nearer, lowest), highest);
+      line.style.top = `${list.yOf(to)}px`;
+    };
+    drag(down, onMove, (released) => {
+      line.remove();
+      element.classList.remove("dragging");
+      editor.moveTo(released ? to : from);
+      if (released) editor.moveBoundary(from, to);
+    });
+  }
+
+  element.addEventListener("pointerdown", (event) => {
+    const target = /** @type {HTMLElement} */ (event.target);
+    const onScrollbar = target === element && event.offsetX >= element.clientWidth;
+    if (event.button !== 0 || onScrollbar) return;
+    const band = /** @type {HTMLElement | null} */ (target.closest(".band"));
+    const action = list.actionAt(yInList(event.clientY));
+    list.keysFrom = null;
+    page.say("");
+    if (target.matches(".grip")) return dragBoundary(event, Number(band?.dataset.start));
+    editor.moveTo(action, event.shiftKey);
+    if (event.pointerType === "touch" || target.matches(".raw") || band?.dataset.lane) return;
+    drag(event, (y) => {
+      const reached = list.actionAt(y);
+      if (reached !== editor.cursor) editor.moveTo(reached, true);
+    });
+  });
+
+  // On a click, not a press, so that a finger that scrolls changes nothing.
+  element.addEventListener("click", (event) => {
+    const target = /** @type {HTMLElement} */ (event.target);
+    const lane = target.closest(".band")?.getAttribute("data-lane");
+    if (target.matches(".raw")) void list.toggleRaw(editor.cursor);
+    else if (lane) page.pick(page.sides[Number(lane)]);
+    page.repaint();
+  });
+
+  // Rows let the pointer through, so the list itself offers the text that a narrow column cuts.
+  element.addEventListener("pointermove", (event) => {
+    const action = list.actionAt(yInList(event.clientY));
+    const cells = document.querySelectorAll(`#action-${action} > :is(.text, .selected)`);
+    const cut = [...cells].filter((cell) => cell.scrollWidth > cell.clientWidth);
+    element.title = cut.map((cell) => cell.textContent).join("\n");
+  });
+}

@@ -1,0 +1,73 @@
+"""The editor page, for annotating a list and for adjudicating it."""
+
+from pathlib import Path
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import path, reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from annotations.api.draft_shapes import AdjudicationSerializer, AnnotationSerializer
+from annotations.models import StoredList
+from annotations.replays import Game
+from annotations.services import access, adjudication, lists, opening, projects
+from frontend import editor_data
+from frontend.requests import number, person
+
+STATIC = Path(__file__).parent.parent / "static"
+# Named in the page, so that the browser fetches them at once and not import by import.
+MODULES = sorted(file.relative_to(STATIC).as_posix() for file in STATIC.glob("editor/*/*.js"))
+
+
+@require_safe
+@never_cache
+def editor(request: HttpRequest, list_id: int) -> HttpResponse:
+    stored_list = access.list_for(request.user, list_id)
+    annotation = opening.open_annotation(stored_list=stored_list, user=person(request))
+    work = {"annotation": AnnotationSerializer(annotation).data, "sides": [], "disputes": []}
+    return _page(request, stored_list, work)
+
+
+@require_safe
+@never_cache
+def adjudicate(request: HttpRequest, list_id: int) -> HttpResponse:
+    stored_list = access.list_for(request.user, list_id, admin=True)
+    opened = adjudication.open_adjudication(stored_list=stored_list, user=person(request))
+    return _page(request, stored_list, AdjudicationSerializer(opened).data)
+
+
+def _page(request: HttpRequest, stored_list: StoredList, work: dict[str, Any]) -> HttpResponse:
+    project, annotation = stored_list.project, work["annotation"]
+    actions = lists.actions_of(stored_list)
+    game = Game.from_bytes(stored_list.replay.data.content)
+    admin = access.is_admin(request.user, project)
+    data = {
+        **work,
+        "actions": editor_data.action_columns(actions),
+        "map": editor_data.map_of(game, stored_list.player, actions),
+        "at": number(request.GET, "at") if "at" in request.GET else None,
+        "urls": {
+            "annotation": reverse("api:annotation", args=[annotation["id"]]),
+            "labels": reverse("api:labels", args=[project.id]),
+            "raw": reverse("api:raw-actions", args=[stored_list.id, 0]),
+        },
+    }
+    context = {
+        "project": project,
+        "list": stored_list,
+        "replay": stored_list.replay,
+        "guide": projects.current_guide(project),
+        "adjudicating": annotation["kind"] == "gold",
+        "may_create_labels": admin or project.annotators_create_labels,
+        "modules": MODULES,
+        "data": data,
+    }
+    return render(request, "editor/page.html", context)
+
+
+urlpatterns = [
+    path("lists/<int:list_id>/", editor, name="editor"),
+    path("lists/<int:list_id>/adjudicate/", adjudicate, name="adjudicate"),
+]
