@@ -43,7 +43,9 @@ def action_columns(actions: ActionList) -> dict[str, Any]:
 def _likeness(actions: ActionList) -> NDArray[np.intp]:
     clean = actions.clean
     types: dict[str, int] = {}
-    main = [types.setdefault(units[0][0] if units else "", len(types)) for units in actions.selections]
+    main = [
+        types.setdefault(units[0][0] if units else "", len(types)) for units in actions.selections
+    ]
     aimed = np.isin(clean.kind, AIMED)
     parts = (
         clean.kind,
@@ -69,7 +71,9 @@ def map_of(game: Game, number: int, actions: ActionList) -> dict[str, Any]:
         return {"size": game.map_size, "things": things, "complete": False}
 
     team = game.player(number).team
-    sides = {other.number: Side.ALLY if other.team == team else Side.ENEMY for other in game.players}
+    sides = {
+        other.number: Side.ALLY if other.team == team else Side.ENEMY for other in game.players
+    }
     sides[number] = Side.OWN
     units = game.tracker.units
     shown = np.isin(units.unit_class, list(SIZES))

@@ -93,7 +93,7 @@ class RestoreSerializer(VersionSerializer):
     submission = serializers.IntegerField(help_text="An id from the annotation's history.")
 
 
-class SkipSerializer(Shape):
+class SkipReasonSerializer(Shape):
     reason = serializers.CharField(max_length=500)
 
 

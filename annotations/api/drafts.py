@@ -1,15 +1,13 @@
 """Annotate a list: open it, save, submit, skip, and go back to an earlier submission."""
 
-from typing import Any, cast
+from typing import Any
 
-from django.contrib.auth.models import User
 from django.urls import path
 from drf_spectacular.utils import OpenApiExample, extend_schema
-from rest_framework.generics import ListAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
+from annotations.api.base import View
 from annotations.api.draft_shapes import (
     AdjudicationSerializer,
     AnnotationSerializer,
@@ -17,10 +15,9 @@ from annotations.api.draft_shapes import (
     RestoreSerializer,
     SavedSerializer,
     SaveSerializer,
-    Shape,
-    SkipSerializer,
+    SkipReasonSerializer,
 )
-from annotations.models import Submission
+from annotations.models import Annotation
 from annotations.services import access, adjudication, drafts, opening
 
 TAGS = ["annotating"]
@@ -47,42 +44,47 @@ PART = OpenApiExample(
 )
 
 
-def _given(shape: type[Shape], request: Request) -> dict[str, Any]:
-    serializer = shape(data=request.data)
-    serializer.is_valid(raise_exception=True)
-    return dict(serializer.validated_data)
+class OwnAnnotationView(View):
+    def annotation(self) -> Annotation:
+        return drafts.annotation_for(self.user, self.kwargs["annotation_id"])
+
+    def changes(self) -> dict[str, Any]:
+        """Never partial, as other PATCH bodies are: a version, and whole segments, are required."""
+        checked = SaveSerializer(data=self.request.data)
+        checked.is_valid(raise_exception=True)
+        given = dict(checked.validated_data)
+        return {"version": given.pop("version"), "patch": drafts.Patch(**given)}
 
 
 @extend_schema(tags=TAGS)
-class OpenView(APIView):
+class OpenView(View):
     @extend_schema(operation_id="open_annotation", request=None, responses=AnnotationSerializer)
     def post(self, request: Request, list_id: int) -> Response:
         """Your working copy of a list. A new one holds the pre-label, or nothing if it is blind."""
-        stored_list = access.list_for(request.user, list_id)
-        annotation = opening.open_annotation(stored_list=stored_list, user=cast(User, request.user))
+        stored_list = access.list_for(self.user, list_id)
+        annotation = opening.open_annotation(stored_list=stored_list, user=self.user)
         return Response(AnnotationSerializer(annotation).data)
 
 
 @extend_schema(tags=TAGS)
-class AdjudicateView(APIView):
+class AdjudicateView(View):
     @extend_schema(operation_id="open_adjudication", request=None, responses=AdjudicationSerializer)
     def post(self, request: Request, list_id: int) -> Response:
         """For admins: a list's submissions, their disputes, and a working copy to submit as gold.
 
         What you submit for this list as an annotator afterwards stays out of agreement.
         """
-        stored_list = access.list_for(request.user, list_id, admin=True)
-        user = cast(User, request.user)
-        opened = adjudication.open_adjudication(stored_list=stored_list, user=user)
+        stored_list = access.list_for(self.user, list_id, admin=True)
+        opened = adjudication.open_adjudication(stored_list=stored_list, user=self.user)
         return Response(AdjudicationSerializer(opened).data)
 
 
 @extend_schema(tags=TAGS)
-class AnnotationView(APIView):
+class AnnotationView(OwnAnnotationView):
     @extend_schema(operation_id="read_annotation", responses=AnnotationSerializer)
     def get(self, request: Request, annotation_id: int) -> Response:
         """One of your own working copies."""
-        annotation = drafts.annotation_for(request.user, annotation_id)
+        annotation = self.annotation()
         return Response(AnnotationSerializer(annotation).data)
 
     @extend_schema(
@@ -93,15 +95,13 @@ class AnnotationView(APIView):
     )
     def patch(self, request: Request, annotation_id: int) -> Response:
         """Save a draft, which may have gaps. A stale `version` gets 409 and changes nothing."""
-        annotation = drafts.annotation_for(request.user, annotation_id)
-        given = _given(SaveSerializer, request)
-        version = given.pop("version")
-        drafts.save(annotation=annotation, version=version, patch=drafts.Patch(**given))
+        annotation = self.annotation()
+        drafts.save(annotation=annotation, **self.changes())
         return Response(SavedSerializer(annotation).data)
 
 
 @extend_schema(tags=TAGS)
-class SubmitView(APIView):
+class SubmitView(OwnAnnotationView):
     @extend_schema(
         operation_id="submit_annotation",
         request=SaveSerializer,
@@ -110,42 +110,38 @@ class SubmitView(APIView):
     )
     def post(self, request: Request, annotation_id: int) -> Response:
         """Save any changes and submit. Every action needs a label, or nothing is changed."""
-        annotation = drafts.annotation_for(request.user, annotation_id)
-        given = _given(SaveSerializer, request)
-        version = given.pop("version")
-        made = drafts.submit(annotation=annotation, version=version, patch=drafts.Patch(**given))
+        annotation = self.annotation()
+        made = drafts.submit(annotation=annotation, **self.changes())
         return Response(PastSubmissionSerializer(made).data)
 
 
 @extend_schema(tags=TAGS)
-class SkipView(APIView):
+class SkipView(OwnAnnotationView):
     @extend_schema(
         operation_id="skip_annotation",
-        request=SkipSerializer,
+        request=SkipReasonSerializer,
         responses=SavedSerializer,
         examples=[OpenApiExample("Skip", {"reason": "The player left."}, request_only=True)],
     )
     def post(self, request: Request, annotation_id: int) -> Response:
         """Give the list back to the queue, for others. Your draft is kept."""
-        annotation = drafts.annotation_for(request.user, annotation_id)
-        drafts.skip(annotation=annotation, **_given(SkipSerializer, request))
+        annotation = self.annotation()
+        drafts.skip(annotation=annotation, **self.valid(SkipReasonSerializer))
         return Response(SavedSerializer(annotation).data)
 
 
-@extend_schema(tags=TAGS, operation_id="annotation_history")
-class HistoryView(ListAPIView[Submission]):
-    """Your submissions of this list, newest first. For an adjudication, every gold version."""
-
+@extend_schema(tags=TAGS)
+class HistoryView(OwnAnnotationView):
     serializer_class = PastSubmissionSerializer
-    filter_backends = ()
 
-    def get_queryset(self) -> Any:
-        annotation = drafts.annotation_for(self.request.user, self.kwargs["annotation_id"])
-        return drafts.history(annotation).select_related("author")
+    @extend_schema(operation_id="annotation_history", responses=PastSubmissionSerializer(many=True))
+    def get(self, request: Request, annotation_id: int) -> Response:
+        """Your submissions of this list, newest first. For an adjudication, every gold version."""
+        return self.page_of(drafts.history(self.annotation()).select_related("author"))
 
 
 @extend_schema(tags=TAGS)
-class RestoreView(APIView):
+class RestoreView(OwnAnnotationView):
     @extend_schema(
         operation_id="restore_annotation",
         request=RestoreSerializer,
@@ -154,8 +150,8 @@ class RestoreView(APIView):
     )
     def post(self, request: Request, annotation_id: int) -> Response:
         """Put an earlier submission's segments in the draft. They count once you submit."""
-        annotation = drafts.annotation_for(request.user, annotation_id)
-        given = _given(RestoreSerializer, request)
+        annotation = self.annotation()
+        given = self.valid(RestoreSerializer)
         drafts.restore(
             annotation=annotation, version=given["version"], submission_id=given["submission"]
         )

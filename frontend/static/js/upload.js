@@ -36,7 +36,10 @@ async function filesIn(entry) {
 /** @param {string} name @param {string} message */
 function fail(name, message) {
   const item = failures.appendChild(document.createElement("li"));
-  item.append(Object.assign(document.createElement("strong"), { textContent: name }), ` ${message}`);
+  item.append(
+    Object.assign(document.createElement("strong"), { textContent: name }),
+    ` ${message}`,
+  );
   show();
 }
 
@@ -44,7 +47,9 @@ function show() {
   const busy = ended < sent.size;
   panel.hidden = !busy && !failures.children.length;
   bar.hidden = !busy;
-  status.textContent = busy ? `Sending files: ${ended} of ${sent.size}. Keep this page open.` : "Not sent:";
+  status.textContent = busy
+    ? `Sending files: ${ended} of ${sent.size}. Keep this page open.`
+    : "Not sent:";
   bar.max = [...sent.keys()].reduce((sum, file) => sum + file.size, 1);
   bar.value = [...sent.values()].reduce((sum, bytes) => sum + bytes, 0);
 }
@@ -79,7 +84,7 @@ async function send(file) {
 
 async function sender() {
   senders += 1;
-  for (let file; (file = waiting.shift()); ) {
+  for (let file; (file = waiting.shift());) {
     await send(file);
     ended += 1;
     show();

@@ -180,7 +180,10 @@ export class Editor {
   /** Make the last correction in all similar places, as one undo step. Returns how many. */
   repeat() {
     const found = this.similar;
-    const segments = found.reduce((all, f) => edits.replace(all, f.range, f.segments), this.segments);
+    const segments = found.reduce(
+      (all, f) => edits.replace(all, f.range, f.segments),
+      this.segments,
+    );
     this.draft.edit({ segments }, this.cursor);
     return found.length;
   }

@@ -44,7 +44,7 @@ export class Review {
   seenRanges() {
     /** @type {Range[]} */
     const ranges = [];
-    for (let start = this.#seen.indexOf(1); start >= 0; ) {
+    for (let start = this.#seen.indexOf(1); start >= 0;) {
       const end = this.#seen.indexOf(0, start);
       ranges.push([start, end < 0 ? this.#seen.length : end]);
       start = end < 0 ? -1 : this.#seen.indexOf(1, end);

@@ -29,7 +29,10 @@ export class Bands {
 
   /** @param {Range} rows */
   paint(rows) {
-    const looks = [...this.#own(rows), ...this.page.sides.flatMap((s, i) => this.#side(s, i, rows))];
+    const looks = [
+      ...this.#own(rows),
+      ...this.page.sides.flatMap((s, i) => this.#side(s, i, rows)),
+    ];
     const wanted = new Map();
     for (const look of looks) {
       const [top, bottom] = look.range.map((action) => this.list.yOf(action));
@@ -46,7 +49,7 @@ export class Bands {
   *#own([first, last]) {
     const { editor, labels, review } = this.page;
     const similar = editor.similar.filter(({ range }) => range[1] > first && range[0] < last);
-    for (let action = first; action < last; ) {
+    for (let action = first; action < last;) {
       const range = blockAt(editor.segments, action, editor.length);
       const segment = segmentAt(editor.segments, action);
       const disputed = review.disputes.some(([start, end]) => start < range[1] && end > range[0]);

@@ -51,7 +51,9 @@ export function commandsFor({ page, list, finder, dialogs, saver }) {
   function toggleGuide() {
     const guide = byId("guide");
     guide.hidden = !guide.hidden;
-    document.querySelector("[aria-controls=guide]")?.setAttribute("aria-expanded", String(!guide.hidden));
+    document
+      .querySelector("[aria-controls=guide]")
+      ?.setAttribute("aria-expanded", String(!guide.hidden));
   }
 
   function comment() {
@@ -72,10 +74,16 @@ export function commandsFor({ page, list, finder, dialogs, saver }) {
   const next = page.adjudicating ? "Next dispute" : "Next gap, or next least sure segment";
   return {
     "Move (with Shift: select a range)": {
-      down: move(["ArrowDown"], "Next action", (extend) => editor.moveTo(editor.cursor + 1, extend)),
-      up: move(["ArrowUp"], "Previous action", (extend) => editor.moveTo(editor.cursor - 1, extend)),
+      down: move(["ArrowDown"], "Next action", (extend) =>
+        editor.moveTo(editor.cursor + 1, extend),
+      ),
+      up: move(["ArrowUp"], "Previous action", (extend) =>
+        editor.moveTo(editor.cursor - 1, extend),
+      ),
       next: move(["ArrowRight", "j"], "Next segment", (extend) => editor.moveBySegment(1, extend)),
-      previous: move(["ArrowLeft", "k"], "Previous segment", (extend) => editor.moveBySegment(-1, extend)),
+      previous: move(["ArrowLeft", "k"], "Previous segment", (extend) =>
+        editor.moveBySegment(-1, extend),
+      ),
       pageDown: move(["PageDown"], "Next screen", (extend) => list.turnPage(1, extend), 0),
       pageUp: move(["PageUp"], "Previous screen", (extend) => list.turnPage(-1, extend), 0),
       first: move(["Home"], "First action", (extend) => editor.moveTo(0, extend)),
@@ -84,34 +92,116 @@ export function commandsFor({ page, list, finder, dialogs, saver }) {
     Edit: {
       accept: act(["Enter"], "Accept the segment and go on", () => editor.accept(), "", 4),
       acceptScreen: act(["Space"], "Accept all on the screen and turn the page", acceptScreen),
-      split: act(["s"], "Split: a segment begins at this action", () => editor.split(), "A split goes on a later action of a segment."),
-      merge: act(["m"], "Merge with the next segment, or merge the range", () => editor.merge(1), noNeighbour),
-      mergeUp: act(["Shift+m"], "Merge with the previous segment", () => editor.merge(-1), noNeighbour),
-      giveUp: act(["u"], "Move the boundary: up to here joins the segment above", () => editor.give(-1), noNeighbour),
-      giveDown: act(["d"], "Move the boundary: from here joins the segment below", () => editor.give(1), noNeighbour),
-      clear: act(["Delete", "Backspace"], "Remove the label", () => editor.clear(), "There is no label here."),
-      repeat: act(["r"], "Repeat the last correction in all similar places", repeat, "No place is like your last correction."),
+      split: act(
+        ["s"],
+        "Split: a segment begins at this action",
+        () => editor.split(),
+        "A split goes on a later action of a segment.",
+      ),
+      merge: act(
+        ["m"],
+        "Merge with the next segment, or merge the range",
+        () => editor.merge(1),
+        noNeighbour,
+      ),
+      mergeUp: act(
+        ["Shift+m"],
+        "Merge with the previous segment",
+        () => editor.merge(-1),
+        noNeighbour,
+      ),
+      giveUp: act(
+        ["u"],
+        "Move the boundary: up to here joins the segment above",
+        () => editor.give(-1),
+        noNeighbour,
+      ),
+      giveDown: act(
+        ["d"],
+        "Move the boundary: from here joins the segment below",
+        () => editor.give(1),
+        noNeighbour,
+      ),
+      clear: act(
+        ["Delete", "Backspace"],
+        "Remove the label",
+        () => editor.clear(),
+        "There is no label here.",
+      ),
+      repeat: act(
+        ["r"],
+        "Repeat the last correction in all similar places",
+        repeat,
+        "No place is like your last correction.",
+      ),
       undo: act(["z", "Ctrl+z"], "Undo", () => editor.undo(), "Nothing to undo."),
-      redo: act(["Shift+z", "Ctrl+y", "Ctrl+Shift+z"], "Redo", () => editor.redo(), "Nothing to redo."),
+      redo: act(
+        ["Shift+z", "Ctrl+y", "Ctrl+Shift+z"],
+        "Redo",
+        () => editor.redo(),
+        "Nothing to redo.",
+      ),
     },
     Find: {
-      nextOpen: act(["n"], next, () => review.next(), "Nothing is left open. Ctrl+Enter submits.", 6),
-      back: act(["Shift+n"], "Back to the one before", () => review.back(), "There is none before.", 6),
-      goTo: { keys: ["g"], help: "Go to a row on the screen: then press the key beside it", run: () => (list.keysFrom = list.visible[0]) },
-      search: { keys: ["f", "/", "Ctrl+f"], help: "Search, or jump to a time (4:30) or action (#120)", run: () => finder.open() },
+      nextOpen: act(
+        ["n"],
+        next,
+        () => review.next(),
+        "Nothing is left open. Ctrl+Enter submits.",
+        6,
+      ),
+      back: act(
+        ["Shift+n"],
+        "Back to the one before",
+        () => review.back(),
+        "There is none before.",
+        6,
+      ),
+      goTo: {
+        keys: ["g"],
+        help: "Go to a row on the screen: then press the key beside it",
+        run: () => (list.keysFrom = list.visible[0]),
+      },
+      search: {
+        keys: ["f", "/", "Ctrl+f"],
+        help: "Search, or jump to a time (4:30) or action (#120)",
+        run: () => finder.open(),
+      },
       nextMatch: act([".", "F3"], "Next match", () => finder.step(1), noMatch),
       previousMatch: act([",", "Shift+F3"], "Previous match", () => finder.step(-1), noMatch),
       raw: act(["o"], "Open the raw actions behind this row", () => list.toggleRaw(editor.cursor)),
       dismiss: { keys: ["Escape"], help: "End the range, search or comparison", run: dismiss },
     },
     "This list": {
-      submit: act(["Ctrl+Enter"], page.adjudicating ? "Save as gold" : "Submit, and go to the next list", () => dialogs.askToSubmit()),
+      submit: act(
+        ["Ctrl+Enter"],
+        page.adjudicating ? "Save as gold" : "Submit, and go to the next list",
+        () => dialogs.askToSubmit(),
+      ),
       comment: act(["c"], "Comment on the segment", comment),
       guide: { keys: ["Shift+g"], help: "Show the guide beside the list", run: toggleGuide },
-      newLabel: act(["Shift+l"], "Create a label", () => dialogs.open("label-dialog"), "In this project, only admins create labels."),
-      history: { keys: ["Shift+h"], help: "View or restore earlier submissions", run: () => dialogs.showHistory() },
-      skip: act(["Shift+x"], "Skip this list, with a reason", () => !page.adjudicating && dialogs.open("skip-dialog"), "An adjudication is not skipped: just leave it."),
-      save: { keys: ["Ctrl+s"], help: "Save now (it also saves by itself)", run: () => void saver.save() },
+      newLabel: act(
+        ["Shift+l"],
+        "Create a label",
+        () => dialogs.open("label-dialog"),
+        "In this project, only admins create labels.",
+      ),
+      history: {
+        keys: ["Shift+h"],
+        help: "View or restore earlier submissions",
+        run: () => dialogs.showHistory(),
+      },
+      skip: act(
+        ["Shift+x"],
+        "Skip this list, with a reason",
+        () => !page.adjudicating && dialogs.open("skip-dialog"),
+        "An adjudication is not skipped: just leave it.",
+      ),
+      save: {
+        keys: ["Ctrl+s"],
+        help: "Save now (it also saves by itself)",
+        run: () => void saver.save(),
+      },
       help: { keys: ["?", "F1"], help: "Show these keys", run: () => dialogs.open("help-dialog") },
     },
   };

@@ -9,7 +9,14 @@ import { byId, make } from "./dom.js";
 
 const MODIFIERS = ["Shift", "Control", "Alt", "AltGraph", "Meta", "CapsLock"];
 /** @type {Record<string, string>} */
-const SHOWN = { ArrowDown: "↓", ArrowUp: "↑", ArrowLeft: "←", ArrowRight: "→", Escape: "Esc", Delete: "Del" };
+const SHOWN = {
+  ArrowDown: "↓",
+  ArrowUp: "↑",
+  ArrowLeft: "←",
+  ArrowRight: "→",
+  Escape: "Esc",
+  Delete: "Del",
+};
 
 export class Controls {
   /**
@@ -22,7 +29,9 @@ export class Controls {
     this.list = list;
     /** @type {Record<string, Command>} */
     this.commands = Object.assign({}, ...Object.values(groups));
-    this.byKey = new Map(Object.values(this.commands).flatMap((c) => c.keys.map((key) => [key, c])));
+    this.byKey = new Map(
+      Object.values(this.commands).flatMap((c) => c.keys.map((key) => [key, c])),
+    );
     document.addEventListener("keydown", (event) => this.#onKey(event));
     document.addEventListener("click", (event) => this.#onClick(event));
     for (const control of document.querySelectorAll("[data-command]")) {
@@ -108,8 +117,11 @@ export class Controls {
 
   /** @param {Record<string, Record<string, Command>>} groups */
   #listKeys(groups) {
-    const own = [{ keys: ["1…0"], help: "Label the segment or range, by the key beside the label" }];
-    if (this.page.adjudicating) own.push({ keys: ["Q", "W…"], help: "Pick a side, by the key above its column" });
+    const own = [
+      { keys: ["1…0"], help: "Label the segment or range, by the key beside the label" },
+    ];
+    if (this.page.adjudicating)
+      own.push({ keys: ["Q", "W…"], help: "Pick a side, by the key above its column" });
     const sections = Object.entries(groups).map(([heading, commands]) => {
       const entries = [...(heading === "Edit" ? own : []), ...Object.values(commands)];
       const lines = entries.flatMap(({ keys, help }) => [

@@ -49,12 +49,18 @@ export class Dialogs {
     const open = review.openDisputes().length;
     if (unlabelled) {
       review.next();
-      const left = open ? `${counted(open, "dispute")} to settle` : `${counted(unlabelled, "action")} to label`;
+      const left = open
+        ? `${counted(open, "dispute")} to settle`
+        : `${counted(unlabelled, "action")} to label`;
       return this.page.say(`Not yet: ${left}. Here is the next.`);
     }
     const rest = segments - confirmed;
     const counts = adjudicating
-      ? { Segments: segments, "Disputes settled": review.disputes.length - open, "Still open": open }
+      ? {
+          Segments: segments,
+          "Disputes settled": review.disputes.length - open,
+          "Still open": open,
+        }
       : { Confirmed: confirmed, "Seen, left as is": rest - unseen, "Never looked at": unseen };
     byId("submit-counts").replaceChildren(
       ...Object.entries(counts).map(([name, count]) =>
@@ -63,7 +69,10 @@ export class Dialogs {
     );
     const warning = byId("submit-warning");
     warning.hidden = adjudicating || !unseen;
-    setText(warning, `You never looked at ${counted(unseen, "segment")}. Submitting makes the pre-labels there your own.`);
+    setText(
+      warning,
+      `You never looked at ${counted(unseen, "segment")}. Submitting makes the pre-labels there your own.`,
+    );
     this.open("submit-dialog");
   }
 
@@ -83,7 +92,10 @@ export class Dialogs {
       return setText(note, error.message);
     }
     const some = "Restoring changes your draft only, and can be undone. It counts once you submit.";
-    setText(note, items.children.length ? some : "None yet. Each time you submit, it is kept here.");
+    setText(
+      note,
+      items.children.length ? some : "None yet. Each time you submit, it is kept here.",
+    );
     items.querySelector("button")?.focus();
   }
 
@@ -102,7 +114,10 @@ export class Dialogs {
     ];
     const view = () => {
       const name = date.toLocaleDateString([], { month: "short", day: "numeric" });
-      page.sides = [...page.sides.filter((s) => !s.earlier), { name, segments, comments, earlier: true }];
+      page.sides = [
+        ...page.sides.filter((s) => !s.earlier),
+        { name, segments, comments, earlier: true },
+      ];
       page.matches = differing.map(({ start }) => start);
       dialog.close();
       page.say(`Comparing with ${when}. The full stop key goes to each difference.`);
@@ -131,7 +146,10 @@ export class Dialogs {
       if (dialog.ariaBusy === "true") return;
       dialog.ariaBusy = "true";
       try {
-        await act(choice, Object.fromEntries(new FormData(/** @type {HTMLFormElement} */ (event.target))));
+        await act(
+          choice,
+          Object.fromEntries(new FormData(/** @type {HTMLFormElement} */ (event.target))),
+        );
         dialog.close();
       } catch (error) {
         if (!(error instanceof Failure)) throw error;

@@ -103,7 +103,8 @@ export class List {
     const url = this.page.data.urls.raw.replace(/0\/raw\/$/, `${action}/raw/`);
     const lines = await call("GET", url).then(
       /** @param {{ time: number, text: string }[]} rows */
-      (rows) => rows.map(({ time, text }) => `${clock(time)}.${Math.floor(time * 10) % 10}   ${text}`),
+      (rows) =>
+        rows.map(({ time, text }) => `${clock(time)}.${Math.floor(time * 10) % 10}   ${text}`),
       (failure) => [failure.message],
     );
     if (this.unfolded?.action === action) this.#unfold(action, lines);
@@ -112,15 +113,21 @@ export class List {
   paint() {
     const { editor, draft, labels, matches } = this.page;
     const [top, bottom] = this.visible;
-    const [first, last] = [Math.max(0, top - SPARE_ROWS), Math.min(this.length, bottom + SPARE_ROWS)];
+    const [first, last] = [
+      Math.max(0, top - SPARE_ROWS),
+      Math.min(this.length, bottom + SPARE_ROWS),
+    ];
     // The cursor's row always exists, because screen readers follow it.
     const actions = [editor.cursor, ...Array.from({ length: last - first }, (_, i) => first + i)];
-    const rows = this.#rows.show(new Map(actions.map((action) => [action, () => this.#row(action)])));
+    const rows = this.#rows.show(
+      new Map(actions.map((action) => [action, () => this.#row(action)])),
+    );
 
     const [start, end] = editor.anchor !== null || !editor.segment ? editor.target : [0, 0];
     const comments = new Map(draft.comments.map(({ action, text }) => [action, text]));
     for (const [action, row] of rows) {
-      const chosen = action >= start && action < end && !(this.page.review.dispute && editor.anchor === null);
+      const chosen =
+        action >= start && action < end && !(this.page.review.dispute && editor.anchor === null);
       const match = matches[bisect(matches.length, (i) => matches[i] >= action)] === action;
       row.classList.toggle("cursor", action === editor.cursor);
       row.classList.toggle("chosen", chosen);
@@ -169,7 +176,9 @@ export class List {
     row.style.top = `${this.yOf(action)}px`;
     if (this.unfolded?.action === action) {
       row.classList.add("unfolded");
-      row.append(make("div", "behind", ...this.unfolded.lines.map((line) => make("div", "", line))));
+      row.append(
+        make("div", "behind", ...this.unfolded.lines.map((line) => make("div", "", line))),
+      );
     }
     return row;
   }

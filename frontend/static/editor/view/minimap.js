@@ -27,7 +27,10 @@ export class Minimap {
     const known = complete && things.length > 0;
     /** @type {(ordered: number[], axis: 0 | 1) => [number, number]} */
     const extent = (ordered, axis) => {
-      const used = [...things.map((thing) => Number(thing[axis])), ...ordered.filter((v) => v >= 0)];
+      const used = [
+        ...things.map((thing) => Number(thing[axis])),
+        ...ordered.filter((v) => v >= 0),
+      ];
       if (!known && size[axis]) return [0, size[axis]];
       const low = used.reduce((a, b) => Math.min(a, b), 255);
       return [low - MARGIN, used.reduce((a, b) => Math.max(a, b), low) + MARGIN];
@@ -51,8 +54,14 @@ export class Minimap {
     const nearest = orders.toSorted((a, b) => distance(a) - distance(b)).slice(0, MOST_ORDERS);
     const pen = this.surface.begin();
     this.#drawThings(pen, actions.columns.loop[editor.cursor]);
-    this.#drawOrders(pen, nearest.sort((a, b) => a - b));
-    setText(byId("map-note"), orders.length ? counted(orders.length, "order") : "no order on the map");
+    this.#drawOrders(
+      pen,
+      nearest.sort((a, b) => a - b),
+    );
+    setText(
+      byId("map-note"),
+      orders.length ? counted(orders.length, "order") : "no order on the map",
+    );
   }
 
   get #scale() {

@@ -65,7 +65,11 @@ export class Page {
     this.draft = new Draft(annotation);
     this.editor = new Editor(this.actions, this.draft);
     const seen = annotation.segments.filter((segment) => segment.seen);
-    this.review = new Review(this.editor, seen.map((s) => [s.start, s.end]), data.disputes);
+    this.review = new Review(
+      this.editor,
+      seen.map((s) => [s.start, s.end]),
+      data.disputes,
+    );
     /** @type {Side[]} */
     this.sides = data.sides.map(({ author, kind, segments, comments }) => {
       const name = kind === "gold" ? `Gold by ${author}` : author;

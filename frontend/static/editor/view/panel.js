@@ -85,9 +85,13 @@ export class Panel {
     const state = JSON.stringify([label, standing, remarks]);
     if (state === this.#about) return;
     this.#about = state;
-    const named = label ? [coloured(make("span", "dot"), label.colour), make("strong", "", label.name), " "] : [];
+    const named = label
+      ? [coloured(make("span", "dot"), label.colour), make("strong", "", label.name), " "]
+      : [];
     byId("about").replaceChildren(...named, standing);
-    const lines = remarks.map(([name, text]) => make("li", "", make("strong", "", `${name}: `), text));
+    const lines = remarks.map(([name, text]) =>
+      make("li", "", make("strong", "", `${name}: `), text),
+    );
     byId("their-comments").replaceChildren(...lines);
   }
 
@@ -95,7 +99,10 @@ export class Panel {
     const { editor, review, adjudicating, data, labels } = this.page;
     const { segment } = editor;
     if (editor.anchor !== null) return "A label makes these one segment.";
-    if (!segment) return review.dispute ? "Pick a side, or label it yourself." : "A label goes on the shaded rows.";
+    if (!segment)
+      return review.dispute
+        ? "Pick a side, or label it yourself."
+        : "A label goes on the shaded rows.";
     const archived = labels.get(segment.label).archived ? "(archived) " : "";
     if (segment.confirmed) return `${archived}confirmed`;
     if (adjudicating) return archived + (review.dispute ? "now disputed" : "all agree");
@@ -115,7 +122,10 @@ export class Panel {
     if (unseen && !adjudicating) parts.push(`${unseen} not looked at`);
     if (unlabelled && !open) parts.push(`${counted(unlabelled, "action")} to label`);
     setText(byId("tally"), parts.join(" · "));
-    setText(byId("next-open"), adjudicating ? "Next dispute" : unlabelled ? "Next gap" : "Least sure");
+    setText(
+      byId("next-open"),
+      adjudicating ? "Next dispute" : unlabelled ? "Next gap" : "Least sure",
+    );
 
     const similar = editor.similar.length;
     byId("repeat").hidden = !similar;
@@ -129,7 +139,8 @@ export class Panel {
     if (state === "submitted") [text, tone] = [adjudicating ? "Gold" : "Submitted", "ok"];
     else if (state === "skipped") [text, tone] = ["Skipped", "warn"];
     else if (state === "assigned" && submittedBefore) [text, tone] = ["Another pass", "accent"];
-    else if (submittedBefore && state !== "opened") [text, tone] = ["Changes not submitted", "warn"];
+    else if (submittedBefore && state !== "opened")
+      [text, tone] = ["Changes not submitted", "warn"];
     else if (adjudicating) [text, tone] = ["Adjudication", "accent"];
     setText(byId("state"), text);
     byId("state").className = `chip ${tone}`;

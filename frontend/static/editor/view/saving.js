@@ -55,7 +55,10 @@ export class Saving {
     const [word, trouble] = {
       saved: ["Saved", ""],
       saving: ["Saving…", ""],
-      offline: [pending ? "Not saved" : "Offline", `No answer from the server. ${safety} it is back.`],
+      offline: [
+        pending ? "Not saved" : "Offline",
+        `No answer from the server. ${safety} it is back.`,
+      ],
       "signed-out": [
         "Not saved",
         `You are logged out, or this list is no longer open to you. ${safety} you are back in.`,

@@ -25,7 +25,8 @@ export class Timeline {
     this.list = list;
     this.duration = Math.max(1, page.actions.seconds(page.actions.length - 1));
     const [canvas, frame, needle] = /** @type {HTMLElement[]} */ ([...this.element.children]);
-    [this.frame, this.needle] = [frame, needle];
+    this.frame = frame;
+    this.needle = needle;
     this.surface = new Surface(/** @type {HTMLCanvasElement} */ (canvas), () => {
       this.#drawn = [];
       this.paint();
@@ -147,6 +148,9 @@ export class Timeline {
       });
     };
     for (const [id, row] of counts) stack(labels.get(id).colour, row);
-    stack(this.surface.colour("border"), totals.map((total, slice) => total - filled[slice]));
+    stack(
+      this.surface.colour("border"),
+      totals.map((total, slice) => total - filled[slice]),
+    );
   }
 }
