@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from annotations.replays import LANDED, ActionList, Game, Kind, Side, UnitClass, describe
+from annotations.replays import LANDED, ActionList, Game, Kind, UnitClass, describe
 
 ROLES = ["order", "select", "hotkey"]
 # For these the name says little: what matters is who was sent, and at what sort of thing.
@@ -58,28 +58,31 @@ def _likeness(actions: ActionList) -> NDArray[np.intp]:
     return np.unique(codes, return_inverse=True)[1]
 
 
-def map_of(game: Game, number: int, actions: ActionList) -> dict[str, Any]:
+def map_of(game: Game, number: int) -> dict[str, Any]:
     """The map's size, and its buildings and resources as [x, y, size, side, begun, died]."""
-    if game.tracker is None:
-        # All that is known is where this player began and placed buildings.
-        clean = actions.clean
-        built = (clean.kind == Kind.BUILD) & ~np.isnan(clean.x)
-        placed = zip(clean.x[built], clean.y[built], clean.loop[built], strict=True)
-        things = [[int(x), int(y), 3, "own", int(loop), -1] for x, y, loop in placed]
-        if actions.start:
-            things.append([*actions.start, 5, "own", 0, -1])
-        return {"size": game.map_size, "things": things, "complete": False}
-
     team = game.player(number).team
-    sides = {
-        other.number: Side.ALLY if other.team == team else Side.ENEMY for other in game.players
-    }
-    sides[number] = Side.OWN
-    units = game.tracker.units
-    shown = np.isin(units.unit_class, list(SIZES))
-    columns = (units.x, units.y, units.unit_class, units.owner, units.begun, units.died)
-    things = [
-        [x, y, SIZES[sort], sides.get(owner, Side.NEUTRAL).name.lower(), begun, died]
-        for x, y, sort, owner, begun, died in np.column_stack(columns)[shown].tolist()
-    ]
-    return {"size": game.map_size, "things": things, "complete": True}
+    sides = {player.number: "ally" if player.team == team else "enemy" for player in game.players}
+    sides[number] = "own"
+    if game.tracker is None:
+        things = [
+            [x, y, size, sides[player.number], loop, -1]
+            for player in game.players
+            for x, y, size, loop in _placed(player.actions)
+        ]
+    else:
+        units = game.tracker.units
+        shown = np.isin(units.unit_class, list(SIZES))
+        columns = (units.x, units.y, units.unit_class, units.owner, units.begun, units.died)
+        things = [
+            [x, y, SIZES[sort], sides.get(owner, "neutral"), begun, died]
+            for x, y, sort, owner, begun, died in np.column_stack(columns)[shown].tolist()
+        ]
+    return {"size": game.map_size, "things": things, "complete": game.tracker is not None}
+
+
+def _placed(actions: ActionList) -> list[list[float]]:
+    """Without tracker events, all that is known is where a player began and ordered buildings."""
+    clean = actions.clean
+    built = (clean.kind == Kind.BUILD) & ~np.isnan(clean.x)
+    rows = np.column_stack((clean.x, clean.y, np.full(len(clean), 3), clean.loop))[built]
+    return [*rows.round().tolist(), *([[*actions.start, 5, 0]] if actions.start else [])]

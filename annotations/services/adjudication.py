@@ -62,13 +62,17 @@ def open_adjudication(*, stored_list: StoredList, user: User) -> Adjudication:
             "started_from": STARTED_FROM,
         },
     )
-    # A copy that was only looked at follows the submissions that came since.
+    superseded = gold is not None and gold.author_id != user.id
+    if superseded and annotation.state == Annotation.State.SUBMITTED:
+        annotation.state = Annotation.State.OPENED
+        annotation.save(update_fields=["state"])
+    # A copy with no edits of its own follows the gold, or the submissions, that came since.
     if annotation.state == Annotation.State.OPENED:
         if gold:
             _begin(annotation, working.confirmed(unpack_spans(gold.spans)))
         else:
             _begin(annotation, [working.proposed(*segment, None) for segment in agreed])
-    if gold and gold.author_id != user.id:
+    if gold and superseded:
         sides.append(gold)
     return Adjudication(annotation, sides, disputes)
 

@@ -47,7 +47,7 @@ def annotation_for(user: access.Visitor, annotation_id: int) -> Annotation:
 
 @transaction.atomic
 def save(*, annotation: Annotation, version: int, patch: Patch) -> None:
-    """Only an edit makes a new version: looking and time spent do not, so a reader blocks nobody."""
+    """Only an edit makes a new version: looking does not, so an idle tab blocks nobody."""
     _lock(annotation, version)
     length = annotation.stored_list.length
     segments = _patched(annotation, patch)

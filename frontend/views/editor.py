@@ -42,11 +42,13 @@ def _page(request: HttpRequest, stored_list: StoredList, work: dict[str, Any]) -
     project, annotation = stored_list.project, work["annotation"]
     actions = lists.actions_of(stored_list)
     game = Game.from_bytes(stored_list.replay.data.content)
+    if game.tracker is None:
+        game = lists.game_of(stored_list.replay)
     admin = access.is_admin(request.user, project)
     data = {
         **work,
         "actions": editor_data.action_columns(actions),
-        "map": editor_data.map_of(game, stored_list.player, actions),
+        "map": editor_data.map_of(game, stored_list.player),
         "at": number(request.GET, "at") if "at" in request.GET else None,
         "urls": {
             "annotation": reverse("api:annotation", args=[annotation["id"]]),

@@ -19,7 +19,9 @@ def find():
 def chromium():
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
-            executable_path=find(), args=["--disable-background-networking"]
+            executable_path=find(),
+            args=["--disable-background-networking"],
+            ignore_default_args=["--hide-scrollbars"],
         )
         try:
             yield browser

@@ -91,16 +91,16 @@ export function commandsFor({ page, list, finder, dialogs, saver }) {
     },
     Edit: {
       accept: act(["Enter"], "Accept the segment and go on", () => editor.accept(), "", 4),
-      acceptScreen: act(["Space"], "Accept all on the screen and turn the page", acceptScreen),
+      acceptScreen: act(["Space"], "Accept the screen and turn the page", acceptScreen),
       split: act(
         ["s"],
-        "Split: a segment begins at this action",
+        "Split before this action",
         () => editor.split(),
         "A split goes on a later action of a segment.",
       ),
       merge: act(
         ["m"],
-        "Merge with the next segment, or merge the range",
+        "Merge with the next, or merge the range",
         () => editor.merge(1),
         noNeighbour,
       ),
@@ -112,13 +112,13 @@ export function commandsFor({ page, list, finder, dialogs, saver }) {
       ),
       giveUp: act(
         ["u"],
-        "Move the boundary: up to here joins the segment above",
+        "Give rows down to here to the segment above",
         () => editor.give(-1),
         noNeighbour,
       ),
       giveDown: act(
         ["d"],
-        "Move the boundary: from here joins the segment below",
+        "Give rows from here on to the segment below",
         () => editor.give(1),
         noNeighbour,
       ),
@@ -130,7 +130,7 @@ export function commandsFor({ page, list, finder, dialogs, saver }) {
       ),
       repeat: act(
         ["r"],
-        "Repeat the last correction in all similar places",
+        "Repeat the correction in similar places",
         repeat,
         "No place is like your last correction.",
       ),

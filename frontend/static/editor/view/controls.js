@@ -117,9 +117,7 @@ export class Controls {
 
   /** @param {Record<string, Record<string, Command>>} groups */
   #listKeys(groups) {
-    const own = [
-      { keys: ["1…0"], help: "Label the segment or range, by the key beside the label" },
-    ];
+    const own = [{ keys: ["1…0"], help: "Label the segment or range" }];
     if (this.page.adjudicating)
       own.push({ keys: ["Q", "W…"], help: "Pick a side, by the key above its column" });
     const sections = Object.entries(groups).map(([heading, commands]) => {
@@ -128,9 +126,10 @@ export class Controls {
         make("dt", "", ...keys.slice(0, 2).map((key) => make("kbd", "", shown(key)))),
         make("dd", "", help),
       ]);
-      return make("div", "", make("h3", "", heading), make("dl", "", ...lines));
+      return [make("h3", "", heading), make("dl", "", ...lines)];
     });
-    byId("keys").replaceChildren(...sections);
+    const columns = [0, 1].map((side) => sections.filter((_, i) => i % 2 === side).flat());
+    byId("keys").replaceChildren(...columns.map((column) => make("div", "", ...column)));
   }
 }
 

@@ -17,6 +17,10 @@ export class Dialogs {
     this.saver = saver;
     this.url = page.data.urls.annotation;
     for (const dialog of document.querySelectorAll("dialog")) {
+      // The key that opened a dialog must not also answer it by being held.
+      dialog.addEventListener("keydown", (event) => {
+        if (event.repeat && event.key === "Enter") event.preventDefault();
+      });
       dialog.addEventListener("close", () => {
         if (!document.querySelector("dialog[open]")) byId("list").focus();
       });

@@ -32,6 +32,7 @@ export class List {
     this.length = page.actions.length;
     this.bands = new Bands(page, this);
     byId("sheet").style.setProperty("--row", `${ROW}px`);
+    byId("sheet").classList.toggle("hours", page.actions.seconds(this.length - 1) >= 3600);
     this.#resize();
     this.#height = this.element.clientHeight;
     this.element.addEventListener("scroll", () => {
@@ -126,8 +127,7 @@ export class List {
     const [start, end] = editor.anchor !== null || !editor.segment ? editor.target : [0, 0];
     const comments = new Map(draft.comments.map(({ action, text }) => [action, text]));
     for (const [action, row] of rows) {
-      const chosen =
-        action >= start && action < end && !(this.page.review.dispute && editor.anchor === null);
+      const chosen = action >= start && action < end;
       const match = matches[bisect(matches.length, (i) => matches[i] >= action)] === action;
       row.classList.toggle("cursor", action === editor.cursor);
       row.classList.toggle("chosen", chosen);

@@ -53,15 +53,13 @@ export class Minimap {
     const distance = (/** @type {number} */ action) => Math.abs(action - editor.cursor);
     const nearest = orders.toSorted((a, b) => distance(a) - distance(b)).slice(0, MOST_ORDERS);
     const pen = this.surface.begin();
+    this.#drawGround(pen);
     this.#drawThings(pen, actions.columns.loop[editor.cursor]);
     this.#drawOrders(
       pen,
       nearest.sort((a, b) => a - b),
     );
-    setText(
-      byId("map-note"),
-      orders.length ? counted(orders.length, "order") : "no order on the map",
-    );
+    setText(byId("map-note"), orders.length ? counted(orders.length, "order") : "no orders");
   }
 
   get #scale() {
@@ -80,6 +78,16 @@ export class Minimap {
       surface.width / 2 + (x - (across[0] + across[1]) / 2) * this.#scale,
       surface.height / 2 - (y - (up[0] + up[1]) / 2) * this.#scale,
     ];
+  }
+
+  /** @param {CanvasRenderingContext2D} pen */
+  #drawGround(pen) {
+    const [left, top] = this.#point(this.across[0], this.up[1]).map(Math.round);
+    const [right, bottom] = this.#point(this.across[1], this.up[0]).map(Math.floor);
+    [pen.fillStyle, pen.strokeStyle] = ["surface", "border"].map((c) => this.surface.colour(c));
+    pen.roundRect(left + 0.5, top + 0.5, right - left - 1, bottom - top - 1, 6);
+    pen.fill();
+    pen.stroke();
   }
 
   /**
