@@ -1,0 +1,6 @@
+"""Writes real-format replays from scripts. `python -m tests.writer` rewrites the sample game."""
+
+from tests.writer.games import sample_game, script_game, scripted_game, table_one
+from tests.writer.script import Script
+
+__all__ = ["Script", "sample_game", "script_game", "scripted_game", "table_one"]
