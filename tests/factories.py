@@ -8,6 +8,7 @@ from annotations.models import Submission
 from annotations.segments import pack_spans
 from annotations.services import accounts, ingest, members, submissions
 from annotations.services.labels import LabelSet
+from tests.writer import scripted_game
 
 PASSWORD = "correct horse battery"
 
@@ -20,8 +21,6 @@ def member(project, name, role="annotator"):
 
 @cache
 def game_bytes(seed=0, minutes=3, **options):
-    from tests.writer import scripted_game
-
     return scripted_game(seed=seed, minutes=minutes, **options)
 
 

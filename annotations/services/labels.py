@@ -1,6 +1,7 @@
 """A project's label set: reading it through merges, and changing it."""
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -50,9 +51,13 @@ class LabelSet:
             resolved[spans[:, 2] == label_id, 2] = self.resolve(label_id).id
         return resolved
 
+    @cached_property
+    def names(self) -> dict[int, str]:
+        """The name that each id stands for now."""
+        return {label_id: self.resolve(label_id).name for label_id in self.by_id}
+
     def segments(self, spans: Spans) -> list[Segment]:
-        names = {label_id: self.resolve(label_id).name for label_id in self.by_id}
-        return [Segment(start, end, names[label]) for start, end, label in spans.tolist()]
+        return [Segment(start, end, self.names[label]) for start, end, label in spans.tolist()]
 
     @property
     def rule_names(self) -> dict[str, str]:

@@ -71,17 +71,17 @@ def _add(project: Project, submissions: Sequence[Submission]) -> None:
         sightings = Sighting.objects.filter(stored_list__in=list_ids)
         seen = set(sightings.values_list("stored_list", "user"))
         stored = Submission.objects.filter(stored_list__in=list_ids, latest=True)
-        latest = {_line(row): row for row in stored.defer("spans", "comments").order_by()}
+        latest = {line_of(row): row for row in stored.defer("spans", "comments").order_by()}
         superseded = []
         for row in batch:
             _check(row, labels)
             row.project, row.latest = project, True
             if row.kind == Kind.SUBMISSION and (row.stored_list_id, row.author_id) in seen:
                 row.after_sighting = True
-            if earlier := latest.get(_line(row)):
+            if earlier := latest.get(line_of(row)):
                 earlier.latest = False
                 superseded.append(earlier.id)
-            latest[_line(row)] = row
+            latest[line_of(row)] = row
         Submission.objects.filter(id__in=filter(None, superseded)).update(latest=False)
         Submission.objects.bulk_create(batch)
         tally.recount(list_ids)
@@ -90,7 +90,7 @@ def _add(project: Project, submissions: Sequence[Submission]) -> None:
             hook(project)
 
 
-def _line(row: Submission) -> tuple[object, ...]:
+def line_of(row: Submission) -> tuple[object, ...]:
     """Of the submissions that share this key, the newest counts."""
     whose = {Kind.SUBMISSION.value: row.author_id, Kind.MACHINE.value: row.started_from}
     return row.stored_list_id, str(row.kind), whose.get(row.kind)

@@ -28,7 +28,7 @@ def accept(*, project: Project, user: User, file: "File[bytes]") -> Job:
         raise TooLarge("too_large", f"{name} is larger than the limit of {limit >> 20:,} MB.")
     file.seek(0)
     if is_zip:
-        return _enqueue(UNPACK, project, user, name, {"file": _stage(file)})
+        return _enqueue(UNPACK, project, user, name, {"file": stage(file)})
     return _accept_replay(project, user, name, file.read())
 
 
@@ -39,11 +39,11 @@ def accept_sample(*, project: Project, user: User) -> Job:
 def _accept_replay(
     project: Project, user: User | None, name: str, data: bytes, key: str = ""
 ) -> Job:
-    payload = {"file": _stage(ContentFile(data)), "sha256": hashlib.sha256(data).hexdigest()}
+    payload = {"file": stage(ContentFile(data)), "sha256": hashlib.sha256(data).hexdigest()}
     return _enqueue(IMPORT, project, user, name, payload, key)
 
 
-def _stage(file: "File[bytes]") -> str:
+def stage(file: "File[bytes]") -> str:
     return default_storage.save(f"uploads/{uuid.uuid4().hex}", file)
 
 
