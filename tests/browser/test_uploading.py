@@ -1,0 +1,45 @@
+"""Adding replays on the library page: by choosing, by dropping, and a folder at a time."""
+
+from playwright.sync_api import expect
+
+from annotations.models import Job
+from tests.factories import game_bytes
+from tests.jobs import run_queued
+from tests.processes import wait_for
+
+DROP = """files => {
+  const dataTransfer = new DataTransfer();
+  for (const [name, bytes] of files) dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+  document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
+
+
+def test_dropped_files_show_progress_then_rows_and_their_own_errors(visit, owner, project):
+    page = visit(owner, f"/projects/{project.id}/")
+    page.evaluate(DROP, [["good.SC2Replay", list(game_bytes())], ["empty.SC2Replay", []]])
+    expect(page.locator("#uploads")).to_contain_text("Reading replays: 0 of 2")
+    run_queued()
+    expect(page.locator("#uploads")).to_contain_text("1 added, 1 could not be read")
+    expect(page.locator("#uploads li")).to_contain_text("empty.SC2Replay")
+    expect(page.locator(".replays tbody tr")).to_have_count(1)
+    page.get_by_role("button", name="Dismiss").click()
+    expect(page.locator("#uploads section")).to_have_count(0)
+
+
+def test_a_folder_sends_only_its_replays(visit, owner, project, tmp_path):
+    (tmp_path / "deep").mkdir()
+    (tmp_path / "deep" / "é.SC2REPLAY").write_bytes(game_bytes())
+    (tmp_path / "deep" / "._é.SC2REPLAY").write_bytes(b"litter")
+    (tmp_path / "notes.txt").write_text("notes")
+    page = visit(owner, f"/projects/{project.id}/")
+    page.get_by_label("Add a folder").set_input_files(tmp_path)
+    wait_for(Job.objects.exists)
+    expect(page.locator("#sending")).to_be_hidden()
+    assert [job.title for job in Job.objects.all()] == ["é.SC2REPLAY"]
+
+
+def test_a_file_that_does_not_arrive_is_named(visit, owner, project):
+    page = visit(owner, f"/projects/{project.id}/")
+    page.context.set_offline(True)
+    page.evaluate(DROP, [["lost.SC2Replay", [1]]])
+    expect(page.locator("#sending li")).to_contain_text("lost.SC2Replay The file did not arrive")
