@@ -1,7 +1,7 @@
 """One annotation apart from any database: what files hold, and what agreement is measured on."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Self
 
@@ -38,8 +38,8 @@ class Record:
     """A machine's, one for each span."""
     text_hash: str = ""
     """From another tool, where only the text tells which list is meant: that text's hash."""
-    where: str = ""
-    """Its place in the file that it was read from, such as "row 12"."""
+    place: Callable[[int], str] = field(default="segment {}".format, repr=False)
+    """Where a span is in the file that it was read from, such as "row 12"."""
 
     @classmethod
     def of(
@@ -63,6 +63,10 @@ class Record:
         starts, ends, ids = self.spans.T.tolist()
         labels = map(self.names.__getitem__, ids)
         return list(zip(starts, ends, labels, self.confidences or [None] * len(ids), strict=True))
+
+    @property
+    def where(self) -> str:
+        return self.place(0)
 
     @property
     def length(self) -> int:

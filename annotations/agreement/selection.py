@@ -1,7 +1,7 @@
 """Which annotations a report rests on, and the study that they make."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 
@@ -23,6 +23,13 @@ class Filters:
     since: date | None = None
     until: date | None = None
     guide_version: int | None = None
+
+    def unknown_annotator(self, known: Collection[str]) -> str | None:
+        """A message if a name is mistyped, which would otherwise quietly drop that person."""
+        if unknown := sorted(set(self.annotators) - set(known)):
+            others = f" There is work by: {', '.join(sorted(known))}." if known else ""
+            return f"There is no work by {unknown[0]!r}.{others}"
+        return None
 
     def admit(self, annotator: str, submitted_at: datetime | None, guide: int | None) -> bool:
         if self.annotators and annotator not in self.annotators:
@@ -51,14 +58,15 @@ def study_of(records: Iterable[Record], filters: Filters) -> tuple[Study, int]:
     chosen: dict[tuple[str, int], dict[str, Record]] = defaultdict(dict)
     left_out = 0
     for record in records:
+        key = record.replay or record.text_hash, record.player
         if record.kind == GOLD:
-            chosen[record.replay, record.player][""] = record
+            chosen[key][""] = record
         elif record.kind == SUBMISSION and filters.admit(
             record.annotator, record.submitted_at, record.guide_version
         ):
             left_out += record.after_sighting
             if not record.after_sighting:
-                chosen[record.replay, record.player][record.annotator] = record
+                chosen[key][record.annotator] = record
     lists = {key: [chosen[key][name] for name in sorted(chosen[key])] for key in sorted(chosen)}
     namings = {id(one.names): one.names for each in lists.values() for one in each}
     labels = sorted({name for names in namings.values() for name in names.values()})

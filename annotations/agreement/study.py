@@ -41,6 +41,7 @@ class Compared(NamedTuple):
     counts: Counts | None
     """None with a single rater."""
     list_id: int | None = None
+    submission_ids: Sequence[int] = ()
 
 
 class Study:

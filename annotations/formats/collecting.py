@@ -20,6 +20,13 @@ def identity(origin: Mapping[str, Any]) -> tuple[object, ...]:
     return origin["replay"], origin["player"], origin.get("text_hash", ""), origin["kind"], whose
 
 
+def check_twins(record: Record, twin: Record) -> None:
+    """Every annotator's file from another tool may repeat an annotation, but only unchanged."""
+    if not np.array_equal(record.spans, twin.spans):
+        message = f"This is a second, different annotation by {record.annotator} of the same list."
+        raise Fault("duplicate", f"{message} See {twin.where}.")
+
+
 class Collector:
     """Labels and annotators that differ only in letter case are the same, as first spelt."""
 
@@ -58,17 +65,14 @@ class Collector:
             spans=spans[order],
             names=self.names,
             confidences=[confidences[i] for i in order.tolist()] if known else (),
-            where=where(0),
+            place=lambda i: where(int(order[i])),
         )
-        if not self._covers(record, lambda i: where(int(order[i]))):
+        if not self._covers(record):
             return
-        earlier = self._records.setdefault(identity(origin), record)
-        # Every annotator's file from another tool may repeat the same untouched annotation.
-        if not np.array_equal(earlier.spans, record.spans):
-            message = f"This is a second, different annotation by {name} of the same list."
-            self.problems.add(record.where, "duplicate", f"{message} See {earlier.where}.")
+        with self.problems.at(record.where):
+            check_twins(record, self._records.setdefault(identity(origin), record))
 
-    def _covers(self, record: Record, where: Callable[[int], str]) -> bool:
+    def _covers(self, record: Record) -> bool:
         starts, ends = record.spans[:, 0], record.spans[:, 1]
         reached = np.maximum.accumulate(np.concatenate([[0], np.maximum(starts, ends)[:-1]]))
         # A prediction leaves out what falls under an archived label.
@@ -84,7 +88,7 @@ class Collector:
                 code = "gap"
                 message = f"Actions {reached[i]} to {starts[i] - 1}, before {span}, have no label."
                 message += " Offsets count from 0, and an end is exclusive."
-            self.problems.add(where(i), code, message)
+            self.problems.add(record.place(i), code, message)
         return not faulty
 
     def records(self) -> list[Record]:
@@ -107,7 +111,8 @@ class Collector:
             elif record.length < longest.length and record.kind != MACHINE:
                 message = (
                     f"{record.annotator}'s segments stop at {record.length}, but "
-                    f"{longest.annotator}'s ({longest.where}) go on to {longest.length}. "
+                    f"{longest.annotator}'s go on to {longest.length} "
+                    f"({longest.place(len(longest.spans) - 1)}). "
                     "An annotation covers every action."
                 )
-                self.problems.add(record.where, "gap", message)
+                self.problems.add(record.place(len(record.spans) - 1), "gap", message)

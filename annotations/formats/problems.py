@@ -65,4 +65,9 @@ class Problems:
 
     def check(self) -> None:
         if self.found:
-            raise FormatError(self.found)
+            raise FormatError(sorted(self.found, key=_in_file_order))
+
+
+def _in_file_order(problem: Problem) -> tuple[str, int]:
+    name, _, number = problem.where.rpartition(" ")
+    return name, int(number) if number.isdecimal() else 0

@@ -46,8 +46,8 @@ def write(lists: Iterable[Annotated]) -> Iterator[str]:
             safe = {name: cells(name) for name in record.names.values()}
             yield "".join(
                 [
-                    f"{whose},{start},{end},{safe[label]},{origin},{'' if sure is None else sure}\r\n"
-                    for start, end, label, sure in record.rows()
+                    f"{whose},{start},{end},{safe[label]},{origin},{'' if p is None else p}\r\n"
+                    for start, end, label, p in record.rows()
                 ]
             )
 
@@ -113,9 +113,6 @@ class _Reader:
         start, end, label = self.segment_of(row)
         if not "".join(row).strip() or (fields.key_of(start), fields.key_of(end)) == REQUIRED[3:5]:
             return
-        if "".join(row[width:]).strip():
-            message = f"This row has more cells than the header's {width}. Is a quote missing?"
-            raise Fault("invalid", message)
         key = self.origin_of(row)
         if key not in self.known:
             # Left as None if it is faulty, so that the annotation's other rows do not repeat that.
@@ -125,6 +122,9 @@ class _Reader:
             )
         into = self.known[key]
         try:
+            if "".join(row[width:]).strip():
+                message = f"This row has more cells than the header's {width}. Is a quote missing?"
+                raise Fault("invalid", message)
             self.offsets[start], self.offsets[end] = map(fields.whole, (start, end), REQUIRED[3:5])
             self.labels[label] = self.collector.label_id(unguard(label))
             confidence = None if sure is None else fields.confidence(row[sure].strip())

@@ -111,7 +111,7 @@ class Returned:
         return spans
 
     def add_unchanged(self, spans: Spans, user: object = None) -> bool:
-        """Add the annotation as what was sent out, if it is still that, and is `user`'s if given."""
+        """Add the annotation as what went out (under `user`, if given), if it still is that."""
         digest = _segments_hash(spans, self._collector.names)
         for sent in self._waiting:
             if sent["hash"] == digest and user in (None, sent["user"]):

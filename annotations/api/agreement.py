@@ -1,0 +1,144 @@
+"""A project's agreement report, and the places behind it. For admins."""
+
+from typing import Any
+
+from django.http import StreamingHttpResponse
+from django.urls import path
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiExample, extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotations.agreement import BASES, Filters, Focus, documents
+from annotations.api import agreement_shapes as shapes
+from annotations.api.base import View
+from annotations.api.downloads import DownloadView, download
+from annotations.formats.sheets import csv_lines
+from annotations.formats.writing import CSV, in_chunks
+from annotations.services import agreement
+from annotations.services.differences import Differences
+
+
+def _names(help_text: str, most: int) -> serializers.ListField:
+    child = serializers.CharField(max_length=150)
+    return serializers.ListField(child=child, default=list, max_length=most, help_text=help_text)
+
+
+class FiltersSerializer(serializers.Serializer[Any]):
+    annotator = _names("Only these people's work.", 500)
+    since = serializers.DateField(required=False, help_text="Only work from this day on (UTC).")
+    until = serializers.DateField(required=False, help_text="Only work up to this day's end.")
+    guide = serializers.IntegerField(
+        required=False, min_value=1, max_value=10**6, help_text="Only work under this version."
+    )
+
+
+class FocusSerializer(FiltersSerializer):
+    basis = serializers.ChoiceField(BASES, required=False)
+    person = _names("Differences that involve this person, or between these two.", 2)
+    label = _names("Differences that involve this label, or between these two.", 2)
+    boundaries = serializers.BooleanField(default=False, help_text="Boundaries, not labels.")
+    gold = serializers.BooleanField(default=False, help_text="From gold, not from each other.")
+    gold_check = serializers.BooleanField(required=False, allow_null=True)
+    list_id = serializers.IntegerField(required=False, min_value=1)
+
+
+def filters_of(query: dict[str, Any]) -> Filters:
+    people = tuple(sorted(set(query["annotator"])))
+    return Filters(people, query.get("since"), query.get("until"), query.get("guide"))
+
+
+def focus_of(query: dict[str, Any]) -> Focus:
+    return Focus(
+        basis=query.get("basis"),
+        people=tuple(query["person"]),
+        labels=tuple(query["label"]),
+        boundaries=query["boundaries"],
+        gold=query["gold"],
+        gold_check=query.get("gold_check"),
+    )
+
+
+class _Filtered(View):
+    def filters(self) -> Filters:
+        return filters_of(self.valid(FiltersSerializer, self.request.query_params))
+
+
+@extend_schema(tags=["agreement"], parameters=[FiltersSerializer])
+class Agreement(_Filtered):
+    @extend_schema(responses=shapes.REPORT)
+    def get(self, request: Request, project_id: int) -> Response:
+        """The whole report. The top level repeats the measures of `basis`, blind if there is any.
+
+        An undefined value is null, with its reason beside it.
+        """
+        report = agreement.report(self.project(admin=True), self.filters())
+        return Response(documents.as_json(report))
+
+
+@extend_schema(tags=["agreement"], parameters=[FiltersSerializer])
+class AgreementTable(_Filtered, DownloadView):
+    @extend_schema(responses={(200, "text/csv"): OpenApiTypes.BINARY})
+    def get(self, request: Request, project_id: int) -> StreamingHttpResponse:
+        """The report as CSV, with a row for each value."""
+        report = agreement.report(self.project(admin=True), self.filters())
+        return download(in_chunks(csv_lines(documents.as_rows(report))), "agreement.csv", CSV)
+
+
+@extend_schema(tags=["agreement"], parameters=[FiltersSerializer])
+class Rounds(_Filtered):
+    @extend_schema(responses=shapes.ROUND(many=True))
+    def get(self, request: Request, project_id: int) -> Response:
+        """Pooled kappa under each version of the guide, for each basis."""
+        rounds = agreement.rounds(self.project(admin=True), self.filters())
+        page = self.paginate_queryset(rounds) or []
+        return self.get_paginated_response([documents.flat(vars(one)) for one in page])
+
+
+EXAMPLE = {
+    "replay": "9f2c…",
+    "player": 1,
+    "list_id": 7,
+    "differences": 2,
+    "places": [{"start": 4, "end": 6, "labels": {"ada": "MOVE", "bo": "ATTACK"}, "cuts": []}],
+}
+
+
+@extend_schema(tags=["agreement"], parameters=[FocusSerializer])
+class Places(View):
+    @extend_schema(
+        responses=shapes.DIFFERENCES(many=True), examples=[OpenApiExample("A list", EXAMPLE)]
+    )
+    def get(self, request: Request, project_id: int) -> Response:
+        """Where people differ, the lists with most differences first.
+
+        You then count as having seen those lists' labels, so your later work on them stays out.
+        """
+        project = self.project(admin=True)
+        query = self.valid(FocusSerializer, request.query_params)
+        found: Any = Differences(
+            project, self.user, filters_of(query), focus_of(query), query.get("list_id")
+        )
+        return self.get_paginated_response(
+            [
+                {
+                    "replay": one.stored_list.replay.sha256,
+                    "player": one.stored_list.player,
+                    "list_id": one.stored_list.id,
+                    "differences": one.differences,
+                    "places": [vars(place) for place in one.places],
+                }
+                for one in self.paginate_queryset(found) or []
+            ]
+        )
+
+
+urlpatterns = [
+    path("projects/<int:project_id>/agreement/", Agreement.as_view(), name="agreement"),
+    path(
+        "projects/<int:project_id>/agreement/csv/", AgreementTable.as_view(), name="agreement-csv"
+    ),
+    path("projects/<int:project_id>/agreement/guides/", Rounds.as_view(), name="agreement-guides"),
+    path("projects/<int:project_id>/agreement/places/", Places.as_view(), name="agreement-places"),
+]

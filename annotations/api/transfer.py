@@ -1,0 +1,104 @@
+"""Annotations out of a project, and into it."""
+
+from typing import Any
+
+from django.http import StreamingHttpResponse
+from django.urls import path
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiExample, extend_schema
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotations.api.base import View
+from annotations.api.downloads import DownloadView, download
+from annotations.formats import FORMATS
+from annotations.services import exports, imports
+
+
+class ExportSerializer(serializers.Serializer[Any]):
+    format = serializers.ChoiceField(exports.format_names(), default="csv")
+    include = serializers.ListField(
+        child=serializers.ChoiceField(exports.CONTENTS),
+        default=list,
+        help_text="By default, all stored work that you may have. `machine` is imported "
+        "predictions, `predictions` the live pre-labeller's, `lists` lists without labels.",
+    )
+    hide_names = serializers.BooleanField(default=False)
+
+
+class AnnotationFileSerializer(serializers.Serializer[Any]):
+    file = serializers.FileField(help_text="Our CSV or JSON Lines, doccano's or Label Studio's.")
+    create_labels = serializers.BooleanField(default=False)
+    replace = serializers.BooleanField(
+        default=False, help_text="Where stored work differs, add the file's as the newer version."
+    )
+
+
+class ImportResultSerializer(serializers.Serializer[Any]):
+    submissions = serializers.IntegerField()
+    gold = serializers.IntegerField()
+    predictions = serializers.IntegerField()
+    replaced = serializers.IntegerField()
+    unchanged = serializers.IntegerField()
+    partial_predictions = serializers.IntegerField(help_text="With gaps, so not stored.")
+    new_accounts = serializers.ListField(child=serializers.CharField())
+    new_labels = serializers.ListField(child=serializers.CharField())
+
+
+MEDIA_TYPES = sorted({one.media_type.partition(";")[0] for one in FORMATS.values()})
+
+
+@extend_schema(tags=["data"])
+class Export(DownloadView):
+    @extend_schema(
+        parameters=[ExportSerializer],
+        responses={(200, media_type): OpenApiTypes.ANY for media_type in MEDIA_TYPES},
+    )
+    def get(self, request: Request, project_id: int) -> StreamingHttpResponse:
+        """Stream annotations, gold, predictions or league features.
+
+        Annotators get their own work, and predictions for lists that are not blind for them. An
+        admin who takes other people's labels counts as having seen them.
+        """
+        project = self.project()
+        options = self.valid(ExportSerializer, request.query_params)
+        export = exports.export(project=project, user=self.user, **options)
+        return download(export.chunks, export.file_name, export.media_type)
+
+
+@extend_schema(tags=["data"])
+class Import(View):
+    serializer_class = ImportResultSerializer
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(
+        request=AnnotationFileSerializer,
+        examples=[
+            OpenApiExample(
+                "Two people's work",
+                vars(imports.ImportResult(submissions=2, new_accounts=["ada", "bo"])),
+                response_only=True,
+            )
+        ],
+    )
+    def post(self, request: Request, project_id: int) -> Response:
+        """Import a file of annotations, whole or not at all. For admins.
+
+        An error's `details` give the `where`, `code` and `message` of each problem.
+        """
+        project = self.project(admin=True)
+        options = self.valid(AnnotationFileSerializer)
+        upload = options.pop("file")
+        return self.show(
+            imports.import_annotations(
+                project=project, name=upload.name, file=upload.file, **options
+            )
+        )
+
+
+urlpatterns = [
+    path("projects/<int:project_id>/export/", Export.as_view(), name="export"),
+    path("projects/<int:project_id>/import/", Import.as_view(), name="import"),
+]

@@ -1,0 +1,141 @@
+"""The agreement report's charts, in which every bar and cell leads to the places behind it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from urllib.parse import urlencode
+
+from django.urls import reverse
+
+from annotations.agreement import BANDS, BASES, Estimate, Filters, band
+from annotations.agreement.documents import BASIS_NAMES
+from annotations.agreement.sections import Section
+from annotations.services.agreement import Round
+from frontend.charts import Chart, Series
+from frontend.heatmaps import Heatmap
+
+MOST_CONFUSED = 12
+
+
+def filter_query(filters: Filters) -> str:
+    given = {"annotator": filters.annotators, "since": filters.since, "until": filters.until}
+    values = given | {"guide": filters.guide_version}
+    return urlencode({key: value for key, value in values.items() if value}, doseq=True)
+
+
+def two_places(value: float) -> str:
+    return f"{round(value, 2) + 0:.2f}".replace("-", "−")
+
+
+def _kappa_range(estimates: Sequence[Estimate]) -> tuple[float, float]:
+    lows = [one.interval[0] if one.interval else one.value or 0 for one in estimates]
+    return min([0, *lows]), 1
+
+
+class Figures:
+    """`places` is the address of the section's differences, which each cell narrows down."""
+
+    def __init__(self, project_id: int, filters: Filters, section: Section) -> None:
+        self._section = section
+        page = reverse("agreement-places", args=[project_id])
+        self.places = f"{page}?{filter_query(filters)}&basis={section.basis}".replace("?&", "?")
+        self._of = BASIS_NAMES[section.basis].lower()
+
+    def _link(self, **focus: Sequence[str]) -> str:
+        return f"{self.places}&{urlencode(focus, doseq=True)}"
+
+    def by_label(self) -> Chart:
+        rows = self._section.labels
+        kappas = [row.fleiss_kappa for row in rows]
+        series = Series(
+            "Kappa",
+            [one.value for one in kappas],
+            intervals=[one.interval for one in kappas],
+            links=[self._link(label=[row.label]) for row in rows],
+        )
+        return Chart(
+            "hbar",
+            f"Fleiss' kappa by label ({self._of})",
+            [row.label for row in rows],
+            [series],
+            y_range=_kappa_range(kappas),
+            y_format=two_places,
+            height=50 + 29 * len(rows),
+        )
+
+    def by_band(self) -> Chart:
+        counts = Counter(band(row.fleiss_kappa) for row in self._section.lists)
+        names = [words.removesuffix(" agreement") for _, words in BANDS]
+        series = Series("Lists", [counts[words] for _, words in BANDS])
+        title = f"Lists in each band ({self._of})"
+        top = max(4, *counts.values())
+        return Chart("hbar", title, names, [series], y_range=(0, top), width=440, height=230)
+
+    def confusions(self) -> Heatmap | None:
+        counts, involved = {}, Counter[str]()
+        for row in self._section.confusions:
+            counts[row.first, row.second] = counts[row.second, row.first] = row.actions
+            involved.update({row.first: row.actions, row.second: row.actions})
+        names = [name for name, _ in involved.most_common(MOST_CONFUSED)]
+        if not names:
+            return None
+        rows, columns = names[1:], names[:-1]
+        return Heatmap(
+            f"Actions on which two labels were confused ({self._of})",
+            rows,
+            columns,
+            [
+                [counts.get((row, one), 0) for one in names[: i + 1]] + [None] * (len(rows) - i - 1)
+                for i, row in enumerate(rows)
+            ],
+            shade="largest",
+            format=lambda value: f"{value / 1000:.0f}k" if value >= 10_000 else f"{value:,.0f}",
+            link=lambda i, j: self._link(label=[rows[i], columns[j]]),
+        )
+
+    def by_pair(self) -> Heatmap:
+        pairs = {frozenset((row.first, row.second)): row for row in self._section.pairs}
+        names = [row.annotator for row in self._section.annotators]
+        cells = [[pairs.get(frozenset((one, other))) for other in names] for one in names]
+
+        def hint(i: int, j: int) -> str:
+            if not (pair := cells[i][j]):
+                return "" if i == j else "They have no list in common."
+            return pair.cohen_kappa.reason or f"{pair.cohen_kappa.band}; lists: {pair.lists:,}"
+
+        return Heatmap(
+            f"Cohen's kappa by pair ({self._of})",
+            names,
+            names,
+            [[pair.cohen_kappa.value if pair else None for pair in row] for row in cells],
+            shade="one",
+            format=two_places,
+            link=lambda i, j: self._link(person=[names[i], names[j]]),
+            hint=hint,
+        )
+
+
+def by_guide(rounds: Sequence[Round], page: str) -> Chart:
+    """`page` is the report's address, ready for another parameter."""
+    versions = sorted({one.guide_version for one in rounds})
+    kappas = {(one.basis, one.guide_version): one.fleiss_kappa for one in rounds}
+    series = [
+        Series(
+            BASIS_NAMES[basis],
+            [one.value for one in row],
+            intervals=[one.interval for one in row],
+            links=[f"{page}guide={version}&basis={basis}" for version in versions],
+        )
+        for basis in BASES
+        if any(one.basis == basis for one in rounds)
+        for row in [[kappas.get((basis, version), Estimate(None)) for version in versions]]
+    ]
+    return Chart(
+        "bar",
+        "Fleiss' kappa by version of the guide"
+        + (f" ({series[0].name.lower()})" * (len(series) == 1)),
+        [f"Version {version}" for version in versions],
+        series,
+        y_range=_kappa_range(list(kappas.values())),
+        y_format=two_places,
+        height=230,
+    )

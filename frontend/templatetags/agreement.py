@@ -1,0 +1,47 @@
+"""How the agreement pages show a value."""
+
+from django import template
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from annotations import agreement
+from annotations.agreement import Estimate, documents
+from frontend.agreement_figures import two_places
+
+register = template.Library()
+register.filter("two_places", two_places)
+
+
+@register.filter
+def estimate(value: Estimate) -> SafeString:
+    if value.value is None:
+        return format_html(
+            '<span class="undefined">undefined <small>{}</small></span>', value.reason
+        )
+    if not value.interval:
+        return format_html("{}", two_places(value.value))
+    numbers = map(two_places, (value.value, *value.interval))
+    return format_html('{} <small class="interval" title="95% interval">{} to {}</small>', *numbers)
+
+
+@register.filter
+def band_chip(kappa: float | None) -> str:
+    if kappa is None:
+        return ""
+    tone = "danger" if round(kappa, 2) <= 0.4 else "warn" if round(kappa, 2) <= 0.6 else "ok"
+    return format_html('<span class="chip {}">{}</span>', tone, agreement.band(kappa))
+
+
+@register.filter
+def share(value: float) -> str:
+    return f"{value:.1%}"
+
+
+@register.filter
+def basis_name(basis: str) -> str:
+    return documents.BASIS_NAMES[basis]
+
+
+@register.filter
+def basis_note(basis: str) -> str:
+    return documents.BASIS_NOTES[basis]

@@ -1,0 +1,60 @@
+"""The page that takes annotations out of a project and brings them in."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import render
+from django.urls import path
+
+from annotations.api.downloads import download
+from annotations.api.transfer import AnnotationFileSerializer, ExportSerializer
+from annotations.formats.problems import MOST_PROBLEMS
+from annotations.services import access, exports, imports
+from annotations.services.errors import Refused
+from annotations.services.labels import LabelSet
+from frontend.parameters import checked
+
+FORMATS = {
+    "csv": ("CSV of segments", "A row for each segment. Imports again."),
+    "actions-csv": ("CSV of actions", "A row for each action, with its time, text and label."),
+    "jsonl": ("JSON Lines", "An annotation a line, with actions and comments. Imports again."),
+    "conll": ("CoNLL columns", "An action a line with a B- or I- tag, for CRF tools."),
+    "doccano": ("doccano", "A zip with a file for each annotator. Imports again."),
+    "label-studio": ("Label Studio", "Tasks with annotations and predictions. Imports again."),
+    "league-csv": ("League features", "A CSV of the features of every player in every game."),
+}
+
+
+def transfer_page(request: HttpRequest, project_id: int) -> HttpResponse:
+    posted = request.method == "POST"
+    project = access.project_for(request.user, project_id, admin=posted)
+    admin = access.is_admin(request.user, project)
+    offered = [name for name in exports.format_names() if admin or name != "league-csv"]
+    context: dict[str, Any] = {"project": project, "admin": admin, "most": MOST_PROBLEMS}
+    if posted:
+        values = request.POST.copy()
+        values.update(request.FILES)
+        try:
+            options = checked(AnnotationFileSerializer, values)
+            upload = options.pop("file")
+            context["result"] = imports.import_annotations(
+                project=project, name=upload.name, file=upload.file, **options
+            )
+        except Refused as refusal:
+            context["refusal"] = refusal
+    context["formats"] = [(name, *FORMATS[name]) for name in offered]
+    context["labels"] = LabelSet.of(project).active
+    return render(request, "agreement/transfer.html", context)
+
+
+def export_file(request: HttpRequest, project_id: int) -> StreamingHttpResponse:
+    project = access.project_for(request.user, project_id)
+    options = checked(ExportSerializer, request.GET)
+    export = exports.export(project=project, user=request.user, **options)
+    return download(export.chunks, export.file_name, export.media_type)
+
+
+urlpatterns = [
+    path("projects/<int:project_id>/data/", transfer_page, name="transfer"),
+    path("projects/<int:project_id>/data/export/", export_file, name="export"),
+]

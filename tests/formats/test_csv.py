@@ -1,0 +1,123 @@
+"""The annotations CSV as people really save it, and its faults by row."""
+
+import csv
+import io
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from annotations.formats import FormatError, read, reading
+from annotations.formats.sheets import csv_lines, unguard
+
+HEADER = "replay,player,annotator,start,end,label\n"
+ROWS = "ab,1,ada,0,3,TRAIN\nab,1,ada,3,5,USE ABILITY\nab,1,bo,0,5,TRAIN\n"
+CLEAN = HEADER + ROWS
+
+
+def parsed(text):
+    data = text if isinstance(text, bytes) else text.encode()
+    return sorted(
+        (
+            r.replay,
+            r.player,
+            r.annotator.lower(),
+            [(s.start, s.end, s.label.upper()) for s in r.segments],
+        )
+        for r in read(io.BytesIO(data), "a.csv")
+    )
+
+
+def problems(text):
+    with pytest.raises(FormatError) as raised:
+        parsed(text)
+    return [(problem.where, problem.code) for problem in raised.value.problems], str(raised.value)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        CLEAN.replace(",", ";"),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", " , "),
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.upper(),
+        CLEAN.replace("ada,3", "Ada,3").replace("5,TRAIN", "5,train"),
+        CLEAN.replace("\n", "\n\n,,,,,\n"),
+        "Round 1, May\n\n" + CLEAN,
+        "[Round 1]\n" + CLEAN,
+        "sep=;\n" + CLEAN.replace(",", ";"),
+        CLEAN.replace("\n", ",,\n"),
+        re.sub(r"([^,\n]+)", r'"\1"', CLEAN),
+        re.sub(r",(\d)", r",\1.0", CLEAN),
+        HEADER + "".join(reversed(ROWS.splitlines(keepends=True))),
+        CLEAN.replace("ab,1,bo", HEADER + "ab,1,bo"),
+        "\n".join(",".join(reversed(line.split(","))) + ",note" for line in CLEAN.splitlines()),
+    ],
+)
+def test_a_file_as_people_save_it(text):
+    assert parsed(text) == [
+        ("ab", 1, "ada", [(0, 3, "TRAIN"), (3, 5, "USE ABILITY")]),
+        ("ab", 1, "bo", [(0, 5, "TRAIN")]),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "found", "words"),
+    [
+        ("3,5,", "2,5,", ("row 3", "overlap"), "ends at 3"),
+        ("3,5,", "4,5,", ("row 3", "gap"), "Actions 3 to 3"),
+        ("bo,0,5", "bo,0,4", ("row 4", "gap"), "stop at 4"),
+        ("bo,0,5", "bo,0,0", ("row 4", "out_of_range"), "exclusive"),
+        ("ada,0,3", "ada,x,3", ("row 2", "invalid"), "start is 'x'"),
+        ("ada,0,3", "ada,-1,3", ("row 2", "invalid"), "from 0"),
+        ("ada,3,5", "ada,3,5.000", ("row 3", "invalid"), "whole number"),
+        ("bo,0,5", "bo,0,999999999", ("row 4", "out_of_range"), "limit"),
+        ("USE ABILITY", "", ("row 3", "invalid"), "label is empty"),
+        ("USE ABILITY", "USE,ABILITY", ("row 3", "invalid"), "more cells"),
+        ("1,bo", "1,", ("row 4", "invalid"), "annotator is missing"),
+        (",label", ",tag", ("", "no_header"), "lacks: label"),
+        (",label", ",label,End", ("", "invalid"), "two columns"),
+    ],
+)
+def test_a_fault_is_named_once_with_its_row(old, new, found, words):
+    places, message = problems(CLEAN.replace(old, new))
+    assert places == [found]
+    assert words in message
+
+
+def test_every_fault_is_listed_with_the_row_that_a_spreadsheet_shows():
+    text = "Title\n\n" + CLEAN.replace("ada,0", "ada,?").replace("bo,0", "bo,1")
+    assert problems(text)[0] == [("row 4", "invalid"), ("row 6", "gap")]
+    assert len(problems(HEADER + "ab,1,ada,x,1,A\n" * 5000)[0]) == 100
+
+
+def test_one_annotation_has_one_origin():
+    text = HEADER.replace("\n", ",started_from\n") + "a,1,ada,0,1,A,blank\na,1,ada,1,2,A,rules\n"
+    assert problems(text)[0] == [("row 3", "invalid")]
+
+
+def test_a_prediction_stays_one_without_its_kind():
+    [record] = read(io.BytesIO(f"{HEADER}ab,1,crf:3,0,5,TRAIN".encode()), "a.csv")
+    assert (record.kind, record.started_from) == ("machine", "crf:3")
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
+def test_another_encoding_is_named(encoding):
+    assert "CSV UTF-8" in problems(CLEAN.replace("ada", "zoë").encode(encoding))[1]
+
+
+def test_a_file_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(reading, "MOST_BYTES", 20)
+    assert problems(CLEAN)[0] == [("", "too_large")]
+
+
+@given(st.text("=+-@' ;,\t\"a", max_size=8))
+def test_no_cell_is_a_formula_and_each_reads_back(text):
+    [line] = csv_lines([[text, -1]])
+    [[cell, number]] = csv.reader([line])
+    assert (unguard(cell), number) == (text, "-1")
+    assert not any(part.lstrip(' "').startswith(tuple("=+-@")) for part in re.split("[;\t]", cell))

@@ -1,0 +1,113 @@
+"""What each export holds, and who may have it."""
+
+import csv
+import io
+import json
+import zipfile
+
+import pytest
+from django.urls import reverse
+
+from annotations.formats import FORMATS
+from annotations.models import Sighting
+from annotations.services import export_tables, lists
+from tests.formats.conftest import exported
+
+
+def rows_of(data):
+    return list(csv.DictReader(io.StringIO(data.decode())))
+
+
+def as_text(data):
+    if not data.startswith(b"PK"):
+        return data.decode()
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    return "".join(name + archive.read(name).decode() for name in archive.namelist())
+
+
+def test_the_csv_has_the_public_columns_first_and_no_formula(project, stored, work):
+    rows = rows_of(exported(project, "csv"))
+    assert ",".join(rows[0]).startswith(
+        "replay,player,annotator,start,end,label,list_hash,kind,started_from"
+    )
+    assert {(row["replay"], row["list_hash"]) for row in rows} == {
+        (stored.replay.sha256, stored.list_hash)
+    }
+    assert [row["label"] for row in rows[:3]] == ["TRAIN", "TRAIN", '\'=Späh; "x", y']
+
+
+def test_a_row_or_a_line_for_each_action(project, stored, work):
+    texts = lists.actions_of(stored).texts()
+    rows = rows_of(exported(project, "actions-csv", include=["gold"]))
+    assert [row["text"] for row in rows] == texts
+    assert [(r["segment"], r["label"]) for r in rows[:2]] == [("0", "MINE"), ("1", "USE ABILITY")]
+    first, _, rest = exported(project, "conll", include=["submissions"]).decode().split("\n\n")
+    lines = [line.split() for line in first.splitlines()]
+    assert (len(lines), {len(line) for line in lines}, rest) == (stored.length, {10}, "")
+    assert [line[-1] for line in lines[:4]] == ["B-TRAIN", "I-TRAIN", "B-TRAIN", "I-TRAIN"]
+
+
+def test_the_tools_count_characters_in_a_text_of_one_action_a_line(project, stored, work):
+    texts = lists.actions_of(stored).texts()
+    archive = zipfile.ZipFile(io.BytesIO(exported(project, "doccano")))
+    names = {"teammate.jsonl", "colleague.jsonl", "(gold).jsonl", "(machine crf-7).jsonl"}
+    assert set(archive.namelist()) == names
+    document = json.loads(archive.read("teammate.jsonl"))
+    parts = [document["text"][start:end].split("\n") for start, end, _ in document["label"]]
+    assert parts == [texts[:2], texts[2:5], texts[5:]]
+    [task] = json.loads(exported(project, "label-studio"))
+    assert task["data"]["text"] == document["text"]
+    assert [one["completed_by"] for one in task["annotations"]] == [1, 2, 3]
+    assert task["annotations"][0]["result"][0] == {
+        "from_name": "label",
+        "to_name": "text",
+        "type": "labels",
+        "value": {"start": 0, "end": document["label"][0][1], "labels": ["TRAIN"]},
+    }
+    assert [one["model_version"] for one in task["predictions"]] == ["crf:7"]
+
+
+@pytest.mark.parametrize("format", [*FORMATS, *export_tables.tables])
+def test_names_can_be_hidden(format, project, stored, work):
+    names = ["teammate", "colleague", "owner", stored.name]
+    assert any(name in as_text(exported(project, format)) for name in names)
+    hidden = as_text(exported(project, format, hide_names=True))
+    assert not any(name in hidden for name in [*names, stored.handle])
+
+
+@pytest.mark.parametrize("route", ["export", "api:export"])
+def test_annotators_get_their_own_work_and_no_blind_predictions(
+    route, api, project, stored, work, teammate, outsider
+):
+    def get(user=teammate, **query):
+        url = reverse(route, args=[project.id])
+        return api(user).get(url, query, headers={"Accept": "text/csv"})
+
+    assert {(r["annotator"], r["gold_check"]) for r in rows_of(get().getvalue())} == {
+        ("teammate", "0")
+    }
+    assert "colleague.jsonl" not in as_text(get(format="doccano").getvalue())
+    assert [get(include=what).status_code for what in ("gold", "machine")] == [403, 403]
+    assert get(outsider).status_code == 404
+    predicted = rows_of(get(include="predictions").getvalue())
+    assert {(row["kind"], row["player"]) for row in predicted} == {
+        ("machine", "1"),
+        ("machine", "2"),
+    }
+    assert all(0 < float(row["confidence"]) <= 1 for row in predicted)
+    project.lists.filter(player=2).update(blind=True)
+    assert {row["player"] for row in rows_of(get(include="predictions").getvalue())} == {"1"}
+    assert not Sighting.objects.exists()
+
+
+def test_an_admin_who_downloads_others_labels_has_seen_them(api, project, stored, work, owner):
+    response = api(owner).get(reverse("api:export", args=[project.id]), {"format": "jsonl"})
+    assert response.streaming
+    assert response["Content-Disposition"] == 'attachment; filename="default-annotations.jsonl"'
+    assert len(response.getvalue().splitlines()) == 4
+    assert list(Sighting.objects.values_list("user", "stored_list")) == [(owner.id, stored.id)]
+
+
+def test_an_empty_project_gives_valid_files(project):
+    assert rows_of(exported(project, "csv")) == json.loads(exported(project, "label-studio")) == []
+    assert as_text(exported(project, "doccano", include=["predictions"])) == ""

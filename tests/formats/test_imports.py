@@ -1,0 +1,151 @@
+"""Imports are whole or nothing, keep origins, and never quietly replace anyone's work."""
+
+import io
+import json
+
+import pytest
+from django.contrib.auth.models import User
+from django.urls import reverse
+
+from annotations.services import opening
+from annotations.services.errors import Conflict, Refused
+from tests.formats.conftest import exported, imported, stored_work
+
+HEADER = "replay,player,annotator,start,end,label,list_hash\n"
+
+
+def sheet(stored, *rows):
+    return HEADER + "".join(f"{stored.replay.sha256},{row}\n" for row in rows)
+
+
+@pytest.mark.parametrize("hide_names", [False, True])
+@pytest.mark.parametrize("format", ["csv", "jsonl", "doccano", "label-studio"])
+def test_importing_a_projects_own_export_changes_nothing(format, hide_names, project, work):
+    result = imported(project, exported(project, format, hide_names=hide_names))
+    assert (result.unchanged, result.new_accounts, project.submissions.count()) == (4, [], 4)
+
+
+@pytest.mark.parametrize("format", ["csv", "jsonl", "doccano", "label-studio"])
+def test_export_then_import_gives_the_same_annotations(format, project, work, other):
+    result = imported(other, exported(project, format), create_labels=True)
+    assert (result.submissions, result.gold, result.predictions) == (2, 1, 1)
+    same = "csv" if format == "csv" else "jsonl"
+    assert exported(other, same) == exported(project, same)
+    assert not other.memberships.exists()
+
+
+@pytest.mark.parametrize("format", ["csv", "jsonl", "doccano", "label-studio"])
+def test_predictions_come_back_as_a_machines(format, project, replay, other):
+    imported(other, exported(project, format, include=["predictions"]))
+    assert stored_work(other) == {("machine", None, "rules", False)}
+    assert other.submissions.count() == 2
+
+
+def test_each_error_has_its_row_and_nothing_is_stored(project, stored):
+    end = stored.length
+    text = sheet(
+        stored,
+        f"1,fine,0,{end},MOVE,{stored.list_hash}",
+        f"9,ada,0,{end},MOVE,",
+        "2,ada,0,1,MOVE,",
+        "2,ada,1,99999,DANCE,",
+        f"1,no/good,0,{end},MOVE,",
+    )
+    with pytest.raises(Refused) as raised:
+        imported(project, f"{text}cafe,1,ada,0,5,MOVE,\n")
+    assert [(one["where"], one["code"]) for one in raised.value.details] == [
+        ("row 3", "unknown_player"),
+        ("row 5", "out_of_range"),
+        ("row 5", "unknown_label"),
+        ("row 6", "invalid"),
+        ("row 7", "unknown_replay"),
+    ]
+    with pytest.raises(Refused, match="row 3"):
+        imported(project, text, create_labels=True)
+    assert (project.submissions.count(), User.objects.count(), project.labels.count()) == (0, 0, 10)
+
+
+@pytest.mark.parametrize(
+    ("row", "words"),
+    [
+        ("1,ada,0,{end},MOVE,0123456789abcdef", "a different list"),
+        ("1,ada,0,{end},MOVE,1.23457E+15", "spreadsheet"),
+        ("1,ada,0,5,MOVE,", "Actions 5 to"),
+    ],
+)
+def test_offsets_never_land_on_another_list(row, words, project, stored):
+    with pytest.raises(Refused, match=words):
+        imported(project, sheet(stored, row.format(end=stored.length)))
+
+
+def test_unknown_annotators_become_accounts_that_cannot_log_in(project, stored, teammate):
+    rows = [f"1,{name},0,{stored.length},use ability," for name in ("Ada King", "TEAMMATE")]
+    assert imported(project, sheet(stored, *rows)).new_accounts == ["Ada_King"]
+    assert not User.objects.get(username="Ada_King").has_usable_password()
+    assert stored_work(project) == {
+        ("submission", n, "unknown", False) for n in ("Ada_King", "teammate")
+    }
+
+
+def test_different_work_is_replaced_only_on_request_and_kept(project, stored, work, teammate):
+    text = sheet(stored, f"1,teammate,0,{stored.length},MOVE,")
+    with pytest.raises(Conflict, match="row 2: This list already has different work by teammate"):
+        imported(project, text)
+    assert imported(project, text, replace=True).replaced == 1
+    assert list(teammate.submissions.values_list("latest", flat=True)) == [False, True]
+
+
+def test_work_is_not_blind_once_its_author_has_opened_the_prelabel(project, stored, teammate):
+    opening.open_annotation(stored_list=stored, user=teammate)
+    text = sheet(stored, f"1,teammate,0,{stored.length},MOVE,blank")
+    imported(project, text.replace("list_hash", "started_from"))
+    assert stored_work(project) == {("submission", "teammate", "rules", False)}
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"format_version": 2}, "Upgrade Labelr"),
+        ({"segments": [[0, 1, "MOVE"]]}, "JSON object"),
+        ({"segments": [{"start": 0, "end": 1.5, "label": "MOVE"}]}, "whole number"),
+        ({"kind": "person"}, "submission, gold or machine"),
+        ({"submitted_at": "01/02/2026"}, "write it as"),
+        ({"comments": [{"action": 0, "text": "\0"}]}, "A comment"),
+    ],
+)
+def test_faults_in_json_lines(change, words, project, work):
+    line = json.loads(exported(project, "jsonl").splitlines()[0])
+    with pytest.raises(Refused, match=f"line 3: .*{words}"):
+        imported(project, f"\n\n{json.dumps(line | change)}\n")
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        (b"", "No header"),
+        (HEADER.encode(), "no annotations"),
+        (b"PK\3\4 cut off", "damaged"),
+        (b'{"a":' * 100_000, "nested too deeply"),
+        (b'[{"data": {"text": "a"}}', "cut off"),
+        (b'{"what": 1}\n{"text": \n{"x": 2}', "line 1: This is not Labelr's"),
+    ],
+    ids=range(6),
+)
+def test_unreadable_files(data, words, project):
+    with pytest.raises(Refused, match=words):
+        imported(project, data)
+
+
+@pytest.mark.parametrize("route", ["transfer", "api:import"])
+def test_admins_import_through_the_web(route, api, project, stored, owner, teammate):
+    def post(user, label, **options):
+        file = io.BytesIO(sheet(stored, f"1,ada,0,{stored.length},{label},").encode())
+        file.name = "round.csv"
+        url = reverse(route, args=[project.id])
+        return api(user).post(url, {"file": file, **options}, format="multipart")
+
+    assert post(teammate, "MOVE").status_code == 403
+    assert "row 2" in post(owner, "SCOUT").text
+    assert not project.submissions.exists()
+    assert "SCOUT" in post(owner, "SCOUT", create_labels="1").text
+    assert project.submissions.get().author.username == "ada"
