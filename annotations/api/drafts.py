@@ -4,6 +4,7 @@ from typing import Any
 
 from django.urls import path
 from drf_spectacular.utils import OpenApiExample, extend_schema
+from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -53,6 +54,8 @@ class OwnAnnotationView(View):
         checked = SaveSerializer(data=self.request.data)
         checked.is_valid(raise_exception=True)
         given = dict(checked.validated_data)
+        if "within" in given and "segments" not in given:
+            raise ValidationError({"segments": ["Required with `within`; give [] to clear."]})
         return {"version": given.pop("version"), "patch": drafts.Patch(**given)}
 
 

@@ -12,6 +12,8 @@ from django.test import Client
 from playwright.sync_api import expect
 
 from tests.browser import chromium
+from tests.browser.editing import EditorPage
+from tests.editor.lists import known_list
 
 PATIENCE_MS = 30_000
 
@@ -73,3 +75,14 @@ def visit(live_server, transactional_db, new_context):
         return page
 
     return open_page
+
+
+@pytest.fixture
+def stored_list(transactional_db, project):
+    """300 actions: see tests/editor/lists.py."""
+    return known_list(project)
+
+
+@pytest.fixture
+def editor(visit, teammate, stored_list):
+    return EditorPage(visit(teammate, f"/lists/{stored_list.id}/"))

@@ -37,6 +37,8 @@ export class Minimap {
     };
     this.across = extent(x, 0);
     this.up = extent(y, 1);
+    const [width, height] = [this.across, this.up].map(([low, high]) => high - low);
+    this.surface.canvas.style.aspectRatio = `${width} / ${height}`;
   }
 
   paint() {

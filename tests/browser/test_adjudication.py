@@ -1,0 +1,51 @@
+import pytest
+from playwright.sync_api import expect
+
+from annotations.models import Submission
+from annotations.segments import unpack_spans
+from annotations.services.labels import LabelSet
+from tests import factories
+from tests.browser.editing import EditorPage
+from tests.editor.lists import in_rounds
+
+
+@pytest.fixture
+def gold(visit, owner, teammate, colleague, stored_list):
+    """The colleague differs in a label at 13, a boundary at 105 to 110, and a label at 200."""
+    theirs = {start: (start, end, name) for start, end, name in in_rounds()}
+    theirs |= {13: (13, 15, "BUILD"), 105: (105, 110, "ATTACK"), 200: (200, 203, "BUILD")}
+    del theirs[108]
+    remark = [{"action": 13, "text": "It builds a depot."}]
+    factories.submitted(stored_list, colleague, list(theirs.values()), comments=remark)
+    factories.submitted(stored_list, teammate, in_rounds())
+    return EditorPage(visit(owner, f"/lists/{stored_list.id}/adjudicate/"))
+
+
+def test_one_key_to_the_next_dispute_and_one_to_pick_a_side(gold, project):
+    assert gold.cursor == 13
+    expect(gold.page.locator("#lane-heads button")).to_have_text(["Qcolleague", "Wteammate"])
+    expect(gold.page.locator("#their-comments")).to_have_text("colleague: It builds a depot.")
+    gold.press("w n q Control+Enter")
+    expect(gold.page.locator("#message")).to_contain_text("1 dispute to settle")
+    assert gold.cursor == 200
+    gold.press("q w Control+Enter")
+    with gold.page.expect_navigation():
+        gold.page.keyboard.press("Enter")
+
+    spans = unpack_spans(Submission.objects.get(kind="gold").spans)
+    made = {(s.start, s.end, s.label) for s in LabelSet.of(project).segments(spans)}
+    assert made ^ set(in_rounds()) == {
+        (105, 110, "ATTACK"),
+        (105, 108, "MOVE"),
+        (108, 110, "ATTACK"),
+    }
+
+
+def test_a_click_picks_a_side_and_a_label_overrules_both(gold):
+    gold.page.locator('.band[data-lane="0"][data-start="13"]').click()
+    assert gold.saved(13, 15) == "13-15 BUILD!"
+    gold.button("W teammate")
+    assert gold.saved(13, 15) == "13-15 MINE!"
+    gold.button("RALLY POINT 9")
+    assert gold.saved(13, 15) == "13-15 RALLY POINT!"
+    expect(gold.page.locator("#tally")).to_have_text("2 of 3 disputes open")

@@ -1,0 +1,126 @@
+"""Each editing operation by mouse alone, and what the page shows around the list."""
+
+from playwright.sync_api import expect
+
+from annotations.models import Submission
+from annotations.services import labels, projects
+from tests import factories
+from tests.browser.editing import EditorPage
+
+PRELABEL = "0-3 TRAIN, 3-5 MINE, 5-8 MOVE, 8-10 ATTACK"
+
+
+def test_each_button_and_its_undo(editor):
+    for action, name, expected in [
+        (4, "BUILD 2", "0-3 TRAIN, 3-5 BUILD!, 5-8 MOVE, 8-10 ATTACK"),
+        (6, "Accept", "0-3 TRAIN, 3-5 MINE, 5-8 MOVE!, 8-10 ATTACK"),
+        (7, "Split here", "0-3 TRAIN, 3-5 MINE, 5-7 MOVE!, 7-8 MOVE!, 8-10 ATTACK"),
+        (6, "Merge", "0-3 TRAIN, 3-5 MINE, 5-10 MOVE!"),
+        (5, "Give to above", "0-3 TRAIN, 3-6 MINE!, 6-8 MOVE!, 8-10 ATTACK"),
+        (7, "Give to below", "0-3 TRAIN, 3-5 MINE, 5-7 MOVE!, 7-10 ATTACK!"),
+        (1, "Unlabel", "3-5 MINE, 5-8 MOVE, 8-10 ATTACK"),
+    ]:
+        editor.click(action)
+        editor.button(name)
+        assert editor.saved() == expected, name
+        editor.button("Undo")
+    assert editor.saved() == PRELABEL
+    editor.button("Redo")
+    assert editor.saved() == expected
+
+
+def test_dragging_a_boundary(editor):
+    editor.page.locator('.band[data-start="5"] .grip').hover()
+    editor.page.mouse.down()
+    x, y = editor.point(7)
+    editor.page.mouse.move(x, y - 10)
+    editor.page.mouse.up()
+    assert editor.saved() == "0-3 TRAIN, 3-7 MINE!, 7-8 MOVE!, 8-10 ATTACK"
+
+
+def test_dragging_past_the_edge_selects_across_a_scroll(editor):
+    mouse = editor.page.mouse
+    mouse.move(*editor.point(3))
+    mouse.down()
+    mouse.move(500, 899)
+    expect(editor.page.locator("#action-299")).to_be_in_viewport()
+    mouse.move(*editor.point(297))
+    mouse.up()
+    editor.button("MOVE 0")
+    assert editor.saved(0, 300) == "0-3 TRAIN, 3-298 MOVE!, 298-300 ATTACK"
+
+
+def test_the_timeline_jumps_and_the_map_follows(editor):
+    timeline, canvas = editor.page.locator("#timeline"), editor.page.locator("#map")
+    editor.click(6)
+    expect(editor.page.locator("#map-note")).to_have_text("2 orders")
+    with_orders = canvas.screenshot()
+    editor.click(0)
+    expect(editor.page.locator("#map-note")).to_have_text("no orders")
+    assert canvas.screenshot() != with_orders
+    timeline.click()
+    assert editor.cursor == 150
+    expect(editor.page.locator(".cursor")).to_be_in_viewport()
+
+
+def test_raw_actions_unfold_and_the_replay_downloads(visit, teammate, replay):
+    editor = EditorPage(visit(teammate, f"/lists/{replay.lists.first().id}/"))
+    page = editor.page
+    counts = {
+        action: int(page.locator(f"#action-{action} .raw").text_content()) for action in range(15)
+    }
+    action = max(counts, key=counts.get)
+    below = editor.point(action + 1)[1]
+    page.locator(f"#action-{action} .raw").click()
+    assert counts[action] > 1
+    expect(page.locator(".behind div")).to_have_count(counts[action])
+    assert editor.point(action + 1)[1] == below + 24 * counts[action]
+    editor.press("o")
+    expect(page.locator(".behind")).to_have_count(0)
+
+    page.get_by_text("More", exact=True).click()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download the replay").click()
+    assert download.value.path().read_bytes() == factories.game_bytes()
+
+
+def test_an_earlier_submission_is_viewed_and_restored(editor):
+    def submit(count):
+        editor.button("Submit")
+        editor.button("Submit and stay")
+        expect(editor.page.locator("#state")).to_have_text("Submitted")
+        assert Submission.objects.count() == count
+
+    def oldest(choice):
+        editor.page.get_by_text("More", exact=True).click()
+        editor.button("Earlier submissions")
+        editor.page.locator("#history li").nth(1).get_by_role("button", name=choice).click()
+
+    submit(1)
+    editor.button("BUILD 2")
+    expect(editor.page.locator("#state")).to_have_text("Changes not submitted")
+    assert Submission.objects.count() == 1
+    submit(2)
+    oldest("View")
+    expect(editor.page.locator(".band.side:not(.alike) .name")).to_have_text(["TRAIN"])
+    assert editor.saved(0, 3) == "0-3 BUILD!"
+    oldest("Restore")
+    assert editor.saved(0, 3) == "0-3 TRAIN!"
+
+
+def test_users_text_stays_text(visit, project, teammate, stored_list):
+    markup = "<img src=x></script><b>x</b>"
+    stored_list.name = markup
+    stored_list.save()
+    train = labels.LabelSet.of(project).find("TRAIN")
+    labels.update_label(label=train, changes={"name": markup, "description": markup})
+    projects.publish_guide(project=project, text=markup)
+    editor = EditorPage(visit(teammate, f"/lists/{stored_list.id}/"))
+    editor.page.fill("#comment", markup)
+    editor.button("Guide")
+    editor.status("saved")
+    editor.page.reload()
+    expect(editor.shown(0)).to_have_text(markup)
+    expect(editor.page.locator("h1")).to_have_text(markup)
+    expect(editor.page.locator("#comment")).to_have_value(markup)
+    expect(editor.page.locator("main :is(img, b)")).to_have_count(0)

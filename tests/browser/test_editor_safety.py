@@ -1,0 +1,179 @@
+"""Each way to lose an edit."""
+
+import pytest
+from django.contrib.sessions.models import Session
+from playwright.sync_api import expect
+
+from annotations.models import Submission
+from annotations.services import labels
+from tests import factories
+from tests.browser.chromium import log_in
+from tests.browser.editing import EditorPage
+from tests.editor.lists import outline
+from tests.processes import Site, wait_for
+
+SAVES = "**/api/v1/annotations/**"
+
+
+def cut_off(editor):
+    """Saves fail from now on, while pages still load."""
+    editor.page.route(SAVES, lambda route: route.abort())
+    editor.page.on("dialog", lambda dialog: dialog.accept())
+
+
+def test_a_reload_at_once(editor):
+    editor.press("j 2")
+    editor.page.reload()
+    expect(editor.shown(3)).to_have_text("BUILD")
+    assert (editor.saved(3, 5), editor.cursor) == ("3-5 BUILD!", 3)
+
+
+def test_a_tab_closed_at_once_still_saves(editor):
+    editor.page.keyboard.press("2")
+    editor.page.close(run_before_unload=True)
+    wait_for(lambda: outline(editor, 0, 3) == "0-3 BUILD!", "the save", 30)
+
+
+def test_a_tab_closed_while_offline(editor):
+    cut_off(editor)
+    editor.press("2 j c")
+    editor.page.keyboard.type("half a thought")
+    editor.status("offline")
+    context, url = editor.page.context, editor.page.url
+    with editor.page.expect_event("dialog"):
+        editor.page.close(run_before_unload=True)
+    assert outline(editor, 0, 3) == "0-3 TRAIN"
+
+    page = context.new_page()
+    page.goto(url)
+    expect(page.locator("#message")).to_contain_text("Recovered")
+    assert EditorPage(page).saved(0, 3) == "0-3 BUILD!"
+    assert editor.annotation.comments == [{"action": 3, "text": "half a thought"}]
+    assert page.evaluate("Object.keys(localStorage).filter(key => key.includes('edits'))") == []
+
+
+def test_a_dropped_connection(editor):
+    editor.page.context.set_offline(True)
+    editor.press("2")
+    editor.status("offline")
+    expect(editor.page.get_by_role("alert")).to_contain_text("kept in this browser")
+    editor.press("j 3 Control+Enter Enter")
+    expect(editor.page.get_by_role("dialog")).to_contain_text("not saved yet")
+    editor.page.context.set_offline(False)
+    assert editor.saved(0, 5) == "0-3 BUILD!, 3-5 UPGRADE!"
+    assert not Submission.objects.exists()
+
+
+def test_a_lost_answer_is_no_conflict(editor):
+    def lose_the_answer(route):
+        route.fetch()
+        route.abort()
+
+    editor.page.route(SAVES, lose_the_answer, times=1)
+    editor.press("2")
+    editor.status("offline")
+    editor.press("3")
+    assert editor.saved(0, 3) == "0-3 UPGRADE!"
+
+
+def test_an_expired_login_and_someone_elses_meanwhile(editor, colleague):
+    Session.objects.all().delete()
+    editor.press("2")
+    editor.status("signed-out")
+    with editor.page.context.expect_page() as opened:
+        editor.page.get_by_role("link", name="Log in").click()
+    other = opened.value
+    login = other.url
+    log_in(other, "colleague", factories.PASSWORD)
+    with editor.page.expect_response(lambda response: response.status == 404):
+        editor.press("Control+s")
+    assert not colleague.annotations.exists()
+
+    other.context.clear_cookies()
+    other.goto(login)
+    log_in(other, "teammate", factories.PASSWORD)
+    assert editor.saved(0, 3) == "0-3 BUILD!"
+    editor.press("Control+Enter")
+    with editor.page.expect_navigation() as arrived:
+        editor.page.keyboard.press("Enter")
+    assert arrived.value.ok
+
+
+@pytest.mark.parametrize(
+    ("choice", "expected"),
+    [
+        ("Keep both", "0-3 BUILD!, 3-5 UPGRADE!"),
+        ("Drop this tab's unsaved edits", "0-3 BUILD!, 3-5 MINE"),
+    ],
+)
+def test_two_tabs_never_overwrite_each_other_silently(editor, choice, expected):
+    second = editor.another_tab()
+    editor.press("2")
+    editor.status("saved")
+    second.press("j 3")
+    second.status("conflict")
+    second.press("Enter Space")
+    assert outline(editor, 0, 5) == "0-3 BUILD!, 3-5 MINE"
+    second.button(choice)
+    assert second.saved(0, 5) == expected
+    expect(second.shown(0)).to_have_text("BUILD")
+
+
+def test_an_idle_tab_takes_in_the_others_edits_and_submits_nothing_unseen(editor):
+    second = editor.another_tab()
+    second.press("2")
+    second.status("saved")
+    editor.press("Control+Enter Enter")
+    expect(editor.page.get_by_role("dialog")).to_contain_text("changed somewhere else")
+    expect(editor.shown(0)).to_have_text("BUILD")
+    assert not Submission.objects.exists()
+
+
+def test_labels_renamed_merged_and_archived_under_an_open_draft(editor, project):
+    named = labels.LabelSet.of(project).find
+    labels.update_label(label=named("BUILD"), changes={"name": "CONSTRUCT"})
+    labels.merge_label(label=named("UPGRADE"), into=named("RESEARCH"))
+    labels.update_label(label=named("USE ABILITY"), changes={"archived": True})
+    cut_off(editor)
+    editor.press("2 j 3 j 5")
+    editor.page.unroute(SAVES)
+    assert editor.saved(0, 8) == "0-3 CONSTRUCT!, 3-5 RESEARCH!, 5-8 USE ABILITY!"
+    expect(editor.shown(3)).to_have_text("RESEARCH")
+    expect(editor.page.locator("#palette button")).to_have_count(8)
+
+
+def test_without_browser_storage_it_saves_and_says_to_stay(editor):
+    editor.page.evaluate("() => { Storage.prototype.setItem = () => { throw new Error() } }")
+    cut_off(editor)
+    editor.press("2")
+    expect(editor.page.get_by_role("alert")).to_contain_text("Keep this tab open")
+    editor.page.unroute(SAVES)
+    assert editor.saved(0, 3) == "0-3 BUILD!"
+
+
+@pytest.mark.processes
+def test_a_server_that_is_killed_and_restarted(new_context, tmp_path):
+    game = tmp_path / "game.SC2Replay"
+    game.write_bytes(factories.game_bytes())
+    with Site(tmp_path) as site:
+        site.run("import", game)
+        site.shell(
+            "from annotations.services.projects import named; from tests import factories\n"
+            "factories.member(named(), 'ada')"
+        )
+        server = site.serve("--no-worker")
+        page = new_context(site.url).new_page()
+        page.goto("/lists/1/")
+        log_in(page, "ada", factories.PASSWORD)
+        editor = EditorPage(page)
+        editor.press("3")
+        editor.status("saved")
+        server.kill()
+        server.wait()
+        editor.press("j 4")
+        editor.status("offline")
+        site.serve("--no-worker")
+        editor.status("saved")
+        stored = site.client("ada").get(f"/api/v1/annotations/{editor.id}/").json()
+    names = {label["id"]: label["name"] for label in stored["labels"]}
+    assert [names[row["label"]] for row in stored["segments"][:2]] == ["UPGRADE", "RESEARCH"]
