@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 from django.urls import reverse
 
 from annotations.agreement import BANDS, BASES, Estimate, Filters, band
-from annotations.agreement.documents import BASIS_NAMES
+from annotations.agreement.documents import BASIS_NAMES, shown
 from annotations.agreement.sections import Section
 from annotations.services.agreement import Round
 from frontend.charts import Chart, Series
@@ -100,7 +100,7 @@ class Figures:
         def hint(i: int, j: int) -> str:
             if not (pair := cells[i][j]):
                 return "" if i == j else "They have no list in common."
-            return pair.cohen_kappa.reason or f"{pair.cohen_kappa.band}; lists: {pair.lists:,}"
+            return f"{shown(pair.cohen_kappa)}; lists in common: {pair.lists:,}"
 
         return Heatmap(
             f"Cohen's kappa by pair ({self._of})",
@@ -111,6 +111,7 @@ class Figures:
             format=two_places,
             link=lambda i, j: self._link(person=[names[i], names[j]]),
             hint=hint,
+            blank=lambda i, j: "undefined" if cells[i][j] else "",
         )
 
 

@@ -6,18 +6,21 @@ with the page's light or dark colours. Show a chart with `charts/_chart.html`.
 """
 
 import re
+from base64 import b64encode
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import log10
 from typing import Any, Literal
-from urllib.parse import quote
-from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
+from xml.etree.ElementTree import Element, SubElement, tostring
 
 from django.utils.safestring import SafeString, mark_safe
 
+from frontend.chart_painter import Painter
+
 # Okabe and Ito's colours, which colour-blind eyes tell apart.
 PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b8a900", "#8c8c8c")
-DASHES = ("none", "7 4", "2 3", "9 3 2 3")
+TITLE_HEIGHT = 26
 SVG = "http://www.w3.org/2000/svg"
 FONT = "Helvetica, Arial, sans-serif"
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -36,7 +39,7 @@ def printable(text: str) -> str:
 
 
 def data_url(svg: str) -> str:
-    return "data:image/svg+xml;charset=utf-8," + quote(svg, safe="=/:,")
+    return "data:image/svg+xml;base64," + b64encode(svg.encode()).decode()
 
 
 def plain(value: float) -> str:
@@ -69,7 +72,7 @@ class Chart:
 
     kind: Literal["line", "bar", "hbar", "stacked", "hstacked"]
     title: str
-    x: Sequence[str] | Sequence[float]
+    x: Sequence[str | float]
     series: Sequence[Series]
     x_title: str = ""
     y_title: str = ""
@@ -100,18 +103,21 @@ class Chart:
         return [one.colour or PALETTE[i % len(PALETTE)] for i, one in enumerate(self.series)]
 
     def _draw(self, standalone: bool) -> str:
-        laid_out = fromstring(self._layout(standalone).render())
-        height = int(laid_out.attrib["viewBox"].split()[-1])
-        root = Element("svg", {"font-size": "12"}, xmlns=SVG, fill="currentColor")
+        root, top, height = Element("svg", {"font-size": "12"}, xmlns=SVG), 0, self.height
         if standalone:
+            top = TITLE_HEIGHT
             root.attrib |= {"font-family": FONT, "color": "#111"}
-            SubElement(root, "rect", width="100%", height="100%", fill="#fff")
-            height = self._draw_legend(root, height)
+            SubElement(root, "rect", y=str(-top), width="100%", height="100%", fill="#fff")
+            middle = {"x": "50%", "y": "-8", "text-anchor": "middle", "font-size": "13"}
+            SubElement(root, "text", middle).text = printable(self.title)
+            height = top + self._draw_legend(root, self.height)
         else:
             root.attrib |= {"role": "group", "aria-label": printable(self.title)}
-        root.attrib |= {"width": str(self.width), "height": str(height)}
-        root.set("viewBox", f"0 0 {self.width} {height}")
-        _Painter(self._colours(), links=not standalone).copy(laid_out[-1], root, frozenset())
+        root.attrib |= {"width": str(self.width), "height": str(height), "fill": "currentColor"}
+        root.set("viewBox", f"0 {-top} {self.width} {height}")
+        # Paler bars let the intervals on them show.
+        pale = any(series.intervals for series in self.series)
+        Painter(self._colours(), not standalone, pale).copy(self._shapes, root, frozenset())
         return tostring(root, encoding="unicode")
 
     def _draw_legend(self, root: Element, top: int) -> int:
@@ -126,7 +132,8 @@ class Chart:
             x += needed
         return y + 18
 
-    def _layout(self, standalone: bool) -> Any:
+    @cached_property
+    def _shapes(self) -> Any:
         import pygal
 
         flat = self.kind.startswith("h")
@@ -137,8 +144,7 @@ class Chart:
             css=[],
             style=pygal.style.Style(title_font_size=13, no_data_font_size=13, **sizes),
             width=self.width,
-            height=self.height + 26 * standalone,
-            title=printable(self.title) if standalone else None,
+            height=self.height,
             x_title=titles[flat],
             y_title=titles[not flat],
             show_legend=False,
@@ -152,7 +158,6 @@ class Chart:
             dots_size=3,
             show_dots=len(self.x) <= 40,
             allow_interruptions=True,
-            disable_xml_declaration=True,
         )
         if self.kind == "line":
             # pygal's XY chart hands a whole point to the code that expects only its y.
@@ -166,7 +171,7 @@ class Chart:
         for series in self.series:
             points = [self._point(series, i, name, places[i]) for i, name in enumerate(names)]
             graph.add(printable(series.name), points[order])
-        return graph
+        return graph.render_tree()[-1]
 
     def _range_of_intervals(self) -> tuple[float, float] | None:
         """pygal scales to the values alone, so intervals would leave the plot."""
@@ -214,52 +219,3 @@ class Chart:
         if series.links and series.links[index]:
             point["xlink"] = {"href": series.links[index]}
         return point
-
-
-@dataclass(frozen=True)
-class _Painter:
-    """Copies the shapes and text of pygal's tree, turning its classes into attributes."""
-
-    colours: list[str]
-    links: bool
-
-    def copy(self, source: Element, parent: Element, inherited: frozenset[str]) -> None:
-        tag = source.tag.rpartition("}")[2]
-        own = frozenset(source.get("class", "").split())
-        classes = inherited | own
-        # Guides are drawn across the values only.
-        along = {"vertical", "x"} <= classes or {"horizontal", "y"} <= classes
-        needless = (along and "guide" in own) or (tag == "title" and "axis" in classes)
-        if tag == "desc" or needless or own & {"background", "tooltip-overlay"}:
-            return
-        kept = {
-            k: v for k, v in source.items() if k not in ("class", "id", "style") and "{" not in k
-        }
-        if tag == "a" and self.links:
-            kept["href"] = source.attrib["{http://www.w3.org/1999/xlink}href"]
-        elif tag == "a":
-            tag = "g"
-        node = SubElement(parent, tag, kept | self._look(tag, classes, "transform" in kept))
-        node.text = source.text
-        for child in source:
-            self.copy(child, node, classes)
-
-    def _look(self, tag: str, classes: frozenset[str], rotated: bool) -> dict[str, str]:
-        if tag == "text":
-            if "axis" not in classes:
-                return {"text-anchor": "middle"}
-            anchor = "end" if "y" in classes else "start" if rotated else "middle"
-            return {"text-anchor": anchor, "font-size": "11", "fill-opacity": ".75"}
-        if tag == "path" and "axis" in classes:
-            opacity = ".12" if "guide" in classes else ".4"
-            return {"stroke": "currentColor", "stroke-opacity": opacity, "fill": "none"}
-        if tag == "path" and "ci" in classes:
-            return {"stroke": "currentColor", "stroke-opacity": ".8", "fill": "none"}
-        number = next((int(name[6:]) for name in classes if name.startswith("color-")), None)
-        if number is None or tag not in ("path", "rect", "circle"):
-            return {}
-        colour = self.colours[number]
-        if tag != "path":
-            return {"fill": colour}
-        dashes = DASHES[number % len(DASHES)]
-        return {"stroke": colour, "stroke-width": "2", "stroke-dasharray": dashes, "fill": "none"}

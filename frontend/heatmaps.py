@@ -38,6 +38,8 @@ class Heatmap:
     format: Callable[[float], str] = plain
     link: Callable[[int, int], str | None] | None = None
     hint: Callable[[int, int], str] | None = None
+    blank: Callable[[int, int], str] | None = None
+    """What a cell without a value says."""
 
     @cached_property
     def body(self) -> list[tuple[str, list[Cell]]]:
@@ -57,7 +59,7 @@ class Heatmap:
         value = self.values[row][column]
         hint = self.hint(row, column) if self.hint else f"{self.rows[row]}, {self.columns[column]}"
         if value is None:
-            return Cell("", 0, None, hint)
+            return Cell(self.blank(row, column) if self.blank else "", 0, None, hint)
         level = min(LEVELS, max(1, round(LEVELS * value / full))) if value > 0 else 0
         return Cell(self.format(value), level, self.link(row, column) if self.link else None, hint)
 
@@ -85,7 +87,7 @@ class Heatmap:
         for i, (name, cells) in enumerate(self.body):
             y = top + high * i
             write(name, left - 6, y + 18, "end")
-            for j, cell in enumerate(cells):
+            for j, cell in ((j, cell) for j, cell in enumerate(cells) if cell.text):
                 box = {"x": left + wide * j, "y": y, "width": wide - 1, "height": high - 1}
                 shade = {"fill": PALETTE[0], "fill-opacity": f"{0.03 + cell.level * 0.065:.2f}"}
                 SubElement(root, "rect", {key: str(n) for key, n in box.items()} | shade)

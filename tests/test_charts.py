@@ -1,6 +1,6 @@
 """Charts obey the CSP, keep users' text as text, and draw values to scale."""
 
-from urllib.parse import unquote
+from base64 import b64decode
 from xml.etree.ElementTree import fromstring
 
 import pytest
@@ -28,7 +28,7 @@ def test_a_chart_holds_no_script_style_or_other_host(kind):
         assert any(node.text and node.text.startswith("<script>") for node in nodes)
     assert 'href="/a?b=1&amp;c=2"' in chart.inline()
     assert "<script" not in render_to_string("charts/_chart.html", {"chart": chart})
-    assert unquote(chart.download_url().partition(",")[2]) == chart.svg()
+    assert b64decode(chart.download_url().partition(",")[2]).decode() == chart.svg()
 
 
 @pytest.mark.parametrize("kind", ["line", "bar", "hbar", "stacked"])

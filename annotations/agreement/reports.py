@@ -56,7 +56,7 @@ class Report:
         """The lists that only one person did."""
         return [
             ListRow(replay, player, list_id, last.basis, [last.name], None, None, ONE_ANNOTATOR)
-            for replay, player, raters, _, list_id, _ in self.study.lists
+            for replay, player, list_id, raters, _ in self.study.lists
             if (last := raters[-1]).name and (len(raters) == 1 or not raters[-2].name)
         ]
 

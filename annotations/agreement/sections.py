@@ -136,7 +136,7 @@ class Section:
         numbers, lengths = self._study.list[firsts].tolist(), self._study.actions[firsts].tolist()
         rows = []
         for number, length, kappa in zip(numbers, lengths, self.list_kappas.tolist(), strict=True):
-            replay, player, raters, _, list_id, _ = self._study.lists[number]
+            replay, player, list_id, raters, _ = self._study.lists[number]
             names = [one.name for one in raters if one.name and self.basis in (one.basis, MIXED)]
             result = (None, ONE_LABEL) if isnan(kappa) else (kappa, None)
             rows.append(ListRow(replay, player, list_id, self.basis, names, int(length), *result))

@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
+from typing import NamedTuple
 
 import numpy as np
 
 from annotations.agreement.counts import Ints, count_lists
 from annotations.agreement.study import Compared, Rater, Study, rater
-from annotations.records import GOLD, SUBMISSION, Record
+from annotations.records import MACHINE, Record
 from annotations.segments import Spans, check_bounds
 
 MOST_LABELS = 1000
@@ -53,46 +54,70 @@ def label_index(names: Mapping[int, str], labels: Sequence[str]) -> Ints:
     return index
 
 
-def study_of(records: Iterable[Record], filters: Filters) -> tuple[Study, int]:
-    """The study, and how many submissions stay out because their authors had seen others'."""
-    chosen: dict[tuple[str, int], dict[str, Record]] = defaultdict(dict)
-    left_out = 0
-    for record in records:
-        key = record.replay or record.text_hash, record.player
-        if record.kind == GOLD:
-            chosen[key][""] = record
-        elif record.kind == SUBMISSION and filters.admit(
-            record.annotator, record.submitted_at, record.guide_version
-        ):
-            left_out += record.after_sighting
-            if not record.after_sighting:
-                chosen[key][record.annotator] = record
-    lists = {key: [chosen[key][name] for name in sorted(chosen[key])] for key in sorted(chosen)}
-    namings = {id(one.names): one.names for each in lists.values() for one in each}
+class Entry(NamedTuple):
+    """What decides whether one submission or gold annotation enters a report."""
+
+    number: int
+    of_list: tuple[str, int, int | None]
+    """The replay, the player and, if it is stored, the list's id."""
+    rater: Rater
+    submitted_at: datetime | None
+    guide_version: int | None
+    after_sighting: bool
+
+
+def choose(entries: Iterable[Entry], filters: Filters) -> tuple[list[Compared], int]:
+    """Each list, not yet counted, with its last gold and each person's last entry that passes.
+
+    Also, how many submissions stay out because their authors had seen others' labels.
+    """
+    chosen: dict[tuple[str, int, int | None], dict[str, Entry]] = defaultdict(dict)
+    left_out, filtered = 0, filters != Filters()
+    for entry in entries:
+        name = entry.rater.name
+        if name and filtered and not filters.admit(name, entry.submitted_at, entry.guide_version):
+            continue
+        if name and entry.after_sighting:
+            left_out += 1
+        else:
+            chosen[entry.of_list][name] = entry
+    lists = []
+    for replay, player, list_id in sorted(chosen):
+        own = chosen[replay, player, list_id]
+        numbers, _, raters, *_ = zip(*map(own.get, sorted(own)), strict=True)
+        lists.append(Compared(replay, player, list_id, raters, numbers))
+    return lists, left_out
+
+
+def study_of(given: Iterable[Record], filters: Filters) -> tuple[Study, int]:
+    """The study of these records, and how many stay out after a sighting."""
+    records = [record for record in given if record.kind != MACHINE]
+    lists, left_out = choose(map(_entry, range(len(records)), records), filters)
+    namings = {id(record.names): record.names for record in records}
     labels = sorted({name for names in namings.values() for name in names.values()})
     if len(labels) > MOST_LABELS:
         raise ValueError(f"There are {len(labels)} labels; the limit is {MOST_LABELS}.")
     indexes = {key: label_index(names, labels) for key, names in namings.items()}
 
-    def spans_of(each: list[Record]) -> list[Spans]:
-        length = max(one.length for one in each)
-        shared = [one.spans.copy() for one in each]
-        for one, spans in zip(each, shared, strict=True):
+    def spans_of(each: Compared) -> list[Spans]:
+        own = [records[number] for number in each.numbers]
+        length = max(one.length for one in own)
+        shared = [one.spans.copy() for one in own]
+        for one, spans in zip(own, shared, strict=True):
             _check(one, length)
             spans[:, 2] = indexes[id(one.names)][spans[:, 2]]
         return shared
 
-    several = (spans_of(each) for each in lists.values() if len(each) > 1)
-    counts = count_lists(several, np.arange(len(labels)), len(labels))
-    compared = [
-        Compared(*key, _raters(each), next(counts) if len(each) > 1 else None)
-        for key, each in lists.items()
-    ]
-    return Study(compared, labels), left_out
+    several = [each for each in lists if len(each.numbers) > 1]
+    counted = count_lists(map(spans_of, several), np.arange(len(labels)), len(labels))
+    counts = dict(zip((each.numbers for each in several), counted, strict=True))
+    return Study(lists, counts, labels), left_out
 
 
-def _raters(records: Iterable[Record]) -> list[Rater]:
-    return [rater(one.annotator, one.kind, one.started_from, one.gold_check) for one in records]
+def _entry(number: int, one: Record) -> Entry:
+    who = rater(one.annotator, one.kind, one.started_from, one.gold_check)
+    of_list = one.replay or one.text_hash, one.player, None
+    return Entry(number, of_list, who, one.submitted_at, one.guide_version, one.after_sighting)
 
 
 def _check(record: Record, length: int) -> None:

@@ -1,6 +1,6 @@
 """A set of annotated lists as flat arrays, with a row for every two annotations of one list."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ BASES = (BLIND, PRELABELLED, MIXED, UNKNOWN)
 _CODES = {basis: code for code, basis in enumerate((*BASES, GOLD))}
 
 Mask = NDArray[np.bool_]
+Numbers = tuple[int, ...]
 
 
 class Rater(NamedTuple):
@@ -37,21 +38,22 @@ class Compared(NamedTuple):
 
     replay: str
     player: int
+    list_id: int | None
     raters: Sequence[Rater]
-    counts: Counts | None
-    """None with a single rater."""
-    list_id: int | None = None
-    submission_ids: Sequence[int] = ()
+    numbers: Numbers
+    """Which entries the raters' annotations are; for stored ones, their ids."""
 
 
 class Study:
-    """`lists` are in the order of their replays; `labels` names the columns of their counts."""
+    """`lists` are in the order of their replays, and those with several raters have `counts`."""
 
-    def __init__(self, lists: Sequence[Compared], labels: Sequence[str]) -> None:
+    def __init__(
+        self, lists: Sequence[Compared], counts: Mapping[Numbers, Counts], labels: Sequence[str]
+    ) -> None:
         self.lists, self.labels = lists, labels
         self.people = sorted({one.name for each in lists for one in each.raters} - {""})
         self._index_pairs()
-        self._gather_counts()
+        self._gather_counts([counts[each.numbers] for each in lists if len(each.numbers) > 1])
 
     def _index_pairs(self) -> None:
         person = {name: number for number, name in enumerate(self.people)} | {"": -1}
@@ -59,7 +61,7 @@ class Study:
         raters: list[Rater] = []
         rows: list[int] = []
         for number, each in enumerate(self.lists):
-            if each.counts is not None:
+            if len(each.numbers) > 1:
                 game, row = games.setdefault(each.replay, len(games)), len(raters)
                 raters += each.raters
                 for i, j in pairs_of(len(each.raters)):
@@ -71,8 +73,7 @@ class Study:
         self._first_basis, self._second_basis = bases[self._first], bases[self._second]
         self._check = np.array([one.gold_check for one in raters], np.bool_)[self._second]
 
-    def _gather_counts(self) -> None:
-        counts = [each.counts for each in self.lists if each.counts is not None]
+    def _gather_counts(self, counts: Sequence[Counts]) -> None:
         width = len(self.labels)
         nothing = Counts(*(np.zeros(shape, np.int32) for shape in ((0, width + 1), 0, (0, 4))))
         totals, unshared, confusions = map(np.concatenate, zip(nothing, *counts, strict=True))

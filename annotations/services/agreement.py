@@ -1,41 +1,29 @@
 """A project's agreement report, kept current with each submission.
 
-A submission never changes, so what was counted for a list holds until someone adds to that list.
-Each process remembers those counts, and its last few reports.
+A submission never changes, so each process reads it once, and what was counted for a list holds
+until someone adds to that list. Only the ids of a project's submissions are read every time.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, time
-from functools import lru_cache
-from typing import NamedTuple
+from datetime import datetime
+from functools import cache, cached_property, lru_cache
 
-from django.contrib.auth.models import User
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, Sum
 
 from annotations.agreement import Estimate, Filters, Report
 from annotations.agreement.counts import Counts, count_lists
-from annotations.agreement.selection import label_index
-from annotations.agreement.study import Compared, Rater, Study, rater
+from annotations.agreement.selection import Entry, choose, label_index
+from annotations.agreement.study import Numbers, Study, rater
 from annotations.models import Project, Submission
-from annotations.records import GOLD, SUBMISSION
+from annotations.records import MACHINE
 from annotations.segments import Spans, unpack_spans
 from annotations.services.errors import Refused
 from annotations.services.labels import LabelSet
 from annotations.services.tally import batches
 
-MOST_REMEMBERED_LISTS = 20_000
-
-Ids = tuple[int, ...]
-
-
-class _Labels(NamedTuple):
-    """A project's label names by id. Its date tells it from an earlier project with its id."""
-
-    project_id: int
-    created_at: datetime
-    names: tuple[tuple[int, str], ...]
+REMEMBERED_PROJECTS = 3
+MOST_SPARE_COUNTS = 10_000
 
 
 @dataclass(frozen=True)
@@ -50,112 +38,122 @@ class Round:
 
 def annotators(project: Project) -> list[str]:
     """The names of those who have submitted work."""
-    authors = project.submissions.filter(kind=SUBMISSION).values("author")
-    return sorted(User.objects.filter(id__in=authors).values_list("username", flat=True))
+    return _now(project).annotators
 
 
 def report(project: Project, filters: Filters) -> Report:
     """Rests on each person's newest submission that passes, and was not made after a sighting."""
-    if filters.annotators and (problem := filters.unknown_annotator(annotators(project))):
+    moment = _now(project)
+    if problem := filters.unknown_annotator(moment.annotators):
         raise Refused("unknown_annotator", problem)
-    return _remembered_report(*_state(project), filters)
+    return _report(moment, filters)
 
 
 def rounds(project: Project, filters: Filters) -> list[Round]:
-    return _remembered_rounds(*_state(project), replace(filters, guide_version=None))
-
-
-def _state(project: Project) -> tuple[_Labels, object]:
-    """Changes whenever a report would."""
-    names = tuple(LabelSet.of(project).names.items())
-    submissions = project.submissions.aggregate(Count("id"), Sum("id"))
-    return _Labels(project.id, project.created_at, names), tuple(submissions.values())
-
-
-@lru_cache(maxsize=3)
-def _remembered_report(labels: _Labels, submissions: object, filters: Filters) -> Report:
-    return _measure(labels, filters)
-
-
-@lru_cache(maxsize=16)
-def _remembered_rounds(labels: _Labels, submissions: object, filters: Filters) -> list[Round]:
-    work = Submission.objects.filter(project=labels.project_id, kind=SUBMISSION).order_by()
-    versions = sorted(v for v in work.values_list("guide_version", flat=True).distinct() if v)
-    return [
-        Round(version, basis, section.list_count, section.fleiss_kappa)
-        for version in versions
-        for basis, section in _measure(
-            labels, replace(filters, guide_version=version)
-        ).by_basis.items()
-    ]
-
-
-@lru_cache(maxsize=2)
-def _remembered_counts(labels: _Labels) -> dict[Ids, Counts]:
-    return {}
+    return _rounds(_now(project), replace(filters, guide_version=None))
 
 
 def forget() -> None:
     """Drop all that this process remembers."""
-    for cache in (_remembered_report, _remembered_rounds, _remembered_counts):
-        cache.cache_clear()
-
-
-def _passing(filters: Filters) -> Q:
-    conditions = {
-        "author__username__in": filters.annotators or None,
-        "guide_version": filters.guide_version,
-        "created_at__gte": filters.since and datetime.combine(filters.since, time.min, UTC),
-        "created_at__lte": filters.until and datetime.combine(filters.until, time.max, UTC),
-    }
-    given = {key: value for key, value in conditions.items() if value is not None}
-    return Q(kind=SUBMISSION, **given) | Q(kind=GOLD, latest=True)
-
-
-def _measure(labels: _Labels, filters: Filters) -> Report:
-    rows = Submission.objects.filter(_passing(filters), project=labels.project_id).values_list(
-        *("stored_list__replay__sha256", "stored_list__player", "stored_list"),
-        *("author__username", "kind", "started_from", "gold_check"),
-        *("id", "after_sighting"),
-    )
-    make_rater, left_out = lru_cache(rater), 0
-    chosen: dict[tuple[str, int, int], dict[str, tuple[Rater, int]]] = defaultdict(dict)
-    for row in rows.order_by("id"):
-        who = make_rater(*row[3:7])
-        if row[8] and who.name:
-            left_out += 1
-        else:
-            chosen[row[:3]][who.name] = who, row[7]
-    lists = [(key, *zip(*sorted(chosen[key].values()), strict=True)) for key in sorted(chosen)]
-    names = sorted({name for _, name in labels.names})
-    counts = _counts(labels, names, [ids for _, _, ids in lists if len(ids) > 1])
-    compared = [
-        Compared(replay, player, raters, counts[ids], list_id, ids)
-        if len(ids) > 1
-        else Compared(replay, player, raters, None, list_id, ids)
-        for (replay, player, list_id), raters, ids in lists
-        if len(ids) == 1 or ids in counts
-    ]
-    return Report(Study(compared, names), left_out)
-
-
-def _counts(labels: _Labels, names: list[str], wanted: list[Ids]) -> dict[Ids, Counts]:
-    """Leaves out a list that has been deleted in the meantime."""
-    remembered = _remembered_counts(labels)
-    counts = {ids: found for ids in wanted if (found := remembered.get(ids))}
-    index = label_index(dict(labels.names), names)
-    for batch in batches((ids for ids in wanted if ids not in counts), 200):
-        spans = dict(spans_of([one for ids in batch for one in ids]))
-        whole = [ids for ids in batch if all(one in spans for one in ids)]
-        lists = ([spans[one] for one in ids] for ids in whole)
-        counts.update(zip(whole, count_lists(lists, index, len(names)), strict=True))
-    if len(remembered) > MOST_REMEMBERED_LISTS + len(counts):
-        remembered.clear()
-    remembered.update(counts)
-    return counts
+    for remembered in (_memory, _moment, _report, _rounds):
+        remembered.cache_clear()
 
 
 def spans_of(submission_ids: Sequence[int]) -> Iterator[tuple[int, Spans]]:
     for batch in batches(submission_ids, 900):
         rows = Submission.objects.filter(id__in=batch).order_by().values_list("id", "spans")
         yield from ((submission_id, unpack_spans(spans)) for submission_id, spans in rows)
+
+
+class _Memory:
+    """What has been read and counted in one project. Threads may share it."""
+
+    def __init__(self, project_id: int, names: dict[int, str]) -> None:
+        self.labels = sorted(set(names.values()))
+        self._index = label_index(names, self.labels)
+        self._submissions = Submission.objects.filter(project=project_id).order_by()
+        self._entries: dict[int, Entry | None] = {}
+        self._counts: dict[Numbers, Counts] = {}
+
+    def entries(self) -> list[Entry]:
+        """All submissions and gold, the oldest first."""
+        ids, known = sorted(self._submissions.values_list("id", flat=True)), self._entries
+        if (first_new := next((one for one in ids if one not in known), None)) is not None:
+            known = known | dict(self._read(first_new))
+        self._entries = current = {one: known[one] for one in ids if one in known}
+        return list(filter(None, current.values()))
+
+    def _read(self, first: int) -> Iterator[tuple[int, Entry | None]]:
+        rows = self._submissions.filter(id__gte=first).values_list(
+            *("id", "stored_list__replay__sha256", "stored_list__player", "stored_list"),
+            *("author__username", "kind", "started_from", "gold_check"),
+            *("created_at", "guide_version", "after_sighting"),
+        )
+        who = cache(rater)
+        for row in rows:
+            machine = row[5] == MACHINE
+            yield row[0], None if machine else Entry(row[0], row[1:4], who(*row[4:8]), *row[8:])
+
+    def counts(self, wanted: list[Numbers]) -> dict[Numbers, Counts]:
+        """Leaves out a list that has been deleted in the meantime."""
+        counts = {ids: found for ids in wanted if (found := self._counts.get(ids))}
+        for batch in batches((ids for ids in wanted if ids not in counts), 200):
+            spans = dict(spans_of([one for ids in batch for one in ids]))
+            whole = [ids for ids in batch if all(map(spans.__contains__, ids))]
+            lists = ([spans[one] for one in ids] for ids in whole)
+            counts.update(
+                zip(whole, count_lists(lists, self._index, len(self.labels)), strict=True)
+            )
+        if len(self._counts) > len(self._entries) + MOST_SPARE_COUNTS:
+            self._counts.clear()
+        self._counts.update(counts)
+        return counts
+
+
+class _Moment:
+    """A project's submissions at one time."""
+
+    def __init__(self, memory: _Memory) -> None:
+        self._memory, self.entries = memory, memory.entries()
+
+    @cached_property
+    def annotators(self) -> list[str]:
+        return sorted({entry.rater.name for entry in self.entries} - {""})
+
+    def measure(self, filters: Filters) -> Report:
+        lists, left_out = choose(self.entries, filters)
+        counts = self._memory.counts([each.numbers for each in lists if len(each.numbers) > 1])
+        lists = [each for each in lists if len(each.numbers) == 1 or each.numbers in counts]
+        return Report(Study(lists, counts, self._memory.labels), left_out)
+
+
+def _now(project: Project) -> _Moment:
+    names = tuple(LabelSet.of(project).names.items())
+    submissions = project.submissions.aggregate(Count("id"), Sum("id"))
+    return _moment(_memory(project.id, project.created_at, names), *submissions.values())
+
+
+@lru_cache(maxsize=REMEMBERED_PROJECTS)
+def _memory(project_id: int, created_at: datetime, names: tuple[tuple[int, str], ...]) -> _Memory:
+    """The date tells a project from an earlier one with its id. A change of labels starts anew."""
+    return _Memory(project_id, dict(names))
+
+
+@lru_cache(maxsize=REMEMBERED_PROJECTS)
+def _moment(memory: _Memory, submissions: int, sum_of_ids: int) -> _Moment:
+    return _Moment(memory)
+
+
+_report = lru_cache(maxsize=REMEMBERED_PROJECTS)(_Moment.measure)
+
+
+@lru_cache(maxsize=REMEMBERED_PROJECTS)
+def _rounds(moment: _Moment, filters: Filters) -> list[Round]:
+    versions = sorted({entry.guide_version or 0 for entry in moment.entries} - {0})
+    return [
+        Round(version, basis, section.list_count, section.fleiss_kappa)
+        for version in versions
+        for basis, section in moment.measure(
+            replace(filters, guide_version=version)
+        ).by_basis.items()
+    ]

@@ -40,9 +40,7 @@ class Differences:
     def __getitem__(self, part: slice) -> list[ListDifferences]:
         disputed = self._disputes[part]
         names = LabelSet.of(self._project).names
-        spans = dict(
-            agreement.spans_of([i for one in disputed for i in one.compared.submission_ids])
-        )
+        spans = dict(agreement.spans_of([i for one in disputed for i in one.compared.numbers]))
         lists = StoredList.objects.select_related("replay", "data").in_bulk(
             [one.compared.list_id for one in disputed]
         )
@@ -52,7 +50,7 @@ class Differences:
             if compared.list_id in lists:
                 records = {
                     who.name: Record(compared.replay, compared.player, who.name, spans[i], names)
-                    for who, i in zip(compared.raters, compared.submission_ids, strict=True)
+                    for who, i in zip(compared.raters, compared.numbers, strict=True)
                 }
                 where = places(records, self._focus, pairs)
                 found.append(ListDifferences(lists[compared.list_id], differences, where))
