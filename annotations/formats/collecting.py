@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 
 from annotations.formats import fields
-from annotations.formats.problems import Fault, Problems
+from annotations.formats.problems import Fault, Problems, quoted
 from annotations.records import GOLD, MACHINE, Record
 from annotations.segments import Spans
 
 MOST_LABELS = 1000
+# Agreement compares every two of them.
+MOST_ON_A_LIST = 100
 
 
 def identity(origin: Mapping[str, Any]) -> tuple[object, ...]:
@@ -87,7 +89,11 @@ class Collector:
             else:
                 code = "gap"
                 message = f"Actions {reached[i]} to {starts[i] - 1}, before {span}, have no label."
-                message += " Offsets count from 0, and an end is exclusive."
+                message += (
+                    f" This is player {record.player} of {quoted(record.replay[:12])}: is a segment"
+                    " missing, or its replay, player or annotator mistyped? Offsets count from 0,"
+                    " and an end is exclusive."
+                )
             self.problems.add(record.place(i), code, message)
         return not faulty
 
@@ -102,6 +108,9 @@ class Collector:
         return list(self._records.values())
 
     def _compare(self, records: list[Record]) -> None:
+        if len(records) > MOST_ON_A_LIST:
+            message = f"A file may hold at most {MOST_ON_A_LIST} annotations of one list."
+            self.problems.add(records[MOST_ON_A_LIST].where, "too_large", message)
         longest = max(records, key=lambda record: record.length)
         hashed = next((record for record in records if record.list_hash), longest)
         for record in records:

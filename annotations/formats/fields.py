@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from typing import Any
+from unicodedata import normalize
 
 from annotations.formats.problems import Fault, quoted
 from annotations.records import BLANK, GOLD, KINDS, MACHINE, SUBMISSION, UNKNOWN, Record
@@ -26,7 +27,7 @@ def words(value: object, name: str, longest: int = 150) -> str:
     if not isinstance(value, str | int) or isinstance(value, bool):
         found = "missing" if value is None else f"{quoted(value)}, not text"
         raise Fault("invalid", f"The {name} is {found}.")
-    text = " ".join(str(value).split())
+    text = normalize("NFC", " ".join(str(value).split()))
     if not text:
         raise Fault("invalid", f"The {name} is empty.")
     if len(text) > longest or not text.isprintable():
@@ -60,7 +61,7 @@ def confidence(value: object) -> float | None:
 
 
 def _flag(value: object, name: str) -> bool:
-    if (flag := _FLAGS.get(str(value).strip().casefold())) is None:
+    if (flag := _FLAGS.get(str(value).strip().casefold().removesuffix(".0"))) is None:
         raise Fault("invalid", f"The {name} is {quoted(value)}; write 1 or 0.")
     return flag
 

@@ -100,6 +100,12 @@ def test_one_annotation_has_one_origin():
     assert problems(text)[0] == [("row 3", "invalid")]
 
 
+def test_accents_and_flags_may_be_spelt_either_way():
+    rows = "a,1,zoe\u0308,0,1,A,1.0\na,1,zo\u00eb,1,2,A,TRUE\n"
+    [record] = read(io.BytesIO((HEADER.replace("\n", ",After Sighting\n") + rows).encode()), "a.csv")
+    assert (record.annotator, record.length, record.after_sighting) == ("zoë", 2, True)
+
+
 def test_a_prediction_stays_one_without_its_kind():
     [record] = read(io.BytesIO(f"{HEADER}ab,1,crf:3,0,5,TRAIN".encode()), "a.csv")
     assert (record.kind, record.started_from) == ("machine", "crf:3")
@@ -111,6 +117,8 @@ def test_another_encoding_is_named(encoding):
 
 
 def test_a_file_past_the_limit_is_refused(monkeypatch):
+    crowd = "".join(f"ab,1,p{n},0,5,A\n" for n in range(101))
+    assert problems(HEADER + crowd)[0] == [("row 102", "too_large")]
     monkeypatch.setattr(reading, "MOST_BYTES", 20)
     assert problems(CLEAN)[0] == [("", "too_large")]
 
