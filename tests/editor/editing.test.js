@@ -107,7 +107,7 @@ test("a merge repeats, and an undone correction offers nothing", () => {
 test("next goes to gaps first, then by rising confidence, and back retraces it", () => {
   const editor = editorOf("a:1 b a:1 a:1");
   editor.segments.forEach((segment, i) => (segment.confidence = [0.7, 0.9, 0.2][i]));
-  const review = new Review(editor, [], []);
+  const review = new Review(editor, []);
   const step = (move) => move.call(review) && editor.cursor;
   assert.equal(step(review.next), 1);
   editor.label(1);

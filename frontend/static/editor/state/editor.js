@@ -2,7 +2,7 @@
 
 import { withComments } from "./patches.js";
 import * as edits from "./segments.js";
-import { blockAt, overlapping, segmentAt } from "./segments.js";
+import { bisect, blockAt, overlapping, segmentAt } from "./segments.js";
 import { repeats } from "./similar.js";
 
 /** @import { Actions } from "./actions.js" */
@@ -22,8 +22,10 @@ export class Editor {
   /**
    * @param {Actions} actions
    * @param {Draft} draft
+   * @param {Range[]} disputes In an adjudication, where the annotators differ.
    */
-  constructor(actions, draft) {
+  constructor(actions, draft, disputes = []) {
+    this.disputes = disputes;
     this.actions = actions;
     this.draft = draft;
     this.length = actions.length;
@@ -37,19 +39,39 @@ export class Editor {
     return segmentAt(this.segments, this.cursor);
   }
 
-  /** The segment or gap at the cursor. */
   get block() {
-    return blockAt(this.segments, this.cursor, this.length);
+    return this.blockOf(this.cursor);
+  }
+
+  get dispute() {
+    return this.disputeAt(this.cursor);
+  }
+
+  /** @param {number} action */
+  disputeAt(action) {
+    const found = this.disputes[bisect(this.disputes.length, (i) => this.disputes[i][1] > action)];
+    return found?.[0] <= action ? found : undefined;
   }
 
   /**
-   * What a label would go on: the selection, else the segment, else the gap down to the cursor.
+   * The segment or gap that holds an action. Neighbouring disputes are each a gap of their own.
+   * @param {number} action
+   * @returns {Range}
+   */
+  blockOf(action) {
+    const [start, end] = blockAt(this.segments, action, this.length);
+    const dispute = !segmentAt(this.segments, action) && this.disputeAt(action);
+    return dispute ? [Math.max(start, dispute[0]), Math.min(end, dispute[1])] : [start, end];
+  }
+
+  /**
+   * What a label would go on: the selection, the segment or dispute, or the gap down to here.
    * @returns {Range}
    */
   get target() {
     const { anchor, cursor } = this;
     if (anchor !== null) return [Math.min(anchor, cursor), Math.max(anchor, cursor) + 1];
-    return this.segment ? this.block : [this.block[0], cursor + 1];
+    return this.segment || this.dispute ? this.block : [this.block[0], cursor + 1];
   }
 
   /**
@@ -67,20 +89,18 @@ export class Editor {
    */
   moveBySegment(step, extend = false) {
     const [start, end] = this.block;
-    /** @param {number} action */
-    const blockOf = (action) => blockAt(this.segments, action, this.length);
     if (extend) {
       this.anchor ??= step > 0 ? start : end - 1;
-      const [from, to] = blockOf(Math.max(0, Math.min(this.cursor + step, this.length - 1)));
+      const [from, to] = this.blockOf(Math.max(0, Math.min(this.cursor + step, this.length - 1)));
       this.moveTo(step > 0 ? to - 1 : from, true);
     } else if (step > 0) this.moveTo(end < this.length ? end : this.cursor);
-    else this.moveTo(start > 0 ? blockOf(start - 1)[0] : 0);
+    else this.moveTo(start > 0 ? this.blockOf(start - 1)[0] : 0);
   }
 
   /** @param {number} label */
   label(label) {
     const range = this.target;
-    const fresh = !segmentAt(this.segments, range[1] - 1);
+    const fresh = !segmentAt(this.segments, range[1] - 1) && !this.dispute;
     this.#correct(edits.paint(this.segments, range, label));
     // Unlabelled actions are worked through in order, so the cursor goes on to the next.
     this.moveTo(fresh ? range[1] : this.cursor);
@@ -116,7 +136,7 @@ export class Editor {
    * @param {1 | -1} side
    */
   give(side) {
-    const [start, end] = this.block;
+    const [start, end] = blockAt(this.segments, this.cursor, this.length);
     if (side > 0) return this.moveBoundary(end, this.cursor);
     return this.moveBoundary(start, this.cursor + 1);
   }

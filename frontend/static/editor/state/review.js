@@ -13,11 +13,9 @@ export class Review {
   /**
    * @param {Editor} editor
    * @param {Range[]} seen
-   * @param {Range[]} disputes
    */
-  constructor(editor, seen, disputes) {
+  constructor(editor, seen) {
     this.editor = editor;
-    this.disputes = disputes;
     this.#seen = new Uint8Array(editor.length);
     for (const range of seen) this.see(range);
   }
@@ -63,15 +61,9 @@ export class Review {
     return counts;
   }
 
-  /** The dispute at the cursor. */
-  get dispute() {
-    const { cursor } = this.editor;
-    return this.disputes.find(([start, end]) => start <= cursor && cursor < end);
-  }
-
   /** Disputes that confirmed segments do not yet cover. */
   openDisputes() {
-    return this.disputes.filter(([start, end]) => {
+    return this.editor.disputes.filter(([start, end]) => {
       let reached = start;
       for (const segment of overlapping(this.editor.segments, [start, end])) {
         if (!segment.confirmed || segment.start > reached) return true;

@@ -1,6 +1,6 @@
 // The coloured bands behind the rows: the draft's segments, its gaps, and the sides beside them.
 
-import { blockAt, overlapping, segmentAt } from "../state/segments.js";
+import { overlapping, segmentAt } from "../state/segments.js";
 import { button, byId, coloured, Keyed, make } from "./dom.js";
 
 /** @import { Range, Segment } from "../state/segments.js" */
@@ -47,12 +47,12 @@ export class Bands {
    * @returns {Generator<Look>}
    */
   *#own([first, last]) {
-    const { editor, labels, review } = this.page;
+    const { editor, labels } = this.page;
     const similar = editor.similar.filter(({ range }) => range[1] > first && range[0] < last);
     for (let action = first; action < last;) {
-      const range = blockAt(editor.segments, action, editor.length);
+      const range = editor.blockOf(action);
       const segment = segmentAt(editor.segments, action);
-      const disputed = review.disputes.some(([start, end]) => start < range[1] && end > range[0]);
+      const disputed = Boolean(editor.disputeAt(action));
       action = range[1];
       if (!segment) {
         const [classes, name] = disputed ? ["gap disputed", "Disputed"] : ["gap", "No label"];

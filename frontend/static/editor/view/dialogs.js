@@ -48,7 +48,7 @@ export class Dialogs {
   }
 
   askToSubmit() {
-    const { review, adjudicating } = this.page;
+    const { editor, review, adjudicating } = this.page;
     const { segments, confirmed, unseen, unlabelled } = review.counts();
     const open = review.openDisputes().length;
     if (unlabelled) {
@@ -62,7 +62,7 @@ export class Dialogs {
     const counts = adjudicating
       ? {
           Segments: segments,
-          "Disputes settled": review.disputes.length - open,
+          "Disputes settled": editor.disputes.length - open,
           "Still open": open,
         }
       : { Confirmed: confirmed, "Seen, left as is": rest - unseen, "Never looked at": unseen };

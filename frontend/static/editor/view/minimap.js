@@ -42,8 +42,8 @@ export class Minimap {
   }
 
   paint() {
-    const { editor, review, actions } = this.page;
-    const [start, end] = (editor.anchor === null && review.dispute) || editor.target;
+    const { editor, actions } = this.page;
+    const [start, end] = (editor.anchor === null && editor.dispute) || editor.target;
     const state = [start, end, editor.cursor].join();
     if (!this.surface.width || state === this.#drawn) return;
     this.#drawn = state;

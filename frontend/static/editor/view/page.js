@@ -63,12 +63,11 @@ export class Page {
     this.labels = new Labels(annotation.labels);
     this.actions = new Actions(data.actions);
     this.draft = new Draft(annotation);
-    this.editor = new Editor(this.actions, this.draft);
+    this.editor = new Editor(this.actions, this.draft, data.disputes);
     const seen = annotation.segments.filter((segment) => segment.seen);
     this.review = new Review(
       this.editor,
       seen.map((s) => [s.start, s.end]),
-      data.disputes,
     );
     /** @type {Side[]} */
     this.sides = data.sides.map(({ author, kind, segments, comments }) => {
@@ -103,9 +102,9 @@ export class Page {
    * @param {Side} side
    */
   pick(side) {
-    const { editor, review } = this;
+    const { editor } = this;
     const [theirs] = overlapping(side.segments, [editor.cursor, editor.cursor + 1]);
-    const dispute = editor.anchor === null && !side.earlier ? review.dispute : undefined;
+    const dispute = editor.anchor === null && !side.earlier ? editor.dispute : undefined;
     /** @type {Range} */
     const range = editor.anchor !== null ? editor.target : (dispute ?? [theirs.start, theirs.end]);
     editor.take(range, side.segments);

@@ -69,9 +69,9 @@ export class Panel {
   }
 
   #paintSegment() {
-    const { editor, actions, labels, review, sides } = this.page;
+    const { editor, actions, labels, sides } = this.page;
     const selecting = editor.anchor !== null;
-    const dispute = selecting ? undefined : review.dispute;
+    const dispute = selecting ? undefined : editor.dispute;
     const [start, end] = dispute ?? editor.target;
     const times = new Set([start, end - 1].map((action) => clock(actions.seconds(action))));
     setText(byId("place"), `${[...times].join("–")} · ${counted(end - start, "action")}`);
@@ -96,16 +96,16 @@ export class Panel {
   }
 
   #standing() {
-    const { editor, review, adjudicating, data, labels } = this.page;
+    const { editor, adjudicating, data, labels } = this.page;
     const { segment } = editor;
     if (editor.anchor !== null) return "A label makes these one segment.";
     if (!segment)
-      return review.dispute
+      return editor.dispute
         ? "Pick a side, or label it yourself."
         : "A label goes on the shaded rows.";
     const archived = labels.get(segment.label).archived ? "(archived) " : "";
     if (segment.confirmed) return `${archived}confirmed`;
-    if (adjudicating) return archived + (review.dispute ? "now disputed" : "all agree");
+    if (adjudicating) return archived + (editor.dispute ? "now disputed" : "all agree");
     const source = data.annotation.started_from;
     const by = source === "rules" ? "the rules" : `model ${source.split(":").at(-1)}`;
     return `${archived}from ${by}${segment.confidence === null ? "" : `, ${percent(segment.confidence)}`}`;
@@ -116,7 +116,7 @@ export class Panel {
     const { segments, confirmed, unseen, unlabelled } = review.counts();
     const open = review.openDisputes().length;
     const parts = [];
-    if (adjudicating) parts.push(`${open} of ${counted(review.disputes.length, "dispute")} open`);
+    if (adjudicating) parts.push(`${open} of ${counted(editor.disputes.length, "dispute")} open`);
     else if (confirmed < segments) parts.push(`${confirmed} of ${segments} confirmed`);
     else parts.push(counted(segments, "segment"));
     if (unseen && !adjudicating) parts.push(`${unseen} not looked at`);
