@@ -11,7 +11,7 @@ import { byId, Keyed, make } from "./dom.js";
 /** @import { Page } from "./page.js" */
 
 const ROW = 24;
-const SPARE_ROWS = 16;
+const SPARE_ROWS = 10;
 // A row counts as looked at once it has stayed on the screen from one glance to the next.
 const GLANCE_MS = 400;
 
