@@ -1,0 +1,188 @@
+"""Game reports, players' histories and combined leagues, and correcting a league."""
+
+from typing import Any
+
+from django.urls import path
+from drf_spectacular.utils import OpenApiExample, OpenApiParameter, extend_schema
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotations.api.base import View
+from annotations.models import Project, StoredList
+from annotations.replays import LEAGUES
+from annotations.services import access
+from annotations.services.errors import Refused
+from models_ml.api.league_schema import (
+    LEAGUE_EXAMPLE,
+    GameReportSerializer,
+    PlayerHistorySerializer,
+    league_field,
+)
+from models_ml.services import game_report, league
+
+_GAME = {"sha256": "9f2c…", "replay": 12, "map": "Goldenaura LE", "seconds": 612.4}
+_GAME |= {"played_at": "2026-03-01T12:00:00+00:00"}
+_PLAYER = {"list": 23, "race": "Terran", "result": "win", "recorded": "Gold", "declined": None}
+_PLAYER |= {"league": LEAGUE_EXAMPLE}
+_REPORT = _GAME | {
+    "file": "final.SC2Replay", "version": "5.0.14.94137", "mode": "1v1", "scripted": False,
+    "tracker_events": True, "warnings": [], "fights": [],
+    "players": [
+        _PLAYER | {
+            "player": 1, "name": "Blue", "human": True, "replay_league": "Gold", "blind": True,
+            "attention": None,
+            "apm": {
+                "raw": 140, "effective": 81, "edges": [0, 612.4], "raw_by_step": [140],
+                "effective_by_step": [81],
+            },
+            "build_order": [
+                {"time": 18.2, "supply": 14, "name": "Supply Depot", "count": 1, "kind": "build"}
+            ],
+        }
+    ],
+}  # fmt: skip
+_HISTORY = {
+    "player": "Blue", "league": LEAGUE_EXAMPLE, "games_combined": 1, "trend": None, "warnings": [],
+    "games": [_GAME | _PLAYER | {"raw_apm": 140, "effective_apm": 81, "combined": True}],
+}  # fmt: skip
+REPORT = [OpenApiExample("A report", _REPORT, response_only=True)]
+HISTORY = [OpenApiExample("A player", _HISTORY, response_only=True)]
+RECORD = [
+    OpenApiExample(
+        "A correction", {"league": "Diamond", "replay_league": "Gold"}, response_only=True
+    ),
+    OpenApiExample("In all games", {"league": "Diamond", "all_games": True}, request_only=True),
+]
+
+
+class _UploadSerializer(serializers.Serializer[Any]):
+    project = serializers.CharField(
+        required=False,
+        allow_blank=True,
+        help_text="The name of the project whose models to use; by default, the built-in ones.",
+    )
+
+
+class ReportUploadSerializer(_UploadSerializer):
+    replay = serializers.FileField(allow_empty_file=True)
+
+
+class CombineUploadSerializer(_UploadSerializer):
+    replay = serializers.ListField(
+        child=serializers.FileField(allow_empty_file=True),
+        allow_empty=False,
+        help_text=f"Once for each file: up to {game_report.MAX_UPLOADED_GAMES} replays, or a zip.",
+    )
+    player = serializers.CharField(
+        default="", allow_blank=True, help_text="A name or handle; by default, the commonest."
+    )
+
+
+class ScopeSerializer(serializers.Serializer[Any]):
+    all_games = serializers.BooleanField(
+        default=False, help_text="In all of this player's games in the project."
+    )
+
+
+class CorrectionSerializer(ScopeSerializer):
+    league = league_field(allow_null=True, help_text="Null keeps the player out of training.")
+
+
+class LeagueRecordSerializer(serializers.Serializer[Any]):
+    league = league_field(allow_null=True, help_text="What training learns from.")
+    replay_league = league_field(allow_null=True, help_text="As the file has it.")
+
+
+def _project(request: Request, form: dict[str, Any]) -> Project | None:
+    return access.project_named(request.user, form["project"]) if form.get("project") else None
+
+
+def _record(row: StoredList) -> Response:
+    leagues = {"league": row.league, "replay_league": row.replay_league}
+    return Response({key: LEAGUES[n - 1] if n else None for key, n in leagues.items()})
+
+
+class StoredReport(View):
+    @extend_schema(responses=GameReportSerializer, examples=REPORT)
+    def get(self, request: Request, replay_id: int) -> Response:
+        """Each player's league, habits, attention, pace and build order, and the game's fights."""
+        replay = access.replay_for(request.user, replay_id)
+        return Response(game_report.of_replay(request.user, replay))
+
+
+class UploadedReport(View):
+    prediction_scope = True
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=ReportUploadSerializer, responses=GameReportSerializer, examples=REPORT)
+    def post(self, request: Request) -> Response:
+        """The report on a replay, which is not stored."""
+        form = self.valid(ReportUploadSerializer)
+        project, games = (
+            _project(request, form),
+            game_report.read_uploads(request.FILES.getlist("replay")),
+        )
+        name, game = next(games)
+        if next(games, None):
+            raise Refused("one_replay", "Send one replay, or combine several at /api/v1/combine/.")
+        return Response(game_report.of_game(request.user, project, name, game))
+
+
+class Combine(View):
+    prediction_scope = True
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(
+        request=CombineUploadSerializer, responses=PlayerHistorySerializer, examples=HISTORY
+    )
+    def post(self, request: Request) -> Response:
+        """One player's league from several replays together. They are not stored."""
+        form = self.valid(CombineUploadSerializer)
+        version = game_report.live_league(_project(request, form))
+        games = (game for _, game in game_report.read_uploads(form["replay"]))
+        return Response(league.combine_games(games, form["player"], version))
+
+
+class PlayerHistory(View):
+    @extend_schema(responses=PlayerHistorySerializer, examples=HISTORY)
+    def get(self, request: Request, list_id: int) -> Response:
+        """The games of this list's player in its project, their trend and the combined league."""
+        return Response(league.player_history(access.list_for(request.user, list_id)))
+
+
+class LeagueRecord(View):
+    @extend_schema(responses=LeagueRecordSerializer, examples=RECORD)
+    def get(self, request: Request, list_id: int) -> Response:
+        """The league on record for this list's player."""
+        return _record(access.list_for(request.user, list_id))
+
+    @extend_schema(request=CorrectionSerializer, responses=LeagueRecordSerializer, examples=RECORD)
+    def put(self, request: Request, list_id: int) -> Response:
+        """Correct it. For the project's admins."""
+        row = access.list_for(request.user, list_id, admin=True)
+        league.correct(stored_list=row, **self.valid(CorrectionSerializer))
+        return _record(row)
+
+    @extend_schema(
+        parameters=[
+            OpenApiParameter("all_games", bool, description="In all of the player's games.")
+        ],
+        responses={200: LeagueRecordSerializer},
+        examples=RECORD,
+    )
+    def delete(self, request: Request, list_id: int) -> Response:
+        """Undo the correction. For the project's admins."""
+        row = access.list_for(request.user, list_id, admin=True)
+        league.restore(stored_list=row, **self.valid(ScopeSerializer, request.query_params))
+        return _record(row)
+
+
+urlpatterns = [
+    path("report/", UploadedReport.as_view(), name="try"),
+    path("combine/", Combine.as_view(), name="combine"),
+    path("replays/<int:replay_id>/report/", StoredReport.as_view(), name="report"),
+    path("lists/<int:list_id>/player/", PlayerHistory.as_view(), name="player"),
+    path("lists/<int:list_id>/league/", LeagueRecord.as_view(), name="list-league"),
+]

@@ -1,0 +1,98 @@
+"""League features in the database: stored at import, read back, rebuilt and exported."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from annotations.models import Project, Replay, StoredList
+from annotations.replays import LEAGUES, Game
+from annotations.services import export_tables, hooks
+from annotations.services.lists import game_of
+from annotations.services.tally import batches
+from models_ml.league import paper_features as paper
+from models_ml.league.dataset import Dataset, Example
+from models_ml.league.features import VERSION, Features, measure
+from models_ml.models import LeagueFeatures
+from models_ml.reports import Progress, quiet
+
+
+def on_import(game: Game) -> hooks.SaveWithLists:
+    contents = _contents(game)
+
+    def save(lists: Iterable[StoredList]) -> None:
+        LeagueFeatures.objects.bulk_create(
+            LeagueFeatures(
+                stored_list=row,
+                project_id=row.project_id,
+                version=VERSION,
+                content=contents[row.player],
+            )
+            for row in lists
+        )
+
+    return save
+
+
+def _contents(game: Game) -> dict[int, bytes]:
+    features = measure(game)
+    return {player.number: features[i : i + 1].to_bytes() for i, player in enumerate(game.players)}
+
+
+def contents_of(lists: Sequence[StoredList]) -> list[bytes | memoryview]:
+    """Each list's features. Those that await rebuilding are measured anew, and not stored."""
+    stored: dict[int, bytes | memoryview] = {}
+    for batch in batches([row.id for row in lists]):
+        current = LeagueFeatures.objects.filter(stored_list_id__in=batch, version=VERSION)
+        stored.update(current.values_list("stored_list_id", "content"))
+    return [stored.get(row.id) or _contents(game_of(row.replay))[row.player] for row in lists]
+
+
+def stale(project: Project) -> QuerySet[StoredList]:
+    """The lists whose features are missing, or were measured by another release."""
+    return project.lists.exclude(league_features__version=VERSION)
+
+
+def rebuild(project: Project, progress: Progress = quiet) -> int:
+    """From the stored lists, so nothing is parsed. Returns the number of replays."""
+    replay_ids = sorted(set(stale(project).values_list("replay_id", flat=True)))
+    for done, replay_id in enumerate(replay_ids):
+        progress(done / len(replay_ids))
+        found = Replay.objects.filter(id=replay_id)
+        if replay := found.first():
+            save = on_import(game_of(replay))
+            with transaction.atomic():
+                if found.select_for_update().first():
+                    LeagueFeatures.objects.filter(stored_list__replay=replay).delete()
+                    save(list(replay.lists.all()))
+    return len(replay_ids)
+
+
+def dataset(project: Project) -> Dataset:
+    """The human players of the project's standard 1v1 games, with any corrected leagues."""
+    lists = project.lists.filter(
+        league_features__version=VERSION,
+        league__isnull=False,
+        human=True,
+        replay__mode="1v1",
+        replay__standard=True,
+    )
+    rows = lists.values_list(
+        "replay__sha256", "player", "handle", "league", "league_features__content"
+    )
+    return Dataset.of(Example(*row) for row in rows.iterator(2000))
+
+
+def export_table() -> export_tables.Table:
+    """The paper's features: a row for each human player and window."""
+
+    def rows(lists: Sequence[StoredList]) -> Iterator[tuple[StoredList, Iterable[object]]]:
+        humans = [row for row in lists if row.human]
+        tables = Features.from_bytes(b"".join(contents_of(humans))).paper[:, :, :-1].tolist()
+        for row, table in zip(humans, tables, strict=True):
+            league = LEAGUES[row.league - 1] if row.league else None
+            for window, values in zip(paper.WINDOWS, table, strict=True):
+                rates = [round(value, 6) if value == value else None for value in values]
+                yield row, [league, row.replay.mode, row.replay.version, window, *rates, row.race]
+
+    return export_tables.Table(["league", "mode", "version", "window", *paper.NAMES], rows)

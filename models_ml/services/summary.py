@@ -1,0 +1,135 @@
+"""A prediction as text that a player can read in a terminal."""
+
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+from typing import Any
+
+from annotations.replays import Game, Player, clock
+from annotations.segments import Segment
+from models_ml.league import replaying
+from models_ml.league.verdicts import Verdict
+
+_WIDTH = 100
+_TIMELINE_STEPS = 60
+_BUILD_STEPS = 14
+_RESULTS = {"win": "won", "loss": "lost", "tie": "tied"}
+
+
+def text(game: Game, prediction: Mapping[str, Any], verdicts: Mapping[int, Verdict]) -> str:
+    """`prediction` is what the API gives for the game."""
+    facts = [game.map_name, game.mode, clock(game.seconds()), f"version {game.version}"]
+    lines = [f"{prediction['file']}: {', '.join(filter(None, facts))}"]
+    lines += [f"Warning: {warning}" for warning in game.warnings]
+    fights = replaying.fights(game)
+    if fights:
+        lines += _field("Fights", [f"{clock(f['start'])}-{clock(f['end'])}" for f in fights], "")
+    for predicted in prediction["players"]:
+        player = game.player(predicted["player"])
+        about = [player.race, _RESULTS.get(player.result), None if player.human else "computer"]
+        lines += ["", f"{player.number}. {player.name} ({', '.join(filter(None, about))})"]
+        verdict = verdicts[player.number]
+        lines += (
+            _league(verdict.league)
+            if verdict.league
+            else _field("League", [f"none. {verdict.declined}"])
+        )
+        if len(player.actions):
+            lines += _play(game, player, predicted, fights)
+        lines += _habits(verdict.league)
+    return _printable(lines)
+
+
+def combined_text(history: Mapping[str, Any]) -> str:
+    """For the result of `league.combine_games`."""
+    count, league = history["games_combined"], history["league"]
+    lines = [f"{history['player']}, from {count} game{'' if count == 1 else 's'}"]
+    lines += [f"Warning: {warning}" for warning in history["warnings"]]
+    if league:
+        lines += [*_league(league), *_habits(league)]
+    for game in history["games"]:
+        own = game["league"]
+        found = f"{own['name']} ({_range(own)})" if own else game["declined"]
+        day = (game["played_at"] or "undated")[:10]
+        aside = " [not combined]" if own and not game["combined"] else ""
+        lines.append(f"  {day:<12}{game['race']}, {game['map']}: {found}{aside}")
+    return _printable(lines)
+
+
+def _printable(lines: list[str]) -> str:
+    """Names come from files, and must not steer the terminal."""
+    return "\n".join("".join(c if c.isprintable() else "?" for c in line) for line in lines)
+
+
+def _field(title: str, parts: list[str], indent: str = "  ") -> list[str]:
+    """Parts joined by commas, on as many lines as they need. No part is broken."""
+    lines = [f"{indent}{title}".ljust(14) + parts[0]]
+    for part in parts[1:]:
+        if len(lines[-1]) + len(part) + 3 > _WIDTH:
+            lines[-1] += ","
+            lines.append(" " * 14 + part)
+        else:
+            lines[-1] += f", {part}"
+    return lines
+
+
+def _range(league: Mapping[str, Any]) -> str:
+    return " to ".join(dict.fromkeys(league["range"]))
+
+
+def _league(league: Mapping[str, Any]) -> Iterator[str]:
+    yield from _field("League", [f"{league['name']} (90% range: {_range(league)})"])
+    chances = league["probabilities"].items()
+    yield from _field("", [f"{name} {chance:.0%}" for name, chance in chances if chance >= 0.005])
+    if league["recorded"]:
+        yield from _field("On record", [league["recorded"]])
+    if league["gap"]:
+        yield from _field("", [league["gap"]])
+
+
+def _habits(league: Mapping[str, Any] | None) -> Iterator[str]:
+    for place, habit in enumerate(league["habits"] if league else []):
+        yield from _field("" if place else "To work on", [f"{place + 1}. {habit['title']}"])
+        yield from _field("", [f"   {habit['text']}"])
+
+
+def _play(
+    game: Game, player: Player, predicted: Mapping[str, Any], fights: list[dict[str, Any]]
+) -> Iterator[str]:
+    pace = replaying.pace(game, player.actions)
+    yield from _field("APM", [f"{pace['raw']} raw", f"{pace['effective']} effective"])
+    segments = [Segment(s["start"], s["end"], s["label"]) for s in predicted["segments"] or []]
+    if segments:
+        attention = replaying.attention(game, player.actions, segments)
+        yield from _field("Segments", [f"{len(segments):,} by {predicted['segmenter']}"])
+        yield from _timeline(attention, fights)
+    steps = replaying.build_order(game, player)[:_BUILD_STEPS]
+    if steps:
+        names = [s["name"] + (f" x{s['count']}" if s["count"] > 1 else "") for s in steps]
+        times = [clock(step["time"]) for step in steps]
+        yield from _field(
+            "Build order", [" ".join(pair) for pair in zip(times, names, strict=True)]
+        )
+
+
+def _timeline(attention: Mapping[str, Any], fights: list[dict[str, Any]]) -> Iterator[str]:
+    """A row for each label, darker where it took more of the player's attention."""
+    edges = attention["edges"]
+    wide = max(1, _TIMELINE_STEPS // (len(edges) - 1))
+
+    def row(name: str, share: str, marks: list[str]) -> str:
+        return f"{name[:14]:<14}{share:>4} |{''.join(mark * wide for mark in marks)}|"
+
+    labels = sorted(attention["labels"], key=lambda label: -label["share"])
+    for place, label in enumerate(labels):
+        marks = [
+            " .:+#"[sum(s > low for low in (0, 0.1, 0.25, 0.5))] for s in label["share_by_step"]
+        ]
+        line = row(label["label"], f"{label['share']:.0%}", marks)
+        yield from _field("" if place else "Attention", [line])
+    if fights:
+        steps = pairwise(edges)
+        during = [
+            any(f["start"] < end and f["end"] >= start for f in fights) for start, end in steps
+        ]
+        yield from _field("", [row("fights", "", [" x"[fought] for fought in during])])
+    yield " " * 33 + "0:00 " + clock(edges[-1]).rjust(wide * (len(edges) - 1) - 3)
