@@ -32,6 +32,7 @@ def pack(header: Mapping[str, Any], tables: Mapping[str, Columns]) -> bytes:
 
 def unpack(data: bytes | memoryview) -> tuple[dict[str, Any], dict[str, Columns]]:
     """Undo `pack`."""
+    data = bytes(data)  # PostgreSQL gives a view whose items are not numbers.
     if data[:1] != bytes([FORMAT]):
         raise ReplayError("stored_format", "This was stored by a newer Labelr. Upgrade to open it.")
     body = zlib.decompress(data[1:])

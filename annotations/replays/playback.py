@@ -12,6 +12,7 @@ USERS, ACTIVE, MAX_SELECTED, UNIT_SLOTS = 32, 10, 1024, 1 << 13
 
 # An action is a row of game-event columns, with an `Event` as its ID, and these.
 TARGET_TYPE, SELECTION, STALE = range(at.GAME_COLUMNS, at.GAME_COLUMNS + 3)
+# STALE is how many loops ago a selected unit died, or -1 if none that is selected lives.
 ACTION_COLUMNS = STALE + 1
 # A user's last order is such a row too, and remembers the subgroup that Tab made active.
 SUBGROUP = STALE
@@ -37,7 +38,16 @@ def _type(tag: int, units: Ints, of_link: Ints) -> int:
 @step
 def _dead(tag: int, units: Ints) -> bool:
     slot = tag >> 18
-    return bool(units[slot, TAG] > tag or (units[slot, TAG] == tag and units[slot, DEAD] == 1))
+    return bool(units[slot, TAG] > tag or (units[slot, TAG] == tag and units[slot, DEAD] > 0))
+
+
+@step
+def _scramble(value: int) -> int:
+    """Spread a number over 64 bits, so that no two sums of a few of them are alike."""
+    for _ in range(3):
+        value = (value + 0x14057B7EF767814F) * 0x5851F42D4C957F2D
+        value ^= value >> 31 & 0x1FFFFFFFF
+    return value
 
 
 @step
@@ -130,7 +140,7 @@ def play(
                 unit[TAG], unit[TYPE], unit[BORN], unit[DEAD] = tag, new_type, when, 0
                 begun = when if what == at.BEGUN else begun
             elif unit[TAG] == tag and what == at.DIED:
-                unit[DEAD] = 1
+                unit[DEAD] = when + 1
             elif unit[TAG] == tag and not unit[DEAD]:
                 unit[TYPE] = new_type
 
@@ -211,12 +221,24 @@ def play(
             action[SELECTION] = last[SELECTION]
             continue
 
+        # The game reports a death a few loops late. By then the unit takes no orders.
+        spare[0] = 0
+        for tag in shown[1 : shown[0] + 1]:
+            if not _dead(tag, units):
+                spare[0] += 1
+                spare[spare[0]] = tag
+            else:
+                died = units[tag >> 18, DEAD] - 1 if units[tag >> 18, TAG] == tag else 0
+                action[STALE] = max(action[STALE], loop - died)
+        if spare[0]:
+            shown = spare
+        elif shown[0]:
+            action[STALE] = -1
+
         # Selections with the same numbers of the same types share an id, found by a hash.
         code = 1
         for tag in shown[1 : shown[0] + 1]:
-            mixed = (_type(tag, units, of_link) + 1) * 0x5851F42D4C957F2D
-            code += (mixed ^ mixed >> 29) * 0x14057B7EF767814F
-            action[STALE] |= _dead(tag, units)
+            code += _scramble(_type(tag, units, of_link))
         place = (code >> 20) % len(hashes)
         while hashes[place, 1] >= 0 and hashes[place, 0] != code:
             place = (place + 1) % len(hashes)

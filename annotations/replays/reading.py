@@ -13,7 +13,7 @@ from annotations.replays.decoding.archive import Archive
 from annotations.replays.decoding.metadata import Header, Lobby, read_header, read_lobby
 from annotations.replays.errors import damaged
 from annotations.replays.game import Game, Player, Tracker
-from annotations.replays.kinds import Event, Kind
+from annotations.replays.kinds import Event, Kind, UnitClass
 from annotations.replays.naming import checking
 from annotations.replays.naming.choosing import Choice, Evidence, choose
 from annotations.replays.naming.packs import Pack, by_nearness, known_packs
@@ -134,6 +134,8 @@ def _judge(
     for player in players:
         raw = player.actions.raw
         counts["orders"] += int((raw.event >= Event.COMMAND).sum())
+        counts["actions"] += len(raw)
+        counts["unknown units"] += int((raw.selection_class == UnitClass.UNKNOWN).sum())
         counts["unknown"] += int((raw.kind == Kind.UNKNOWN).sum())
     tracker, release = recording.tracker, recording.header.release
     missing, kinds = checking.unexplained(tracker, players) if tracker else ([], 0)
@@ -144,7 +146,8 @@ def _judge(
             f"Names are unsure: this game's orders fit no known game data (version {release}, "
             "perhaps with a mod). It is kept out of training.",
         )
-    if choice.inferred or (not recording.known and (missing or counts["unknown"] or not tracker)):
+    unconfirmed = not recording.known and (missing or counts["unknown"] or not tracker)
+    if choice.inferred or unconfirmed or counts["unknown units"] > MAX_UNKNOWN * counts["actions"]:
         return True, (
             f"Rare names are unsure: Labelr has no game data that fits this game of version "
             f"{release} exactly, so it matched the nearest to what the game shows.",

@@ -117,9 +117,14 @@ def _lobby(header: Header, details: dict[str, Any], start: dict[str, Any]) -> Lo
         for number, slot in enumerate(start["lobby_state"]["slots"])
         if slot["control"] in (_HUMAN, _COMPUTER) and not slot["observe"]
     ]
+    # The two lists are in the same order, except in archon mode. Newer builds link them by an id.
+    linked = {player["working_set_slot"]: player for player in details["players"]}
+    ids = [slot["working_set_slot_id"] for _, slot in slots]
+    by_id = None not in linked and len(set(ids)) == len(ids) and linked.keys() >= set(ids)
+    players = [linked[key] for key in ids] if by_id else details["players"]
     seats = [
         _seat(number, slot, player, start["user_initial_data"])
-        for (number, slot), player in zip(slots, details["players"], strict=False)
+        for (number, slot), player in zip(slots, players, strict=False)
     ]
     if not seats:
         raise damaged("it has no players")

@@ -46,8 +46,12 @@ def ordered(actions: ActionList) -> set[str]:
     """The names of what a player's orders would make."""
     clean = actions.clean
     orders = (clean.kind >= Kind.TRAIN) & (clean.kind <= Kind.ABILITY)
-    names = {actions.strings[name] for name in set(clean.name[orders].tolist())}
-    return {_MODES.get(name, name.removeprefix("Hallucinate ")) for name in names}
+    return {product(actions.strings[name]) for name in set(clean.name[orders].tolist())}
+
+
+def product(order: str) -> str:
+    """The name of what an order of this name makes."""
+    return _MODES.get(order, order.removeprefix("Hallucinate "))
 
 
 def unexplained(tracker: Tracker, players: Iterable[Player]) -> tuple[list[str], int]:

@@ -2,7 +2,8 @@
 
 A replay names both by their place in the game's catalogue, which shifts with most patches.
 builds.csv describes each known catalogue by one of sc2reader's: in `LotV/53644 62:-8 183=X`,
-the links from 62 on are 8 lower than in that pack, and link 183 is X.
+the links from 62 on are 8 lower than in that pack, and link 183 is X. A shift of `?` marks
+links that are not known.
 """
 
 import csv
@@ -48,11 +49,12 @@ def by_nearness(packs: tuple[Pack, ...], expansion: str, build: int) -> list[Pac
 def catalogue(description: str, kind: str) -> dict[int, str]:
     """Ids by link. `kind` is "abilities" or "units"."""
     source, *changes = description.split()
-    shifts = [tuple(map(int, change.split(":"))) for change in changes if ":" in change]
+    shifts = [change.split(":") for change in reversed(changes) if ":" in change]
     text = files("sc2reader.data").joinpath(f"{source}_{kind}.csv").read_text("utf-8")
     ids = {}
     for number, key in filter(None, csv.reader(text.splitlines())):
-        link = int(number)
-        ids[link + next((by for start, by in reversed(shifts) if link >= start), 0)] = key
+        shift = next((by for start, by in shifts if int(number) >= int(start)), "0")
+        if shift != "?":
+            ids[int(number) + int(shift)] = key
     additions = (change.split("=") for change in changes if "=" in change)
     return ids | {int(link): key for link, key in additions}

@@ -29,7 +29,7 @@ _SCENERY = (
     (re.compile("MineralField"), "Mineral Field", UnitClass.MINERAL),
     (re.compile("Geyser"), "Vespene Geyser", UnitClass.GEYSER),
     (re.compile("^Collapsible(?!.*Debris)"), "Collapsible Tower", UnitClass.OTHER),
-    (re.compile("Destructible|Debris"), "Rocks", UnitClass.OTHER),
+    (re.compile("Destructible|Debris|^Rocks"), "Rocks", UnitClass.OTHER),
 )
 _COSMETIC = re.compile("^(Spray|Reward|GameHeart)|Skin|Alternate|ColossusTal")
 
