@@ -1,14 +1,14 @@
 """Lets a page take the same parameters as its API endpoint, through that one's serializer."""
 
+from collections.abc import Mapping
 from typing import Any
 
-from django.http import QueryDict
 from rest_framework.serializers import Serializer
 
 from annotations.services.errors import Refused
 
 
-def checked(serializer: type[Serializer[Any]], values: QueryDict) -> dict[str, Any]:
+def checked(serializer: type[Serializer[Any]], values: Mapping[str, Any]) -> dict[str, Any]:
     given = serializer(data=values)
     if not given.is_valid():
         name, errors = next(iter(given.errors.items()))

@@ -33,7 +33,7 @@ TABLES = ("labels", "confusions", "pairs", "annotators")
 
 def flat(values: dict[str, Any]) -> dict[str, Any]:
     """Each estimate `x` as `x`, `x_interval` and `x_reason`."""
-    result = {}
+    result: dict[str, Any] = {}
     for key, value in values.items():
         if isinstance(value, Estimate):
             result[key] = value.value

@@ -101,7 +101,7 @@ class Study:
     def among_people(self, basis: str) -> Mask:
         """The pairs of people who both started from `basis`; for mixed, all on lists that vary."""
         if basis != MIXED:
-            return (self._first_basis == _CODES[basis]) & (self._second_basis == _CODES[basis])
+            return self._between(basis, basis)
         people = self._first_basis != _CODES[GOLD]
         varied = self.list[people & (self._first_basis != self._second_basis)]
         mixed: Mask = people & np.isin(self.list, varied)
@@ -109,5 +109,8 @@ class Study:
 
     def against_gold(self, basis: str, gold_check: bool) -> Mask:
         """The pairs of gold, always the first, with a person who started from `basis`."""
-        pairs: Mask = (self._first_basis == _CODES[GOLD]) & (self._second_basis == _CODES[basis])
-        return pairs & (self._check == gold_check)
+        return self._between(GOLD, basis) & (self._check if gold_check else ~self._check)
+
+    def _between(self, first: str, second: str) -> Mask:
+        pairs: Mask = (self._first_basis == _CODES[first]) & (self._second_basis == _CODES[second])
+        return pairs

@@ -37,7 +37,7 @@ class FiltersSerializer(serializers.Serializer[Any]):
 class FocusSerializer(FiltersSerializer):
     basis = serializers.ChoiceField(BASES, required=False)
     person = _names("Differences that involve this person, or between these two.", 2)
-    label = _names("Differences that involve this label, or between these two.", 2)
+    label: Any = _names("Differences that involve this label, or between these two.", 2)
     boundaries = serializers.BooleanField(default=False, help_text="Boundaries, not labels.")
     gold = serializers.BooleanField(default=False, help_text="From gold, not from each other.")
     gold_check = serializers.BooleanField(required=False, allow_null=True)
@@ -91,7 +91,7 @@ class Rounds(_Filtered):
     @extend_schema(responses=shapes.ROUND(many=True))
     def get(self, request: Request, project_id: int) -> Response:
         """Pooled kappa under each version of the guide, for each basis."""
-        rounds = agreement.rounds(self.project(admin=True), self.filters())
+        rounds: Any = agreement.rounds(self.project(admin=True), self.filters())
         page = self.paginate_queryset(rounds) or []
         return self.get_paginated_response([documents.flat(vars(one)) for one in page])
 

@@ -118,7 +118,7 @@ class _Source:
 
     def _live_source(self) -> str | None:
         first = self.lists.filter(length__gt=0).first()
-        return first and hooks.prelabeller(self.project)(lists.actions_of(first)).source
+        return hooks.prelabeller(self.project)(lists.actions_of(first)).source if first else None
 
     def list_by_list(
         self, include: Collection[str], actions: bool, part: Q | None = None

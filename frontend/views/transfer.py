@@ -9,7 +9,7 @@ from django.urls import path
 from annotations.api.downloads import download
 from annotations.api.transfer import AnnotationFileSerializer, ExportSerializer
 from annotations.formats.problems import MOST_PROBLEMS
-from annotations.services import access, exports, imports
+from annotations.services import access, export_tables, exports, imports
 from annotations.services.errors import Refused
 from annotations.services.labels import LabelSet
 from frontend.parameters import checked
@@ -32,10 +32,8 @@ def transfer_page(request: HttpRequest, project_id: int) -> HttpResponse:
     offered = [name for name in exports.format_names() if admin or name != "league-csv"]
     context: dict[str, Any] = {"project": project, "admin": admin, "most": MOST_PROBLEMS}
     if posted:
-        values = request.POST.copy()
-        values.update(request.FILES)
         try:
-            options = checked(AnnotationFileSerializer, values)
+            options = checked(AnnotationFileSerializer, request.POST.dict() | request.FILES.dict())
             upload = options.pop("file")
             context["result"] = imports.import_annotations(
                 project=project, name=upload.name, file=upload.file, **options
@@ -50,6 +48,8 @@ def transfer_page(request: HttpRequest, project_id: int) -> HttpResponse:
 def export_file(request: HttpRequest, project_id: int) -> StreamingHttpResponse:
     project = access.project_for(request.user, project_id)
     options = checked(ExportSerializer, request.GET)
+    if not options["include"] and options["format"] not in export_tables.tables:
+        raise Refused("invalid", "Tick at least one thing to include.")
     export = exports.export(project=project, user=request.user, **options)
     return download(export.chunks, export.file_name, export.media_type)
 

@@ -53,10 +53,13 @@ def command(
     )
     report = _of_file(file, filters) if file else _of_project(project, filters)
     if format == "csv":
-        click.echo("".join(csv_lines(documents.as_rows(report))).encode(), nl=False)
+        text = "".join(csv_lines(documents.as_rows(report)))
+    elif format == "json":
+        text = json.dumps(documents.as_json(report)) + "\n"
     else:
-        as_json = format == "json"
-        click.echo(json.dumps(documents.as_json(report)) if as_json else documents.as_text(report))
+        text = documents.as_text(report) + "\n"
+    # As bytes, so that a pipe on Windows takes any name.
+    click.echo(text.encode(), nl=False)
 
 
 def _of_project(name: str, filters: "Filters") -> "Report":

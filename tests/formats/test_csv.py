@@ -102,7 +102,9 @@ def test_one_annotation_has_one_origin():
 
 def test_accents_and_flags_may_be_spelt_either_way():
     rows = "a,1,zoe\u0308,0,1,A,1.0\na,1,zo\u00eb,1,2,A,TRUE\n"
-    [record] = read(io.BytesIO((HEADER.replace("\n", ",After Sighting\n") + rows).encode()), "a.csv")
+    [record] = read(
+        io.BytesIO((HEADER.replace("\n", ",After Sighting\n") + rows).encode()), "a.csv"
+    )
     assert (record.annotator, record.length, record.after_sighting) == ("zoë", 2, True)
 
 

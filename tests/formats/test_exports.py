@@ -81,6 +81,7 @@ def test_annotators_get_their_own_work_and_no_blind_predictions(
 ):
     def get(user=teammate, **query):
         url = reverse(route, args=[project.id])
+        query = {"include": "submissions"} | query
         return api(user).get(url, query, headers={"Accept": "text/csv"})
 
     assert {(r["annotator"], r["gold_check"]) for r in rows_of(get().getvalue())} == {
@@ -89,6 +90,7 @@ def test_annotators_get_their_own_work_and_no_blind_predictions(
     assert "colleague.jsonl" not in as_text(get(format="doccano").getvalue())
     assert [get(include=what).status_code for what in ("gold", "machine")] == [403, 403]
     assert get(outsider).status_code == 404
+    assert get(include=[]).status_code == (400 if route == "export" else 200)
     predicted = rows_of(get(include="predictions").getvalue())
     assert {(row["kind"], row["player"]) for row in predicted} == {
         ("machine", "1"),

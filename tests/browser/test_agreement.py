@@ -1,0 +1,37 @@
+"""An admin imports two people's work, reads the report, and follows a cell to adjudication."""
+
+from pathlib import Path
+from xml.etree.ElementTree import parse
+
+from playwright.sync_api import expect
+
+
+def test_from_an_import_to_the_dispute(visit, owner, project, stored_list):
+    sha, end = stored_list.replay.sha256, stored_list.length
+    rows = [
+        f"{sha};{stored_list.player};{name};{segment}"
+        for name, cut in (("ada", 10), ("bo", 14))
+        for segment in (f"0;{cut};TRAIN", f"{cut};{end};SCOUT")
+    ]
+    text = "\r\n".join(["Replay;Player;Annotator;Start;End;Label", *rows])
+    page = visit(owner, f"/projects/{project.id}/data/")
+    file = {"name": "round.csv", "mimeType": "text/csv", "buffer": text.encode("utf-8-sig")}
+    page.get_by_label("File of annotations").set_input_files(file)
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.locator("#outcome")).to_contain_text("row 3")
+    page.get_by_role("checkbox", name="Create labels").check()
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.locator("#outcome")).to_contain_text("Imported submissions: 2")
+    with page.expect_download() as export:
+        page.get_by_role("button", name="Download").click()
+    assert len(Path(export.value.path()).read_text().splitlines()) == 5
+
+    page.get_by_role("link", name="See the agreement").click()
+    expect(page.locator(".headline h2")).to_contain_text("Unknown start")
+    with page.expect_download() as figure:
+        page.get_by_role("link", name="SVG").first.click()
+    assert "SCOUT" in {node.text for node in parse(figure.value.path()).iter()}
+    page.locator(".heatmap").first.get_by_role("link", name="4").click()
+    expect(page.locator("h1")).to_contain_text("Where people differ on")
+    page.get_by_role("link", name="Adjudicate").click()
+    assert page.url.endswith(f"/lists/{stored_list.id}/adjudicate/?at=10")
