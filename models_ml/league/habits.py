@@ -72,12 +72,12 @@ HABITS = (
     ),
     Habit(
         "train_gap_p95", "production", -1, "seconds", "Never let production stop",
-        "The longer breaks between training orders last {value}",
+        "The longer breaks in training last {value}",
         "Return to production on a steady beat, also while the army is moving or fighting.",
     ),
     Habit(
         "train_by_hotkey", "hotkeys", 1, "share", "Produce from control groups",
-        "{value} of training orders begin with a control group",
+        "{value} of training is done by control group",
         "Keep town halls and production on hotkeys, and train without looking at them.",
     ),
     Habit(
@@ -87,26 +87,26 @@ HABITS = (
     ),
     Habit(
         "army_by_hotkey", "hotkeys", 1, "share", "Keep the army on hotkeys",
-        "{value} of army orders begin with a control group",
+        "{value} of army orders go by control group",
         "Add new units to a group as they arrive, so that one key reaches them from anywhere.",
     ),
     Habit(
-        "look_delay_p50", "speed", -1, "seconds", "Act as soon as you look",
-        "The first action comes {value} after moving the camera",
+        "look_delay_p50", "pace", -1, "seconds", "Act as soon as you look",
+        "{value} from a camera move to an action",
         "Decide what you will do there before you move the camera.",
     ),
     Habit(
-        "idle_share", "speed", -1, "share", "Watch less, do more",
-        "{value} of the game passes in pauses between actions",
+        "idle_share", "pace", -1, "share", "Watch less, do more",
+        "Pauses between actions take {value} of the game",
         "When nothing is urgent, run a fixed loop: workers, supply, army, upgrades, minimap.",
     ),
     Habit(
-        "home_switch_rate", "attention", 1, "a minute", "Switch between army and base",
-        "{value} switches a minute between the base and the field",
+        "home_switch_rate", "pace", 1, "a minute", "Split your attention",
+        "{value} switches a minute between army and base",
         "Give the army one order, do one job at home, and come back.",
     ),
     Habit(
-        "jump_rate", "attention", 1, "a minute", "Jump, don't scroll",
+        "jump_rate", "pace", 1, "a minute", "Jump, don't scroll",
         "{value} camera jumps a minute",
         "Get around by camera hotkeys, the minimap and double-tapped control groups.",
     ),

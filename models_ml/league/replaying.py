@@ -3,16 +3,18 @@
 Times are seconds on the game's own clock.
 """
 
-from collections.abc import Sequence
+from bisect import bisect, insort
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from math import ceil
 from typing import Any
 
 import numpy as np
 
-from annotations.replays import LANDED, ActionList, Game, Kind, Player, UnitClass
+from annotations.replays import LANDED, ActionList, Game, Kind, Player, Tracker, UnitClass
 from annotations.segments import Segment
 from models_ml.league.features import last_loop
-from models_ml.league.measuring import MINUTE, WORKERS, named
+from models_ml.league.measuring import MINUTE, WORKERS
 from models_ml.league.paper_features import chain_deaths, fallen
 
 # Wider than the paper's combat, which has no workers and breaks at each pause of three seconds.
@@ -20,6 +22,8 @@ FIGHT_GAP_SECONDS = 8
 FIGHT_MIN_LOSSES = 5
 BUILD_ORDER_MINUTES = 8
 _SAME_ROUND_SECONDS = 10
+# From an order to its result, with time in the queue.
+_LONGEST_WAIT = round(3 * MINUTE)
 _MAX_STEPS = 60
 _NOT_BUILT = ("Creep Tumor", "Auto", "Point Defense", "KD8", "Oracle", "Stasis", "Interceptor")
 
@@ -105,38 +109,60 @@ def build_order(game: Game, player: Player) -> list[dict[str, Any]]:
     """The opening, without workers. Buildings are those really begun, where the tracker tells."""
     steps: list[dict[str, Any]] = []
     latest: dict[str, dict[str, Any]] = {}
-    for loop, kind, name, count in sorted(_begun(game, player)):
-        if loop > BUILD_ORDER_MINUTES * MINUTE:
-            break
+    for loop, kind, name in sorted(_begun(game, player)):
         if not name or name in WORKERS or name.startswith(_NOT_BUILT):
             continue
         time, before = round(game.seconds(loop), 1), latest.get(name)
         if before and time - before["time"] <= _SAME_ROUND_SECONDS:
-            before["count"] += count if kind != Kind.RESEARCH else 0
+            before["count"] += 1
             continue
         latest[name] = {"time": time, "supply": _supply(game, player, loop), "name": name}
-        latest[name] |= {"count": count, "kind": Kind(kind).name.lower()}
+        latest[name] |= {"count": 1, "kind": Kind(kind).name.lower()}
         steps.append(latest[name])
     return steps
 
 
-def _begun(game: Game, player: Player) -> list[tuple[int, int, str, int]]:
-    """(loop, kind, name, count) of everything that the player started."""
+def _begun(game: Game, player: Player) -> Iterator[tuple[int, int, str]]:
+    """(loop, kind, name) of each thing that the player started in the opening.
+
+    Players repeat and cancel orders, so an order counts only if the tracker saw its result.
+    """
     clean, strings, tracker = player.actions.clean, player.actions.strings, game.tracker
+    horizon = BUILD_ORDER_MINUTES * MINUTE
     kinds = [Kind.TRAIN, Kind.UPGRADE, Kind.RESEARCH, *([] if tracker else [Kind.BUILD])]
-    rows = np.isin(clean.kind, kinds) & ~named(strings, WORKERS)[clean.name]
-    columns = (
-        column[rows].tolist() for column in (clean.loop, clean.kind, clean.name, clean.count)
-    )
-    begun = [(loop, kind, strings[name], n) for loop, kind, name, n in zip(*columns, strict=True)]
+    rows = np.isin(clean.kind, kinds) & (clean.loop <= horizon)
+    orders = zip(*(c[rows].tolist() for c in (clean.loop, clean.kind, clean.name, clean.count)), strict=True)
+    results = _results(tracker, player.number) if tracker else None
+    counted: Counter[str] = Counter()
+    for loop, kind, index, count in orders:
+        name, due = strings[index], loop + _LONGEST_WAIT
+        if kind == Kind.RESEARCH or "Level" in name:
+            count = 1 - counted[name]
+        if results is not None and due < game.loops:
+            count = min(count, bisect(results[name], due) - counted[name])
+        counted[name] += max(count, 0)
+        yield from [(loop, kind, name)] * count
     if tracker:
         units = tracker.units
-        rows = (
-            (units.owner == player.number) & (units.begun > 0) & np.isin(units.unit_class, LANDED)
-        )
-        built = zip(units.begun[rows].tolist(), units.type[rows].tolist(), strict=True)
-        begun += [(loop, Kind.BUILD, tracker.strings[name], 1) for loop, name in built]
-    return begun
+        rows = (units.owner == player.number) & np.isin(units.unit_class, LANDED)
+        for loop, name in zip(units.begun[rows].tolist(), units.type[rows].tolist(), strict=True):
+            if 0 < loop <= horizon:
+                yield loop, Kind.BUILD, tracker.strings[name]
+
+
+def _results(tracker: Tracker, player: int) -> dict[str, list[int]]:
+    """By name, the loops at which the player got a unit, a morph or an upgrade."""
+    units, morphs, upgrades = tracker.units, tracker.morphs, tracker.upgrades
+    results: dict[str, list[int]] = defaultdict(list)
+    for owner, loops, names in (
+        (units.owner * (units.begun > 0), units.begun, units.type),
+        (units.owner[morphs.unit], morphs.loop, morphs.type),
+        (upgrades.player, upgrades.loop, upgrades.name),
+    ):
+        own = (owner == player) & (loops <= BUILD_ORDER_MINUTES * MINUTE + _LONGEST_WAIT)
+        for loop, name in zip(loops[own].tolist(), names[own].tolist(), strict=True):
+            insort(results[tracker.strings[name]], loop)
+    return results
 
 
 def _supply(game: Game, player: Player, loop: int) -> int | None:

@@ -19,7 +19,7 @@ from tests.league import made_up
 
 @pytest.fixture(scope="module")
 def model():
-    return LeagueModel.from_bytes(LeagueModel.fit(made_up.ladder(1200, games_each=2)).to_bytes())
+    return LeagueModel.from_bytes(LeagueModel.fit(made_up.ladder(1200, games_each=4)).to_bytes())
 
 
 @pytest.fixture(scope="module")
