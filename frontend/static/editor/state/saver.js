@@ -71,6 +71,11 @@ export class Saver {
     return this.draft.hasUnsaved || (this.#sent !== null && !isEmpty(this.#sent));
   }
 
+  /** Whether a save that began now would carry every pending edit at once. */
+  get ready() {
+    return this.status === "saving" && !(this.#running && this.draft.hasUnsaved);
+  }
+
   /** To be called after each edit. */
   changed() {
     this.#backUp();

@@ -118,8 +118,8 @@ export class Saving {
       report();
     });
     addEventListener("beforeunload", (event) => {
-      // A save on its way outlives the page. One that failed would wait in this browser alone.
-      if (saver.pending && !(saver.status === "saving" && this.backups.working)) {
+      // A save on its way outlives the page. Any other edit would wait in this browser alone.
+      if (saver.pending && !(saver.ready && this.backups.working)) {
         event.preventDefault();
       }
     });
