@@ -126,6 +126,7 @@ export class Bands {
   /** @param {number} index */
   #close(index) {
     this.page.sides.splice(index, 1);
+    this.page.matches = [];
     this.list.element.focus();
     this.page.repaint();
   }

@@ -124,7 +124,7 @@ export class Dialogs {
       ];
       page.matches = differing.map(({ start }) => start);
       dialog.close();
-      page.say(`Comparing with ${when}. The full stop key goes to each difference.`);
+      page.say(`Comparing with ${when}. The arrows here, or "." and ",", go to each difference.`);
     };
     const restore = () => {
       page.editor.take([0, page.editor.length], segments);

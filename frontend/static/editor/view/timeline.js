@@ -120,7 +120,7 @@ export class Timeline {
    */
   #drawBars(pen) {
     const { actions, draft, labels } = this.page;
-    const bar = Math.min(20, Math.max(BAR, Math.round((4 * this.surface.width) / actions.length)));
+    const bar = Math.min(12, Math.max(BAR, Math.round((4 * this.surface.width) / actions.length)));
     const slices = Math.ceil(this.surface.width / bar);
     /** @param {number} action */
     const sliceOf = (action) => Math.floor(this.#x(action) / bar);
