@@ -106,7 +106,7 @@ JOB_LEASE_SECONDS = env.number("LABELR_JOB_LEASE_SECONDS", 30)
 REDIS = env.url("REDIS_URL", r"rediss?://[^/]+(/\d*)?(\?.*)?", "redis://host:6379/0")
 QUEUE_FILE = DATA_DIR / "queue.sqlite3"
 CELERY_BROKER_URL = REDIS.geturl() if REDIS else f"sqla+sqlite:///{QUEUE_FILE}"
-CELERY_BROKER_TRANSPORT_OPTIONS = (
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = (
     {"socket_connect_timeout": 1, "socket_timeout": 2}
     if REDIS
     else {"connect_args": {"timeout": 2}}

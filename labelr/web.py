@@ -6,10 +6,10 @@ import socket
 import sys
 from typing import Any
 
-import waitress
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
+from waitress.server import create_server
 
 from annotations.services.errors import Refused
 
@@ -59,7 +59,7 @@ def server(listener: socket.socket, threads: int) -> Any:
         "trusted_proxy": "*",
         "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
     }
-    return waitress.create_server(
+    return create_server(
         application,
         sockets=[listener],
         threads=threads,

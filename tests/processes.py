@@ -162,4 +162,7 @@ class Site:
         return worker
 
     def client(self, user=None):
-        return Client(self.url, user and self.run("token", user).stdout.strip())
+        return self.client_with(self.run("token", user).stdout if user else "")
+
+    def client_with(self, token):
+        return Client(self.url, token.strip())

@@ -14,6 +14,7 @@ from pathlib import Path
 import boto3
 import psycopg2
 import pytest
+import redis
 
 from tests.processes import Process, free_port
 
@@ -59,6 +60,12 @@ class Redis(Server):
 
     def command(self):
         return [*self.arguments, "--bind", "127.0.0.1", "--port", self.port]
+
+    def client(self):
+        return redis.Redis.from_url(self.url)
+
+    def waiting_clients(self):
+        return self.client().info("clients")["blocked_clients"]
 
 
 class PostgreSQL(Server):

@@ -41,7 +41,7 @@ ERRORS = {
 class Schema(AutoSchema):
     def _get_response_bodies(self, direction: Any = "response") -> Any:
         errors = {
-            code: self._get_response_for_code(
+            code: self._get_response_for_code(  # type: ignore[no-untyped-call]
                 OpenApiResponse(
                     ErrorSerializer,
                     description,

@@ -3,6 +3,20 @@
 import pytest
 
 from tests import servers
+from tests.service.lab import Lab
+
+
+@pytest.fixture
+def lab(tmp_path):
+    with Lab(tmp_path / "lab") as lab:
+        yield lab
+
+
+@pytest.fixture
+def deployed(lab, postgresql, redis):
+    lab.env |= {"DATABASE_URL": postgresql.new_database(), "REDIS_URL": redis.url}
+    yield lab
+    lab.__exit__()  # Before its Redis goes.
 
 
 @pytest.fixture(scope="package")

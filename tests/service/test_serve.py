@@ -1,0 +1,40 @@
+"""`labelr serve` as its user meets it."""
+
+import re
+
+import pytest
+
+from tests.factories import PASSWORD
+from tests.service.lab import Lab
+
+pytestmark = pytest.mark.processes
+
+
+def test_the_first_start_prints_a_link_that_makes_the_admin_once(lab):
+    server = lab.serve("--no-worker")
+    (link,) = re.findall(r"http://\S+/join/\S+", server.output)
+    browser = lab.client()
+    browser.get(link)
+    form = {"username": "ada", "password1": PASSWORD, "password2": PASSWORD}
+    page = browser.post(link, data=form | {"csrfmiddlewaretoken": browser.cookies["csrftoken"]})
+    assert page.url == f"{lab.url}/projects/1/"
+    assert lab.client().get(link).status_code == 404
+
+    busy = lab.run("serve", "--port", lab.port, check=False)
+    assert busy.returncode == 1 and busy.stderr.startswith(f"Error: Port {lab.port} is in use.")
+
+    token = lab.run("token", "ada", "--prediction-only").stdout
+    assert re.fullmatch(r"\w{64}\n", token)
+    assert lab.client_with(token).get("/api/v1/replays/").status_code == 403
+
+    server.stop()
+    assert "/join/" not in lab.serve("--no-worker").output
+    assert browser.get("/api/v1/replays/").ok
+
+
+@pytest.mark.parametrize(("host", "status"), [("127.0.0.1", 400), ("0.0.0.0", 200)])
+def test_only_a_server_that_is_open_to_the_network_answers_to_any_name(tmp_path, host, status):
+    with Lab(tmp_path) as lab:
+        lab.serve("--no-worker", "--host", host)
+        answer = lab.client().get("/login/", headers={"Host": "lab-pc.local:8000"})
+        assert answer.status_code == status
