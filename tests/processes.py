@@ -27,13 +27,13 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def wait_for(condition, what="a condition", seconds=PATIENCE):
+def wait_for(condition, what="a condition", seconds=PATIENCE, pause=0.05):
     """Returns the condition's first true value."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"Waited {seconds} s for {what}.")
-        time.sleep(0.05)
+        time.sleep(pause)
     return value
 
 

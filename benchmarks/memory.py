@@ -1,0 +1,36 @@
+"""The memory of `labelr serve` with its worker: freshly started, and idle again after work.
+
+python -m benchmarks.memory
+"""
+
+import time
+
+import click
+
+from benchmarks.installations import ended, installation, megabytes, real_games, upload
+
+
+def report(when, server):
+    time.sleep(8)
+    parts = [megabytes([process]) for process in server.family()]
+    detail = " + ".join(f"{part:.0f}" for part in parts)
+    print(f"{when:46} {sum(parts):4.0f} MB ({detail})", flush=True)
+
+
+@click.command()
+@click.option("--count", default=60, show_default=True, help="Replays to upload and predict.")
+def main(count):
+    print("Proportional set size (web server + worker + its import process). Target: 400 MB.")
+    with installation() as site:
+        site.shell("labelr.boot.warm_up()")  # The compiler's memory is spent once, at first start.
+        server = site.serve()
+        report("Started", server)
+        games = real_games(count)
+        ended(site, [upload(site, game) for game in games][-1])
+        for game in games:
+            site.api.post("/api/v1/predict/", files={"replay": game.read_bytes()})
+        report(f"Idle after {count} uploads and {count} predictions", server)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,107 @@
+"""A backup that is made while people work gives everything back, on any database and store."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from zipfile import ZipFile
+
+import pytest
+
+from tests.processes import wait_for
+from tests.service.lab import Lab, ok
+
+pytestmark = pytest.mark.processes
+
+DIGEST = """
+import hashlib
+from django.core import serializers
+from labelr.backup.tables import stored_models
+for model in stored_models():
+    rows = serializers.serialize("python", model._base_manager.order_by("pk"))
+    text = __import__("json").dumps(rows, sort_keys=True, default=repr)
+    print(model._meta.label, len(rows), hashlib.sha256(text.encode()).hexdigest())
+"""
+
+
+def back_up_while_working(lab, file):
+    """Returns a draft, and how many rounds of work had been acknowledged when the backup began."""
+    draft, rounds, enough = lab.draft(lab.imported(0), player=1), [], threading.Event()
+
+    def work():
+        while not enough.wait(0.05) and (step := len(rounds) + 1) < draft["length"]:
+            ok(lab.send(step))
+            ok(lab.comment(draft, step))
+            rounds.append(step)
+
+    with ThreadPoolExecutor() as pool:
+        working = pool.submit(work)
+        wait_for(lambda: len(rounds) >= 3 or working.done())
+        before = len(rounds)
+        try:
+            lab.run("backup", file)
+        finally:
+            enough.set()
+        working.result()
+    assert len(rounds) > before
+    return draft, before
+
+
+@pytest.mark.parametrize("source", ["lab", "deployed"])
+def test_a_backup_holds_one_moment_of_ongoing_work(request, source, tmp_path):
+    lab = request.getfixturevalue(source)
+    lab.serve()
+    draft, acknowledged = back_up_while_working(lab, tmp_path / "backup.zip")
+    lab.__exit__()
+
+    with Lab(tmp_path / "restored") as restored:
+        restored.run("restore", tmp_path / "backup.zip")
+        restored.serve()
+        restored.api = restored.client_with(lab.api.headers["Authorization"].split()[1])
+        saves = len(restored.commented(draft))
+        uploads = restored.get("jobs/", queue="imports")["count"] - 1
+        assert saves >= acknowledged and uploads in (saves, saves + 1)
+        restored.assert_holds_once(range(uploads + 1))
+
+
+def test_every_row_survives_the_way_to_postgresql_and_s3_and_back(lab, tmp_path, postgresql, s3):
+    lab.serve()
+    for seed in range(2):
+        lab.submit(lab.imported(seed))
+    assert lab.ended(lab.train())["state"] == "done"
+    token = lab.api.headers["Authorization"].split()[1]
+    lab.__exit__()
+    lab.run("backup", tmp_path / "first.zip")
+    digest = lab.shell(DIGEST)
+    assert "models_ml.ModelFile 1 " in digest
+
+    with Lab(tmp_path / "moved", DATABASE_URL=postgresql.new_database(), **s3.new_bucket()) as moved:
+        moved.serve("--no-worker").stop()  # An empty installation may have been started once.
+        moved.run("restore", tmp_path / "first.zip")
+        assert moved.shell(DIGEST) == digest
+        moved.run("backup", tmp_path / "second.zip")
+        moved.serve()
+        moved.api = moved.client_with(token)
+        moved.submit(moved.imported(2))
+        moved.assert_holds_once(range(3))
+        assert not (moved.data / "files").exists()
+
+    back = Lab(tmp_path / "back")
+    back.run("restore", tmp_path / "second.zip")
+    assert back.shell(DIGEST) == digest
+
+
+def test_restore_refuses_an_installation_in_use_and_a_damaged_file(lab, tmp_path):
+    file = tmp_path / "backup.zip"
+    lab.run("user", "add", "ada", "--no-password")
+    lab.run("backup", file)
+    assert "already has users" in lab.run("restore", file, check=False).stderr
+    assert "Cannot write" in lab.run("backup", tmp_path / "no" / "such.zip", check=False).stderr
+
+    empty, whole = Lab(tmp_path / "empty"), file.read_bytes()
+    with ZipFile(tmp_path / "other.zip", "w") as other:
+        other.writestr("notes.txt", "")
+    flipped = whole[:500] + bytes([whole[500] ^ 0xFF]) + whole[501:]
+    for damaged in (whole[:-100], flipped, (tmp_path / "other.zip").read_bytes()):
+        file.write_bytes(damaged)
+        assert "is damaged, or no Labelr backup" in empty.run("restore", file, check=False).stderr
+    file.write_bytes(whole)
+    assert "users: 1" in empty.run("restore", file).stdout
