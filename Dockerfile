@@ -13,7 +13,7 @@ ENV PATH=/opt/labelr/bin:$PATH \
 USER 1000
 WORKDIR /home/labelr
 # Compiles the replay reader now, and not at each container's start.
-RUN python -c "import labelr.boot; labelr.boot.warm_up()"
+RUN python -c "import annotations.replays as replays; replays.warm_up()"
 VOLUME /data
 EXPOSE 8000
 CMD ["labelr", "serve", "--host", "0.0.0.0"]

@@ -9,6 +9,7 @@ from contextlib import suppress
 
 import click
 
+from annotations.replays import warm_up
 from benchmarks.installations import installation, megabytes, real_games
 
 PAPER_REPLAYS = 46_398
@@ -52,7 +53,7 @@ def main(count):
         folder.mkdir()
         for number, game in enumerate(games):
             (folder / f"{number:05}.SC2Replay").write_bytes(game.read_bytes())
-        site.shell("labelr.boot.warm_up()")  # Compiling happens once per installation.
+        warm_up()  # Compiling happens once per installation.
         seconds, memory, summary = timed_import(site, folder)
         again, _, second_summary = timed_import(site, folder)
         files, database = size((site.data / "files").rglob("*")), size(site.data.glob("labelr.*"))

@@ -7,6 +7,7 @@ import time
 
 import click
 
+from annotations.replays import warm_up
 from benchmarks.installations import ended, installation, megabytes, real_games, upload
 
 
@@ -22,7 +23,7 @@ def report(when, server):
 def main(count):
     print("Proportional set size (web server + worker + its import process). Target: 400 MB.")
     with installation() as site:
-        site.shell("labelr.boot.warm_up()")  # The compiler's memory is spent once, at first start.
+        warm_up()  # The compiler's memory is spent once, at first start.
         server = site.serve()
         report("Started", server)
         games = real_games(count)

@@ -86,11 +86,3 @@ def migrate(alias: str = "default") -> None:
             "A newer Labelr wrote this data. Install that release, or a later one.",
         )
     call_command("migrate", database=alias, verbosity=0, skip_checks=True)
-
-
-def warm_up() -> None:
-    """Loads the reader's compiled code, which the first replay would otherwise wait for."""
-    from annotations.replays import SAMPLE_REPLAY, read_replay
-
-    if SAMPLE_REPLAY.exists():
-        read_replay(SAMPLE_REPLAY.read_bytes())
