@@ -9,7 +9,7 @@ import psutil
 from labelr import boot, children
 
 # Below the web server, so that people never wait for a job; training below imports too.
-NICENESS = {"imports": 10, "training": 19}
+NICENESS = {"imports": 5, "training": 10}
 
 
 def lower_priority(queue: str) -> None:
