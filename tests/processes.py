@@ -120,10 +120,10 @@ class Site:
         for process in reversed(self.processes):
             process.stop()
 
-    def python(self, *arguments, check=True, input=""):
+    def python(self, *arguments, check=True, input="", cwd=ROOT):
         done = subprocess.run(
             [sys.executable, *map(str, arguments)],
-            cwd=ROOT,
+            cwd=cwd,
             env=self.env,
             input=input,
             capture_output=True,

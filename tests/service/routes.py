@@ -1,0 +1,96 @@
+"""Who may use each route. A new route fails the walk until it has a line here."""
+
+ANYONE = {"stranger", "outsider", "annotator", "admin", "prediction token"}
+USERS = {"outsider", "annotator", "admin"}
+MEMBERS = {"annotator", "admin"}
+ADMINS = {"admin"}
+ITS_OWNER = {"annotator"}
+SITE_ADMINS = set()
+TOKEN = {"prediction token"}
+
+
+def reading(read, write):
+    return {"GET": read, "other": write}
+
+
+ROUTES = {
+    # Pages
+    "login": ANYONE,
+    "logout": ANYONE,
+    "join": ANYONE,
+    "password-reset": ANYONE,
+    "home": USERS,
+    "password-change": USERS,
+    "tokens": USERS,
+    "jobs": reading(USERS, MEMBERS),
+    "job-progress": MEMBERS,
+    "metrics": SITE_ADMINS,
+    "projects": reading(USERS, SITE_ADMINS),
+    "library": MEMBERS,
+    "next-list": MEMBERS,
+    "replay-file": MEMBERS,
+    "editor": MEMBERS,
+    "guide": MEMBERS,
+    "export": MEMBERS,
+    "transfer": reading(MEMBERS, ADMINS),
+    "progress": MEMBERS,
+    "add-sample": ADMINS,
+    "adjudicate": ADMINS,
+    "agreement": ADMINS,
+    "agreement-guides": ADMINS,
+    "agreement-places": ADMINS,
+    "assign": ADMINS,
+    "delete-project": ADMINS,
+    "delete-replays": ADMINS,
+    "guide-edit": ADMINS,
+    "labels": ADMINS,
+    "members": ADMINS,
+    "settings": ADMINS,
+    "uploads": ADMINS,
+    # API
+    "api:schema": USERS | TOKEN,
+    "api:docs": USERS,
+    "api:tokens": USERS,
+    "api:token": ITS_OWNER,
+    "api:jobs": USERS,
+    "api:job": MEMBERS,
+    "api:job-cancel": MEMBERS,
+    "api:job-retry": MEMBERS,
+    "api:projects": reading(USERS, SITE_ADMINS),
+    "api:project": reading(MEMBERS, ADMINS),
+    "api:guides": reading(MEMBERS, ADMINS),
+    "api:labels": MEMBERS,
+    "api:label": ADMINS,
+    "api:members": ADMINS,
+    "api:member": ADMINS,
+    "api:password-link": ADMINS,
+    "api:invitations": ADMINS,
+    "api:invitation": ADMINS,
+    "api:progress": MEMBERS,
+    "api:skips": ADMINS,
+    "api:assignments": ADMINS,
+    "api:next-list": MEMBERS,
+    "api:replays": reading(USERS, ADMINS),
+    "api:replay": reading(MEMBERS, ADMINS),
+    "api:replay-file": MEMBERS,
+    "api:list": MEMBERS,
+    "api:raw-actions": MEMBERS,
+    "api:annotation-open": MEMBERS,
+    "api:annotation": ITS_OWNER,
+    "api:annotation-history": ITS_OWNER,
+    "api:annotation-restore": ITS_OWNER,
+    "api:annotation-skip": ITS_OWNER,
+    "api:annotation-submit": ITS_OWNER,
+    "api:adjudication": ADMINS,
+    "api:agreement": ADMINS,
+    "api:agreement-csv": ADMINS,
+    "api:agreement-guides": ADMINS,
+    "api:agreement-places": ADMINS,
+    "api:export": MEMBERS,
+    "api:import": ADMINS,
+}
+
+
+def allowed(name, method):
+    rule = ROUTES[name]
+    return rule.get(method, rule["other"]) if isinstance(rule, dict) else rule

@@ -1,0 +1,94 @@
+"""A project with one of everything, where every name that a user can choose is markup."""
+
+from types import SimpleNamespace
+
+from django.core.files.base import ContentFile
+
+from annotations.services import (
+    accounts,
+    drafts,
+    jobs,
+    labels,
+    opening,
+    projects,
+    queue,
+    tokens,
+    uploads,
+)
+from tests import factories
+from tests.jobs import run_queued
+
+PRIVATE = "zqx"
+"""In every text of the project, and so in no answer to an outsider."""
+MARKUP = f"<{PRIVATE} a=\"'>"
+
+
+def private_game(seed):
+    return factories.game_bytes(seed, names=(f"{MARKUP}1", f"{MARKUP}2"), map_name=MARKUP)
+
+
+def submit(stored_list, user, label):
+    draft = opening.open_annotation(stored_list=stored_list, user=user)
+    rows = [
+        {"start": 0, "end": 3, "label": label.id},
+        {"start": 3, "end": stored_list.length, "label": "MOVE" if user.id % 2 else "MINE"},
+    ]
+    patch = drafts.Patch(rows, comments=[{"action": 0, "text": MARKUP}])
+    return draft, drafts.submit(annotation=draft, version=draft.version, patch=patch)
+
+
+def build():
+    project = projects.create_project(name=f"Study {MARKUP}")
+    admin = factories.member(project, f"{PRIVATE}-admin", "admin")
+    annotator = factories.member(project, f"{PRIVATE}-annotator")
+    colleague = factories.member(project, f"{PRIVATE}-colleague")
+    elsewhere = projects.create_project(name="Elsewhere")
+    outsider = factories.member(elsewhere, "outsider", "admin")
+
+    label = labels.create_label(project=project, name=MARKUP, description=MARKUP)
+    projects.publish_guide(project=project, text=f"# {MARKUP}\n\n[link](javascript:{PRIVATE})")
+    for data in (private_game(0), private_game(1), b"no replay"):
+        uploads.accept(project=project, user=admin, file=ContentFile(data, f"{MARKUP}.SC2Replay"))
+    run_queued("imports")
+    first, second, third, _ = project.lists.order_by("id")
+    draft, submission = submit(first, annotator, label)
+    submit(first, colleague, label)
+    submit(third, colleague, label)
+    skipped = opening.open_annotation(stored_list=second, user=colleague)
+    queue.skip(annotation=skipped, reason=MARKUP)
+    run_queued("training")
+    job = jobs.enqueue(
+        task="models_ml.predict_batch",
+        queue="imports",
+        title=MARKUP,
+        project=project,
+        payload={},
+        created_by=annotator,
+        delay=3600,
+    )
+    invitation, join_path = accounts.invite(project=project, role="annotator")
+    _, _, uid, reset_token, _ = accounts.reset_path(colleague).split("/")
+    ids = {
+        "project_id": project.id,
+        "replay_id": first.replay_id,
+        "list_id": first.id,
+        "label_id": label.id,
+        "user_id": colleague.id,
+        "invitation_id": invitation.id,
+        "annotation_id": draft.id,
+        "job_id": job.id,
+        "token_id": tokens.create(user=annotator, name=MARKUP)[0].id,
+        "offset": 0,
+    }
+    links = {"join": {"token": join_path.split("/")[2]}}
+    links["password-reset"] = {"uidb64": uid, "token": reset_token}
+    return SimpleNamespace(
+        project=project,
+        elsewhere=elsewhere,
+        admin=admin,
+        annotator=annotator,
+        outsider=outsider,
+        submission=submission,
+        ids=ids,
+        links=links,
+    )
