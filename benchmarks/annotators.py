@@ -48,7 +48,11 @@ class Annotator:
     def save(self):
         segment = self.random.choice(self.draft["segments"])
         others = [label["id"] for label in self.draft["labels"] if label["id"] != segment["label"]]
-        edit = {"start": segment["start"], "end": segment["end"], "label": self.random.choice(others)}
+        edit = {
+            "start": segment["start"],
+            "end": segment["end"],
+            "label": self.random.choice(others),
+        }
         body = {
             "version": self.draft["version"],
             "within": [[edit["start"], edit["end"]]],
@@ -118,7 +122,9 @@ def measure(database, seconds, games):
         median, slow, seen = phase(people, seconds, keep_busy)
         importing, training = (statistics.mean(column) for column in zip(*seen, strict=True))
         errors, lost = sum(each.errors for each in people), sum(each.lost() for each in people)
-    print(f"{database}: {2 * PEOPLE * (seconds // EVERY_SECONDS)} saves, {errors} errors, {lost} lost")
+    print(
+        f"{database}: {2 * PEOPLE * (seconds // EVERY_SECONDS)} saves, {errors} errors, {lost} lost"
+    )
     print(f"  idle  median {idle_median:5.1f} ms, 95th percentile {idle_slow:6.1f} ms")
     print(f"  busy  median {median:5.1f} ms, 95th percentile {slow:6.1f} ms", end="")
     print(f" (importing {importing:.0%} and training {training:.0%} of the time)")

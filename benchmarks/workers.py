@@ -38,7 +38,10 @@ def main(count, databases):
     games = real_games(count)
     print(f"{len(games)} replays                    one      two  speed-up (target: 1.7)")
     for database in databases:
-        for name, seconds in (("labelr worker", queued_seconds), ("labelr import", command_seconds)):
+        for name, seconds in (
+            ("labelr worker", queued_seconds),
+            ("labelr import", command_seconds),
+        ):
             one, two = (seconds(database, games, workers) for workers in (1, 2))
             print(f"{name}, {database:10} {one:6.1f} s {two:6.1f} s  {one / two:.2f}", flush=True)
 

@@ -1,6 +1,7 @@
 """What wraps every request: its log line and metrics, the probes, and errors that explain."""
 
 import logging
+import re
 import sys
 import time
 from collections.abc import Callable
@@ -14,7 +15,7 @@ from django.template.loader import render_to_string
 
 from annotations.api.errors import body
 from annotations.services import health, metrics
-from annotations.services.errors import Refused
+from annotations.services.errors import NotFound, Refused
 from annotations.services.outages import as_outage
 
 log = logging.getLogger("labelr.requests")
@@ -84,6 +85,8 @@ def malformed(request: HttpRequest) -> Refused | None:
         return Refused("unknown_host", "Labelr does not answer to this name. Set LABELR_URL to it.")
     if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
         return Refused("bad_request", "An address may hold no NUL character.")
+    if re.search(r"/\d{19,}/", request.path):  # SQLite raises for an id that it cannot hold.
+        return NotFound("not_found", "Nothing has such a large id.")
     return None
 
 

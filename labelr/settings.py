@@ -132,6 +132,7 @@ if bucket := env.text("LABELR_S3_BUCKET", r"[a-z0-9][a-z0-9.-]{2,62}", "a bucket
     }
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
+WHITENOISE_MAX_AGE = 24 * 3600
 
 # Limits
 

@@ -1,11 +1,15 @@
 """The web server: Django on waitress, which also runs on Windows."""
 
 import errno
+import gc
+import hashlib
 import ipaddress
 import socket
 import sys
+from pathlib import Path
 from typing import Any
 
+from django.apps import apps
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
@@ -46,6 +50,13 @@ def is_local(listener: socket.socket) -> bool:
     return ipaddress.ip_address(listener.getsockname()[0]).is_loopback
 
 
+def static_version() -> str:
+    """From the files' content, so that every host of one release agrees on it."""
+    folder = Path(apps.get_app_config("frontend").path, "static")
+    content = b"".join(file.read_bytes() for file in sorted(folder.rglob("*")) if file.is_file())
+    return hashlib.sha256(content).hexdigest()[:10]
+
+
 def server(listener: socket.socket, threads: int) -> Any:
     if not is_local(listener) and not settings.PUBLIC_URL:
         # Colleagues may know this machine by any name. No link is ever mailed, so a forged
@@ -53,8 +64,11 @@ def server(listener: socket.socket, threads: int) -> Any:
         settings.ALLOWED_HOSTS = ["*"]
     else:
         settings.ALLOWED_HOSTS.append(listener.getsockname()[0])
+    # Browsers may then keep the files, and never mix the modules of two releases.
+    settings.STATIC_URL += f"{static_version()}/"
     application = get_wsgi_application()
     _ = get_resolver().reverse_dict  # Imports every view now, not during the first request.
+    gc.freeze()  # Later collections skip all that start-up made.
     proxy: dict[str, Any] = {
         "trusted_proxy": "*",
         "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
@@ -68,6 +82,7 @@ def server(listener: socket.socket, threads: int) -> Any:
         connection_limit=480 if sys.platform == "win32" else 900,
         asyncore_use_poll=sys.platform == "linux",
         recv_bytes=2**18,
+        outbuf_high_watermark=2**20,  # What a slow download may hold in memory.
         max_request_body_size=settings.MAX_REQUEST_BYTES,
         **(proxy if settings.HTTPS else {}),
     )

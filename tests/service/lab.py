@@ -55,7 +55,9 @@ class Lab(Site):
         return ok(self.api.post(f"/api/v1/{path}", json=body))
 
     def send(self, seed):
-        return self.api.post("/api/v1/replays/", files={"replay": (f"{seed}.SC2Replay", game(seed))})
+        return self.api.post(
+            "/api/v1/replays/", files={"replay": (f"{seed}.SC2Replay", game(seed))}
+        )
 
     def upload(self, seed):
         return ok(self.send(seed))["id"]

@@ -16,7 +16,7 @@ def reading(read, write):
 ROUTES = {
     # Pages
     "login": ANYONE,
-    "logout": ANYONE,
+    "logout": USERS,
     "join": ANYONE,
     "password-reset": ANYONE,
     "home": USERS,
@@ -34,6 +34,10 @@ ROUTES = {
     "export": MEMBERS,
     "transfer": reading(MEMBERS, ADMINS),
     "progress": MEMBERS,
+    "report": MEMBERS,
+    "player": MEMBERS,
+    "try": USERS,
+    "correct-league": ADMINS,
     "add-sample": ADMINS,
     "adjudicate": ADMINS,
     "agreement": ADMINS,
@@ -88,6 +92,11 @@ ROUTES = {
     "api:agreement-places": ADMINS,
     "api:export": MEMBERS,
     "api:import": ADMINS,
+    "api:report": MEMBERS,
+    "api:player": MEMBERS,
+    "api:list-league": reading(MEMBERS, ADMINS),
+    "api:try": USERS | TOKEN,
+    "api:combine": USERS | TOKEN,
 }
 
 

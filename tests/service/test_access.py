@@ -1,6 +1,7 @@
 """Walks every URL in every role, and looks for ways from one project into another."""
 
 from io import BytesIO
+from itertools import product
 
 import pytest
 from django.core.files.base import ContentFile
@@ -107,7 +108,7 @@ def test_every_route_admits_exactly_whom_it_should(world, api, role):
 
 def has_live_markup(page):
     page = page.lower()
-    return f"<{PRIVATE}" in page or f"{PRIVATE} a=\"" in page or 'href="javascript:' in page
+    return f"<{PRIVATE}" in page or f'{PRIVATE} a="' in page or 'href="javascript:' in page
 
 
 def test_the_walk_does_meet_the_markup(world, api):
@@ -131,11 +132,15 @@ def test_ones_own_project_is_no_door_to_anothers_things(world, api):
 
 def test_an_id_beyond_any_integer_column_is_just_not_found(world, api):
     client = api(world.admin)
-    for key, value in world.ids.items():
-        usual = {url for _, _, url in requests_of(world)}
-        for name, method, url in requests_of(world, **{key: 10**30} if type(value) is int else {}):
+    usual = {url for _, _, url in requests_of(world)}
+    numbers = [key for key, value in world.ids.items() if isinstance(value, int)]
+    for key, huge in product(numbers, (10**17, 10**30)):
+        for name, method, url in requests_of(world, **{key: huge}):
             if url not in usual:
-                assert attempt(client, method, url)[0].status_code in (400, 404, 405), (method, name)
+                assert attempt(client, method, url)[0].status_code in (400, 404, 405), (
+                    method,
+                    name,
+                )
 
 
 def test_a_replay_in_two_projects_is_two_replays(world, api):

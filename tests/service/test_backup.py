@@ -73,7 +73,9 @@ def test_every_row_survives_the_way_to_postgresql_and_s3_and_back(lab, tmp_path,
     digest = lab.shell(DIGEST)
     assert "models_ml.ModelFile 1 " in digest
 
-    with Lab(tmp_path / "moved", DATABASE_URL=postgresql.new_database(), **s3.new_bucket()) as moved:
+    with Lab(
+        tmp_path / "moved", DATABASE_URL=postgresql.new_database(), **s3.new_bucket()
+    ) as moved:
         moved.serve("--no-worker").stop()  # An empty installation may have been started once.
         moved.run("restore", tmp_path / "first.zip")
         assert moved.shell(DIGEST) == digest

@@ -6,6 +6,7 @@ built or run: the file's host names, ports and paths are replaced by local ones.
 
 import json
 import os
+import re
 import secrets
 import shutil
 import subprocess
@@ -122,7 +123,8 @@ def test_the_whole_path_with_no_shared_disk(stack):
     plain = web.api.get("/login/", headers={"Host": "labelr.example.org"}, allow_redirects=False)
     assert plain.headers["Location"] == "https://labelr.example.org/login/"
     web.api.headers |= FROM_THE_PROXY
-    assert web.api.get("/static/css/base.css").ok
+    stylesheet = re.search(r"/static/\w{10}/css/base.css", web.api.get("/login/").text)[0]
+    assert web.api.get(stylesheet).headers["Content-Type"].startswith("text/css")
 
     # The first import holds one worker, so the other must take the rest.
     for importer in importers:

@@ -66,7 +66,7 @@ def build():
         created_by=annotator,
         delay=3600,
     )
-    invitation, join_path = accounts.invite(project=project, role="annotator")
+    join_path = accounts.invite(project=project, role="annotator")
     _, _, uid, reset_token, _ = accounts.reset_path(colleague).split("/")
     ids = {
         "project_id": project.id,
@@ -74,7 +74,7 @@ def build():
         "list_id": first.id,
         "label_id": label.id,
         "user_id": colleague.id,
-        "invitation_id": invitation.id,
+        "invitation_id": accounts.open_invitations().get().id,
         "annotation_id": draft.id,
         "job_id": job.id,
         "token_id": tokens.create(user=annotator, name=MARKUP)[0].id,
