@@ -1,16 +1,19 @@
 """A running installation with an admin, and what people do on it, all through the API."""
 
 import hashlib
-from functools import cached_property
+from functools import cache, cached_property
 
 import psutil
 
-from tests.factories import game_bytes
 from tests.processes import Site, is_alive, wait_for
+from tests.writer import scripted_game
+
+PASSWORD = "a phrase for tests only"
 
 
+@cache
 def game(seed):
-    return game_bytes(seed, minutes=1)
+    return scripted_game(seed=seed, minutes=1)
 
 
 def sha256(seed):
@@ -38,15 +41,17 @@ class Lab(Site):
         super().__init__(folder, **quick | env)
 
     @cached_property
+    def token(self):
+        return self.shell(
+            "from annotations.services import accounts, projects, tokens\n"
+            "projects.named()\n"
+            "ada = accounts.create_user(name='ada', password=None, site_admin=True)\n"
+            "print(tokens.create(user=ada, name='Tests')[1])"
+        ).strip()
+
+    @cached_property
     def api(self):
-        return self.client_with(
-            self.shell(
-                "from annotations.services import accounts, projects, tokens\n"
-                "projects.named()\n"
-                "ada = accounts.create_user(name='ada', password=None, site_admin=True)\n"
-                "print(tokens.create(user=ada, name='Tests')[1])"
-            )
-        )
+        return self.client_with(self.token)
 
     def get(self, path, **query):
         return ok(self.api.get(f"/api/v1/{path}", params=query))
@@ -102,7 +107,7 @@ class Lab(Site):
         return self.get("projects/1/models/segmenter/versions/")["results"]
 
     def assert_holds_once(self, seeds):
-        """Once the imports have ended, these games are there: once each, whole, with their files."""
+        """Once the imports have ended, these games are there once each, whole, with files."""
 
         def busy():
             states = ("queued", "running", "queued")

@@ -1,5 +1,6 @@
 """Walks every URL in every role, and looks for ways from one project into another."""
 
+from html.parser import HTMLParser
 from io import BytesIO
 from itertools import product
 
@@ -51,7 +52,11 @@ def form_for(name, world):
     named = {"replay": replay, "project": world.project.name}
     return {
         "jobs": {"cancel": world.ids["job_id"]},
+        "labels": {"label": world.ids["label_id"]},
+        "members": {"user": world.ids["user_id"]},
         "api:replays": named,
+        "api:predict": {"replay_id": world.ids["replay_id"]},
+        "api:predict-batches": {"replay_ids": [world.ids["replay_id"]]},
     }.get(name, {})
 
 
@@ -103,18 +108,23 @@ def test_every_route_admits_exactly_whom_it_should(world, api, role):
             faults.append(f"{about}, with a user's markup unescaped")
         if "default-src 'self'" not in response.get("Content-Security-Policy", ""):
             faults.append(f"{about}, without the CSP")
-    assert faults == []
+    assert not faults, "\n".join(faults)
 
 
 def has_live_markup(page):
-    page = page.lower()
-    return f"<{PRIVATE}" in page or f'{PRIVATE} a="' in page or 'href="javascript:' in page
+    tags, parser = [], HTMLParser()
+    parser.handle_starttag = lambda tag, attributes: tags.append((tag, dict(attributes)))
+    parser.feed(page)
+    return any(
+        PRIVATE in (tag, *attributes) or (attributes.get("href") or "").startswith("javascript:")
+        for tag, attributes in tags
+    )
 
 
 def test_the_walk_does_meet_the_markup(world, api):
     pages = (url for name, method, url in requests_of(world) if name in ("library", "editor"))
     assert all(PRIVATE in api(world.admin).get(url).text for url in pages)
-    assert has_live_markup(f"<p>{MARKUP}</p>")
+    assert has_live_markup(f"<p>{MARKUP}</p>") and has_live_markup(f'<p title="{MARKUP[:10]}">')
 
 
 def test_ones_own_project_is_no_door_to_anothers_things(world, api):

@@ -12,12 +12,12 @@ from tests.service.lab import Lab, ok
 pytestmark = pytest.mark.processes
 
 DIGEST = """
-import hashlib
+import hashlib, json
 from django.core import serializers
 from labelr.backup.tables import stored_models
 for model in stored_models():
     rows = serializers.serialize("python", model._base_manager.order_by("pk"))
-    text = __import__("json").dumps(rows, sort_keys=True, default=repr)
+    text = json.dumps(rows, sort_keys=True, default=repr)
     print(model._meta.label, len(rows), hashlib.sha256(text.encode()).hexdigest())
 """
 
@@ -55,7 +55,7 @@ def test_a_backup_holds_one_moment_of_ongoing_work(request, source, tmp_path):
     with Lab(tmp_path / "restored") as restored:
         restored.run("restore", tmp_path / "backup.zip")
         restored.serve()
-        restored.api = restored.client_with(lab.api.headers["Authorization"].split()[1])
+        restored.token = lab.token
         saves = len(restored.commented(draft))
         uploads = restored.get("jobs/", queue="imports")["count"] - 1
         assert saves >= acknowledged and uploads in (saves, saves + 1)
@@ -67,11 +67,10 @@ def test_every_row_survives_the_way_to_postgresql_and_s3_and_back(lab, tmp_path,
     for seed in range(2):
         lab.submit(lab.imported(seed))
     assert lab.ended(lab.train())["state"] == "done"
-    token = lab.api.headers["Authorization"].split()[1]
     lab.__exit__()
     lab.run("backup", tmp_path / "first.zip")
     digest = lab.shell(DIGEST)
-    assert "models_ml.ModelFile 1 " in digest
+    assert "models_ml.ModelFile 0 " not in digest and "models_ml.ModelFile " in digest
 
     with Lab(
         tmp_path / "moved", DATABASE_URL=postgresql.new_database(), **s3.new_bucket()
@@ -81,7 +80,7 @@ def test_every_row_survives_the_way_to_postgresql_and_s3_and_back(lab, tmp_path,
         assert moved.shell(DIGEST) == digest
         moved.run("backup", tmp_path / "second.zip")
         moved.serve()
-        moved.api = moved.client_with(token)
+        moved.token = lab.token
         moved.submit(moved.imported(2))
         moved.assert_holds_once(range(3))
         assert not (moved.data / "files").exists()

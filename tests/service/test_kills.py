@@ -35,7 +35,11 @@ def test_a_worker_killed_in_mid_import_and_in_mid_training(lab):
     job = lab.train()
     kill_the_worker_at(lab, "training")
     assert (lab.ended(job)["state"], lab.ended(job)["attempts"]) == ("done", 2)
-    assert [version["name"] for version in lab.versions()] == ["crf:1"]
+    # The submissions start a training of their own, which may have stored a version too.
+    trainings = [lab.ended(each["id"]) for each in lab.get("jobs/", queue="training")["results"]]
+    finished = {each["result"]["version"] for each in trainings} - {None}
+    assert lab.ended(job)["result"]["version"] in finished
+    assert {version["name"] for version in lab.versions()} == finished
 
 
 @pytest.mark.parametrize("poison", ["kill its process", "kill the worker"])

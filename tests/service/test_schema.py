@@ -1,4 +1,4 @@
-"""The OpenAPI schema is valid, and schemathesis finds no crash and no answer that departs from it."""
+"""The OpenAPI schema is valid, and schemathesis finds no crash and no answer unlike it."""
 
 import json
 

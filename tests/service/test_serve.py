@@ -4,8 +4,7 @@ import re
 
 import pytest
 
-from tests.factories import PASSWORD
-from tests.service.lab import Lab
+from tests.service.lab import PASSWORD, Lab
 
 pytestmark = pytest.mark.processes
 

@@ -15,12 +15,13 @@ from annotations.services import (
     tokens,
     uploads,
 )
+from models_ml.services import batches, runs
 from tests import factories
 from tests.jobs import run_queued
 
 PRIVATE = "zqx"
 """In every text of the project, and so in no answer to an outsider."""
-MARKUP = f"<{PRIVATE} a=\"'>"
+MARKUP = f"x\"' {PRIVATE}=1></script><{PRIVATE}>"
 
 
 def private_game(seed):
@@ -34,7 +35,8 @@ def submit(stored_list, user, label):
         {"start": 3, "end": stored_list.length, "label": "MOVE" if user.id % 2 else "MINE"},
     ]
     patch = drafts.Patch(rows, comments=[{"action": 0, "text": MARKUP}])
-    return draft, drafts.submit(annotation=draft, version=draft.version, patch=patch)
+    drafts.submit(annotation=draft, version=draft.version, patch=patch)
+    return draft
 
 
 def build():
@@ -51,14 +53,15 @@ def build():
         uploads.accept(project=project, user=admin, file=ContentFile(data, f"{MARKUP}.SC2Replay"))
     run_queued("imports")
     first, second, third, _ = project.lists.order_by("id")
-    draft, submission = submit(first, annotator, label)
+    draft = submit(first, annotator, label)
     submit(first, colleague, label)
     submit(third, colleague, label)
     skipped = opening.open_annotation(stored_list=second, user=colleague)
     queue.skip(annotation=skipped, reason=MARKUP)
+    runs.start_evaluation(project=project, kind="segmenter", quick=True, user=admin)
     run_queued("training")
     job = jobs.enqueue(
-        task="models_ml.predict_batch",
+        task=batches.TASK,
         queue="imports",
         title=MARKUP,
         project=project,
@@ -78,6 +81,9 @@ def build():
         "annotation_id": draft.id,
         "job_id": job.id,
         "token_id": tokens.create(user=annotator, name=MARKUP)[0].id,
+        "evaluation_id": project.evaluations.get().id,
+        "kind": "segmenter",
+        "number": project.model_versions.get().number,
         "offset": 0,
     }
     links = {"join": {"token": join_path.split("/")[2]}}
@@ -88,7 +94,6 @@ def build():
         admin=admin,
         annotator=annotator,
         outsider=outsider,
-        submission=submission,
         ids=ids,
         links=links,
     )
