@@ -27,7 +27,3 @@ def pytest_runtest_makereport():
 @pytest.hookimpl(wrapper=True)
 def pytest_make_collect_report():
     return forbid_skip((yield))
-
-
-def pytest_configure(config):
-    config.addinivalue_line("markers", "database: uses the test database; CI runs it on both kinds")

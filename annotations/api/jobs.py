@@ -1,17 +1,14 @@
 """Background jobs: their progress, and retry and cancel."""
 
-from typing import cast
-
 import django_filters
-from django.contrib.auth.models import User
-from django.db.models import QuerySet
 from django.urls import path
+from django_filters.rest_framework import DjangoFilterBackend
 from drf_spectacular.utils import OpenApiExample, extend_schema, extend_schema_serializer
-from rest_framework import generics, serializers
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
+from annotations.api.base import View
 from annotations.api.schema import ProblemSerializer
 from annotations.models import Job
 from annotations.services import jobs
@@ -64,43 +61,46 @@ class JobFilter(django_filters.FilterSet):  # type: ignore[misc]
         fields = ["state", "task"]
 
 
-class Jobs(generics.ListAPIView[Job]):
-    """The jobs that you started, and all jobs of the projects where you are an admin."""
-
+class Jobs(View):
     serializer_class = JobSummarySerializer
+    filter_backends = (DjangoFilterBackend,)
     filterset_class = JobFilter
     queryset = Job.objects.none()
 
-    def get_queryset(self) -> QuerySet[Job]:
-        return jobs.jobs_of(cast(User, self.request.user)).defer("payload", "result")
+    @extend_schema(operation_id="jobs_list", responses=serializer_class(many=True))
+    def get(self, request: Request) -> Response:
+        """The jobs that you started, and all jobs of the projects where you are an admin."""
+        return self.page_of(
+            self.filter_queryset(jobs.jobs_of(self.user).defer("payload", "result"))
+        )
 
 
-class OneJob(APIView):
+class OneJob(View):
     prediction_scope = True
 
     @extend_schema(responses=JobSerializer)
     def get(self, request: Request, job_id: int) -> Response:
         """One job, with its result. A prediction-only token sees its user's predictions alone."""
-        job = jobs.job_for(cast(User, request.user), job_id)
+        job = jobs.job_for(self.user, job_id)
         limited = getattr(request.auth, "scope", None) == "prediction"
         if limited and not (job.created_by == request.user and "predict" in job.task):
             raise NotFound("not_found", "There is no such job.")
         return Response(JobSerializer(job).data)
 
 
-class Retry(APIView):
+class Retry(View):
     @extend_schema(request=None, responses=JobSerializer)
     def post(self, request: Request, job_id: int) -> Response:
         """Queue a failed or cancelled job again."""
-        job = jobs.retry(job=jobs.job_for(cast(User, request.user), job_id))
+        job = jobs.retry(job=jobs.job_for(self.user, job_id))
         return Response(JobSerializer(job).data)
 
 
-class Cancel(APIView):
+class Cancel(View):
     @extend_schema(request=None, responses=JobSerializer)
     def post(self, request: Request, job_id: int) -> Response:
         """Stop a waiting or running job."""
-        job = jobs.cancel(job=jobs.job_for(cast(User, request.user), job_id))
+        job = jobs.cancel(job=jobs.job_for(self.user, job_id))
         return Response(JobSerializer(job).data)
 
 

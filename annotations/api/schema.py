@@ -1,5 +1,6 @@
 """Adds to every operation of the OpenAPI schema what they all share: the token and the errors."""
 
+import re
 from typing import Any
 
 from drf_spectacular.contrib.knox_auth_token import KnoxTokenScheme
@@ -39,6 +40,13 @@ ERRORS = {
 
 
 class Schema(AutoSchema):
+    def get_tags(self) -> list[str]:
+        return [type(self.view).__module__.rpartition(".")[2]]
+
+    def get_summary(self) -> str:
+        """The docstring's first sentence, which the page shows beside the path."""
+        return re.split(r"\.(?:\s|$)", self.get_description(), maxsplit=1)[0]
+
     def _get_response_bodies(self, direction: Any = "response") -> Any:
         errors = {
             code: self._get_response_for_code(  # type: ignore[no-untyped-call]

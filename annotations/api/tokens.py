@@ -1,16 +1,14 @@
 """The caller's own API tokens."""
 
-from typing import Any, cast
+from typing import Any
 
-from django.contrib.auth.models import User
-from django.db.models import QuerySet
 from django.urls import path
 from drf_spectacular.utils import OpenApiExample, extend_schema
-from rest_framework import generics, serializers
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
+from annotations.api.base import View
 from annotations.models import Token
 from annotations.services import tokens
 
@@ -31,14 +29,14 @@ class NewTokenSerializer(TokenSerializer):
         fields = [*TokenSerializer.Meta.fields, "token"]
 
 
-class Tokens(generics.ListAPIView[Token]):
-    """List your tokens, or make one."""
-
+class Tokens(View):
     serializer_class = TokenSerializer
     queryset = Token.objects.none()
 
-    def get_queryset(self) -> QuerySet[Token]:
-        return tokens.tokens_of(cast(User, self.request.user))
+    @extend_schema(operation_id="tokens_list", responses=serializer_class(many=True))
+    def get(self, request: Request) -> Response:
+        """Your tokens."""
+        return self.page_of(tokens.tokens_of(self.user))
 
     @extend_schema(
         responses={201: NewTokenSerializer},
@@ -47,18 +45,17 @@ class Tokens(generics.ListAPIView[Token]):
         ],
     )
     def post(self, request: Request) -> Response:
-        form = TokenSerializer(data=request.data)
-        form.is_valid(raise_exception=True)
-        token, secret = tokens.create(user=cast(User, request.user), **form.validated_data)
+        """Make a token. Its secret is in this answer alone."""
+        token, secret = tokens.create(user=self.user, **self.valid(TokenSerializer))
         answer: dict[str, Any] = {**TokenSerializer(token).data, "token": secret}
         return Response(answer, status=201, headers={"Cache-Control": "no-store"})
 
 
-class OneToken(APIView):
+class OneToken(View):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, token_id: int) -> Response:
         """Revoke one of your tokens."""
-        tokens.revoke(user=cast(User, request.user), token_id=token_id)
+        tokens.revoke(user=self.user, token_id=token_id)
         return Response(status=204)
 
 

@@ -52,7 +52,7 @@ def form_for(name, world):
     named = {"replay": replay, "project": world.project.name}
     return {
         "jobs": {"cancel": world.ids["job_id"]},
-        "labels": {"label": world.ids["label_id"]},
+        "labels": {"label": world.ids["label_id"], "action": "archive"},
         "members": {"user": world.ids["user_id"]},
         "api:replays": named,
         "api:predict": {"replay_id": world.ids["replay_id"]},
