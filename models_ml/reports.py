@@ -13,6 +13,11 @@ def quiet(_: float) -> None:
     """The `Progress` of a caller who does not watch."""
 
 
+def part(progress: Progress, start: float, end: float) -> Progress:
+    """The `Progress` of a step that takes the whole from `start` to `end`."""
+    return lambda done: progress(start + done * (end - start))
+
+
 @dataclass(frozen=True)
 class Table:
     """The first column names the rows. None is an undefined value."""

@@ -31,8 +31,10 @@ class Segmentation:
         """The number of actions."""
         return int(self.spans[-1, 1]) if len(self.spans) else 0
 
-    def per_action(self) -> NDArray[np.int32]:
-        return action_labels(self.spans)
+    def per_action(self, index: Mapping[str, int] | None = None) -> NDArray[np.int32]:
+        """Each action's label, by default as an index into `labels`; else as in `codes`."""
+        own = action_labels(self.spans)
+        return own if index is None else self._lookup(index)[own]
 
     def opens(self) -> NDArray[np.bool_]:
         """Whether each action is the first of a segment."""
@@ -42,8 +44,10 @@ class Segmentation:
 
     def codes(self, index: Mapping[str, int]) -> NDArray[np.int32]:
         """Each segment's label in another numbering; -1 for a label that it lacks."""
-        lookup = np.array([index.get(label, -1) for label in self.labels], np.int32)
-        return lookup[self.spans[:, 2]]
+        return self._lookup(index)[self.spans[:, 2]]
+
+    def _lookup(self, index: Mapping[str, int]) -> NDArray[np.int32]:
+        return np.array([index.get(label, -1) for label in self.labels], np.int32)
 
     def renamed(self, names: Mapping[str, str]) -> Self:
         """With other names for the labels. A label that `names` lacks becomes unknown."""
@@ -67,3 +71,9 @@ def spans_from(opens: NDArray[np.bool_], labels: NDArray[np.integer]) -> Spans:
     spans[:, 0], spans[:, 2] = starts, labels[starts]
     spans[:-1, 1], spans[-1:, 1] = starts[1:], len(opens)
     return spans
+
+
+def labels_in(segmentations: Iterable[Segmentation]) -> tuple[str, ...]:
+    """The known labels that some segment has, sorted."""
+    used = {one.labels[i] for one in segmentations for i in set(one.spans[:, 2].tolist())}
+    return tuple(sorted(used - {""}))

@@ -1,0 +1,123 @@
+"""Our segmenter: a trained CRF, how it tags a list, and its file."""
+
+import io
+import json
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotations.replays import ActionList
+from models_ml.segmenter import chain, trees
+from models_ml.segmenter.attributes import COLUMN, COLUMNS, Attributes, describe
+from models_ml.segmenter.segmentation import Segmentation, spans_from
+
+FORMAT = 1
+_FORBIDDEN = -1e6
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """Gives each action the numbers of its features: a leaf of each tree, a cell of each pair."""
+
+    names: tuple[str, ...]
+    """The units and abilities that were seen in training. The first stands for all others."""
+    nodes: trees.Nodes
+    roots: trees.Nodes
+    pairs: NDArray[np.int32]
+    """Two columns, the second's number of values, and the number of the pair's first feature."""
+
+    @cached_property
+    def vocabulary(self) -> dict[str, int]:
+        return {name: code for code, name in enumerate(self.names) if code}
+
+    def of(self, values: NDArray[np.uint16]) -> NDArray[np.int32]:
+        """For attributes that are encoded with `vocabulary`."""
+        first, second, width, offset = self.pairs.T
+        cells = offset + values[:, first] * width + np.minimum(values[:, second], width - 1)
+        return np.ascontiguousarray(
+            np.hstack([cells, trees.leaves(values, self.nodes, self.roots)])
+        )
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """Turns the chain's probability of a segment into how often such segments proved right."""
+
+    slope: float = 1.0
+    shift: float = 0.0
+    ceiling: float = 1.0
+    """Below 1 where people slip now and then, however clear the case."""
+
+    def __call__(self, probability: NDArray[np.float64]) -> NDArray[np.float64]:
+        inside = probability.clip(1e-9, 1 - 1e-9)
+        odds_against = ((1 - inside) / inside) ** self.slope * np.exp(-self.shift)
+        calibrated: NDArray[np.float64] = self.ceiling / (1 + odds_against)
+        return calibrated
+
+
+@dataclass(frozen=True, eq=False)
+class Crf:
+    labels: tuple[str, ...]
+    features: Features
+    weights: NDArray[np.float32]
+    moves: NDArray[np.float32]
+    calibration: Calibration = Calibration()  # noqa: RUF009 (it is frozen)
+
+    def segment(self, actions: ActionList, without: Collection[str] = ()) -> Segmentation:
+        """The likeliest segments that use no label in `without`, each with its probability."""
+        return self.tag(describe(actions), without)
+
+    def tag(self, attributes: Attributes, without: Collection[str] = ()) -> Segmentation:
+        if not len(attributes):
+            return Segmentation(self.labels, np.empty((0, 3), np.int32), np.empty(0))
+        features = self.features.of(attributes.encoded(self.features.vocabulary))
+        scores = allowed = chain.score(features, self.weights)
+        if banned := [i for i, label in enumerate(self.labels) if label in without]:
+            allowed = scores.copy()
+            allowed[:, banned] = _FORBIDDEN
+        spans = spans_from(*chain.best_path(allowed, self.moves))
+        probability = chain.segment_probabilities(scores, self.moves, spans)
+        return Segmentation(self.labels, spans, self.calibration(probability).round(6))
+
+    def to_bytes(self) -> bytes:
+        """A NumPy archive of plain arrays, with a JSON header."""
+        header = {
+            "format": FORMAT,
+            "labels": self.labels,
+            "columns": COLUMNS,
+            "names": self.features.names,
+            "calibration": vars(self.calibration),
+        }
+        file = io.BytesIO()
+        np.savez_compressed(
+            file,
+            header=np.array(json.dumps(header).encode()),
+            nodes=self.features.nodes,
+            roots=self.features.roots,
+            pairs=self.features.pairs,
+            weights=self.weights.astype(np.float16),
+            moves=self.moves,
+        )
+        return file.getvalue()
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> Self:
+        with np.load(io.BytesIO(content), allow_pickle=False) as file:
+            header = json.loads(file["header"].item())
+            if header["format"] != FORMAT:
+                raise ValueError("This model was made by a newer Labelr. Upgrade to use it.")
+            nodes, roots, pairs = file["nodes"], file["roots"], file["pairs"]
+            present = np.array([COLUMN[name] for name in header["columns"]])
+            for columns in (nodes[:, trees.COLUMN], roots[:, 0], pairs[:, :2]):
+                columns[:] = present[columns]
+            return cls(
+                tuple(header["labels"]),
+                Features(tuple(header["names"]), nodes, roots, pairs),
+                file["weights"].astype(np.float32),
+                file["moves"],
+                Calibration(**header["calibration"]),
+            )
