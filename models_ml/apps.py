@@ -8,6 +8,7 @@ class ModelsConfig(AppConfig):
 
     def ready(self) -> None:
         from annotations.services import hooks
-        from models_ml.services import segmenters
+        from models_ml.services import runs, segmenters
 
         hooks.prelabeller = segmenters.prelabeller
+        hooks.on_submit.append(runs.retrain_soon)

@@ -2,7 +2,7 @@
 
 from django.db import models
 
-from annotations.models import Project, StoredList
+from annotations.models import Job, Project, StoredList
 
 
 class ModelKind(models.TextChoices):
@@ -21,6 +21,7 @@ class ModelVersion(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="model_versions")
     kind = models.CharField(max_length=10, choices=ModelKind.choices)
     number = models.PositiveIntegerField(help_text="From 1, per project and kind.")
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
     summary = models.CharField(max_length=200, help_text="What it was trained on.")
     data = models.JSONField(help_text="The training data and the features, in detail.")
@@ -72,6 +73,7 @@ class Evaluation(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="evaluations")
     kind = models.CharField(max_length=10, choices=ModelKind.choices)
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
     options = models.JSONField()
     report = models.JSONField(help_text="A `reports.Report`.")
@@ -92,3 +94,16 @@ class LeagueFeatures(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["project", "version"])]
+
+
+class BatchResult(models.Model):
+    """One replay's prediction in a batch. It goes when its job does."""
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="+")
+    position = models.PositiveIntegerField()
+    failed = models.BooleanField()
+    content = models.BinaryField(help_text="Deflated JSON.")
+
+    class Meta:
+        ordering = ["position"]
+        constraints = [models.UniqueConstraint(fields=["job", "position"], name="one_result")]

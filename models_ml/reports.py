@@ -64,6 +64,10 @@ class Report:
         return "\n\n".join([head, *(table.as_text() for table in self.tables)])
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def _text(cell: Cell, spec: str) -> str:
     if cell is None:
         return "–"

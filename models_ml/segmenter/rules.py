@@ -14,6 +14,8 @@ LABELS = (
     "TRAIN", "BUILD", "UPGRADE", "RESEARCH", "USE ABILITY", "HOTKEY ASSIGN", "MINE", "ATTACK",
     "RALLY POINT", "MOVE",
 )  # fmt: skip
+OWN_NAMES = {label: label for label in LABELS}
+"""The labels of a project that has renamed none."""
 WORKERS = frozenset({"SCV", "Probe", "Drone", "MULE"})
 ARMED_BUILDINGS = frozenset(
     {"Photon Cannon", "Spine Crawler", "Spore Crawler", "Missile Turret", "Bunker"}

@@ -1,5 +1,6 @@
 """Segments that cover a list, held as arrays."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Self
@@ -48,6 +49,9 @@ class Segmentation:
 
     def _lookup(self, index: Mapping[str, int]) -> NDArray[np.int32]:
         return np.array([index.get(label, -1) for label in self.labels], np.int32)
+
+    def segment_counts(self) -> Counter[str]:
+        return Counter([self.labels[label] for label in self.spans[:, 2].tolist()])
 
     def renamed(self, names: Mapping[str, str]) -> Self:
         """With other names for the labels. A label that `names` lacks becomes unknown."""

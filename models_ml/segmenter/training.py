@@ -29,7 +29,6 @@ PAIR_PENALTY = 4.0
 RATE = 0.2
 STEPS, FEWEST_PASSES, MOST_PASSES = 600, 4, 30
 CALIBRATION_SEGMENTS = 3000
-DEFAULT_NAMES = {label: label for label in rules.LABELS}
 
 # Each is paired with the rules' label, so what is learnt of one label leaves the others alone.
 PAIRED = {
@@ -44,7 +43,7 @@ Trials = Sequence[tuple[Example, Segmentation]]
 
 def train(
     examples: Sequence[Example],
-    rule_names: Mapping[str, str] = DEFAULT_NAMES,
+    rule_names: Mapping[str, str] = rules.OWN_NAMES,
     progress: Progress = quiet,
     trials: Trials | None = None,
 ) -> Crf:
@@ -54,13 +53,13 @@ def train(
     """
     if trials is None:
         trials = cross_validate(examples, rule_names, part(progress, 0, 0.45), CALIBRATION_SEGMENTS)
-    model = fit(examples, rule_names, part(progress, 0.45, 1))
-    return replace(model, calibration=calibrate(trials))
+        progress = part(progress, 0.45, 1)
+    return replace(fit(examples, rule_names, progress), calibration=calibrate(trials))
 
 
 def cross_validate(
     examples: Sequence[Example],
-    rule_names: Mapping[str, str] = DEFAULT_NAMES,
+    rule_names: Mapping[str, str] = rules.OWN_NAMES,
     progress: Progress = quiet,
     enough: float = inf,
 ) -> Trials:
@@ -76,7 +75,7 @@ def cross_validate(
 
 def fit(
     examples: Sequence[Example],
-    rule_names: Mapping[str, str] = DEFAULT_NAMES,
+    rule_names: Mapping[str, str] = rules.OWN_NAMES,
     progress: Progress = quiet,
 ) -> Crf:
     """A model whose confidences are not yet calibrated."""

@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 from django.db import transaction
 from django.db.models import Max
 
-from annotations.models import Project
+from annotations.models import Job, Project
 from annotations.services.errors import Conflict, NotFound
 from models_ml.models import BUILT_IN, PREFIX, LiveModel, ModelFile, ModelVersion
 from models_ml.reports import Table
@@ -46,21 +46,21 @@ def name_of(version: ModelVersion | None, kind: str) -> str:
     return version.name if version else BUILT_IN[kind]
 
 
-def named(project: Project, kind: str, name: str = "") -> ModelVersion | None:
+def named(project: Project | None, kind: str, name: str = "") -> ModelVersion | None:
     """The version called "crf:3" or "3"; None for "rules" or "starter"; by default the live one."""
     name = name.strip().lower()
     if name in ("", "live"):
-        return live(project, kind)
+        return live(project, kind) if project else None
     if name == BUILT_IN[kind]:
         return None
     number = name.removeprefix(f"{PREFIX[kind]}:")
-    if number.isdecimal() and len(number) < 10:
+    if project and number.isdecimal() and len(number) < 10:
         found = project.model_versions.filter(kind=kind, number=int(number)).first()
         if found:
             return found
     raise NotFound(
         "no_such_model",
-        f"This project has no {kind} model “{name[:40]}”. "
+        f"There is no {kind} model “{name[:40]}” here. "
         f"Name a version, such as {PREFIX[kind]}:1, or {BUILT_IN[kind]}.",
     )
 
@@ -87,7 +87,12 @@ def _load(version: ModelVersion, _: object, parse: Callable[[bytes], object]) ->
 
 @transaction.atomic
 def record(
-    *, project: Project, kind: str, candidate: Candidate, live_before: ModelVersion | None
+    *,
+    project: Project,
+    kind: str,
+    candidate: Candidate,
+    live_before: ModelVersion | None,
+    job: Job | None = None,
 ) -> ModelVersion:
     """Store a version. It goes live if it is no worse, and `live_before` is live and unpinned."""
     slot = _locked(project, kind)
@@ -103,6 +108,7 @@ def record(
         project=project,
         kind=kind,
         number=(last or 0) + 1,
+        job=job,
         summary=candidate.summary,
         data=candidate.data,
         scores=candidate.scores,

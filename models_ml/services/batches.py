@@ -1,0 +1,107 @@
+"""Predictions for many replays, as a job that resumes where it stopped."""
+
+import json
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.files.base import File
+from django.core.files.storage import default_storage
+from django.db.models import QuerySet
+
+from annotations.models import Job, Project, Replay
+from annotations.replays import find_in_upload
+from annotations.services import ingest, jobs, uploads
+from annotations.services.errors import NotFound, Refused, TooLarge
+from models_ml.models import BatchResult
+from models_ml.services.prediction import Prediction, Predictor, failure, withhold_blind
+
+TASK = "models_ml.predict"
+MOST_BYTES = uploads.MAX_ZIP_BYTES
+MOST_WAITING = 10
+SAVE_EVERY = 20
+
+
+def start(
+    *,
+    user: User,
+    project: Project | None,
+    predictor: Predictor,
+    files: Sequence["File[bytes]"] = (),
+    replay_ids: Sequence[int] = (),
+) -> Job:
+    """For uploaded replays and zips, then replays of the project. The models are fixed now."""
+    if sum(file.size for file in files) > MOST_BYTES:
+        raise TooLarge("too_large", f"A batch may hold at most {MOST_BYTES >> 20:,} MB. Split it.")
+    own = Job.objects.filter(task=TASK, created_by=user, state=Job.State.QUEUED)
+    if own.count() >= MOST_WAITING:
+        raise Refused("too_many_batches", f"You have {MOST_WAITING} batches waiting. Let one end.")
+    payload = {
+        "files": [[ingest.storable(f.name or "replay", 255), uploads.stage(f)] for f in files],
+        "replay_ids": list(replay_ids),
+        "options": {
+            "only": predictor.only,
+            "segmenter": predictor.segmenter.name,
+            "league_model": predictor.league_model,
+        },
+    }
+    return jobs.enqueue(
+        task=TASK,
+        queue="training",
+        title="Predict a batch of replays",
+        project=project,
+        payload=payload,
+        created_by=user,
+    )
+
+
+def run(job: Job) -> dict[str, object]:
+    predictor, stored = Predictor.of(job.project, **job.payload["options"]), results_of(job)
+    total, done, pending = sum(1 for _ in _work(job, predictor)), stored.count(), []
+    for position, predict in enumerate(_work(job, predictor)):
+        if position >= done:
+            prediction = predict()
+            content = zlib.compress(json.dumps(prediction).encode(), 1)
+            failed = "error" in prediction
+            pending.append(BatchResult(job=job, position=position, failed=failed, content=content))
+        if len(pending) == SAVE_EVERY or position == total - 1:
+            BatchResult.objects.bulk_create(pending, ignore_conflicts=True)
+            pending.clear()
+            jobs.report(job, (position + 1) / total)
+    return {"count": total, "failed": stored.filter(failed=True).count()}
+
+
+def job_for(user: User, job_id: int) -> Job:
+    if job := jobs.jobs_of(user).filter(id=job_id, task=TASK, created_by=user).first():
+        return job
+    raise NotFound("not_found", "You started no such batch.")
+
+
+def results_of(job: Job) -> QuerySet[BatchResult]:
+    return BatchResult.objects.filter(job=job)
+
+
+def shown_to(user: User, results: Iterable[BatchResult]) -> list[dict[str, Any]]:
+    predictions = [json.loads(zlib.decompress(result.content)) for result in results]
+    withhold_blind(user, predictions)
+    return predictions
+
+
+def _work(job: Job, predictor: Predictor) -> Iterator[Callable[[], Prediction]]:
+    for name, staged in job.payload["files"]:
+        if not default_storage.exists(staged):
+            raise Refused("upload_gone", "This upload is no longer kept. Start the batch again.")
+        with default_storage.open(staged) as file:
+            for entry in find_in_upload(file, name):
+                yield partial(predictor.of_entry, entry)
+    for replay_id in job.payload["replay_ids"]:
+        yield partial(_of_stored, predictor, job.project, replay_id)
+
+
+def _of_stored(predictor: Predictor, project: Project | None, replay_id: int) -> Prediction:
+    if project and (replay := Replay.objects.filter(id=replay_id, project=project).first()):
+        return predictor.of_stored(replay)
+    gone = failure(None, "not_found", "The batch's project has no such replay.")
+    return gone | {"replay_id": replay_id}

@@ -1,0 +1,38 @@
+"""Runs the segmentation paper's experiments on a project's lists."""
+
+import random
+
+from annotations.models import Project
+from annotations.services.errors import Refused
+from annotations.services.labels import LabelSet
+from models_ml.reports import Progress, Report, part
+from models_ml.segmenter import experiments, rules
+from models_ml.services import segmenters, training_data
+
+MOST_LISTS, MOST_LISTS_QUICK = 2000, 200
+
+
+def evaluate(project: Project, by_rules: bool, quick: bool, progress: Progress) -> Report:
+    """With `by_rules`, the rules label the lists for this run alone: nothing is stored."""
+    labels, most = LabelSet.of(project), MOST_LISTS_QUICK if quick else MOST_LISTS
+    if by_rules:
+        stored = project.lists.filter(replay__standard=True, queued__in=[True])
+        rows = list(stored.values_list("id", "replay__sha256"))
+        rows.sort(key=lambda row: random.Random(row[1]).random())
+        games, truths = dict(rows[:most]), {}
+    else:
+        chosen = training_data.choices(project, labels, most)
+        games = {choice.list_id: choice.game for choice in chosen}
+        truths = {choice.list_id: choice.truth for choice in chosen}
+    if len(set(games.values())) < 2:
+        advice = "Import more replays." if by_rules else "Submit more, or use the rules' labels."
+        message = f"The experiments need labelled lists of at least two standard games. {advice}"
+        raise Refused("too_little_data", message)
+
+    cases = []
+    for list_id, actions in training_data.action_lists(list(games)):
+        truth = rules.segment(actions) if by_rules else truths[list_id]
+        cases.append(experiments.Case.of(games[list_id], actions, truth))
+        progress(0.05 * len(cases) / len(games))
+    rule_names = None if by_rules else segmenters.rule_names(labels)
+    return experiments.run(cases, rule_names, quick, part(progress, 0.05, 1))
