@@ -7,8 +7,10 @@ class ModelsConfig(AppConfig):
     name = "models_ml"
 
     def ready(self) -> None:
-        from annotations.services import hooks
-        from models_ml.services import runs, segmenters
+        from annotations.services import export_tables, hooks
+        from models_ml.services import league_features, runs, segmenters
 
         hooks.prelabeller = segmenters.prelabeller
         hooks.on_submit.append(runs.retrain_soon)
+        hooks.on_import.append(league_features.on_import)
+        export_tables.tables["league-csv"] = league_features.export_table

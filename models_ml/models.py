@@ -3,6 +3,7 @@
 from django.db import models
 
 from annotations.models import Job, Project, StoredList
+from models_ml.reports import Table
 
 
 class ModelKind(models.TextChoices):
@@ -42,6 +43,15 @@ class ModelVersion(models.Model):
         """As results and submissions cite it: "crf:3" or "league:2"."""
         return f"{PREFIX[self.kind]}:{self.number}"
 
+    def score_table(self) -> Table:
+        rows = [[name, score, self.rival_scores.get(name)] for name, score in self.scores.items()]
+        return Table("scores", "Scores", ["Measure", self.name, self.rival], rows, formats=[".4f"])
+
+    @property
+    def headline(self) -> list[list[str]]:
+        """The first two measures, each with this version's score and its rival's."""
+        return self.score_table().texts()[:2]
+
 
 class ModelFile(models.Model):
     """A version's bulky parts. In the database, so that every worker and backup has them."""
@@ -66,6 +76,19 @@ class LiveModel(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "kind"], name="one_live_model")]
+
+    @property
+    def name(self) -> str:
+        return self.version.name if self.version else BUILT_IN[self.kind]
+
+    @property
+    def previous(self) -> str | None:
+        """The name of the model that a rollback returns to."""
+        if not self.earlier:
+            return None
+        return (
+            f"{PREFIX[self.kind]}:{self.earlier[-1]}" if self.earlier[-1] else BUILT_IN[self.kind]
+        )
 
 
 class Evaluation(models.Model):

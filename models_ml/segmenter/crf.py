@@ -16,7 +16,8 @@ from models_ml.segmenter.attributes import COLUMN, COLUMNS, Attributes, describe
 from models_ml.segmenter.segmentation import Segmentation, spans_from
 
 FORMAT = 1
-_FORBIDDEN = -1e6
+STEPS_PER_UNIT = 256
+"""Weights are whole numbers of such steps, which keeps a version small."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +27,7 @@ class Features:
     names: tuple[str, ...]
     """The units and abilities that were seen in training. The first stands for all others."""
     nodes: trees.Nodes
+    answers: trees.Answers
     roots: trees.Nodes
     pairs: NDArray[np.int32]
     """Two columns, the second's number of values, and the number of the pair's first feature."""
@@ -39,7 +41,7 @@ class Features:
         first, second, width, offset = self.pairs.T
         cells = offset + values[:, first] * width + np.minimum(values[:, second], width - 1)
         return np.ascontiguousarray(
-            np.hstack([cells, trees.leaves(values, self.nodes, self.roots)])
+            np.hstack([cells, trees.leaves(values, self.nodes, self.answers, self.roots)])
         )
 
 
@@ -78,7 +80,7 @@ class Crf:
         scores = allowed = chain.score(features, self.weights)
         if banned := [i for i, label in enumerate(self.labels) if label in without]:
             allowed = scores.copy()
-            allowed[:, banned] = _FORBIDDEN
+            allowed[:, banned] = chain.FORBIDDEN
         spans = spans_from(*chain.best_path(allowed, self.moves))
         probability = chain.segment_probabilities(scores, self.moves, spans)
         return Segmentation(self.labels, spans, self.calibration(probability).round(6))
@@ -97,9 +99,10 @@ class Crf:
             file,
             header=np.array(json.dumps(header).encode()),
             nodes=self.features.nodes,
+            answers=self.features.answers,
             roots=self.features.roots,
             pairs=self.features.pairs,
-            weights=self.weights.astype(np.float16),
+            weights=(self.weights * STEPS_PER_UNIT).astype(np.int16),
             moves=self.moves,
         )
         return file.getvalue()
@@ -112,12 +115,12 @@ class Crf:
                 raise ValueError("This model was made by a newer Labelr. Upgrade to use it.")
             nodes, roots, pairs = file["nodes"], file["roots"], file["pairs"]
             present = np.array([COLUMN[name] for name in header["columns"]])
-            for columns in (nodes[:, trees.COLUMN], roots[:, 0], pairs[:, :2]):
+            for columns in (nodes[:, trees.COLUMN], roots[:, trees.COLUMN], pairs[:, :2]):
                 columns[:] = present[columns]
             return cls(
                 tuple(header["labels"]),
-                Features(tuple(header["names"]), nodes, roots, pairs),
-                file["weights"].astype(np.float32),
+                Features(tuple(header["names"]), nodes, file["answers"], roots, pairs),
+                file["weights"] / np.float32(STEPS_PER_UNIT),
                 file["moves"],
                 Calibration(**header["calibration"]),
             )

@@ -92,9 +92,11 @@ class Linear:
     def tag(self, one: Tokens) -> Segmentation:
         """Its segments are the runs of one label."""
         count = len(self.labels)
-        scores = np.zeros((len(one), 3 * count + 1), np.float32)
+        scores = np.zeros((len(one), chain.width(count)), np.float32)
         scores[:, :count] = chain.score(features(one, self.types), self.weights)
-        scores[:, -1] = 1000  # With a boundary before every action, ours is the plain chain.
+        scores[:, chain.STAY] = (
+            chain.FORBIDDEN
+        )  # That leaves the plain chain of one label an action.
         _, labels = chain.best_path(scores, self.moves)
         return Segmentation(self.labels, spans_from(np.diff(labels, prepend=-1) != 0, labels))
 

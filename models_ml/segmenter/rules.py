@@ -106,8 +106,8 @@ def _right_click(selected: UnitClass, target: UnitClass, side: Side) -> Rule:
         return Rule.CLICK_RESOURCE_UNKNOWN if resource else Rule.CLICK_UNKNOWN
     if selected == UnitClass.WORKER and resource:
         return Rule.CLICK_RESOURCE
-    if selected == UnitClass.WORKER and target in LANDED:
-        return Rule.CLICK_WORKER_OWN  # It may also return cargo, repair or resume building.
+    if selected == UnitClass.WORKER and target in (*LANDED, UnitClass.GEYSER):
+        return Rule.CLICK_WORKER_OWN  # It may also return cargo, repair, or mine what is planned.
     return Rule.CLICK_UNKNOWN if target == UnitClass.UNKNOWN else Rule.CLICK_MOVE
 
 

@@ -1,55 +1,53 @@
 """Decision trees whose leaves become the CRF's features.
 
-A guide's sentence such as "an early worker move far from home" is a conjunction of thresholds. A
-linear model needs many lists to piece that together, while a tree finds it in a few.
+A guide's sentence such as "an early worker move far from home" is a conjunction of sets and
+thresholds. A linear model needs many lists to piece that together, while a tree finds it in a few.
 """
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-COLUMN, VALUE, EQUALS, CHILD = range(4)
-"""A node asks whether a column equals the value, or is at most it. Yes leads to CHILD, and no to
-the node after that. A leaf's CHILD is 0."""
+COLUMN, CHILD = range(2)
 Nodes = NDArray[np.int32]
-MOST_SPLITS = 400
+"""A node looks at a COLUMN, and leads to CHILD or to the node after it. A leaf's CHILD is 0."""
+Answers = NDArray[np.bool_]
+"""For each node and value: whether it leads to the second child."""
+Values = NDArray[np.uint16]
+MOST_SPLITS = 300
 
 
 @njit(cache=True, nogil=True)
-def leaves(values: NDArray[np.uint16], nodes: Nodes, roots: Nodes) -> NDArray[np.int32]:
-    """The leaf that each row reaches in each tree.
-
-    A row of `roots` holds a column and a node. The column's value, added to the node, is where a
-    row starts.
-    """
+def leaves(values: Values, nodes: Nodes, answers: Answers, roots: Nodes) -> NDArray[np.int32]:
+    """The leaf that each row reaches in each tree. A root has a child for each of its values."""
     found = np.empty((len(values), len(roots)), np.int32)
     for row in range(len(values)):
         for tree in range(len(roots)):
-            at = roots[tree, 1] + values[row, roots[tree, 0]]
+            at = roots[tree, CHILD] + values[row, roots[tree, COLUMN]]
             while nodes[at, CHILD]:
-                value, asked = values[row, nodes[at, COLUMN]], nodes[at, VALUE]
-                no = value != asked if nodes[at, EQUALS] else value > asked
-                at = nodes[at, CHILD] + no
+                at = nodes[at, CHILD] + answers[at, values[row, nodes[at, COLUMN]]]
             found[row, tree] = at
     return found
 
 
 @njit(cache=True, nogil=True)
 def grow(
-    values: NDArray[np.uint16],
+    values: Values,
     classes: NDArray[np.int32],
     rows: NDArray[np.intp],
     root_sizes: NDArray[np.intp],
-    allowed: NDArray[np.bool_],
+    costs: NDArray[np.float64],
+    member_cost: float,
     first_amount: int,
     levels: int,
-    least_gain: float,
-) -> Nodes:
-    """Split `rows`, which are sorted by root, for as long as a split gains `least_gain` nats.
+) -> tuple[Nodes, Answers]:
+    """Split `rows`, which are sorted by root, for as long as a split saves more than it costs.
 
-    Row n of `allowed` has the columns that the nth node may ask about; it repeats.
+    All is in nats. Row n of `costs` is what each column costs the nth node; it repeats. Columns
+    before `first_amount` are split by a set, whose members cost extra; the rest by a threshold.
     """
-    nodes = np.zeros((len(root_sizes) + 2 * MOST_SPLITS, 4), np.int32)
+    nodes = np.zeros((len(root_sizes) + 2 * MOST_SPLITS, 2), np.int32)
+    answers = np.zeros((len(nodes), levels), np.bool_)
     bounds = np.zeros((len(nodes), 2), np.intp)
     count, reached = len(root_sizes), 0
     for root in range(count):
@@ -58,84 +56,97 @@ def grow(
     n_log_n = np.zeros(len(rows) + 1)
     for n in range(1, len(n_log_n)):
         n_log_n[n] = n * np.log(n)
-    counts = np.zeros((values.shape[1], levels, classes.max() + 2), np.int32)
+    # By column, class and value. The last class counts every row.
+    counts = np.zeros((values.shape[1], classes.max() + 2, levels), np.int32)
+    answer = np.zeros(levels, np.bool_)
 
     at = 0
     while at < count < len(nodes):
         start, end = bounds[at]
-        columns = np.flatnonzero(allowed[at % len(allowed)])
-        gain, column, value = _best_split(
-            values, classes, rows[start:end], columns, first_amount, counts, n_log_n
-        )
-        if gain >= least_gain:
-            equals, middle = column < first_amount, start
+        cost, totals = costs[at % len(costs)], np.zeros(counts.shape[1], np.intp)
+        for row in rows[start:end]:
+            totals[classes[row]] += 1
+        columns = np.flatnonzero((cost < np.inf) & (totals.max() < end - start))
+        for row in rows[start:end]:
+            for column in columns:
+                counts[column, classes[row], values[row, column]] += 1
+                counts[column, -1, values[row, column]] += 1
+        best = 0.0
+        for column in columns:
+            seen = np.flatnonzero(counts[column, -1])
+            # One class against the rest: over all classes, random slips add up to a false gain.
+            for k in np.flatnonzero(totals):
+                hits, sizes, whole = counts[column, k], counts[column, -1], (totals[k], end - start)
+                if column < first_amount:
+                    gain = _best_set(hits, sizes, seen, whole, n_log_n, member_cost, answer)
+                else:
+                    gain = _best_threshold(hits, sizes, seen, whole, n_log_n, answer)
+                if gain - cost[column] > best:
+                    best, nodes[at, COLUMN] = gain - cost[column], column
+                    for value in range(levels):
+                        answers[at, value] = answer[value]
+            for value in seen:
+                counts[column, :, value] = 0
+        if best:
+            middle = start
             for i in range(start, end):
-                own = values[rows[i], column]
-                if own == value if equals else own <= value:
+                if not answers[at, values[rows[i], nodes[at, COLUMN]]]:
                     rows[i], rows[middle] = rows[middle], rows[i]
                     middle += 1
-            nodes[at, COLUMN], nodes[at, VALUE] = column, value
-            nodes[at, EQUALS], nodes[at, CHILD] = equals, count
             bounds[count, 0], bounds[count, 1] = start, middle
             bounds[count + 1, 0], bounds[count + 1, 1] = middle, end
-            count += 2
+            nodes[at, CHILD], count = count, count + 2
         at += 1
-    return nodes[:count]
+    return nodes[:count], answers[:count]
 
 
 @njit(cache=True, nogil=True)
-def _best_split(
-    values: NDArray[np.uint16],
-    classes: NDArray[np.int32],
-    rows: NDArray[np.intp],
-    columns: NDArray[np.intp],
-    first_amount: int,
-    counts: NDArray[np.int32],
+def _best_set(
+    hits: NDArray[np.int32],
+    sizes: NDArray[np.int32],
+    seen: NDArray[np.intp],
+    whole: tuple[int, int],
     n_log_n: NDArray[np.float64],
-) -> tuple[float, int, int]:
-    """`counts` is scratch space, all zero before and after. Its last class counts every row."""
-    every = counts.shape[2] - 1
-    total, left = np.zeros(every + 1, np.int32), np.zeros(every + 1, np.int32)
-    for row in rows:
-        total[classes[row]] += 1
-    best = (0.0, 0, 0)
-    if total.max() == len(rows):
-        return best
-    total[every] = len(rows)
-    for row in rows:
-        own = classes[row]
-        for column in columns:
-            counts[column, values[row, column], own] += 1
-            counts[column, values[row, column], every] += 1
+    member_cost: float,
+    answer: NDArray[np.bool_],
+) -> float:
+    """The values at which the class is clearly commoner. A value never seen stays outside."""
+    answer[:] = False
+    inside, size, members = 0, 0, 0
+    for value in seen:
+        commoner = hits[value] * whole[1] > whole[0] * sizes[value]
+        if commoner and _gain(hits[value], sizes[value], whole, n_log_n) > member_cost:
+            answer[value] = True
+            inside, size, members = inside + hits[value], size + sizes[value], members + 1
+    return float(_gain(inside, size, whole, n_log_n) - members * member_cost)
 
-    before = _entropy(total, left, n_log_n)
-    for column in columns:
-        left[:] = 0
-        below = 0
-        for value in range(counts.shape[1]):
-            here = counts[column, value]
-            if not here[every]:
-                continue
-            if column < first_amount:
-                split = (before - _entropy(total, here, n_log_n), column, value)
-            else:
-                # The threshold lies midway between the values that were seen.
-                split = (before - _entropy(total, left, n_log_n), column, (below + value - 1) // 2)
-            if split[0] > best[0]:
-                best = split
-            below = value
-            for k in range(every + 1):
-                left[k] += here[k]
-                here[k] = 0
+
+@njit(cache=True, nogil=True)
+def _best_threshold(
+    hits: NDArray[np.int32],
+    sizes: NDArray[np.int32],
+    seen: NDArray[np.intp],
+    whole: tuple[int, int],
+    n_log_n: NDArray[np.float64],
+    answer: NDArray[np.bool_],
+) -> float:
+    """It lies midway between two values that were seen."""
+    inside, size, best, threshold = 0, 0, 0.0, 0
+    for i in range(len(seen) - 1):
+        inside, size = inside + hits[seen[i]], size + sizes[seen[i]]
+        gain = _gain(inside, size, whole, n_log_n)
+        if gain > best:
+            best, threshold = gain, (seen[i] + seen[i + 1] + 1) // 2
+    answer[:threshold] = False
+    answer[threshold:] = True
     return best
 
 
-@njit(cache=True, nogil=True, inline="always")
-def _entropy(
-    total: NDArray[np.int32], left: NDArray[np.int32], n_log_n: NDArray[np.float64]
-) -> float:
-    """The nats needed to name every row's class, knowing whether the row is among `left`."""
-    nats: float = n_log_n[left[-1]] + n_log_n[total[-1] - left[-1]]
-    for k in range(len(total) - 1):
-        nats -= n_log_n[left[k]] + n_log_n[total[k] - left[k]]
-    return nats
+@njit(cache=True, nogil=True)
+def _gain(hits: int, size: int, whole: tuple[int, int], n_log_n: NDArray[np.float64]) -> float:
+    """The nats saved by setting apart `size` rows with `hits` of the class, out of `whole`."""
+    other_hits, other_size = whole[0] - hits, whole[1] - size
+    before = n_log_n[whole[1]] - n_log_n[whole[0]] - n_log_n[whole[1] - whole[0]]
+    inside = n_log_n[size] - n_log_n[hits] - n_log_n[size - hits]
+    outside = n_log_n[other_size] - n_log_n[other_hits] - n_log_n[other_size - other_hits]
+    return float(before - inside - outside)

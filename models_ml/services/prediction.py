@@ -1,12 +1,13 @@
 """Segments and league for a replay, a stored replay or an action list, as the public JSON."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 from annotations.models import Project, Replay
 from annotations.replays import ActionList, Entry, Game, ReplayError, read_replay
 from annotations.services import access, blindness, lists
+from models_ml.league.verdicts import Verdict
 from models_ml.models import ModelKind, ModelVersion
 from models_ml.services import league, segmenters, versions
 from models_ml.services.segmenters import Segmenter
@@ -46,18 +47,25 @@ class Predictor:
             return failure(entry.name, error.code, error.message)
 
     def of_stored(self, replay: Replay) -> Prediction:
-        return self.of_game(lists.game_of(replay), replay.file_name) | {"replay_id": replay.id}
+        game, version = lists.game_of(replay), self.league_version
+        verdicts = {} if self.only == "segments" else league.judge_stored(replay, version, game)
+        return self.of_game(game, replay.file_name, verdicts) | {"replay_id": replay.id}
 
-    def of_game(self, game: Game, file: str) -> Prediction:
+    def verdicts(self, game: Game) -> Mapping[int, Verdict]:
+        return {} if self.only == "segments" else league.judge_game(game, self.league_version)
+
+    def of_game(
+        self, game: Game, file: str, verdicts: Mapping[int, Verdict] | None = None
+    ) -> Prediction:
+        """A caller that has the `verdicts` already passes them."""
+        verdicts = self.verdicts(game) if verdicts is None else verdicts
         warnings = list(game.warnings)
         players = [self._player(p.number, p.name, p.actions) for p in game.players]
-        if self.only != "segments":
-            verdicts = league.judge_game(game, self.league_version)
-            for player in players:
-                verdict = verdicts[player["player"]]
-                player |= {"league_model": self.league_model, "league": verdict.as_json()}
+        for player in players:
+            if verdict := verdicts.get(player["player"]):
+                player["league"] = verdict.as_json()
                 if verdict.declined:
-                    warnings.append(f"No league for player {player['player']}: {verdict.declined}")
+                    warnings.append(f"No league for player {player['player']}. {verdict.declined}")
         facts = {"file": file, "sha256": game.sha256, "version": game.version}
         return facts | {"warnings": warnings, "players": players}
 

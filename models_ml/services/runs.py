@@ -70,6 +70,13 @@ def steer(*, project: Project, kind: str, action: str, version: str = "") -> Liv
     return slot
 
 
+def current_jobs(project: Project, kind: str) -> list[Job]:
+    """The latest training and evaluation of this kind, where they are unfinished or failed."""
+    own = project.jobs.filter(payload__kind=kind)
+    latest = (own.filter(task=task).first() for task in (TRAIN, EVALUATE))
+    return [job for job in latest if job and job.state not in (Job.State.DONE, Job.State.CANCELLED)]
+
+
 def evaluation_in(project: Project, evaluation_id: int) -> Evaluation:
     if found := project.evaluations.filter(id=evaluation_id).first():
         return found

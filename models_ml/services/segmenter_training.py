@@ -75,7 +75,6 @@ def train(project: Project, live: ModelVersion | None, progress: Progress) -> Ca
         "held_out_lists": len(held_out),
         "held_out_games_used": sorted(filter(is_held_out, games)),
         "by_basis": Counter(choice.basis for choice in used),
-        "submissions": [choice.submission_id for choice in used],
         "fingerprint": training_data.fingerprint(list(examples), labels),
         "labels": {label.name: label.id for label in labels.active if label.name in model.labels},
         "features": {"version": attributes.VERSION, "attributes": len(attributes.COLUMNS)},
@@ -153,4 +152,10 @@ def _tables(comparison: Comparison, used: Sequence[Choice]) -> list[Table]:
             by_label,
         ),
         Table("data", "Training data", ["Work", "Lists"], [[kinds[k], bases[k]] for k in kinds]),
+        Table(
+            "submissions",
+            "Submissions trained on",
+            ["Submission", "List", "Replay", "Work"],
+            [[str(c.submission_id), str(c.list_id), c.game[:12], c.basis] for c in used],
+        ),
     ]

@@ -6,11 +6,11 @@ from functools import lru_cache
 from typing import Any, TypeVar, cast
 
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 
 from annotations.models import Job, Project
 from annotations.services.errors import Conflict, NotFound
-from models_ml.models import BUILT_IN, PREFIX, LiveModel, ModelFile, ModelVersion
+from models_ml.models import BUILT_IN, PREFIX, LiveModel, ModelFile, ModelKind, ModelVersion
 from models_ml.reports import Table
 
 Model = TypeVar("Model")
@@ -30,6 +30,12 @@ class Candidate:
     tables: Sequence[Table]
     no_worse: bool
     verdict: str
+
+
+def kind_named(name: str) -> str:
+    if name not in ModelKind.values:
+        raise NotFound("not_found", f"The kinds of model are {' and '.join(ModelKind.values)}.")
+    return name
 
 
 def state(project: Project, kind: str) -> LiveModel:
@@ -65,8 +71,24 @@ def named(project: Project | None, kind: str, name: str = "") -> ModelVersion | 
     )
 
 
+def of_kind(project: Project, kind: str) -> QuerySet[ModelVersion]:
+    """Newest first, without the details of their data."""
+    return project.model_versions.filter(kind=kind).defer("data")
+
+
 def content_of(version: ModelVersion) -> bytes:
     return bytes(ModelFile.objects.values_list("content", flat=True).get(version=version))
+
+
+def file_name(version: ModelVersion) -> str:
+    return f"{version.name.replace(':', '-')}.labelr-model"
+
+
+def trained(project: Project, kind: str, number: int) -> ModelVersion:
+    """The version with this number."""
+    version = named(project, kind, str(number))
+    assert version is not None
+    return version
 
 
 def tables_of(version: ModelVersion) -> list[Table]:
@@ -101,7 +123,7 @@ def record(
         why = "is pinned" if slot.pinned else "went live during the training"
         promoted, verdict = (
             False,
-            f"{verdict} Not live, because {name_of(slot.version, kind)} {why}.",
+            f"{verdict} Not live, because {slot.name} {why}.",
         )
     last = project.model_versions.filter(kind=kind).aggregate(last=Max("number"))["last"]
     version = ModelVersion.objects.create(
@@ -144,9 +166,10 @@ def unpin(*, project: Project, kind: str) -> LiveModel:
 def roll_back(*, project: Project, kind: str) -> LiveModel:
     """Return to the model that was live before this one."""
     slot = _locked(project, kind)
-    if not slot.earlier:
+    if slot.previous is None:
         raise Conflict("nothing_earlier", f"No {kind} model was live before this one.")
-    slot.version = named(project, kind, str(slot.earlier.pop() or BUILT_IN[kind]))
+    slot.version = named(project, kind, slot.previous)
+    slot.earlier.pop()
     slot.save()
     return slot
 

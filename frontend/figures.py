@@ -1,0 +1,84 @@
+"""Draws the tables of evaluations and model versions as charts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.utils.html import format_html_join
+from django.utils.safestring import SafeString
+
+from frontend.charts import Chart, Series, percent, plain
+from frontend.heatmaps import Heatmap
+from models_ml.reports import Cell, Report, Table
+from models_ml.services import report_files
+
+LONG_TABLE = 30
+WIDE_TABLE = 7
+
+
+@dataclass(frozen=True)
+class Figure:
+    """Show it with `models/_figure.html`."""
+
+    table: Table
+
+    @property
+    def folded(self) -> bool:
+        return len(self.table.rows) > LONG_TABLE
+
+    @property
+    def wide(self) -> bool:
+        return len(self.table.columns) > WIDE_TABLE
+
+    @property
+    def body(self) -> SafeString:
+        """The table's rows. A template loop takes ten times as long over thousands of them."""
+        row = (
+            '<tr><th scope="row">{}</th>' + "<td>{}</td>" * (len(self.table.columns) - 1) + "</tr>"
+        )
+        return format_html_join("", row, self.table.texts())
+
+    @cached_property
+    def heatmap(self) -> Heatmap | None:
+        table = self.table
+        if table.chart != "matrix" or not table.rows:
+            return None
+        names = [str(row[0]) for row in table.rows]
+        values = [[_number(cell) for cell in row[1:]] for row in table.rows]
+        return Heatmap(table.title, names, table.columns[1:], values, table.columns[0], "Predicted")
+
+    @cached_property
+    def chart(self) -> Chart | None:
+        table = self.table
+        series = [
+            Series(name, [_number(row[column]) for row in table.rows])
+            for column, name in enumerate(table.columns[1:], 1)
+        ]
+        series = [one for one in series if any(value is not None for value in one.values)]
+        if table.chart not in ("line", "bar") or not series:
+            return None
+        numbers = [x for row in table.rows if (x := _number(row[0])) is not None]
+        to_scale = table.chart == "line" and len(numbers) == len(table.rows)
+        return Chart(
+            "line" if table.chart == "line" else "bar",
+            table.title,
+            numbers if to_scale else [str(row[0]) for row in table.rows],
+            series,
+            x_title=table.columns[0],
+            y_title=table.unit,
+            y_format=percent if table.formats[0].endswith("%") else plain,
+            log_x=to_scale and 0 < 20 * min(numbers) <= max(numbers),
+            width=1100 if self.wide else 560,
+        )
+
+
+def files_of(report: Report) -> Iterator[tuple[str, bytes]]:
+    """Each table as CSV, and each chart as SVG."""
+    for table in report.tables:
+        yield f"{table.slug}.csv", report_files.as_csv(table)
+        if drawing := Figure(table).chart or Figure(table).heatmap:
+            yield f"{table.slug}.svg", drawing.svg().encode()
+
+
+def _number(cell: Cell) -> float | None:
+    return None if isinstance(cell, str) else cell

@@ -1,0 +1,119 @@
+"""The admins' pages on models: versions, their scores, the effort per list, and evaluations."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+
+from annotations.models import Project
+from annotations.services import access
+from annotations.services.errors import Refused
+from frontend.charts import Chart, Series
+from frontend.figures import Figure
+from frontend.requests import explained, person
+from models_ml.models import BUILT_IN, ModelKind
+from models_ml.reports import Report
+from models_ml.services import effort, runs, versions
+
+
+def models_page(request: HttpRequest, project_id: int, kind: str = "segmenter") -> HttpResponse:
+    project = access.project_for(request.user, project_id, admin=True)
+    kind = versions.kind_named(kind)
+    if request.method == "POST":
+        with explained(request):
+            _act(request, project, kind)
+        return redirect("models-of", project.id, kind)
+    page = Paginator(versions.of_kind(project, kind), 15).get_page(request.GET.get("page"))
+    context = {
+        "project": project,
+        "kind": kind,
+        "built_in": BUILT_IN[kind],
+        "live": versions.state(project, kind),
+        "page": page,
+        "jobs": runs.current_jobs(project, kind),
+        "evaluations": project.evaluations.filter(kind=kind).defer("report")[:10],
+        "charts": _effort_charts(project) if kind == ModelKind.SEGMENTER else [],
+    }
+    return render(request, "models/models.html", context)
+
+
+def _act(request: HttpRequest, project: Project, kind: str) -> None:
+    sent, user = request.POST, person(request)
+    action = sent.get("action", "")
+    if action == "train":
+        runs.start_training(project=project, kind=kind, method=sent.get("method", ""), user=user)
+    elif action == "evaluate":
+        labels = "rules" if sent.get("labels") == "rules" else "annotations"
+        quick = "quick" in sent
+        runs.start_evaluation(project=project, kind=kind, labels=labels, quick=quick, user=user)
+    elif action in runs.STEERINGS:
+        live = runs.steer(
+            project=project, kind=kind, action=action, version=sent.get("version", "")
+        )
+        messages.success(request, f"{live.name} is live{' and pinned' if live.pinned else ''}.")
+    else:
+        raise Refused("invalid", "That button is not known. Reload the page and try again.")
+
+
+def _effort_charts(project: Project) -> list[Chart]:
+    stretches = effort.stretches(project)
+    plans = {
+        "Corrections per list": [Series("Corrections", [s.corrections for s in stretches])],
+        "Minutes per list": [
+            Series("Pre-labelled", [s.minutes for s in stretches]),
+            Series("Blind", [s.blind_minutes for s in stretches]),
+        ],
+    }
+    dates = {s.submissions: f"{s.submissions:,} ({s.until.day} {s.until:%b})" for s in stretches}
+    charts = []
+    for title, series in plans.items():
+        if values := [value for one in series for value in one.values if value is not None]:
+            shown = [one for one in series if set(one.values) != {None}]
+            chart = Chart(
+                "line",
+                title,
+                list(dates),
+                shown,
+                x_title="Lists submitted so far",
+                y_range=(0, max(*values, 1) * 1.05),
+                x_format=lambda count: dates[int(count)],
+            )
+            charts.append(chart)
+    return charts
+
+
+def version_page(request: HttpRequest, project_id: int, kind: str, number: int) -> HttpResponse:
+    project = access.project_for(request.user, project_id, admin=True)
+    version = versions.trained(project, versions.kind_named(kind), number)
+    tables = [version.score_table(), *versions.tables_of(version)]
+    context = {
+        "project": project,
+        "kind": kind,
+        "version": version,
+        "live": versions.state(project, kind),
+        "figures": [Figure(table) for table in tables],
+    }
+    return render(request, "models/version.html", context)
+
+
+def evaluation_page(request: HttpRequest, project_id: int, evaluation_id: int) -> HttpResponse:
+    project = access.project_for(request.user, project_id, admin=True)
+    evaluation = runs.evaluation_in(project, evaluation_id)
+    report = Report.from_json(evaluation.report)
+    context = {
+        "project": project,
+        "evaluation": evaluation,
+        "report": report,
+        "figures": [Figure(table) for table in report.tables],
+    }
+    return render(request, "models/evaluation.html", context)
+
+
+_MODELS = "projects/<int:project_id>/models/"
+urlpatterns = [
+    path(_MODELS, models_page, name="models"),
+    path(f"{_MODELS}evaluations/<int:evaluation_id>/", evaluation_page, name="evaluation"),
+    path(f"{_MODELS}<slug:kind>/", models_page, name="models-of"),
+    path(f"{_MODELS}<slug:kind>/<int:number>/", version_page, name="model-version"),
+]

@@ -1,0 +1,40 @@
+"""Reads the replays that a command was given, and reports those that cannot be read."""
+
+import io
+import json
+import sys
+from collections.abc import Iterable, Iterator
+
+import click
+
+from annotations.replays import Game, ReplayError, find_replays, read_replay
+
+
+class Readings:
+    """Yields each replay's name and game. `form` is the command's output format."""
+
+    def __init__(self, paths: Iterable[str], form: str) -> None:
+        self.paths, self.form, self.all_read = paths, form, True
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            # A redirected Windows console would refuse many names, and double CSV's line ends.
+            newline = "" if form == "csv" else None
+            sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline=newline)
+
+    def __iter__(self) -> Iterator[tuple[str, Game]]:
+        for entry in find_replays(self.paths):
+            try:
+                game = read_replay(entry.read())
+            except ReplayError as error:
+                self.all_read = False
+                if self.form == "json":
+                    failure = {"code": error.code, "message": error.message}
+                    print(json.dumps({"file": entry.name, "error": failure}))
+                else:
+                    click.echo(f"{shown(entry.name)}: {error}", err=True)
+            else:
+                yield entry.name, game
+
+
+def shown(name: str) -> str:
+    """A name from inside a zip may hold characters that a terminal would obey."""
+    return name if name.isprintable() else ascii(name)

@@ -1,0 +1,189 @@
+"""A project's models: versions, training, pinning, rolling back, evaluations. For its admins."""
+
+from typing import Any
+
+from django.http import StreamingHttpResponse
+from django.urls import path
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotations.api.base import View
+from annotations.api.downloads import DownloadView, download
+from annotations.api.jobs import JobSerializer
+from annotations.models import Project
+from models_ml.api import models_schema as shapes
+from models_ml.models import Evaluation, ModelKind, ModelVersion
+from models_ml.reports import Report
+from models_ml.services import effort, report_files, runs, versions
+
+KIND = OpenApiParameter("kind", str, "path", enum=ModelKind.values)
+of_a_kind = extend_schema(tags=["models"], parameters=[KIND])
+of_a_project = extend_schema(tags=["models"])
+
+
+class KindView(View):
+    def target(self) -> tuple[Project, str]:
+        return self.project(admin=True), versions.kind_named(self.kwargs["kind"])
+
+    def steer(self, action: str, version: str = "") -> Response:
+        project, kind = self.target()
+        return self.show(runs.steer(project=project, kind=kind, action=action, version=version))
+
+
+@of_a_project
+class LiveModels(View):
+    serializer_class = shapes.LiveSerializer
+    queryset = ModelVersion.objects.none()
+
+    @extend_schema(responses=shapes.LiveSerializer(many=True))
+    def get(self, request: Request, **_: Any) -> Response:
+        """Which segmenter and which league model serve the project."""
+        project = self.project(admin=True)
+        return self.page_of([versions.state(project, kind) for kind in ModelKind.values])
+
+
+@of_a_kind
+class Versions(KindView):
+    serializer_class = shapes.VersionSerializer
+    queryset = ModelVersion.objects.none()
+
+    @extend_schema(operation_id="models_versions_list", responses=serializer_class(many=True))
+    def get(self, request: Request, **_: Any) -> Response:
+        """Every version, newest first."""
+        return self.page_of(versions.of_kind(*self.target()))
+
+
+@of_a_kind
+class OneVersion(KindView):
+    serializer_class = shapes.VersionDetailSerializer
+
+    def get(self, request: Request, number: int, **_: Any) -> Response:
+        """A version with its training data, its scores and its confusion matrix."""
+        return self.show(versions.trained(*self.target(), number))
+
+
+@of_a_kind
+class VersionFile(KindView, DownloadView):
+    @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
+    def get(self, request: Request, number: int, **_: Any) -> StreamingHttpResponse:
+        """The model's file, which the Python API loads."""
+        version = versions.trained(*self.target(), number)
+        content = versions.content_of(version)
+        return download([content], versions.file_name(version), "application/octet-stream")
+
+
+@of_a_kind
+class Train(KindView):
+    @extend_schema(request=shapes.TrainSerializer, responses={202: JobSerializer})
+    def post(self, request: Request, **_: Any) -> Response:
+        """Train a version. The job's `result` names it, and says whether it went live and why."""
+        project, kind = self.target()
+        sent = self.valid(shapes.TrainSerializer)
+        job = runs.start_training(project=project, kind=kind, user=self.user, **sent)
+        return Response(JobSerializer(job).data, 202)
+
+
+@of_a_kind
+class Pin(KindView):
+    serializer_class = shapes.LiveSerializer
+
+    @extend_schema(request=shapes.PinSerializer)
+    def post(self, request: Request, **_: Any) -> Response:
+        """Make a version live, and keep it so whatever is trained later."""
+        self.target()
+        return self.steer("pin", self.valid(shapes.PinSerializer)["version"])
+
+    @extend_schema(responses={200: shapes.LiveSerializer})
+    def delete(self, request: Request, **_: Any) -> Response:
+        """Let the next version that is no worse go live again."""
+        return self.steer("unpin")
+
+
+@of_a_kind
+class RollBack(KindView):
+    serializer_class = shapes.LiveSerializer
+
+    @extend_schema(request=None)
+    def post(self, request: Request, **_: Any) -> Response:
+        """Return to the model that was live before this one."""
+        return self.steer("rollback")
+
+
+@of_a_kind
+class Evaluate(KindView):
+    @extend_schema(request=shapes.EvaluateSerializer, responses={202: JobSerializer})
+    def post(self, request: Request, **_: Any) -> Response:
+        """Run the paper's experiments. The job's `result` has the evaluation's id."""
+        project, kind = self.target()
+        sent = self.valid(shapes.EvaluateSerializer)
+        job = runs.start_evaluation(project=project, kind=kind, user=self.user, **sent)
+        return Response(JobSerializer(job).data, 202)
+
+
+@of_a_project
+class Evaluations(View):
+    serializer_class = shapes.EvaluationSerializer
+    queryset = Evaluation.objects.none()
+
+    @extend_schema(operation_id="evaluations_list", responses=serializer_class(many=True))
+    def get(self, request: Request, **_: Any) -> Response:
+        """The project's evaluations, newest first."""
+        return self.page_of(self.project(admin=True).evaluations.defer("report"))
+
+
+@of_a_project
+class OneEvaluation(View):
+    serializer_class = shapes.EvaluationDetailSerializer
+
+    def get(self, request: Request, evaluation_id: int, **_: Any) -> Response:
+        """An evaluation with its tables."""
+        return self.show(runs.evaluation_in(self.project(admin=True), evaluation_id))
+
+
+@of_a_project
+class EvaluationFile(DownloadView):
+    @extend_schema(
+        parameters=[OpenApiParameter("table", str, description="A table's slug, for it alone.")],
+        responses={(200, kind): OpenApiTypes.BINARY for kind in ("application/zip", "text/csv")},
+    )
+    def get(self, request: Request, evaluation_id: int, **_: Any) -> StreamingHttpResponse:
+        """An evaluation's tables as a zip of CSV files, or one of them."""
+        evaluation = runs.evaluation_in(self.project(admin=True), evaluation_id)
+        report, name = Report.from_json(evaluation.report), f"{evaluation.kind}-{evaluation.id}"
+        if slug := request.query_params.get("table"):
+            content = report_files.as_csv(report_files.table_in(report, slug))
+            return download([content], f"{name}-{slug}.csv", "text/csv; charset=utf-8")
+        return download([report_files.as_zip(report)], f"{name}.zip", "application/zip")
+
+
+@of_a_project
+class Effort(View):
+    serializer_class = shapes.EffortSerializer
+    queryset = ModelVersion.objects.none()
+
+    @extend_schema(responses=shapes.EffortSerializer(many=True))
+    def get(self, request: Request, **_: Any) -> Response:
+        """Corrections and minutes per list, as means over runs of submissions, oldest first."""
+        return self.page_of(effort.stretches(self.project(admin=True)))
+
+
+_ROUTES: dict[str, tuple[str, type[View]]] = {
+    "models": ("models/", LiveModels),
+    "model-versions": ("models/<slug:kind>/versions/", Versions),
+    "model-version": ("models/<slug:kind>/versions/<int:number>/", OneVersion),
+    "model-file": ("models/<slug:kind>/versions/<int:number>/file/", VersionFile),
+    "model-train": ("models/<slug:kind>/train/", Train),
+    "model-pin": ("models/<slug:kind>/pin/", Pin),
+    "model-rollback": ("models/<slug:kind>/rollback/", RollBack),
+    "model-evaluate": ("models/<slug:kind>/evaluate/", Evaluate),
+    "evaluations": ("evaluations/", Evaluations),
+    "evaluation": ("evaluations/<int:evaluation_id>/", OneEvaluation),
+    "evaluation-file": ("evaluations/<int:evaluation_id>/file/", EvaluationFile),
+    "effort": ("effort/", Effort),
+}
+urlpatterns = [
+    path(f"projects/<int:project_id>/{route}", view.as_view(), name=name)
+    for name, (route, view) in _ROUTES.items()
+]

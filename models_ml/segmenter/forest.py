@@ -1,0 +1,151 @@
+"""Grows the CRF's features from labelled actions, and the weights that training starts from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from models_ml.segmenter import attributes, chain, rules, trees
+from models_ml.segmenter.attributes import COLUMN, COLUMNS, LEVELS, NAMES
+from models_ml.segmenter.crf import Features
+
+LABEL_TREES, BOUNDARY_TREES = 8, 4
+COLUMN_SHARE = 0.8
+# What a split must save, in nats. Guides speak of an order more often than of its neighbours.
+OWN_SET_COST, OWN_THRESHOLD_COST, MEMBER_COST, CONTEXT_COST = 2.0, 9.0, 6.0, 3.0
+OWN = {
+    "name", "target", "selected", "rule", "kind", "order_kind", "queued", "side", "target_class",
+    "selection_class", "time", "pause", "selection_size", "from_home", "opens",
+}  # fmt: skip
+RULES_VOTE = 0.3
+"""In every leaf, the rules' answer counts as this many segments."""
+DOUBT = 0.01
+"""Added to a leaf's shares, so that no leaf rules anything out."""
+STICK = 1.5
+"""The score for staying where the rules open no segment."""
+# Each is paired with the rules' label, so that what is learnt of one label leaves others alone.
+# The figure is the number of its values; 0 for a name.
+PAIRED = {
+    "opens": 2, "rule": 32, "label_before": 11, "label_after": 11, "name": 0, "selected": 0,
+    "target": 0,
+}  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class Labelled:
+    """The actions of many lists, end to end."""
+
+    names: tuple[str, ...]
+    values: trees.Values
+    truth: NDArray[np.int32]
+    """Each action's label; -1 where it is not known."""
+    opens: NDArray[np.bool_]
+    share: NDArray[np.float64]
+    """One over the length of the action's segment."""
+
+
+def grow(
+    data: Labelled, rule_labels: Sequence[int], size: int, random: np.random.Generator
+) -> tuple[Features, NDArray[np.int32], chain.Floats]:
+    """The features, those of each action, and weights that give the trees' mean answer.
+
+    `rule_labels` has the number of each of the rules' labels, or -1; `size` counts the labels.
+    """
+    values, truth = data.values, data.truth
+    # A label tree sees one action of each segment, so that a long slip is still one slip.
+    starts = np.flatnonzero(data.opens | (values[:, COLUMN["opens"]] > 0))
+    lengths = np.diff(starts, append=len(values))[truth[starts] >= 0]
+    starts = starts[truth[starts] >= 0]
+    # A boundary tree sees the actions where the label leaves the question open.
+    same = np.flatnonzero(truth[1:] == truth[:-1]) + 1
+    grown = [
+        _tree(data, "label", truth, starts + random.integers(lengths), random)
+        for _ in range(LABEL_TREES)
+    ]
+    opens = data.opens.astype(np.int32)
+    grown += [_tree(data, "opens", opens, same, random) for _ in range(BOUNDARY_TREES)]
+
+    features = _join(data.names, grown)
+    numbers = features.of(values)
+    *_, last_width, last_offset = features.pairs[-1]
+    weights = np.zeros(
+        (last_offset + last_width * len(rules.LABELS), chain.width(size)), np.float32
+    )
+    for tree, (root, nodes, _) in enumerate(grown):
+        first = features.roots[tree, trees.CHILD]
+        leaf, own = numbers[:, len(PAIRED) + tree] - first, weights[first : first + len(nodes)]
+        if root == "label":
+            shares = _shares(nodes, leaf, truth, data.share, rule_labels, size)
+            own[:, :size] = np.log1p(shares / DOUBT) / LABEL_TREES
+        else:
+            shares = _shares(nodes, leaf[same], opens[same], None, (0, 1), 2)
+            own[:, chain.STAY :] = np.log(shares + DOUBT) / BOUNDARY_TREES
+    weights[features.pairs[0, 3] : features.pairs[1, 3] : 2, chain.STAY] = STICK
+    return features, numbers, weights
+
+
+Tree = tuple[str, trees.Nodes, trees.Answers]
+_ROOTS = {"label": len(rules.LABELS), "opens": 2}
+
+
+def _tree(
+    data: Labelled,
+    root: str,
+    classes: NDArray[np.int32],
+    rows: NDArray[np.intp],
+    random: np.random.Generator,
+) -> Tree:
+    """Its first split is by the rules' answer, and every node has its own choice of columns."""
+    first_amount = len(NAMES) + len(attributes.CATEGORIES)
+    costs = np.where(np.arange(len(COLUMNS)) < first_amount, OWN_SET_COST, OWN_THRESHOLD_COST)
+    costs += [0 if name in OWN else CONTEXT_COST for name in COLUMNS]
+    by_root = data.values[rows, COLUMN[root]]
+    nodes, answers = trees.grow(
+        data.values,
+        classes,
+        rows[by_root.argsort(kind="stable")],
+        np.bincount(by_root, minlength=_ROOTS[root]),
+        np.where(random.random((64, len(COLUMNS))) < COLUMN_SHARE, costs, np.inf),
+        MEMBER_COST,
+        first_amount,
+        max(LEVELS, len(data.names)),
+    )
+    return root, nodes, answers
+
+
+def _join(names: tuple[str, ...], grown: Sequence[Tree]) -> Features:
+    offset, roots, shifted, pairs = 0, [], [], []
+    for root, nodes, _ in grown:
+        roots.append((COLUMN[root], offset))
+        shifted.append(nodes + np.outer(nodes[:, trees.CHILD] > 0, (0, offset)))
+        offset += len(nodes)
+    for column, width in PAIRED.items():
+        pairs.append((COLUMN["label"], COLUMN[column], width or len(names), offset))
+        offset += len(rules.LABELS) * (width or len(names))
+    return Features(
+        names,
+        np.concatenate(shifted).astype(np.int32),
+        np.concatenate([answers for *_, answers in grown]),
+        np.array(roots, np.int32),
+        np.array(pairs, np.int32),
+    )
+
+
+def _shares(
+    nodes: trees.Nodes,
+    leaf: NDArray[np.int32],
+    classes: NDArray[np.int32],
+    weight: NDArray[np.float64] | None,
+    by_rules: Sequence[int],
+    size: int,
+) -> NDArray[np.float64]:
+    """Each class's share of each leaf. `by_rules` has the rules' class for each root; -1 is none."""
+    cells = np.bincount(leaf * (size + 1) + classes + 1, weight, len(nodes) * (size + 1))
+    counts = cells.reshape(len(nodes), -1).astype(np.float64)
+    vote = np.resize(by_rules, len(nodes))
+    for node in np.flatnonzero(nodes[:, trees.CHILD]):
+        vote[nodes[node, trees.CHILD] :][:2] = vote[node]
+    counts[np.arange(len(nodes)), vote + 1] += RULES_VOTE
+    shares: NDArray[np.float64] = counts[:, 1:] / (counts[:, 1:].sum(axis=1, keepdims=True) + 1e-9)
+    return shares
