@@ -6,4 +6,5 @@ from models_ml.services import batches, runs
 job_task(runs.TRAIN)(runs.run_training)
 job_task(runs.EVALUATE)(runs.run_evaluation)
 job_task(runs.RANK)(runs.run_ranking)
+job_task(runs.REBUILD)(runs.run_rebuild)
 job_task(batches.TASK)(batches.run)

@@ -24,6 +24,8 @@ def models_page(request: HttpRequest, project_id: int, kind: str = "segmenter") 
         with explained(request):
             _act(request, project, kind)
         return redirect("models-of", project.id, kind)
+    if kind == ModelKind.LEAGUE:
+        runs.rebuild_if_stale(project)
     page = Paginator(versions.of_kind(project, kind), 15).get_page(request.GET.get("page"))
     context = {
         "project": project,

@@ -6,7 +6,7 @@ from drf_spectacular.utils import OpenApiExample, extend_schema_serializer
 from rest_framework import serializers
 
 from annotations.api.schema import ProblemSerializer
-from models_ml.api.league_schema import LEAGUE_EXAMPLE, LeagueSerializer
+from models_ml.api.league_schema import LEAGUE_EXAMPLE, LeagueVerdictSerializer
 from models_ml.services.prediction import PARTS
 
 MOST_PLAYERS = 16
@@ -113,7 +113,9 @@ class PredictedPlayerSerializer(serializers.Serializer[Any]):
     segments = PredictedSegmentSerializer(
         many=True, required=False, allow_null=True, help_text="Null if the list is blind for you."
     )
-    league = LeagueSerializer(required=False, allow_null=True, help_text="Null has a warning.")
+    league = LeagueVerdictSerializer(
+        required=False, allow_null=True, help_text="Null has a warning."
+    )
 
 
 @extend_schema_serializer(examples=[OpenApiExample("A prediction", _PREDICTION)])

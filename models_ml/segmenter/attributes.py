@@ -26,7 +26,7 @@ CATEGORIES = (
     "label", "opens", "rule", "race", "kind", "event", "group", "order_kind", "queued", "side",
     "target_class", "selection_class", "last_label", "last_class", "next_label", "next_class",
     "same_name", "same_selection", "same_target", "label_before", "label_before_2", "label_after",
-    "label_after_2",
+    "label_after_2", "names_worker",
 )  # fmt: skip
 AMOUNTS = (
     "time", "pause", "pause_after", "count", "selection_size", "selection_types", "from_home",
@@ -89,6 +89,7 @@ def _columns(actions: ActionList, main_types: NDArray[np.uint16]) -> dict[str, A
     from_home = _cells(place - complex(*(actions.start or (np.nan, np.nan))))
     pause = _scaled(np.diff(seconds, prepend=0, append=np.inf), _PAUSE_SCALE)
     labels = np.concatenate([[len(rules.LABELS)] * 2, label[starts], [len(rules.LABELS)] * 2])
+    workers = np.array([name in rules.WORKERS for name in actions.strings])
     types = np.array([len(units) for units in actions.selections])
     return {
         "name": clean.name[order],
@@ -115,6 +116,7 @@ def _columns(actions: ActionList, main_types: NDArray[np.uint16]) -> dict[str, A
         "last_class": clean.selection_class[last],
         "next_label": label[following],
         "next_class": clean.selection_class[following],
+        "names_worker": workers[clean.name[order]],
         "same_name": clean.name[order] == clean.name[last],
         "same_selection": clean.selection[order] == clean.selection[last],
         "same_target": clean.target[order] == clean.target[last],

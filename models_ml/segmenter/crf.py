@@ -67,7 +67,7 @@ class Crf:
     features: Features
     weights: NDArray[np.float32]
     moves: NDArray[np.float32]
-    calibration: Calibration = Calibration()  # noqa: RUF009 (it is frozen)
+    calibration: Calibration = Calibration()
 
     def segment(self, actions: ActionList, without: Collection[str] = ()) -> Segmentation:
         """The likeliest segments that use no label in `without`, each with its probability."""

@@ -16,7 +16,7 @@ COLUMN_SHARE = 0.8
 OWN_SET_COST, OWN_THRESHOLD_COST, MEMBER_COST, CONTEXT_COST = 2.0, 9.0, 6.0, 3.0
 OWN = {
     "name", "target", "selected", "rule", "kind", "order_kind", "queued", "side", "target_class",
-    "selection_class", "time", "pause", "selection_size", "from_home", "opens",
+    "selection_class", "time", "pause", "selection_size", "from_home", "opens", "names_worker",
 }  # fmt: skip
 RULES_VOTE = 0.3
 """In every leaf, the rules' answer counts as this many segments."""
@@ -100,6 +100,7 @@ def _tree(
     first_amount = len(NAMES) + len(attributes.CATEGORIES)
     costs = np.where(np.arange(len(COLUMNS)) < first_amount, OWN_SET_COST, OWN_THRESHOLD_COST)
     costs += [0 if name in OWN else CONTEXT_COST for name in COLUMNS]
+    costs[: len(NAMES)] += 0.5  # Where a class serves as well, it carries over to other races.
     by_root = data.values[rows, COLUMN[root]]
     nodes, answers = trees.grow(
         data.values,
@@ -140,7 +141,7 @@ def _shares(
     by_rules: Sequence[int],
     size: int,
 ) -> NDArray[np.float64]:
-    """Each class's share of each leaf. `by_rules` has the rules' class for each root; -1 is none."""
+    """Each class's share of each leaf. `by_rules` has the rules' class for each root, or -1."""
     cells = np.bincount(leaf * (size + 1) + classes + 1, weight, len(nodes) * (size + 1))
     counts = cells.reshape(len(nodes), -1).astype(np.float64)
     vote = np.resize(by_rules, len(nodes))

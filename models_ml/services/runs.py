@@ -13,9 +13,10 @@ from annotations.services.errors import NotFound, Refused
 from annotations.services.labels import LabelSet
 from models_ml.models import Evaluation, LiveModel, ModelKind, ModelVersion
 from models_ml.reports import part
-from models_ml.services import ranking, training_data, versions
+from models_ml.services import league_features, ranking, training_data, versions
 
 TRAIN, EVALUATE, RANK = "models_ml.train", "models_ml.evaluate", "models_ml.rank"
+REBUILD = "models_ml.rebuild_league_features"
 LABEL_SOURCES = ("annotations", "rules")
 STEERINGS = ("pin", "unpin", "rollback")
 SHORTEST_WAIT, LONGEST_WAIT = 5, 600
@@ -39,6 +40,12 @@ def retrain_soon(project: Project) -> None:
     wait = min(SHORTEST_WAIT + (live.data["lists"] if live else 0), LONGEST_WAIT)
     payload = {"kind": ModelKind.SEGMENTER.value, "automatic": True}
     _enqueue(TRAIN, "Retrain the segmenter", project, payload, "automatic", delay=wait)
+
+
+def rebuild_if_stale(project: Project) -> None:
+    """Has a worker measure the lists whose league features an older release stored."""
+    if league_features.stale(project).exists():
+        _enqueue(REBUILD, "Rebuild the league features", project, {"kind": "league"}, "rebuild")
 
 
 def start_evaluation(
@@ -71,9 +78,9 @@ def steer(*, project: Project, kind: str, action: str, version: str = "") -> Liv
 
 
 def current_jobs(project: Project, kind: str) -> list[Job]:
-    """The latest training and evaluation of this kind, where they are unfinished or failed."""
+    """The latest job of each sort for this kind of model, if it is unfinished or failed."""
     own = project.jobs.filter(payload__kind=kind)
-    latest = (own.filter(task=task).first() for task in (TRAIN, EVALUATE))
+    latest = (own.filter(task=task).first() for task in (TRAIN, EVALUATE, REBUILD))
     return [job for job in latest if job and job.state not in (Job.State.DONE, Job.State.CANCELLED)]
 
 
@@ -118,6 +125,11 @@ def run_evaluation(job: Job) -> dict[str, object]:
 def run_ranking(job: Job) -> dict[str, object]:
     assert job.project is not None
     return {"lists": ranking.rank(project=job.project, progress=partial(jobs.report, job))}
+
+
+def run_rebuild(job: Job) -> dict[str, object]:
+    assert job.project is not None
+    return {"rebuilt": league_features.rebuild(job.project, partial(jobs.report, job))}
 
 
 def _train(job: Job, project: Project) -> ModelVersion:

@@ -1,0 +1,100 @@
+"""Versions and evaluations, through the API and the pages."""
+
+import io
+import zipfile
+
+import pytest
+
+from models_ml.segmenter.crf import Crf
+from tests import factories
+from tests.jobs import run_queued
+from tests.segmenter.games import game
+
+
+@pytest.fixture
+def base(project):
+    return f"/api/v1/projects/{project.id}/"
+
+
+def test_versions_and_their_file(api, owner, base, trained):
+    client = api(owner)
+    live = client.get(f"{base}models/").json()["results"]
+    assert [(row["live"], row["previous"]) for row in live] == [
+        ("crf:1", "rules"),
+        ("starter", None),
+    ]
+    assert [
+        v["name"] for v in client.get(f"{base}models/segmenter/versions/").json()["results"]
+    ] == ["crf:1"]
+    detail = client.get(f"{base}models/segmenter/versions/1/").json()
+    assert detail["scores"]["Accuracy"] > detail["rival_scores"]["Accuracy"]
+    assert sum(sum(row[1:]) for row in detail["tables"][0]["rows"]) == detail["data"]["actions"]
+    model = Crf.from_bytes(client.get(f"{base}models/segmenter/versions/1/file/").getvalue())
+    assert "WORKER" in {s.label for s in model.segment(game(0).players[0].actions).segments()}
+    for missing in (
+        "segmenter/versions/2/",
+        "segmenter/versions/0/",
+        "league/versions/1/",
+        "svm/versions/",
+    ):
+        assert client.get(f"{base}models/{missing}").status_code == 404
+
+
+def test_train_pin_and_roll_back(api, owner, teammate, base, trained):
+    client, url = api(owner), f"{base}models/segmenter/"
+    assert api(teammate).post(f"{url}train/").status_code == 403
+    assert client.post(f"{url}train/", {"method": "forest"}).status_code == 400
+    job = client.post(f"{url}train/").json()
+    run_queued()
+    assert client.get(f"/api/v1/jobs/{job['id']}/").json()["result"]["version"] == "crf:2"
+    assert client.post(f"{url}rollback/").json()["live"] == "crf:1"
+    pinned = client.post(f"{url}pin/", {"version": "rules"}).json()
+    assert (pinned["live"], pinned["pinned"]) == ("rules", True)
+    assert client.delete(f"{url}pin/").json()["pinned"] is False
+    assert client.post(f"{base}models/league/rollback/").status_code == 409
+
+
+def test_an_evaluation_on_rule_labels_stores_no_submission(api, owner, project, base, replay):
+    client = api(owner)
+
+    def evaluate():
+        job = client.post(f"{base}models/segmenter/evaluate/", {"labels": "rules", "quick": True})
+        run_queued()
+        return client.get(f"/api/v1/jobs/{job.json()['id']}/").json()
+
+    assert evaluate()["error"]["code"] == "too_little_data"
+    factories.stored_replay(project, 1)
+    number = evaluate()["result"]["evaluation"]
+    assert not project.submissions.exists()
+    url = f"{base}evaluations/{number}/"
+    tables = client.get(url).json()["tables"]
+    pack = zipfile.ZipFile(io.BytesIO(client.get(f"{url}file/").getvalue()))
+    assert pack.namelist() == ["report.txt", *(f"{table['slug']}.csv" for table in tables)]
+    assert client.get(f"{url}file/?table=accuracy").getvalue() == pack.read("accuracy.csv")
+    page = client.get(f"/projects/{project.id}/models/evaluations/{number}/").text
+    assert "rule-made" in page
+    assert page.count('<figure class="chart">') == sum(bool(table["chart"]) for table in tables)
+
+
+def test_the_pages(api, owner, teammate, project, replay, worker_label):
+    client, url = api(owner), f"/projects/{project.id}/models/"
+    assert "No version has been trained" in client.get(url).text
+    assert api(teammate).get(url).status_code == 403
+    client.post(url, {"action": "train"})
+    run_queued()
+    assert "No list of a standard game" in client.get(url).text
+
+    worker_label.name = "<b>W</b>"
+    worker_label.save()
+    first = replay.lists.first()
+    factories.submitted(
+        first, teammate, [(0, first.length, "<b>W</b>")], corrections=9, active_seconds=90
+    )
+    run_queued()
+    assert "Corrections per list" in client.get(url).text
+    page = client.get(f"{url}segmenter/1/").text
+    assert "Confusion matrix" in page
+    assert "&lt;b&gt;W" in page
+    assert "<b>W" not in page
+    assert "rules is live." in client.post(url, {"action": "rollback"}, follow=True).text
+    assert "Live: starter" in client.get(f"{url}league/").text
