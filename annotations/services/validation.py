@@ -1,5 +1,7 @@
 """Runs a row's own validation, and turns what it finds into a refusal."""
 
+import unicodedata
+
 from django.core.exceptions import ValidationError
 from django.db.models import Model
 
@@ -17,7 +19,7 @@ def validate(row: Model, *fields: str) -> None:
 
 def one_line(text: str, what: str) -> str:
     """The text with its spaces tidied. Control characters would break exports."""
-    text = " ".join(text.split())
+    text = unicodedata.normalize("NFC", " ".join(text.split()))
     if not text.isprintable():
         raise Refused("invalid", f"{what} holds a character that cannot be printed.")
     return text
