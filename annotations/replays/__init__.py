@@ -1,5 +1,8 @@
 """Replay files to games and action lists. Numba and sc2reader load only when a file is read."""
 
+import gc
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 from annotations.replays.actions import READER_VERSION, ActionList, Actions, Selection
@@ -30,9 +33,20 @@ SAMPLE_REPLAY = Path(__file__).with_name("sample.SC2Replay")
 
 def read_replay(data: bytes) -> Game:
     """Read the bytes of a `.SC2Replay` file, or raise `ReplayError`. Safe in several threads."""
-    from annotations.replays.reading import read
+    return _reader()(data)
 
-    return read(data)
+
+@cache
+def _reader() -> Callable[[bytes], Game]:
+    # These imports leave no garbage, yet looking for some would take a quarter of their time.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        from annotations.replays.reading import read
+    finally:
+        if collecting:
+            gc.enable()
+    return read
 
 
 def warm_up() -> None:

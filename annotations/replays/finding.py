@@ -32,6 +32,10 @@ class Entry:
     read: Callable[[], bytes]
     """Raises `ReplayError`."""
 
+    def __post_init__(self) -> None:
+        # A name in another encoding holds surrogates, which no database or terminal takes.
+        object.__setattr__(self, "name", self.name.encode(errors="replace").decode())
+
 
 def find_replays(paths: Iterable[str | os.PathLike[str]]) -> Iterator[Entry]:
     """Every replay under these paths, lazily and in order.

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from math import nan
 from typing import Any
 
-from annotations.replays.actions import DTYPES, FASTER, ActionList, Actions, Selection
+from annotations.replays.actions import DTYPES, FASTER, ActionList, Actions, Selection, own_ranges
 from annotations.replays.errors import ReplayError
 from annotations.replays.kinds import Event, Kind
 from annotations.replays.rows import CLASSES, EVENTS, KINDS, SIDES
@@ -47,8 +47,9 @@ def from_rows(
                 columns[key].append(value)
     except ValueError as error:
         raise ReplayError("bad_actions", f"{place}: {error}.") from None
-    table = Actions.of(columns)
-    return ActionList(table, table, tuple(strings), tuple(selections), race, rate, home)
+    # The raw actions are not given, so the clean ones stand in for them.
+    raw, clean = Actions.of(columns | own_ranges(len(rows))), Actions.of(columns)
+    return ActionList(raw, clean, tuple(strings), tuple(selections), race, rate, home)
 
 
 def _read_row(
@@ -71,6 +72,7 @@ def _read_row(
     if len(strings) > MAX_NAMES:
         raise ValueError(f"the list has more than {MAX_NAMES:,} different names")
     usual_event = EVENTS[_USUAL_EVENT.get(kind, Event.COMMAND)]
+    raw = _pair(row.get("raw", (index, index + 1)), "raw")
     queued = row.get("queued", False)
     if not isinstance(queued, bool):
         raise ValueError("queued must be true or false")
@@ -90,8 +92,8 @@ def _read_row(
         "y": _number(row["y"], "y", -_MAP_EDGE, _MAP_EDGE) if "y" in row else nan,
         "queued": queued,
         "group": _whole(row["group"], "group", 0, 9) if "group" in row else -1,
-        "raw_start": index,
-        "raw_end": index + 1,
+        "raw_start": (raw_start := _whole(raw[0], "raw", 0, _MAX_LOOP)),
+        "raw_end": _whole(raw[1], "raw", raw_start, _MAX_LOOP),
     }
 
 
@@ -138,10 +140,14 @@ def _selection(value: Any) -> Selection:
     return tuple(sorted(units, key=lambda unit: (-unit[1], unit[0])))
 
 
+def _pair(value: Any, key: str) -> Sequence[Any]:
+    if not isinstance(value, list | tuple) or len(value) != 2:
+        raise ValueError(f"{key} must be a pair of numbers")
+    return value
+
+
 def _point(value: Any) -> tuple[float, float] | None:
     if value is None:
         return None
-    if not isinstance(value, list | tuple) or len(value) != 2:
-        raise ValueError("start must be a pair of numbers")
-    x, y = (_number(part, "start", -_MAP_EDGE, _MAP_EDGE) for part in value)
+    x, y = (_number(part, "start", -_MAP_EDGE, _MAP_EDGE) for part in _pair(value, "start"))
     return x, y

@@ -46,7 +46,8 @@ def list_actions(
     used = _distinct(chosen)
     members = [played.selections[i] for i in used]
     selection[used] = [selections.setdefault(units, len(selections)) for units in members]
-    main_type[used] = [spell(units[0][0]) if units else 0 for units in members]
+    mains = [units[0][0] if units else "" for units in members]
+    main_type[used] = [strings.setdefault(name, len(strings)) for name in mains]
 
     target_type = column[playback.TARGET_TYPE]
     targeted = target_type >= 0
@@ -102,4 +103,4 @@ def _distinct(values: NDArray[np.int32]) -> list[int]:
 
 def _quarters(cells: NDArray[Any]) -> NDArray[Any]:
     """To a quarter of a cell, which is finer than any unit, exact in JSON and small to store."""
-    return np.rint(cells * 4) / 4
+    return np.asarray(np.rint(cells * 4) / 4)

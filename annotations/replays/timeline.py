@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from annotations.replays import playback
+from annotations.replays import playback, selecting
 from annotations.replays.actions import Selection
 from annotations.replays.decoding import layout as at
 from annotations.replays.decoding.layout import Ints
-from annotations.replays.errors import too_many_events
+from annotations.replays.errors import ReplayError
 from annotations.replays.game import Tracker
 from annotations.replays.kinds import LANDED, Event, UnitClass
 from annotations.replays.naming.choosing import Command, Use
@@ -71,10 +71,10 @@ def follow(
     playing[users] = True
     rows = events.rows.compress(playing[events.rows[:, at.USER]], axis=0)
     traits = np.zeros(len(types.class_of), np.int32)
-    traits[types.class_of == UnitClass.EGG] = playback.HATCHES
-    traits[_TIERS[types.class_of] == 1] = playback.STANDS
-    traits[types.named("Drone", "High Templar", "Dark Templar")] = playback.MERGES
-    units = np.full((playback.UNIT_SLOTS, playback.UNIT_COLUMNS), -1, np.int32)
+    traits[types.class_of == UnitClass.EGG] = selecting.HATCHES
+    traits[_TIERS[types.class_of] == _TIERS[UnitClass.BUILDING]] = selecting.STANDS
+    traits[types.named("Drone", "High Templar", "Dark Templar")] = selecting.MERGES
+    units = np.full((selecting.UNIT_SLOTS, selecting.UNIT_COLUMNS), -1, np.int32)
     seen_links = np.full(LINKS, -1, np.int32)
     actions = np.empty((len(rows) + 1, playback.ACTION_COLUMNS), np.int32)
     members = np.empty((_MAX_MEMBERS, 3), np.int32)
@@ -84,7 +84,7 @@ def follow(
         changes,
         types.of_link,
         traits,
-        np.zeros((max(users, default=0) + 1, 12, playback.MAX_SELECTED + 1), np.int32),
+        np.zeros((max(users, default=0) + 1, playback.LISTS, selecting.MAX_SELECTED + 1), np.int32),
         np.full((playback.USERS, playback.ACTION_COLUMNS), -1, np.int32),
         units,
         seen_links,
@@ -94,7 +94,7 @@ def follow(
         members,
     )
     if count < 0:
-        raise too_many_events()
+        raise ReplayError("too_large", "This replay selects far more units than any real game.")
     actions = actions[:count]
     _type_hidden_targets(actions, types, seen_links, tracker)
     # The last selection is empty, for the camera moves that come before any other.
@@ -136,7 +136,7 @@ def _selections(
     classes = len(UnitClass)
     sizes = np.bincount(selection * classes + types.class_of[sort], number, total * classes)
     sizes = sizes.reshape(total, classes)
-    weights = np.where(sizes > 0, _TIERS * 2 * playback.MAX_SELECTED + sizes, 0)
+    weights = np.where(sizes > 0, _TIERS * 2 * selecting.MAX_SELECTED + sizes, 0)
 
     keys, merged = np.unique(selection << 16 | types.name_of[sort], return_inverse=True)
     numbers = np.bincount(merged, number).astype(np.int64)

@@ -97,7 +97,7 @@ def _stats(events: at.TrackerEvents) -> Stats:
     rows, values = _of(events.rows, at.STATS), events.stats
 
     def total(columns: slice) -> Ints:
-        return values[:, columns].sum(axis=1, dtype=np.int32)
+        return np.asarray(values[:, columns].sum(axis=1), np.int32)
 
     # From column 5 on, each six are minerals and then gas, for army, economy and technology.
     return Stats(

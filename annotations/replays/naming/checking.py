@@ -56,7 +56,8 @@ def product(order: str) -> str:
 
 def unexplained(tracker: Tracker, players: Iterable[Player]) -> tuple[list[str], int]:
     """The kinds that people made with no matching order, and how many kinds they made."""
-    missing, total = [], 0
+    missing: list[str] = []
+    total = 0
     for player in players:
         if player.human:
             kinds = made(tracker, player.number)

@@ -1,0 +1,103 @@
+"""Replays in folders and zips, as people really keep them."""
+
+import zipfile
+from io import BytesIO
+
+import pytest
+
+from annotations.replays import MAX_FILE_BYTES, ReplayError, find_in_upload, find_replays
+
+
+def zipped(files, method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(buffer := BytesIO(), "w", method) as pack:
+        for name, data in files.items():
+            pack.writestr(name, data)
+    return buffer.getvalue()
+
+
+def contents(entries):
+    """Each entry's bytes, or its error's code."""
+    found = {}
+    for entry in entries:
+        try:
+            found[entry.name.replace("\\", "/")] = entry.read()
+        except ReplayError as error:
+            found[entry.name.replace("\\", "/")] = error.code
+    return found
+
+
+def test_folders_and_packs_with_litter(tmp_path, monkeypatch):
+    pack = {
+        "Runde 1/größe.sc2replay": b"3",
+        "__MACOSX/Runde 1/._größe.sc2replay": b"litter",
+        ".DS_Store": b"litter",
+        "finals.ZIP": zipped({"d.SC2Replay": b"4"}),
+    }
+    files = {
+        "a.SC2REPLAY": b"1",
+        "._a.SC2REPLAY": b"litter",
+        "notes.txt": b"litter",
+        "경기/deep/b.SC2Replay": b"2",
+        "pack.zip": zipped(pack),
+    }
+    for name, data in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(data)
+    monkeypatch.chdir(tmp_path)
+    assert contents(find_replays(["."])) == {
+        "a.SC2REPLAY": b"1",
+        "경기/deep/b.SC2Replay": b"2",
+        "pack.zip/Runde 1/größe.sc2replay": b"3",
+        "pack.zip/finals.ZIP/d.SC2Replay": b"4",
+    }
+
+
+def test_a_named_path_always_gets_an_answer(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "download").write_bytes(b"1")
+    (tmp_path / "nothing").mkdir()
+    with (tmp_path / "huge.SC2Replay").open("wb") as file:
+        file.truncate(MAX_FILE_BYTES + 1)
+    assert contents(find_replays(["download", "nothing", "missing", "huge.SC2Replay"])) == {
+        "download": b"1",
+        "nothing": "no_replays",
+        "missing": "unreadable",
+        "huge.SC2Replay": "too_large",
+    }
+
+
+ONE = {"a.SC2Replay": b"replay"}
+UPLOADS = {
+    "cut off": (lambda: zipped(ONE)[:-9], {"p.zip": "bad_zip"}),
+    "no replays": (lambda: zipped({"a.txt": b""}), {"p.zip": "no_replays"}),
+    "one damaged": (
+        lambda: zipped(ONE | {"b.SC2Replay": b"2"}, zipfile.ZIP_STORED).replace(
+            b"replay", b"ruined"
+        ),
+        {"p.zip/a.SC2Replay": "bad_zip", "p.zip/b.SC2Replay": b"2"},
+    ),
+    "one too large": (
+        lambda: zipped(ONE | {"b.SC2Replay": bytes(MAX_FILE_BYTES + 1)}),
+        {"p.zip/a.SC2Replay": b"replay", "p.zip/b.SC2Replay": "too_large"},
+    ),
+    "bomb": (
+        lambda: zipped({f"{i}.SC2Replay": bytes(MAX_FILE_BYTES // 2) for i in range(3)}),
+        {"p.zip": "too_large"},
+    ),
+    "too deep": (
+        lambda: zipped({"q.zip": zipped({"r.zip": zipped(ONE)})}),
+        {"p.zip/q.zip/r.zip": "too_large"},
+    ),
+}
+
+
+@pytest.mark.parametrize("name", UPLOADS)
+def test_faulty_zips(name):
+    make, expected = UPLOADS[name]
+    assert contents(find_in_upload(BytesIO(make()), "p.zip")) == expected
+
+
+def test_an_uploaded_replay_is_itself_whatever_its_name():
+    assert contents(find_in_upload(BytesIO(b"MPQ"), "a\udcff.SC2Replay")) == {
+        "a?.SC2Replay": b"MPQ"
+    }
