@@ -61,8 +61,8 @@ class ReplayFilter(filters.FilterSet):  # type: ignore[misc]
     def in_state(self, replays: QuerySet[Replay], _: str, state: str) -> QuerySet[Replay]:
         """The team's state would tell an annotator which lists are gold."""
         user = self.request.user
-        own = Annotation.objects.filter(author=user, kind=Kind.SUBMISSION)
-        own = own.exclude(state=Annotation.State.OPENED).values("stored_list__replay")
+        copies = Annotation.objects.filter(author=user, kind=Kind.SUBMISSION)
+        own = copies.exclude(state=Annotation.State.OPENED).values("stored_list__replay")
         done = Q(state=Annotation.State.SUBMITTED)
         theirs = {
             Replay.State.NEW.value: ~Q(id__in=own),

@@ -3,9 +3,9 @@
 from typing import Any
 
 from django import template
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.html import format_html
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.safestring import SafeString
 
 from annotations import replays
 from annotations.services import access
@@ -30,13 +30,6 @@ ACCOUNT_LINKS = [
 ]
 
 
-def _reverse(name: str, args: list[int] | None = None) -> str:
-    try:
-        return reverse(name, args=args)
-    except NoReverseMatch:
-        return "/missing/"
-
-
 @register.inclusion_tag("_top_bar.html", takes_context=True)
 def top_bar(context: template.Context) -> dict[str, Any]:
     user, project = context.get("user"), context.get("project")
@@ -46,11 +39,11 @@ def top_bar(context: template.Context) -> dict[str, Any]:
     if project:
         admin = access.is_admin(user, project)
         links = [
-            (title, _reverse(name, args=[project.id]))
+            (title, reverse(name, args=[project.id]))
             for title, name, admins_only in PROJECT_LINKS
             if admin or not admins_only
         ]
-    links.append(("Try a replay", _reverse("try")))
+    links.append(("Try a replay", reverse("try")))
     path = context["request"].path
     here = max((href for _, href in links if path.startswith(href)), key=len, default=None)
     return {
@@ -58,7 +51,7 @@ def top_bar(context: template.Context) -> dict[str, Any]:
         "project": project,
         "projects": access.projects_of(user)[:30],
         "links": [(title, href, href == here) for title, href in links],
-        "account_links": [(title, _reverse(name)) for title, name in ACCOUNT_LINKS],
+        "account_links": [(title, reverse(name)) for title, name in ACCOUNT_LINKS],
     }
 
 
@@ -90,4 +83,4 @@ def markdown(text: str) -> SafeString:
     tokens = parser.parse(text)
     for token in tokens:
         token.attrs.pop("style", None)
-    return mark_safe(parser.renderer.render(tokens, parser.options, {}))
+    return SafeString(parser.renderer.render(tokens, parser.options, {}))

@@ -22,7 +22,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     invitation = accounts.invitation_for(token)
     # Someone who is logged in joins as themselves, but the first admin is always a new account.
     known = request.user if isinstance(request.user, User) and invitation.project else None
-    form = None if known else UserCreationForm(request.POST or None)
+    form: UserCreationForm[User] | None = None if known else UserCreationForm(request.POST or None)
     if request.method == "POST":
         if known:
             return redirect("library", accounts.accept(invitation=invitation, user=known).id)
