@@ -46,7 +46,7 @@ class Dataset:
         """Those that have a league and played long enough to be judged."""
         content, keys = bytearray(), []
         for example in examples:
-            minutes = Features.from_bytes(example.features).column("minutes")[0]
+            minutes = Features.from_bytes(example.features).minutes[0]
             if example.league and not decline(mode="1v1", human=True, minutes=minutes):
                 content += example.features
                 player = splits.player_key(example.handle, example.sha256, example.number)

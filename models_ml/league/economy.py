@@ -44,7 +44,7 @@ def ordered(actions: ActionList, end: int) -> Measures:
     attacks, making = raw.loop[raw.kind == Kind.ATTACK], raw.loop[train | build]
     home = actions.start or (nan, nan)
     away = np.hypot(raw.x - home[0], raw.y - home[1]) > _SCOUTING_DISTANCE
-    sent = away & (raw.kind != Kind.CAMERA)
+    sent = away & (raw.kind != Kind.CAMERA) & (raw.selection_class == UnitClass.WORKER)
     next_made = np.append(making, end)[np.searchsorted(making, attacks)]
     return {
         "worker_order_rate": ratio((worker & early).sum(), min(minutes, WORKER_MINUTES)),

@@ -13,11 +13,11 @@ from annotations.replays import ActionList, Game, Morphs, Stats, Tracker, Units,
 from models_ml.league import paper_features as paper
 from models_ml.league.control import control
 from models_ml.league.economy import ordered, tracked
-from models_ml.league.measuring import MINUTE, Measures
+from models_ml.league.measuring import MINUTE, Floats, Measures
 from models_ml.league.rhythm import rhythm
 
 # Raise it whenever a feature is added or changes its meaning; stored features are then rebuilt.
-VERSION = 1
+VERSION = 2
 _PAPER_SHAPE = (len(paper.WINDOWS), len(paper.NAMES))
 _PAPER_SIZE = _PAPER_SHAPE[0] * _PAPER_SHAPE[1]
 _FIRST_LEGACY_BUILD = 38215
@@ -66,6 +66,11 @@ class Features:
     def race(self) -> NDArray[np.intp]:
         """An index into `RACES`, or one past them if unknown."""
         return self.column("race").astype(np.intp)
+
+    @property
+    def minutes(self) -> Floats:
+        """How long the player played, in real time."""
+        return self.column("minutes").astype(np.float64)
 
     @property
     def tracked(self) -> NDArray[np.bool_]:

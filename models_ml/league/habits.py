@@ -13,7 +13,7 @@ BOOSTS = {"Protoss": "Chrono Boosts", "Terran": "MULEs", "Zerg": "larva injects"
 
 @dataclass(frozen=True)
 class Habit:
-    """`finding` holds {value}. Only one habit of a `theme` is named at a time."""
+    """`finding` holds {value}. A second habit of one `theme` is named only for want of others."""
 
     feature: str
     theme: str
@@ -112,7 +112,7 @@ HABITS = (
     ),
     Habit(
         "first_scout", "scouting", -1, "clock", "Scout earlier",
-        "Nothing is sent across the map before {value}",
+        "No worker is sent to scout before {value}",
         "Make the scout a fixed step of your opening, and know what it should look for.",
     ),
 )  # fmt: skip

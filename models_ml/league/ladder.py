@@ -18,11 +18,13 @@ from models_ml.league.measuring import Floats
 _LOGISTIC_SD = np.pi / np.sqrt(3)
 # A game of this length has twice the luck of an endless one.
 _LUCK_MINUTES = 8
+# Short games never show a player's late game, however many there are.
+_UNSEEN_POWER = 0.35
 # The share of a score's variance that is luck, until enough players with several games say.
 _USUAL_LUCK, _USUAL_LUCK_WEIGHT = 0.12, 10
 # Rare leagues weigh more, by this power of their rarity: which leagues a collection of replays
 # holds is largely chance, and without it the two ends would hardly ever be named.
-BALANCE = 0.15
+BALANCE = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,14 +60,17 @@ class Ladder:
 
     def _skill(
         self, scores: Floats, minutes: Floats, player: NDArray[np.intp] | None = None
-    ) -> tuple[Floats, Floats]:
+    ) -> tuple[Floats, Floats, Floats]:
+        """Each player's likeliest skill, its variance, and how little of it their games show."""
         player = np.arange(len(scores)) if player is None else player
         trust = 1 / (self.luck_variance * _luck(minutes))
         doubt = 1 / (1 / self.skill_variance + np.bincount(player, trust))
-        return self.mean + doubt * np.bincount(player, trust * (scores - self.mean)), doubt
+        skill = self.mean + doubt * np.bincount(player, trust * (scores - self.mean))
+        length = np.bincount(player, minutes) / np.bincount(player)
+        return skill, doubt, (np.minimum(length, 22) / 12) ** -_UNSEEN_POWER
 
-    def _probabilities(self, skill: Floats, doubt: Floats) -> Floats:
-        scale = np.sqrt(self.league_variance + doubt) / _LOGISTIC_SD
+    def _probabilities(self, skill: Floats, doubt: Floats, unseen: Floats) -> Floats:
+        scale = np.sqrt(self.league_variance * unseen + doubt) / _LOGISTIC_SD
         below = 0.5 + 0.5 * np.tanh((self.cuts - skill[:, None]) / (2 * scale[:, None]))
         return np.diff(below, prepend=0, append=1)
 
@@ -100,8 +105,9 @@ class Ladder:
         counts = np.bincount(league, weights, size)
         balanced = weights * (counts[league] / counts.max()) ** -BALANCE
         # One imagined player in each league keeps the cuts in order where real ones are missing.
-        skill, doubt = start._skill(scores, minutes)
-        skill, doubt = np.r_[skill, np.arange(size)], np.r_[doubt, np.full(size, doubt.mean())]
+        skill, *spread = start._skill(scores, minutes)
+        skill = np.r_[skill, np.arange(size)]
+        doubt, unseen = (np.r_[part, np.full(size, part.mean())] for part in spread)
         truth, balanced = np.r_[league, np.arange(size)], np.r_[balanced, np.full(size, 0.25)]
 
         def shaped(free: Floats) -> Ladder:
@@ -109,7 +115,9 @@ class Ladder:
             return replace(start, league_variance=float(np.exp(free[0])), cuts=cuts)
 
         def loss(free: Floats) -> float:
-            chances = shaped(free)._probabilities(skill, doubt)[np.arange(len(truth)), truth]
+            chances = shaped(free)._probabilities(skill, doubt, unseen)[
+                np.arange(len(truth)), truth
+            ]
             return float(-np.average(np.log(chances + 1e-9), weights=balanced))
 
         bounds = [(-3, 3), (-10, 10), *[(-3, 3)] * (size - 2)]

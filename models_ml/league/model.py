@@ -1,7 +1,8 @@
 """A trained league model and its file: arrays and a few names, never code or training rows."""
 
 import io
-from dataclasses import dataclass, fields
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields, is_dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, Self
@@ -68,13 +69,8 @@ class LeagueModel:
 
     def to_bytes(self) -> bytes:
         """A NumPy `.npz` file."""
-        arrays: dict[str, Any] = {"format": FORMAT, "method": self.method}
-        arrays |= {"eras": self.eras, "games": self.games}
-        for part in ("estimator", "norms"):
-            record = getattr(self, part)
-            arrays |= {f"{part}.{f.name}": getattr(record, f.name) for f in fields(record)}
         file = io.BytesIO()
-        np.savez_compressed(file, allow_pickle=False, **arrays)
+        np.savez_compressed(file, allow_pickle=False, format=FORMAT, **dict(_arrays(self)))
         return file.getvalue()
 
     @classmethod
@@ -82,13 +78,23 @@ class LeagueModel:
         with np.load(io.BytesIO(data), allow_pickle=False) as file:
             if file["format"] != FORMAT:
                 raise ValueError("This model was made by a newer Labelr. Upgrade to use it.")
-
-            def read(part: str, kind: Any) -> Any:
-                return kind(*(file[f"{part}.{field.name}"] for field in fields(kind)))
-
             method = str(file["method"])
-            parts = read("estimator", METHODS[method]), read("norms", Norms)
+            parts = _record(METHODS[method], file, "estimator."), _record(Norms, file, "norms.")
             return cls(method, *parts, file["eras"], file["games"])
+
+
+def _arrays(record: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for field in fields(record):
+        value, name = getattr(record, field.name), prefix + field.name
+        yield from _arrays(value, f"{name}.") if is_dataclass(value) else [(name, value)]
+
+
+def _record(kind: Any, file: Mapping[str, Any], prefix: str) -> Any:
+    """Undo `_arrays`."""
+    names = {prefix + field.name: field.type for field in fields(kind)}
+    return kind(
+        *(_record(t, file, f"{n}.") if is_dataclass(t) else file[n] for n, t in names.items())
+    )
 
 
 @cache

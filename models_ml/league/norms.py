@@ -78,7 +78,7 @@ class Norms:
         if not self.knows(era, race):
             return []
         places = {name: place for place, name in enumerate(self.features.tolist())}
-        minutes = float(features.column("minutes").max())
+        minutes = float(features.minutes.max())
         ranked: list[tuple[float, Habit, Shortfall]] = []
         for habit in HABITS:
             values = np.sort(features.column(habit.feature))
@@ -99,9 +99,10 @@ class Norms:
                     (gap * strength, habit, Shortfall(habit.feature, habit.title, *facts))
                 )
         by_theme: dict[str, Shortfall] = {}
-        for _, habit, shortfall in sorted(ranked, key=lambda entry: -entry[0]):
+        ranked.sort(key=lambda entry: -entry[0])
+        for _, habit, shortfall in ranked:
             by_theme.setdefault(habit.theme, shortfall)
-        return list(by_theme.values())[:count]
+        return list(dict.fromkeys([*by_theme.values(), *(entry[2] for entry in ranked)]))[:count]
 
 
 def _norm(values: Table, league: np.ndarray, weights: Floats) -> tuple[Table, Table, Floats, float]:

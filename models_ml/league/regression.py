@@ -12,7 +12,7 @@ from models_ml.league.scaling import Table
 
 MIDDLE = (len(LEAGUES) - 1) / 2
 # Chosen by cross-validation on the players outside the test set.
-PENALTY = 900.0
+PENALTY = 750.0
 ERA_FREEDOM = 0.15
 _NOISE = 0.42
 _ROUNDS = 20

@@ -131,7 +131,9 @@ def _begun(game: Game, player: Player) -> Iterator[tuple[int, int, str]]:
     horizon = BUILD_ORDER_MINUTES * MINUTE
     kinds = [Kind.TRAIN, Kind.UPGRADE, Kind.RESEARCH, *([] if tracker else [Kind.BUILD])]
     rows = np.isin(clean.kind, kinds) & (clean.loop <= horizon)
-    orders = zip(*(c[rows].tolist() for c in (clean.loop, clean.kind, clean.name, clean.count)), strict=True)
+    orders = zip(
+        *(c[rows].tolist() for c in (clean.loop, clean.kind, clean.name, clean.count)), strict=True
+    )
     results = _results(tracker, player.number) if tracker else None
     counted: Counter[str] = Counter()
     for loop, kind, index, count in orders:

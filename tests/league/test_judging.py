@@ -117,7 +117,7 @@ def test_features_survive_storage():
 
 def test_the_starter_is_small_and_fits_todays_features():
     assert STARTER_FILE.stat().st_size < 2_000_000
-    assert starter().estimator.features.tolist() == list(names()[3:])
+    assert starter().estimator.design.features.tolist() == list(names()[3:])
 
 
 def test_prediction_needs_neither_scikit_learn_nor_scipy():

@@ -97,8 +97,8 @@ def test_a_file_from_a_newer_release_is_refused():
 
 
 def test_a_model_outlives_a_feature_that_is_dropped(model, new):
-    renamed = np.array(["gone", *model.estimator.features[1:]])
-    older = replace(model.estimator, features=renamed)
+    renamed = np.array(["gone", *model.estimator.design.features[1:]])
+    older = replace(model.estimator, design=replace(model.estimator.design, features=renamed))
     assert (
         np.corrcoef(older.scores(new.features), model.estimator.scores(new.features))[0, 1] > 0.99
     )
