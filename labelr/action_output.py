@@ -1,6 +1,5 @@
 """What `labelr actions` prints: action lists as text, JSON lines or CSV."""
 
-import io
 import json
 import sys
 from collections.abc import Iterable, Iterator
@@ -8,7 +7,8 @@ from collections.abc import Iterable, Iterator
 import click
 
 from annotations.formats.sheets import csv_lines
-from annotations.replays import Game, ReplayError, clock, describe, find_replays, read_replay
+from annotations.replays import Game, clock, describe
+from labelr.reading import Readings, shown
 
 _ACTION_COLUMNS = (
     "loop", "time", "kind", "name", "count", "text", "selection", "target", "side", "x", "y",
@@ -18,37 +18,19 @@ _ACTION_COLUMNS = (
 
 def print_actions(paths: Iterable[str], raw: bool, form: str) -> bool:
     """Returns whether every replay could be read."""
-    out, all_read = sys.stdout, True
-    if isinstance(out, io.TextIOWrapper):
-        # A redirected Windows console would refuse many players' names, and double CSV's line ends.
-        out.reconfigure(encoding="utf-8", errors="replace", newline="" if form == "csv" else None)
+    readings, out = Readings(paths, form), sys.stdout
     if form == "csv":
         header = "file", "replay", "player", "list_hash", "index", *_ACTION_COLUMNS
         out.writelines(csv_lines([header]))
-    for entry in find_replays(paths):
-        try:
-            game = read_replay(entry.read())
-        except ReplayError as error:
-            all_read = False
-            if form == "json":
-                failure = {"code": error.code, "message": error.message}
-                print(json.dumps({"file": entry.name, "error": failure}))
-            else:
-                click.echo(f"{_shown(entry.name)}: {error}", err=True)
-            continue
+    for name, game in readings:
         if form == "json":
-            print(json.dumps(_as_json(entry.name, game, raw)))
+            print(json.dumps(_as_json(name, game, raw)))
             continue
         for warning in game.warnings:
-            click.echo(f"{_shown(entry.name)}: {warning}", err=True)
-        lines = csv_lines(_cells(entry.name, game, raw)) if form == "csv" else None
-        out.write("".join(lines or _text(entry.name, game, raw)))
-    return all_read
-
-
-def _shown(name: str) -> str:
-    """A name from inside a zip may hold characters that a terminal would obey."""
-    return name if name.isprintable() else ascii(name)
+            click.echo(f"{shown(name)}: {warning}", err=True)
+        lines = csv_lines(_cells(name, game, raw)) if form == "csv" else _text(name, game, raw)
+        out.write("".join(lines))
+    return readings.all_read
 
 
 def _as_json(name: str, game: Game, raw: bool) -> dict[str, object]:
@@ -87,7 +69,7 @@ def _cells(name: str, game: Game, raw: bool) -> Iterator[list[object]]:
 
 
 def _text(name: str, game: Game, raw: bool) -> Iterator[str]:
-    yield f"{_shown(name)}: {game.map_name}, {clock(game.seconds())}, version {game.version}\n"
+    yield f"{shown(name)}: {game.map_name}, {clock(game.seconds())}, version {game.version}\n"
     for player in game.players:
         actions = player.actions
         size = f"{len(actions):,} clean actions of {len(actions.raw):,} raw"

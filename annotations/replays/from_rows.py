@@ -1,17 +1,19 @@
 """An action list from JSON rows, which may come from anyone."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from math import nan
 from typing import Any
 
 from annotations.replays.actions import DTYPES, FASTER, ActionList, Actions, Selection, own_ranges
 from annotations.replays.errors import ReplayError
-from annotations.replays.kinds import Event, Kind
+from annotations.replays.kinds import TIERS, Event, Kind, UnitClass
+from annotations.replays.naming.vocabulary import classes_by_name
 from annotations.replays.rows import CLASSES, EVENTS, KINDS, SIDES
 
 MAX_ROWS = 100_000
 MAX_NAMES = 10_000
-MAX_NAME_LENGTH = 100
+MAX_NAME_LENGTH = MAX_SELECTED_TYPES = 100
 _MAX_LOOP = 2**31 - 1
 _MAX_COUNT = 2**16 - 1
 _MAP_EDGE = 1024
@@ -34,13 +36,17 @@ def from_rows(
     strings: dict[str, int] = {"": 0}
     selections: dict[Selection, int] = {(): 0}
     columns: dict[str, list[Any]] = {key: [] for key in DTYPES}
+    active: Selection = ()
     place = "The action list"
     try:
         rate = _infer_clock(rows) if rate is None else _number(rate, "loops_per_second", 1, 100)
         home = _point(start)
         for index, row in enumerate(rows):
             place = f"Action {index}"
-            values = _read_row(row, index, rate, strings, selections)
+            values = _read_row(row, index, rate, active, strings)
+            if values["kind"] != Kind.HOTKEY_ASSIGN:
+                active = values["selection"]
+            values["selection"] = selections.setdefault(values["selection"], len(selections))
             if index and values["loop"] < columns["loop"][-1]:
                 raise ValueError("it is earlier than the action before it")
             for key, value in values.items():
@@ -53,8 +59,9 @@ def from_rows(
 
 
 def _read_row(
-    row: Any, index: int, rate: float, strings: dict[str, int], selections: dict[Selection, int]
+    row: Any, index: int, rate: float, active: Selection, strings: dict[str, int]
 ) -> dict[str, Any]:
+    """A row's columns. What it leaves out follows from its names and the `active` selection."""
     if not isinstance(row, Mapping):
         raise ValueError("it must be an object")
     row = {key: value for key, value in row.items() if value is not None}
@@ -67,8 +74,19 @@ def _read_row(
     kind = _choice(row.get("kind"), "kind", KINDS)
     name, target = _name(row.get("name", ""), "name"), _name(row.get("target", ""), "target")
     count = _whole(row.get("count", 1), "count", 0, _MAX_COUNT)
-    implied = {name: count} if name and count and kind <= Kind.HOTKEY_ASSIGN else {}
-    selection = _selection(row.get("selection", implied))
+    if "selection" in row:
+        selection = _selection(row["selection"])
+    elif kind == Kind.SELECT or (kind == Kind.HOTKEY_ASSIGN and name):
+        selection = ((name, count),) if name and count else ()
+    else:
+        selection = active
+    if kind == Kind.RIGHT_CLICK:
+        target = target or name
+    classes = {
+        key: _choice(row[key], key, CLASSES) if key in row else _class_of(units)
+        for key, units in (("selection_class", selection), ("target_class", [(target, 1)]))
+    }
+    neutral = classes["target_class"] in (UnitClass.MINERAL, UnitClass.GEYSER)
     if len(strings) > MAX_NAMES:
         raise ValueError(f"the list has more than {MAX_NAMES:,} different names")
     usual_event = EVENTS[_USUAL_EVENT.get(kind, Event.COMMAND)]
@@ -82,12 +100,11 @@ def _read_row(
         "event": _choice(row.get("event", usual_event), "event", EVENTS),
         "name": strings.setdefault(name, len(strings)),
         "count": count,
-        "selection": selections.setdefault(selection, len(selections)),
-        "selection_class": _choice(row.get("selection_class", "none"), "selection_class", CLASSES),
+        "selection": selection,
         "selection_size": min(sum(number for _, number in selection), _MAX_COUNT),
         "target": strings.setdefault(target, len(strings)),
-        "target_class": _choice(row.get("target_class", "none"), "target_class", CLASSES),
-        "side": _choice(row.get("side", "none"), "side", SIDES),
+        **classes,
+        "side": _choice(row.get("side", "neutral" if neutral else "none"), "side", SIDES),
         "x": _number(row["x"], "x", -_MAP_EDGE, _MAP_EDGE) if "x" in row else nan,
         "y": _number(row["y"], "y", -_MAP_EDGE, _MAP_EDGE) if "y" in row else nan,
         "queued": queued,
@@ -95,6 +112,14 @@ def _read_row(
         "raw_start": (raw_start := _whole(raw[0], "raw", 0, _MAX_LOOP)),
         "raw_end": _whole(raw[1], "raw", raw_start, _MAX_LOOP),
     }
+
+
+def _class_of(units: Iterable[tuple[str, int]]) -> UnitClass:
+    sizes: Counter[UnitClass] = Counter()
+    for name, number in units:
+        if name:
+            sizes[classes_by_name().get(name, UnitClass.UNKNOWN)] += number
+    return max(sizes, key=lambda sort: (TIERS[sort], sizes[sort], -sort), default=UnitClass.NONE)
 
 
 def _infer_clock(rows: Sequence[Any]) -> float:
@@ -133,6 +158,8 @@ def _name(value: Any, key: str) -> str:
 def _selection(value: Any) -> Selection:
     if not isinstance(value, Mapping):
         raise ValueError('selection must be an object such as {"Marine": 12}')
+    if len(value) > MAX_SELECTED_TYPES:
+        raise ValueError(f"a selection may hold at most {MAX_SELECTED_TYPES} types")
     units = [
         (_name(name, "a selected type"), _whole(number, "a selected number", 1, _MAX_COUNT))
         for name, number in value.items()

@@ -69,5 +69,16 @@ class Side(IntEnum):
 
 
 LANDED = (UnitClass.BUILDING, UnitClass.TOWN_HALL, UnitClass.GAS)
+# In a mixed selection the highest tier decides its class, and within that the most numerous.
+TIERS = {
+    **dict.fromkeys(UnitClass, 0),
+    **dict.fromkeys(LANDED, 1),
+    UnitClass.LARVA: 2,
+    UnitClass.EGG: 3,
+    UnitClass.UNKNOWN: 4,
+    UnitClass.FLYING_BUILDING: 5,
+    UnitClass.WORKER: 6,
+    UnitClass.ARMY: 6,
+}
 GATHER = "Gather"
 RETURN_CARGO = "Return Cargo"

@@ -12,18 +12,14 @@ from annotations.replays.decoding import layout as at
 from annotations.replays.decoding.layout import Ints
 from annotations.replays.errors import ReplayError
 from annotations.replays.game import Tracker
-from annotations.replays.kinds import LANDED, Event, UnitClass
+from annotations.replays.kinds import TIERS, Event, UnitClass
 from annotations.replays.naming.choosing import Command, Use
 from annotations.replays.naming.unit_types import LINKS, SETTLED_LINKS, UNKNOWN, UnitTypes
 
 QUEUED, AUTOCAST, HELD_KEY = 0x2, 0x40, 0x20000
 CELL, CAMERA_CELL = 4096, 256
 _MAX_SELECTIONS, _MAX_MEMBERS = 100_000, 1_000_000
-# In a mixed selection the highest tier decides, and within it the most numerous class.
-_TIERS = np.zeros(len(UnitClass), np.int64)
-_TIERS[[UnitClass.WORKER, UnitClass.ARMY]] = 6
-_TIERS[[UnitClass.FLYING_BUILDING, UnitClass.UNKNOWN, UnitClass.EGG, UnitClass.LARVA]] = 5, 4, 3, 2
-_TIERS[list(LANDED)] = 1
+_TIERS = np.array(list(TIERS.values()))
 
 
 @dataclass(frozen=True, eq=False)

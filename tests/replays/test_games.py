@@ -14,7 +14,9 @@ from tests.writer import Script, encoding, sample_game, scripted_game
 
 def test_the_facts_of_a_game():
     script = Script()
-    script.player("Åsa", "Zerg", league=7, mmr=5200, handle="2-S2-1-5", result=1).at(100)
+    script.player("Åsa", "Zerg", league=7, mmr=5200, handle="2-S2-1-5", result=1).at(100).camera(
+        1, 1
+    )
     script.player("불곰", "Terran", league=8, mmr=-36400, result=2)
     game = read_replay(script.to_bytes())
     assert (game.version, game.mode, game.map_size) == ("5.0.14.93333", "1v1", (160, 160))

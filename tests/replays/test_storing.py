@@ -50,6 +50,13 @@ def test_only_kind_and_time_are_needed():
     assert ActionList.from_rows(rows).texts() == ["Select SCV ×2", "Attack"]
 
 
+def test_selections_and_targets_follow_from_names_alone():
+    rows = read_replay(table_one()).players[0].actions.rows()
+    bare = [{key: row[key] for key in ("loop", "time", "kind", "name", "count")} for row in rows]
+    for ours, full in zip(ActionList.from_rows(bare).rows(), rows, strict=True):
+        assert ours | {key: full[key] for key in ("x", "y", "event")} == full
+
+
 @pytest.mark.parametrize(
     ("change", "words"),
     [

@@ -73,6 +73,13 @@ def unit(key: str) -> tuple[str, UnitClass]:
     return listed_unit(key) or ((name, UnitClass.OTHER) if name else _UNKNOWN)
 
 
+@cache
+def classes_by_name() -> dict[str, UnitClass]:
+    """The class that a name alone suggests: a Barracks is taken to be landed."""
+    listed = {row["name"]: UnitClass[row["class"].upper()] for row in reversed(table("units"))}
+    return listed | {name: sort for _, name, sort in _SCENERY}
+
+
 @lru_cache(maxsize=4096)
 def upgrade(key: str) -> str | None:
     """An upgrade's name, or None for a cosmetic one."""
