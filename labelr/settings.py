@@ -195,6 +195,7 @@ REST_FRAMEWORK = {
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "annotations.api.guards.AnyAccept",
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
     "DEFAULT_PAGINATION_CLASS": "annotations.api.guards.Pagination",
+    "DEFAULT_METADATA_CLASS": None,  # The schema says what OPTIONS would.
     "DEFAULT_SCHEMA_CLASS": "annotations.api.schema.Schema",
     "EXCEPTION_HANDLER": "annotations.api.errors.handle",
     "PAGE_SIZE": 50,

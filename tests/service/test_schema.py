@@ -3,7 +3,16 @@
 import json
 
 import pytest
+import requests
+import schemathesis
+from django.core.files.base import ContentFile
 from django.core.management import call_command
+
+from annotations.api.docs import document
+from annotations.models import Annotation
+from annotations.replays import read_replay
+from tests.factories import game_bytes
+from tests.service import world
 
 CHECKS = (
     "not_a_server_error,status_code_conformance,content_type_conformance,"
@@ -20,7 +29,7 @@ made = world.build()
 # The owner of the draft, job and token, raised so that no operation stops at a refusal.
 made.annotator.is_superuser = True
 made.annotator.save()
-print(json.dumps([tokens.create(user=made.annotator, name="Fuzzing")[1], made.ids]))
+print(json.dumps([tokens.create(user=made.annotator, name="Fuzzing")[1], made.ids, made.project.name]))
 """
 
 
@@ -28,23 +37,47 @@ def test_the_schema_is_valid_and_needs_no_guess(tmp_path):
     call_command("spectacular", validate=True, fail_on_warn=True, file=str(tmp_path / "api.yaml"))
 
 
+def test_answers_that_no_fuzzer_reaches_fit_the_schema(api, db):
+    """They need a real replay, or the annotation's present version."""
+    made, schema = world.build(), schemathesis.openapi.from_dict(json.loads(document()))
+    client, version = api(made.annotator), Annotation.objects.get(author=made.annotator).version
+
+    def check(method, path, **options):
+        answer = getattr(client, method)(f"/api/v1/{path.format(**made.ids)}", **options)
+        assert answer.status_code == 200, answer.text
+        response = requests.Response()
+        response.status_code, response._content = 200, answer.content
+        response.headers["Content-Type"] = answer["Content-Type"]
+        response.request = requests.Request(method, "http://testserver/").prepare()
+        schema[f"/api/v1/{path}"][method].validate_response(response)
+
+    for options in ({}, {"tracker": False}, {"leagues": (None,) * 4}, {"minutes": 1}):
+        data = game_bytes(**{"minutes": 6} | options)
+        player = read_replay(data).players[0].name
+        for path in ("predict/", "report/", "combine/"):
+            check("post", path, data={"replay": ContentFile(data, "a.SC2Replay"), "player": player})
+    save = {"data": {"version": version}, "format": "json"}
+    check("patch", "annotations/{annotation_id}/", **save)
+    check("post", "annotations/{annotation_id}/submit/", **save)
+
+
 @pytest.mark.processes
 @pytest.mark.parametrize("installation", ["lab", "deployed"])
 def test_schemathesis_finds_nothing(request, installation, tmp_path):
     lab = request.getfixturevalue(installation)
     lab.env["LABELR_API_CALLS_PER_MINUTE"] = "1000000"
-    token, ids = json.loads(lab.shell(SET_UP))
+    token, ids, project = json.loads(lab.shell(SET_UP))
     server = lab.serve("--no-worker")
     config = tmp_path / "schemathesis.toml"
-    lines = (f'"path.{name}" = {json.dumps(value)}' for name, value in ids.items())
+    real = {f"path.{name}": value for name, value in ids.items()} | {"body.project": project}
+    lines = (f'"{name}" = {json.dumps(value)}' for name, value in real.items())
     config.write_text("\n".join(["[parameters]", *lines]))
 
     # Deletions come last, and the project's very last, so that the rest meet real things.
-    whole_project = ["--include-operation-id", "projects_destroy"]
     for selection in (
         ["--exclude-method", "DELETE"],
         ["--include-method", "DELETE", "--exclude-operation-id", "projects_destroy"],
-        whole_project,
+        ["--include-operation-id", "projects_destroy"],
     ):
         done = lab.python(
             *("-m", "schemathesis.cli", "--config-file", config, "--no-color"),
