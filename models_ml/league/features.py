@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from enum import IntEnum
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -17,7 +17,7 @@ from models_ml.league.measuring import MINUTE, Floats, Measures
 from models_ml.league.rhythm import rhythm
 
 # Raise it whenever a feature is added or changes its meaning; stored features are then rebuilt.
-VERSION = 2
+VERSION = 1
 _PAPER_SHAPE = (len(paper.WINDOWS), len(paper.NAMES))
 _PAPER_SIZE = _PAPER_SHAPE[0] * _PAPER_SHAPE[1]
 _FIRST_LEGACY_BUILD = 38215
@@ -53,7 +53,7 @@ class Features:
 
     def columns(self, wanted: Sequence[str]) -> NDArray[np.float32]:
         """A model may be older than these features: what they no longer have is NaN."""
-        places = np.array([_places().get(name, -1) for name in wanted], np.intp)
+        places = _places_of(tuple(wanted))
         table = self.own[:, places]
         table[:, places < 0] = np.nan
         return table
@@ -152,3 +152,8 @@ def tracker_names() -> tuple[str, ...]:
 @cache
 def _places() -> dict[str, int]:
     return {name: place for place, name in enumerate(names())}
+
+
+@lru_cache(maxsize=32)
+def _places_of(wanted: tuple[str, ...]) -> NDArray[np.intp]:
+    return np.array([_places().get(name, -1) for name in wanted], np.intp)
