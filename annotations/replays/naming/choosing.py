@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -93,6 +93,9 @@ def choose(evidence: Evidence, packs: Sequence[Pack], known: bool) -> Choice:
     if misfits <= known or len(indexes) > MAX_LINKS:
         return nearest
 
+    # A sample of each command's uses tells as much as all, and bounds the time.
+    sample = {command: uses[:: len(uses) // 20 + 1] for command, uses in evidence.uses.items()}
+    evidence = replace(evidence, uses=sample)
     scores: dict[tuple[str, int], float] = {}
 
     def score(key: str, link: int) -> float:
