@@ -59,10 +59,11 @@ class Figure:
             return None
         numbers = [x for row in table.rows if (x := _number(row[0])) is not None]
         to_scale = table.chart == "line" and len(numbers) == len(table.rows)
+        names = [str(row[0]) for row in table.rows]
         return Chart(
             "line" if table.chart == "line" else "bar",
             table.title,
-            numbers if to_scale else [str(row[0]) for row in table.rows],
+            numbers if to_scale else names,
             series,
             x_title=table.columns[0],
             y_title=table.unit,

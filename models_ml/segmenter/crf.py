@@ -11,11 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotations.replays import ActionList
+from annotations.segments import Spans, action_labels
 from models_ml.segmenter import chain, trees
 from models_ml.segmenter.attributes import COLUMN, COLUMNS, Attributes, describe
 from models_ml.segmenter.segmentation import Segmentation, spans_from
 
 FORMAT = 1
+SUPPORT_WEIGHT = 0.05
 STEPS_PER_UNIT = 256
 """Weights are whole numbers of such steps, which keeps a version small."""
 
@@ -83,6 +85,7 @@ class Crf:
             allowed[:, banned] = chain.FORBIDDEN
         spans = spans_from(*chain.best_path(allowed, self.moves))
         probability = chain.segment_probabilities(scores, self.moves, spans)
+        probability *= _best_support(scores[:, : len(self.labels)], spans) ** SUPPORT_WEIGHT
         return Segmentation(self.labels, spans, self.calibration(probability).round(6))
 
     def to_bytes(self) -> bytes:
@@ -124,3 +127,14 @@ class Crf:
                 file["moves"],
                 Calibration(**header["calibration"]),
             )
+
+
+def _best_support(inside: chain.Floats, spans: Spans) -> NDArray[np.float32]:
+    """For each segment, the most that any one of its actions, alone, is sure of its label.
+
+    The chain adds up a segment's actions as if they were independent evidence, though a select and
+    its order say the same thing. This keeps some of the doubt that the sum hides.
+    """
+    odds = np.exp(inside - inside.max(axis=1, keepdims=True))
+    own = odds[np.arange(len(odds)), action_labels(spans)] / odds.sum(axis=1)
+    return np.maximum.reduceat(own, spans[:, 0])

@@ -10,17 +10,21 @@ from models_ml.segmenter import attributes, chain, rules, trees
 from models_ml.segmenter.attributes import COLUMN, COLUMNS, LEVELS, NAMES
 from models_ml.segmenter.crf import Features
 
-LABEL_TREES, BOUNDARY_TREES = 8, 4
-COLUMN_SHARE = 0.8
+LABEL_TREES, BOUNDARY_TREES = 16, 4
+COLUMN_SHARE = 0.4
+MOST_ROWS = 200_000
+"""Beyond this, each tree takes its own sample."""
 # What a split must save, in nats. Guides speak of an order more often than of its neighbours.
 OWN_SET_COST, OWN_THRESHOLD_COST, MEMBER_COST, CONTEXT_COST = 2.0, 9.0, 6.0, 3.0
 OWN = {
     "name", "target", "selected", "rule", "kind", "order_kind", "queued", "side", "target_class",
     "selection_class", "time", "pause", "selection_size", "from_home", "opens", "names_worker",
 }  # fmt: skip
-RULES_VOTE = 0.3
-"""In every leaf, the rules' answer counts as this many segments."""
-DOUBT = 0.01
+PARENT_VOTE, PARENT_SHARE = 1.0, 0.02
+"""In a node, its parent's answer counts as this many segments, plus this share of its own."""
+SLIP_SHARE = 0.01
+"""Taken off each class in a leaf: so little is more likely slips than a convention."""
+DOUBT = 0.001
 """Added to a leaf's shares, so that no leaf rules anything out."""
 STICK = 1.5
 """The score for staying where the rules open no segment."""
@@ -67,7 +71,9 @@ def grow(
     grown += [_tree(data, "opens", opens, same, random) for _ in range(BOUNDARY_TREES)]
 
     features = _join(data.names, grown)
-    numbers = features.of(values)
+    numbers = np.empty((len(values), len(PAIRED) + len(grown)), np.int32)
+    for start in range(0, len(values), MOST_ROWS):
+        numbers[start : start + MOST_ROWS] = features.of(values[start : start + MOST_ROWS])
     *_, last_width, last_offset = features.pairs[-1]
     weights = np.zeros(
         (last_offset + last_width * len(rules.LABELS), chain.width(size)), np.float32
@@ -101,6 +107,8 @@ def _tree(
     costs = np.where(np.arange(len(COLUMNS)) < first_amount, OWN_SET_COST, OWN_THRESHOLD_COST)
     costs += [0 if name in OWN else CONTEXT_COST for name in COLUMNS]
     costs[: len(NAMES)] += 0.5  # Where a class serves as well, it carries over to other races.
+    if len(rows) > MOST_ROWS:
+        rows = rows[random.random(len(rows)) < MOST_ROWS / len(rows)]
     by_root = data.values[rows, COLUMN[root]]
     nodes, answers = trees.grow(
         data.values,
@@ -143,10 +151,18 @@ def _shares(
 ) -> NDArray[np.float64]:
     """Each class's share of each leaf. `by_rules` has the rules' class for each root, or -1."""
     cells = np.bincount(leaf * (size + 1) + classes + 1, weight, len(nodes) * (size + 1))
-    counts = cells.reshape(len(nodes), -1).astype(np.float64)
-    vote = np.resize(by_rules, len(nodes))
-    for node in np.flatnonzero(nodes[:, trees.CHILD]):
-        vote[nodes[node, trees.CHILD] :][:2] = vote[node]
-    counts[np.arange(len(nodes)), vote + 1] += RULES_VOTE
-    shares: NDArray[np.float64] = counts[:, 1:] / (counts[:, 1:].sum(axis=1, keepdims=True) + 1e-9)
+    counts = cells.reshape(len(nodes), -1)[:, 1:].astype(np.float64)
+    counts = np.maximum(counts - SLIP_SHARE * counts.sum(axis=1, keepdims=True), 0)
+    splits = [
+        (node, slice(child, child + 2)) for node, child in enumerate(nodes[:, trees.CHILD]) if child
+    ]
+    for node, children in reversed(splits):
+        counts[node] = counts[children].sum(axis=0)
+    # A node leans on its parent, the more so the less it has seen; a root leans on the rules.
+    shares: NDArray[np.float64] = np.zeros_like(counts)
+    shares[: len(by_rules)] = np.arange(size) == np.array(by_rules)[:, None]
+    for own, parent in [(slice(len(by_rules)),) * 2, *((kids, node) for node, kids in splits)]:
+        seen = counts[own].sum(axis=1, keepdims=True)
+        lean = PARENT_VOTE + PARENT_SHARE * seen
+        shares[own] = (counts[own] + lean * shares[parent]) / (seen + lean)
     return shares

@@ -10,16 +10,17 @@ from numpy.typing import NDArray
 
 from models_ml.reports import Progress, part, quiet
 from models_ml.segmenter import chain, forest, rules, trees
+from models_ml.segmenter.attributes import COLUMNS
 from models_ml.segmenter.crf import STEPS_PER_UNIT, Calibration, Crf
 from models_ml.segmenter.examples import Example, folds
 from models_ml.segmenter.scores import judge
 from models_ml.segmenter.segmentation import Segmentation, labels_in
 
 MOST_NAMES = 1000
-SLIPS = 0.03
-"""The share of segments that are taken to be mislabelled."""
-LEAF_PENALTY, PAIR_PENALTY = 1.0, 4.0
-RATE = 0.05
+SLIPS = 0.1
+"""The share of segments that may be mislabelled. Too low a figure makes the model learn slips."""
+LEAF_PENALTY, PAIR_PENALTY = 2.0, 10.0
+RATE = 0.1
 STEPS, FEWEST_PASSES, MOST_PASSES = 600, 3, 20
 CALIBRATION_SEGMENTS = 3000
 
@@ -94,7 +95,8 @@ def fit(
             moves += RATE * wanted_moves / np.sqrt(move_squares)
         progress(0.4 + 0.6 * (done + 1) / passes)
     # Rounded as the file holds them, so that a stored model gives the scores that were measured.
-    return Crf(labels, features, (weights * STEPS_PER_UNIT).round() / STEPS_PER_UNIT, moves)
+    weights[:] = (weights * STEPS_PER_UNIT).round() / STEPS_PER_UNIT
+    return Crf(labels, features, weights, moves)
 
 
 def _end_to_end(examples: Sequence[Example], index: Mapping[str, int]) -> forest.Labelled:
@@ -103,9 +105,13 @@ def _end_to_end(examples: Sequence[Example], index: Mapping[str, int]) -> forest
     vocabulary = {name: code for code, name in enumerate(names)}
     opens = np.concatenate([example.truth.opens() for example in examples])
     lengths = np.diff(np.flatnonzero(opens), append=len(opens))
+    values, reached = np.empty((len(opens), len(COLUMNS)), np.uint16), 0
+    for one in (example.attributes for example in examples):
+        values[reached : reached + len(one)] = one.encoded(vocabulary)
+        reached += len(one)
     return forest.Labelled(
         names,
-        np.concatenate([example.attributes.encoded(vocabulary) for example in examples]),
+        values,
         np.concatenate([example.truth.per_action(index) for example in examples]),
         opens,
         np.repeat(1 / lengths, lengths),

@@ -85,7 +85,7 @@ def grow(
                     best, nodes[at, COLUMN] = gain - cost[column], column
                     for value in range(levels):
                         answers[at, value] = answer[value]
-            for value in seen:
+            for value in seen:  # type: ignore[assignment]
                 counts[column, :, value] = 0
         if best:
             middle = start
