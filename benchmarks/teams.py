@@ -94,7 +94,32 @@ def fighters(actions: ActionList) -> Segmentation:
     return sheet.finished()
 
 
-TEAMS: dict[str, Team] = {team.__name__: team for team in (economists, scouts, fighters)}
+def planners(actions: ActionList) -> Segmentation:
+    """Segments follow errands. This team was written after the segmenter's tuning had ended.
+
+    A worker's move to a building site, and its queued return to mining, belong to the BUILD. A
+    round of production is one segment while no pause passes 3 s. Moves and abilities with a
+    transport as the main selected unit, over 60 cells from home, are DROP.
+    """
+    sheet = Sheet(actions)
+    build, own_selection = sheet.where("BUILD"), sheet.clean.kind != Kind.SELECT
+    piece = np.cumsum(sheet.opens)
+    carries_on = sheet.opens & own_selection
+    to_site = sheet.where("MOVE") & (sheet.selected_class == UnitClass.WORKER)
+    to_site &= np.isin(piece + 1, piece[build & carries_on])
+    back = sheet.where("MINE") & sheet.clean.queued[sheet.order] & np.isin(piece - 1, piece[build])
+    back &= np.isin(piece, piece[carries_on])
+    sheet.label[to_site | back] = "BUILD"
+    errand = sheet.where("BUILD")
+    sheet.opens[errand & np.append(False, errand[:-1]) & own_selection] = False
+    train = sheet.where("TRAIN")
+    sheet.opens[train & np.append(False, train[:-1]) & (sheet.pause <= 3)] = False
+    transport = np.isin(sheet.selected, ["Medivac", "Warp Prism"]) & (sheet.from_home > 60)
+    sheet.label[(sheet.where("MOVE") | sheet.where("USE ABILITY")) & transport] = "DROP"
+    return sheet.finished()
+
+
+TEAMS: dict[str, Team] = {team.__name__: team for team in (economists, scouts, fighters, planners)}
 
 
 def mislabel(lists: list[Segmentation], seed: int) -> list[Segmentation]:
