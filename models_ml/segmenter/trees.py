@@ -83,9 +83,9 @@ def grow(
                     gain = _best_threshold(hits, sizes, seen, whole, n_log_n, answer)
                 if gain - cost[column] > best:
                     best, nodes[at, COLUMN] = gain - cost[column], column
-                    for value in range(levels):
-                        answers[at, value] = answer[value]
-            for value in seen:  # type: ignore[assignment]
+                    for level in range(levels):
+                        answers[at, level] = answer[level]
+            for value in seen:
                 counts[column, :, value] = 0
         if best:
             middle = start
