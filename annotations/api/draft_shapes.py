@@ -17,10 +17,10 @@ MAX_COMMENT = 2000
 
 @extend_schema_field({"oneOf": [{"type": "integer"}, {"type": "string"}]})
 class LabelField(serializers.Field[int | str, Any, int | str, Any]):
-    def to_internal_value(self, data: Any) -> int | str:
-        if isinstance(data, bool) or not isinstance(data, int | str):
-            raise serializers.ValidationError("Give a label's id or its name.")
-        return data
+    def to_internal_value(self, data: object) -> int | str:
+        if isinstance(data, int | str) and not isinstance(data, bool):
+            return data
+        raise serializers.ValidationError("Give a label's id or its name.")
 
 
 class NumberField(serializers.FloatField):

@@ -5,10 +5,13 @@ from django.urls import URLPattern, reverse
 
 from annotations.services import accounts, projects, tokens
 from labelr.urls import urlpatterns
+from models_ml.services import runs
 from tests import factories
 from tests.browser.axe import violations
 from tests.browser.editing import EditorPage
 from tests.editor.lists import in_rounds
+from tests.jobs import run_queued
+from tests.segmenter.games import submit
 
 # Forms' targets, downloads, and fragments that are checked in the pages that load them.
 NOT_PAGES = {
@@ -52,7 +55,18 @@ def study(transactional_db, project, owner, teammate, colleague):
     projects.publish_guide(project=project, text="## Rules\n\nSee [the paper](/).")
     tokens.create(user=owner, name="notebook")
     accounts.invite(project=project, role="annotator")
-    return {"project_id": project.id, "replay_id": replay.id, "list_id": first.id}
+    for seed in range(1, 5):
+        submit(factories.stored_replay(project, seed).lists.first(), teammate, active_seconds=45)
+    runs.start_evaluation(project=project, kind="segmenter", labels="rules", quick=True, user=owner)
+    run_queued()
+    return {
+        "project_id": project.id,
+        "replay_id": replay.id,
+        "list_id": first.id,
+        "kind": "segmenter",
+        "number": 1,
+        "evaluation_id": project.evaluations.get().id,
+    }
 
 
 def test_every_page(visit, owner, study):
@@ -62,6 +76,9 @@ def test_every_page(visit, owner, study):
         assert needs <= study.keys(), f"{name} needs {list(needs)}: add that to the study"
         path = reverse(name, kwargs={key: study[key] for key in needs})
         found += check(page, name, f"{path}?replay={study['replay_id']}")
+    found += check(
+        page, "league models", reverse("models-of", args=[study["project_id"], "league"])
+    )
     found += check(page, "api:docs", reverse("api:docs"))
     assert not found, "\n".join(found)
 

@@ -40,14 +40,17 @@ def test_dragging_a_boundary(editor):
 
 def test_dragging_past_the_edge_selects_across_a_scroll(editor):
     mouse = editor.page.mouse
-    mouse.move(*editor.point(3))
+    editor.page.locator("#list").hover()
+    mouse.wheel(0, 240 * 24)
+    editor.page.wait_for_function("() => document.getElementById('list').scrollTop === 240 * 24")
+    mouse.move(*editor.point(253))
     mouse.down()
     mouse.move(500, 899)
     expect(editor.page.locator("#action-299")).to_be_in_viewport()
     mouse.move(*editor.point(297))
     mouse.up()
     editor.button("MOVE 0")
-    assert editor.saved(0, 300) == "0-3 TRAIN, 3-298 MOVE!, 298-300 ATTACK"
+    assert editor.saved(250, 300) == "250-253 TRAIN, 253-298 MOVE!, 298-300 ATTACK"
 
 
 def test_the_timeline_jumps_and_the_map_follows(editor):

@@ -1,10 +1,15 @@
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+
 import pytest
+from django.db import connection
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from annotations.models import Annotation, Submission
 from annotations.segments import unpack_spans
 from annotations.services import drafts, labels, projects, queue
+from annotations.services.errors import Conflict
 from annotations.services.labels import LabelSet
 from tests import factories
 from tests.editor.lists import known_list, outline
@@ -123,6 +128,27 @@ def test_a_stale_version_never_overwrites(script):
         assert (response.status_code, response.json()["error"]["details"]) == (409, {"version": 2})
     assert outline(script) == "0-10 MOVE!"
     assert not Submission.objects.exists()
+
+
+def test_of_saves_at_the_same_moment_exactly_one_wins(transactional_db, script, teammate):
+    names, together = ["MINE", "MOVE", "BUILD", "TRAIN"], Barrier(4, timeout=60)
+
+    def save(name):
+        annotation = drafts.annotation_for(teammate, script.id)
+        together.wait()
+        try:
+            drafts.save(
+                annotation=annotation, version=1, patch=drafts.Patch(segments((0, 10, name)))
+            )
+            return name
+        except Conflict:
+            return None
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(4) as pool:
+        [winner] = filter(None, pool.map(save, names))
+    assert outline(script) == f"0-10 {winner}!"
 
 
 def test_looking_and_time_are_kept_without_a_new_version_or_a_claim(script):
