@@ -58,6 +58,18 @@ def probed(bench):
     return page
 
 
+def cpu_clock(page):
+    """Reads the CPU time of the page's main thread, in ms. A busy machine hardly changes it."""
+    session = page.context.new_cdp_session(page)
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    def read():
+        metrics = session.send("Performance.getMetrics")["metrics"]
+        return 1000 * next(one["value"] for one in metrics if one["name"] == "TaskDuration")
+
+    return read
+
+
 def open_ms(page, stored_list):
     page.goto("about:blank")
     page.goto(f"/lists/{stored_list.id}/")
@@ -95,37 +107,42 @@ def opening(bench, lists, rounds):
 
 def editing(bench, lists):
     print("\nAn edit: the key's handler plus the next frame's script, layout and paint, in ms")
-    print(f"{'rows':>6}{'edits':>7}{'median':>8}{'95%':>8}{'worst':>8}{'over a frame':>14}")
+    print("  rows  edits  median     95%   worst  over a frame  CPU: median  worst")
     for stored_list in lists:
         page = probed(bench)
         open_ms(page, stored_list)
-        times = []
+        times, cpu, clock = [], [], cpu_clock(page)
         for key in EDITS * 12:
+            before = clock()
             page.keyboard.press(key)
             took = page.evaluate("edit")
             if key not in MOVES:
                 times.append(took)
+                cpu.append(clock() - before)
             page.wait_for_timeout(50)
         page.context.close()
         slow = sum(took > FRAME_MS for took in times)
         figures = "".join(
             f"{x:8.1f}" for x in (median(times), quantiles(times, n=20)[-1], max(times))
         )
-        print(f"{stored_list.length:6}{len(times):7}{figures}{slow:14}")
+        figures += f"{slow:14}{median(cpu):13.1f}{max(cpu):7.1f}"
+        print(f"{stored_list.length:6}{len(times):7}{figures}")
 
 
 def scrolling(bench, lists):
     print("\nScrolling three rows a frame, with jumps: 240 frames")
-    print(f"{'rows':>6}{'frames/s':>10}{'late':>6}{'with a missing row':>20}")
+    print(f"{'rows':>6}{'frames/s':>10}{'late':>6}{'with a missing row':>20}  CPU ms a frame")
     for stored_list in lists:
         page = probed(bench)
         open_ms(page, stored_list)
+        clock = cpu_clock(page)
         result = page.evaluate(SCROLL)
+        cpu = clock() / len(result["gaps"])
         page.context.close()
         gaps = result["gaps"]
         late = sum(gap > 1.5 * FRAME_MS for gap in gaps)
         rate = 1000 * len(gaps) / sum(gaps)
-        print(f"{stored_list.length:6}{rate:10.1f}{late:6}{result['blank']:20}")
+        print(f"{stored_list.length:6}{rate:10.1f}{late:6}{result['blank']:20}{cpu:16.1f}")
 
 
 def report(bench, rounds):

@@ -3,7 +3,7 @@
 import pytest
 from django.urls import URLPattern, reverse
 
-from annotations.services import accounts, projects, tokens
+from annotations.services import accounts, labels, projects, tokens
 from labelr.urls import urlpatterns
 from models_ml.services import runs
 from tests import factories
@@ -55,6 +55,7 @@ def study(transactional_db, project, owner, teammate, colleague):
     projects.publish_guide(project=project, text="## Rules\n\nSee [the paper](/).")
     tokens.create(user=owner, name="notebook")
     accounts.invite(project=project, role="annotator")
+    labels.create_label(project=project, name="WORKER")
     for seed in range(1, 5):
         submit(factories.stored_replay(project, seed).lists.first(), teammate, active_seconds=45)
     runs.start_evaluation(project=project, kind="segmenter", labels="rules", quick=True, user=owner)
