@@ -7,6 +7,7 @@ already, and it gives only each list's kappa; the page reads the database, makes
 with its intervals, and draws it.
 """
 
+import gc
 import os
 import sys
 import tempfile
@@ -71,6 +72,7 @@ def measure() -> None:
     every = [spans for own in by_list.values() for spans in own]
     actions, segments = np.mean([(spans[-1, 1], len(spans)) for spans in every], axis=0)
     print(f"{len(by_list):,} lists × 3, of {actions:.0f} actions and {segments:.0f} segments")
+    gc.freeze()  # As `labelr serve` does once it has started.
     slow = cpu_ms(baseline)
     for title, ms in {
         "statsmodels, list by list": slow,

@@ -10,7 +10,7 @@ from django.urls import reverse
 
 from annotations.formats import FORMATS
 from annotations.models import Sighting
-from annotations.services import export_tables, lists
+from annotations.services import lists
 from tests.formats.conftest import exported
 
 
@@ -67,7 +67,7 @@ def test_the_tools_count_characters_in_a_text_of_one_action_a_line(project, stor
     assert [one["model_version"] for one in task["predictions"]] == ["crf:7"]
 
 
-@pytest.mark.parametrize("format", [*FORMATS, *export_tables.tables])
+@pytest.mark.parametrize("format", [*FORMATS, "league-csv"])
 def test_names_can_be_hidden(format, project, stored, work):
     names = ["teammate", "colleague", "owner", stored.name]
     assert any(name in as_text(exported(project, format)) for name in names)
@@ -89,6 +89,7 @@ def test_annotators_get_their_own_work_and_no_blind_predictions(
     }
     assert "colleague.jsonl" not in as_text(get(format="doccano").getvalue())
     assert [get(include=what).status_code for what in ("gold", "machine")] == [403, 403]
+    assert get(format="league-csv").status_code == 403
     assert get(outsider).status_code == 404
     assert get(include=[]).status_code == (400 if route == "export" else 200)
     predicted = rows_of(get(include="predictions").getvalue())
