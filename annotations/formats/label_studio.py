@@ -7,7 +7,7 @@ from annotations.formats import fields, texts
 from annotations.formats.annotated import Annotated
 from annotations.formats.collecting import Collector
 from annotations.formats.jsonl import line
-from annotations.formats.problems import Fault
+from annotations.formats.problems import Fault, quoted
 from annotations.records import GOLD, MACHINE, SUBMISSION, Record
 
 
@@ -52,7 +52,7 @@ def _marked(annotation: dict[str, Any]) -> Iterator[list[object]]:
             value = fields.as_object(item.get("value"), "result's value")
             labels = fields.as_list(value.get("labels"), "labels")
             if len(labels) != 1:
-                place = f"The region from character {value.get('start')}"
+                place = f"The region from character {quoted(value.get('start'))}"
                 raise Fault("invalid", f"{place} has {len(labels)} labels; a segment has one.")
             yield [value.get("start"), value.get("end"), labels[0]]
 

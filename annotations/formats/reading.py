@@ -11,12 +11,14 @@ from typing import IO, Any
 
 from annotations.formats import doccano, fields, jsonl, label_studio, segments_csv
 from annotations.formats.collecting import Collector
-from annotations.formats.problems import Fault, Problems, unreadable
+from annotations.formats.problems import Fault, FormatError, Problems, unreadable
 from annotations.records import Record
 
 MOST_BYTES = 512 * 2**20
 MOST_MEMBERS = 1000
 SUFFIXES = (".csv", ".tsv", ".txt", ".jsonl", ".ndjson", ".json", ".xlsx")
+# With these alone, zipfile never unpacks more than a member's stated size.
+_PACKINGS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _BETWEEN = re.compile(r"[\s,\ufeff]*")
 _JSON_START = re.compile(r"\s*(\[\s*[{\]\[]|\{)")
 
@@ -39,7 +41,7 @@ def is_annotation_file(path: Path) -> bool:
         with zipfile.ZipFile(path) as archive:
             replays = any(name.lower().endswith(".sc2replay") for name in archive.namelist())
             return not replays and bool(_members(archive))
-    except zipfile.BadZipFile:
+    except (zipfile.BadZipFile, ValueError, NotImplementedError):
         return False
 
 
@@ -80,13 +82,16 @@ def _read_zip(file: IO[bytes], collector: Collector) -> None:
             if not 0 < len(members) <= MOST_MEMBERS:
                 message = f"A zip from doccano holds 1 to {MOST_MEMBERS} .jsonl files"
                 raise unreadable("invalid", f"{message}; this one has {len(members)}.")
-            # zipfile never gives more than a member's stated size.
+            if any(member.compress_type not in _PACKINGS for member in members):
+                raise unreadable("bad_zip", "Pack the zip in the usual way, with Deflate.")
             _check_size(sum(member.file_size for member in members))
             for member in members:
                 name = PurePosixPath(member.filename).name
                 with archive.open(member) as content:
                     _read_text(content, name, f"{name}, ", collector)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError) as error:
+    except FormatError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError) as error:
         message = f"The zip is damaged, locked with a password or oddly packed ({error})."
         raise unreadable("bad_zip", message) from None
 
@@ -107,6 +112,8 @@ def _read_text(file: IO[bytes], name: str, prefix: str, collector: Collector) ->
     except UnicodeError:
         message = f"{name} is not UTF-8 text. Save it as UTF-8 (in Excel: CSV UTF-8)."
         raise unreadable("not_text", message) from None
+    except RecursionError:
+        raise unreadable("invalid", f"A value in {name} is nested too deeply.") from None
     finally:
         text.detach()
 
