@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.text import slugify
@@ -12,8 +12,9 @@ from annotations import formats
 from annotations.formats import Annotated
 from annotations.formats.sheets import csv_lines
 from annotations.formats.writing import CSV, in_chunks
-from annotations.models import Project, StoredList, Submission
+from annotations.models import ListData, Project, StoredList, Submission
 from annotations.records import GOLD, KINDS, MACHINE, SUBMISSION, Record
+from annotations.replays import ActionList
 from annotations.segments import unpack_spans
 from annotations.services import (
     access,
@@ -127,13 +128,16 @@ class _Source:
         predict = hooks.prelabeller(self.project) if PREDICTIONS in include else None
         if not (predict or UNLABELLED in include):
             wanted = wanted.filter(Exists(stored.filter(stored_list=OuterRef("id"))))
-        for batch in _batches(wanted.select_related("data") if actions or predict else wanted):
+        for batch in _batches(wanted):
+            # Not select_related: its rows refer to each other, and so linger until a collection.
+            data = ListData.objects.filter(stored_list__in=batch if actions or predict else [])
+            contents = dict(data.values_list("stored_list", "content"))
             hidden: set[str] = set()
             if self.user and (predict or IMPORTED in include):
                 hidden = blindness.hidden_hashes(self.user, [row.list_hash for row in batch])
             work = self._work(stored, batch, hidden)
             for row in batch:
-                load = cache(partial(lists.actions_of, row))
+                load = partial(ActionList.from_bytes, contents.get(row.id, b""))
                 records = [self._record(row, submission) for submission in work[row.id]]
                 if predict and row.list_hash not in hidden:
                     records = _with_prediction(records, row, predict(load()))
