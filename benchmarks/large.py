@@ -4,15 +4,17 @@ Django must be started. Copies have no files of their own, so only the originals
 """
 
 import numpy as np
+from django.contrib.auth.models import User
 from django.core.management.color import no_style
 from django.db import connection, transaction
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 
 from annotations.models import ListData, Project, Replay, ReplayData, StoredList, Submission
 from annotations.segments import pack_spans
-from annotations.services import accounts, hooks, lists, members, submissions, tally
+from annotations.services import lists, members, submissions, tally
 from annotations.services.labels import LabelSet
 from models_ml.models import LeagueFeatures
+from models_ml.segmenter import rules
 
 COPIED = (Replay, ReplayData, StoredList, ListData, LeagueFeatures)
 
@@ -59,18 +61,17 @@ def _copy_sql(model: type, copy: int, wanted: dict[str, str], shift: dict[str, i
     )
 
 
-def annotate(project: Project, count: int, people: int = 3, noise: float = 0.1) -> None:
+def annotate(project: Project, chosen: QuerySet, people: int = 3, noise: float = 0.1) -> None:
     """Have simulated annotators submit the rules' labels, each with a share changed at random."""
-    users = [accounts.create_user(name=f"simulated-{n + 1}", password=None) for n in range(people)]
+    users = [User.objects.get_or_create(username=f"simulated-{n + 1}")[0] for n in range(people)]
     for user in users:
         members.join(project=project, user=user)
     ids = {label.name: label.id for label in LabelSet.of(project).active}
-    propose, luck = hooks.prelabeller(project), np.random.default_rng(0)
-    chosen = project.lists.filter(queued=True).select_related("data")[:count]
-    for batch in tally.batches(chosen.iterator(), 200):
+    luck = np.random.default_rng(0)
+    for batch in tally.batches(list(chosen), 200):
         work = []
         for row in batch:
-            segments = propose(lists.actions_of(row)).segments
+            segments = rules.segment(lists.actions_of(row)).segments()
             spans = np.array([(each.start, each.end, ids[each.label]) for each in segments])
             for user in users:
                 theirs, wrong = spans.copy(), luck.random(len(spans)) < noise
