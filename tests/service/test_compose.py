@@ -122,7 +122,7 @@ def test_the_whole_path_with_no_shared_disk(stack):
     assert "https://labelr.example.org/join/" in web.process.output
     plain = web.api.get("/login/", headers={"Host": "labelr.example.org"}, allow_redirects=False)
     assert plain.headers["Location"] == "https://labelr.example.org/login/"
-    web.api.headers |= FROM_THE_PROXY
+    web.api.headers.update(FROM_THE_PROXY)
     stylesheet = re.search(r"/static/\w{10}/css/base.css", web.api.get("/login/").text)[0]
     assert web.api.get(stylesheet).headers["Content-Type"].startswith("text/css")
 

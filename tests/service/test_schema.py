@@ -45,17 +45,16 @@ def test_answers_that_no_fuzzer_reaches_fit_the_schema(api, db):
     def check(method, path, **options):
         answer = getattr(client, method)(f"/api/v1/{path.format(**made.ids)}", **options)
         assert answer.status_code == 200, answer.text
-        response = requests.Response()
-        response.status_code, response._content = 200, answer.content
-        response.headers["Content-Type"] = answer["Content-Type"]
-        response.request = requests.Request(method, "http://testserver/").prepare()
+        headers = {"content-type": [answer["Content-Type"]]}
+        request = requests.Request(method, "http://testserver/").prepare()
+        response = schemathesis.Response(200, headers, answer.content, request, 0, False)
         schema[f"/api/v1/{path}"][method].validate_response(response)
 
     for options in ({}, {"tracker": False}, {"leagues": (None,) * 4}, {"minutes": 1}):
         data = game_bytes(**{"minutes": 6} | options)
         player = read_replay(data).players[0].name
-        for path in ("predict/", "report/", "combine/"):
-            check("post", path, data={"replay": ContentFile(data, "a.SC2Replay"), "player": player})
+        for path, more in (("predict/", {}), ("report/", {}), ("combine/", {"player": player})):
+            check("post", path, data={"replay": ContentFile(data, "a.SC2Replay"), **more})
     save = {"data": {"version": version}, "format": "json"}
     check("patch", "annotations/{annotation_id}/", **save)
     check("post", "annotations/{annotation_id}/submit/", **save)
