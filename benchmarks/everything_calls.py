@@ -126,15 +126,15 @@ def time_writes(web, project, games, files):
         path, upload = f"annotations/{ids['annotation_id']}/", {"replay": files[which].read_bytes()}
         draft = web.send("GET", path)
 
-        def save(ending="", draft=draft, path=path):
+        def save(submit=False, draft=draft, path=path):
             first = draft["segments"][0] | {"label": ("MOVE", "MINE")[next(fresh) % 2]}
             edit = {"segments": [first], "within": [[0, first["end"]]], "version": draft["version"]}
-            draft["version"] = web.send("POST" if ending else "PATCH", path + ending, json=edit)[
-                "version"
-            ]
+            draft["version"] = web.send("PATCH", path, json=edit)["version"]
+            if submit:
+                web.send("POST", f"{path}submit/", json={"version": draft["version"]})
 
         timed("write", f"save an edit {which}", save)
-        timed("write", f"submit {which}", lambda save=save: save("submit/"))
+        timed("write", f"save and submit {which}", lambda save=save: save(submit=True))
         for name, target, options in [
             ("upload", "replays/", {"files": upload}),
             ("predict a file", "predict/", {"files": upload}),
