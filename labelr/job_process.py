@@ -30,11 +30,8 @@ def main(queue: str) -> None:
     from django.db import Error, close_old_connections
 
     from annotations.models import Job
-    from annotations.replays import warm_up
     from annotations.services.jobs import leases, running
 
-    if queue == "imports":
-        warm_up()
     for line in sys.stdin:
         job_id, attempt = map(int, line.split())
         close_old_connections()

@@ -1,5 +1,6 @@
 """The web server: Django on waitress, which also runs on Windows."""
 
+import ctypes
 import errno
 import gc
 import hashlib
@@ -15,7 +16,10 @@ from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 from waitress.server import create_server
 
+from annotations.replays import warm_up
 from annotations.services.errors import Refused
+
+M_ARENA_MAX = -8
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -57,6 +61,12 @@ def static_version() -> str:
     return hashlib.sha256(content).hexdigest()[:10]
 
 
+def share_one_heap() -> None:
+    """glibc gives each thread a heap, and each would keep the memory of its largest replay."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(M_ARENA_MAX, 1)
+
+
 def server(listener: socket.socket, threads: int) -> Any:
     if not is_local(listener) and not settings.PUBLIC_URL:
         # Colleagues may know this machine by any name. No link is ever mailed, so a forged
@@ -68,6 +78,8 @@ def server(listener: socket.socket, threads: int) -> Any:
     settings.STATIC_URL += f"{static_version()}/"
     application = get_wsgi_application()
     _ = get_resolver().reverse_dict  # Imports every view now, not during the first request.
+    share_one_heap()
+    warm_up()
     gc.freeze()  # Later collections skip all that start-up made.
     proxy: dict[str, Any] = {
         "trusted_proxy": "*",

@@ -11,7 +11,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 
 from celery import signals
 from django.db import Error, connection
@@ -25,6 +25,9 @@ from labelr.celery import RUN_JOB, app
 log = logging.getLogger(__name__)
 
 TIDY_EVERY_SECONDS = 1800
+# A process takes a second or two to start, and holds over 100 MB. One that has trained holds
+# much more, so it ends with its job.
+IDLE_SECONDS = {"imports": 15, "training": 0}
 
 
 @contextmanager
@@ -45,16 +48,18 @@ class Lane(threading.Thread):
         self.inbox: SimpleQueue[int | None] = SimpleQueue()
         self.job: Job | None = None
         self.unwanted: Job | None = None
-        # Imports keep their process warm. Training gives its memory back after each job.
-        self.keeps_process = queue == "imports"
-        self.process = self.start_process() if self.keeps_process else None
+        self.process: subprocess.Popen[str] | None = None
 
-    def start_process(self) -> subprocess.Popen[str]:
-        return children.start("labelr.job_process", self.queue, output=subprocess.PIPE)
+    def next_message(self) -> int | None:
+        if self.process:
+            with suppress(Empty):
+                return self.inbox.get(timeout=IDLE_SECONDS[self.queue])
+            children.kill(self.process)
+        return self.inbox.get()
 
     def run(self) -> None:
         while not self.stopping.is_set():
-            job_id = self.inbox.get()
+            job_id = self.next_message()
             with through_outages():
                 # While jobs wait, the next one needs no message.
                 while job_id and not self.stopping.is_set():
@@ -65,7 +70,7 @@ class Lane(threading.Thread):
 
     def see_through(self, job: Job) -> None:
         if self.process is None or self.process.poll() is not None:
-            self.process = self.start_process()
+            self.process = children.start("labelr.job_process", self.queue, output=subprocess.PIPE)
         process, answered = self.process, False
         assert process.stdin and process.stdout
         self.job = job
@@ -73,7 +78,7 @@ class Lane(threading.Thread):
             print(job.pk, job.attempts, file=process.stdin, flush=True)
             answered = bool(process.stdout.readline())
         self.job = None
-        if not (answered and self.keeps_process):
+        if not (answered and IDLE_SECONDS[self.queue]):
             children.kill(process)
         if answered or job is self.unwanted:
             return

@@ -32,16 +32,14 @@ def command(host: str, port: int, threads: int, no_worker: bool) -> None:
     boot.set_up()
     from django.conf import settings
 
-    from annotations.replays import warm_up
     from annotations.services import accounts
     from labelr import children, embedded, web
 
     children.exit_on_signals()
     listener = web.listen(host, port)
     boot.start()
-    server = web.server(listener, threads)
     click.echo(f"Starting Labelr on the data in {settings.DATA_DIR}")
-    warm_up()
+    server = web.server(listener, threads)
     with nullcontext() if no_worker else embedded.worker():
         address = web.address(listener)
         click.echo(f"Labelr is running at {address}/")
