@@ -7,13 +7,15 @@ from functools import cached_property
 from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
 
-from frontend.charts import Chart, Series, percent, plain
+from frontend.charts import PALETTE, Chart, Series, percent, plain
 from frontend.heatmaps import Heatmap
 from models_ml.reports import Cell, Report, Table
 from models_ml.services import report_files
 
-LONG_TABLE = 30
+LONG_TABLE = 20
 WIDE_TABLE = 7
+# A chart has a line for each label, and so needs more colours than the usual eight.
+COLOURS = (*PALETTE, "#7b3fc4", "#8c510a", "#e6194b", "#7fbf3f", "#17becf", "#f4a3a3")
 
 
 @dataclass(frozen=True)
@@ -51,8 +53,8 @@ class Figure:
     def chart(self) -> Chart | None:
         table = self.table
         series = [
-            Series(name, [_number(row[column]) for row in table.rows])
-            for column, name in enumerate(table.columns[1:], 1)
+            Series(name, [_number(row[i + 1]) for row in table.rows], COLOURS[i % len(COLOURS)])
+            for i, name in enumerate(table.columns[1:])
         ]
         series = [one for one in series if any(value is not None for value in one.values)]
         if table.chart not in ("line", "bar") or not series:
@@ -60,8 +62,9 @@ class Figure:
         numbers = [x for row in table.rows if (x := _number(row[0])) is not None]
         to_scale = table.chart == "line" and len(numbers) == len(table.rows)
         names = [str(row[0]) for row in table.rows]
+        flat = table.chart == "bar" and max(map(len, names)) > 8
         return Chart(
-            "line" if table.chart == "line" else "bar",
+            "hbar" if flat else "line" if table.chart == "line" else "bar",
             table.title,
             numbers if to_scale else names,
             series,
@@ -69,6 +72,7 @@ class Figure:
             y_title=table.unit,
             y_format=percent if table.formats[0].endswith("%") else plain,
             log_x=to_scale and 0 < 20 * min(numbers) <= max(numbers),
+            height=max(280, 70 + len(names) * (8 + 6 * len(series))) if flat else 280,
             width=1100 if self.wide else 560,
         )
 

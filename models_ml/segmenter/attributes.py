@@ -68,7 +68,8 @@ def describe(actions: ActionList) -> Attributes:
     index = {name: i for i, name in enumerate(actions.strings)}
     if len(actions):
         main_types = [units[0][0] if units else "" for units in actions.selections]
-        codes = np.array([index.setdefault(name, len(index)) for name in main_types], np.uint16)
+        codes = np.array([index.setdefault(name, len(index)) for name in main_types])
+        codes = np.where(codes < 2**16, codes, 0).astype(np.uint16)  # No game has so many names.
         for name, column in _columns(actions, codes).items():
             values[COLUMN[name]] = column
     return Attributes(np.ascontiguousarray(values.T), tuple(index))

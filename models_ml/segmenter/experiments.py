@@ -91,12 +91,12 @@ def run(
     tables = [
         _by_size(results, "accuracy", "Accuracy by training size", lambda t: t.accuracy),
         _by_size(results, "segment-f1", "Segment F1 by training size", lambda t: t.segment_f1),
-        _spread(results),
         _by_label(results[main], main, labels),
+        _label_counts(cases),
         *(_label_curves(results, method, labels) for method in (CRF, SVM)),
         _by_type(*draw(cases, main, 0), results[main][CRF][0]),
-        _label_counts(cases),
         *_lengths(cases),
+        _spread(results),
     ]
     return Report("The segmentation paper's experiments", notes, tables)
 

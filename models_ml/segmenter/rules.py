@@ -168,8 +168,7 @@ def _own_rules(actions: ActionList) -> NDArray[np.uint8]:
 
 def _selecting(actions: ActionList, among: NDArray[np.bool_], types: Collection[str]) -> list[int]:
     """The rows of `among` whose selection holds one of these types."""
-    return [
-        row
-        for row in np.flatnonzero(among).tolist()
-        if any(name in types for name, _ in actions.selections[actions.clean.selection[row]])
-    ]
+    rows = np.flatnonzero(among)
+    selected = actions.clean.selection[rows].tolist()
+    holding = {i for i in set(selected) if any(name in types for name, _ in actions.selections[i])}
+    return [row for row, i in zip(rows.tolist(), selected, strict=True) if i in holding]

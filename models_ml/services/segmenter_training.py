@@ -140,7 +140,7 @@ def _tables(comparison: Comparison, used: Sequence[Choice]) -> list[Table]:
         Table(
             "confusion",
             "Confusion matrix",
-            ["People's label", *names],
+            ["Submitted label", *names],
             matrix,
             f"Actions, {where}.",
             chart="matrix",

@@ -107,3 +107,8 @@ def test_folds_keep_a_games_lists_together():
 
 def test_about_a_fifth_of_the_games_are_held_out():
     assert sum(is_held_out(str(n)) for n in range(2000)) == pytest.approx(400, abs=50)
+
+
+def test_a_list_with_more_names_than_any_game(model):
+    rows = [{"kind": "select", "selection": {f"Unit {i}": 1}} for i in range(2**16 + 10)]
+    assert model.segment(listed(*rows)).length == len(rows)
