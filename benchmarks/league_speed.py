@@ -9,12 +9,13 @@ import time
 from statistics import mean, median
 
 import click
+import numpy as np
 import sc2reader
 
 from annotations.replays import read_replay
 from benchmarks.installations import real_games
 from labelr import boot
-from models_ml.league.features import measure
+from models_ml.league.features import Features, measure
 from models_ml.league.verdicts import judge
 
 
@@ -39,7 +40,7 @@ def at_scale(paths, replays):
     from django.urls import reverse
 
     from annotations.models import Replay, StoredList
-    from annotations.services import accounts, ingest, members, projects
+    from annotations.services import accounts, ingest, members, projects, tally
     from benchmarks import large
     from models_ml.models import LeagueFeatures
     from models_ml.services import league_training
@@ -49,6 +50,15 @@ def at_scale(paths, replays):
     # Training reads no action list, so the copies need none.
     large.COPIED = (Replay, StoredList, LeagueFeatures)
     large.multiply(project, replays)
+    # Exact copies would give the forest small trees, and so flatter it.
+    luck = np.random.default_rng(0)
+    for batch in tally.batches(list(LeagueFeatures.objects.values_list("pk", flat=True))):
+        rows = list(LeagueFeatures.objects.filter(pk__in=batch))
+        for row in rows:
+            copy = Features.from_bytes(row.content)
+            paper = copy.paper * luck.lognormal(0, 0.2, copy.paper.shape)
+            row.content = Features(paper, copy.own).to_bytes()
+        LeagueFeatures.objects.bulk_update(rows, ["content"])
     for method in league_training.METHODS:
         taken = seconds(league_training.train, project, None, method)
         click.echo(f"training ({method}) on {project.replays.count():,} replays: {taken:.0f} s")

@@ -14,6 +14,7 @@ from annotations.replays import LEAGUES, clock
 Json = Mapping[str, Any]
 _SHORTEST_MARK = 1 / 1500
 _ROLLING_GAMES = 5
+_FIGHT_COUNTS = ("army_lost", "workers_lost", "training_orders")
 
 
 def _percent(share: float) -> str:
@@ -59,6 +60,23 @@ def time_axis(report: Json) -> Json:
             fight | {"x": _percent((start + length / 2) / seconds)}
             for fight, (start, length) in zip(report["fights"], fights, strict=True)
         ],
+    }
+
+
+def fight_table(report: Json) -> Json:
+    """A side is a team: a column for each of eight players would not fit."""
+    teams: dict[int, list[Json]] = {}
+    for player in report["players"]:
+        teams.setdefault(player["team"], []).append(player)
+
+    def totals(fight: Json, team: list[Json]) -> list[int]:
+        numbers = {player["player"] for player in team}
+        sides = [side for side in fight["players"] if side["player"] in numbers]
+        return [sum(side[count] for side in sides) for count in _FIGHT_COUNTS]
+
+    return {
+        "sides": [", ".join(p["name"] or "Unnamed" for p in team) for team in teams.values()],
+        "rows": [(f, [totals(f, team) for team in teams.values()]) for f in report["fights"]],
     }
 
 

@@ -100,6 +100,7 @@ def _report_page(
     ]
     context |= {"report": report, "players": players, "axis": drawing.time_axis(report)}
     context |= {"pace_scale": scale, "leagues": LEAGUES, "blind_note": blindness.HIDDEN}
+    context["fights"] = drawing.fight_table(report)
     return render(request, "reports/game.html", context)
 
 

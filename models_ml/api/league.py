@@ -31,8 +31,8 @@ _REPORT = _GAME | {
     "tracker_events": True, "warnings": [], "fights": [],
     "players": [
         _PLAYER | {
-            "player": 1, "name": "Blue", "human": True, "replay_league": "Gold", "blind": True,
-            "attention": None,
+            "player": 1, "name": "Blue", "team": 1, "human": True, "replay_league": "Gold",
+            "blind": True, "attention": None,
             "apm": {
                 "raw": 140, "effective": 81, "edges": [0, 612.4], "raw_by_step": [140],
                 "effective_by_step": [81],

@@ -114,6 +114,7 @@ class PlayerReportSerializer(s.Serializer[Any]):
     list = s.IntegerField(allow_null=True)
     name = s.CharField(allow_blank=True)
     race = s.CharField(allow_blank=True)
+    team = s.IntegerField()
     human = s.BooleanField()
     result = s.CharField(allow_blank=True)
     replay_league = league_field(allow_null=True, help_text="As the file has it.")

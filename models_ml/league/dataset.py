@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from annotations.replays import LEAGUES, ReplayError, read_replay
 from models_ml.league import splits
-from models_ml.league.eligibility import decline
+from models_ml.league.eligibility import MIN_MINUTES
 from models_ml.league.features import ERAS, Features, measure
 
 
@@ -47,7 +47,7 @@ class Dataset:
         content, keys = bytearray(), []
         for example in examples:
             minutes = Features.from_bytes(example.features).minutes[0]
-            if example.league and not decline(mode="1v1", human=True, minutes=minutes):
+            if example.league and minutes >= MIN_MINUTES:
                 content += example.features
                 player = splits.player_key(example.handle, example.sha256, example.number)
                 keys.append((example.league - 1, player, splits.key(example.sha256)))

@@ -22,13 +22,15 @@ class Declined:
     message: str
 
 
-def decline(*, mode: str, human: bool, minutes: float) -> Declined | None:
+def decline(*, mode: str, standard: bool, human: bool, minutes: float) -> Declined | None:
     """`minutes` is how long the player played, in real time."""
     if not human:
         return Declined("computer", "A computer player has no league.")
     if mode != "1v1":
         played = _MODES.get(mode, "another mode")
         return Declined("mode", f"This is {played}; the model knows only 1v1 between two people.")
+    if not standard:
+        return Declined("unsure_names", "This game's orders have no sure names to judge it by.")
     if minutes < MIN_MINUTES:
         needed = f"a league takes {MIN_MINUTES} minutes of play, in real time"
         return Declined("too_short", f"The game is too short to judge: {needed}.")

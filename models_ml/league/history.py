@@ -29,6 +29,7 @@ class Played:
     played_at: datetime | None
     map_name: str
     mode: str
+    standard: bool
     loops: int
     loops_per_second: float
     name: str
@@ -48,8 +49,9 @@ class Played:
         def played(row: int, player: Player) -> Played:
             return cls(
                 game.sha256, player.actions.list_hash, game.played_at, game.map_name, game.mode,
-                game.loops, game.loops_per_second, player.name, player.handle, player.race,
-                player.human, player.result, player.league, features[row : row + 1].to_bytes(),
+                game.standard, game.loops, game.loops_per_second, player.name, player.handle,
+                player.race, player.human, player.result, player.league,
+                features[row : row + 1].to_bytes(),
             )  # fmt: skip
 
         return [played(row, player) for row, player in enumerate(game.players)]
@@ -109,7 +111,7 @@ def _rows(played: Sequence[Played], features: Features) -> list[dict[str, Any]]:
     for game, (minutes, raw, effective) in zip(
         played, np.nan_to_num(columns).tolist(), strict=True
     ):
-        reason = decline(mode=game.mode, human=game.human, minutes=minutes)
+        reason = decline(mode=game.mode, standard=game.standard, human=game.human, minutes=minutes)
         pace = game.loops_per_second / SECOND
         rows.append(
             {

@@ -128,7 +128,9 @@ class Ladder:
         return replace(
             ladder,
             mass=_calibrated_mass(chances, league, weights, coverage),
-            combined_mass=_calibrated_mass(together, league[first], 1.0 * (games > 1), coverage),
+            combined_mass=_calibrated_mass(
+                together, league[first], (games > 1).astype(float), coverage
+            ),
         )
 
 

@@ -24,6 +24,7 @@ BUILD_ORDER_MINUTES = 8
 _SAME_ROUND_SECONDS = 10
 # From an order to its result, with time in the queue.
 _LONGEST_WAIT = round(3 * MINUTE)
+_LONGEST_MORPH = round(1.3 * MINUTE)
 _MAX_STEPS = 60
 _NOT_BUILT = ("Creep Tumor", "Auto", "Point Defense", "KD8", "Oracle", "Stasis", "Interceptor")
 
@@ -140,6 +141,8 @@ def _begun(game: Game, player: Player) -> Iterator[tuple[int, int, str]]:
         name, due = strings[index], loop + _LONGEST_WAIT
         if kind == Kind.RESEARCH or "Level" in name:
             count = 1 - counted[name]
+        elif kind == Kind.UPGRADE:
+            due = loop + _LONGEST_MORPH
         if results is not None and due < game.loops:
             count = min(count, bisect(results[name], due) - counted[name])
         counted[name] += max(count, 0)

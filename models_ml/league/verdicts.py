@@ -45,7 +45,9 @@ def judge(
     verdicts = {}
     for row, player in enumerate(game.players):
         own = features[row : row + 1]
-        reason = decline(mode=game.mode, human=player.human, minutes=own.minutes[0])
+        reason = decline(
+            mode=game.mode, standard=game.standard, human=player.human, minutes=own.minutes[0]
+        )
         league = recorded[row] if recorded else player.league
         verdicts[player.number] = (
             Verdict(reason=reason)

@@ -84,6 +84,7 @@ def _report(
                 "list": row and row.id,
                 "name": player.name,
                 "race": player.race,
+                "team": player.team,
                 "human": player.human,
                 "result": player.result,
                 "replay_league": LEAGUES[player.league - 1] if player.league else None,

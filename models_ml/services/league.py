@@ -91,8 +91,9 @@ def player_history(stored_list: StoredList) -> dict[str, Any]:
     played = [
         Played(
             row.replay.sha256, row.list_hash, row.replay.played_at, row.replay.map_name,
-            row.replay.mode, row.replay.loops, row.replay.loops_per_second, row.name, row.handle,
-            row.race, row.human, row.result, row.league, content, row.replay_id, row.id,
+            row.replay.mode, row.replay.standard, row.replay.loops, row.replay.loops_per_second,
+            row.name, row.handle, row.race, row.human, row.result, row.league, content,
+            row.replay_id, row.id,
         )
         for row, content in zip(rows, league_features.contents_of(rows), strict=True)
     ]  # fmt: skip

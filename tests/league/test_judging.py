@@ -89,6 +89,10 @@ def test_it_declines_with_the_reason(options, code):
     assert (verdict.league, verdict.reason.code) == (None, code)
 
 
+def test_a_game_whose_names_are_unsure_is_declined():
+    assert judge(replace(game(), standard=False))[1].reason.code == "unsure_names"
+
+
 def test_a_computer_and_its_opponent_are_declined():
     human, other = game().players
     computer = replace(other, human=False, actions=ActionList.from_rows([]))
