@@ -88,7 +88,7 @@ class Batches(PredictionView):
     def post(self, request: Request) -> Response:
         """Predict many replays as a job: uploads first, then stored ones.
 
-        Follow it at `jobs/{id}/`, and read its results at `predict/batches/{id}/`.
+        Follow it at `jobs/{id}/`, and read its results at `predict/batches/{id}/` within a week.
         """
         sent = self.valid(BatchSerializer)
         files, ids = sent.get("replay", []), sent.get("replay_ids", [])

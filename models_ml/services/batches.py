@@ -3,6 +3,7 @@
 import json
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import timedelta
 from functools import partial
 from typing import Any
 
@@ -10,6 +11,7 @@ from django.contrib.auth.models import User
 from django.core.files.base import File
 from django.core.files.storage import default_storage
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from annotations.models import Job, Project, Replay
 from annotations.replays import find_in_upload
@@ -22,6 +24,7 @@ TASK = "models_ml.predict"
 MOST_BYTES = uploads.MAX_ZIP_BYTES
 MOST_WAITING = 10
 SAVE_EVERY = 20
+KEPT_FOR = timedelta(days=7)
 
 
 def start(
@@ -58,6 +61,8 @@ def start(
 
 
 def run(job: Job) -> dict[str, object]:
+    # Results are bulky, so each batch clears away the old ones.
+    Job.objects.filter(task=TASK, finished_at__lt=timezone.now() - KEPT_FOR).delete()
     predictor, stored = Predictor.of(job.project, **job.payload["options"]), results_of(job)
     total, done, pending = sum(1 for _ in _work(job, predictor)), stored.count(), []
     for position, predict in enumerate(_work(job, predictor)):

@@ -6,12 +6,14 @@ from functools import partial
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import Max
 
 from annotations.models import Job, Project
 from annotations.services import jobs
 from annotations.services.errors import NotFound, Refused
 from annotations.services.labels import LabelSet
-from models_ml.models import Evaluation, LiveModel, ModelKind, ModelVersion
+from models_ml.league.features import VERSION as FEATURES_VERSION
+from models_ml.models import Evaluation, LeagueFeatures, LiveModel, ModelKind, ModelVersion
 from models_ml.reports import part
 from models_ml.services import league_features, ranking, training_data, versions
 
@@ -44,7 +46,7 @@ def retrain_soon(project: Project) -> None:
 
 def rebuild_if_stale(project: Project) -> None:
     """Has a worker measure the lists whose league features an older release stored."""
-    if league_features.stale(project).exists():
+    if LeagueFeatures.objects.filter(project=project, version__lt=FEATURES_VERSION).exists():
         _enqueue(REBUILD, "Rebuild the league features", project, {"kind": "league"}, "rebuild")
 
 
@@ -79,9 +81,10 @@ def steer(*, project: Project, kind: str, action: str, version: str = "") -> Liv
 
 def current_jobs(project: Project, kind: str) -> list[Job]:
     """The latest job of each sort for this kind of model, if it is unfinished or failed."""
-    own = project.jobs.filter(payload__kind=kind)
-    latest = (own.filter(task=task).first() for task in (TRAIN, EVALUATE, REBUILD))
-    return [job for job in latest if job and job.state not in (Job.State.DONE, Job.State.CANCELLED)]
+    own = project.jobs.filter(task__in=(TRAIN, EVALUATE, REBUILD), payload__kind=kind)
+    latest = own.order_by().values_list("task").annotate(last=Max("id"))
+    shown = Job.objects.filter(id__in=[last for _, last in latest])
+    return list(shown.exclude(state__in=(Job.State.DONE, Job.State.CANCELLED)))
 
 
 def evaluation_in(project: Project, evaluation_id: int) -> Evaluation:

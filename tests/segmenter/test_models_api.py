@@ -5,6 +5,7 @@ import zipfile
 
 import pytest
 
+from models_ml.models import LeagueFeatures
 from models_ml.segmenter.crf import Crf
 from tests import factories
 from tests.jobs import run_queued
@@ -98,3 +99,12 @@ def test_the_pages(api, owner, teammate, project, replay, worker_label):
     assert "<b>W" not in page
     assert "rules is live." in client.post(url, {"action": "rollback"}, follow=True).text
     assert "Live: starter" in client.get(f"{url}league/").text
+
+
+def test_the_league_page_has_old_features_rebuilt(api, owner, project, replay):
+    url = f"/projects/{project.id}/models/league/"
+    assert "Rebuild" not in api(owner).get(url).text
+    LeagueFeatures.objects.update(version=0)
+    assert "Rebuild the league features" in api(owner).get(url).text
+    run_queued()
+    assert not LeagueFeatures.objects.filter(version=0).exists()

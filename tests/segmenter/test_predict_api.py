@@ -1,9 +1,11 @@
 import io
 import json
 import zipfile
+from datetime import timedelta
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
 
 from annotations.models import Job
 from annotations.services import tokens
@@ -169,3 +171,14 @@ def test_a_batch_resumes_with_the_models_that_it_began_with(client, project, rep
     assert batches.run(job) == {"count": 2, "failed": 0}
     assert BatchResult.objects.count() == 2
     assert BatchResult.objects.get(position=0) == kept
+
+
+def test_a_batch_clears_away_those_that_ended_over_a_week_ago(client, replay):
+    def batch(ended_days_ago):
+        job = client.post(f"{URL}batches/", {"replay_ids": [replay.id]}).json()["id"]
+        run_queued()
+        Job.objects.filter(id=job).update(finished_at=timezone.now() - timedelta(ended_days_ago))
+        return job
+
+    jobs = [batch(8), batch(6), batch(0)]
+    assert sorted(BatchResult.objects.values_list("job", flat=True)) == jobs[1:]
