@@ -65,10 +65,9 @@ def when_orphaned(act: Callable[[], object]) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def exit_on_signals() -> None:
-    """Turns a request to stop into SystemExit, so that clean-up runs."""
+def when_told_to_stop(act: Callable[[], object]) -> None:
     for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
         number = getattr(signal, name, None)
         # Under nohup the hang-up is ignored on purpose.
         if number and not (name == "SIGHUP" and signal.getsignal(number) == signal.SIG_IGN):
-            signal.signal(number, lambda *_: sys.exit(0))
+            signal.signal(number, lambda *_: act())

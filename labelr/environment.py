@@ -5,6 +5,7 @@ import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import SplitResult, urlsplit
 
@@ -38,6 +39,11 @@ def url(name: str, pattern: str, example: str) -> SplitResult | None:
     except ValueError:
         raise ImproperlyConfigured(f"{name} must be {expected}.") from None
     return parts if parts.scheme else None
+
+
+def require(package: str, setting: str, extra: str) -> None:
+    if not find_spec(package):
+        raise ImproperlyConfigured(f'{setting} needs {package}. Install Labelr as ".[{extra}]".')
 
 
 def data_folder() -> Path:

@@ -12,6 +12,8 @@ from django.core.signals import got_request_exception
 from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
+from django.urls import reverse
+from django_htmx.http import HttpResponseClientRefresh
 
 from annotations.api.errors import body
 from annotations.services import health, metrics
@@ -101,6 +103,8 @@ def explain_errors(get_response: Handler) -> Handler:
             response["Retry-After"] = 5
         elif status == 301 and request.method not in ("GET", "HEAD"):
             response.status_code = 308  # A client would follow 301 with a GET, and lose its body.
+        elif status == 302 and "HX-Request" in request.headers and is_to_login(response):
+            response = HttpResponseClientRefresh()  # Else htmx puts the login page in a panel.
         elif status >= 400 and request.path.startswith("/api/") and not is_json(response):
             known = HTTPStatus(status)
             code, message = PLAIN_ERRORS.get(status, (known.name.lower(), f"{known.description}."))
@@ -108,6 +112,10 @@ def explain_errors(get_response: Handler) -> Handler:
         return response
 
     return middleware
+
+
+def is_to_login(response: HttpResponse) -> bool:
+    return response["Location"].startswith(reverse("login"))
 
 
 def is_json(response: HttpResponse) -> bool:

@@ -121,12 +121,17 @@ STORAGES: dict[str, dict[str, Any]] = {
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 if bucket := env.text("LABELR_S3_BUCKET", r"[a-z0-9][a-z0-9.-]{2,62}", "a bucket's bare name"):
+    env.require("boto3", "LABELR_S3_BUCKET", extra="s3")
+    from botocore.config import Config  # type: ignore[import-untyped]
+
     endpoint = env.url("LABELR_S3_ENDPOINT", r"https?://.+", "https://s3.example.org")
     STORAGES["default"] = {
         "BACKEND": "storages.backends.s3.S3Storage",
         "OPTIONS": {
             "bucket_name": bucket,
             "endpoint_url": endpoint and endpoint.geturl(),
+            # By default a store that is down would hold a request for minutes.
+            "client_config": Config(connect_timeout=3, retries={"max_attempts": 2}),
             "max_memory_size": 16 * 2**20,
         },
     }

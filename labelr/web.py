@@ -5,6 +5,7 @@ import errno
 import gc
 import hashlib
 import ipaddress
+import json
 import socket
 import sys
 from pathlib import Path
@@ -14,12 +15,37 @@ from django.apps import apps
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
+from waitress.channel import HTTPChannel
 from waitress.server import create_server
+from waitress.task import ErrorTask
 
+from annotations.api.errors import body
 from annotations.replays import warm_up
 from annotations.services.errors import Refused
 
 M_ARENA_MAX = -8
+
+
+class JsonErrorTask(ErrorTask):
+    """Gives the API's error shape to the requests that waitress refuses before Django sees them."""
+
+    def execute(self) -> None:
+        error: Any = self.request.error
+        code, message = "bad_request", f"{error.reason}: {error.body}"
+        if error.code == 413:
+            limit = settings.MAX_REQUEST_BYTES >> 30
+            code, message = "too_large", f"A request may hold at most {limit} GB."
+        elif error.code == 500:
+            code = "internal_error"
+        content = json.dumps(body(code, message)).encode()
+        self.status, self.content_length = f"{error.code} {error.reason}", len(content)
+        self.response_headers += [("Content-Type", "application/json"), ("Connection", "close")]
+        self.close_on_finish = True
+        self.write(content)
+
+
+class Channel(HTTPChannel):
+    error_task_class = JsonErrorTask
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -85,7 +111,7 @@ def server(listener: socket.socket, threads: int) -> Any:
         "trusted_proxy": "*",
         "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
     }
-    return create_server(
+    made: Any = create_server(
         application,
         sockets=[listener],
         threads=threads,
@@ -98,3 +124,5 @@ def server(listener: socket.socket, threads: int) -> Any:
         max_request_body_size=settings.MAX_REQUEST_BYTES,
         **(proxy if settings.HTTPS else {}),
     )
+    made.channel_class = Channel
+    return made

@@ -4,10 +4,9 @@ A job that crashes, leaks or hangs therefore harms no other, and a cancelled one
 """
 
 import logging
-import os
-import signal
 import subprocess
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -116,7 +115,7 @@ def keep(lanes: Sequence[Lane], stopping: threading.Event, alive_file: Path | No
             for lane in lanes:
                 lane.tend()
             leases.sweep()
-            if alive_file and all(lane.is_alive() for lane in lanes):
+            if alive_file:
                 with suppress(OSError):
                     alive_file.touch()
         stopping.wait(leases.beat_seconds())
@@ -134,8 +133,8 @@ def keep_tidy(stopping: threading.Event) -> None:
 def work(queues: Sequence[str], alive_file: Path | None = None) -> None:
     """Works until the process is told to stop, then gives its jobs back."""
     stopping = threading.Event()
-    children.exit_on_signals()
-    children.when_orphaned(lambda: os.kill(os.getpid(), signal.SIGTERM))
+    children.when_told_to_stop(stopping.set)
+    children.when_orphaned(stopping.set)
     lanes = {queue: Lane(queue, stopping) for queue in queues}
 
     @app.task(name=RUN_JOB, ignore_result=True)
@@ -161,9 +160,10 @@ def work(queues: Sequence[str], alive_file: Path | None = None) -> None:
         for thread in threads:
             thread.start()
         log.info("Worker ready", extra={"queues": ",".join(lanes)})
-        while all(thread.is_alive() for thread in threads):
-            stopping.wait(0.5)
-        raise SystemExit("A part of the worker has stopped, so the whole worker stops.")
+        while all(thread.is_alive() for thread in threads) and not stopping.is_set():
+            time.sleep(0.2)  # Not `stopping.wait`, whose lock a signal's handler needs.
+        if not stopping.is_set():
+            raise SystemExit("A part of the worker has stopped, so the whole worker stops.")
     finally:
         stopping.set()
         for lane in lanes.values():

@@ -1,6 +1,7 @@
 """Writes and reads the zip of a backup."""
 
 import json
+import os
 import re
 import shutil
 import tempfile
@@ -84,6 +85,8 @@ def back_up(target: Path) -> Contents:
             archive.write(database, DATABASE, ZIP_DEFLATED, compresslevel=1)
             about = {"format": FORMAT, "made_at": timezone.now().isoformat(), **vars(found)}
             archive.writestr(MANIFEST, json.dumps(about))
+        with draft.open("r+b") as written:
+            os.fsync(written.fileno())
         draft.replace(target)
     return found
 

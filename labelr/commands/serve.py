@@ -1,6 +1,7 @@
 """`labelr serve`: the web server, with a worker of its own."""
 
 import socket
+import sys
 from contextlib import nullcontext
 
 import click
@@ -35,7 +36,7 @@ def command(host: str, port: int, threads: int, no_worker: bool) -> None:
     from annotations.services import accounts
     from labelr import children, embedded, web
 
-    children.exit_on_signals()
+    children.when_told_to_stop(sys.exit)
     listener = web.listen(host, port)
     boot.start()
     click.echo(f"Starting Labelr on the data in {settings.DATA_DIR}")

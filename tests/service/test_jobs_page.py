@@ -58,3 +58,8 @@ def test_only_old_files_that_no_job_waits_for_are_cleared(project):
     jobs.enqueue(task="t", queue="imports", title="t", project=project, payload={"f": [names[0]]})
     housekeeping.tidy()
     assert [default_storage.exists(name) for name in names] == [True, True, False, False]
+
+
+def test_polling_after_the_login_has_expired_reloads_the_page(api, job):
+    answer = api().get(f"/jobs/{job.id}/progress/", headers={"HX-Request": "true"})
+    assert (answer["HX-Refresh"], answer.content) == ("true", b"")

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from tests.processes import wait_for
+from tests.servers import S3
 from tests.service.lab import ok, sha256, wait_until_gone
 
 pytestmark = pytest.mark.processes
@@ -95,6 +96,16 @@ def test_cancelling_frees_a_worker_from_a_job_that_hangs(deployed):
     wait_until_gone([hanging])
     lab.assert_holds_once([1])
     assert lab.ended(job)["state"] == "cancelled"
+
+
+def test_an_upload_is_not_acknowledged_while_the_file_store_is_down(lab):
+    with S3() as store:
+        lab.env |= store.new_bucket()
+        lab.serve("--no-worker")
+        assert readiness(lab) == (200, "ok")
+    assert problem(lab.send(0)) == (503, "storage_unavailable")
+    assert readiness(lab) == (503, "down")
+    assert lab.get("jobs/")["count"] == 0
 
 
 @pytest.fixture

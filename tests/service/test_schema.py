@@ -29,7 +29,8 @@ made = world.build()
 # The owner of the draft, job and token, raised so that no operation stops at a refusal.
 made.annotator.is_superuser = True
 made.annotator.save()
-print(json.dumps([tokens.create(user=made.annotator, name="Fuzzing")[1], made.ids, made.project.name]))
+token = tokens.create(user=made.annotator, name="Fuzzing")[1]
+print(json.dumps([token, made.ids, made.project.name]))
 """
 
 

@@ -1,6 +1,9 @@
 """`labelr serve` as its user meets it."""
 
+import json
 import re
+from contextlib import closing
+from http.client import HTTPConnection
 
 import pytest
 
@@ -21,6 +24,10 @@ def test_the_first_start_prints_a_link_that_makes_the_admin_once(lab):
 
     busy = lab.run("serve", "--port", lab.port, check=False)
     assert busy.returncode == 1 and busy.stderr.startswith(f"Error: Port {lab.port} is in use.")
+
+    with closing(HTTPConnection("127.0.0.1", lab.port)) as raw:
+        raw.request("POST", "/api/v1/replays/", headers={"Content-Length": 2**31})
+        assert json.load(raw.getresponse())["error"]["code"] == "too_large"
 
     token = lab.run("token", "ada", "--prediction-only").stdout
     assert re.fullmatch(r"\w{64}\n", token)
