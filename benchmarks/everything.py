@@ -19,22 +19,24 @@ SMALL = 20
 LIMITS_MS = {"page": 200, "api": 200}
 
 
-def measure(folder: Path, size: int) -> dict[str, dict]:
+def measure(folder: Path, size: int, web_only: bool) -> dict[str, dict]:
     with Site(folder / str(size)) as site:
         site.env |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder / "pyc")}
         if not (site.folder / "built").exists():
             site.python("-m", "benchmarks.everything_project", size)
             (site.folder / "built").touch()
         site.serve("--no-worker")
-        return json.loads(site.python("-m", "benchmarks.everything_calls", site.url).stdout)
+        calls = site.python("-m", "benchmarks.everything_calls", site.url, web_only)
+        return json.loads(calls.stdout)
 
 
 @click.command()
 @click.option("--large", default=50_000, show_default=True, help="Replays; 50,000 need 4 GB.")
 @click.option("--keep", type=click.Path(path_type=Path), help="Build the projects here, once.")
-def main(large, keep):
+@click.option("--web-only", is_flag=True, help="Leave out the commands and functions.")
+def main(large, keep, web_only):
     with nullcontext(keep) if keep else tempfile.TemporaryDirectory() as folder:
-        small, big = (measure(Path(folder).resolve(), size) for size in (SMALL, large))
+        small, big = (measure(Path(folder).resolve(), size, web_only) for size in (SMALL, large))
     print(f"Median ms and queries, at {SMALL} and {large:,} replays. ! is over its limit.")
     print(f"{'':8}{'':58}{'small':>8}{'large':>8}{'ratio':>7}{'queries':>10}")
     for name in sorted(big, key=lambda name: -big[name]["ms"]):

@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import os
 import statistics
 import subprocess
 import sys
@@ -61,6 +60,7 @@ class Web:
 
         if self.http.get(path, allow_redirects=False).status_code == 405:
             return
+        self.local.get(path)  # The server, too, is timed with its caches filled.
         with CaptureQueriesContext(connection) as queries:
             self.local.get(path)
         kind = "stream" if streamed else "api" if path.startswith("/api/") else "page"
@@ -192,7 +192,7 @@ def time_functions(project, files, annotations):
     timed("python", "agreement.report", lambda: agreement.report(records).headline.fleiss_kappa)
 
 
-def main(url, folder):
+def main(url, web_only, folder):
     from django.contrib.auth.models import User
 
     from annotations.services import files as storage
@@ -214,7 +214,7 @@ def main(url, folder):
     web = Web(url, admin)
     time_reads(web, project, games)
     time_writes(web, project, games, files)
-    if not os.environ.get("WEB_ONLY"):
+    if not web_only:
         time_commands(files, folder)
         time_functions(project, files, folder / "annotations.csv")
     print(json.dumps(results))
@@ -223,4 +223,4 @@ def main(url, folder):
 if __name__ == "__main__":
     boot.start()
     with tempfile.TemporaryDirectory() as scratch:
-        main(sys.argv[1], Path(scratch))
+        main(sys.argv[1], sys.argv[2] == "True", Path(scratch))

@@ -41,5 +41,5 @@ class Job(models.Model):
         ordering = ["-id"]
         indexes = [
             models.Index(fields=["state", "queue"]),
-            models.Index(fields=["project", "task", "state"]),
+            models.Index(fields=["project", "task", "state", "key"]),
         ]

@@ -38,6 +38,8 @@ class Replay(models.Model):
         indexes = [
             models.Index(fields=["project", "map_name"]),
             models.Index(fields=["project", "matchup"]),
+            models.Index(fields=["project", "league"]),
+            models.Index(fields=["project", "loops"]),
             models.Index(fields=["project", "build", "version"]),
             models.Index(fields=["project", "played_at"]),
             models.Index(fields=["project", "state"]),

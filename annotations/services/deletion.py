@@ -1,11 +1,11 @@
 """Deleting replays and projects, after saying what work would go with them."""
 
+from collections import Counter
 from dataclasses import asdict, dataclass
 from functools import partial
 
-from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from annotations.models import Annotation, Project, Replay, Submission
 from annotations.models.work import Kind
@@ -28,17 +28,19 @@ class Losses:
 
 
 def losses(replays: QuerySet[Replay]) -> Losses:
-    on_these = Q(stored_list__replay__in=replays.order_by().values("id"))
-    submitted = Submission.objects.filter(on_these)
+    on_these = Exists(replays.filter(id=OuterRef("stored_list__replay")))
+    submitted = Submission.objects.filter(on_these).exclude(kind=Kind.MACHINE)
+    work = list(submitted.values_list("kind", "author__username"))
     edited = Annotation.objects.filter(on_these, version__gt=1)
     drafts = edited.exclude(state=Annotation.State.SUBMITTED)
-    authors = Q(id__in=submitted.values("author")) | Q(id__in=drafts.values("author"))
+    drafters = list(drafts.values_list("author__username", flat=True))
+    kinds = Counter(kind for kind, _ in work)
     return Losses(
         replays=replays.count(),
-        submissions=submitted.filter(kind=Kind.SUBMISSION).count(),
-        gold=submitted.filter(kind=Kind.GOLD).count(),
-        drafts=drafts.count(),
-        people=sorted(User.objects.filter(authors).values_list("username", flat=True)),
+        submissions=kinds[Kind.SUBMISSION],
+        gold=kinds[Kind.GOLD],
+        drafts=len(drafters),
+        people=sorted({*drafters, *(name for _, name in work)}),
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import django_filters as filters
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, OrderBy, Q, QuerySet
 
 from annotations.models import Annotation, Project, Replay
 from annotations.models.work import Kind
@@ -73,9 +73,11 @@ class ReplayFilter(filters.FilterSet):  # type: ignore[misc]
         return replays.filter((run & Q(state=state)) | (~run & theirs))
 
     def sorted_by(self, replays: QuerySet[Replay], _: str, sort: str) -> QuerySet[Replay]:
-        field = F(SORTS[sort.lstrip("-")])
-        order = field.desc if sort.startswith("-") else field.asc
-        return replays.order_by(order(nulls_last=(sort.lstrip("-") != "added") or None), "-id")
+        field, falling = SORTS[sort.lstrip("-")], sort.startswith("-")
+        # One direction throughout, so that an index can give the order.
+        gaps_last = field in ("played_at", "league") or None
+        order = OrderBy(F(field), descending=falling, nulls_last=gaps_last)
+        return replays.order_by(order, "-id" if falling else "id")
 
 
 def fetch(ids: list[int]) -> list[Replay]:

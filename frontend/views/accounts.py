@@ -74,7 +74,7 @@ class ResetPassword(views.PasswordResetConfirmView):
 
 urlpatterns = [
     path("login/", Login.as_view(), name="login"),
-    path("logout/", views.LogoutView.as_view(), name="logout"),
+    path("logout/", login_not_required(views.LogoutView.as_view()), name="logout"),
     path("join/<token>/", join, name="join"),
     path("password/", ChangePassword.as_view(), name="password-change"),
     path("password/<uidb64>/<token>/", ResetPassword.as_view(), name="password-reset"),

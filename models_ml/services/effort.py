@@ -8,7 +8,6 @@ from django.db.models import Min
 
 from annotations.models import Project, Submission
 from annotations.models.work import Kind
-from annotations.services.tally import batches
 
 MOST_POINTS = 30
 MOST_SUBMISSIONS = 6000
@@ -33,13 +32,8 @@ def stretches(project: Project) -> list[Stretch]:
     ids = sorted(firsts.values_list("first", flat=True))
     # A long history is sampled evenly.
     step = len(ids) // MOST_SUBMISSIONS + 1
-    rows = [
-        row
-        for batch in batches(ids[::step], 900)
-        for row in Submission.objects.filter(id__in=batch).values_list(
-            "created_at", "corrections", "active_seconds"
-        )
-    ]
+    sample = Submission.objects.filter(id__in=ids[::step])
+    rows = list(sample.values_list("created_at", "corrections", "active_seconds"))
     size, found = -(-len(rows) // MOST_POINTS) or 1, []
     for start in range(0, len(rows), size):
         run = rows[start : start + size]

@@ -16,7 +16,7 @@ def reading(read, write):
 ROUTES = {
     # Pages
     "login": ANYONE,
-    "logout": USERS,
+    "logout": ANYONE,
     "join": ANYONE,
     "password-reset": ANYONE,
     "home": USERS,
