@@ -3,6 +3,7 @@
 python -m benchmarks.league_speed [--replays 46000]. All times are CPU time.
 """
 
+import gc
 import os
 import tempfile
 import time
@@ -73,6 +74,9 @@ def at_scale(paths, replays):
         "game report": [reverse("report", args=[each.replay.id]) for each in stored],
         "player page, 1,000 games": [reverse("player", args=[regular.id])] * 10,
     }
+    # A server has not loaded sc2reader's games or scikit-learn, so its collector is not slowed.
+    gc.collect()
+    gc.freeze()
     for name, urls in pages.items():
         assert client.get(urls[0]).status_code == 200
         times = [seconds(client.get, url) * 1000 for url in urls]
