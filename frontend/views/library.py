@@ -18,8 +18,8 @@ PAGE_SIZE = 50
 FILTERS = ("q", "matchup", "league", "version", "map", "state")
 # Title, sort order, CSS class.
 COLUMNS = [
-    ("Map", "map", ""),
-    ("Players", "", ""),
+    ("Map (opens the report)", "map", ""),
+    ("Players (open in the editor)", "", ""),
     ("Matchup", "matchup", ""),
     ("League", "league", ""),
     ("Length", "length", "num"),
