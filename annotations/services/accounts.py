@@ -5,9 +5,9 @@ import secrets
 from datetime import timedelta
 
 from django.contrib.auth.models import User
-from django.contrib.auth.tokens import default_token_generator
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import urlsafe_base64_encode
@@ -100,10 +100,25 @@ def accept(*, invitation: Invitation, user: User) -> Project:
     return project
 
 
+class _ResetTokens(PasswordResetTokenGenerator):
+    """A link ends when the account's roles, or its projects' admins, change.
+
+    Otherwise its maker could keep it back until it opens more than they may have.
+    """
+
+    def _make_hash_value(self, user: User, timestamp: int) -> str:
+        around = Membership.objects.filter(project__in=user.memberships.values("project"))
+        roles = around.filter(Q(user=user) | Q(role=Membership.Role.ADMIN))
+        return f"{super()._make_hash_value(user, timestamp)}{list(roles.values_list('id', 'role'))}"
+
+
+reset_tokens = _ResetTokens()
+
+
 def reset_path(user: User) -> str:
     """A link that sets the account's password, once."""
     uid = urlsafe_base64_encode(str(user.pk).encode())
-    return reverse("password-reset", args=[uid, default_token_generator.make_token(user)])
+    return reverse("password-reset", args=[uid, reset_tokens.make_token(user)])
 
 
 def reset_path_by(admin: access.Visitor, user: User) -> str:

@@ -35,7 +35,7 @@ def set_role(*, membership: Membership, role: str) -> Membership:
     if role not in Membership.Role.values:
         raise Refused("invalid", "The role must be annotator or admin.")
     if role != Membership.Role.ADMIN:
-        _keep_an_admin(membership)
+        _step_down(membership)
     membership.role = role
     membership.save()
     return membership
@@ -44,7 +44,7 @@ def set_role(*, membership: Membership, role: str) -> Membership:
 @transaction.atomic
 def remove(*, membership: Membership) -> None:
     """Take the person out. Their work stays, and the lists that they hold go back to the queue."""
-    _keep_an_admin(membership)
+    _step_down(membership)
     held = membership.project.annotations.filter(author=membership.user, state__in=tally.HOLDING)
     list_ids = list(held.values_list("stored_list", flat=True))
     held.update(state=Annotation.State.LAPSED, lapses_at=None)
@@ -52,10 +52,12 @@ def remove(*, membership: Membership) -> None:
     membership.delete()
 
 
-def _keep_an_admin(leaving: Membership) -> None:
+def _step_down(leaving: Membership) -> None:
     projects.lock(leaving.project)
+    if leaving.role != Membership.Role.ADMIN:
+        return
     others = leaving.project.memberships.filter(role=Membership.Role.ADMIN).exclude(id=leaving.id)
-    if leaving.role == Membership.Role.ADMIN and not (
-        others.exists() or User.objects.filter(is_superuser=True).exists()
-    ):
+    if not (others.exists() or User.objects.filter(is_superuser=True).exists()):
         raise Refused("last_admin", "The project needs an admin. Make someone else one first.")
+    # They may hold any of these links, and could come back through it.
+    leaving.project.invitations.all().delete()

@@ -66,6 +66,7 @@ class ChangePassword(SuccessMessageMixin, views.PasswordChangeView):  # type: ig
 
 class ResetPassword(views.PasswordResetConfirmView):
     template_name = TEMPLATE
+    token_generator = accounts.reset_tokens
     success_url = reverse_lazy("home")
     post_reset_login = True
     post_reset_login_backend = BACKEND

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from annotations.models import Invitation
 from annotations.services import accounts, members
-from tests.factories import PASSWORD
+from tests.factories import PASSWORD, member
 
 pytestmark = pytest.mark.django_db
 
@@ -108,3 +108,29 @@ def test_the_last_admin_stays(api, project, owner, teammate):
     assert api(owner).delete(f"{url}{owner.id}/").json()["error"]["code"] == "last_admin"
     assert api(owner).put(f"{url}{teammate.id}/", {"role": "admin"}).json()["role"] == "admin"
     assert api(owner).delete(f"{url}{owner.id}/").status_code == 204
+
+
+def works(api, path):
+    return "has been used" not in api().get(path, follow=True).text
+
+
+def test_a_reset_link_that_was_kept_back_gains_no_later_rights(api, owner, teammate, outsider):
+    path = accounts.reset_path_by(owner, teammate)
+    assert works(api, path)
+    members.join(project=outsider.memberships.get().project, user=teammate, role="admin")
+    assert not works(api, path)
+
+
+@pytest.mark.parametrize("method", ["put", "delete"])
+def test_links_are_no_way_back_for_a_former_admin(method, api, project, owner):
+    former = member(project, "former", "admin")
+    kept = accounts.invite(project=project, role="admin"), accounts.reset_path_by(former, owner)
+    url = f"/api/v1/projects/{project.id}/members/{former.id}/"
+    assert getattr(api(owner), method)(url, {"role": "annotator"}).status_code < 300
+    assert [works(api, path) for path in kept] == [False, False]
+
+
+def test_links_outlast_the_coming_and_going_of_annotators(api, project, owner, teammate):
+    kept = accounts.invite(project=project, role="admin"), accounts.reset_path_by(owner, teammate)
+    members.remove(membership=member(project, "guest").memberships.get())
+    assert [works(api, path) for path in kept] == [True, True]
