@@ -12,6 +12,9 @@ def validate(row: Model, *fields: str) -> None:
     """Check these fields of the row against their limits."""
     try:
         row.clean_fields(exclude={field.name for field in row._meta.fields} - set(fields))
+        for name in fields:
+            if "\0" in str(getattr(row, name)):  # PostgreSQL cannot store it.
+                raise ValidationError({name: "Null characters are not allowed."})
     except ValidationError as error:
         problems = (f"{name}: {' '.join(texts)}" for name, texts in error.message_dict.items())
         raise Refused("invalid", " ".join(problems), error.message_dict) from None

@@ -94,3 +94,16 @@ def test_a_guides_markup_stays_text(api, project, owner):
     assert "<strong>bold</strong>" in page
     assert 'href="javascript' not in page
     assert 'src="http' not in page
+
+
+@pytest.mark.parametrize(
+    ("page", "form"),
+    [
+        ("settings/labels", {"action": "create", "name": "SCOUT", "description": "a\0b"}),
+        ("guide/edit", {"text": "a\0b", "based_on": 1}),
+    ],
+)
+def test_a_form_with_a_nul_is_refused_on_any_database(page, form, api, project, owner):
+    response = api(owner).post(f"/projects/{project.id}/{page}/", form, format="multipart")
+    assert "Null characters" in response.text
+    assert (project.labels.count(), project.guides.count()) == (10, 1)
