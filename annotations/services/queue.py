@@ -58,6 +58,10 @@ def touch(annotation: Annotation) -> None:
 @transaction.atomic
 def skip(*, annotation: Annotation, reason: str) -> None:
     """Give the list back, for others only. The draft is kept."""
+    projects.lock(annotation.project)
+    annotation.refresh_from_db(fields=["state"])
+    if annotation.kind == Kind.GOLD or annotation.state == State.SUBMITTED:
+        raise Refused("cannot_skip", "Only a list that is waiting for your labels can be skipped.")
     annotation.skip_reason = reason.strip()
     if not annotation.skip_reason:
         raise Refused("invalid", "Say why you skip this list, so that an admin can act on it.")
@@ -67,12 +71,15 @@ def skip(*, annotation: Annotation, reason: str) -> None:
     tally.recount([annotation.stored_list_id])
 
 
-@transaction.atomic
 def lapse_claims(project: Project) -> None:
     overdue = project.annotations.filter(state=State.DRAFT, lapses_at__lt=timezone.now())
-    if list_ids := list(overdue.values_list("stored_list", flat=True)):
-        overdue.filter(stored_list__in=list_ids).update(state=State.LAPSED, lapses_at=None)
-        tally.recount(list_ids)
+    # Asked outside a transaction, which on SQLite would wait for every writer.
+    if overdue.exists():
+        with transaction.atomic():
+            projects.lock(project)
+            list_ids = list(overdue.values_list("stored_list", flat=True))
+            overdue.update(state=State.LAPSED, lapses_at=None)
+            tally.recount(list_ids)
 
 
 def _open_to(project: Project, user: User) -> QuerySet[StoredList]:
