@@ -44,17 +44,20 @@ def _assign(project: Project, stored_list: StoredList, user: User, blank: bool) 
     key = {"stored_list": stored_list, "author": user, "kind": Kind.SUBMISSION}
     annotation = Annotation.objects.select_for_update().filter(**key).first()
     annotation = annotation or Annotation(project=project, **key)
+    earlier = project.submissions.filter(latest=True, **key).first()
+    before = annotation.segments
     if blank:
-        earlier = project.submissions.filter(latest=True, **key).first()
         submitted = earlier and np.array_equal(
             unpack_spans(earlier.spans), working.spans_of(annotation.segments)
         )
         if submitted or annotation.version == 1:
             annotation.segments = []
-            annotation.version += 1
             # Someone who has had this list's pre-label cannot be blind to it again.
-            before = annotation.started_from or (earlier and earlier.started_from)
-            annotation.started_from = before or BLANK
+            start = annotation.started_from or (earlier and earlier.started_from)
+            annotation.started_from = start or BLANK
+    elif earlier and annotation.started_from and not before:
+        annotation.segments = working.confirmed(unpack_spans(earlier.spans))
+    annotation.version += annotation.segments != before
     if annotation.state == Annotation.State.SUBMITTED:
         annotation.active_seconds = 0
     annotation.state, annotation.lapses_at = Annotation.State.ASSIGNED, None

@@ -13,6 +13,7 @@ from annotations.models import Annotation
 from annotations.services import (
     assignments,
     blindness,
+    deletion,
     hooks,
     members,
     opening,
@@ -200,6 +201,20 @@ def test_an_assignment_never_wipes_unsubmitted_edits(project, replay, teammate):
     chosen = {"list_ids": [draft.stored_list_id], "user_ids": [teammate.id]}
     assignments.assign(project=project, blank=True, **chosen)
     assert claim(project, teammate).segments == draft.segments[:1]
+
+
+def test_an_assignment_from_nothing_is_no_work_yet(project, replay, teammate):
+    chosen = {"list_ids": [replay.lists.first().id], "user_ids": [teammate.id]}
+    assignments.assign(project=project, blank=True, **chosen)
+    assert deletion.losses(project.replays.all()).work == 0
+
+
+def test_assigning_again_from_ones_own_work_brings_it_back(project, replay, teammate):
+    done = finish(claim(project, teammate))
+    chosen = {"list_ids": [done.stored_list_id], "user_ids": [teammate.id]}
+    assignments.assign(project=project, blank=True, **chosen)
+    assignments.assign(project=project, **chosen)
+    assert [row["end"] for row in claim(project, teammate).segments] == [done.stored_list.length]
 
 
 def test_the_assign_page(api, project, replay, owner, teammate, outsider):
