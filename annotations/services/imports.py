@@ -105,7 +105,7 @@ class _Import:
                 continue
             submission = _submission(record, spans, author)
             submission.stored_list = row
-            if record.started_from in (BLANK, UNKNOWN) and author:
+            if record.started_from in (BLANK, UNKNOWN) and record.kind == SUBMISSION and author:
                 submission.started_from = shown.get((row.id, author.id), record.started_from)
             line = submissions.line_of(submission)
             with self.problems.at(record.where):
@@ -120,11 +120,13 @@ class _Import:
         submissions.record(project=self.project, submissions=new)
 
     def _prelabels_shown(self) -> dict[tuple[int, int], str]:
-        """Work from elsewhere is not blind if its author had opened the list's pre-label here."""
-        opened = self.project.annotations.filter(kind=SUBMISSION)
-        rows = opened.exclude(started_from__in=["", BLANK, UNKNOWN]).order_by()
+        """Work from elsewhere is not blind if its author is known to have had a pre-label."""
         return {
-            row[:2]: row[2] for row in rows.values_list("stored_list", "author", "started_from")
+            (list_id, author): source
+            for work in (self.project.submissions.all(), self.project.annotations.all())
+            for list_id, author, source in work.filter(kind=SUBMISSION)
+            .exclude(started_from__in=["", BLANK, UNKNOWN])
+            .values_list("stored_list", "author", "started_from")
         }
 
     def _current(self, list_ids: set[int]) -> dict[tuple[object, ...], Submission]:

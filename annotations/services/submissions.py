@@ -55,8 +55,10 @@ def record(*, project: Project, submissions: Sequence[Submission]) -> None:
             closed.append(list_id)
             Annotation.objects.filter(id=copy_id, version=version).update(
                 segments=working.confirmed(unpack_spans(row.spans)),
+                comments=row.comments or F("comments"),
                 started_from=row.started_from,
                 state=Annotation.State.SUBMITTED,
+                skip_reason="",
                 lapses_at=None,
                 version=F("version") + 1,
             )

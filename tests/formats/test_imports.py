@@ -9,6 +9,7 @@ from django.urls import reverse
 
 from annotations.services import opening
 from annotations.services.errors import Conflict, Refused
+from tests import factories
 from tests.formats.conftest import exported, imported, stored_work
 
 HEADER = "replay,player,annotator,start,end,label,list_hash\n"
@@ -100,6 +101,20 @@ def test_work_is_not_blind_once_its_author_has_opened_the_prelabel(project, stor
     text = sheet(stored, f"1,teammate,0,{stored.length},MOVE,blank")
     imported(project, text.replace("list_hash", "started_from"))
     assert stored_work(project) == {("submission", "teammate", "rules", False)}
+
+
+def test_work_is_not_blind_if_it_replaces_prelabelled_work(project, stored, teammate):
+    factories.submitted(stored, teammate, started_from="crf:2")
+    text = sheet(stored, f"1,teammate,0,{stored.length},MINE,blank")
+    imported(project, text.replace("list_hash", "started_from"), replace=True)
+    assert stored_work(project) == {("submission", "teammate", "crf:2", False)}
+
+
+def test_imported_comments_reach_a_list_that_was_open(project, work, other, teammate):
+    copy = opening.open_annotation(stored_list=other.lists.first(), user=teammate)
+    imported(other, exported(project, "jsonl"), create_labels=True)
+    copy.refresh_from_db()
+    assert copy.comments == [{"action": 3, "text": "Ask colleague"}]
 
 
 @pytest.mark.parametrize(
