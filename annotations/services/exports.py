@@ -136,6 +136,8 @@ class _Source:
             if self.user and (predict or IMPORTED in include):
                 hidden = blindness.hidden_hashes(self.user, [row.list_hash for row in batch])
             work = self._work(stored, batch, hidden)
+            # People may create labels, and submit with them, during a download.
+            self.names = LabelSet.of(self.project).names | self.names
             for row in batch:
                 load = partial(ActionList.from_bytes, contents.get(row.id, b""))
                 records = [self._record(row, submission) for submission in work[row.id]]

@@ -8,9 +8,10 @@ import zipfile
 import pytest
 from django.urls import reverse
 
-from annotations.formats import FORMATS
+from annotations.formats import FORMATS, writing
 from annotations.models import Sighting
-from annotations.services import lists
+from annotations.services import exports, labels, lists
+from tests import factories
 from tests.formats.conftest import exported
 
 
@@ -114,3 +115,17 @@ def test_an_admin_who_downloads_others_labels_has_seen_them(api, project, stored
 def test_an_empty_project_gives_valid_files(project):
     assert rows_of(exported(project, "csv")) == json.loads(exported(project, "label-studio")) == []
     assert as_text(exported(project, "doccano", include=["predictions"])) == ""
+
+
+def test_a_label_that_is_made_during_a_download_has_its_name(
+    project, replay, teammate, monkeypatch
+):
+    monkeypatch.setattr(exports, "BATCH", 1)
+    monkeypatch.setattr(writing, "CHUNK", 1)
+    first, second = replay.lists.all()
+    factories.submitted(first, teammate)
+    chunks = exports.export(project=project, format="csv").chunks
+    begun = next(chunks) + next(chunks)
+    labels.create_label(project=project, name="SCOUT")
+    factories.submitted(second, teammate, [(0, second.length, "SCOUT")])
+    assert [row["label"] for row in rows_of(begun + b"".join(chunks))] == ["MOVE", "SCOUT"]
