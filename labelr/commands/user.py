@@ -45,6 +45,8 @@ def add(name: str, admin: bool, project: str | None, no_password: bool) -> None:
         )
         role = members.join(project=target, user=user, role="admin" if admin else "annotator").role
     where = "the site" if user.is_superuser else f"the project {target.name}"
+    if existing:
+        click.echo(f"The account {name} exists already, and keeps its password.", err=True)
     click.echo(f"{user.username} is an {'admin' if user.is_superuser else role} of {where}.")
 
 

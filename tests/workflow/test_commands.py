@@ -31,6 +31,7 @@ def test_user_add_and_reset(tmp_path):
     assert added.stdout.endswith("root is an admin of the site.\n")
     local = site.run("user", "add", "lead", "--admin", "--project", "study", "--no-password")
     assert local.stdout == "lead is an admin of the project study.\n"
+    assert "exists already" in site.run("user", "add", "lead", "--project", "other").stderr
     assert "already an account" in site.run("user", "add", "ROOT", check=False).stderr
     assert "too short" in site.run("user", "add", "x", input="abc\nabc\n", check=False).stderr
     assert "/password/" in site.run("user", "reset", "root").stdout
