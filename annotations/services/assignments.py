@@ -7,9 +7,9 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from annotations.models import Annotation, Project, StoredList
-from annotations.models.work import BLANK, Kind
+from annotations.models.work import Kind
 from annotations.segments import unpack_spans
-from annotations.services import members, projects, tally, working
+from annotations.services import blindness, members, projects, tally, working
 from annotations.services.errors import NotFound, Refused
 
 MAX_ASSIGNED = 5000
@@ -54,7 +54,7 @@ def _assign(project: Project, stored_list: StoredList, user: User, blank: bool) 
             annotation.segments = []
             # Someone who has had this list's pre-label cannot be blind to it again.
             start = annotation.started_from or (earlier and earlier.started_from)
-            annotation.started_from = start or BLANK
+            annotation.started_from = start or blindness.empty_start(user, stored_list)
     elif earlier and annotation.started_from and not before:
         annotation.segments = working.confirmed(unpack_spans(earlier.spans))
     annotation.version += annotation.segments != before

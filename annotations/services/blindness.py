@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from annotations.models import Annotation, Sighting, StoredList
-from annotations.models.work import BLANK, Kind
+from annotations.models.work import BLANK, UNKNOWN, Kind
 from annotations.services import access
 from annotations.services.tally import batches
 
@@ -35,6 +35,15 @@ def is_blind(stored_list: StoredList) -> bool:
     if stored_list.blind is not None:
         return stored_list.blind
     return stored_list.blind_draw < stored_list.project.blind_percent
+
+
+def empty_start(user: access.Visitor, stored_list: StoredList) -> str:
+    """The `started_from` of an empty list: not blind for who had its pre-label, in any project."""
+    own = Annotation.objects.filter(
+        author_id=user.pk or 0, kind=Kind.SUBMISSION, stored_list__list_hash=stored_list.list_hash
+    )
+    prelabelled = own.exclude(started_from__in=["", BLANK, UNKNOWN])
+    return prelabelled.values_list("started_from", flat=True).first() or BLANK
 
 
 def _is_hidden(stored_list: StoredList, own: Annotation | None, admin: bool) -> bool:

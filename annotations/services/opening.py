@@ -4,7 +4,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from annotations.models import Annotation, PreLabel, StoredList
-from annotations.models.work import BLANK, Kind
+from annotations.models.work import Kind
 from annotations.segments import unpack_spans
 from annotations.services import blindness, hooks, lists, projects, working
 from annotations.services.errors import Refused
@@ -42,7 +42,7 @@ def begin(annotation: Annotation) -> None:
         if annotation.state == Annotation.State.OPENED:
             annotation.state = Annotation.State.SUBMITTED
     elif annotation.gold_check or _is_blind_for(annotation.author, stored_list):
-        annotation.started_from = BLANK
+        annotation.started_from = blindness.empty_start(annotation.author, stored_list)
     else:
         prelabel = _frozen_prelabel(stored_list)
         annotation.segments, annotation.started_from = prelabel.segments, prelabel.source

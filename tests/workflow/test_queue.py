@@ -169,6 +169,21 @@ def test_a_blind_list_gets_no_prelabel_through_another_project(project, replay, 
     assert claim(other, teammate).segments == []
 
 
+@pytest.mark.parametrize("assigned", [False, True])
+def test_work_is_not_blind_after_its_prelabel_in_another_project(
+    assigned, project, replay, teammate
+):
+    claim(project, teammate)
+    other = projects.create_project(name="other")
+    configure(other, blind_percent=100)
+    members.join(project=other, user=teammate)
+    chosen = {"list_ids": [stored_replay(other).lists.first().id], "user_ids": [teammate.id]}
+    if assigned:
+        assignments.assign(project=other, blank=True, **chosen)
+    again = claim(other, teammate)
+    assert (again.segments, again.started_from) == ([], "rules")
+
+
 def test_gold_lists_are_mixed_blind_into_a_newcomers_first_lists(project, owner, teammate):
     lists = [row for seed in range(4) for row in stored_replay(project, seed).lists.all()]
     for row in lists[:3]:
