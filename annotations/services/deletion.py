@@ -46,7 +46,7 @@ def losses(replays: QuerySet[Replay]) -> Losses:
 
 @transaction.atomic
 def delete_replays(*, project: Project, replays: QuerySet[Replay], confirmed_work: int = 0) -> int:
-    """`confirmed_work` is the `Losses.work` that the person was shown. More than that is refused."""
+    """`confirmed_work` is the `Losses.work` that the person was shown. Any more is refused."""
     projects.lock(project)
     replays = replays.filter(project=project)
     lost = losses(replays)
