@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from http import HTTPStatus
 
-from django.core.exceptions import DisallowedHost
+from django.core.exceptions import DisallowedHost, RequestDataTooBig
 from django.core.signals import got_request_exception
 from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -17,7 +17,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from annotations.api.errors import body
 from annotations.services import health, metrics
-from annotations.services.errors import NotFound, Refused
+from annotations.services.errors import NotFound, Refused, TooLarge
 from annotations.services.outages import as_outage
 
 log = logging.getLogger("labelr.requests")
@@ -85,8 +85,14 @@ def malformed(request: HttpRequest) -> Refused | None:
         request.get_host()
     except DisallowedHost:
         return Refused("unknown_host", "Labelr does not answer to this name. Set LABELR_URL to it.")
-    if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
-        return Refused("bad_request", "An address may hold no NUL character.")
+    typed = [request.path, request.META.get("QUERY_STRING", "")]
+    if request.content_type == "application/x-www-form-urlencoded":
+        try:
+            typed.append(request.body.decode("latin-1"))
+        except RequestDataTooBig:
+            return TooLarge("too_large", "This form holds too much data.")
+    if any("\0" in text or "%00" in text for text in typed):  # PostgreSQL cannot store it.
+        return Refused("bad_request", "An address or form may hold no NUL character.")
     if re.search(r"/\d{19,}/", request.path):  # SQLite raises for an id that it cannot hold.
         return NotFound("not_found", "Nothing has such a large id.")
     return None

@@ -183,7 +183,7 @@ CONTENT_SECURITY_POLICY = {
 
 # API
 
-REST_FRAMEWORK = {
+REST_FRAMEWORK: dict[str, Any] = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
         "annotations.api.guards.TokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",

@@ -9,7 +9,7 @@ import json
 import socket
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from django.apps import apps
 from django.conf import settings
@@ -30,7 +30,7 @@ class JsonErrorTask(ErrorTask):
     """Gives the API's error shape to the requests that waitress refuses before Django sees them."""
 
     def execute(self) -> None:
-        error: Any = self.request.error
+        error = cast(Any, self.request).error
         code, message = "bad_request", f"{error.reason}: {error.body}"
         if error.code == 413:
             limit = settings.MAX_REQUEST_BYTES >> 30
@@ -39,7 +39,7 @@ class JsonErrorTask(ErrorTask):
             code = "internal_error"
         content = json.dumps(body(code, message)).encode()
         self.status, self.content_length = f"{error.code} {error.reason}", len(content)
-        self.response_headers += [("Content-Type", "application/json"), ("Connection", "close")]
+        self.response_headers = [("Content-Type", "application/json"), ("Connection", "close")]
         self.close_on_finish = True
         self.write(content)
 

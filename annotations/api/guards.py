@@ -24,7 +24,7 @@ class TokenAuthentication(auth.TokenAuthentication):  # type: ignore[misc]
     def authenticate(self, request: Request) -> Any:
         try:
             found = super().authenticate(request)
-        except UnicodeError:
+        except ValueError:  # Bytes that are no text, or that PostgreSQL cannot look up.
             raise exceptions.AuthenticationFailed("Invalid token.") from None
         if found:
             view = (request.parser_context or {}).get("view")

@@ -74,6 +74,14 @@ def test_json_bodies_are_limited(api, owner, body, status):
     assert response.status_code == status
 
 
+def test_forms_are_limited_too(api, db):
+    def log_in(name):
+        form = "application/x-www-form-urlencoded"
+        return api().post("/login/", f"password=x&username={name}", content_type=form).status_code
+
+    assert [log_in(name) for name in ("ada", "a%00", "a" * 2**24)] == [200, 400, 413]
+
+
 def test_a_post_without_its_slash_keeps_its_body(api, owner):
     response = api(owner).post("/api/v1/tokens", {"name": "a"})
     assert (response.status_code, response["Location"]) == (308, "/api/v1/tokens/")

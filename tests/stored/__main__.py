@@ -1,4 +1,4 @@
-"""Stores this release's data folder and backup, from scripted games, with what the API said of them.
+"""Stores this release's data folder and backup, of scripted games, and the API's answers on them.
 
 Run `python -m tests.stored` once for each release, after its last migration.
 """
