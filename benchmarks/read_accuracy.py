@@ -11,7 +11,16 @@ from pathlib import Path
 import click
 import numpy as np
 
-from annotations.replays import Event, Game, Kind, ReplayError, playback, read_replay, reading
+from annotations.replays import (
+    ActionList,
+    Event,
+    Game,
+    Kind,
+    ReplayError,
+    playback,
+    read_replay,
+    reading,
+)
 from annotations.replays.decoding import layout as at
 from annotations.replays.naming import checking
 from annotations.replays.naming.choosing import choose
@@ -71,6 +80,11 @@ def score(data: bytes, details: Counter[str]) -> tuple[Game, Counter[str]]:
     return game, counts
 
 
+def _orders(actions: ActionList) -> list[str]:
+    """The name of each order that has an ability; empty if it is unknown."""
+    return [actions.strings[name] for name in actions.raw.name[actions.raw.kind >= Kind.TRAIN]]
+
+
 def as_new_patch(data: bytes, game: Game) -> Counter[str]:
     """Read a game with only the packs from before its abilities were numbered as they are."""
     own = reading.decode(data, known_packs()).packs[0]
@@ -80,13 +94,9 @@ def as_new_patch(data: bytes, game: Game) -> Counter[str]:
     blind = reading.name(recording, evidence, choose(evidence, recording.packs, recording.known))
     counts = Counter({"games": 1, "warned": bool(blind.warnings)})
     for ours, theirs in zip(game.players, blind.players, strict=True):
-        a, b = ours.actions, theirs.actions
-        orders = (a.raw.kind >= Kind.TRAIN) & (a.raw.kind != Kind.UNKNOWN)
-        same = np.array(a.strings)[a.raw.name] == np.array(b.strings)[b.raw.name]
-        unknown = b.raw.kind == Kind.UNKNOWN
-        counts["orders"] += int(orders.sum())
-        counts["unknown"] += int((orders & unknown).sum())
-        counts["misnamed"] += int((orders & ~unknown & ~same).sum())
+        for right, name in zip(_orders(ours.actions), _orders(theirs.actions), strict=True):
+            if right:
+                counts.update(orders=1, unknown=not name, misnamed=name not in ("", right))
     counts["misnamed with no warning"] = counts["misnamed"] * (not blind.warnings)
     return counts
 
