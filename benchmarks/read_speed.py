@@ -3,6 +3,7 @@
 python -m benchmarks.read_speed FOLDER... [--games N]
 """
 
+import gc
 import subprocess
 import sys
 import time
@@ -25,6 +26,7 @@ print(time.process_time())
 
 
 def cpu(work: Callable[[bytes], object], data: bytes) -> float:
+    gc.collect()  # Otherwise one reader pays for the other's garbage.
     start = time.process_time()
     work(data)
     return time.process_time() - start
@@ -39,6 +41,7 @@ def stock(data: bytes) -> object:
 @click.option("--games", default=100, show_default=True, help="From each folder, evenly spread.")
 def main(folders: tuple[Path, ...], games: int) -> None:
     warm_up()
+    gc.freeze()
     print("| folder | games | Labelr, ms | sc2reader, ms | times faster | least, of any game |")
     print("| --- " * 6 + "|")
     for folder in folders:

@@ -32,9 +32,12 @@ class _Cache(FunctionCache):
         return super()._index_key(sig, codegen), _STAMP  # type: ignore[no-untyped-call]
 
 
-def kernel(function: Function) -> Function:
-    """Cache beside the source or, where that is read-only, in the user's cache folder."""
-    compiled: Any = numba.njit(function, **_OPTIONS)
+def kernel(function: Function, **options: Any) -> Function:
+    """Cache beside the source or, where that is read-only, in the user's cache folder.
+
+    `options` are Numba's. A kernel that allocates needs `_nrt=True`.
+    """
+    compiled: Any = numba.njit(function, **_OPTIONS | options)
     with suppress(RuntimeError):  # Neither is writable, so each process compiles for itself.
         compiled._cache = _Cache(function)  # type: ignore[no-untyped-call]
     return cast(Function, compiled)
