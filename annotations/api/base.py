@@ -1,9 +1,10 @@
 """What the API's views share."""
 
-from typing import Any, cast
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
 
 from django.contrib.auth.models import User
-from drf_spectacular.utils import OpenApiParameter
+from drf_spectacular.utils import OpenApiExample, OpenApiParameter, extend_schema_serializer
 from rest_framework import serializers
 from rest_framework.generics import GenericAPIView
 from rest_framework.response import Response
@@ -16,6 +17,15 @@ CONFIRM = OpenApiParameter(
     int,
     description="Needed when annotations would go too: `details.work` of the 409 that says so.",
 )
+
+
+S = TypeVar("S")
+
+
+def answering(example: dict[str, Any]) -> Callable[[S], S]:
+    """Gives a serializer the example that the schema shows for it."""
+    shown = OpenApiExample("An answer", example, response_only=True)
+    return cast(Callable[[S], S], extend_schema_serializer(examples=[shown]))
 
 
 class ConfirmSerializer(serializers.Serializer[Any]):

@@ -8,11 +8,25 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.api.base import CONFIRM, View
+from annotations.api.base import CONFIRM, View, answering
 from annotations.models import Guide, Project
 from annotations.services import access, deletion, progress, projects
 
 
+@answering(
+    {
+        "id": 1,
+        "name": "default",
+        "annotators_per_list": 2,
+        "overlap_percent": 100,
+        "blind_percent": 0,
+        "gold_checks": 0,
+        "claim_hours": 48,
+        "queue_order": "imported",
+        "annotators_create_labels": True,
+        "created_at": "2026-05-04T10:00:00Z",
+    }
+)
 class ProjectSerializer(serializers.ModelSerializer[Project]):
     class Meta:
         model = Project
@@ -24,6 +38,7 @@ class NewProjectSerializer(serializers.Serializer[Any]):
     name = serializers.CharField(max_length=80)
 
 
+@answering({"version": 2, "text": "Scouting is MOVE.", "created_at": "2026-05-04T10:00:00Z"})
 class GuideSerializer(serializers.ModelSerializer[Guide]):
     based_on = serializers.IntegerField(
         write_only=True, required=False, help_text="The version you edited; a stale one gets 409."
@@ -45,6 +60,7 @@ class PersonProgressSerializer(serializers.Serializer[Any]):
     last_active = serializers.DateTimeField(allow_null=True)
 
 
+@answering({"lists": 40, "finished": 12, "begun": 3, "gold": 2, "people": []})
 class ProgressSerializer(serializers.Serializer[Any]):
     lists = serializers.IntegerField()
     finished = serializers.IntegerField()
@@ -53,6 +69,7 @@ class ProgressSerializer(serializers.Serializer[Any]):
     people = PersonProgressSerializer(many=True)
 
 
+@answering({"list": 7, "annotator": "annotator-1", "reason": "Not a real game"})
 class SkipSerializer(serializers.Serializer[Any]):
     list = serializers.IntegerField(source="stored_list_id")
     annotator = serializers.CharField(source="author.username")

@@ -28,7 +28,7 @@ class AssignedSerializer(serializers.Serializer[Any]):
     assigned = serializers.IntegerField()
 
 
-@extend_schema(tags=["annotations"])
+@extend_schema(tags=["annotating"])
 class NextList(View):
     serializer_class = AnnotationSerializer
 
@@ -39,7 +39,7 @@ class NextList(View):
         return self.show(annotation) if annotation else Response(status=204)
 
 
-@extend_schema(tags=["annotations"])
+@extend_schema(tags=["annotating"])
 class Assignments(View):
     @extend_schema(
         request=AssignmentSerializer,

@@ -13,11 +13,25 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.api.base import CONFIRM, View
+from annotations.api.base import CONFIRM, View, answering
 from annotations.api.jobs import JobSerializer
 from annotations.models import Replay, StoredList
 from annotations.replays import LEAGUES
 from annotations.services import access, deletion, files, library, lists, projects, uploads
+
+_LIST = {
+    "id": 1,
+    "replay": 1,
+    "player": 1,
+    "name": "Blue",
+    "race": "Terran",
+    "human": True,
+    "result": "win",
+    "league": "Gold",
+    "length": 1,
+    "raw_length": 3,
+    "list_hash": "5f0c2d7e9a41b386",
+}
 
 
 class ListSerializer(serializers.ModelSerializer[StoredList]):
@@ -35,6 +49,7 @@ class ListSerializer(serializers.ModelSerializer[StoredList]):
         return LEAGUES[row.league - 1] if row.league else None
 
 
+@answering(_LIST | {"actions": [{"loop": 12, "time": 0.5, "kind": "train", "text": "Train SCV"}]})
 class ActionsSerializer(ListSerializer):
     actions = serializers.SerializerMethodField()
 
@@ -45,6 +60,24 @@ class ActionsSerializer(ListSerializer):
         return lists.actions_of(row).rows(raw=self.context["raw"])
 
 
+@answering(
+    {
+        "id": 1,
+        "project": "default",
+        "sha256": "9f2c…",
+        "file_name": "game.SC2Replay",
+        "version": "5.0.14.94137",
+        "map_name": "Plateau",
+        "matchup": "TvZ",
+        "mode": "1v1",
+        "standard": True,
+        "scripted": False,
+        "played_at": "2026-05-04T10:00:00Z",
+        "seconds": 612.5,
+        "warnings": [],
+        "players": [_LIST],
+    }
+)
 class ReplaySerializer(serializers.ModelSerializer[Replay]):
     project = serializers.CharField(source="project.name")
     seconds = serializers.FloatField()
