@@ -22,6 +22,7 @@ export class List {
   /** @type {number | null} The first row that shows a key to go to it. */
   keysFrom = null;
   #rows = new Keyed(byId("rows"));
+  #paintedTop = -Infinity;
   // Read when they change, so that painting never has to wait for a layout.
   #top = 0;
   #height = 0;
@@ -114,10 +115,7 @@ export class List {
   paint() {
     const { editor, draft, labels, matches } = this.page;
     const [top, bottom] = this.visible;
-    const [first, last] = [
-      Math.max(0, top - SPARE_ROWS),
-      Math.min(this.length, bottom + SPARE_ROWS),
-    ];
+    const [first, last] = this.#rowsToPaint(top, bottom);
     // The cursor's row always exists, because screen readers follow it.
     const actions = [editor.cursor, ...Array.from({ length: last - first }, (_, i) => first + i)];
     const rows = this.#rows.show(
@@ -146,6 +144,19 @@ export class List {
     }
     setAttribute(this.element, "aria-activedescendant", `action-${editor.cursor}`);
     this.bands.paint([first, last]);
+  }
+
+  /**
+   * The screen's rows with some to spare. After a jump the spare ones wait for the next frame.
+   * @param {number} top
+   * @param {number} bottom
+   * @returns {Range}
+   */
+  #rowsToPaint(top, bottom) {
+    const spare = Math.abs(top - this.#paintedTop) > SPARE_ROWS ? 1 : SPARE_ROWS;
+    this.#paintedTop = top;
+    if (spare < SPARE_ROWS) this.page.repaint();
+    return [Math.max(0, top - spare), Math.min(this.length, bottom + spare)];
   }
 
   /**
