@@ -7,8 +7,9 @@ with the label of the last. `moves[a, b]` scores label b following label a.
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from models_ml.segmenter.compiling import exact, fast
 
 Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
@@ -23,7 +24,7 @@ def width(labels: int) -> int:
     return 3 * labels + 2
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@fast
 def score(features: Ints, weights: Floats) -> Floats:
     """Each action's scores: the sum of its features' rows."""
     scores = np.zeros((len(features), weights.shape[1]), np.float32)
@@ -34,7 +35,7 @@ def score(features: Ints, weights: Floats) -> Floats:
     return scores
 
 
-@njit(cache=True, nogil=True)
+@exact
 def best_path(scores: Floats, moves: Floats) -> tuple[NDArray[np.bool_], Ints]:
     """Viterbi's algorithm: where segments open, and each action's label."""
     n, size = len(scores), len(moves)
@@ -69,7 +70,7 @@ def potentials(scores: Floats) -> Doubles:
     return np.exp(scores.clip(-_LIMIT, _LIMIT, out=scores), out=scores).astype(np.float64)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@fast
 def posteriors(factors: Doubles, moves: Floats) -> tuple[Doubles, Doubles]:
     """The forward-backward algorithm, on `potentials`.
 
@@ -135,7 +136,7 @@ def segment_probabilities(scores: Floats, moves: Floats, spans: Ints) -> Doubles
     return joint.clip(0, 1)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@fast
 def descend(
     features: Ints,
     wanted: Floats,

@@ -5,8 +5,9 @@ thresholds. A linear model needs many lists to piece that together, while a tree
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from models_ml.segmenter.compiling import exact
 
 COLUMN, CHILD = range(2)
 Nodes = NDArray[np.int32]
@@ -17,7 +18,7 @@ Values = NDArray[np.uint16]
 MOST_SPLITS = 300
 
 
-@njit(cache=True, nogil=True)
+@exact
 def leaves(values: Values, nodes: Nodes, answers: Answers, roots: Nodes) -> NDArray[np.int32]:
     """The leaf that each row reaches in each tree. A root has a child for each of its values."""
     found = np.empty((len(values), len(roots)), np.int32)
@@ -30,7 +31,7 @@ def leaves(values: Values, nodes: Nodes, answers: Answers, roots: Nodes) -> NDAr
     return found
 
 
-@njit(cache=True, nogil=True)
+@exact
 def grow(
     values: Values,
     classes: NDArray[np.int32],
@@ -100,7 +101,7 @@ def grow(
     return nodes[:count], answers[:count]
 
 
-@njit(cache=True, nogil=True)
+@exact
 def _best_set(
     hits: NDArray[np.int32],
     sizes: NDArray[np.int32],
@@ -121,7 +122,7 @@ def _best_set(
     return float(_gain(inside, size, whole, n_log_n) - members * member_cost)
 
 
-@njit(cache=True, nogil=True)
+@exact
 def _best_threshold(
     hits: NDArray[np.int32],
     sizes: NDArray[np.int32],
@@ -142,7 +143,7 @@ def _best_threshold(
     return best
 
 
-@njit(cache=True, nogil=True)
+@exact
 def _gain(hits: int, size: int, whole: tuple[int, int], n_log_n: NDArray[np.float64]) -> float:
     """The nats saved by setting apart `size` rows with `hits` of the class, out of `whole`."""
     other_hits, other_size = whole[0] - hits, whole[1] - size
