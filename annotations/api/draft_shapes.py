@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from drf_spectacular.utils import extend_schema_field
+from drf_spectacular.utils import OpenApiExample, extend_schema_field, extend_schema_serializer
 from rest_framework import serializers
 
 from annotations.api.labels import LabelSerializer
@@ -13,6 +13,35 @@ from annotations.services import drafts, working
 
 MAX_ITEMS = 100_000
 MAX_COMMENT = 2000
+
+# For the schema's examples.
+_LABEL = {"id": 1, "name": "TRAIN", "colour": "#0077bb", "key": "1", "description": "Make a unit."}
+_SEGMENT = {"start": 0, "end": 3, "label": 1, "confidence": None, "confirmed": True, "seen": True}
+_WORK = {
+    "kind": "submission",
+    "started_from": "rules",
+    "segments": [_SEGMENT],
+    "comments": [{"action": 0, "text": "Two workers."}],
+    "active_seconds": 41.5,
+}
+_DRAFT = _WORK | {
+    "id": 7,
+    "version": 2,
+    "state": "draft",
+    "labels": [_LABEL | {"archived": False, "merged_into": None}],
+    "project": 1,
+    "list": 4,
+    "list_hash": "9f2c41d07ab35e68",
+    "length": 3,
+    "skip_reason": "",
+    "submitted_before": False,
+}
+_PAST = _WORK | {
+    "id": 12,
+    "author": "ada",
+    "created_at": "2025-03-01T14:05:00Z",
+    "guide_version": 1,
+}
 
 
 @extend_schema_field({"oneOf": [{"type": "integer"}, {"type": "string"}]})
@@ -104,6 +133,7 @@ class SavedSerializer(Shape):
     labels = LabelSerializer(source="project.labels", many=True)
 
 
+@extend_schema_serializer(examples=[OpenApiExample("A draft", _DRAFT, response_only=True)])
 class AnnotationSerializer(SavedSerializer):
     """A working copy. It must never tell whether the list is a gold check."""
 
@@ -123,6 +153,7 @@ class AnnotationSerializer(SavedSerializer):
         return drafts.history(annotation).exists()
 
 
+@extend_schema_serializer(examples=[OpenApiExample("A submission", _PAST, response_only=True)])
 class PastSubmissionSerializer(Shape):
     id = serializers.IntegerField()
     author = serializers.CharField(source="author.username")

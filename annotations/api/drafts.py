@@ -19,7 +19,7 @@ from annotations.api.draft_shapes import (
     SkipReasonSerializer,
 )
 from annotations.models import Annotation
-from annotations.services import access, adjudication, drafts, opening
+from annotations.services import access, adjudication, drafts, opening, queue
 
 TAGS = ["annotating"]
 WHOLE = OpenApiExample(
@@ -129,7 +129,7 @@ class SkipView(OwnAnnotationView):
     def post(self, request: Request, annotation_id: int) -> Response:
         """Give the list back to the queue, for others. Your draft is kept."""
         annotation = self.annotation()
-        drafts.skip(annotation=annotation, **self.valid(SkipReasonSerializer))
+        queue.skip(annotation=annotation, **self.valid(SkipReasonSerializer))
         return Response(SavedSerializer(annotation).data)
 
 

@@ -84,12 +84,6 @@ def submit(*, annotation: Annotation, version: int, patch: Patch) -> Submission:
     return submissions.submit(annotation=annotation)
 
 
-def skip(*, annotation: Annotation, reason: str) -> None:
-    if annotation.kind == Kind.GOLD or annotation.state == Annotation.State.SUBMITTED:
-        raise Refused("cannot_skip", "Only a list that is waiting for your labels can be skipped.")
-    queue.skip(annotation=annotation, reason=reason)
-
-
 def history(annotation: Annotation) -> QuerySet[Submission]:
     """Newest first: the author's own submissions, or for an adjudication, anyone's gold."""
     rows = annotation.stored_list.submissions.filter(kind=annotation.kind).order_by("-id")
