@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.urls import path
-from drf_spectacular.utils import OpenApiExample, extend_schema
+from drf_spectacular.utils import OpenApiExample, extend_schema, extend_schema_serializer
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -12,16 +12,27 @@ from annotations.api.base import View
 from annotations.models import Token
 from annotations.services import tokens
 
+EXAMPLE = {
+    "id": 3,
+    "name": "Bot",
+    "scope": "prediction",
+    "starts_with": "9362b7027ea8303",
+    "created": "2026-03-01T12:00:00Z",
+    "last_used_at": None,
+}
 
+
+@extend_schema_serializer(examples=[OpenApiExample("For a bot", EXAMPLE, response_only=True)])
 class TokenSerializer(serializers.ModelSerializer[Token]):
     starts_with = serializers.CharField(source="token_key", read_only=True)
 
     class Meta:
         model = Token
-        fields = ["id", "name", "scope", "starts_with", "created", "last_used_at"]
+        fields = list(EXAMPLE)
         read_only_fields = ["last_used_at"]
 
 
+@extend_schema_serializer(examples=[OpenApiExample("New", EXAMPLE | {"token": "9362b7…"})])
 class NewTokenSerializer(TokenSerializer):
     token = serializers.CharField(read_only=True, help_text="Shown this once.")
 
