@@ -1,5 +1,6 @@
 """Django's settings, from the environment. With none set, Labelr runs embedded."""
 
+import sqlite3
 from datetime import timedelta
 from typing import Any
 
@@ -105,12 +106,16 @@ JOB_SENDER = "labelr.celery.send"
 JOB_LEASE_SECONDS = env.number("LABELR_JOB_LEASE_SECONDS", 30)
 REDIS = env.url("REDIS_URL", r"rediss?://[^/]+(/\d*)?(\?.*)?", "redis://host:6379/0")
 QUEUE_FILE = DATA_DIR / "queue.sqlite3"
-CELERY_BROKER_URL = REDIS.geturl() if REDIS else f"sqla+sqlite:///{QUEUE_FILE}"
-CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = (
-    {"socket_connect_timeout": 1, "socket_timeout": 2}
-    if REDIS
-    else {"connect_args": {"timeout": 2}}
-)
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
+if REDIS:
+    CELERY_BROKER_URL = REDIS.geturl()
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 1, "socket_timeout": 2}
+else:
+    # The file's path stays out of the URL, which would end it at a "?" or ";".
+    CELERY_BROKER_URL = "sqla+sqlite:///queue"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        "creator": lambda: sqlite3.connect(QUEUE_FILE, timeout=2, check_same_thread=False)
+    }
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_PREFETCH_MULTIPLIER = 0

@@ -2,11 +2,13 @@
 
 import json
 import re
+import sqlite3
 from contextlib import closing
 from http.client import HTTPConnection
 
 import pytest
 
+from tests.processes import wait_for
 from tests.service.lab import PASSWORD, Lab
 
 pytestmark = pytest.mark.processes
@@ -44,3 +46,13 @@ def test_only_a_server_that_is_open_to_the_network_answers_to_any_name(tmp_path,
         lab.serve("--no-worker", "--host", host)
         answer = lab.client().get("/login/", headers={"Host": "lab-pc.local:8000"})
         assert answer.status_code == status
+
+
+def test_the_embedded_broker_carries_jobs_in_a_folder_of_any_name(tmp_path):
+    with Lab(tmp_path / "my games; 100% é #1") as lab:
+        lab.serve()
+        lab.imported(0)
+        with closing(sqlite3.connect(lab.data / "queue.sqlite3")) as queue:
+            taken = "SELECT id FROM kombu_message WHERE NOT visible"
+            wait_for(lambda: queue.execute(taken).fetchall(), "the worker to take the message")
+    assert list(tmp_path.iterdir()) == [lab.folder]
