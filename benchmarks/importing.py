@@ -4,6 +4,7 @@ python -m benchmarks.importing [--count 200]
 """
 
 import multiprocessing
+import os
 import time
 from contextlib import suppress
 
@@ -20,6 +21,11 @@ def load(path):
 
     with suppress(Exception):  # It cannot open some versions; its time on them still counts.
         sc2reader.load_replay(str(path))
+
+
+def children_cpu():
+    """CPU seconds of the processes that have ended, which other load hardly changes."""
+    return os.times().children_user + os.times().children_system
 
 
 def baseline(games):
@@ -54,14 +60,18 @@ def main(count):
         for number, game in enumerate(games):
             (folder / f"{number:05}.SC2Replay").write_bytes(game.read_bytes())
         warm_up()  # Compiling happens once per installation.
+        before = children_cpu()
         seconds, memory, summary = timed_import(site, folder)
+        cpu = children_cpu() - before
         again, _, second_summary = timed_import(site, folder)
         files, database = size((site.data / "files").rglob("*")), size(site.data.glob("labelr.*"))
+    before = children_cpu()
     theirs, scale, half = baseline(games), PAPER_REPLAYS / len(games), len(memory) // 2
     print(f"{len(games):,} replays, {size(games) / 1e6:,.0f} MB")
     print(f"sc2reader, 2 processes  {theirs:7.1f} s")
     print(f"labelr import           {seconds:7.1f} s  {summary}")
     print(f"ratio                   {seconds / theirs:7.2f}    (target: at most 0.5)")
+    print(f"ratio of CPU time       {cpu / (children_cpu() - before):7.2f}")
     print(f"run again               {again:7.1f} s  {second_summary}")
     print(f"peak memory             {max(memory[:half]):7.0f} MB in the first half, ", end="")
     print(f"{max(memory[half:]):.0f} MB in the second")
