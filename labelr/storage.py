@@ -31,6 +31,10 @@ class DurableStorage(FileSystemStorage):
                 out.flush()
                 os.fsync(out.fileno())
             Path(draft).replace(target)
+        except PermissionError:
+            # Windows replaces no file that is being read. A name always has the same content.
+            if sys.platform != "win32" or not target.exists():
+                raise
         finally:
             Path(draft).unlink(missing_ok=True)
         if sys.platform != "win32":  # Windows cannot open a folder.

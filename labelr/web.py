@@ -8,6 +8,7 @@ import ipaddress
 import json
 import socket
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
 
@@ -93,6 +94,19 @@ def share_one_heap() -> None:
         mallopt(M_ARENA_MAX, 1)
 
 
+def connection_limit() -> int:
+    """A browser keeps six connections open, and each is an open file."""
+    if sys.platform == "win32":
+        return 480  # select() watches 512.
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 < soft < 1024:  # macOS starts with 256.
+        with suppress(ValueError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (1024, hard))
+    return 900
+
+
 def server(listener: socket.socket, threads: int) -> Any:
     if not is_local(listener) and not settings.PUBLIC_URL:
         # Colleagues may know this machine by any name. No link is ever mailed, so a forged
@@ -116,8 +130,7 @@ def server(listener: socket.socket, threads: int) -> Any:
         sockets=[listener],
         threads=threads,
         ident="Labelr",
-        # A browser keeps six connections open. select(), all that Windows has, watches 512.
-        connection_limit=480 if sys.platform == "win32" else 900,
+        connection_limit=connection_limit(),
         asyncore_use_poll=sys.platform == "linux",
         recv_bytes=2**18,
         outbuf_high_watermark=2**20,  # What a slow download may hold in memory.

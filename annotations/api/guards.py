@@ -22,6 +22,10 @@ class TokenAuthentication(auth.TokenAuthentication):  # type: ignore[misc]
     """Holds a token to its scope here, where no view's own permissions can switch that off."""
 
     def authenticate(self, request: Request) -> Any:
+        # Many HTTP clients can send a token only as "Bearer".
+        header = request.META.get("HTTP_AUTHORIZATION", "")
+        if header[:7].lower() == "bearer ":
+            request.META["HTTP_AUTHORIZATION"] = f"Token {header[7:]}"
         try:
             found = super().authenticate(request)
         except ValueError:  # Bytes that are no text, or that PostgreSQL cannot look up.

@@ -49,6 +49,14 @@ def test_a_prediction_token_makes_no_wider_one_and_sees_only_its_own_jobs(owner,
     assert status("annotations.import_replay", owner) == 404
 
 
+def test_a_token_may_be_sent_as_a_bearer_token(teammate):
+    secret = tokens.create(user=teammate, name="Client")[1]
+    assert (
+        APIClient(headers={"Authorization": f"Bearer {secret}"}).get("/api/v1/jobs/").data["count"]
+        == 0
+    )
+
+
 def test_a_deactivated_user_has_no_working_token(teammate):
     secret = tokens.create(user=teammate, name="Old")[1]
     teammate.is_active = False
