@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.api.base import View
+from annotations.api.guards import Pagination
 from annotations.api.jobs import JobSerializer
 from annotations.models import Project
 from annotations.replays import ActionList, ReplayError, find_in_upload, read_replay
@@ -67,8 +68,9 @@ class Predict(PredictionView):
         entries = find_in_upload(sent["replay"], sent["replay"].name)
         entry = next(entries)
         content = entry.read()
-        if next(entries, None):
-            raise Refused("many_replays", "This zip holds several replays. Send it as a batch.")
+        if next(entries, None) or len(self.request.FILES.getlist("replay")) > 1:
+            message = "This takes one replay. Send several to /api/v1/predict/batches/."
+            raise Refused("many_replays", message)
         return predictor.of_game(read_replay(content), entry.name)
 
 
@@ -110,17 +112,31 @@ class Batches(PredictionView):
         return Response(JobSerializer(job).data, 202)
 
 
+class BatchPagination(Pagination):
+    def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
+        page = super().get_paginated_response_schema(schema)
+        page["properties"] |= {
+            "state": {"type": "string", "description": "The job's. Only `done` has all results."},
+            "progress": {"type": "number"},
+        }
+        return page
+
+
 @extend_schema(tags=["predict"])
 class BatchResults(PredictionView):
     queryset = BatchResult.objects.none()
+    pagination_class = BatchPagination
 
     @extend_schema(
         operation_id="predict_batches_results", responses=BatchResultSerializer(many=True)
     )
     def get(self, request: Request, job_id: int) -> Response:
         """A batch's results so far, in the order that it was sent. For the one who started it."""
-        results = self.paginate_queryset(batches.results_of(batches.job_for(self.user, job_id)))
-        return self.get_paginated_response(batches.shown_to(self.user, results or ()))
+        job = batches.job_for(self.user, job_id)
+        results = self.paginate_queryset(batches.results_of(job))
+        response = self.get_paginated_response(batches.shown_to(self.user, results or ()))
+        response.data = {"state": job.state, "progress": job.progress, **response.data}
+        return response
 
 
 urlpatterns = [

@@ -141,10 +141,17 @@ def test_bad_files(client):
         assert answer.json()["error"]["code"] != "invalid"
 
 
+def test_a_second_replay_is_refused_rather_than_dropped(client):
+    answer = client.post(URL, {"replay": [upload(0), upload(1)]})
+    assert answer.json()["error"]["code"] == "many_replays"
+
+
 def test_a_batch_keeps_its_order_and_goes_on_after_a_bad_file(client, api, owner, replay):
     files = [upload(1), zipped(bad=b"junk", good=factories.game_bytes(2))]
     started = client.post(f"{URL}batches/", {"replay": files, "replay_ids": [replay.id]})
     assert started.status_code == 202
+    waiting = client.get(f"{URL}batches/{started.json()['id']}/").json()
+    assert (waiting["state"], waiting["count"]) == ("queued", 0)
     run_queued()
     job = client.get(f"/api/v1/jobs/{started.json()['id']}/").json()
     assert (job["state"], job["progress"], job["result"]) == ("done", 1, {"count": 4, "failed": 1})
