@@ -1,7 +1,9 @@
 """The `labelr` command: gathers the `command` of every module in `labelr.commands`."""
 
 import importlib
+import io
 import pkgutil
+import sys
 
 import click
 
@@ -34,6 +36,10 @@ def main() -> None:
 
     Start with `labelr serve`. Data is kept in LABELR_DATA_DIR, by default your user data folder.
     """
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Redirected on Windows, these would refuse many names, and double CSV's line ends.
+            stream.reconfigure(encoding="utf-8", errors="replace", newline="")
 
 
 for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):

@@ -1,8 +1,6 @@
 """Reads the replays that a command was given, and reports those that cannot be read."""
 
-import io
 import json
-import sys
 from collections.abc import Iterable, Iterator
 
 import click
@@ -15,10 +13,6 @@ class Readings:
 
     def __init__(self, paths: Iterable[str], form: str) -> None:
         self.paths, self.form, self.all_read = paths, form, True
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            # A redirected Windows console would refuse many names, and double CSV's line ends.
-            newline = "" if form == "csv" else None
-            sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline=newline)
 
     def __iter__(self) -> Iterator[tuple[str, Game]]:
         for entry in find_replays(self.paths):

@@ -35,3 +35,10 @@ def test_user_add_and_reset(tmp_path):
     assert "already an account" in site.run("user", "add", "ROOT", check=False).stderr
     assert "too short" in site.run("user", "add", "x", input="abc\nabc\n", check=False).stderr
     assert "/password/" in site.run("user", "reset", "root").stdout
+
+
+def test_names_print_where_the_console_has_a_narrow_encoding(tmp_path):
+    site = Site(tmp_path, PYTHONIOENCODING="cp1252")
+    assert site.run("user", "add", "선수", "--no-password").stdout.startswith(
+        "선수 is an annotator"
+    )
