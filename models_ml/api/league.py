@@ -38,7 +38,10 @@ _REPORT = _GAME | {
                 "effective_by_step": [81],
             },
             "build_order": [
-                {"time": 18.2, "supply": 14, "name": "Supply Depot", "count": 1, "kind": "build"}
+                {
+                    "time": 18.2, "supply": 14, "name": "Supply Depot", "count": 1,
+                    "kind": "build", "cancelled": False,
+                }
             ],
         }
     ],

@@ -94,6 +94,7 @@ class BuildStepSerializer(s.Serializer[Any]):
     name = s.CharField()
     count = s.IntegerField()
     kind = s.CharField()
+    cancelled = s.BooleanField(help_text="Whether the player gave it up before it was finished.")
 
 
 class FightSideSerializer(s.Serializer[Any]):

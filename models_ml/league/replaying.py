@@ -14,7 +14,7 @@ import numpy as np
 from annotations.replays import LANDED, ActionList, Game, Kind, Player, Tracker, UnitClass
 from annotations.segments import Segment
 from models_ml.league.features import last_loop
-from models_ml.league.measuring import MINUTE, WORKERS
+from models_ml.league.measuring import MINUTE, SECOND, WORKERS, named
 from models_ml.league.paper_features import chain_deaths, fallen
 
 # Wider than the paper's combat, which has no workers and breaks at each pause of three seconds.
@@ -25,6 +25,10 @@ _SAME_ROUND_SECONDS = 10
 # From an order to its result, with time in the queue.
 _LONGEST_WAIT = round(3 * MINUTE)
 _LONGEST_MORPH = round(1.3 * MINUTE)
+# A larva has no queue, so its unit hatches within these real seconds on every patch.
+_HATCHES_WITHIN = {"Overlord": 21, "Zergling": 21, "Roach": 23, "Hydralisk": 27, "Mutalisk": 27}
+_HATCHES_WITHIN |= {"Corruptor": 32, "Swarm Host": 32, "Viper": 32, "Infestor": 39, "Ultralisk": 53}
+_WARPED = ("Zealot", "Stalker", "Sentry", "Adept", "High Templar", "Dark Templar")
 _MAX_STEPS = 60
 _NOT_BUILT = ("Creep Tumor", "Auto", "Point Defense", "KD8", "Oracle", "Stasis", "Interceptor")
 
@@ -109,29 +113,34 @@ def attention(game: Game, actions: ActionList, segments: Sequence[Segment]) -> d
 def build_order(game: Game, player: Player) -> list[dict[str, Any]]:
     """The opening, without workers. Buildings are those really begun, where the tracker tells."""
     steps: list[dict[str, Any]] = []
-    latest: dict[str, dict[str, Any]] = {}
-    for loop, kind, name in sorted(_begun(game, player)):
+    latest: dict[tuple[str, bool], dict[str, Any]] = {}
+    for loop, kind, name, cancelled in sorted(_begun(game, player)):
         if not name or name in WORKERS or name.startswith(_NOT_BUILT):
             continue
-        time, before = round(game.seconds(loop), 1), latest.get(name)
+        time, before = round(game.seconds(loop), 1), latest.get((name, cancelled))
         if before and time - before["time"] <= _SAME_ROUND_SECONDS:
             before["count"] += 1
             continue
-        latest[name] = {"time": time, "supply": _supply(game, player, loop), "name": name}
-        latest[name] |= {"count": 1, "kind": Kind(kind).name.lower()}
-        steps.append(latest[name])
+        step = {"time": time, "supply": _supply(game, player, loop), "name": name, "count": 1}
+        step |= {"kind": Kind(kind).name.lower(), "cancelled": cancelled}
+        latest[name, cancelled] = step
+        steps.append(step)
     return steps
 
 
-def _begun(game: Game, player: Player) -> Iterator[tuple[int, int, str]]:
-    """(loop, kind, name) of each thing that the player started in the opening.
+def _begun(game: Game, player: Player) -> Iterator[tuple[int, int, str, bool]]:
+    """(loop, kind, name, cancelled) of each thing that the player started in the opening.
 
     Players repeat and cancel orders, so an order counts only if the tracker saw its result.
+    Buildings, warp-ins and Archons need no order, because the tracker has their very start.
     """
     clean, strings, tracker = player.actions.clean, player.actions.strings, game.tracker
     horizon = BUILD_ORDER_MINUTES * MINUTE
     kinds = [Kind.TRAIN, Kind.UPGRADE, Kind.RESEARCH, *([] if tracker else [Kind.BUILD])]
     rows = np.isin(clean.kind, kinds) & (clean.loop <= horizon)
+    if tracker:
+        warped = named(strings, _WARPED)[clean.name] & (clean.x > 0)
+        rows &= ~(warped | named(strings, ["Archon"])[clean.name])
     orders = zip(
         *(c[rows].tolist() for c in (clean.loop, clean.kind, clean.name, clean.count)), strict=True
     )
@@ -143,24 +152,35 @@ def _begun(game: Game, player: Player) -> Iterator[tuple[int, int, str]]:
             count = 1 - counted[name]
         elif kind == Kind.UPGRADE:
             due = loop + _LONGEST_MORPH
+        elif name in _HATCHES_WITHIN:
+            due = loop + round(_HATCHES_WITHIN[name] * SECOND)
+            count *= 2 if name == "Zergling" else 1
         if results is not None and due < game.loops:
             count = min(count, bisect(results[name], due) - counted[name])
         counted[name] += max(count, 0)
-        yield from [(loop, kind, name)] * count
+        yield from [(loop, kind, name, False)] * count
     if tracker:
-        units = tracker.units
-        rows = (units.owner == player.number) & np.isin(units.unit_class, LANDED)
-        for loop, name in zip(units.begun[rows].tolist(), units.type[rows].tolist(), strict=True):
-            if 0 < loop <= horizon:
-                yield loop, Kind.BUILD, tracker.strings[name]
+        yield from _placed(tracker, player.number)
+
+
+def _placed(tracker: Tracker, player: int) -> Iterator[tuple[int, int, str, bool]]:
+    units = tracker.units
+    building = np.isin(units.unit_class, LANDED)
+    warped = named(tracker.strings, [*_WARPED, "Archon"])[units.type] & (units.done != units.begun)
+    early = (units.begun > 0) & (units.begun <= BUILD_ORDER_MINUTES * MINUTE)
+    given_up = (units.done < 0) & (units.died >= 0) & np.isin(units.killer, (0, player))
+    for row in np.flatnonzero((units.owner == player) & early & (building | warped)):
+        kind = Kind.BUILD if building[row] else Kind.TRAIN
+        yield int(units.begun[row]), kind, tracker.strings[units.type[row]], bool(given_up[row])
 
 
 def _results(tracker: Tracker, player: int) -> dict[str, list[int]]:
     """By name, the loops at which the player got a unit, a morph or an upgrade."""
     units, morphs, upgrades = tracker.units, tracker.morphs, tracker.upgrades
     results: dict[str, list[int]] = defaultdict(list)
+    born = (units.begun > 0) & (units.done == units.begun)
     for owner, loops, names in (
-        (units.owner * (units.begun > 0), units.begun, units.type),
+        (units.owner * born, units.begun, units.type),
         (units.owner[morphs.unit], morphs.loop, morphs.type),
         (upgrades.player, upgrades.loop, upgrades.name),
     ):

@@ -104,11 +104,12 @@ def _play(
         yield from _timeline(attention, fights)
     steps = replaying.build_order(game, player)[:_BUILD_STEPS]
     if steps:
-        names = [s["name"] + (f" x{s['count']}" if s["count"] > 1 else "") for s in steps]
-        times = [clock(step["time"]) for step in steps]
-        yield from _field(
-            "Build order", [" ".join(pair) for pair in zip(times, names, strict=True)]
-        )
+        yield from _field("Build order", [_step(step) for step in steps])
+
+
+def _step(step: Mapping[str, Any]) -> str:
+    count = f" x{step['count']}" if step["count"] > 1 else ""
+    return f"{clock(step['time'])} {step['name']}{count}{' (cancelled)' * step['cancelled']}"
 
 
 def _timeline(attention: Mapping[str, Any], fights: list[dict[str, Any]]) -> Iterator[str]:
