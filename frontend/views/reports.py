@@ -52,18 +52,20 @@ def try_replay(request: HttpRequest) -> HttpResponse:
 def _tried(request: HttpRequest) -> HttpResponse:
     project_id = number(request.POST, "project")
     project = access.project_for(request.user, project_id) if project_id else None
-    games = game_report.read_uploads(request.FILES.getlist("replay"))
+    uploads = game_report.Uploads(request.FILES.getlist("replay"))
+    games = iter(uploads)
     first, second = next(games, None), next(games, None)
     if first is None:
         raise Refused("no_file", "Choose a .SC2Replay file first.")
     if second is None:
-        return _report_page(request, game_report.of_game(request.user, project, *first), {})
+        only = game_report.of_game(request.user, project, *first)
+        return _report_page(request, uploads.noted_in(only), {})
     history = league.combine_games(
         (game for _, game in chain([first, second], games)),
         request.POST.get("player", ""),
         game_report.live_league(project),
     )
-    return _player_page(request, history, {})
+    return _player_page(request, uploads.noted_in(history), {})
 
 
 @require_POST

@@ -123,14 +123,13 @@ class UploadedReport(View):
     def post(self, request: Request) -> Response:
         """The report on a replay, which is not stored."""
         form = self.valid(ReportUploadSerializer)
-        project, games = (
-            _project(request, form),
-            game_report.read_uploads(request.FILES.getlist("replay")),
-        )
+        project = _project(request, form)
+        uploads = game_report.Uploads(request.FILES.getlist("replay"))
+        games = iter(uploads)
         name, game = next(games)
         if next(games, None):
             raise Refused("one_replay", "Send one replay, or combine several at /api/v1/combine/.")
-        return Response(game_report.of_game(request.user, project, name, game))
+        return Response(uploads.noted_in(game_report.of_game(request.user, project, name, game)))
 
 
 class Combine(View):
@@ -144,8 +143,9 @@ class Combine(View):
         """One player's league from several replays together. They are not stored."""
         form = self.valid(CombineUploadSerializer)
         version = game_report.live_league(_project(request, form))
-        games = (game for _, game in game_report.read_uploads(form["replay"]))
-        return Response(league.combine_games(games, form["player"], version))
+        uploads = game_report.Uploads(form["replay"])
+        history = league.combine_games((game for _, game in uploads), form["player"], version)
+        return Response(uploads.noted_in(history))
 
 
 class PlayerHistory(View):

@@ -45,17 +45,41 @@ def live_league(project: Project | None) -> ModelVersion | None:
     return versions.live(project, league.KIND) if project else None
 
 
-def read_uploads(files: Iterable[IO[bytes]]) -> Iterator[tuple[str, Game]]:
-    """The names and games of uploaded replays and zips, one at a time."""
-    entries = (entry for file in files for entry in find_in_upload(file, file.name))
-    for entry in islice(entries, MAX_UPLOADED_GAMES):
-        try:
-            yield entry.name, read_replay(entry.read())
-        except ReplayError as error:
-            refusal = TooLarge if error.code == "too_large" else Refused
-            raise refusal(error.code, f"{entry.name}: {error.message}") from None
-    if next(entries, None):
-        raise TooLarge("too_large", f"Send at most {MAX_UPLOADED_GAMES} replays at a time.")
+class Uploads:
+    """Yields the names and games of uploaded replays and zips, one at a time.
+
+    A file that cannot be read is noted in `warnings`, and refused only if no other can be.
+    """
+
+    def __init__(self, files: Iterable[IO[bytes]]) -> None:
+        self.files = files
+        self.warnings: list[str] = []
+
+    def __iter__(self) -> Iterator[tuple[str, Game]]:
+        entries = (entry for file in self.files for entry in find_in_upload(file, file.name))
+        refusals: list[Refused] = []
+        any_read = False
+        for entry in islice(entries, MAX_UPLOADED_GAMES):
+            try:
+                game = read_replay(entry.read())
+            except ReplayError as error:
+                refusal = TooLarge if error.code == "too_large" else Refused
+                refusals.append(refusal(error.code, f"{entry.name}: {error.message}"))
+                self.warnings.append(f"{entry.name} is left out. {error.message}")
+            else:
+                any_read = True
+                yield entry.name, game
+        if next(entries, None):
+            raise TooLarge(
+                "too_large",
+                f"Send at most {MAX_UPLOADED_GAMES} replays at a time. "
+                "For more, add them to a project and open the player's page.",
+            )
+        if refusals and not any_read:
+            raise refusals[0]
+
+    def noted_in(self, answer: dict[str, Any]) -> dict[str, Any]:
+        return answer | {"warnings": [*self.warnings, *answer["warnings"]]}
 
 
 def _report(
