@@ -83,7 +83,7 @@ HABITS = (
     Habit(
         "groups_used", "hotkeys", 1, "number", "Use more control groups",
         "Control groups in regular use: {value}",
-        "Add one at a time: town halls, production, the main army, then casters or harassment.",
+        "Add one at a time: town halls, production, main army, then casters or harassment.",
     ),
     Habit(
         "army_by_hotkey", "hotkeys", 1, "share", "Keep the army on hotkeys",
@@ -97,7 +97,7 @@ HABITS = (
     ),
     Habit(
         "idle_share", "pace", -1, "share", "Watch less, do more",
-        "Pauses between actions take {value} of the game",
+        "Pauses of over two seconds take {value} of the game",
         "When nothing is urgent, run a fixed loop: workers, supply, army, upgrades, minimap.",
     ),
     Habit(

@@ -77,6 +77,11 @@ def history(games: Iterable[Played], model: LeagueModel, name: str) -> dict[str,
     if used:
         recorded = next((played[row].league for row in used if played[row].league), None)
         league = assess(features[used], model, name, recorded, played[used[0]].loops_per_second)
+        races = np.bincount(features.race[used])
+        if league["habits"] and races.max() < len(used):
+            race = next(played[row].race for row in used if features.race[row] == races.argmax())
+            share = f"{races.max()} of {len(used)}"
+            warnings.append(f"The habits are from the games as {race} alone: {share}.")
     else:
         warnings.append(f"No game could be judged. {rows[0]['declined']}")
     if len(same_era) < len(judged):

@@ -12,7 +12,7 @@ from models_ml.league.model import LeagueModel
 from models_ml.league.scores import breakdown, player_scores
 from models_ml.league.tables import MEASURES, breakdown_tables
 from models_ml.models import ModelVersion
-from models_ml.reports import Progress, quiet
+from models_ml.reports import Progress, counted, quiet
 from models_ml.services import league, league_features
 from models_ml.services.versions import Candidate, Scores
 
@@ -61,7 +61,8 @@ def train(
     eras = [era for era, known in zip(ERAS, model.eras, strict=True) if known]
     return Candidate(
         content=model.to_bytes(),
-        summary=f"{facts['games']:,} games of {facts['players']:,} players ({method})",
+        summary=f"{counted(facts['games'], 'game')} of {counted(facts['players'], 'player')} "
+        f"({method})",
         data=facts | {"method": method, "features_version": VERSION, "eras": eras},
         scores=scores,
         rival=rival_name,

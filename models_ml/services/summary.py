@@ -45,13 +45,20 @@ def combined_text(history: Mapping[str, Any]) -> str:
     lines = [f"{history['player']}, from {count} game{'' if count == 1 else 's'}"]
     lines += [f"Warning: {warning}" for warning in history["warnings"]]
     if league:
-        lines += [*_league(league), *_habits(league)]
+        lines += _league(league)
+    if trend := history["trend"]:
+        halves = f"the newer half of {trend['games']} games against the older"
+        lines += _field(
+            "Trend", [f"{trend['direction']}: {trend['change']:+.1f} leagues, {halves}"]
+        )
+    lines += [*_habits(league), ""]
     for game in history["games"]:
         own = game["league"]
         found = f"{own['name']} ({_range(own)})" if own else game["declined"]
         day = (game["played_at"] or "undated")[:10]
         aside = " [not combined]" if own and not game["combined"] else ""
-        lines.append(f"  {day:<12}{game['race']}, {game['map']}: {found}{aside}")
+        facts = [game["map"], game["race"], _RESULTS.get(game["result"]), clock(game["seconds"])]
+        lines.append(f"  {day:<12}{', '.join(filter(None, facts))}: {found}{aside}")
     return _printable(lines)
 
 
@@ -89,7 +96,8 @@ def _league(league: Mapping[str, Any]) -> Iterator[str]:
 def _habits(league: Mapping[str, Any] | None) -> Iterator[str]:
     for place, habit in enumerate(league["habits"] if league else []):
         yield from _field("" if place else "To work on", [f"{place + 1}. {habit['title']}"])
-        yield from _field("", [f"   {habit['text']}"])
+        for sentence in (habit["text"], habit["advice"]):
+            yield from _field("", [f"   {sentence}"])
 
 
 def _play(

@@ -166,7 +166,8 @@ def test_a_broken_file_is_named_and_stops_no_other(api, teammate, name, days):
 
 def test_uploaded_games_combine_and_a_copy_counts_once(api, teammate):
     def files():
-        return {"replay": [upload(day, **regular(day)) for day in (1, 2, 3, 3)] + [upload(9)]}
+        own = [upload(day, races=("Zerg", "Terran"), **regular(day)) for day in (1, 2, 3, 3)]
+        return {"replay": [*own, upload(9)]}
 
     history = api(teammate).post(reverse("api:combine"), files(), "multipart").json()
     assert_documented(PlayerHistorySerializer, history)
@@ -174,6 +175,16 @@ def test_uploaded_games_combine_and_a_copy_counts_once(api, teammate):
     assert history["warnings"] == ["The player is not in 1 of the 4 games."]
     assert "3 games together" in api(teammate).post(reverse("try"), files(), "multipart").text
     assert "Regular, from 3 games" in summary.combined_text(history)
+
+
+def test_habits_of_a_player_of_several_races_say_whose_they_are():
+    games = [
+        read_replay(game_bytes(day, races=(race, "Terran"), **regular(day)))
+        for day, race in enumerate(("Zerg", "Zerg", "Protoss"), 1)
+    ]
+    assert league.combine_games(games, "", None)["warnings"] == [
+        "The habits are from the games as Zerg alone: 2 of 3."
+    ]
 
 
 def test_combining_says_who_could_be_meant():
@@ -202,6 +213,7 @@ def test_the_player_page_shows_a_trend_with_a_fixed_number_of_queries(api, owner
         f"0{d}" for d in range(8, 0, -1)
     ]
     assert history["trend"]["direction"] == "rising"
+    assert "Trend       rising: +" in summary.combined_text(history)
 
 
 def test_an_admin_corrects_a_league_and_undoes_it(api, owner, teammate, project):
@@ -230,6 +242,8 @@ def test_an_admin_corrects_a_league_and_undoes_it(api, owner, teammate, project)
         "multipart",
     )
     assert leagues() == [[None, None], [3, 3]]
+    page = api(owner).get(reverse("report", args=[replays[0].id])).text
+    assert page.count('<option value="none" selected>') == 1
     api(owner).delete(url + "?all_games=true")
     assert leagues() == [[3, 3], [3, 3]]
 
@@ -241,5 +255,6 @@ def test_the_summary_reads_well_and_cannot_steer_the_terminal():
     verdicts = league.judge_game(game, None)
     text = summary.text(game, {"file": "a.SC2Replay", "players": players}, verdicts)
     assert "\x1b" not in text
-    for part in ("90% range", "Build order", "TRAIN", verdicts[2].league["habits"][0]["text"]):
+    habit = verdicts[2].league["habits"][0]
+    for part in ("90% range", "Build order", "TRAIN", habit["text"], habit["advice"]):
         assert part in text
