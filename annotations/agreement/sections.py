@@ -105,7 +105,7 @@ class Section:
         together = np.repeat(per_list, per_list)[:, None].astype(float)
         people = (1 + np.sqrt(1 + 8 * together)) / 2
         self._agreed, self._used = study.agreed[pairs], study.used[pairs]
-        self._games = games = Games(study.game[pairs])
+        games = Games(study.game[pairs])
         self._sums = games.sums(self._agreed / together, self._used / together)
         pairable = games.sums(self._agreed * 2 / (people - 1), self._used * 2 / (people - 1))
         gaps = games.sums(study.gaps_agreed[pairs] / together, study.gaps_used[pairs] / together)
