@@ -116,8 +116,8 @@ class BatchPagination(Pagination):
     def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
         page = super().get_paginated_response_schema(schema)
         page["properties"] |= {
-            "state": {"type": "string", "description": "The job's. Only `done` has all results."},
-            "progress": {"type": "number"},
+            "state": {"type": "string", "description": "Only `done` is whole.", "example": "done"},
+            "progress": {"type": "number", "example": 1},
         }
         return page
 
