@@ -161,7 +161,9 @@ def _shares(
     # A node leans on its parent, the more so the less it has seen; a root leans on the rules.
     shares: NDArray[np.float64] = np.zeros_like(counts)
     shares[: len(by_rules)] = np.arange(size) == np.array(by_rules)[:, None]
-    for own, parent in [(slice(len(by_rules)),) * 2, *((kids, node) for node, kids in splits)]:
+    roots = slice(len(by_rules))
+    steps: list[tuple[int | slice, slice]] = [(roots, roots), *splits]
+    for parent, own in steps:
         seen = counts[own].sum(axis=1, keepdims=True)
         lean = PARENT_VOTE + PARENT_SHARE * seen
         shares[own] = (counts[own] + lean * shares[parent]) / (seen + lean)

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests import factories
-from tests.processes import Site
+from tests.processes import Site, wait_for
 from tests.segmenter.games import game, triples, with_workers
 
 pytestmark = pytest.mark.processes
@@ -35,7 +35,7 @@ def test_predict_on_a_new_data_folder(site):
     )
 
 
-def test_import_train_predict_and_evaluate_without_a_server(site):
+def import_work(site):
     rows = ["replay,player,annotator,start,end,label"] + [
         f"{game(seed).sha256},1,ada,{start},{end},{label}"
         for seed in (0, 1)
@@ -43,6 +43,20 @@ def test_import_train_predict_and_evaluate_without_a_server(site):
     ]
     (site.folder / "work.csv").write_text("\n".join(rows))
     site.run("import", site.folder, site.folder / "work.csv", "--create-labels", "--workers", "1")
+
+
+def test_a_worker_retrains_by_itself(site):
+    site.run("user", "add", "boss", "--admin", "--no-password")
+    site.serve()
+    api = site.client("boss")
+    import_work(site)
+    wait_for(lambda: api.get("/api/v1/projects/1/models/").json()["results"][0]["live"] == "crf:1")
+    answer = api.post("/api/v1/predict/", files={"replay": factories.game_bytes(2)})
+    assert answer.json()["players"][0]["segmenter"] == "crf:1"
+
+
+def test_import_train_predict_and_evaluate_without_a_server(site):
+    import_work(site)
     assert "The live model is crf:1." in site.run("train", "segmenter").stdout
 
     done = site.python(
