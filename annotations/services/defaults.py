@@ -26,9 +26,14 @@ LABELS = [
         "RALLY POINT",
         "#ccbb44",
         "9",
-        "A rally order; a right click with landed buildings or eggs selected.",
+        "A rally order; a right click with only landed buildings, eggs or larvae selected.",
     ),
-    ("MOVE", "#009988", "0", "Move, patrol, stop, hold, lift, land; any other right click."),
+    (
+        "MOVE",
+        "#009988",
+        "0",
+        "Move, patrol, stop, hold, lift, land, uproot, root; any other right click.",
+    ),
 ]
 
 # For the labels that a team adds.
@@ -41,7 +46,8 @@ A segment is the selection that leads up to an order, plus the following orders 
 purpose.
 
 - A select takes the label of the order that it serves.
-- A new selection or a new purpose starts a new segment.
+- Each select starts a new segment, even one that picks the same units again.
+- So does a new purpose: an order that needs another label. Two abilities in a row are one purpose.
 - Neighbours may share a label and still be two segments.
 - Every action belongs to exactly one segment.
 
@@ -52,6 +58,7 @@ purpose.
 | Select Command Center; Train SCV; Train SCV | TRAIN |
 | Select SCV ×6; right click on a Mineral Field | MINE |
 | Select Command Center; right click on a Mineral Field | RALLY POINT |
+| Select Egg ×9, Roach; right click | MOVE |
 
 ## When in doubt
 
