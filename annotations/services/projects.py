@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from django.contrib.auth.models import User
 from django.db import transaction
 
 from annotations.models import Guide, Label, Project
@@ -74,6 +75,20 @@ def lock(project: Project) -> None:
 
 def current_guide(project: Project) -> Guide:
     return project.guides.latest("version")
+
+
+def outdated_guide(project: Project, user: User) -> int | None:
+    """The version that the user's last submission followed, if there is a newer one."""
+    own = user.submissions.filter(project=project, guide_version__isnull=False).order_by("-id")
+    followed = own.values_list("guide_version", flat=True).first()
+    return followed if followed and followed < current_guide(project).version else None
+
+
+def guide_changes(old: Guide, new: Guide) -> list[tuple[bool, str]]:
+    """The lines that differ, each with whether it was added rather than removed."""
+    before, after = (dict.fromkeys(filter(None, one.text.splitlines())) for one in (old, new))
+    removed = [(False, line) for line in before if line not in after]
+    return removed + [(True, line) for line in after if line not in before]
 
 
 @transaction.atomic

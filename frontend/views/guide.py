@@ -3,20 +3,38 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
+from django.urls import path, reverse
+from django.utils.html import format_html
 
+from annotations.models import Project
 from annotations.services import access, projects
 from annotations.services.labels import LabelSet
-from frontend.requests import explained, number
+from frontend.requests import explained, number, person
+
+
+def news_of_guide(request: HttpRequest, project: Project) -> str:
+    """Submissions count under the version in force, so people must hear of a new one."""
+    if followed := projects.outdated_guide(project, person(request)):
+        return format_html(
+            'The guide has changed since your last submission. <a href="{}?since={}">See how</a>.',
+            reverse("guide", args=[project.id]),
+            followed,
+        )
+    return ""
 
 
 def guide(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access.project_for(request.user, project_id)
     wanted = project.guides.filter(version=min(number(request.GET, "version"), 10**9)).first()
+    shown = wanted or projects.current_guide(project)
+    since = number(request.GET, "since") or shown.version - 1
+    earlier = project.guides.filter(version__lte=min(since, shown.version - 1)).first()
     context = {
         "project": project,
+        "earlier": earlier,
+        "changes": earlier and projects.guide_changes(earlier, shown),
         "admin": access.is_admin(request.user, project),
-        "guide": wanted or projects.current_guide(project),
+        "guide": shown,
         "versions": project.guides.defer("text"),
         "labels": LabelSet.of(project).active,
     }

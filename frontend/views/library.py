@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 from annotations.models import Replay
 from annotations.services import access, files, library, queue
 from frontend.requests import person
+from frontend.views.guide import news_of_guide
 from frontend.views.uploads import upload_status
 
 PAGE_SIZE = 50
@@ -44,6 +45,7 @@ def replay_library(request: HttpRequest, project_id: int) -> HttpResponse:
         "project": project,
         "admin": admin,
         "page": page,
+        "news": news_of_guide(request, project),
         "rows": [
             (replay, [(row, own.get(row.id)) for row in replay.lists.all()]) for replay in replays
         ],
@@ -71,6 +73,8 @@ def replay_file(request: HttpRequest, replay_id: int) -> FileResponse:
 def next_list(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access.project_for(request.user, project_id)
     if annotation := queue.next_annotation(project=project, user=person(request)):
+        if news := news_of_guide(request, project):
+            messages.info(request, news)
         return redirect("editor", annotation.stored_list_id)
     messages.info(request, queue.EMPTY)
     return redirect("library", project.id)

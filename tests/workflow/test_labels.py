@@ -107,3 +107,21 @@ def test_a_form_with_a_nul_is_refused_on_any_database(page, form, api, project, 
     response = api(owner).post(f"/projects/{project.id}/{page}/", form, format="multipart")
     assert "Null characters" in response.text
     assert (project.labels.count(), project.guides.count()) == (10, 1)
+
+
+def test_people_hear_of_a_new_guide_until_they_submit_under_it(api, project, teammate, replay):
+    client, home = api(teammate), f"/projects/{project.id}/"
+    first, second = replay.lists.all()
+    projects.publish_guide(project=project, text="Kept\n\n-- Old")
+    assert "guide has changed" not in client.get(home).text
+    submitted(first, teammate, guide_version=2)
+    for text in ("Kept\n\n++ <b>New", "Kept\n\n++ <b>New\n\nNewer"):
+        projects.publish_guide(project=project, text=text)
+    link = f'href="{home}guide/?since=2"'
+    assert link in client.get(home).text
+    assert link in client.post(f"{home}next/", follow=True).text
+    changes = "<del>-- Old</del><ins>++ &lt;b&gt;New</ins><ins>Newer</ins>\n"
+    assert changes in client.get(f"{home}guide/?since=2").text
+    assert " <ins>Newer</ins>\n" in client.get(f"{home}guide/").text
+    submitted(second, teammate, guide_version=4)
+    assert "guide has changed" not in client.get(home).text
