@@ -31,6 +31,10 @@ def _kappa_range(estimates: Sequence[Estimate]) -> tuple[float, float]:
     return min([0, *lows]), 1
 
 
+def _kappa_title(estimates: Sequence[Estimate]) -> str:
+    return "Kappa, with 95% intervals" if any(one.interval for one in estimates) else "Kappa"
+
+
 class Figures:
     """`places` is the address of the section's differences, which each cell narrows down."""
 
@@ -57,9 +61,10 @@ class Figures:
             f"Fleiss' kappa by label ({self._of})",
             [row.label for row in rows],
             [series],
+            y_title=_kappa_title(kappas),
             y_range=_kappa_range(kappas),
             y_format=two_places,
-            height=50 + 29 * len(rows),
+            height=72 + 29 * len(rows),
         )
 
     def by_band(self) -> Chart:
@@ -68,7 +73,9 @@ class Figures:
         series = Series("Lists", [counts[words] for _, words in BANDS])
         title = f"Lists in each band ({self._of})"
         top = max(4, *counts.values())
-        return Chart("hbar", title, names, [series], y_range=(0, top), width=440, height=230)
+        return Chart(
+            "hbar", title, names, [series], y_title="Lists", y_range=(0, top), width=440, height=250
+        )
 
     def confusions(self) -> Heatmap | None:
         counts, involved = {}, Counter[str]()
@@ -136,6 +143,7 @@ def by_guide(rounds: Sequence[Round], page: str) -> Chart:
         + (f" ({series[0].name.lower()})" * (len(series) == 1)),
         [f"Version {version}" for version in versions],
         series,
+        y_title=_kappa_title(list(kappas.values())),
         y_range=_kappa_range(list(kappas.values())),
         y_format=two_places,
         height=230,

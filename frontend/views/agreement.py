@@ -10,6 +10,7 @@ from django.urls import path, reverse
 
 from annotations.agreement import Filters, Place, documents
 from annotations.api.agreement import FiltersSerializer, FocusSerializer, filters_of, focus_of
+from annotations.replays import ActionList, Kind, describe
 from annotations.services import access, agreement, lists
 from annotations.services.differences import Differences, ListDifferences
 from annotations.services.labels import LabelSet
@@ -61,6 +62,13 @@ def guides_part(request: HttpRequest, project_id: int) -> HttpResponse:
     )
 
 
+def _selected(actions: ActionList, offset: int) -> str:
+    """Who got the order. A select or a hotkey names its units itself."""
+    if actions.clean.kind[offset] in (Kind.SELECT, Kind.HOTKEY_ASSIGN):
+        return ""
+    return describe(actions.selections[actions.clean.selection[offset]])
+
+
 def _shown(found: ListDifferences, places: list[Place], colours: dict[str, str]) -> dict[str, Any]:
     actions = lists.actions_of(found.stored_list)
     texts, seconds = actions.texts(), actions.seconds()
@@ -68,6 +76,7 @@ def _shown(found: ListDifferences, places: list[Place], colours: dict[str, str])
         {
             "start": place.start,
             "seconds": seconds[place.start],
+            "selected": _selected(actions, place.start),
             "before": texts[place.start - 1] if place.start else "",
             "texts": texts[place.start : place.end][:FIRST_ACTIONS],
             "more": max(0, place.end - place.start - FIRST_ACTIONS),

@@ -14,7 +14,8 @@ from django.urls import reverse
 from statsmodels.stats.inter_rater import fleiss_kappa
 
 from annotations.models import Sighting
-from annotations.services import agreement, blindness, labels, projects
+from annotations.replays import describe
+from annotations.services import agreement, blindness, labels, lists, projects
 from labelr.cli import main
 from tests import factories
 
@@ -166,3 +167,25 @@ def test_the_command_gives_the_same_for_a_project_and_its_export(disputed, tmp_p
     failed = run(main, ["agreement", str(file)])
     assert failed.exit_code == 1
     assert "lacks: annotator, start, end, label" in failed.output
+
+
+def test_a_place_that_begins_with_an_order_says_what_was_selected(get, stored, teammate, colleague):
+    actions = lists.actions_of(stored)
+    at = actions.texts().index("Right click")
+    factories.submitted(stored, teammate)
+    parts = [(0, at, "MOVE"), (at, at + 1, "RALLY POINT"), (at + 1, stored.length, "MOVE")]
+    factories.submitted(stored, colleague, parts)
+    units = describe(actions.selections[actions.clean.selection[at]])
+    assert f'Right click <span class="muted">with {units}<' in get("agreement-places").text
+
+
+def test_a_figure_names_its_axis_and_its_whiskers(get, project, disputed, teammate, colleague):
+    def figure():
+        return get("agreement").context["figures"].by_label().svg()
+
+    assert ">Kappa<" in figure()
+    for seed in (1, 2):
+        stored = factories.stored_replay(project, seed).lists.first()
+        for author, cut in ((teammate, 5), (colleague, 5 + seed)):
+            factories.submitted(stored, author, [(0, cut, "TRAIN"), (cut, stored.length, "MINE")])
+    assert ">Kappa, with 95% intervals<" in figure()
