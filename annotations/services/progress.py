@@ -59,7 +59,9 @@ def _people(project: Project) -> list[PersonProgress]:
     submitted = {
         author: (count, seconds, last)
         for author, count, seconds, last in done.values_list("author").annotate(
-            Count("id"), Avg("active_seconds"), Max("created_at")
+            count=Count("id"),
+            seconds=Avg("active_seconds", filter=Q(active_seconds__gt=0)),
+            last=Max("created_at"),
         )
     }
     states: dict[int, dict[str, int]] = defaultdict(dict)

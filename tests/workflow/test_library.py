@@ -121,3 +121,11 @@ def test_progress_shows_work_skips_and_comments(api, project, owner, teammate, c
     page = api(owner).get(f"/projects/{project.id}/progress/").text
     assert "Too long" in page
     assert "&lt;b&gt;Odd" in page
+
+
+def test_untimed_work_does_not_lower_the_minutes_a_list(api, project, owner, teammate, replay):
+    for row, seconds in zip(replay.lists.all(), (120, 0), strict=True):
+        submitted(row, teammate, active_seconds=seconds)
+    submitted(row, owner, active_seconds=0)
+    people = api(owner).get(f"/api/v1/projects/{project.id}/progress/").json()["people"]
+    assert [person["minutes_per_list"] for person in people] == [None, 2]
