@@ -2,6 +2,7 @@
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
+from django.http.request import split_domain_port
 from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.cache import never_cache
@@ -26,6 +27,7 @@ def member_list(request: HttpRequest, project_id: int) -> HttpResponse:
         "memberships": project.memberships.select_related("user").order_by("user__username"),
         "invitations": accounts.open_invitations().filter(project=project),
         "link": link and {"about": link[0], "url": request.build_absolute_uri(link[1])},
+        "local": split_domain_port(request.get_host())[0] in ("localhost", "127.0.0.1", "[::1]"),
     }
     return render(request, "projects/members.html", context)
 

@@ -134,3 +134,12 @@ def test_links_outlast_the_coming_and_going_of_annotators(api, project, owner, t
     kept = accounts.invite(project=project, role="admin"), accounts.reset_path_by(owner, teammate)
     members.remove(membership=member(project, "guest").memberships.get())
     assert [works(api, path) for path in kept] == [True, True]
+
+
+@pytest.mark.parametrize(("host", "warned"), [("127.0.0.1:8000", True), ("lab.example.org", False)])
+def test_a_link_that_others_cannot_open_says_so(api, project, owner, settings, host, warned):
+    settings.ALLOWED_HOSTS = ["*"]
+    form = {"action": "invite", "role": "annotator"}
+    page = api(owner).post(f"/projects/{project.id}/settings/members/", form, HTTP_HOST=host).text
+    assert f"http://{host}/join/" in page
+    assert ("only on this computer" in page) == warned
