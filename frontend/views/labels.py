@@ -3,7 +3,7 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
-from django.urls import path
+from django.urls import path, reverse
 
 from annotations.models import Project
 from annotations.services import access, labels
@@ -15,15 +15,22 @@ def label_set(request: HttpRequest, project_id: int) -> HttpResponse:
     if request.method == "POST":
         with explained(request):
             messages.success(request, _change(project, request.POST))
-            return redirect("labels", project.id)
+            page = reverse("labels", args=[project.id])
+            return redirect(f"{page}?saved={number(request.POST, 'label')}")
     current = labels.LabelSet.of(project)
     retired = [
         (label, label.merged_into_id and current.resolve(label.id))
         for label in current.by_id.values()
         if label not in current.active
     ]
-    context = {"project": project, "labels": current.active, "retired": retired}
-    return render(request, "projects/labels.html", context | {"letters": labels.KEYS[10:]})
+    context = {
+        "project": project,
+        "labels": current.active,
+        "retired": retired,
+        "letters": labels.KEYS[10:],
+        "saved": number(request.GET, "saved"),
+    }
+    return render(request, "projects/labels.html", context)
 
 
 def _change(project: Project, form: QueryDict) -> str:
