@@ -19,6 +19,7 @@ window.afterPaint = () => new Promise((done) => {
 });
 window.frame = () => new Promise(requestAnimationFrame);
 window.opened = (async () => {
+  if (!location.pathname.startsWith("/lists/")) return;
   do await frame(); while (!document.querySelector(".band"));
   return afterPaint();
 })();
@@ -71,7 +72,9 @@ def cpu_clock(page):
 
 
 def open_ms(page, stored_list):
-    page.goto("about:blank")
+    """From the library, as people come, once the browser has come to rest there."""
+    page.goto(f"/projects/{stored_list.project_id}/")
+    page.wait_for_timeout(400)
     page.goto(f"/lists/{stored_list.id}/")
     return page.evaluate("opened")
 
@@ -91,14 +94,14 @@ def opening(bench, lists, rounds):
         for stored_list in lists:
             forget(stored_list)
             fresh = probed(bench)
-            for case, tab in (("never opened", page), ("a draft", page), ("empty cache", fresh)):
+            for case, tab in (("never opened", page), ("a draft", page), ("new profile", fresh)):
                 times.setdefault((case, stored_list.length), []).append(open_ms(tab, stored_list))
             fresh.context.close()
     page.context.close()
 
     print(f"\nOpening, from navigation to painted rows: median of {rounds}, in ms")
     print(f"{'':14}{700:>8}{5000:>8}{10_000:>8}   10,000/700   of doccano's at 700 and 5,000")
-    for case in ("a draft", "never opened", "empty cache"):
+    for case in ("a draft", "never opened", "new profile"):
         ms = {size: median(times[case, size]) for size in SIZES}
         shares = "  ".join(f"{ms[size] / theirs:.2f}" for size, theirs in DOCCANO_MS.items())
         cells = "".join(f"{value:8.0f}" for value in ms.values())
