@@ -124,7 +124,7 @@ def has_live_markup(page):
 def test_the_walk_does_meet_the_markup(world, api):
     pages = (url for name, method, url in requests_of(world) if name in ("library", "editor"))
     assert all(PRIVATE in api(world.admin).get(url).text for url in pages)
-    assert has_live_markup(f"<p>{MARKUP}</p>") and has_live_markup(f'<p title="{MARKUP[:10]}">')
+    assert has_live_markup(f"<p>{MARKUP}</p>") and has_live_markup(f'<p title="{MARKUP[:15]}">')
 
 
 def test_ones_own_project_is_no_door_to_anothers_things(world, api):

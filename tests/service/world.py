@@ -19,7 +19,7 @@ from models_ml.services import batches, runs
 from tests import factories
 from tests.jobs import run_queued
 
-PRIVATE = "zqx"
+PRIVATE = "zqxjkvwq"
 """In every text of the project, and so in no answer to an outsider."""
 MARKUP = f"x\"' {PRIVATE}=1></script><{PRIVATE}>"
 
