@@ -15,11 +15,14 @@ ACTIVE, SPARE, LISTS = 10, 11, 12
 # An action is a row of game-event columns, with an `Event` as its ID, and three more. STALE is
 # how many loops ago a selected unit died, or -1 if none that is selected lives.
 TARGET_TYPE, SELECTION, STALE, ACTION_COLUMNS = range(at.GAME_COLUMNS, at.GAME_COLUMNS + 4)
-# A user's last order is such a row too, and remembers the subgroup that Tab made active.
-_SUBGROUP = STALE
+# A user's last order is such a row too. It remembers the subgroup that Tab made active, the loop
+# in which they last took units from other groups ("stole" them) for a hotkey, and the loop by which
+# the game will have put their selection back.
+_SUBGROUP, _STOLE, _RESELECT_BY = STALE, at.LOOP, at.USER
+_RESELECT_LAG = 2
 # Units handled, over all events. It bounds the time that a crafted file can take.
 _MAX_STEPS = 200_000_000
-_RECALL_UPDATE, _DELETE_UPDATE, _LAST_UPDATE = 2, 3, 5
+_RECALL_UPDATE, _DELETE_UPDATE, _STEAL_UPDATE, _LAST_UPDATE = 2, 3, 4, 5
 
 _CAMERA, _SELECT, _SET, _ADD, _RECALL, _ORDER = (int(event) for event in list(Event)[:6])
 _REPEAT, _UPDATE_POINT, _UPDATE_UNIT = (int(event) for event in list(Event)[-3:])
@@ -101,6 +104,15 @@ def play(
         elif kind == at.REPEAT and last[at.FLAGS] >= 0:
             source, name, last[at.ID] = last, last[at.ID], _REPEAT
         elif kind != at.CAMERA or event[at.X] < 0:
+            continue
+
+        if name in (_SET, _ADD) and update >= _STEAL_UPDATE:
+            last[_STOLE] = loop
+        elif (_SELECT <= name <= _RECALL and loop == last[_STOLE]) or (
+            name == _SELECT and loop <= last[_RESELECT_BY]
+        ):
+            # To steal, the game itself recalls and sets each other group, then reselects.
+            last[_RESELECT_BY] = -1 if name == _SELECT else loop + _RESELECT_LAG
             continue
 
         count += 1

@@ -57,8 +57,8 @@ def texts(actions: ActionList, raw: bool) -> list[str]:
             units = described[selection]
             line = f"Select {units}" if group < 0 else f"Hotkey {group}: {units}"
         elif kind == assign:
-            verb = "Add to" if event == Event.GROUP_ADD else "Set"
-            line = f"{verb} hotkey{f' {group}' if group >= 0 else ''}: {described[selection]}"
+            verb, link = ("Add to", "; now") if event == Event.GROUP_ADD else ("Set", ":")
+            line = f"{verb} hotkey{f' {group}' if group >= 0 else ''}{link} {described[selection]}"
         else:
             line = _order(kind, strings[name], count, strings[target], side, queued)
         lines.append(line)

@@ -53,7 +53,7 @@ def test_hotkeys_show_their_units(script):
         "Select Marine ×12",
         "Set hotkey 1: Marine ×12",
         "Select Medivac ×2",
-        "Add to hotkey 1: Marine ×12, Medivac ×2",
+        "Add to hotkey 1; now Marine ×12, Medivac ×2",
         "Hotkey 1: Marine ×12, Medivac ×2",
         "Stimpack",
     ]
@@ -66,8 +66,32 @@ def test_stealing_and_deleting_groups():
     player.update_group(1, 3).hotkey(1, add=True)
     assert [text for text in first(script).texts() if "hotkey" in text] == [
         "Set hotkey 1: Command Center",
-        "Add to hotkey 1: SCV ×12, Command Center",
-        "Add to hotkey 1: SCV ×12",
+        "Add to hotkey 1; now SCV ×12, Command Center",
+        "Add to hotkey 1; now SCV ×12",
+    ]
+
+
+@pytest.mark.parametrize("lag", [0, 1, 2])
+def test_what_the_game_does_to_steal_units_is_not_the_players_action(lag):
+    script = Script()
+    player = script.player()
+    player.select(*player.workers).hotkey(2).select(player.workers[0])
+    loop = player.loop
+    for step in (
+        lambda: player.update_group(1, 4),
+        lambda: player.recall(2),
+        lambda: player.select(*player.workers[1:]),
+        lambda: player.hotkey(2),
+    ):
+        step()
+        player.loop = loop
+    player.loop += lag
+    player.select(player.workers[0]).right_click(player.minerals[0]).recall(2)
+    assert first(script).texts(raw=True)[2:] == [
+        "Select SCV",
+        "Set hotkey 1: SCV",
+        "Right click; target: Mineral Field",
+        "Hotkey 2: SCV ×11",
     ]
 
 
