@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotations.replays import LANDED, ActionList, Game, Kind, UnitClass, describe
+from annotations.services.working import Rows
 
 ROLES = ["order", "select", "hotkey"]
 # For these the name says little: what matters is who was sent, and at what sort of thing.
@@ -23,7 +24,9 @@ def action_columns(actions: ActionList) -> dict[str, Any]:
     clean = actions.clean
     texts: dict[str, int] = {}
     text = [texts.setdefault(line, len(texts)) for line in actions.texts()]
-    used, selection = np.unique(clean.selection, return_inverse=True)
+    # Only an order shows its selection apart from its text.
+    ordering = ~np.isin(clean.kind, [Kind.SELECT, Kind.HOTKEY_ASSIGN])
+    used, selection = np.unique(clean.selection * ordering, return_inverse=True)
     return {
         "loops_per_second": actions.loops_per_second,
         "loop": clean.loop.tolist(),
@@ -38,6 +41,14 @@ def action_columns(actions: ActionList) -> dict[str, Any]:
         "x": np.nan_to_num(clean.x, nan=-1).round().astype(int).tolist(),
         "y": np.nan_to_num(clean.y, nan=-1).round().astype(int).tolist(),
     }
+
+
+def segment_columns(segments: Rows) -> dict[str, list[Any]]:
+    """A working copy's segments, at a quarter of their size as objects."""
+    numbers = {
+        key: [row[key] for row in segments] for key in ("start", "end", "label", "confidence")
+    }
+    return numbers | {key: [+row[key] for row in segments] for key in ("confirmed", "seen")}
 
 
 def _likeness(actions: ActionList) -> NDArray[np.intp]:

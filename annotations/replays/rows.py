@@ -3,6 +3,8 @@
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
+
 from annotations.replays.actions import ActionList, Selection
 from annotations.replays.kinds import Event, Kind, Side, UnitClass
 
@@ -44,7 +46,8 @@ def _order(kind: int, name: str, count: int, target: str, side: int, queued: boo
 
 def texts(actions: ActionList, raw: bool) -> list[str]:
     table, strings = actions.raw if raw else actions.clean, actions.strings
-    described = [describe(selection) or "nothing" for selection in actions.selections]
+    told = set(table.selection[np.isin(table.kind, [Kind.SELECT, Kind.HOTKEY_ASSIGN])].tolist())
+    described = {index: describe(actions.selections[index]) or "nothing" for index in told}
     columns = "kind event name count selection target side queued group".split()  # noqa: SIM905
     camera, select, assign = int(Kind.CAMERA), int(Kind.SELECT), int(Kind.HOTKEY_ASSIGN)
     lines = []

@@ -47,6 +47,7 @@ def _page(request: HttpRequest, stored_list: StoredList, work: dict[str, Any]) -
     admin = access.is_admin(request.user, project)
     data = {
         **work,
+        "segments": editor_data.segment_columns(annotation.pop("segments")),
         "actions": editor_data.action_columns(actions),
         "map": editor_data.map_of(game, stored_list.player),
         "at": number(request.GET, "at") if "at" in request.GET else None,

@@ -23,6 +23,7 @@ export class List {
   keysFrom = null;
   #rows = new Keyed(byId("rows"));
   #paintedTop = -Infinity;
+  #paintedEnd = 0;
   // Read when they change, so that painting never has to wait for a layout.
   #top = 0;
   #height = 0;
@@ -147,16 +148,20 @@ export class List {
   }
 
   /**
-   * The screen's rows with some to spare. After a jump the spare ones wait for the next frame.
+   * The screen's rows, some above, and the next screen's, so that turning the page builds none.
+   * Those out of sight are added a few a frame, and not in the frame that shows a jump.
    * @param {number} top
    * @param {number} bottom
    * @returns {Range}
    */
   #rowsToPaint(top, bottom) {
-    const spare = Math.abs(top - this.#paintedTop) > SPARE_ROWS ? 1 : SPARE_ROWS;
+    const step = Math.abs(top - this.#paintedTop) > SPARE_ROWS ? 0 : SPARE_ROWS;
+    const wanted = Math.min(this.length, 2 * bottom - top + 1);
+    const ready = top < this.#paintedTop && !step ? 0 : this.#paintedEnd;
     this.#paintedTop = top;
-    if (spare < SPARE_ROWS) this.page.repaint();
-    return [Math.max(0, top - spare), Math.min(this.length, bottom + spare)];
+    this.#paintedEnd = Math.min(wanted, Math.max(bottom + 1, ready + step));
+    if (!step || this.#paintedEnd < wanted) this.page.repaint();
+    return [Math.max(0, top - (step || 1)), this.#paintedEnd];
   }
 
   /**

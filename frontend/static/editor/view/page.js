@@ -35,7 +35,8 @@ import { overlapping } from "../state/segments.js";
  */
 /**
  * @typedef {object} PageData
- * @property {Annotation} annotation
+ * @property {Omit<Annotation, "segments">} annotation
+ * @property {Record<"start" | "end" | "label" | "confirmed" | "seen", number[]> & { confidence: (number | null)[] }} segments
  * @property {Submission[]} sides
  * @property {Range[]} disputes
  * @property {Columns} actions
@@ -55,7 +56,18 @@ export class Page {
 
   /** @param {PageData} data */
   constructor(data) {
-    const { annotation } = data;
+    const { start, end, label, confidence, confirmed, seen } = data.segments;
+    const segments = start.map((_, i) => ({
+      start: start[i],
+      end: end[i],
+      label: label[i],
+      confidence: confidence[i],
+      confirmed: Boolean(confirmed[i]),
+      seen: Boolean(seen[i]),
+    }));
+    const annotation = { ...data.annotation, segments };
+    /** @type {Annotation} As the server had it when the page opened. */
+    this.opened = annotation;
     this.data = data;
     this.adjudicating = annotation.kind === "gold";
     this.state = annotation.state;
@@ -64,10 +76,9 @@ export class Page {
     this.actions = new Actions(data.actions);
     this.draft = new Draft(annotation);
     this.editor = new Editor(this.actions, this.draft, data.disputes);
-    const seen = annotation.segments.filter((segment) => segment.seen);
     this.review = new Review(
       this.editor,
-      seen.map((s) => [s.start, s.end]),
+      segments.filter((s) => s.seen).map((s) => [s.start, s.end]),
     );
     /** @type {Side[]} */
     this.sides = data.sides.map(({ author, kind, segments, comments }) => {

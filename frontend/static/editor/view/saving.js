@@ -19,7 +19,7 @@ export class Saving {
 
   /** @param {Page} page */
   constructor(page) {
-    const { annotation, urls } = page.data;
+    const [annotation, { urls }] = [page.opened, page.data];
     this.page = page;
     this.backups = new Backups(annotation);
     this.stopwatch = new Stopwatch(annotation.active_seconds);
