@@ -31,7 +31,7 @@ def measure(folder: Path, size: int, web_only: bool) -> dict[str, dict]:
 
 
 @click.command()
-@click.option("--large", default=50_000, show_default=True, help="Replays; 50,000 need 4 GB.")
+@click.option("--large", default=50_000, show_default=True, help="Replays; 50,000 need 12 GB.")
 @click.option("--keep", type=click.Path(path_type=Path), help="Build the projects here, once.")
 @click.option("--web-only", is_flag=True, help="Leave out the commands and functions.")
 def main(large, keep, web_only):

@@ -2,11 +2,14 @@
 
 import itertools
 import json
+import os
+import re
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from labelr import boot
@@ -69,7 +72,7 @@ class Web:
     def send(self, method, path, **options):
         answer = self.http.request(method, f"/api/v1/{path}", **options)
         assert answer.ok, answer.text
-        return answer.json()
+        return answer.content and answer.json()
 
 
 def routes():
@@ -114,13 +117,30 @@ def time_writes(web, project, games, files):
         web.send("POST", f"annotations/{claimed['id']}/skip/", json={"reason": "Timing"})
 
     timed("write", "next list, then skip it", claim_and_skip)
+    one_list, user = games["shortest"]["list_id"], project.memberships.last().user_id
+    for method, path, body in [
+        ("PATCH", here, lambda: {"claim_hours": 48}),
+        ("POST", f"{here}guides/", lambda: {"text": str(next(fresh))}),
+        ("POST", f"{here}invitations/", lambda: {"role": "admin"}),
+        ("PUT", f"{here}members/{user}/", lambda: {"role": "annotator"}),
+        ("POST", f"{here}members/{user}/password-link/", dict),
+        ("PATCH", f"{here}labels/1/", lambda: {"description": str(next(fresh))}),
+        ("POST", f"{here}assignments/", lambda: {"list_ids": [one_list], "user_ids": [user]}),
+        ("POST", f"{here}models/segmenter/pin/", lambda: {"version": "crf:1"}),
+        ("POST", f"{here}models/segmenter/train/", dict),
+        ("POST", "predict/batches/", lambda: {"project": project.name, "all_replays": True}),
+        ("POST", f"lists/{one_list}/adjudication/", dict),
+        ("PUT", f"lists/{one_list}/league/", lambda: {"league": "Gold"}),
+        ("POST", "tokens/", lambda: {"name": "Timing"}),
+    ]:
+        name = f"{method} {re.sub('[0-9]+', 'N', path)}"
+        timed("write", name, lambda m=method, p=path, b=body: web.send(m, p, json=b()))
+    doomed = iter(project.replays.order_by("-id").values_list("id", flat=True)[:3])
     timed(
         "write",
-        "publish a guide",
-        lambda: web.send("POST", f"{here}guides/", json={"text": f"{next(fresh)}"}),
-    )
-    timed(
-        "write", "invite", lambda: web.send("POST", f"{here}invitations/", json={"role": "admin"})
+        "DELETE replays/N/",
+        lambda: web.send("DELETE", f"replays/{next(doomed)}/?confirm=99"),
+        3,
     )
     for which, ids in games.items():
         path, upload = f"annotations/{ids['annotation_id']}/", {"replay": files[which].read_bytes()}
@@ -145,10 +165,12 @@ def time_writes(web, project, games, files):
 
 
 def time_commands(files, folder):
-    def run(*arguments, repeats=3):
+    def run(*arguments, repeats=3, **env):
         command = [sys.executable, "-m", "labelr", *map(str, arguments)]
         name = " ".join(Path(part).name for part in command[2:])
-        call = lambda: subprocess.run(command, check=True, capture_output=True)  # noqa: E731
+        call = partial(
+            subprocess.run, command, check=True, capture_output=True, env=os.environ | env
+        )
         timed("command", name, call, repeats)
 
     run("--help")
@@ -161,6 +183,11 @@ def time_commands(files, folder):
     for format in ("csv", "jsonl", "conll", "league-csv"):
         run("export", "--format", format, "-o", folder / format, repeats=1)
     run("import", (folder / "csv").rename(folder / "annotations.csv"), repeats=1)
+    for kind in ("segmenter", "league"):
+        run("train", kind, repeats=1)
+        run("evaluate", kind, "--quick", repeats=1)
+    run("backup", folder / "backup.zip", repeats=1)
+    run("restore", folder / "backup.zip", repeats=1, LABELR_DATA_DIR=str(folder / "restored"))
 
 
 def time_functions(project, files, annotations):
