@@ -16,11 +16,13 @@ from collections import defaultdict
 from collections.abc import Callable
 from statistics import median
 
+from labelr import boot  # Before NumPy, as in the server: it sets the number of threads.
+
+# isort: split
 import numpy as np
 from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
 from annotations.segments import action_labels, unpack_spans
-from labelr import boot
 
 ROUNDS = 7
 
