@@ -1,4 +1,4 @@
-"""Times every page, endpoint, command and public function, and prints a table, worst first.
+"""Times every page and read, and the main writes, commands and functions. Prints the worst first.
 
     python -m benchmarks.everything [--large 50000] [--keep FOLDER]
 
