@@ -12,6 +12,8 @@ import { byId, Keyed, make } from "./dom.js";
 
 const ROW = 24;
 const SPARE_ROWS = 10;
+// Time for a new screen to be drawn, before work on rows that are out of sight.
+const AFTER_JUMP_MS = 30;
 // A row counts as looked at once it has stayed on the screen from one glance to the next.
 const GLANCE_MS = 400;
 
@@ -160,7 +162,8 @@ export class List {
     const ready = top < this.#paintedTop && !step ? 0 : this.#paintedEnd;
     this.#paintedTop = top;
     this.#paintedEnd = Math.min(wanted, Math.max(bottom + 1, ready + step));
-    if (!step || this.#paintedEnd < wanted) this.page.repaint();
+    if (!step) setTimeout(() => this.page.repaint(), AFTER_JUMP_MS);
+    else if (this.#paintedEnd < wanted) this.page.repaint();
     return [Math.max(0, top - (step || 1)), this.#paintedEnd];
   }
 
