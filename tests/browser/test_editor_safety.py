@@ -2,10 +2,11 @@
 
 import pytest
 from django.contrib.sessions.models import Session
+from django.db import OperationalError
 from playwright.sync_api import expect
 
 from annotations.models import Submission
-from annotations.services import labels
+from annotations.services import drafts, labels
 from tests import factories
 from tests.browser.chromium import log_in
 from tests.browser.editing import EditorPage
@@ -34,8 +35,14 @@ def test_a_tab_closed_at_once_still_saves(editor):
     wait_for(lambda: outline(editor, 0, 3) == "0-3 BUILD!", "the save", 30)
 
 
-def test_a_tab_closed_while_offline(editor):
+def unreachable(**_):
+    raise OperationalError
+
+
+def test_a_tab_closed_while_offline(editor, monkeypatch):
     cut_off(editor)
+    # A closing tab's last save can slip past the browser's route, so the server fails it too.
+    monkeypatch.setattr(drafts, "save", unreachable)
     editor.press("2 j c")
     editor.page.keyboard.type("half a thought")
     editor.status("offline")
@@ -47,6 +54,7 @@ def test_a_tab_closed_while_offline(editor):
     page = context.new_page()
     page.goto(url)
     expect(page.locator("#message")).to_contain_text("Recovered")
+    monkeypatch.undo()
     assert EditorPage(page).saved(0, 3) == "0-3 BUILD!"
     assert editor.annotation.comments == [{"action": 3, "text": "half a thought"}]
     assert page.evaluate("Object.keys(localStorage).filter(key => key.includes('edits'))") == []
