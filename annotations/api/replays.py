@@ -16,7 +16,7 @@ from rest_framework.response import Response
 from annotations.api.base import CONFIRM, View, answering
 from annotations.api.jobs import JobSerializer
 from annotations.models import Replay, StoredList
-from annotations.replays import LEAGUES
+from annotations.replays import league_name
 from annotations.services import access, deletion, files, library, lists, projects, uploads
 
 _LIST = {
@@ -46,7 +46,7 @@ class ListSerializer(serializers.ModelSerializer[StoredList]):
 
     @extend_schema_field(serializers.CharField(allow_null=True))
     def get_league(self, row: StoredList) -> str | None:
-        return LEAGUES[row.league - 1] if row.league else None
+        return league_name(row.league)
 
 
 @answering(_LIST | {"actions": [{"loop": 12, "time": 0.5, "kind": "train", "text": "Train SCV"}]})

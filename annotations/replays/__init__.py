@@ -18,6 +18,7 @@ from annotations.replays.kinds import (
     Kind,
     Side,
     UnitClass,
+    league_name,
 )
 from annotations.replays.rows import clock, describe
 
@@ -25,7 +26,8 @@ __all__ = [
     "GATHER", "LANDED", "LEAGUES", "MAX_FILE_BYTES", "READER_VERSION", "RETURN_CARGO",
     "SAMPLE_REPLAY", "ActionList", "Actions", "Entry", "Event", "Game", "Kind", "Morphs", "Player",
     "ReplayError", "Selection", "Side", "Stats", "Tracker", "UnitClass", "Units", "Upgrades",
-    "clock", "describe", "find_in_upload", "find_replays", "read_replay", "warm_up",
+    "clock", "describe", "find_in_upload", "find_replays", "league_name", "read_replay",
+    "warm_up",
 ]  # fmt: skip
 
 SAMPLE_REPLAY = Path(__file__).with_name("sample.SC2Replay")

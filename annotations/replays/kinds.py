@@ -82,3 +82,8 @@ TIERS = {
 }
 GATHER = "Gather"
 RETURN_CARGO = "Return Cargo"
+
+
+def league_name(league: int | None) -> str | None:
+    """The name of a league as replays number it, from 1."""
+    return LEAGUES[league - 1] if league else None

@@ -62,7 +62,7 @@ def clock(seconds: float) -> str:
 
 @register.filter
 def league_name(league: int | None) -> str:
-    return replays.LEAGUES[league - 1] if league else ""
+    return replays.league_name(league) or ""
 
 
 @register.filter

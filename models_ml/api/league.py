@@ -11,7 +11,7 @@ from rest_framework.response import Response
 
 from annotations.api.base import View
 from annotations.models import Project, StoredList
-from annotations.replays import LEAGUES
+from annotations.replays import league_name
 from annotations.services import access
 from annotations.services.errors import Refused
 from models_ml.api.league_schema import (
@@ -104,7 +104,7 @@ def _project(request: Request, form: dict[str, Any]) -> Project | None:
 
 def _record(row: StoredList) -> Response:
     leagues = {"league": row.league, "replay_league": row.replay_league}
-    return Response({key: LEAGUES[n - 1] if n else None for key, n in leagues.items()})
+    return Response({key: league_name(n) for key, n in leagues.items()})
 
 
 class StoredReport(View):

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from annotations.replays import LEAGUES, Game, Player
+from annotations.replays import Game, Player, league_name
 from models_ml.league.eligibility import decline
 from models_ml.league.features import Features, measure
 from models_ml.league.measuring import SECOND
@@ -130,7 +130,7 @@ def _rows(played: Sequence[Played], features: Features) -> list[dict[str, Any]]:
                 "result": game.result,
                 "raw_apm": round(raw * pace),
                 "effective_apm": round(effective * pace),
-                "recorded": LEAGUES[game.league - 1] if game.league else None,
+                "recorded": league_name(game.league),
                 "league": None,
                 "declined": reason and reason.message,
                 "combined": False,

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from annotations.replays import LEAGUES, Game
+from annotations.replays import LEAGUES, Game, league_name
 from models_ml.league.eligibility import Declined, decline
 from models_ml.league.estimates import Estimates
 from models_ml.league.features import ERAS, Features, measure
@@ -72,7 +72,7 @@ def assess(
         "model": name if serving is model else "starter",
         "era": ERAS[era],
         "tracker_events": bool(games.tracked.any()),
-        "recorded": LEAGUES[recorded - 1] if recorded else None,
+        "recorded": league_name(recorded),
         "gap": gap(estimate, 0, recorded),
         "habits": [asdict(habit) for habit in habits],
     }

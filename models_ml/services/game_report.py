@@ -6,12 +6,12 @@ from typing import IO, Any
 
 from annotations.models import Project, Replay, StoredList
 from annotations.replays import (
-    LEAGUES,
     ActionList,
     Game,
     Player,
     ReplayError,
     find_in_upload,
+    league_name,
     read_replay,
 )
 from annotations.services import access, blindness, defaults, hooks
@@ -111,8 +111,8 @@ def _report(
                 "team": player.team,
                 "human": player.human,
                 "result": player.result,
-                "replay_league": LEAGUES[player.league - 1] if player.league else None,
-                "recorded": LEAGUES[recorded - 1] if recorded else None,
+                "replay_league": league_name(player.league),
+                "recorded": league_name(recorded),
                 "league": verdict.league,
                 "declined": verdict.declined,
                 "apm": replaying.pace(game, player.actions) if acted else None,

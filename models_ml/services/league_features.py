@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from annotations.models import Project, Replay, StoredList
-from annotations.replays import LEAGUES, Game
+from annotations.replays import Game, league_name
 from annotations.services import export_tables, hooks
 from annotations.services.lists import game_of
 from annotations.services.tally import batches
@@ -90,7 +90,7 @@ def export_table() -> export_tables.Table:
         humans = [row for row in lists if row.human]
         tables = Features.from_bytes(b"".join(contents_of(humans))).paper[:, :, :-1].tolist()
         for row, table in zip(humans, tables, strict=True):
-            league = LEAGUES[row.league - 1] if row.league else None
+            league = league_name(row.league)
             for window, values in zip(paper.WINDOWS, table, strict=True):
                 rates = [round(value, 6) if value == value else None for value in values]
                 yield row, [league, row.replay.mode, row.replay.version, window, *rates, row.race]
