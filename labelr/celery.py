@@ -2,9 +2,15 @@
 
 import logging
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
 
 from celery import Celery
 from django.conf import settings
+
+from annotations.services.jobs import QUEUES
+from labelr.environment import locked
 
 log = logging.getLogger(__name__)
 
@@ -17,13 +23,37 @@ app.config_from_object(settings, namespace="CELERY")
 quiet_until = 0.0
 
 
-def send(job_id: int, queue: str) -> None:
-    """Wakes a worker. A message that cannot be sent is dropped: the sweep finds its job."""
+@cache
+def declare_queues() -> None:
+    """kombu makes the SQLite broker's tables on first use, and fails if two processes do."""
+    if not settings.REDIS:
+        with locked(settings.DATA_DIR), app.connection_for_write() as broker:
+            for queue in QUEUES:
+                broker.default_channel.queue_declare(queue)
+
+
+@contextmanager
+def if_the_broker_answers() -> Iterator[None]:
+    """Nothing depends on a message: without it, a worker finds the job a little later."""
     global quiet_until
-    if time.monotonic() < quiet_until:
-        return
     try:
-        app.send_task(RUN_JOB, (job_id, queue), queue=queue, retry=False, ignore_result=True)
+        yield
     except Exception as error:  # Each transport has errors of its own, and none may fail a save.
         quiet_until = time.monotonic() + QUIET_SECONDS
-        log.warning("The broker does not answer: %s", error, extra={"job": job_id})
+        log.warning("The broker does not answer: %s", error)
+
+
+def send(job_id: int, queue: str) -> None:
+    if time.monotonic() >= quiet_until:
+        with if_the_broker_answers():
+            declare_queues()
+            app.send_task(RUN_JOB, (job_id, queue), queue=queue, retry=False, ignore_result=True)
+
+
+def forget_messages() -> None:
+    """The SQLite broker keeps every message that it ever carried."""
+    if not settings.REDIS:
+        with if_the_broker_answers(), app.connection_for_write() as broker:
+            declare_queues()
+            for queue in QUEUES:
+                broker.default_channel.queue_purge(queue)

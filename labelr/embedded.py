@@ -6,9 +6,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from django.conf import settings
-
-from labelr import children
+from labelr import celery, children
 
 log = logging.getLogger(__name__)
 
@@ -29,9 +27,7 @@ def supervise(stopping: threading.Event) -> None:
 
 @contextmanager
 def worker() -> Iterator[None]:
-    # The broker keeps every message that it ever carried, and the jobs' rows need none of them.
-    with suppress(OSError):
-        settings.QUEUE_FILE.unlink()
+    celery.forget_messages()
     stopping = threading.Event()
     supervisor = threading.Thread(target=supervise, args=(stopping,))
     supervisor.start()

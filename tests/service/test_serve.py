@@ -3,12 +3,14 @@
 import json
 import re
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from http.client import HTTPConnection
 
 import pytest
 
-from tests.processes import wait_for
+from tests.processes import ROOT, wait_for
 from tests.service.lab import PASSWORD, Lab
 
 pytestmark = pytest.mark.processes
@@ -48,11 +50,53 @@ def test_only_a_server_that_is_open_to_the_network_answers_to_any_name(tmp_path,
         assert answer.status_code == status
 
 
+def messages(lab):
+    with closing(sqlite3.connect(lab.data / "queue.sqlite3", timeout=60)) as queue:
+        rows = queue.execute("SELECT visible FROM kombu_message").fetchall()
+    return ["waiting" if visible else "taken" for (visible,) in rows]
+
+
 def test_the_embedded_broker_carries_jobs_in_a_folder_of_any_name(tmp_path):
     with Lab(tmp_path / "my games; 100% é #1") as lab:
         lab.serve()
         lab.imported(0)
-        with closing(sqlite3.connect(lab.data / "queue.sqlite3")) as queue:
-            taken = "SELECT id FROM kombu_message WHERE NOT visible"
-            wait_for(lambda: queue.execute(taken).fetchall(), "the worker to take the message")
+        wait_for(lambda: messages(lab) == ["taken"], "the worker to take the message")
     assert list(tmp_path.iterdir()) == [lab.folder]
+
+
+SENDER = """
+import sys, time, sqlalchemy, labelr.boot
+labelr.boot.start()
+from labelr import celery
+sqlalchemy.event.listen(sqlalchemy.Engine, "after_cursor_execute", lambda *_: time.sleep(0.05))
+print(flush=True)
+sys.stdin.read()
+celery.send(1, "imports")
+"""
+
+
+def test_processes_that_meet_a_new_broker_at_once_all_reach_it(lab):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    command = [sys.executable, "-c", SENDER]
+    senders = [subprocess.Popen(command, cwd=ROOT, env=lab.env, **pipes) for _ in range(4)]
+    for sender in senders:
+        sender.stdout.readline()
+    for sender in senders:
+        sender.stdin.close()
+    assert [sender.stderr.read() for sender in senders] == [b""] * 4
+    assert [sender.wait() for sender in senders] == [0] * 4
+    assert messages(lab) == ["waiting"] * 4
+
+
+def test_serve_empties_the_broker_under_a_worker_that_runs_on(lab):
+    worker = lab.worker()
+    server = lab.serve("--no-worker")
+    lab.imported(0)
+    server.stop()
+    lab.serve().stop()
+    assert messages(lab) == []
+
+    lab.serve("--no-worker")
+    lab.imported(1)
+    wait_for(lambda: messages(lab) == ["taken"], "the worker to take the message")
+    assert "Traceback" not in worker.output
