@@ -56,7 +56,8 @@ services:
 
   training-worker:
     <<: *labelr
-    command: [labelr, worker, --queue, training, --alive-file, /tmp/labelr-alive]
+    command:
+      [labelr, worker, --queue, training, --queue, analysis, --alive-file, /tmp/labelr-alive]
     healthcheck: *worker-health
 
   postgres:

@@ -8,8 +8,8 @@ import psutil
 
 from labelr import boot, children
 
-# Below the web server, so that people never wait for a job; training below imports too.
-NICENESS = {"imports": 5, "training": 10}
+# Below the web server, so that people never wait for a job; a long job below a short one.
+NICENESS = {"imports": 5, "training": 10, "analysis": 15}
 
 
 def lower_priority(queue: str) -> None:

@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 TIDY_EVERY_SECONDS = 1800
 # A process takes a second or two to start, and holds over 100 MB. One that has trained holds
 # much more, so it ends with its job.
-IDLE_SECONDS = {"imports": 15, "training": 0}
+IDLE_SECONDS = {"imports": 15, "training": 0, "analysis": 0}
 
 
 @contextmanager

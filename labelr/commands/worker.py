@@ -12,8 +12,8 @@ from labelr import boot
     "--queue",
     "queues",
     multiple=True,
-    type=click.Choice(["imports", "training"]),
-    help="Serve this queue only. By default it serves both, side by side.",
+    type=click.Choice(["imports", "training", "analysis"]),
+    help="Serve only this queue; may be repeated. By default it serves all, side by side.",
 )
 @click.option(
     "--alive-file",
@@ -21,7 +21,7 @@ from labelr import boot
     help="Touch this file every few seconds while all is well, for a health check.",
 )
 def command(queues: tuple[str, ...], alive_file: Path | None) -> None:
-    """Run imports and training in the background.
+    """Run imports, training and analysis (evaluations, batches) in the background.
 
     `labelr serve` starts one worker by itself. Start more to go faster: each runs one job per
     queue at a time. On other machines they need the server's DATABASE_URL, REDIS_URL and files.

@@ -59,7 +59,7 @@ def build():
     skipped = opening.open_annotation(stored_list=second, user=colleague)
     queue.skip(annotation=skipped, reason=MARKUP)
     runs.start_evaluation(project=project, kind="segmenter", quick=True, user=admin)
-    run_queued("training")
+    run_queued()
     job = jobs.enqueue(
         task=batches.TASK,
         queue="imports",

@@ -15,7 +15,7 @@ from django.utils.module_loading import import_string
 from annotations.models import Job, Project
 from annotations.services.errors import Conflict
 
-QUEUES = ("imports", "training")
+QUEUES = ("imports", "training", "analysis")
 UNFINISHED = (Job.State.QUEUED, Job.State.RUNNING)
 
 
