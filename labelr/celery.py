@@ -29,7 +29,7 @@ def declare_queues() -> None:
     if not settings.REDIS:
         with locked(settings.DATA_DIR), app.connection_for_write() as broker:
             for queue in QUEUES:
-                broker.default_channel.queue_declare(queue)
+                app.amqp.queues[queue].bind(broker.default_channel).declare()
 
 
 @contextmanager
@@ -56,4 +56,4 @@ def forget_messages() -> None:
         with if_the_broker_answers(), app.connection_for_write() as broker:
             declare_queues()
             for queue in QUEUES:
-                broker.default_channel.queue_purge(queue)
+                app.amqp.queues[queue].bind(broker.default_channel).purge()

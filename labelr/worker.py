@@ -19,7 +19,7 @@ from annotations.models import Job
 from annotations.services import housekeeping
 from annotations.services.jobs import leases
 from labelr import children
-from labelr.celery import RUN_JOB, app, declare_queues
+from labelr.celery import RUN_JOB, app, declare_queues, if_the_broker_answers
 
 log = logging.getLogger(__name__)
 
@@ -141,7 +141,8 @@ def work(queues: Sequence[str], alive_file: Path | None = None) -> None:
     def run_job(job_id: int, queue: str) -> None:
         lanes[queue].inbox.put(job_id)
 
-    declare_queues()
+    with if_the_broker_answers():
+        declare_queues()
     # With a receiver here, Celery leaves logging as Django has set it up.
     signals.setup_logging.connect(lambda **_: None, weak=False)
     consumer = app.WorkController(

@@ -58,6 +58,7 @@ def test_every_service_is_checked_and_workers_can_be_scaled():
 class Container(Lab):
     def __init__(self, folder, service, places):
         super().__init__(folder)
+        del self.env["LABELR_JOB_LEASE_SECONDS"]
         self.service = service
         self.places = places | {"/tmp/": f"{folder}/", "8000": self.port, "0.0.0.0": "127.0.0.1"}
         given = {name: value for name, value in service["environment"].items() if value}

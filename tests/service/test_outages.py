@@ -68,6 +68,7 @@ def test_the_database_crashes_in_mid_import_and_restarts(deployed, postgresql):
 
 def test_a_job_delivered_many_times_to_two_workers_runs_once(deployed, redis):
     lab = deployed
+    del lab.env["LABELR_JOB_LEASE_SECONDS"]  # Neither worker may take the other for dead.
     lab.serve("--no-worker")
     lab.set_trap(sha256(0))
     job = lab.upload(0)
