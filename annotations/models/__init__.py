@@ -4,7 +4,7 @@ from annotations.models.jobs import Job
 from annotations.models.projects import Guide, Invitation, Label, Membership, Project
 from annotations.models.replays import ListData, Replay, ReplayData, StoredList
 from annotations.models.tokens import Token
-from annotations.models.work import Annotation, PreLabel, Sighting, Submission
+from annotations.models.work import Annotation, ModelSighting, PreLabel, Sighting, Submission
 
 __all__ = [
     "Annotation",
@@ -14,6 +14,7 @@ __all__ = [
     "Label",
     "ListData",
     "Membership",
+    "ModelSighting",
     "PreLabel",
     "Project",
     "Replay",

@@ -1,10 +1,15 @@
 """A piece of background work. Its row is the truth; the broker only carries its id."""
 
+import json
+from datetime import timedelta
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
 from annotations.models.projects import Project
+
+UPLOADS_KEPT = timedelta(days=7)
 
 
 class Job(models.Model):
@@ -43,3 +48,9 @@ class Job(models.Model):
             models.Index(fields=["state", "queue"]),
             models.Index(fields=["project", "task", "state", "key"]),
         ]
+
+    @property
+    def upload_gone(self) -> bool:
+        """Whether its file was thrown away, as bad or old, so that another attempt is no use."""
+        old = self.created_at < timezone.now() - UPLOADS_KEPT
+        return "error" in self.payload or (old and '"uploads/' in json.dumps(self.payload))

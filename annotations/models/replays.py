@@ -9,7 +9,7 @@ class Replay(models.Model):
     class State(models.TextChoices):
         NEW = "new", "Not begun"
         STARTED = "started", "In progress"
-        SUBMITTED = "submitted", "Submitted"
+        FINISHED = "finished", "Finished"
         GOLD = "gold", "Gold"
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="replays")

@@ -112,3 +112,17 @@ class Sighting(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["stored_list", "user"], name="one_sighting")]
+
+
+class ModelSighting(models.Model):
+    """A person was shown a model's or the rules' labels for a list, stored or not."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    list_hash = models.CharField(max_length=64)
+    source = models.CharField(max_length=40)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["user", "list_hash"], name="one_model_sighting")
+        ]

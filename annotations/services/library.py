@@ -67,7 +67,7 @@ class ReplayFilter(filters.FilterSet):  # type: ignore[misc]
         theirs = {
             Replay.State.NEW.value: ~Q(id__in=own),
             Replay.State.STARTED.value: Q(id__in=own.exclude(done)),
-            Replay.State.SUBMITTED.value: Q(id__in=own.filter(done)),
+            Replay.State.FINISHED.value: Q(id__in=own.filter(done)),
         }.get(state, Q(id__in=[]))
         run = Q(project__in=list(access.projects_of(user, admin=True)))
         return replays.filter((run & Q(state=state)) | (~run & theirs))

@@ -9,7 +9,7 @@ from django.db.models import Avg, Count, Max, Q, QuerySet
 
 from annotations.models import Annotation, Project, Submission
 from annotations.models.work import Kind
-from annotations.services import queue
+from annotations.services import queue, tally
 
 State = Annotation.State
 
@@ -39,11 +39,8 @@ class Progress:
 def progress_of(project: Project) -> Progress:
     queue.lapse_claims(project)
     offered = project.lists.filter(queued__in=[True])
-    wanted = Q(submitted__gte=project.annotators_per_list) | Q(
-        submitted__gte=1, overlap_draw__gte=project.overlap_percent
-    )
     worked = offered.filter(taken__gt=0, has_gold=False)
-    counts = worked.aggregate(all=Count("id"), finished=Count("id", filter=wanted))
+    counts = worked.aggregate(all=Count("id"), finished=Count("id", filter=tally.FINISHED))
     golden = project.submissions.filter(kind=Kind.GOLD, latest=True)
     return Progress(
         lists=offered.count(),

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from django.contrib.auth.models import User
-from django.db import transaction
+from django.db import IntegrityError, transaction
 
-from annotations.models import Guide, Label, Project
-from annotations.services import defaults
+from annotations.models import Guide, Label, Project, Replay
+from annotations.services import defaults, tally
 from annotations.services.errors import Conflict, NotFound
 from annotations.services.validation import one_line, validate
 
@@ -58,9 +58,12 @@ def update_project(*, project: Project, changes: Mapping[str, object]) -> Projec
         setattr(project, field, changes[field])
     project.name = one_line(project.name, "The name")
     validate(project, *fields)
-    if Project.objects.filter(name=project.name).exclude(id=project.id).exists():
-        raise _name_taken(project.name)
-    project.save(update_fields=fields)
+    try:
+        project.save(update_fields=fields)
+    except IntegrityError:
+        raise _name_taken(project.name) from None
+    # The settings say how many submissions finish a list.
+    tally.restate(project.replays.filter(state__in=(Replay.State.STARTED, Replay.State.FINISHED)))
     return project
 
 

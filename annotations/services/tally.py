@@ -6,12 +6,19 @@ from itertools import islice
 from typing import TypeVar
 
 from django.db import transaction
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Value, When
 
 from annotations.models import Annotation, Replay, StoredList, Submission
 from annotations.models.work import Kind
 
 T = TypeVar("T")
 HOLDING = (Annotation.State.ASSIGNED, Annotation.State.DRAFT)
+FINISHED = (
+    Q(has_gold=True)
+    | Q(submitted__gte=F("project__annotators_per_list"))
+    | (Q(submitted__gte=1) & (Q(overlap_draw__gte=F("project__overlap_percent")) | Q(queued=False)))
+)
+"""The lists that have gold, or as many submissions as their project asks for."""
 
 
 def batches(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
@@ -32,8 +39,7 @@ def _recount(list_ids: list[int]) -> None:
     replays = Replay.objects.filter(
         id__in=StoredList.objects.filter(id__in=list_ids).values("replay")
     )
-    states = dict(replays.select_for_update(no_key=True).values_list("id", "state"))
-    lists = list(StoredList.objects.filter(replay__in=states))
+    list(replays.select_for_update(no_key=True).values_list("id"))
 
     holders, authors, gold = defaultdict(set), defaultdict(set), set()
     claims = Annotation.objects.filter(stored_list__in=list_ids).order_by()
@@ -49,32 +55,29 @@ def _recount(list_ids: list[int]) -> None:
         elif kind == Kind.SUBMISSION:
             authors[list_id].add(author)
 
-    changes, by_replay, wanted = defaultdict(list), defaultdict(list), set(list_ids)
-    for row in lists:
-        by_replay[row.replay_id].append(row)
-        counts = len(holders[row.id] | authors[row.id]), len(authors[row.id]), row.id in gold
-        if row.id in wanted and counts != (row.taken, row.submitted, row.has_gold):
-            row.taken, row.submitted, row.has_gold = counts
-            changes[counts].append(row.id)
+    changes = defaultdict(list)
+    lists = StoredList.objects.filter(id__in=list_ids)
+    for list_id, *before in lists.values_list("id", "taken", "submitted", "has_gold"):
+        counts = len(holders[list_id] | authors[list_id]), len(authors[list_id]), list_id in gold
+        if counts != tuple(before):
+            changes[counts].append(list_id)
     for (taken, submitted, has_gold), ids in changes.items():
         changed = StoredList.objects.filter(id__in=ids)
         changed.update(taken=taken, submitted=submitted, has_gold=has_gold)
-
-    moved = defaultdict(list)
-    for replay_id, rows in by_replay.items():
-        if (state := _state(rows)) != states[replay_id]:
-            moved[state].append(replay_id)
-    for state, ids in moved.items():
-        Replay.objects.filter(id__in=ids).update(state=state)
+    if changes:
+        restate(replays)
 
 
-def _state(lists: list[StoredList]) -> str:
-    worked = [row for row in lists if row.taken or row.has_gold]
-    if not worked:
-        return Replay.State.NEW
-    expected = [*worked, *(row for row in lists if row.queued)]
-    if all(row.has_gold for row in expected):
-        return Replay.State.GOLD
-    if all(row.has_gold or row.submitted for row in expected):
-        return Replay.State.SUBMITTED
-    return Replay.State.STARTED
+def restate(replays: QuerySet[Replay]) -> None:
+    """Set each replay's state from the counts on its lists, and its project's settings."""
+    lists = StoredList.objects.filter(replay=OuterRef("id"))
+    worked = Q(taken__gt=0) | Q(has_gold=True)
+    expected = lists.filter(worked | Q(queued=True))
+    replays.update(
+        state=Case(
+            When(~Exists(lists.filter(worked)), then=Value(Replay.State.NEW)),
+            When(~Exists(expected.filter(has_gold=False)), then=Value(Replay.State.GOLD)),
+            When(~Exists(expected.filter(~FINISHED)), then=Value(Replay.State.FINISHED)),
+            default=Value(Replay.State.STARTED),
+        )
+    )

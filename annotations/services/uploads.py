@@ -2,7 +2,10 @@
 
 import hashlib
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import IO
 
 from django.contrib.auth.models import User
 from django.core.files.base import ContentFile, File
@@ -17,6 +20,7 @@ from annotations.services.errors import Refused, TooLarge
 IMPORT, UNPACK = "annotations.import_replay", "annotations.unpack_zip"
 MAX_ZIP_BYTES = 2**30
 SHOWN_FAILURES = 50
+GONE = "This upload is no longer kept. Upload the file again."
 
 
 def accept(*, project: Project, user: User, file: "File[bytes]") -> Job:
@@ -67,24 +71,34 @@ def _enqueue(
     )
 
 
-def import_staged(job: Job) -> dict[str, object]:
-    assert job.project is not None
+@contextmanager
+def staged_file(job: Job) -> Iterator[IO[bytes]]:
+    """The job's upload. If the block refuses it, it is thrown away, and the job keeps the cause."""
     if "error" in job.payload:
         raise Refused(job.payload["error"], job.payload["message"])
-    staged = job.payload["file"]
-    if not default_storage.exists(staged):
-        # An earlier attempt stored it, or found it bad, and then removed the upload.
-        if replay := job.project.replays.filter(sha256=job.payload["sha256"]).first():
-            return {"replay": replay.id, "sha256": replay.sha256, "created": True}
-        raise Refused("upload_gone", "This upload is no longer kept. Upload the file again.")
-    with default_storage.open(staged) as file:
-        data = file.read()
     try:
-        stored = ingest.store_replay(project=job.project, name=job.payload["name"], data=data)
-    except Refused:
-        default_storage.delete(staged)
+        if not default_storage.exists(job.payload["file"]):
+            raise Refused("upload_gone", GONE)
+        with default_storage.open(job.payload["file"]) as file:
+            yield file
+    except Refused as refusal:
+        fault = {"error": refusal.code, "message": refusal.message}
+        problems = refusal.details and {"problems": refusal.details}
+        Job.objects.filter(id=job.id).update(payload=job.payload | fault, result=problems)
+        default_storage.delete(job.payload["file"])
         raise
-    default_storage.delete(staged)
+
+
+def import_staged(job: Job) -> dict[str, object]:
+    assert job.project is not None
+    # An earlier attempt may have stored it, and then removed the upload.
+    removed = "error" not in job.payload and not default_storage.exists(job.payload["file"])
+    if removed and (replay := job.project.replays.filter(sha256=job.payload["sha256"]).first()):
+        return {"replay": replay.id, "sha256": replay.sha256, "created": True}
+    with staged_file(job) as file:
+        name, data = job.payload["name"], file.read()
+        stored = ingest.store_replay(project=job.project, name=name, data=data)
+    default_storage.delete(job.payload["file"])
     return {"replay": stored.replay.id, "sha256": stored.replay.sha256, "created": stored.created}
 
 
@@ -107,7 +121,7 @@ def unpack_staged(job: Job) -> dict[str, object]:
                 jobs.report(job, file.tell() / max(file.size, 1))
         default_storage.delete(staged)
     elif not members.exists():
-        raise Refused("upload_gone", "This upload is no longer kept. Upload the file again.")
+        raise Refused("upload_gone", GONE)
     return {"jobs": list(members.order_by("id").values_list("id", flat=True))}
 
 

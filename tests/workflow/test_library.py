@@ -129,3 +129,25 @@ def test_untimed_work_does_not_lower_the_minutes_a_list(api, project, owner, tea
     submitted(row, owner, active_seconds=0)
     people = api(owner).get(f"/api/v1/projects/{project.id}/progress/").json()["people"]
     assert [person["minutes_per_list"] for person in people] == [None, 2]
+
+
+def test_the_library_and_progress_agree_on_what_is_finished(
+    api, project, owner, teammate, colleague, replay
+):
+    def shown():
+        finished = api(owner).get(f"/api/v1/projects/{project.id}/progress/").json()["finished"]
+        return project.replays.get().state, finished
+
+    def change(**settings):
+        api(owner).patch(f"/api/v1/projects/{project.id}/", settings, format="json")
+
+    for row in replay.lists.all():
+        submitted(row, teammate)
+    assert shown() == ("started", 0)
+    change(overlap_percent=0)
+    assert shown() == ("finished", 2)
+    change(overlap_percent=100)
+    submitted(replay.lists.first(), colleague)
+    assert shown() == ("started", 1)
+    submitted(replay.lists.last(), owner, kind="gold")
+    assert shown() == ("finished", 2)

@@ -1,10 +1,13 @@
 """Uploading replays and zips, and what the worker makes of them."""
 
 import io
+import re
 import zipfile
+from datetime import timedelta
 
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
 
 from annotations.models import Job
 from annotations.services import files, lists, uploads
@@ -123,3 +126,17 @@ def test_a_stored_game_comes_back_without_its_file(project):
     assert hashes == [row.list_hash for row in replay.lists.all()]
     stored_replay(project, 7)
     assert files.read(replay.sha256) == game_bytes(7)
+
+
+def test_retry_is_offered_only_while_the_upload_is_kept(api, project, owner):
+    client = api(owner)
+    upload(client, "bad.SC2Replay", b"not a replay")
+    upload(client, "pack.zip", zipped({"bad.SC2Replay": b"nor this"}))
+    upload(client, "damaged.zip", b"PK")
+    run_queued()
+    old, fresh = (upload(client, "good.SC2Replay", game_bytes()).json()["id"] for _ in range(2))
+    Job.objects.filter(id__gte=old).update(state="cancelled")
+    Job.objects.filter(id=old).update(created_at=timezone.now() - timedelta(days=8))
+    page = client.get("/jobs/").text
+    assert re.findall(r'name="retry" value="(\d+)"', page) == [str(fresh)]
+    assert page.count("Upload it again") == 4
