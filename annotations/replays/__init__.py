@@ -13,6 +13,7 @@ from annotations.replays.kinds import (
     GATHER,
     LANDED,
     LEAGUES,
+    RALLYING,
     RETURN_CARGO,
     Event,
     Kind,
@@ -20,14 +21,15 @@ from annotations.replays.kinds import (
     UnitClass,
     league_name,
 )
+from annotations.replays.naming.vocabulary import classes_by_name
 from annotations.replays.rows import clock, describe
 
 __all__ = [
-    "GATHER", "LANDED", "LEAGUES", "MAX_FILE_BYTES", "READER_VERSION", "RETURN_CARGO",
-    "SAMPLE_REPLAY", "ActionList", "Actions", "Entry", "Event", "Game", "Kind", "Morphs", "Player",
-    "ReplayError", "Selection", "Side", "Stats", "Tracker", "UnitClass", "Units", "Upgrades",
-    "clock", "describe", "find_in_upload", "find_replays", "league_name", "read_replay",
-    "warm_up",
+    "GATHER", "LANDED", "LEAGUES", "MAX_FILE_BYTES", "RALLYING", "READER_VERSION",
+    "RETURN_CARGO", "SAMPLE_REPLAY", "ActionList", "Actions", "Entry", "Event", "Game", "Kind",
+    "Morphs", "Player", "ReplayError", "Selection", "Side", "Stats", "Tracker", "UnitClass",
+    "Units", "Upgrades", "classes_by_name", "clock", "describe", "find_in_upload", "find_replays",
+    "league_name", "read_replay", "warm_up",
 ]  # fmt: skip
 
 SAMPLE_REPLAY = Path(__file__).with_name("sample.SC2Replay")

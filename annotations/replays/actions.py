@@ -50,18 +50,18 @@ class Actions:
     name: NDArray[np.uint16]
     """Index into `strings`: what is made, cast, selected (the main type) or right-clicked."""
     count: NDArray[np.uint16]
-    """How often the order was given; for a select or a hotkey, how many units."""
+    """How often the order was given, not what came of it; for a select or a hotkey, its units."""
     selection: NDArray[np.int32]
     """Index into `selections`: what is selected after the action. For a hotkey, the group."""
     selection_class: NDArray[np.uint8]
-    """A `UnitClass`. In a mixed selection, units that move outweigh eggs and buildings."""
+    """A `UnitClass`. For a mixed selection, see `main_class`."""
     selection_size: NDArray[np.uint16]
     target: NDArray[np.uint16]
     """Index into `strings`: the target unit's type at that moment, or 0."""
     target_class: NDArray[np.uint8]
     """A `UnitClass`."""
     side: NDArray[np.uint8]
-    """A `Side`."""
+    """A `Side`: of the target, or for a select or a hotkey, of its units."""
     x: NDArray[np.float32]
     """Map position of the target or the camera, from the bottom left; NaN without one."""
     y: NDArray[np.float32]

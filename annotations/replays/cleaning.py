@@ -1,36 +1,60 @@
 """The noise rules, which turn a raw list into a clean one."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from annotations.replays.actions import Actions
-from annotations.replays.kinds import Kind
+from annotations.replays.kinds import Event, Kind
+
+# About a second. An order that is repeated later is a new decision, and keeps its own time.
+BURST_LOOPS = 22
 
 
-def clean(raw: Actions, repeated: NDArray[np.bool_], users: NDArray[np.int32]) -> Actions:
-    """Drop the camera and what is superseded, and count a repeated train order into one row.
+def clean(
+    raw: Actions, repeated: NDArray[np.bool_], tabbed: NDArray[np.bool_], users: NDArray[np.int32]
+) -> Actions:
+    """Drop what is no command or is superseded, and make one row of each burst of repeats.
 
-    `repeated` marks the orders that the game recorded as repeats. `users` tells the two people
-    of an archon pair apart: neither supersedes what the other did.
+    `repeated` marks the orders that the game recorded as repeats, and `tabbed` the selects that
+    only change the subgroup. `users` tells the two people of an archon pair apart: neither
+    supersedes what the other did.
     """
-    rows = np.flatnonzero(raw.kind != Kind.CAMERA)
-    kept = np.ones(len(raw), np.bool_)
+    kept = (raw.kind != Kind.CAMERA) & ~tabbed
     for user in np.flatnonzero(np.bincount(users)):
-        own = rows[users[rows] == user]
+        own = np.flatnonzero(kept & (users == user))
         kept[own] = ~_superseded(raw.kind[own], raw.queued[own])
-    rows = rows[kept[rows]]
+    rows = np.flatnonzero(kept)
 
     before, after = rows[:-1], rows[1:]
     joins = np.zeros(len(rows) + 1, np.bool_)
-    joins[1:-1] = repeated[after] & (raw.kind[after] == Kind.TRAIN)
-    for column in (raw.kind, raw.name, users):
-        joins[1:-1] &= column[before] == column[after]
+    joins[1:-1] = _repeats(raw, repeated, before, after) & (users[before] == users[after])
     edges = np.flatnonzero(~joins)
     firsts, ends = rows[edges[:-1]], rows[edges[1:] - 1] + 1
 
     columns = {name: column[firsts] for name, column in vars(raw).items()}
-    columns["count"] = np.minimum(columns["count"] * np.diff(edges), 0xFFFF)
+    times = np.minimum(np.diff(edges), 0xFFFF)
+    columns["count"] = np.where(columns["event"] >= Event.COMMAND, times, columns["count"])
     return Actions.of(columns | {"raw_start": np.r_[0, ends][:-1], "raw_end": ends})
+
+
+def _repeats(
+    raw: Actions, repeated: NDArray[np.bool_], before: NDArray[np.intp], after: NDArray[np.intp]
+) -> NDArray[np.bool_]:
+    """Whether each row of `after` only does again, at once, what its row of `before` did."""
+
+    def same(*columns: NDArray[Any]) -> NDArray[np.bool_]:
+        return np.all([column[before] == column[after] for column in columns], axis=0)
+
+    kind = raw.kind[after]
+    moved = np.hypot(raw.x[after] - raw.x[before], raw.y[after] - raw.y[before]) > 0
+    waypoint = raw.queued[after] & ((kind == Kind.ATTACK) | (kind == Kind.MOVE))
+    own_place = moved & (waypoint | (kind == Kind.BUILD))
+    order = repeated[after] & (kind != Kind.RIGHT_CLICK) & (kind != Kind.UNKNOWN) & ~own_place
+    hotkey = (kind == Kind.HOTKEY_ASSIGN) & same(raw.event, raw.group, raw.selection)
+    soon = raw.loop[after] - raw.loop[before] <= BURST_LOOPS
+    return (order | hotkey) & soon & same(raw.kind, raw.name, raw.target, raw.side, raw.queued)
 
 
 def _superseded(kind: NDArray[np.uint8], queued: NDArray[np.bool_]) -> NDArray[np.bool_]:

@@ -1,13 +1,15 @@
 """An action list from JSON rows, which may come from anyone."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from math import nan
 from typing import Any
 
+import numpy as np
+
 from annotations.replays.actions import DTYPES, FASTER, ActionList, Actions, Selection, own_ranges
 from annotations.replays.errors import ReplayError
-from annotations.replays.kinds import TIERS, Event, Kind, UnitClass
+from annotations.replays.kinds import Event, Kind, UnitClass, main_class
 from annotations.replays.naming.vocabulary import classes_by_name
 from annotations.replays.rows import CLASSES, EVENTS, KINDS, SIDES
 
@@ -84,7 +86,7 @@ def _read_row(
         target = target or name
     classes = {
         key: _choice(row[key], key, CLASSES) if key in row else _class_of(units)
-        for key, units in (("selection_class", selection), ("target_class", [(target, 1)]))
+        for key, units in (("selection_class", selection), ("target_class", ((target, 1),)))
     }
     neutral = classes["target_class"] in (UnitClass.MINERAL, UnitClass.GEYSER)
     if len(strings) > MAX_NAMES:
@@ -114,12 +116,13 @@ def _read_row(
     }
 
 
-def _class_of(units: Iterable[tuple[str, int]]) -> UnitClass:
-    sizes: Counter[UnitClass] = Counter()
+@lru_cache(maxsize=256)
+def _class_of(units: Selection) -> int:
+    sizes = np.zeros((1, len(UnitClass)), np.int64)
     for name, number in units:
         if name:
-            sizes[classes_by_name().get(name, UnitClass.UNKNOWN)] += number
-    return max(sizes, key=lambda sort: (TIERS[sort], sizes[sort], -sort), default=UnitClass.NONE)
+            sizes[0, classes_by_name().get(name, UnitClass.UNKNOWN)] += number
+    return int(main_class(sizes)[0])
 
 
 def _infer_clock(rows: Sequence[Any]) -> float:

@@ -1,6 +1,10 @@
 """The small vocabularies that the columns of an action list use. Stored lists hold these values."""
 
 from enum import IntEnum
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 LEAGUES = ("Bronze", "Silver", "Gold", "Platinum", "Diamond", "Master", "Grandmaster")
 
@@ -59,9 +63,9 @@ class UnitClass(IntEnum):
 
 
 class Side(IntEnum):
-    """Whose the target is, seen from the player who acts."""
+    """Whose the target is, or what a select picks, seen from the player who acts."""
 
-    NONE = 0  # the target is no unit
+    NONE = 0  # the target is no unit, or the replay does not say
     OWN = 1
     ALLY = 2
     ENEMY = 3
@@ -69,19 +73,20 @@ class Side(IntEnum):
 
 
 LANDED = (UnitClass.BUILDING, UnitClass.TOWN_HALL, UnitClass.GAS)
-# In a mixed selection the highest tier decides its class, and within that the most numerous.
-TIERS = {
-    **dict.fromkeys(UnitClass, 0),
-    **dict.fromkeys(LANDED, 1),
-    UnitClass.LARVA: 2,
-    UnitClass.EGG: 3,
-    UnitClass.UNKNOWN: 4,
-    UnitClass.FLYING_BUILDING: 5,
-    UnitClass.WORKER: 6,
-    UnitClass.ARMY: 6,
-}
+RALLYING = (*LANDED, UnitClass.LARVA, UnitClass.EGG)
+"""What a right click cannot move."""
 GATHER = "Gather"
 RETURN_CARGO = "Return Cargo"
+
+
+def main_class(sizes: NDArray[Any]) -> NDArray[np.uint8]:
+    """The class of each selection, from a row with its number of units in each class.
+
+    It is the commonest class of those that move or of those that do not, whichever are more.
+    """
+    rallying = np.isin(np.arange(len(UnitClass)), RALLYING)
+    mostly_rallying = 2 * sizes[:, rallying].sum(axis=1) > sizes.sum(axis=1)
+    return np.asarray((sizes * (rallying == mostly_rallying[:, None])).argmax(axis=1), np.uint8)
 
 
 def league_name(league: int | None) -> str | None:

@@ -10,7 +10,7 @@ from annotations.replays import playback, timeline
 from annotations.replays.actions import Actions, Selection, own_ranges
 from annotations.replays.cleaning import clean
 from annotations.replays.decoding import layout as at
-from annotations.replays.kinds import Event, Kind, Side
+from annotations.replays.kinds import Event, Kind, Side, UnitClass
 from annotations.replays.naming.choosing import Command
 from annotations.replays.naming.vocabulary import Order
 from annotations.replays.timeline import AUTOCAST, CAMERA_CELL, CELL, HELD_KEY, QUEUED, Timeline
@@ -63,9 +63,12 @@ def list_actions(
     kind[is_order] = np.array([meaning for meaning, _ in meanings], np.uint8)[which]
     name[is_order] = np.array([spell(words) for _, words in meanings], np.int32)[which]
 
-    size = played.selection_size[chosen]
+    size, selection_class = played.selection_size[chosen], played.selection_class[chosen]
     scale = np.where(is_camera, np.float32(1 / CAMERA_CELL), np.float32(1 / CELL))
     scale[selects | (column[at.X] < 0)] = np.nan
+    side = np.array(sides, np.uint8)[column[at.OWNER].clip(0, len(sides) - 1)]
+    side *= targeted | (selects & (column[at.OWNER] >= 0))
+    side[selects & np.isin(selection_class, (UnitClass.MINERAL, UnitClass.GEYSER))] = Side.NEUTRAL
     columns = {
         "loop": column[at.LOOP].copy(),
         "kind": kind,
@@ -73,11 +76,11 @@ def list_actions(
         "name": np.where(kind == Kind.RIGHT_CLICK, target, name),
         "count": np.where(selects, size, 1),
         "selection": selection[chosen],
-        "selection_class": played.selection_class[chosen],
+        "selection_class": selection_class,
         "selection_size": size,
         "target": target,
         "target_class": types.class_of[target_type] * targeted,
-        "side": np.array(sides, np.uint8)[column[at.OWNER].clip(0, len(sides) - 1)] * targeted,
+        "side": side,
         "x": _quarters(column[at.X] * scale),
         "y": _quarters(column[at.Y] * scale),
         "queued": flags & QUEUED > 0,
@@ -85,7 +88,8 @@ def list_actions(
     }
     raw = Actions.of(columns | own_ranges(len(rows)))
     repeated = (event >= Event.REPEAT) | (flags & HELD_KEY > 0)
-    return raw, clean(raw, repeated, column[at.USER]), tuple(strings), tuple(selections)
+    cleaned = clean(raw, repeated, column[playback.TABBED] > 0, column[at.USER])
+    return raw, cleaned, tuple(strings), tuple(selections)
 
 
 def _meaning(key: int, orders: Mapping[Command, Order]) -> tuple[Kind, str]:

@@ -12,13 +12,14 @@ from annotations.replays.kinds import Event
 USERS = 32
 # Each user has ten control groups, the active selection, and a list to work in.
 ACTIVE, SPARE, LISTS = 10, 11, 12
-# An action is a row of game-event columns, with an `Event` as its ID, and three more. STALE is
-# how many loops ago a selected unit died, or -1 if none that is selected lives.
-TARGET_TYPE, SELECTION, STALE, ACTION_COLUMNS = range(at.GAME_COLUMNS, at.GAME_COLUMNS + 4)
-# A user's last order is such a row too. It remembers the subgroup that Tab made active, the loop
-# in which they last took units from other groups ("stole" them) for a hotkey, and the loop by which
-# the game will have put their selection back.
-_SUBGROUP, _STOLE, _RESELECT_BY = STALE, at.LOOP, at.USER
+# An action is a row of game-event columns, with an `Event` as its ID, and four more. STALE is how
+# many loops ago a selected unit died, or -1 if none that is selected lives. TABBED is 1 for a
+# select that only moves to another subgroup. A select's OWNER is that of its units.
+TARGET_TYPE, SELECTION, STALE, TABBED, ACTION_COLUMNS = range(at.GAME_COLUMNS, at.GAME_COLUMNS + 5)
+# A user's last order is such a row, with more again: the active subgroup, the loop in which they
+# last took units from other groups ("stole" them) for a hotkey, the loop by which the game will
+# have put their selection back, and 1 while the selection is on its way into a transport.
+_SUBGROUP, _STOLE, _RESELECT_BY, _BOARDING, USER_COLUMNS = range(ACTION_COLUMNS, ACTION_COLUMNS + 5)
 _RESELECT_LAG = 2
 # Units handled, over all events. It bounds the time that a crafted file can take.
 _MAX_STEPS = 200_000_000
@@ -62,7 +63,7 @@ def play(
 
         action, last = actions[count], orders[user]
         shown, spare = groups[user, ACTIVE], groups[user, SPARE]
-        source, name, update = event, _CAMERA, event[at.UPDATE]
+        source, name, update, tabbed = event, _CAMERA, event[at.UPDATE], False
         if kind == at.SELECTION and event[at.GROUP] <= ACTIVE:
             selecting.note_links(event, pool, units, seen_links)
             group = groups[user, event[at.GROUP]]
@@ -71,11 +72,14 @@ def play(
             steps += spare[0] + selecting.add(group, pool, event[at.ADDED_TAGS])
             if event[at.GROUP] != ACTIVE or group[0] == 0:
                 continue
-            tabbed = update != last[_SUBGROUP] and pool[event[at.ADDED_TAGS]] == 0
-            last[_SUBGROUP], name = update, _SELECT
+            subgroup, last[_SUBGROUP], name = last[_SUBGROUP], update, _SELECT
+            adds = pool[event[at.ADDED_TAGS]] > 0
             if selecting.same(spare, group):
+                tabbed = update != subgroup and not adds
                 if not tabbed:  # The same units again, because they have changed type.
                     continue
+            elif last[_BOARDING] == 1 and not adds and 2 * group[0] >= spare[0]:
+                continue  # A few at a time, they leave the selection as they board.
             elif selecting.by_the_game(spare, group, loop, begun, units, of_link, traits):
                 continue
         elif kind == at.CONTROL_GROUP and event[at.GROUP] < ACTIVE and update <= _LAST_UPDATE:
@@ -120,16 +124,23 @@ def play(
             action[column] = source[column]
         action[at.LOOP], action[at.ID], action[at.USER] = loop, name, user
         action[TARGET_TYPE], action[SELECTION], action[STALE] = -1, last[SELECTION], 0
+        action[TABBED] = tabbed
         if name == _CAMERA:
             continue
+        if name not in (_SET, _ADD) and not tabbed:
+            last[_BOARDING] = 0
         tag = action[at.TAG]
-        if name >= _ORDER and tag > 0 and units[tag >> 18, selecting.TAG] == tag:
+        if name < _ORDER:
+            action[at.OWNER] = selecting.owner(shown, units)
+        elif tag > 0 and units[tag >> 18, selecting.TAG] == tag:
             action[TARGET_TYPE] = units[tag >> 18, selecting.TYPE]
             if name < _REPEAT and 0 <= action[at.LINK] < len(seen_links):
                 seen_links[action[at.LINK]] = action[TARGET_TYPE]
+            if action[at.ABILITY] < 0 and traits[action[TARGET_TYPE]] & selecting.CARRIES:
+                last[_BOARDING] = action[at.OWNER] == selecting.owner(shown, units)
 
         # The game reports a death a few loops late. By then the unit takes no orders.
-        steps += 2 * shown[0]
+        steps += 3 * shown[0]
         action[STALE] = selecting.copy_living(shown, spare, loop, units)
         if spare[0]:
             shown = spare

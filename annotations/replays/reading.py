@@ -76,7 +76,7 @@ def decode(data: bytes, packs: tuple[Pack, ...]) -> Recording:
     known = nearest[0].covers(lobby.expansion, header.build)
     types = UnitTypes.of(tracked.names if tracked else [], nearest[0].units, known)
     tracker = tracking.tables(tracked, types, header.build) if tracked else None
-    changes = tracking.changes(tracked, types) if tracked else np.empty((0, 4), np.int32)
+    changes = tracking.changes(tracked, types) if tracked else np.empty((0, 5), np.int32)
     crews = roster.crews(header, lobby, tracking.player_numbers(tracked) if tracked else {})
     users = [user for crew in crews for user in crew.users]
     played = timeline.follow(events, users, types, changes, tracker)

@@ -7,11 +7,13 @@ import numpy as np
 
 from annotations.replays.actions import ActionList, Selection
 from annotations.replays.kinds import Event, Kind, Side, UnitClass
+from annotations.replays.naming.vocabulary import morphed_from
 
 KINDS, EVENTS, CLASSES, SIDES = (
     [member.name.lower() for member in vocabulary] for vocabulary in (Kind, Event, UnitClass, Side)
 )
 _MAKING = {Kind.TRAIN, Kind.BUILD, Kind.UPGRADE, Kind.RESEARCH}
+_WHOSE = ["" if side in (Side.NONE, Side.OWN) else f"{SIDES[side]} " for side in Side]
 _FIXED = {Kind.RIGHT_CLICK: "Right click", Kind.UNKNOWN: "Unknown ability"}
 
 
@@ -31,25 +33,42 @@ def _times(name: str, count: int) -> str:
     return f"{name} ×{count}" if count > 1 else name
 
 
+def _order(kind: int, name: str) -> str:
+    if kind not in _MAKING:
+        return _FIXED.get(Kind(kind)) or name or KINDS[kind].title()
+    verb = "Upgrade to" if kind == Kind.UPGRADE and "Level" not in name else KINDS[kind].title()
+    return f"{verb} {name}".strip()
+
+
 @lru_cache(maxsize=8192)
-def _order(kind: int, name: str, count: int, target: str, side: int, queued: bool) -> str:
-    if kind in _MAKING:
-        verb = "Upgrade to" if kind == Kind.UPGRADE and "Level" not in name else KINDS[kind].title()
-        text = _times(f"{verb} {name}".strip(), count)
-    else:
-        text = _times(_FIXED.get(Kind(kind)) or name or KINDS[kind].title(), count)
-        if target:
-            whose = f"{SIDES[side]} " if side in (Side.ENEMY, Side.ALLY) else ""
-            text += f"; target: {whose}{target}"
-    return f"{text} (queued)" if queued else text
+def _given(kind: int, name: str, count: int, target: str, side: int, queued: bool) -> str:
+    text = _times(_order(kind, name), count)
+    if target and kind not in _MAKING:
+        text += f"; target: {'' if side == Side.NEUTRAL else _WHOSE[side]}{target}"
+    # Players hold Shift to warp in several units, but none of them waits for another.
+    return f"{text} (queued)" if queued and kind != Kind.TRAIN else text
+
+
+def _overpressed(name: str, count: int, selection: Selection) -> str | None:
+    """The words for a morph that was pressed more often than there were units to morph."""
+    sources = morphed_from().get(name, frozenset())
+    able = [(unit, number) for unit, number in selection if unit in sources]
+    total = sum(number for _, number in able)
+    if not 0 < total < count:
+        return None
+    units = able[0][0] if total == 1 else f"{able[0][0]}s".replace("Larvas", "Larvae")
+    return f"Train {name} ({count} presses for {total} {units})"
 
 
 def texts(actions: ActionList, raw: bool) -> list[str]:
     table, strings = actions.raw if raw else actions.clean, actions.strings
     told = set(table.selection[np.isin(table.kind, [Kind.SELECT, Kind.HOTKEY_ASSIGN])].tolist())
     described = {index: describe(actions.selections[index]) or "nothing" for index in told}
-    columns = "kind event name count selection target side queued group".split()  # noqa: SIM905
-    camera, select, assign = int(Kind.CAMERA), int(Kind.SELECT), int(Kind.HOTKEY_ASSIGN)
+    columns = "kind", "event", "name", "count", "selection", "target", "side", "queued", "group"
+    # Plain numbers compare several times faster than members of an enum.
+    camera, select, assign, train = map(
+        int, (Kind.CAMERA, Kind.SELECT, Kind.HOTKEY_ASSIGN, Kind.TRAIN)
+    )
     lines = []
     for kind, event, name, count, selection, target, side, queued, group in zip(
         *(getattr(table, column).tolist() for column in columns), strict=True
@@ -57,13 +76,16 @@ def texts(actions: ActionList, raw: bool) -> list[str]:
         if kind == camera:
             line = "Move camera"
         elif kind == select:
-            units = described[selection]
+            units = _WHOSE[side] + described[selection]
             line = f"Select {units}" if group < 0 else f"Hotkey {group}: {units}"
         elif kind == assign:
             verb, link = ("Add to", "; now") if event == Event.GROUP_ADD else ("Set", ":")
-            line = f"{verb} hotkey{f' {group}' if group >= 0 else ''}{link} {described[selection]}"
+            units = _WHOSE[side] + described[selection]
+            line = f"{verb} hotkey{f' {group}' if group >= 0 else ''}{link} {units}"
         else:
-            line = _order(kind, strings[name], count, strings[target], side, queued)
+            line = _given(kind, strings[name], count, strings[target], side, queued)
+            if kind == train and count > 1:
+                line = _overpressed(strings[name], count, actions.selections[selection]) or line
         lines.append(line)
     return lines
 

@@ -12,21 +12,24 @@ from annotations.replays.decoding.layout import Ints
 
 MAX_SELECTED = 1024
 # A tag's high bits are its unit's slot, which a later unit reuses.
-UNIT_SLOTS, UNIT_COLUMNS = 1 << 13, 6
-TAG, TYPE, BORN, DIED, LINK, UNTRACKED_TAG = range(UNIT_COLUMNS)
-# Traits of a type: it hatches, it stands still, it is used up by what it starts.
-HATCHES, STANDS, MERGES = 1, 2, 4
+UNIT_SLOTS, UNIT_COLUMNS = 1 << 13, 7
+TAG, TYPE, OWNER, BORN, DIED, LINK, UNTRACKED_TAG = range(UNIT_COLUMNS)
+# Traits of a type: it hatches, it stands still, it is used up by what it starts, units board it.
+HATCHES, STANDS, MERGES, CARRIES = 1, 2, 4, 8
 # How many loops after its cause the game may report a change of selection.
 LAG = 16
 
 
 @step
 def track(change: Ints, units: Ints) -> None:
-    """Apply a change from the tracker: (loop, event id, tag, type)."""
+    """Apply a change from the tracker: (loop, event id, tag, type, owner)."""
     loop, event, tag, new_type = change[0], change[1], change[2], change[3]
     unit = units[tag >> 18]
     if event in (at.BORN, at.BEGUN):
         unit[TAG], unit[TYPE], unit[BORN], unit[DIED] = tag, new_type, loop, -1
+        unit[OWNER] = change[4]
+    elif unit[TAG] == tag and event == at.NEW_OWNER:
+        unit[OWNER] = change[4]
     elif unit[TAG] == tag and event == at.DIED:
         unit[DIED] = loop
     elif unit[TAG] == tag and unit[DIED] < 0:
@@ -65,6 +68,18 @@ def _died(tag: int, units: Ints) -> int:
     if units[slot, TAG] == tag:
         return int(units[slot, DIED])
     return int(units[slot, BORN]) if units[slot, TAG] > tag else -1
+
+
+@step
+def owner(tags: Ints, units: Ints) -> int:
+    """The player who controls all of these units; -1 if they differ or the tracker does not say."""
+    found = -1
+    for tag in tags[1 : tags[0] + 1]:
+        slot = tag >> 18
+        if units[slot, TAG] != tag or 0 <= found != units[slot, OWNER]:
+            return -1
+        found = units[slot, OWNER]
+    return found
 
 
 @step

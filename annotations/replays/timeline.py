@@ -12,14 +12,16 @@ from annotations.replays.decoding import layout as at
 from annotations.replays.decoding.layout import Ints
 from annotations.replays.errors import ReplayError
 from annotations.replays.game import Tracker
-from annotations.replays.kinds import TIERS, Event, UnitClass
+from annotations.replays.kinds import LANDED, Event, UnitClass, main_class
 from annotations.replays.naming.choosing import Command, Use
 from annotations.replays.naming.unit_types import LINKS, SETTLED_LINKS, UNKNOWN, UnitTypes
 
 QUEUED, AUTOCAST, HELD_KEY = 0x2, 0x40, 0x20000
 CELL, CAMERA_CELL = 4096, 256
 _MAX_SELECTIONS, _MAX_MEMBERS = 100_000, 1_000_000
-_TIERS = np.array(list(TIERS.values()))
+_TRANSPORTS = (
+    "Medivac", "Bunker", "Warp Prism", "Overlord", "Dropperlord", "Nydus Network", "Nydus Worm",
+)  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,8 +70,9 @@ def follow(
     rows = events.rows.compress(playing[events.rows[:, at.USER]], axis=0)
     traits = np.zeros(len(types.class_of), np.int32)
     traits[types.class_of == UnitClass.EGG] = selecting.HATCHES
-    traits[_TIERS[types.class_of] == _TIERS[UnitClass.BUILDING]] = selecting.STANDS
+    traits[np.isin(types.class_of, LANDED)] = selecting.STANDS
     traits[types.named("Drone", "High Templar", "Dark Templar")] = selecting.MERGES
+    traits[types.named(*_TRANSPORTS)] |= selecting.CARRIES
     units = np.full((selecting.UNIT_SLOTS, selecting.UNIT_COLUMNS), -1, np.int32)
     seen_links = np.full(LINKS, -1, np.int32)
     actions = np.empty((len(rows) + 1, playback.ACTION_COLUMNS), np.int32)
@@ -81,7 +84,7 @@ def follow(
         types.of_link,
         traits,
         np.zeros((max(users, default=0) + 1, playback.LISTS, selecting.MAX_SELECTED + 1), np.int32),
-        np.full((playback.USERS, playback.ACTION_COLUMNS), -1, np.int32),
+        np.full((playback.USERS, playback.USER_COLUMNS), -1, np.int32),
         units,
         seen_links,
         actions,
@@ -132,7 +135,6 @@ def _selections(
     classes = len(UnitClass)
     sizes = np.bincount(selection * classes + types.class_of[sort], number, total * classes)
     sizes = sizes.reshape(total, classes)
-    weights = np.where(sizes > 0, _TIERS * 2 * selecting.MAX_SELECTED + sizes, 0)
 
     keys, merged = np.unique(selection << 16 | types.name_of[sort], return_inverse=True)
     numbers = np.bincount(merged, number).astype(np.int64)
@@ -142,6 +144,6 @@ def _selections(
     edges = np.searchsorted(keys >> 16, np.arange(total + 1)).tolist()
     return (
         [pairs[edges[i] : edges[i + 1]] for i in range(total)],
-        weights.argmax(axis=1).astype(np.uint8),
+        main_class(sizes),
         sizes.sum(axis=1).astype(np.uint16),
     )

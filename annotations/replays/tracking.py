@@ -10,8 +10,9 @@ from annotations.replays.naming import vocabulary
 from annotations.replays.naming.unit_types import UnitTypes
 
 # The fields of the events about a unit, in the protocol's order.
-_INDEX, _RECYCLE, _TYPE, _, _OWNER, _X, _Y = range(at.FIELDS, at.TRACKER_COLUMNS)
+_INDEX, _RECYCLE, _TYPE, _CONTROLLER, _OWNER, _X, _Y = range(at.FIELDS, at.TRACKER_COLUMNS)
 _KILLER, _DIED_X, _DIED_Y = range(at.FIELDS + 2, at.FIELDS + 5)
+_NEW_CONTROLLER = at.FIELDS + 2
 _PLAYER, _UPGRADE = at.FIELDS, at.FIELDS + 1
 _SUPPLY_UNIT = np.float32(4096)
 
@@ -31,10 +32,13 @@ def player_numbers(events: at.TrackerEvents) -> dict[int, int]:
 
 
 def changes(events: at.TrackerEvents, types: UnitTypes) -> Ints:
-    """For playback: the loop, event id, tag and type of each birth, change of type and death."""
-    rows = _of(events.rows, at.BORN, at.BEGUN, at.NEW_TYPE, at.DIED)
+    """For playback: (loop, event id, tag, type, controller) of each birth, change and death."""
+    rows = _of(events.rows, at.BORN, at.BEGUN, at.NEW_TYPE, at.NEW_OWNER, at.DIED)
     new_type = types.of_tracker_name.take(rows[:, _TYPE], mode="clip")
-    return np.column_stack([rows[:, at.LOOP], rows[:, at.ID], _tags(rows), new_type])
+    player = np.where(
+        rows[:, at.ID] == at.NEW_OWNER, rows[:, _NEW_CONTROLLER], rows[:, _CONTROLLER]
+    )
+    return np.column_stack([rows[:, at.LOOP], rows[:, at.ID], _tags(rows), new_type, player])
 
 
 def tables(events: at.TrackerEvents, types: UnitTypes, build: int) -> Tracker:

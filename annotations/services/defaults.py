@@ -26,14 +26,9 @@ LABELS = [
         "RALLY POINT",
         "#ccbb44",
         "9",
-        "A rally order; a right click with only landed buildings, eggs or larvae selected.",
+        "A rally order; a right click with landed buildings or eggs selected.",
     ),
-    (
-        "MOVE",
-        "#009988",
-        "0",
-        "Move, patrol, stop, hold, lift, land, uproot, root; any other right click.",
-    ),
+    ("MOVE", "#009988", "0", "Move, patrol, stop, hold, lift, land; any other right click."),
 ]
 
 # For the labels that a team adds.
@@ -46,8 +41,7 @@ A segment is the selection that leads up to an order, plus the following orders 
 purpose.
 
 - A select takes the label of the order that it serves.
-- Each select starts a new segment, even one that picks the same units again.
-- So does a new purpose: an order that needs another label. Two abilities in a row are one purpose.
+- A new selection or a new purpose starts a new segment.
 - Neighbours may share a label and still be two segments.
 - Every action belongs to exactly one segment.
 
@@ -58,7 +52,16 @@ purpose.
 | Select Command Center; Train SCV; Train SCV | TRAIN |
 | Select SCV ×6; right click on a Mineral Field | MINE |
 | Select Command Center; right click on a Mineral Field | RALLY POINT |
-| Select Egg ×9, Roach; right click | MOVE |
+
+## Close cases
+
+- Pressing the hotkey that is already selected is no new selection.
+- Each ability is its own purpose: Creep Tumor and then Spawn Larva are two segments. Training or
+  building several kinds of thing is one purpose.
+- In a mixed selection, the more numerous decide what a right click is: RALLY POINT for
+  Egg ×9, Roach, and MOVE for Roach ×9, Egg. Larvae and cocoons count as eggs.
+- A right click on an enemy is ATTACK, unless only eggs or unarmed buildings are selected.
+- Uprooting and rooting a crawler are MOVE, as lifting and landing are.
 
 ## When in doubt
 

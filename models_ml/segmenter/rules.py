@@ -7,7 +7,17 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from annotations.replays import GATHER, LANDED, RETURN_CARGO, ActionList, Kind, Side, UnitClass
+from annotations.replays import (
+    GATHER,
+    LANDED,
+    RALLYING,
+    RETURN_CARGO,
+    ActionList,
+    Kind,
+    Side,
+    UnitClass,
+    classes_by_name,
+)
 from models_ml.segmenter.segmentation import Segmentation, spans_from
 
 LABELS = (
@@ -16,10 +26,11 @@ LABELS = (
 )  # fmt: skip
 OWN_NAMES = {label: label for label in LABELS}
 """The labels of a project that has renamed none."""
-WORKERS = frozenset({"SCV", "Probe", "Drone", "MULE"})
+WORKERS = frozenset(name for name, sort in classes_by_name().items() if sort == UnitClass.WORKER)
+MOBILE = WORKERS | {name for name, sort in classes_by_name().items() if sort == UnitClass.ARMY}
 ARMED_BUILDINGS = frozenset(
     {"Photon Cannon", "Spine Crawler", "Spore Crawler", "Missile Turret", "Bunker"}
-    | {"Planetary Fortress", "Auto-Turret", "Auto Turret"}
+    | {"Planetary Fortress", "Auto-Turret"}
 )
 
 
@@ -36,7 +47,7 @@ class Rule(IntEnum):
     MOVE = 9
     UNKNOWN_ORDER = 10
     CLICK_RALLY = 11
-    CLICK_RALLY_LARVA = 12
+    CLICK_RALLY_MIXED = 12
     CLICK_ENEMY = 13
     CLICK_RESOURCE = 14
     CLICK_RESOURCE_MIXED = 15
@@ -61,7 +72,7 @@ OUTCOMES = {
     Rule.MOVE: ("MOVE", 0.95),
     Rule.UNKNOWN_ORDER: ("USE ABILITY", 0.3),
     Rule.CLICK_RALLY: ("RALLY POINT", 0.95),
-    Rule.CLICK_RALLY_LARVA: ("RALLY POINT", 0.7),
+    Rule.CLICK_RALLY_MIXED: ("RALLY POINT", 0.7),
     Rule.CLICK_ENEMY: ("ATTACK", 0.9),
     Rule.CLICK_RESOURCE: ("MINE", 0.95),
     Rule.CLICK_RESOURCE_MIXED: ("MINE", 0.7),
@@ -96,10 +107,8 @@ _BY_KIND = np.array(
 def _right_click(selected: UnitClass, target: UnitClass, side: Side) -> Rule:
     """The rule for a right click, as far as the classes of the units decide it."""
     resource = target == UnitClass.MINERAL or (target == UnitClass.GAS and side != Side.ENEMY)
-    if selected in (*LANDED, UnitClass.EGG):
+    if selected in RALLYING:
         return Rule.CLICK_RALLY
-    if selected == UnitClass.LARVA:
-        return Rule.CLICK_RALLY_LARVA
     if side == Side.ENEMY:
         return Rule.CLICK_ENEMY
     if selected in (UnitClass.NONE, UnitClass.UNKNOWN):
@@ -137,9 +146,22 @@ def read(actions: ActionList) -> Reading:
     order = orders.take(np.searchsorted(orders, rows), mode="clip") if len(orders) else rows
     rule = rule[order]
     label = _LABEL[rule]
+    # Each ability is a purpose of its own. Making two kinds of unit, say, is one.
+    ability = np.where(label == LABELS.index("USE ABILITY"), actions.clean.name[order], 0)
+    new_purpose = (label[1:] != label[:-1]) | (ability[1:] != ability[:-1])
+    leads_up = is_order[:-1] & (order[1:] > rows[1:])
     opens = np.ones(len(rule), np.bool_)
-    opens[1:] = (label[1:] != label[:-1]) | (is_order[:-1] & (order[1:] > rows[1:]))
+    opens[1:] = new_purpose | (leads_up & ~_same_hotkey_again(actions)[1:])
     return Reading(order, rule, label, opens)
+
+
+def _same_hotkey_again(actions: ActionList) -> NDArray[np.bool_]:
+    """The recalls of the control group that was already selected, which are no new selection."""
+    selects = np.flatnonzero(actions.clean.kind == int(Kind.SELECT))
+    group = actions.clean.group[selects]
+    again = np.zeros(len(actions), np.bool_)
+    again[selects[1:]] = (group[1:] >= 0) & (group[1:] == group[:-1])
+    return again
 
 
 def segment(actions: ActionList) -> Segmentation:
@@ -157,9 +179,10 @@ def _own_rules(actions: ActionList) -> NDArray[np.uint8]:
     gathers = np.array([name in (GATHER, RETURN_CARGO) for name in actions.strings])
     rule[gathers[clean.name] & (clean.kind == int(Kind.ABILITY))] = Rule.GATHER
 
-    # Two cases turn on the very units that are selected.
+    # Three cases turn on the very units that are selected.
     at_enemy = (rule == int(Rule.CLICK_RALLY)) & (clean.side == int(Side.ENEMY))
-    rule[_selecting(actions, at_enemy, ARMED_BUILDINGS)] = Rule.CLICK_ENEMY
+    rule[_selecting(actions, at_enemy, ARMED_BUILDINGS | MOBILE)] = Rule.CLICK_ENEMY
+    rule[_selecting(actions, rule == int(Rule.CLICK_RALLY), MOBILE)] = Rule.CLICK_RALLY_MIXED
     as_worker = _BY_CLICK[int(UnitClass.WORKER), clean.target_class, clean.side]
     at_resource = (rule == int(Rule.CLICK_MOVE)) & (as_worker == int(Rule.CLICK_RESOURCE))
     rule[_selecting(actions, at_resource, WORKERS)] = Rule.CLICK_RESOURCE_MIXED

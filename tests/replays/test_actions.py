@@ -120,12 +120,86 @@ def test_repeats_are_resolved_and_point_back(script):
 def test_a_new_target_is_one_order_with_the_last_ability():
     script = Script()
     player, enemy = script.player(), script.player(race="Zerg")
-    player.select(*player.workers).order("Attack", (50, 60)).again((70.5, 80)).again(enemy.base)
+    player.select(*player.workers).order("Attack", (50, 60))
+    player.at(3).again((70.5, 80)).again(enemy.base)
     assert [(r["text"], r["event"], r["x"], r["y"]) for r in first(script).rows()[1:]] == [
         ("Attack", "command_point", 50, 60),
         ("Attack", "update_point", 70.5, 80),
         ("Attack; target: enemy Hatchery", "update_unit", 128, 128),
     ]
+
+
+@pytest.mark.parametrize(
+    ("unit", "selected", "order", "places", "queued", "texts"),
+    [
+        ("Larva", 2, "Drone", None, False, ["Train Drone (3 presses for 2 Larvae)"]),
+        ("Zergling", 1, "Baneling", None, False, ["Train Baneling (3 presses for 1 Zergling)"]),
+        ("Barracks", 1, "Marine", None, False, ["Train Marine ×3"]),
+        ("WarpGate", 3, "Zealot", (5, 6, 7), True, ["Train Zealot ×3"]),
+        ("Marine", 1, "Hold Position", None, False, ["Hold Position ×3"]),
+        ("Queen", 1, "Creep Tumor", (5, 6, 7), True, ["Creep Tumor ×3 (queued)"]),
+        ("Marine", 1, "Attack", (5, 6, 7), False, ["Attack ×3"]),
+        ("Marine", 1, "Attack", (5, 6, 7), True, ["Attack (queued)"] * 3),
+        ("Probe", 1, "Pylon", (5, 5, 7), False, ["Build Pylon ×2", "Build Pylon"]),
+    ],
+)
+def test_a_burst_of_one_order_is_one_row(script, unit, selected, order, places, queued, texts):
+    player = script.player()
+    units = [player.make(unit) for _ in range(selected)]
+    targets = [(x, 5) for x in places] if places else [None] * 3
+    player.at(2).select(*units).order(order, targets[0], queued).again(targets[1]).again(targets[2])
+    actions = first(script)
+    assert actions.texts()[1:] == texts
+    assert actions.clean.count[1:].sum() == 3
+
+
+def test_an_order_that_is_repeated_later_keeps_its_own_time(script):
+    player = script.player()
+    player.select(player.base).order("SCV").again().at(12).again()
+    assert [(int(row["time"]), row["text"]) for row in first(script).rows()[1:]] == [
+        (0, "Train SCV ×2"),
+        (12, "Train SCV"),
+    ]
+
+
+def test_a_held_hotkey_assignment_is_one_row(script):
+    player = script.player()
+    player.select(*player.workers[:2]).hotkey(4).hotkey(4).hotkey(4).hotkey(5)
+    assert [(row["text"], row["count"], row["raw"]) for row in first(script).rows()[1:]] == [
+        ("Set hotkey 4: SCV ×2", 2, [1, 4]),
+        ("Set hotkey 5: SCV ×2", 2, [4, 5]),
+    ]
+
+
+def test_tab_is_in_the_raw_list_only(script):
+    player = script.player()
+    player.select(*army(player, 2, 1)).hotkey(1).select(player.base).recall(1).tab(1).order("Stop")
+    actions = first(script)
+    assert actions.texts()[2:] == ["Hotkey 1: Marine ×2, Medivac", "Stop"]
+    assert len(actions.raw) == 6
+
+
+def test_a_select_says_whose_units_it_picks(script):
+    player, ally, enemy = script.player(), script.player(team=1), script.player(race="Zerg")
+    for unit in (player.base, ally.base, enemy.workers[0], player.minerals[0]):
+        player.select(unit)
+    player.take(enemy.workers[0])
+    player.select(enemy.workers[0])
+    assert [(row["text"], row["side"]) for row in first(script).rows(raw=True)] == [
+        ("Select Command Center", "own"),
+        ("Select ally Command Center", "ally"),
+        ("Select enemy Drone", "enemy"),
+        ("Select neutral Mineral Field", "neutral"),
+        ("Select Drone", "own"),
+    ]
+
+
+@pytest.mark.parametrize(("own", "selects"), [(True, []), (False, ["Select Marine ×3"])])
+def test_boarding_a_transport_is_not_the_players_select(script, own, selects):
+    player, enemy = script.player(), script.player()
+    medivac, marines = (player if own else enemy).make("Medivac"), army(player, 4)
+    player.select(*marines).right_click(medivac).select(*marines[1:]).select(medivac)
+    assert first(script).texts(raw=True)[2:-1] == selects
 
 
 def test_the_noise_rules(script):
@@ -206,6 +280,7 @@ def test_a_lifted_building_keeps_its_name_but_is_not_landed(script):
         ("WarpGate", "Stalker", (5, 5), Kind.TRAIN, "Train Stalker"),
         ("Barracks", "Reactor", None, Kind.BUILD, "Build Reactor"),
         ("Hatchery", "Lair", None, Kind.UPGRADE, "Upgrade to Lair"),
+        ("WarpGate", "Transform to Gateway", None, Kind.ABILITY, "Transform to Gateway"),
         ("Forge", "Shields Level 2", None, Kind.UPGRADE, "Upgrade Shields Level 2"),
         ("TwilightCouncil", "Blink", None, Kind.RESEARCH, "Research Blink"),
         ("Stalker", "Blink", (5, 5), Kind.ABILITY, "Blink"),

@@ -90,6 +90,10 @@ class Actor:
         self.selected = self._change(10, self.selected, units, mask)
         return self
 
+    def tab(self, subgroup):
+        delta = {"m_subgroupIndex": subgroup}
+        return self.emit(at.SELECTION, {"m_controlGroupId": 10, "m_delta": delta})
+
     def hotkey(self, group, add=False):
         kept = self.groups.get(group, []) if add else []
         self.groups[group] = sorted({*kept, *self.selected}, key=lambda unit: unit.tag)
@@ -142,6 +146,13 @@ class Actor:
     def morph(self, unit, type_id):
         unit.type = type_id
         self.script.tracked.append((self.loop, at.NEW_TYPE, (unit.index, 1, type_id)))
+        self.loop += 1
+
+    def take(self, unit):
+        """Take control of another's unit, as Neural Parasite does."""
+        self.script.tracked.append(
+            (self.loop, at.NEW_OWNER, (unit.index, 1, self.number, unit.owner))
+        )
         self.loop += 1
 
     def finish(self, upgrade_id, after=0):

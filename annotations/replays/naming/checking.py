@@ -22,7 +22,7 @@ SPAWNED = frozenset(
 )  # fmt: skip
 MAKING = (Kind.TRAIN, Kind.BUILD, Kind.UPGRADE, Kind.RESEARCH)
 # A change of type is made by one of these orders.
-_MODES = {"Hellion Mode": "Hellion", "Hellbat Mode": "Hellbat"}
+_MODES = {"Hellion Mode": "Hellion", "Hellbat Mode": "Hellbat", "Transform to Gateway": "Gateway"}
 
 
 def made(tracker: Tracker, player: int, since: int = 1, until: int = 2**31 - 1) -> set[str]:

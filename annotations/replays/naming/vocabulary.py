@@ -80,6 +80,18 @@ def classes_by_name() -> dict[str, UnitClass]:
     return listed | {name: sort for _, name, sort in _SCENERY}
 
 
+@cache
+def morphed_from() -> dict[str, frozenset[str]]:
+    """For what is made by way of an egg or a cocoon, the units of which each order takes one."""
+    found = {}
+    for key, row in _by_id("abilities").items():
+        casters = frozenset(row["casters"].split("|"))
+        eggs = {name for name in casters if classes_by_name().get(name) == UnitClass.EGG}
+        if eggs:
+            found |= {order.name: casters - eggs for order in orders(key, 0).values()}
+    return found
+
+
 @lru_cache(maxsize=4096)
 def upgrade(key: str) -> str | None:
     """An upgrade's name, or None for a cosmetic one."""
