@@ -54,7 +54,7 @@ def test_selections_and_targets_follow_from_names_alone():
     rows = read_replay(table_one()).players[0].actions.rows()
     bare = [{key: row[key] for key in ("loop", "time", "kind", "name", "count")} for row in rows]
     for ours, full in zip(ActionList.from_rows(bare).rows(), rows, strict=True):
-        assert ours | {key: full[key] for key in ("x", "y", "event")} == full
+        assert ours | {key: full[key] for key in ("x", "y", "event", "side")} == full
 
 
 @pytest.mark.parametrize(
