@@ -16,7 +16,7 @@ from annotations.services import access, blindness
 from annotations.services.errors import Refused
 from frontend import report_drawing as drawing
 from frontend.requests import explained, number
-from models_ml.services import game_report, league
+from models_ml.services import game_report, league, uploaded_games
 
 OPENING_STEPS = 16
 
@@ -42,7 +42,7 @@ def try_replay(request: HttpRequest) -> HttpResponse:
             return _tried(request)
     context = {
         "projects": access.projects_of(request.user),
-        "most": game_report.MAX_UPLOADED_GAMES,
+        "most": uploaded_games.MOST_GAMES,
         "chosen": number(request.POST, "project"),
     }
     status = 400 if request.method == "POST" else 200
@@ -52,7 +52,7 @@ def try_replay(request: HttpRequest) -> HttpResponse:
 def _tried(request: HttpRequest) -> HttpResponse:
     project_id = number(request.POST, "project")
     project = access.project_for(request.user, project_id) if project_id else None
-    uploads = game_report.Uploads(request.FILES.getlist("replay"))
+    uploads = uploaded_games.Uploads(request.FILES.getlist("replay"))
     games = iter(uploads)
     first, second = next(games, None), next(games, None)
     if first is None:
@@ -63,7 +63,7 @@ def _tried(request: HttpRequest) -> HttpResponse:
     history = league.combine_games(
         (game for _, game in chain([first, second], games)),
         request.POST.get("player", ""),
-        game_report.live_league(project),
+        league.live(project),
     )
     return _player_page(request, uploads.noted_in(history), {})
 

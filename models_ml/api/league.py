@@ -13,14 +13,13 @@ from annotations.api.base import View
 from annotations.models import Project, StoredList
 from annotations.replays import league_name
 from annotations.services import access
-from annotations.services.errors import Refused
 from models_ml.api.league_schema import (
     LEAGUE_EXAMPLE,
     GameReportSerializer,
     PlayerHistorySerializer,
     league_field,
 )
-from models_ml.services import game_report, league
+from models_ml.services import game_report, league, uploaded_games
 
 _GAME = {"sha256": "9f2c…", "replay": 12, "map": "Goldenaura LE", "seconds": 612.4}
 _GAME |= {"played_at": "2026-03-01T12:00:00+00:00"}
@@ -76,7 +75,7 @@ class CombineUploadSerializer(_UploadSerializer):
     replay = serializers.ListField(
         child=serializers.FileField(allow_empty_file=True),
         allow_empty=False,
-        help_text=f"Once for each file: up to {game_report.MAX_UPLOADED_GAMES} replays, or a zip.",
+        help_text=f"Once for each file: up to {uploaded_games.MOST_GAMES} replays, or a zip.",
     )
     player = serializers.CharField(
         default="", allow_blank=True, help_text="A name or handle; by default, the commonest."
@@ -124,12 +123,8 @@ class UploadedReport(View):
         """The report on a replay, which is not stored."""
         form = self.valid(ReportUploadSerializer)
         project = _project(request, form)
-        uploads = game_report.Uploads(request.FILES.getlist("replay"))
-        games = iter(uploads)
-        name, game = next(games)
-        if next(games, None):
-            raise Refused("one_replay", "Send one replay, or combine several at /api/v1/combine/.")
-        return Response(uploads.noted_in(game_report.of_game(request.user, project, name, game)))
+        name, game = uploaded_games.only_game(request.FILES.getlist("replay"), "/api/v1/combine/")
+        return Response(game_report.of_game(request.user, project, name, game))
 
 
 class Combine(View):
@@ -142,8 +137,8 @@ class Combine(View):
     def post(self, request: Request) -> Response:
         """One player's league from several replays together. They are not stored."""
         form = self.valid(CombineUploadSerializer)
-        version = game_report.live_league(_project(request, form))
-        uploads = game_report.Uploads(form["replay"])
+        version = league.live(_project(request, form))
+        uploads = uploaded_games.Uploads(form["replay"])
         history = league.combine_games((game for _, game in uploads), form["player"], version)
         return Response(uploads.noted_in(history))
 

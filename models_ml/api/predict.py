@@ -11,9 +11,9 @@ from annotations.api.base import View
 from annotations.api.guards import Pagination
 from annotations.api.jobs import JobSerializer
 from annotations.models import Project
-from annotations.replays import ActionList, ReplayError, find_in_upload, read_replay
+from annotations.replays import ActionList, ReplayError
 from annotations.services import access, projects
-from annotations.services.errors import Refused, TooLarge
+from annotations.services.errors import Refused
 from models_ml.api.prediction_schema import (
     BatchResultSerializer,
     BatchSerializer,
@@ -21,7 +21,7 @@ from models_ml.api.prediction_schema import (
     PredictSerializer,
 )
 from models_ml.models import BatchResult
-from models_ml.services import batches
+from models_ml.services import batches, uploaded_games
 from models_ml.services.prediction import Prediction, Predictor, withhold_blind
 
 SOURCES = ("replay", "replay_id", "actions", "players")
@@ -48,11 +48,7 @@ class Predict(PredictionView):
         sent = self.valid(PredictSerializer)
         if sum(source in sent for source in SOURCES) != 1:
             raise Refused("invalid", f"Send exactly one of: {', '.join(SOURCES)}.")
-        try:
-            prediction = self._predict(sent)
-        except ReplayError as error:
-            refusal = TooLarge if error.code == "too_large" else Refused
-            raise refusal(error.code, error.message) from None
+        prediction = self._predict(sent)
         withhold_blind(self.user, [prediction])
         return Response(prediction)
 
@@ -65,22 +61,17 @@ class Predict(PredictionView):
         if "replay" not in sent:
             lists = enumerate(sent.get("players", [sent]), 1)
             return predictor.of_lists([_given_list(number, one) for number, one in lists])
-        entries = find_in_upload(sent["replay"], sent["replay"].name)
-        entry = next(entries)
-        content = entry.read()
-        if next(entries, None) or len(self.request.FILES.getlist("replay")) > 1:
-            message = "This takes one replay. Send several to /api/v1/predict/batches/."
-            raise Refused("many_replays", message)
-        return predictor.of_game(read_replay(content), entry.name)
+        files = self.request.FILES.getlist("replay")
+        name, game = uploaded_games.only_game(files, "/api/v1/predict/batches/")
+        return predictor.of_game(game, name)
 
 
 def _given_list(number: int, sent: dict[str, Any]) -> tuple[int, str, ActionList]:
-    actions = ActionList.from_rows(
-        sent["actions"],
-        sent.get("race", "").title(),
-        sent.get("loops_per_second"),
-        sent.get("start"),
-    )
+    race, clock = sent.get("race", "").title(), sent.get("loops_per_second")
+    try:
+        actions = ActionList.from_rows(sent["actions"], race, clock, sent.get("start"))
+    except ReplayError as error:
+        raise uploaded_games.refusal(error) from None
     return sent.get("player", number), sent.get("name", ""), actions
 
 

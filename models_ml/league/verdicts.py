@@ -26,9 +26,6 @@ class Verdict:
     def declined(self) -> str | None:
         return self.reason.message if self.reason else None
 
-    def as_json(self) -> dict[str, Any] | None:
-        return self.league
-
 
 def judge(
     game: Game,

@@ -7,7 +7,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import F, OuterRef, QuerySet, Subquery
 
-from annotations.models import Replay, StoredList
+from annotations.models import Project, Replay, StoredList
 from annotations.replays import LEAGUES, Game
 from annotations.services import projects
 from annotations.services.errors import Refused
@@ -20,6 +20,11 @@ from models_ml.services import league_features, versions
 
 KIND = ModelKind.LEAGUE.value
 MAX_LISTED_GAMES = 100
+
+
+def live(project: Project | None) -> ModelVersion | None:
+    """None is the starter, which also serves where there is no project."""
+    return versions.named(project, KIND)
 
 
 def model_of(version: ModelVersion | None) -> tuple[LeagueModel, str]:
@@ -97,8 +102,7 @@ def player_history(stored_list: StoredList) -> dict[str, Any]:
         )
         for row, content in zip(rows, league_features.contents_of(rows), strict=True)
     ]  # fmt: skip
-    version = versions.live(stored_list.project, KIND)
-    return history(played, *model_of(version)) | {"games_stored": lists.count()}
+    return history(played, *model_of(live(stored_list.project))) | {"games_stored": lists.count()}
 
 
 @transaction.atomic

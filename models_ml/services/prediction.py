@@ -63,7 +63,7 @@ class Predictor:
         players = [self._player(p.number, p.name, p.actions) for p in game.players]
         for player in players:
             if verdict := verdicts.get(player["player"]):
-                player["league"] = verdict.as_json()
+                player["league"] = verdict.league
                 if verdict.declined:
                     warnings.append(f"No league for player {player['player']}. {verdict.declined}")
         facts = {"file": file, "sha256": game.sha256, "version": game.version}

@@ -152,9 +152,7 @@ def test_a_bad_or_missing_file_is_explained(api, teammate, name):
     assert api(teammate).post(reverse(name), {}, "multipart").status_code == 400
 
 
-@pytest.mark.parametrize(
-    ("name", "days"), [("try", 1), ("try", 3), ("api:try", 1), ("api:combine", 3)]
-)
+@pytest.mark.parametrize(("name", "days"), [("try", 1), ("try", 3), ("api:combine", 3)])
 def test_a_broken_file_is_named_and_stops_no_other(api, teammate, name, days):
     files = [upload(day, **regular(day)) for day in range(1, days + 1)]
     files.insert(days // 2, SimpleUploadedFile("cut.SC2Replay", game_bytes()[:2000]))
