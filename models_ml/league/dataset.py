@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from annotations.replays import LEAGUES, ReplayError, read_replay
 from models_ml.league import splits
 from models_ml.league.eligibility import MIN_MINUTES
-from models_ml.league.features import ERAS, Features, measure
+from models_ml.league.features import ERAS, Era, Features, measure
 
 
 @dataclass(frozen=True)
@@ -74,6 +74,10 @@ class Dataset:
         """For each row, how many rows its player has."""
         _, index, counts = np.unique(self.players, return_inverse=True, return_counts=True)
         return counts[index]
+
+    def players_by_era(self) -> NDArray[np.intp]:
+        eras = self.features.era
+        return np.array([len(np.unique(self.players[eras == era])) for era in Era])
 
     def evenly_matched(self) -> splits.Mask:
         """The paper's filter: both players have a league, and at most one apart."""

@@ -37,13 +37,8 @@ class LeagueModel:
     """Hashes of the games that it trained on, so that it is never scored on them."""
 
     @classmethod
-    def fit(
-        cls,
-        data: Dataset,
-        method: str = "ordinal",
-        progress: Progress = quiet,
-    ) -> Self:
-        players = np.bincount(data.features.era, 1 / data.games_of_player(), len(Era))
+    def fit(cls, data: Dataset, method: str = "ordinal", progress: Progress = quiet) -> Self:
+        players = data.players_by_era()
         return cls(
             method,
             Forest.fit(data) if method == "forest" else Ordinal.fit(data, progress),

@@ -10,7 +10,7 @@ from models_ml.league.dataset import Dataset
 from models_ml.league.model import starter
 from models_ml.league.scores import player_scores
 from models_ml.league.study import FOLDS, study
-from models_ml.reports import Progress, Report, Table, quiet
+from models_ml.reports import Progress, Report, Table, part, quiet
 from models_ml.services.league_training import current_data
 
 QUICK_GAMES = 500
@@ -18,7 +18,7 @@ QUICK_GAMES = 500
 
 def evaluate(project: Project, quick: bool = False, progress: Progress = quiet) -> Report:
     """With `quick`, on a fixed sample of the games."""
-    data = current_data(project, lambda share: progress(0.05 * share))
+    data = current_data(project, part(progress, 0, 0.05))
     games = np.unique(data.games)
     notes = [f"{len(games):,} games of {len(np.unique(data.players)):,} players have a league."]
     if quick and len(games) > QUICK_GAMES:
@@ -35,13 +35,13 @@ def evaluate(project: Project, quick: bool = False, progress: Progress = quiet) 
         f"The paper's tables are from {FOLDS}-fold cross-validation on the {matched:,} games that "
         "pass its filter. Split by player, no player and no game is on both sides."
     )
-    paper = study(data, lambda share: progress(0.05 + 0.8 * share))
+    paper = study(data, part(progress, 0.05, 0.85))
 
     tested = splits.is_test(data.players)
     training = splits.apart_from(tested, data.games)
     eras = {}
     if tested.any() and training.any():
-        eras = compare(data, [(training, tested)], lambda share: progress(0.85 + 0.1 * share))
+        eras = compare(data, [(training, tested)], part(progress, 0.85, 0.95))
         notes.append(
             "Our model and the paper's forest are compared on the test players, one in "
             f"{splits.TEST_ONE_IN}, after training on the games that hold none of them."

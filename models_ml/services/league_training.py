@@ -1,10 +1,9 @@
 """Trains a league model on a project's stored features, and tries it against the live one."""
 
-import numpy as np
+from dataclasses import replace
 
 from annotations.models import Project
 from annotations.services.errors import Refused
-from models_ml.league import model as models
 from models_ml.league.dataset import Dataset
 from models_ml.league.estimates import Estimates
 from models_ml.league.features import ERAS, VERSION
@@ -12,11 +11,10 @@ from models_ml.league.model import LeagueModel
 from models_ml.league.scores import breakdown, player_scores
 from models_ml.league.tables import MEASURES, breakdown_tables
 from models_ml.models import ModelVersion
-from models_ml.reports import Progress, counted, quiet
+from models_ml.reports import Progress, counted, part, quiet
 from models_ml.services import league, league_features
 from models_ml.services.versions import Candidate, Scores
 
-METHODS = tuple(models.METHODS)
 # With fewer test players, a model that learnt nothing would too often win by luck.
 MIN_TEST_PLAYERS = 30
 
@@ -36,26 +34,29 @@ def current_data(project: Project, progress: Progress) -> Dataset:
 def train(
     project: Project,
     live: ModelVersion | None,
-    method: str = METHODS[0],
+    method: str = "ordinal",
     progress: Progress = quiet,
 ) -> Candidate:
-    if method not in METHODS:
-        raise Refused("invalid", f"The method must be one of {', '.join(METHODS)}.")
-    data = current_data(project, lambda share: progress(0.1 * share))
+    data = current_data(project, part(progress, 0, 0.1))
     training, tested = data.split()
     if not len(training):
         training, tested = data, data[:0]
-    model = LeagueModel.fit(training, method, lambda share: progress(0.1 + 0.85 * share))
+    model = LeagueModel.fit(training, method, part(progress, 0.1, 0.95))
 
     rival, rival_name = league.model_of(live)
-    tested = tested[model.eras[tested.features.era]]
-    fair = tested[rival.unseen(tested)]
+    unseen = rival.unseen(tested)
+    # A win in one era says nothing of the other, which stays with the starter until it is tested.
+    testable = model.eras & (tested[unseen].players_by_era() >= MIN_TEST_PLAYERS)
+    if testable.any():
+        model = replace(model, eras=testable)
+    served = model.eras[tested.features.era]
+    tested, fair = tested[served], tested[served & unseen]
     # Where the rival has seen every game, the new model's scores still tell something.
     scored = fair if len(fair) else tested
     estimates = model.estimate(scored.features)
     scores = _named(scored, estimates)
     rival_scores = _named(fair, rival.estimate(fair.features))
-    no_worse, verdict = _decide(fair, scores, rival_scores, rival_name)
+    no_worse, verdict = _decide(fair, model, rival, rival_name)
 
     facts = training.summary()
     eras = [era for era, known in zip(ERAS, model.eras, strict=True) if known]
@@ -80,16 +81,30 @@ def _named(data: Dataset, estimates: Estimates) -> Scores:
     return {MEASURES[key]: scores[key] for key in ("mean_error", "exact", "off_by_two", "coverage")}
 
 
-def _decide(fair: Dataset, scores: Scores, rival_scores: Scores, rival: str) -> tuple[bool, str]:
-    players = len(np.unique(fair.players))
-    ours, theirs = scores["Mean error"], rival_scores["Mean error"]
-    if players < MIN_TEST_PLAYERS or ours is None or theirs is None:
+def _decide(
+    fair: Dataset, model: LeagueModel, rival: LeagueModel, rival_name: str
+) -> tuple[bool, str]:
+    """It must be no worse in each era that it would serve."""
+    players = fair.players_by_era()
+    if players.max() < MIN_TEST_PLAYERS:
         return False, (
-            f"Too little to compare: it takes {MIN_TEST_PLAYERS} test players in games that "
-            f"{rival} has not trained on, and there are {players}. About one player in four is a "
-            "test player."
+            f"Too little to compare: it takes {MIN_TEST_PLAYERS} test players of one era in games "
+            f"that {rival_name} has not trained on, and there are {players.max()}. About one "
+            "player in four is a test player."
         )
-    return ours <= theirs, (
-        f"On {players:,} test players its mean error is {ours:.3f} leagues, "
-        f"{'no worse' if ours <= theirs else 'worse'} than the {theirs:.3f} of {rival}."
-    )
+    no_worse, sentences = True, []
+    for era, name in enumerate(ERAS):
+        if not model.eras[era]:
+            sentences.append(f"It leaves {name} games to the starter.")
+            continue
+        rows = fair[fair.features.era == era]
+        ours, theirs = (
+            player_scores(rows, one.estimate(rows.features))["mean_error"] for one in (model, rival)
+        )
+        no_worse &= ours <= theirs
+        word = "no worse" if ours <= theirs else "worse"
+        sentences.append(
+            f"On {players[era]:,} test players of {name} games its mean error is {ours:.3f} "
+            f"leagues, {word} than the {theirs:.3f} of {rival_name}."
+        )
+    return no_worse, " ".join(sentences)

@@ -10,7 +10,7 @@ from annotations.replays import read_replay
 from annotations.services.errors import Refused
 from models_ml.league import splits
 from models_ml.league.features import measure
-from models_ml.league.model import LeagueModel, starter
+from models_ml.league.model import METHODS, LeagueModel, starter
 from models_ml.models import LeagueFeatures
 from models_ml.services import league, league_evaluation, league_features, league_training, versions
 from tests.factories import game_bytes, stored_replay
@@ -61,7 +61,7 @@ def test_an_empty_project_is_told_what_to_do(project):
         trained(project)
 
 
-@pytest.mark.parametrize("method", league_training.METHODS)
+@pytest.mark.parametrize("method", METHODS)
 def test_a_handful_of_games_gives_a_version_that_serves_only_if_pinned(project, games, method):
     version = trained(project, method)
     assert not version.promoted
@@ -81,6 +81,17 @@ def test_a_better_model_goes_live_and_a_worse_one_does_not(project, monkeypatch)
 
     worse = trained(project, "forest")
     assert (worse.promoted, worse.rival) == (False, "league:1")
+
+
+def test_an_era_with_few_test_players_stays_with_the_starter(project, monkeypatch):
+    data = made_up.ladder(400, era=0)
+    data.features.column("era")[::5] = 1
+    holding(monkeypatch, data)
+    assert data.split()[0].players_by_era().min() >= 30 > data.split()[1].players_by_era()[1]
+    version = trained(project, "forest")
+    assert (version.promoted, version.data["eras"]) == (True, ["classic"])
+    assert "leaves modern games to the starter" in version.verdict
+    assert league.model_of(version)[0].for_era(1) is starter()
 
 
 def test_the_starter_is_never_scored_on_its_own_games(project, monkeypatch):
