@@ -81,7 +81,8 @@ def files_of(report: Report) -> Iterator[tuple[str, bytes]]:
     """Each table as CSV, and each chart as SVG."""
     for table in report.tables:
         yield f"{table.slug}.csv", report_files.as_csv(table)
-        if drawing := Figure(table).chart or Figure(table).heatmap:
+        figure = Figure(table)
+        if drawing := figure.chart or figure.heatmap:
             yield f"{table.slug}.svg", drawing.svg().encode()
 
 

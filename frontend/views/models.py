@@ -61,7 +61,9 @@ def _act(request: HttpRequest, project: Project, kind: str) -> None:
 def _effort_charts(project: Project) -> list[Chart]:
     stretches = effort.stretches(project)
     plans = {
-        "Corrections per list": [Series("Corrections", [s.corrections for s in stretches])],
+        "Corrections per 100 segments": [
+            Series("Corrections", [s.corrections_per_100 for s in stretches])
+        ],
         "Minutes per list": [
             Series("Pre-labelled", [s.minutes for s in stretches]),
             Series("Blind", [s.blind_minutes for s in stretches]),

@@ -110,11 +110,15 @@ class EvaluationDetailSerializer(EvaluationSerializer):
 
 
 @_example(
-    {"submissions": 8, "until": _WHEN, "corrections": 31.5, "minutes": 6.2, "blind_minutes": None}
-)
+    {
+        "submissions": 8, "until": _WHEN, "corrections": 31.5, "corrections_per_100": 7.4,
+        "minutes": 6.2, "blind_minutes": None,
+    }
+)  # fmt: skip
 class EffortSerializer(Serializer):
     submissions = serializers.IntegerField(help_text="How many had been made by then.")
     until = serializers.DateTimeField()
     corrections = serializers.FloatField(allow_null=True, help_text="Segments mended, per list.")
+    corrections_per_100 = serializers.FloatField(allow_null=True, help_text="Per 100 segments.")
     minutes = serializers.FloatField(allow_null=True, help_text="Per pre-labelled list.")
     blind_minutes = serializers.FloatField(allow_null=True, help_text="Per blind list.")

@@ -20,6 +20,7 @@ from models_ml.segmenter.segmentation import Segmentation, labels_in, spans_from
 Tokens = NDArray[np.uint8]
 """One row an action: its type, its target's type, its special word, the race."""
 ACTION, TARGET, WORD, RACE = range(4)
+_SORTS = (ACTION, TARGET)
 _OUTSIDE = 15  # Stands for the neighbours that the first and last actions lack.
 _BASE = 16
 _WORDS = {GATHER: 1, RETURN_CARGO: 2, "Lift Off": 3, "Land": 4, "Cancel": 5}
@@ -30,12 +31,12 @@ Template = tuple[tuple[int, int], ...]
 TYPES: dict[str, list[Template]] = {
     "I": [((0, token),) for token in (ACTION, TARGET, WORD, RACE)],
     "II": [
-        *(((at, token),) for at in (-4, -3, -2, -1, 1, 2, 3, 4) for token in (ACTION, TARGET)),
+        *(((at, token),) for at in (-4, -3, -2, -1, 1, 2, 3, 4) for token in _SORTS),
         *(((at, WORD),) for at in (-1, 1)),
-        *(((2 * way, token), (way, token)) for way in (-1, 1) for token in (ACTION, TARGET)),
+        *(((2 * way, token), (way, token)) for way in (-1, 1) for token in _SORTS),
     ],
     "III": [
-        *(((0, own), (at, other)) for at in (-1, 1) for own in (0, 1) for other in (0, 1)),
+        *(((0, own), (at, other)) for at in (-1, 1) for own in _SORTS for other in _SORTS),
         *(((0, ACTION), (at, ACTION)) for at in (-2, 2)),
         *(((0, ACTION), (0, TARGET), (at, ACTION), (at, TARGET)) for at in (-2, -1, 1, 2)),
     ],
@@ -94,9 +95,8 @@ class Linear:
         count = len(self.labels)
         scores = np.zeros((len(one), chain.width(count)), np.float32)
         scores[:, :count] = chain.score(features(one, self.types), self.weights)
-        scores[:, chain.STAY] = (
-            chain.FORBIDDEN
-        )  # That leaves the plain chain of one label an action.
+        # With no staying, what is left is the plain chain of one label an action.
+        scores[:, chain.STAY] = chain.FORBIDDEN
         _, labels = chain.best_path(scores, self.moves)
         return Segmentation(self.labels, spans_from(np.diff(labels, prepend=-1) != 0, labels))
 

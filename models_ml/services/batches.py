@@ -52,7 +52,7 @@ def start(
     }
     return jobs.enqueue(
         task=TASK,
-        queue="training",
+        queue="analysis",
         title="Predict a batch of replays",
         project=project,
         payload=payload,

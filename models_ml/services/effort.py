@@ -2,15 +2,20 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from math import ceil
 from statistics import fmean
 
+import numpy as np
 from django.db.models import Min
+from django.db.models.functions import Length
 
 from annotations.models import Project, Submission
-from annotations.models.work import Kind
+from annotations.models.work import BLANK, Kind
+from annotations.segments import pack_spans
 
 MOST_POINTS = 30
 MOST_SUBMISSIONS = 6000
+_SEGMENT_BYTES = len(pack_spans(np.zeros((1, 3), np.int32)))
 
 
 @dataclass(frozen=True)
@@ -21,8 +26,20 @@ class Stretch:
     """The number made up to its end."""
     until: datetime
     corrections: float | None
+    corrections_per_100: float | None
+    """For every 100 segments, which does not swing with the length of the lists."""
     minutes: float | None
     blind_minutes: float | None
+
+
+@dataclass(frozen=True)
+class _Pass:
+    created_at: datetime
+    started_from: str
+    seconds: float
+    corrections: int | None
+    """None unless it was made in the editor, from a pre-label."""
+    packed_bytes: int
 
 
 def stretches(project: Project) -> list[Stretch]:
@@ -33,22 +50,33 @@ def stretches(project: Project) -> list[Stretch]:
     # A long history is sampled evenly.
     step = len(ids) // MOST_SUBMISSIONS + 1
     sample = Submission.objects.filter(id__in=ids[::step])
-    rows = list(sample.values_list("created_at", "corrections", "active_seconds"))
-    size, found = -(-len(rows) // MOST_POINTS) or 1, []
-    for start in range(0, len(rows), size):
-        run = rows[start : start + size]
-        timings = [(mended is None, seconds / 60) for _, mended, seconds in run if seconds]
-        found.append(
-            Stretch(
-                submissions=min((start + size) * step, len(ids)),
-                until=run[-1][0],
-                corrections=_mean([mended for _, mended, _ in run if mended is not None]),
-                minutes=_mean([minutes for blind, minutes in timings if not blind]),
-                blind_minutes=_mean([minutes for blind, minutes in timings if blind]),
-            )
+    rows = [
+        _Pass(*row)
+        for row in sample.values_list(
+            "created_at", "started_from", "active_seconds", "corrections", Length("spans")
         )
-    return found
+    ]
+    size = ceil(len(rows) / MOST_POINTS) or 1
+    return [
+        _stretch(rows[start : start + size], min((start + size) * step, len(ids)))
+        for start in range(0, len(rows), size)
+    ]
 
 
-def _mean(values: list[float]) -> float | None:
-    return fmean(values) if values else None
+def _stretch(run: list[_Pass], submissions: int) -> Stretch:
+    corrections = [one.corrections for one in run if one.corrections is not None]
+    prelabelled = [one for one in run if one.corrections is not None]
+    segments = sum(one.packed_bytes for one in prelabelled) / _SEGMENT_BYTES
+    return Stretch(
+        submissions=submissions,
+        until=run[-1].created_at,
+        corrections=fmean(corrections) if corrections else None,
+        corrections_per_100=100 * sum(corrections) / segments if segments else None,
+        minutes=_minutes(prelabelled),
+        blind_minutes=_minutes([one for one in run if one.started_from == BLANK]),
+    )
+
+
+def _minutes(passes: list[_Pass]) -> float | None:
+    timed = [one.seconds / 60 for one in passes if one.seconds]
+    return fmean(timed) if timed else None

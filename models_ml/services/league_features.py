@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from annotations.models import Project, Replay, StoredList
 from annotations.replays import Game, league_name
-from annotations.services import export_tables, hooks
+from annotations.services import export_tables, hooks, projects
 from annotations.services.lists import game_of
 from annotations.services.tally import batches
 from models_ml.league import paper_features as paper
@@ -62,7 +62,8 @@ def rebuild(project: Project, progress: Progress = quiet) -> int:
         if replay := found.first():
             save = on_import(game_of(replay))
             with transaction.atomic():
-                if found.select_for_update().first():
+                projects.lock(project)
+                if found.exists():
                     LeagueFeatures.objects.filter(stored_list__replay=replay).delete()
                     save(list(replay.lists.all()))
     return len(replay_ids)

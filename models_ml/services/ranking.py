@@ -6,6 +6,7 @@ import numpy as np
 from django.db import transaction
 
 from annotations.models import Project, StoredList
+from annotations.services import projects
 from models_ml.reports import Progress, quiet
 from models_ml.services import segmenters, training_data
 
@@ -27,6 +28,7 @@ def rank(*, project: Project, progress: Progress = quiet) -> int:
         scored.append(StoredList(id=list_id, uncertainty=uncertainty))
         progress(len(scored) / len(chosen))
     with transaction.atomic():
+        projects.lock(project)
         # An older model's doubts cannot be compared with these.
         project.lists.filter(queued__in=[True], taken=0, uncertainty__gt=0).update(uncertainty=0)
         StoredList.objects.bulk_update(scored, ["uncertainty"], batch_size=100)

@@ -1,8 +1,6 @@
-"""Training and evaluation as jobs, for both kinds of model. Heavy imports wait for the worker."""
+"""Starts and follows the jobs that train and evaluate both kinds of model."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
-from functools import partial
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -11,11 +9,10 @@ from django.db.models import Max
 from annotations.models import Job, Project
 from annotations.services import jobs
 from annotations.services.errors import NotFound, Refused
-from annotations.services.labels import LabelSet
 from models_ml.league.features import VERSION as FEATURES_VERSION
-from models_ml.models import Evaluation, LeagueFeatures, LiveModel, ModelKind, ModelVersion
-from models_ml.reports import part
-from models_ml.services import league_features, ranking, training_data, versions
+from models_ml.league.model import METHODS as LEAGUE_METHODS
+from models_ml.models import Evaluation, LeagueFeatures, LiveModel, ModelKind
+from models_ml.services import versions
 
 TRAIN, EVALUATE, RANK = "models_ml.train", "models_ml.evaluate", "models_ml.rank"
 REBUILD = "models_ml.rebuild_league_features"
@@ -23,12 +20,13 @@ LABEL_SOURCES = ("annotations", "rules")
 STEERINGS = ("pin", "unpin", "rollback")
 SHORTEST_WAIT, LONGEST_WAIT = 5, 600
 _NOUNS = {ModelKind.SEGMENTER.value: "the segmenter", ModelKind.LEAGUE.value: "the league model"}
+_METHODS = {ModelKind.SEGMENTER.value: ("crf",), ModelKind.LEAGUE.value: tuple(LEAGUE_METHODS)}
 
 
 def start_training(
     *, project: Project, kind: str, method: str = "", user: User | None = None
 ) -> Job:
-    methods = _methods(kind)
+    methods = _METHODS[kind]
     if method and method not in methods:
         raise Refused("invalid", f"The method of {_NOUNS[kind]} is one of: {', '.join(methods)}.")
     payload = {"kind": kind, "method": method or methods[0]}
@@ -93,80 +91,6 @@ def evaluation_in(project: Project, evaluation_id: int) -> Evaluation:
     raise NotFound("not_found", "This project has no such evaluation.")
 
 
-def run_training(job: Job) -> dict[str, object]:
-    project, kind, progress = job.project, job.payload["kind"], partial(jobs.report, job)
-    assert project is not None
-    # A second delivery finds the version that the first one stored.
-    version = project.model_versions.filter(kind=kind, job_id=job.id).first()
-    if version is None:
-        if job.payload.get("automatic") and _nothing_new(project):
-            return {"version": None, "live": False, "verdict": "There was nothing new to learn."}
-        version = _train(job, project)
-    if kind == ModelKind.SEGMENTER:
-        ranking.rank(project=project, progress=part(progress, 0.9, 1))
-    return {"version": version.name, "live": version.promoted, "verdict": version.verdict}
-
-
-def run_evaluation(job: Job) -> dict[str, object]:
-    project, progress, options = job.project, partial(jobs.report, job), dict(job.payload)
-    assert project is not None
-    kind = options.pop("kind")
-    if kind == ModelKind.SEGMENTER:
-        from models_ml.services import segmenter_evaluation
-
-        by_rules = options["labels"] == "rules"
-        report = segmenter_evaluation.evaluate(project, by_rules, options["quick"], progress)
-    else:
-        from models_ml.services import league_evaluation
-
-        del options["labels"]
-        report = league_evaluation.evaluate(project, options["quick"], progress)
-    stored = {"kind": kind, "options": options, "report": asdict(report)}
-    return {"evaluation": project.evaluations.get_or_create(job=job, defaults=stored)[0].id}
-
-
-def run_ranking(job: Job) -> dict[str, object]:
-    assert job.project is not None
-    return {"lists": ranking.rank(project=job.project, progress=partial(jobs.report, job))}
-
-
-def run_rebuild(job: Job) -> dict[str, object]:
-    assert job.project is not None
-    return {"rebuilt": league_features.rebuild(job.project, partial(jobs.report, job))}
-
-
-def _train(job: Job, project: Project) -> ModelVersion:
-    kind, progress = job.payload["kind"], part(partial(jobs.report, job), 0, 0.9)
-    live = versions.live(project, kind)
-    if kind == ModelKind.SEGMENTER:
-        from models_ml.services import segmenter_training
-
-        candidate = segmenter_training.train(project, live, progress)
-    else:
-        from models_ml.services import league_training
-
-        candidate = league_training.train(project, live, job.payload["method"], progress)
-    return versions.record(
-        project=project, kind=kind, candidate=candidate, live_before=live, job=job
-    )
-
-
-def _methods(kind: str) -> tuple[str, ...]:
-    if kind == ModelKind.SEGMENTER:
-        return ("crf",)
-    from models_ml.services import league_training
-
-    return tuple(league_training.METHODS)
-
-
-def _nothing_new(project: Project) -> bool:
-    labels = LabelSet.of(project)
-    chosen = training_data.choices(project, labels)
-    newest = project.model_versions.filter(kind=ModelKind.SEGMENTER).first()
-    known = newest.data["fingerprint"] if newest else None
-    return not chosen or known == training_data.fingerprint(chosen, labels)
-
-
 def _enqueue(
     task: str,
     title: str,
@@ -178,7 +102,7 @@ def _enqueue(
 ) -> Job:
     return jobs.enqueue(
         task=task,
-        queue="training",
+        queue="analysis" if task == EVALUATE else "training",
         title=title,
         project=project,
         payload=payload,

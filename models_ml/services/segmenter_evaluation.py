@@ -1,7 +1,5 @@
 """Runs the segmentation paper's experiments on a project's lists."""
 
-import random
-
 from annotations.models import Project
 from annotations.services.errors import Refused
 from annotations.services.labels import LabelSet
@@ -17,8 +15,8 @@ def evaluate(project: Project, by_rules: bool, quick: bool, progress: Progress) 
     labels, most = LabelSet.of(project), MOST_LISTS_QUICK if quick else MOST_LISTS
     if by_rules:
         stored = project.lists.filter(replay__standard=True, queued__in=[True])
-        rows = list(stored.values_list("id", "replay__sha256"))
-        rows.sort(key=lambda row: random.Random(row[1]).random())
+        # The order of the hashes is as good as a random one, and keeps a game's lists together.
+        rows = stored.order_by("replay__sha256", "player").values_list("id", "replay__sha256")
         games, truths = dict(rows[:most]), {}
     else:
         chosen = training_data.choices(project, labels, most)

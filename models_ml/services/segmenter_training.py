@@ -68,6 +68,9 @@ def train(project: Project, live: ModelVersion | None, progress: Progress) -> Ca
 
     games = {choice.game for choice in used}
     no_worse, verdict = _verdict(comparison, first=live is None and len(games) == 1)
+    if live and rival is rules:
+        why = "has trained on those games" if held_out else "can be compared only on held-out games"
+        verdict += f" The rules stand in for {live.name}, which {why}."
     data = {
         "lists": len(used),
         "games": len(games),

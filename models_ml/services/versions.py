@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import Max, QuerySet
 
 from annotations.models import Job, Project
+from annotations.services import projects
 from annotations.services.errors import Conflict, NotFound
 from models_ml.models import BUILT_IN, PREFIX, LiveModel, ModelFile, ModelKind, ModelVersion
 from models_ml.reports import Table
@@ -121,10 +122,7 @@ def record(
     promoted, verdict = candidate.no_worse, candidate.verdict
     if promoted and (slot.pinned or slot.version != live_before):
         why = "is pinned" if slot.pinned else "went live during the training"
-        promoted, verdict = (
-            False,
-            f"{verdict} Not live, because {slot.name} {why}.",
-        )
+        promoted, verdict = False, f"{verdict} Not live, because {slot.name} {why}."
     last = project.model_versions.filter(kind=kind).aggregate(last=Max("number"))["last"]
     version = ModelVersion.objects.create(
         project=project,
@@ -175,7 +173,8 @@ def roll_back(*, project: Project, kind: str) -> LiveModel:
 
 
 def _locked(project: Project, kind: str) -> LiveModel:
-    return LiveModel.objects.select_for_update().get_or_create(project=project, kind=kind)[0]
+    projects.lock(project)
+    return state(project, kind)
 
 
 def _serve(slot: LiveModel, version: ModelVersion | None) -> LiveModel:

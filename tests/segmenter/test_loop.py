@@ -11,7 +11,15 @@ from annotations.services.errors import Conflict
 from annotations.services.labels import LabelSet
 from models_ml.segmenter import rules, training
 from models_ml.segmenter.examples import is_held_out
-from models_ml.services import effort, ranking, runs, segmenter_training, training_data, versions
+from models_ml.services import (
+    effort,
+    ranking,
+    running,
+    runs,
+    segmenter_training,
+    training_data,
+    versions,
+)
 from tests import factories
 from tests.jobs import run_queued
 from tests.segmenter.games import game, submit, triples, with_workers
@@ -138,7 +146,9 @@ def test_a_live_model_is_not_scored_on_games_that_it_learnt(project, teammate, w
     for stored_list in stored(project, False, 8):
         submit(stored_list, teammate)
     run_queued()
-    assert (live(project), versions.live(project, KIND).rival) == ("crf:2", "rules")
+    newer = versions.live(project, KIND)
+    assert (newer.name, newer.rival) == ("crf:2", "rules")
+    assert newer.verdict.endswith("stand in for crf:1, which has trained on those games.")
 
 
 def test_a_failed_training_leaves_the_live_model(project, trained, monkeypatch):
@@ -148,7 +158,7 @@ def test_a_failed_training_leaves_the_live_model(project, trained, monkeypatch):
 
 
 def test_a_job_delivered_twice_adds_one_version(project, trained):
-    assert runs.run_training(trained.job)["version"] == "crf:1"
+    assert running.run_training(trained.job)["version"] == "crf:1"
     assert project.model_versions.count() == 1
 
 
@@ -216,12 +226,19 @@ def test_effort_counts_first_passes_and_keeps_blind_work_apart(
 ):
     first, second = replay.lists.all()
     segments = triples(rules.segment(lists.actions_of(first)))
-    factories.submitted(first, teammate, segments, corrections=30, active_seconds=600)
-    factories.submitted(first, teammate, segments, corrections=31, active_seconds=660)
+    mended = {"started_from": "rules", "corrections": 30, "active_seconds": 600}
+    factories.submitted(first, teammate, segments, **mended)
+    factories.submitted(first, teammate, segments, **mended | {"corrections": 31})
     factories.submitted(second, teammate, active_seconds=1800)
     factories.submitted(second, colleague)
+    # As from an imported file: timed and pre-labelled, but with no count of corrections.
+    factories.submitted(first, colleague, started_from="rules", active_seconds=60)
     found = [
-        (s.submissions, s.corrections, s.minutes, s.blind_minutes)
+        (s.submissions, s.corrections, s.corrections_per_100, s.minutes, s.blind_minutes)
         for s in effort.stretches(project)
     ]
-    assert found == [(1, 30, 10, None), (2, None, None, 30)]
+    assert found == [
+        (1, 30, pytest.approx(3000 / len(segments)), 10, None),
+        (2, None, None, None, 30),
+        (3, None, None, None, None),
+    ]

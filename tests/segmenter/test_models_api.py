@@ -92,7 +92,7 @@ def test_the_pages(api, owner, teammate, project, replay, worker_label):
         first, teammate, [(0, first.length, "<b>W</b>")], corrections=9, active_seconds=90
     )
     run_queued()
-    assert "Corrections per list" in client.get(url).text
+    assert "Corrections per 100 segments" in client.get(url).text
     page = client.get(f"{url}segmenter/1/").text
     assert "Confusion matrix" in page
     assert "&lt;b&gt;W" in page
