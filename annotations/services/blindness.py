@@ -1,8 +1,8 @@
-"""Keeps blind work blind, and records who has seen other people's labels."""
+"""Keeps blind work blind, and records who has seen a model's or other people's labels."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
-from annotations.models import Annotation, Sighting, StoredList
+from annotations.models import Annotation, ModelSighting, Sighting, StoredList, Submission
 from annotations.models.work import BLANK, UNKNOWN, Kind
 from annotations.services import access
 from annotations.services.tally import batches
@@ -52,6 +52,50 @@ def _is_hidden(stored_list: StoredList, own: Annotation | None, admin: bool) -> 
         return own.started_from == BLANK and not (admin and done)
     may_be_a_check = stored_list.has_gold and stored_list.project.gold_checks > 0
     return not admin and (is_blind(stored_list) or may_be_a_check)
+
+
+def reveal(user: access.Visitor, sources: Mapping[str, str]) -> set[str]:
+    """Call before showing models' labels: `sources` names the model for each list's hash.
+
+    Returns the hashes whose labels must be withheld, and records that the others were seen.
+    """
+    hidden = hidden_hashes(user, sources)
+    record_model_sightings(user, {key: sources[key] for key in sources.keys() - hidden})
+    return hidden
+
+
+def record_model_sightings(user: access.Visitor, sources: Mapping[str, str]) -> None:
+    """By hash, so that it holds for every copy of a list, also one that is imported later."""
+    own = ModelSighting.objects.filter(user_id=user.pk or 0)
+    for batch in batches(sorted(sources)):
+        # Looking first spares a second visit the wait for SQLite's one writer.
+        known = set(own.filter(list_hash__in=batch).values_list("list_hash", flat=True))
+        ModelSighting.objects.bulk_create(
+            (
+                ModelSighting(user_id=user.pk or 0, list_hash=key, source=sources[key])
+                for key in batch
+                if key not in known
+            ),
+            ignore_conflicts=True,
+        )
+
+
+def mark_influenced(submissions: Sequence[Submission]) -> None:
+    """Unsaved work counts as pre-labelled if its author had seen a model's labels by its time."""
+    doubtful = [
+        row
+        for row in submissions
+        if row.kind == Kind.SUBMISSION and row.started_from in (BLANK, UNKNOWN)
+    ]
+    sightings = ModelSighting.objects.filter(
+        user__in={row.author_id for row in doubtful},
+        list_hash__in={row.stored_list.list_hash for row in doubtful},
+    )
+    seen = {(one.user_id, one.list_hash): one for one in sightings}
+    for row in doubtful:
+        sighting = seen.get((row.author_id or 0, row.stored_list.list_hash))
+        if sighting and sighting.created_at <= row.created_at:
+            row.started_from = sighting.source
 
 
 def record_sightings(user: access.Visitor, list_ids: Iterable[int]) -> None:

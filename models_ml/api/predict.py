@@ -44,7 +44,7 @@ class PredictionView(View):
 class Predict(PredictionView):
     @extend_schema(request=PredictSerializer, responses=PredictionSerializer)
     def post(self, request: Request) -> Response:
-        """Segments and league for each player. Nothing is stored."""
+        """Segments and league for each player. The replay is not stored."""
         sent = self.valid(PredictSerializer)
         if sum(source in sent for source in SOURCES) != 1:
             raise Refused("invalid", f"Send exactly one of: {', '.join(SOURCES)}.")

@@ -23,7 +23,7 @@ def of_replay(user: access.Visitor, replay: Replay) -> dict[str, Any]:
 
 
 def of_game(user: access.Visitor, project: Project | None, name: str, game: Game) -> dict[str, Any]:
-    """Nothing is stored. Without a project, the rules and the starter model serve."""
+    """The game is not stored. Without a project, the rules and the starter model serve."""
     verdicts = league.judge_game(game, league.live(project))
     return {"replay": None, "file": name} | _report(user, project, game, verdicts, {})
 
@@ -35,8 +35,9 @@ def _report(
     verdicts: Mapping[int, Verdict],
     lists: Mapping[int, StoredList],
 ) -> dict[str, Any]:
-    hidden = blindness.hidden_hashes(user, [player.actions.list_hash for player in game.players])
     segmenter = segmenters.named(project) if project else segmenters.DEFAULT
+    hashes = [player.actions.list_hash for player in game.players if len(player.actions)]
+    hidden = blindness.reveal(user, dict.fromkeys(hashes, segmenter.name))
     colours = (
         {label.name: label.colour for label in LabelSet.of(project).by_id.values()}
         if project
@@ -47,7 +48,7 @@ def _report(
         row, verdict = lists.get(player.number), verdicts[player.number]
         recorded = row.league if row else player.league
         acted = len(player.actions) > 0
-        blind = acted and player.actions.list_hash in hidden
+        blind = player.actions.list_hash in hidden
         players.append(
             {
                 "player": player.number,

@@ -108,9 +108,12 @@ def failure(file: str | None, code: str, message: str) -> Prediction:
 
 
 def withhold_blind(user: access.Visitor, predictions: Sequence[Prediction]) -> None:
-    """Take out the segments of lists that are blind for this user, and say so."""
+    """Take out the segments of lists that are blind for this user, and say so.
+
+    Whatever the user submits for the other lists no longer counts as blind.
+    """
     shown = [(one, p) for one in predictions for p in one.get("players", ()) if p.get("segments")]
-    hidden = blindness.hidden_hashes(user, [player["list_hash"] for _, player in shown])
+    hidden = blindness.reveal(user, {p["list_hash"]: p["segmenter"] for _, p in shown})
     for prediction, player in shown:
         if player["list_hash"] in hidden:
             player["segments"] = None
