@@ -107,7 +107,7 @@ export class Editor {
   }
 
   clear() {
-    return this.#correct(edits.replace(this.segments, this.target, []));
+    return this.#correct(edits.replace(this.segments, [this.target], []));
   }
 
   /** Begin a segment at the cursor, or cut the selection out as one. */
@@ -121,14 +121,14 @@ export class Editor {
    * @param {1 | -1} side
    */
   merge(side) {
-    let [start, end] = this.target;
-    const touched = overlapping(this.segments, [start, end]);
+    const touched = overlapping(this.segments, this.target);
     if (!touched.length) return false;
-    if (touched.length === 1) {
-      ({ start, end } = touched[0]);
-      if (!segmentAt(this.segments, side > 0 ? end++ : --start)) return false;
-    }
-    return this.#correct(edits.merge(this.segments, [start, end], touched[0].label));
+    const [{ start, end, label }] = touched;
+    if (touched.length > 1) return this.#correct(edits.merge(this.segments, this.target, label));
+    if (!segmentAt(this.segments, side > 0 ? end : start - 1)) return false;
+    /** @type {Range} */
+    const both = side > 0 ? [start, end + 1] : [start - 1, end];
+    return this.#correct(edits.merge(this.segments, both, label));
   }
 
   /**
@@ -160,12 +160,10 @@ export class Editor {
    * @param {Range} range
    * @param {Segments} others
    */
-  take([start, end], others) {
-    const taken = overlapping(others, [start, end]).map((segment) =>
-      edits.made(Math.max(segment.start, start), Math.min(segment.end, end), segment.label),
-    );
+  take(range, others) {
+    const taken = edits.clipped(others, range).map((s) => edits.made(s.start, s.end, s.label));
     this.#correction = null;
-    this.draft.edit({ segments: edits.replace(this.segments, [start, end], taken) }, this.cursor);
+    this.draft.edit({ segments: edits.replace(this.segments, [range], taken) }, this.cursor);
   }
 
   /** The comment that belongs to the cursor's action or segment, or else a new, empty one. */
@@ -181,7 +179,9 @@ export class Editor {
    * @param {string} text
    */
   setComment(action, text) {
-    const comments = withComments(this.draft.comments, [{ action, text: text.trim() }]);
+    // The server refuses NUL and half of a surrogate pair, and would so hold up every later edit.
+    const storable = text.replace(/[\0\p{Surrogate}]/gu, "").trim();
+    const comments = withComments(this.draft.comments, [{ action, text: storable }]);
     this.draft.edit({ comments }, this.cursor, `comment ${action}`);
   }
 
@@ -200,10 +200,8 @@ export class Editor {
   /** Make the last correction in all similar places, as one undo step. Returns how many. */
   repeat() {
     const found = this.similar;
-    const segments = found.reduce(
-      (all, f) => edits.replace(all, f.range, f.segments),
-      this.segments,
-    );
+    const [ranges, added] = [found.map((f) => f.range), found.flatMap((f) => f.segments)];
+    const segments = edits.replace(this.segments, ranges, added);
     this.draft.edit({ segments }, this.cursor);
     return found.length;
   }
@@ -231,7 +229,6 @@ export class Editor {
     const changed = this.draft.edit({ segments }, this.cursor);
     this.anchor = null;
     if (!changed) return false;
-    /** @type {Range} */
     const [start, end] = [changed[0][0], changed[changed.length - 1][1]];
     const last = this.#correction;
     this.#correction =

@@ -2,6 +2,10 @@
 
 /** @typedef {Pick<KeyboardEvent, "key" | "code" | "shiftKey" | "ctrlKey" | "metaKey" | "altKey">} Press */
 
+// Greek and Hebrew have punctuation on these keys, and no Q or W anywhere else.
+/** @type {Record<string, string[]>} */
+const IN_PLACE_OF_LETTERS = { KeyQ: [";", ":", "/"], KeyW: ["'", "׳"] };
+
 /**
  * "s", "Shift+m", "Ctrl+z", "3", "?", "ArrowDown" and so on. Command (⌘) counts as Ctrl.
  *
@@ -13,13 +17,20 @@
  */
 export function keyName({ key, code, shiftKey, ctrlKey, metaKey, altKey }) {
   const held = (ctrlKey || metaKey ? "Ctrl+" : "") + (altKey ? "Alt+" : "");
-  if (["?", "/", ".", ","].includes(key) && !code.startsWith("Numpad")) return held + key;
-  const digit = /^Digit(\d)$/.exec(code)?.[1] ?? /^\d$/.exec(key)?.[0];
-  if (digit) return held + digit;
-  let name = key === " " ? "Space" : key;
-  if (/^[a-z]$/i.test(key)) name = key.toLowerCase();
-  else if (/^Key[A-Z]$/.test(code) && /^[\p{L}\p{M}]+$/u.test(key)) name = code[3].toLowerCase();
+  const typed = inOtherScript(key, code) ? code[3] : key;
+  // Layouts differ in whether these need Shift.
+  if (["?", "/", ".", ","].includes(typed) || /^\d$/.test(typed)) return held + typed;
+  if (/^Digit\d$/.test(code)) return held + code[5];
+  const name = /^[A-Z]$/.test(typed) ? typed.toLowerCase() : typed.replace(" ", "Space");
   return held + (shiftKey ? "Shift+" : "") + name;
+}
+
+/** @type {(key: string, code: string) => boolean} */
+function inOtherScript(key, code) {
+  if (!/^Key[A-Z]$/.test(code)) return false;
+  // An input method, as for Korean or Chinese, hides the key.
+  if (key === "Process" || IN_PLACE_OF_LETTERS[code]?.includes(key)) return true;
+  return /^[\p{L}\p{M}]+$/u.test(key) && !/\p{Script=Latin}/u.test(key);
 }
 
 const LETTERS = [..."asdfghjklqwertyuiopzxcvbnm"];

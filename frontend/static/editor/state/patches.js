@@ -1,6 +1,6 @@
 // Patches: the parts of a draft that changed, as they are saved, backed up and merged.
 
-import { overlapping, replace } from "./segments.js";
+import { differences, overlapping, replace } from "./segments.js";
 
 /** @import { Labels } from "./labels.js" */
 /** @import { Range, Segments } from "./segments.js" */
@@ -23,12 +23,36 @@ export function withComments(comments, changes) {
 }
 
 /** @type {(content: Content, patch: Patch) => Content} */
-export function applyPatch({ segments, comments }, patch) {
-  for (const range of patch.within) {
-    segments = replace(segments, range, overlapping(patch.segments, range));
-  }
-  return { segments, comments: withComments(comments, patch.comments) };
+export const applyPatch = ({ segments, comments }, patch) => ({
+  segments: replace(segments, patch.within, patch.segments),
+  comments: withComments(comments, patch.comments),
+});
+
+/**
+ * The patch that gives these ranges, and the comments on these actions, what `content` has there.
+ * @type {(content: Content, within: Range[], commented: Iterable<number>) => Patch}
+ */
+export function patchOf(content, within, commented) {
+  const texts = textsOf(content);
+  return {
+    within,
+    segments: within.flatMap((range) => overlapping(content.segments, range)),
+    comments: [...commented].map((action) => ({ action, text: texts.get(action) ?? "" })),
+  };
 }
+
+/** @type {(from: Content, to: Content) => { forward: Patch, back: Patch }} */
+export function patchesBetween(from, to) {
+  const within = differences(from.segments, to.segments);
+  const [before, after] = [textsOf(from), textsOf(to)];
+  const actions = new Set([...before.keys(), ...after.keys()]);
+  const commented = [...actions].filter((action) => before.get(action) !== after.get(action));
+  return { forward: patchOf(to, within, commented), back: patchOf(from, within, commented) };
+}
+
+/** @param {Content} content */
+export const textsOf = ({ comments }) =>
+  new Map(comments.map(({ action, text }) => [action, text]));
 
 /**
  * Whether two drafts say the same. Labels that were merged count as one.

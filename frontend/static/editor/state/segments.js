@@ -88,24 +88,56 @@ export function unite(ranges) {
 }
 
 /**
- * Put `added` in place of whatever lies in `range`. A segment that reaches in is cut short.
- * @param {Segments} segments
- * @param {Range} range
- * @param {Segments} added
- * @returns {Segments}
+ * What lies in a range. A segment that reaches out of it is cut short.
+ * @type {(segments: Segments, range: Range) => Segment[]}
  */
-export function replace(segments, [start, end], added) {
-  const [first, last] = indexes(segments, [start, end]);
-  const [top, bottom] = [segments[first], segments[last - 1]];
-  return segments
-    .slice(0, first)
-    .concat(
-      last > first && top.start < start ? [{ ...top, end: start }] : [],
-      added,
-      last > first && bottom.end > end ? [{ ...bottom, start: end }] : [],
-      segments.slice(last),
-    );
+export function clipped(segments, [start, end]) {
+  const inside = start < end ? overlapping(segments, [start, end]) : [];
+  const last = inside.length - 1;
+  if (inside[0]?.start < start) inside[0] = { ...inside[0], start };
+  if (inside[last]?.end > end) inside[last] = { ...inside[last], end };
+  return inside;
 }
+
+/**
+ * Put `added` in place of whatever lies in the ranges, which are in order.
+ * @type {(segments: Segments, ranges: Range[], added: Segments) => Segments}
+ */
+export function replace(segments, ranges, added) {
+  if (!ranges.length) return segments;
+  const parts = ranges.flatMap(([, end], i) => [
+    overlapping(added, ranges[i]),
+    clipped(segments, [end, ranges[i + 1]?.[0] ?? Infinity]),
+  ]);
+  return clipped(segments, [0, ranges[0][0]]).concat(...parts);
+}
+
+/**
+ * The ranges where two lists differ. No segment of either reaches across a range's end.
+ * @type {(a: Segments, b: Segments) => Range[]}
+ */
+export function differences(a, b) {
+  /** @type {Range[]} */
+  const ranges = [];
+  for (let i = 0, k = 0; i < a.length || k < b.length;) {
+    if (a[i] === b[k] || same(a[i], b[k])) {
+      i++;
+      k++;
+    } else {
+      const { start, end } = k === b.length || a[i]?.start <= b[k].start ? a[i++] : b[k++];
+      ranges.push([start, end]);
+    }
+  }
+  return unite(ranges);
+}
+
+/** @type {(a: Segment | undefined, b: Segment | undefined) => boolean} */
+const same = (a, b) =>
+  a?.start === b?.start &&
+  a?.end === b?.end &&
+  a?.label === b?.label &&
+  a?.confirmed === b?.confirmed &&
+  a?.confidence === b?.confidence;
 
 /**
  * A segment that a person made.
@@ -128,15 +160,14 @@ export function paint(segments, [start, end], label) {
   if (there?.start === start && there.end === end && there.label === label) {
     return accept(segments, [start, end]);
   }
-  return replace(segments, [start, end], [made(start, end, label)]);
+  return replace(segments, [[start, end]], [made(start, end, label)]);
 }
 
 /** @type {(segments: Segments, range: Range) => Segments} */
 export function accept(segments, range) {
   const [first, last] = indexes(segments, range);
-  return segments.map((segment, i) =>
-    i >= first && i < last && !segment.confirmed ? { ...segment, confirmed: true } : segment,
-  );
+  const accepted = segments.slice(first, last).map((segment) => ({ ...segment, confirmed: true }));
+  return segments.slice(0, first).concat(accepted, segments.slice(last));
 }
 
 /**
@@ -147,7 +178,7 @@ export function split(segments, action) {
   const whole = segmentAt(segments, action);
   if (!whole || whole.start === action) return segments;
   const { start, end, label } = whole;
-  return replace(segments, [start, end], [made(start, action, label), made(action, end, label)]);
+  return replace(segments, [[start, end]], [made(start, action, label), made(action, end, label)]);
 }
 
 /**
@@ -173,5 +204,5 @@ export function moveBoundary(segments, from, to, length) {
   const moved = [];
   if (above && at > start) moved.push(made(start, at, above.label));
   if (below && at < end) moved.push(made(at, end, below.label));
-  return replace(segments, [start, end], moved);
+  return replace(segments, [[start, end]], moved);
 }

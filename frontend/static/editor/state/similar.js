@@ -27,18 +27,17 @@ export function repeats({ before, after }, segments, actions) {
   const edges = edgesOf(before);
   if (after[0].start !== edges[0] || after.at(-1)?.end !== edges.at(-1)) return [];
   const exact = after.some(({ end }) => !edges.includes(end));
-  /** @param {Segment} segment */
-  const signature = (segment) => (exact ? everyAction : sortsOfOrders)(segment, actions);
-  const wanted = before.map(signature);
+  const tests = before.map((model) => (exact ? sameActions : sameOrders)(model, actions));
+  /** @type {(k: number, other: Segment) => boolean} */
+  const fits = (k, other) => !other.confirmed && other.label === before[k].label && tests[k](other);
 
   /** @type {Repeat[]} */
   const found = [];
   for (let i = 0; i + before.length <= segments.length; i++) {
-    const fits = before.every(({ label }, k) => {
-      const other = segments[i + k];
-      return !other.confirmed && other.label === label && signature(other) === wanted[k];
-    });
-    const run = fits ? segments.slice(i, i + before.length) : [];
+    let fitting = 0;
+    while (fitting < before.length && fits(fitting, segments[i + fitting])) fitting++;
+    if (fitting < before.length) continue;
+    const run = segments.slice(i, i + before.length);
     if (!isRun(run) || overlapping(run, [edges[0], edges[before.length]]).length) continue;
     const theirs = edgesOf(run);
     /** @param {number} edge */
@@ -62,12 +61,33 @@ const edgesOf = (run) => [run[0].start, ...run.map(({ end }) => end)];
 const differ = (a, b) =>
   a.length !== b.length || a.some((s, i) => s.end !== b[i].end || s.label !== b[i].label);
 
-/** @type {(segment: Segment, actions: Actions) => string} */
-const everyAction = ({ start, end }, actions) => actions.columns.likeness.slice(start, end).join();
+/** @typedef {(model: Segment, actions: Actions) => (other: Segment) => boolean} Likeness */
 
-/** @type {(segment: Segment, actions: Actions) => string} */
+/** @type {Likeness} */
+function sameActions(model, { columns: { likeness } }) {
+  const wanted = likeness.slice(model.start, model.end);
+  return ({ start, end }) =>
+    end - start === wanted.length && wanted.every((code, i) => likeness[start + i] === code);
+}
+
+/** @type {Likeness} */
+function sameOrders(model, actions) {
+  const wanted = [...sortsOfOrders(model, actions)];
+  return (other) => {
+    const sorts = sortsOfOrders(other, actions);
+    return sorts.size === wanted.length && wanted.every((sort) => sorts.has(sort));
+  };
+}
+
+/**
+ * Selects count only in a segment that has nothing else.
+ * @type {(segment: Segment, actions: Actions) => Set<number>}
+ */
 function sortsOfOrders({ start, end }, actions) {
-  const all = actions.columns.likeness.slice(start, end);
-  const orders = all.filter((_, i) => actions.role(start + i) !== "select");
-  return [...new Set(orders.length ? orders : all)].sort().join();
+  const { likeness } = actions.columns;
+  const sorts = new Set();
+  for (let action = start; action < end; action++) {
+    if (actions.role(action) !== "select") sorts.add(likeness[action]);
+  }
+  return sorts.size ? sorts : new Set(likeness.slice(start, end));
 }
