@@ -1,12 +1,14 @@
-"""An action list and its map in the compact form that the editor's modules read."""
+"""A list, its segments and its map, in the compact form that the editor's modules read."""
 
 from typing import Any
 
 import numpy as np
+import orjson
+from django.utils.safestring import SafeString, mark_safe
 from numpy.typing import NDArray
 
 from annotations.replays import LANDED, ActionList, Game, Kind, UnitClass, describe
-from annotations.services.working import Rows
+from annotations.services import working
 
 ROLES = ["order", "select", "hotkey"]
 # For these the name says little: what matters is who was sent, and at what sort of thing.
@@ -19,36 +21,42 @@ SIZES = {
 }
 
 
+def script_text(data: dict[str, Any]) -> SafeString:
+    """JSON for a script element. Django's `json_script` would need each array as a list."""
+    text = orjson.dumps(data, option=orjson.OPT_SERIALIZE_NUMPY)
+    # Only "<" can end the element, and JSON has none outside strings.
+    return mark_safe(text.replace(b"<", rb"\u003c").decode())
+
+
 def action_columns(actions: ActionList) -> dict[str, Any]:
     """See `Columns` in static/editor/state/actions.js."""
     clean = actions.clean
     texts: dict[str, int] = {}
     text = [texts.setdefault(line, len(texts)) for line in actions.texts()]
+    role = (clean.kind == Kind.SELECT) + 2 * (clean.kind == Kind.HOTKEY_ASSIGN)
     # Only an order shows its selection apart from its text.
-    ordering = ~np.isin(clean.kind, [Kind.SELECT, Kind.HOTKEY_ASSIGN])
-    used, selection = np.unique(clean.selection * ordering, return_inverse=True)
+    used, selection = np.unique(clean.selection * (role == 0), return_inverse=True)
     return {
         "loops_per_second": actions.loops_per_second,
-        "loop": clean.loop.tolist(),
+        "loop": clean.loop,
         "text": text,
         "texts": list(texts),
-        "selection": selection.tolist(),
+        "selection": selection,
         "selections": [describe(actions.selections[index]) for index in used.tolist()],
-        "likeness": _likeness(actions).tolist(),
-        "role": ((clean.kind == Kind.SELECT) + 2 * (clean.kind == Kind.HOTKEY_ASSIGN)).tolist(),
+        "likeness": _likeness(actions),
+        "role": role,
         "roles": ROLES,
-        "raw": (clean.raw_end - clean.raw_start).tolist(),
-        "x": np.nan_to_num(clean.x, nan=-1).round().astype(int).tolist(),
-        "y": np.nan_to_num(clean.y, nan=-1).round().astype(int).tolist(),
+        "raw": clean.raw_end - clean.raw_start,
+        "x": np.nan_to_num(clean.x, nan=-1).round().astype(int),
+        "y": np.nan_to_num(clean.y, nan=-1).round().astype(int),
     }
 
 
-def segment_columns(segments: Rows) -> dict[str, list[Any]]:
-    """A working copy's segments, at a quarter of their size as objects."""
-    numbers = {
-        key: [row[key] for row in segments] for key in ("start", "end", "label", "confidence")
-    }
-    return numbers | {key: [+row[key] for row in segments] for key in ("confirmed", "seen")}
+def segment_columns(segments: working.Packed) -> dict[str, NDArray[Any]]:
+    """A working copy's segments, at a quarter of their size as objects. NaN is written as null."""
+    rows = working.unpack(segments)
+    whole = {key: rows[key].astype(int) for key in ("start", "end", "label", "confirmed", "seen")}
+    return whole | {"confidence": rows["confidence"].copy()}
 
 
 def _likeness(actions: ActionList) -> NDArray[np.intp]:

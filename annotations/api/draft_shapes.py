@@ -10,6 +10,7 @@ from annotations.api.labels import LabelSerializer
 from annotations.models import Annotation, Submission
 from annotations.segments import unpack_spans
 from annotations.services import drafts, working
+from annotations.services.patches import Objects
 
 MAX_ITEMS = 100_000
 MAX_COMMENT = 2000
@@ -85,11 +86,6 @@ class DraftSegmentSerializer(Shape):
     seen = serializers.BooleanField(help_text="It was on its author's screen.")
 
 
-@extend_schema_field(DraftSegmentSerializer(many=True))
-class StoredSegmentsField(serializers.JSONField):
-    """Stored segments are already in their API form, and a long list has thousands."""
-
-
 class CommentSerializer(Shape):
     action = serializers.IntegerField()
     text = serializers.CharField(max_length=MAX_COMMENT, allow_blank=True, trim_whitespace=False)
@@ -133,9 +129,8 @@ class SavedSerializer(Shape):
     labels = LabelSerializer(source="project.labels", many=True)
 
 
-@extend_schema_serializer(examples=[OpenApiExample("A draft", _DRAFT, response_only=True)])
-class AnnotationSerializer(SavedSerializer):
-    """A working copy. It must never tell whether the list is a gold check."""
+class WorkingCopySerializer(SavedSerializer):
+    """All but the segments. It must never tell whether the list is a gold check."""
 
     project = serializers.IntegerField(source="project_id")
     list = serializers.IntegerField(source="stored_list_id")
@@ -143,7 +138,6 @@ class AnnotationSerializer(SavedSerializer):
     length = serializers.IntegerField(source="stored_list.length")
     kind = serializers.CharField(help_text="submission or gold.")
     started_from = serializers.CharField(help_text="blank, rules, or a model such as crf:3.")
-    segments = StoredSegmentsField()
     comments = CommentSerializer(many=True)
     active_seconds = serializers.FloatField()
     skip_reason = serializers.CharField(allow_blank=True)
@@ -151,6 +145,17 @@ class AnnotationSerializer(SavedSerializer):
 
     def get_submitted_before(self, annotation: Annotation) -> bool:
         return drafts.history(annotation).exists()
+
+
+@extend_schema_serializer(examples=[OpenApiExample("A draft", _DRAFT, response_only=True)])
+class AnnotationSerializer(WorkingCopySerializer):
+    """A person's working copy of a list."""
+
+    segments = serializers.SerializerMethodField()
+
+    @extend_schema_field(DraftSegmentSerializer(many=True))
+    def get_segments(self, annotation: Annotation) -> Objects:
+        return working.as_json(annotation.segments)
 
 
 @extend_schema_serializer(examples=[OpenApiExample("A submission", _PAST, response_only=True)])
@@ -166,8 +171,8 @@ class PastSubmissionSerializer(Shape):
     comments = CommentSerializer(many=True)
 
     @extend_schema_field(DraftSegmentSerializer(many=True))
-    def get_segments(self, submission: Submission) -> working.Rows:
-        return working.confirmed(unpack_spans(submission.spans))
+    def get_segments(self, submission: Submission) -> Objects:
+        return working.as_json(working.confirmed(unpack_spans(submission.spans)))
 
 
 class AdjudicationSerializer(Shape):

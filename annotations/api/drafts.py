@@ -20,6 +20,7 @@ from annotations.api.draft_shapes import (
 )
 from annotations.models import Annotation
 from annotations.services import access, adjudication, drafts, opening, queue
+from annotations.services.patches import Patch
 
 TAGS = ["annotating"]
 WHOLE = OpenApiExample(
@@ -56,7 +57,7 @@ class OwnAnnotationView(View):
         given = dict(checked.validated_data)
         if "within" in given and "segments" not in given:
             raise ValidationError({"segments": ["Required with `within`; give [] to clear."]})
-        return {"version": given.pop("version"), "patch": drafts.Patch(**given)}
+        return {"version": given.pop("version"), "patch": Patch(**given)}
 
 
 @extend_schema(tags=TAGS)

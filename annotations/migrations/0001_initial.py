@@ -103,7 +103,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('stored_list', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='prelabel', serialize=False, to='annotations.storedlist')),
                 ('source', models.CharField(max_length=40)),
-                ('segments', models.JSONField(help_text='In the form of `Annotation.segments`.')),
+                ('segments', models.BinaryField(help_text='In the form of `Annotation.segments`.')),
             ],
         ),
         migrations.AddField(
@@ -276,7 +276,7 @@ class Migration(migrations.Migration):
                 ('kind', models.CharField(choices=[('submission', 'Submission'), ('gold', 'Gold'), ('machine', 'Machine')], default='submission', max_length=10)),
                 ('state', models.CharField(choices=[('opened', 'Opened'), ('assigned', 'Assigned'), ('draft', 'Draft'), ('lapsed', 'Lapsed'), ('skipped', 'Skipped'), ('submitted', 'Submitted')], default='draft', max_length=10)),
                 ('version', models.PositiveIntegerField(default=1, help_text='A save from another is refused.')),
-                ('segments', models.JSONField(default=list)),
+                ('segments', models.BinaryField(default=bytes)),
                 ('comments', models.JSONField(default=list)),
                 ('started_from', models.CharField(help_text='Empty until it is first opened.', max_length=40)),
                 ('gold_check', models.BooleanField(default=False, help_text='Never shown to its author.')),

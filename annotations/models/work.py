@@ -25,14 +25,14 @@ class PreLabel(models.Model):
         StoredList, models.CASCADE, primary_key=True, related_name="prelabel"
     )
     source = models.CharField(max_length=40)
-    segments = models.JSONField(help_text="In the form of `Annotation.segments`.")
+    segments = models.BinaryField(help_text="In the form of `Annotation.segments`.")
 
 
 class Annotation(models.Model):
     """One person's working copy of a list, which is also their claim on it.
 
-    `segments` holds `{"start", "end", "label": id, "confidence", "confirmed", "seen"}` objects in
-    order, and may have gaps. `comments` holds `{"action": offset, "text"}` objects.
+    `segments` are packed by `services.working`, in order, and may have gaps. `comments` holds
+    `{"action": offset, "text"}` objects.
     """
 
     class State(models.TextChoices):
@@ -49,7 +49,7 @@ class Annotation(models.Model):
     kind = models.CharField(max_length=10, choices=Kind.choices, default=Kind.SUBMISSION)
     state = models.CharField(max_length=10, choices=State.choices, default=State.DRAFT)
     version = models.PositiveIntegerField(default=1, help_text="A save from another is refused.")
-    segments = models.JSONField(default=list)
+    segments = models.BinaryField(default=bytes)
     comments = models.JSONField(default=list)
     started_from = models.CharField(max_length=40, help_text="Empty until it is first opened.")
     gold_check = models.BooleanField(default=False, help_text="Never shown to its author.")

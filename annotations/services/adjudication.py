@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+import numpy as np
 from django.contrib.auth.models import User
 from django.db import transaction
 
@@ -52,7 +53,7 @@ def open_adjudication(*, stored_list: StoredList, user: User) -> Adjudication:
     labels = LabelSet.of(stored_list.project)
     spans = [labels.resolve_spans(unpack_spans(side.spans)) for side in sides]
     agreed, disputes = compare(spans) if spans else ([], [])
-    annotation, _ = Annotation.objects.get_or_create(
+    annotation, created = Annotation.objects.get_or_create(
         stored_list=stored_list,
         author=user,
         kind=Kind.GOLD,
@@ -62,23 +63,18 @@ def open_adjudication(*, stored_list: StoredList, user: User) -> Adjudication:
             "started_from": STARTED_FROM,
         },
     )
+    annotation.stored_list, annotation.project = stored_list, stored_list.project
     superseded = gold is not None and gold.author_id != user.id
     if superseded and annotation.state == Annotation.State.SUBMITTED:
         annotation.state = Annotation.State.OPENED
         annotation.save(update_fields=["state"])
     # A copy with no edits of its own follows the gold, or the submissions, that came since.
     if annotation.state == Annotation.State.OPENED:
-        if gold:
-            _begin(annotation, working.confirmed(unpack_spans(gold.spans)))
-        else:
-            _begin(annotation, [working.proposed(*segment, None) for segment in agreed])
+        segments = working.confirmed(unpack_spans(gold.spans)) if gold else working.proposed(agreed)
+        if not np.array_equal(working.spans_of(segments), working.spans_of(annotation.segments)):
+            annotation.version += not created
+            annotation.segments = segments
+            annotation.save()
     if gold and superseded:
         sides.append(gold)
     return Adjudication(annotation, sides, disputes)
-
-
-def _begin(annotation: Annotation, segments: working.Rows) -> None:
-    if working.spans_of(segments).tolist() != working.spans_of(annotation.segments).tolist():
-        annotation.version += bool(annotation.segments)
-        annotation.segments = segments
-        annotation.save()

@@ -45,19 +45,19 @@ def _assign(project: Project, stored_list: StoredList, user: User, blank: bool) 
     annotation = Annotation.objects.select_for_update().filter(**key).first()
     annotation = annotation or Annotation(project=project, **key)
     earlier = project.submissions.filter(latest=True, **key).first()
-    before = annotation.segments
+    before = bytes(annotation.segments)
     if blank:
         submitted = earlier and np.array_equal(
             unpack_spans(earlier.spans), working.spans_of(annotation.segments)
         )
         if submitted or annotation.version == 1:
-            annotation.segments = []
+            annotation.segments = b""
             # Someone who has had this list's pre-label cannot be blind to it again.
             start = annotation.started_from or (earlier and earlier.started_from)
             annotation.started_from = start or blindness.empty_start(user, stored_list)
     elif earlier and annotation.started_from and not before:
         annotation.segments = working.confirmed(unpack_spans(earlier.spans))
-    annotation.version += annotation.segments != before
+    annotation.version += bytes(annotation.segments) != before
     if annotation.state == Annotation.State.SUBMITTED:
         annotation.active_seconds = 0
     annotation.state, annotation.lapses_at = Annotation.State.ASSIGNED, None

@@ -22,6 +22,9 @@ SaveWithLists = Callable[[Sequence[StoredList]], None]
 prelabeller: Callable[[Project], PreLabeller]
 """Gives the project's live pre-labeller, which may then label any number of lists."""
 
+rules: Callable[[Project], PreLabeller]
+"""The same for the rules, which have learned from nobody."""
+
 on_import: list[Callable[[Game], SaveWithLists]] = []
 """Each works on a new game outside any transaction. What it returns is then called inside the
 one that stores the game, with a list for each of `game.players`."""

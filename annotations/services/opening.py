@@ -61,14 +61,15 @@ def _is_blind_for(user: User, stored_list: StoredList) -> bool:
 def _frozen_prelabel(stored_list: StoredList) -> PreLabel:
     if frozen := PreLabel.objects.filter(stored_list=stored_list).first():
         return frozen
-    proposal = hooks.prelabeller(stored_list.project)(lists.actions_of(stored_list))
+    # Imported work came with no pre-label, and a model that has learned it would hand it on.
+    labelled = stored_list.submissions.exclude(kind=Kind.MACHINE).exists()
+    prelabeller = (hooks.rules if labelled else hooks.prelabeller)(stored_list.project)
+    proposal = prelabeller(lists.actions_of(stored_list))
     ids = {label.name: label.id for label in LabelSet.of(stored_list.project).active}
     # What falls under an archived label is left for the annotator to decide.
-    segments = [
-        working.proposed(segment.start, segment.end, ids[segment.label], segment.confidence)
-        for segment in proposal.segments
-        if segment.label in ids
-    ]
+    known = [segment for segment in proposal.segments if segment.label in ids]
+    spans = [(segment.start, segment.end, ids[segment.label]) for segment in known]
+    segments = working.proposed(spans, [segment.confidence for segment in known])
     return PreLabel.objects.create(
         stored_list=stored_list, source=proposal.source, segments=segments
     )

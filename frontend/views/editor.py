@@ -1,7 +1,7 @@
 """The editor page, for annotating a list and for adjudicating it."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -9,8 +9,9 @@ from django.urls import path, reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from annotations.api.draft_shapes import AdjudicationSerializer, AnnotationSerializer
-from annotations.models import StoredList
+from annotations.api.draft_shapes import PastSubmissionSerializer, WorkingCopySerializer
+from annotations.models import Annotation, Submission
+from annotations.models.work import Kind
 from annotations.replays import Game
 from annotations.services import access, adjudication, lists, opening, projects
 from frontend import editor_data
@@ -25,9 +26,7 @@ MODULES = sorted(file.relative_to(STATIC).as_posix() for file in STATIC.glob("ed
 @never_cache
 def editor(request: HttpRequest, list_id: int) -> HttpResponse:
     stored_list = access.list_for(request.user, list_id)
-    annotation = opening.open_annotation(stored_list=stored_list, user=person(request))
-    work = {"annotation": AnnotationSerializer(annotation).data, "sides": [], "disputes": []}
-    return _page(request, stored_list, work)
+    return _page(request, opening.open_annotation(stored_list=stored_list, user=person(request)))
 
 
 @require_safe
@@ -35,24 +34,30 @@ def editor(request: HttpRequest, list_id: int) -> HttpResponse:
 def adjudicate(request: HttpRequest, list_id: int) -> HttpResponse:
     stored_list = access.list_for(request.user, list_id, admin=True)
     opened = adjudication.open_adjudication(stored_list=stored_list, user=person(request))
-    return _page(request, stored_list, AdjudicationSerializer(opened).data)
+    return _page(request, opened.annotation, opened.sides, opened.disputes)
 
 
-def _page(request: HttpRequest, stored_list: StoredList, work: dict[str, Any]) -> HttpResponse:
-    project, annotation = stored_list.project, work["annotation"]
-    actions = lists.actions_of(stored_list)
+def _page(
+    request: HttpRequest,
+    annotation: Annotation,
+    sides: Sequence[Submission] = (),
+    disputes: Sequence[tuple[int, int]] = (),
+) -> HttpResponse:
+    project, stored_list = annotation.project, annotation.stored_list
     game = Game.from_bytes(stored_list.replay.data.content)
-    if game.tracker is None:
+    if game.tracker is None:  # The map is then drawn from every player's actions.
         game = lists.game_of(stored_list.replay)
-    admin = access.is_admin(request.user, project)
+    # See `PageData` in static/editor/view/page.js.
     data = {
-        **work,
-        "segments": editor_data.segment_columns(annotation.pop("segments")),
-        "actions": editor_data.action_columns(actions),
+        "annotation": WorkingCopySerializer(annotation).data,
+        "segments": editor_data.segment_columns(annotation.segments),
+        "sides": PastSubmissionSerializer(sides, many=True).data,
+        "disputes": disputes,
+        "actions": editor_data.action_columns(lists.actions_of(stored_list)),
         "map": editor_data.map_of(game, stored_list.player),
         "at": number(request.GET, "at") if "at" in request.GET else None,
         "urls": {
-            "annotation": reverse("api:annotation", args=[annotation["id"]]),
+            "annotation": reverse("api:annotation", args=[annotation.id]),
             "labels": reverse("api:labels", args=[project.id]),
             "raw": reverse("api:raw-actions", args=[stored_list.id, 0]),
         },
@@ -62,10 +67,12 @@ def _page(request: HttpRequest, stored_list: StoredList, work: dict[str, Any]) -
         "list": stored_list,
         "replay": stored_list.replay,
         "guide": projects.current_guide(project),
-        "adjudicating": annotation["kind"] == "gold",
-        "may_create_labels": admin or project.annotators_create_labels,
+        "adjudicating": annotation.kind == Kind.GOLD,
+        "may_create_labels": project.annotators_create_labels
+        or access.is_admin(request.user, project),
+        "tracked": game.tracker is not None,
         "modules": MODULES,
-        "data": data,
+        "data": editor_data.script_text(data),
     }
     return render(request, "editor/page.html", context)
 

@@ -75,5 +75,12 @@ def named(project: Project, name: str = "") -> Segmenter:
 
 
 def prelabeller(project: Project) -> PreLabeller:
-    live = named(project)
-    return lambda actions: Proposal(live.name, live.segment(actions).segments())
+    return _proposing(named(project))
+
+
+def by_rules(project: Project) -> PreLabeller:
+    return _proposing(Segmenter.of(LabelSet.of(project), None))
+
+
+def _proposing(segmenter: Segmenter) -> PreLabeller:
+    return lambda actions: Proposal(segmenter.name, segmenter.segment(actions).segments())

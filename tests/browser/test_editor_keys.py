@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from annotations.models import Submission
-from annotations.services import projects
+from annotations.services import projects, working
 from tests.browser.editing import EditorPage
 
 PRELABEL = "0-3 TRAIN, 3-5 MINE, 5-8 MOVE, 8-10 ATTACK"
@@ -123,7 +123,7 @@ def test_submitting_counts_what_was_never_looked_at_and_goes_on(editor, stored_l
     submission = Submission.objects.get()
     assert submission.corrections == 1
     assert 0 < submission.active_seconds < 120
-    assert sum(not row["seen"] for row in editor.annotation.segments) == int(unseen)
+    assert sum(~working.unpack(editor.annotation.segments)["seen"]) == int(unseen)
 
 
 def test_comment_new_label_and_skip(editor):

@@ -38,7 +38,8 @@ def replace_actions(stored_list, actions):
 def freeze_prelabel(stored_list, segments):
     """From (start, end, label name, confidence)."""
     labels = LabelSet.of(stored_list.project)
-    rows = [working.proposed(a, b, labels.find(name).id, sure) for a, b, name, sure in segments]
+    spans = [(start, end, labels.find(name).id) for start, end, name, _ in segments]
+    rows = working.proposed(spans, [sure for *_, sure in segments])
     PreLabel.objects.create(stored_list=stored_list, source="rules", segments=rows)
 
 
@@ -56,6 +57,6 @@ def outline(annotation, start=0, end=10):
     labels = LabelSet.of(stored.project)
     return ", ".join(
         f"{row['start']}-{row['end']} {labels.resolve(row['label']).name}{'!' * row['confirmed']}"
-        for row in stored.segments
+        for row in working.as_json(stored.segments)
         if start <= row["start"] < end
     )

@@ -7,10 +7,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from annotations.models import Annotation, Submission
-from annotations.segments import unpack_spans
-from annotations.services import drafts, labels, projects, queue
+from annotations.segments import check_bounds, unpack_spans
+from annotations.services import drafts, hooks, labels, opening, projects, queue
 from annotations.services.errors import Conflict
 from annotations.services.labels import LabelSet
+from annotations.services.patches import Patch
 from tests import factories
 from tests.editor.lists import known_list, outline
 
@@ -75,19 +76,24 @@ def test_a_patch_cuts_the_segments_that_reach_into_it(script):
     assert outline(script) == "0-1 TRAIN, 2-3 TRAIN, 3-4 MINE, 4-6 BUILD!, 6-8 MOVE, 8-10 ATTACK"
 
 
-@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(
-    edges=st.lists(st.integers(0, 10), min_size=2, max_size=2, unique=True), label=st.integers(0, 9)
+RANGES = st.lists(st.integers(0, 10), unique=True).map(
+    lambda edges: list(zip(sorted(edges)[::2], sorted(edges)[1::2], strict=False))
 )
-def test_a_patch_changes_the_labels_of_its_range_alone(script, project, edges, label):
-    def by_action(rows):
-        return [row["label"] for row in rows for _ in range(row["start"], row["end"])]
 
-    (start, end), label_id = sorted(edges), LabelSet.of(project).active[label].id
-    expected = by_action(script.read()["segments"])
-    expected[start:end] = [label_id] * (end - start)
-    script.save(within=[[start, end]], segments=segments((start, end, label_id)))
-    assert by_action(script.read()["segments"]) == expected
+
+@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(within=RANGES, filled=st.integers(0, 5), label=st.integers(0, 9))
+def test_a_patch_changes_the_labels_of_its_ranges_alone(script, project, within, filled, label):
+    def by_action(rows):
+        return {at: row["label"] for row in rows for at in range(row["start"], row["end"])}
+
+    added = segments(*[(*pair, LabelSet.of(project).active[label].id) for pair in within[:filled]])
+    before = by_action(script.read()["segments"])
+    kept = {at: was for at, was in before.items() if not any(a <= at < b for a, b in within)}
+    script.save(within=within[::-1], segments=added[::-1])
+    after = script.read()["segments"]
+    assert by_action(after) == kept | by_action(added)
+    check_bounds([(row["start"], row["end"]) for row in after], 10, complete=False)
 
 
 @pytest.mark.parametrize(
@@ -137,9 +143,7 @@ def test_of_saves_at_the_same_moment_exactly_one_wins(transactional_db, script, 
         annotation = drafts.annotation_for(teammate, script.id)
         together.wait()
         try:
-            drafts.save(
-                annotation=annotation, version=1, patch=drafts.Patch(segments((0, 10, name)))
-            )
+            drafts.save(annotation=annotation, version=1, patch=Patch(segments((0, 10, name))))
             return name
         except Conflict:
             return None
@@ -226,6 +230,16 @@ def test_nobody_reaches_anothers_work(script, api, owner, colleague, outsider, s
     assert api(outsider).post(f"/api/v1/lists/{short.id}/annotation/").status_code == 404
 
 
+def test_a_model_never_prelabels_a_list_that_it_may_have_learned(
+    monkeypatch, replay, teammate, colleague
+):
+    monkeypatch.setattr(hooks, "prelabeller", lambda _: lambda _: hooks.Proposal("crf:1", []))
+    imported, untouched = replay.lists.all()
+    factories.submitted(imported, colleague)
+    assert opening.open_annotation(stored_list=imported, user=teammate).started_from == "rules"
+    assert opening.open_annotation(stored_list=untouched, user=teammate).started_from == "crf:1"
+
+
 def test_a_gold_check_looks_like_any_blind_list(api, project, owner, teammate, colleague, short):
     factories.submitted(short, owner, kind="gold")
     project.lists.exclude(id=short.id).update(queued=False)
@@ -253,9 +267,9 @@ def test_a_save_makes_the_same_queries_however_long_it_is(
     script, teammate, django_assert_max_num_queries
 ):
     annotation = drafts.annotation_for(teammate, script.id)
-    drafts.save(annotation=annotation, version=1, patch=drafts.Patch([]))
+    drafts.save(annotation=annotation, version=1, patch=Patch([]))
     with django_assert_max_num_queries(8):
-        patch = drafts.Patch(segments(*[(i, i + 1, "MOVE") for i in range(10)]))
+        patch = Patch(segments(*[(i, i + 1, "MOVE") for i in range(10)]))
         drafts.save(annotation=annotation, version=2, patch=patch)
 
 

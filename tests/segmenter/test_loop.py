@@ -6,7 +6,7 @@ from itertools import count, islice
 import pytest
 
 from annotations.models import Annotation, Job, Replay
-from annotations.services import hooks, labels, lists, opening, queue
+from annotations.services import hooks, labels, lists, opening, queue, working
 from annotations.services.errors import Conflict
 from annotations.services.labels import LabelSet
 from models_ml.segmenter import rules, training
@@ -68,7 +68,7 @@ def test_the_first_list_gives_a_live_crf_for_untouched_lists_only(
         stored_list=factories.stored_replay(project, 1).lists.first(), user=owner
     )
     assert fresh.started_from == "crf:1"
-    assert worker_label.id in {segment["label"] for segment in fresh.segments}
+    assert worker_label.id in working.unpack(fresh.segments)["label"]
 
 
 def test_submissions_share_one_delayed_training(project, replay, teammate, colleague):

@@ -3,7 +3,7 @@
 import pytest
 
 from annotations.segments import unpack_spans
-from annotations.services import labels, opening, projects
+from annotations.services import labels, opening, projects, working
 from annotations.services.labels import LabelSet
 from tests.factories import submitted
 
@@ -70,7 +70,7 @@ def test_prelabels_follow_a_rename_and_leave_out_an_archived_label(project, team
     labels.update_label(label=train, changes={"name": "PRODUCE"})
     labels.update_label(label=build, changes={"archived": True})
     annotation = opening.open_annotation(stored_list=replay.lists.first(), user=teammate)
-    used = {segment["label"] for segment in annotation.segments}
+    used = set(working.unpack(annotation.segments)["label"].tolist())
     assert train.id in used
     assert build.id not in used
 

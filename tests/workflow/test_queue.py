@@ -30,13 +30,17 @@ def configure(project, **changes):
     projects.update_project(project=project, changes=changes)
 
 
+def spans(annotation):
+    return working.spans_of(annotation.segments).tolist()
+
+
 def claim(project, user):
     return queue.next_annotation(project=project, user=user)
 
 
 def finish(annotation):
     label = annotation.project.labels.first().id
-    annotation.segments = [working.proposed(0, annotation.stored_list.length, label, None)]
+    annotation.segments = working.proposed([(0, annotation.stored_list.length, label)])
     annotation.version += 1
     annotation.save()
     return submissions.submit(annotation=annotation)
@@ -98,7 +102,7 @@ def test_an_abandoned_claim_lapses_and_its_draft_is_kept(project, replay, teamma
     expire()
     assert claim(project, colleague).stored_list == abandoned.stored_list
     kept = Annotation.objects.get(id=abandoned.id)
-    assert (kept.state, kept.segments) == ("lapsed", abandoned.segments)
+    assert (kept.state, spans(kept)) == ("lapsed", spans(abandoned))
     assert claim(project, teammate).stored_list != abandoned.stored_list
 
 
@@ -141,7 +145,7 @@ def test_the_prelabel_is_frozen_at_the_first_claim(
     first = claim(project, teammate)
     monkeypatch.setattr(hooks, "prelabeller", lambda _: lambda _: hooks.Proposal("crf:1", []))
     second = claim(project, colleague)
-    assert (second.started_from, second.segments) == ("rules", first.segments)
+    assert (second.started_from, spans(second)) == ("rules", spans(first))
     finish(first)
     assert claim(project, teammate).started_from == "crf:1"
 
@@ -150,7 +154,7 @@ def test_a_blind_list_stays_blind_for_everyone(project, replay, owner, teammate,
     configure(project, blind_percent=100)
     first, second = replay.lists.all()
     assert hidden(teammate, second)
-    assert (claim(project, teammate).segments, hidden(owner, first)) == ([], False)
+    assert (spans(claim(project, teammate)), hidden(owner, first)) == ([], False)
     configure(project, blind_percent=0)
     admins = claim(project, owner)
     assert admins.started_from == "blank"
@@ -166,7 +170,7 @@ def test_a_blind_list_gets_no_prelabel_through_another_project(project, replay, 
     other = projects.create_project(name="other")
     members.join(project=other, user=teammate)
     stored_replay(other)
-    assert claim(other, teammate).segments == []
+    assert spans(claim(other, teammate)) == []
 
 
 @pytest.mark.parametrize("assigned", [False, True])
@@ -181,7 +185,7 @@ def test_work_is_not_blind_after_its_prelabel_in_another_project(
     if assigned:
         assignments.assign(project=other, blank=True, **chosen)
     again = claim(other, teammate)
-    assert (again.segments, again.started_from) == ([], "rules")
+    assert (spans(again), again.started_from) == ([], "rules")
 
 
 def test_gold_lists_are_mixed_blind_into_a_newcomers_first_lists(project, owner, teammate):
@@ -204,7 +208,7 @@ def test_another_pass_comes_first_and_keeps_the_history(project, replay, teammat
     assignments.assign(project=project, blank=True, **chosen)
     expire()
     again = claim(project, teammate)
-    assert (again.stored_list, again.segments) == (first.stored_list, [])
+    assert (again.stored_list, spans(again)) == (first.stored_list, [])
     finish(again)
     history = first.stored_list.submissions.values_list("guide_version", "latest", "started_from")
     assert list(history) == [(1, False, "rules"), (2, True, "rules")]
@@ -212,10 +216,10 @@ def test_another_pass_comes_first_and_keeps_the_history(project, replay, teammat
 
 def test_an_assignment_never_wipes_unsubmitted_edits(project, replay, teammate):
     draft = claim(project, teammate)
-    Annotation.objects.update(version=2, segments=draft.segments[:1])
+    Annotation.objects.update(version=2, segments=working.confirmed(spans(draft)[:1]))
     chosen = {"list_ids": [draft.stored_list_id], "user_ids": [teammate.id]}
     assignments.assign(project=project, blank=True, **chosen)
-    assert claim(project, teammate).segments == draft.segments[:1]
+    assert spans(claim(project, teammate)) == spans(draft)[:1]
 
 
 def test_an_assignment_from_nothing_is_no_work_yet(project, replay, teammate):
@@ -229,7 +233,7 @@ def test_assigning_again_from_ones_own_work_brings_it_back(project, replay, team
     chosen = {"list_ids": [done.stored_list_id], "user_ids": [teammate.id]}
     assignments.assign(project=project, blank=True, **chosen)
     assignments.assign(project=project, **chosen)
-    assert [row["end"] for row in claim(project, teammate).segments] == [done.stored_list.length]
+    assert [end for _, end, _ in spans(claim(project, teammate))] == [done.stored_list.length]
 
 
 def test_the_assign_page(api, project, replay, owner, teammate, outsider):
