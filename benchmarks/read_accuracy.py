@@ -22,6 +22,7 @@ from annotations.replays import (
     reading,
 )
 from annotations.replays.decoding import layout as at
+from annotations.replays.kinds import MAKING
 from annotations.replays.naming import checking
 from annotations.replays.naming.choosing import choose
 from annotations.replays.naming.packs import known_packs
@@ -73,7 +74,7 @@ def score(data: bytes, details: Counter[str]) -> tuple[Game, Counter[str]]:
             counts.update(kinds=len(kinds), matched=len(kinds) - len(missing))
             details.update(f"{game.build} no order for {name}" for name in missing)
             made = checking.made(game.tracker, player.number) | checking.SPAWNED
-            making = raw.name[np.isin(raw.kind, checking.MAKING) & (raw.loop >= half)]
+            making = raw.name[np.isin(raw.kind, MAKING) & (raw.loop >= half)]
             fruitless = [n for n in (player.actions.strings[i] for i in making) if n not in made]
             counts.update(making=len(making), fruitless=len(fruitless))
             details.update(f"made nothing: {name}" for name in set(fruitless))

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
-from annotations.replays.actions import READER_VERSION, ActionList, Actions, Selection
+from annotations.replays.actions import READER_VERSION, ActionList
+from annotations.replays.columns import Actions, Selection
 from annotations.replays.errors import MAX_FILE_BYTES, ReplayError
 from annotations.replays.finding import Entry, find_in_upload, find_replays
 from annotations.replays.game import Game, Morphs, Player, Stats, Tracker, Units, Upgrades
@@ -22,7 +23,7 @@ from annotations.replays.kinds import (
     league_name,
 )
 from annotations.replays.naming.vocabulary import classes_by_name
-from annotations.replays.rows import clock, describe
+from annotations.replays.wording import clock, describe
 
 __all__ = [
     "GATHER", "LANDED", "LEAGUES", "MAX_FILE_BYTES", "RALLYING", "READER_VERSION",

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from annotations.replays.actions import Actions
+from annotations.replays.columns import Actions
 from annotations.replays.kinds import Event, Kind
 
 # About a second. An order that is repeated later is a new decision, and keeps its own time.
@@ -45,16 +45,20 @@ def _repeats(
     """Whether each row of `after` only does again, at once, what its row of `before` did."""
 
     def same(*columns: NDArray[Any]) -> NDArray[np.bool_]:
-        return np.all([column[before] == column[after] for column in columns], axis=0)
+        return np.asarray(np.all([column[before] == column[after] for column in columns], axis=0))
 
     kind = raw.kind[after]
     moved = np.hypot(raw.x[after] - raw.x[before], raw.y[after] - raw.y[before]) > 0
     waypoint = raw.queued[after] & ((kind == Kind.ATTACK) | (kind == Kind.MOVE))
     own_place = moved & (waypoint | (kind == Kind.BUILD))
-    order = repeated[after] & (kind != Kind.RIGHT_CLICK) & (kind != Kind.UNKNOWN) & ~own_place
-    hotkey = (kind == Kind.HOTKEY_ASSIGN) & same(raw.event, raw.group, raw.selection)
-    soon = raw.loop[after] - raw.loop[before] <= BURST_LOOPS
-    return (order | hotkey) & soon & same(raw.kind, raw.name, raw.target, raw.side, raw.queued)
+    order: NDArray[np.bool_] = (
+        repeated[after] & (kind != Kind.RIGHT_CLICK) & (kind != Kind.UNKNOWN) & ~own_place
+    )
+    hotkey: NDArray[np.bool_] = (kind == Kind.HOTKEY_ASSIGN) & same(
+        raw.event, raw.group, raw.selection
+    )
+    soon: NDArray[np.bool_] = raw.loop[after] - raw.loop[before] <= BURST_LOOPS
+    return soon & same(raw.kind, raw.name, raw.target, raw.side, raw.queued) & (order | hotkey)
 
 
 def _superseded(kind: NDArray[np.uint8], queued: NDArray[np.bool_]) -> NDArray[np.bool_]:

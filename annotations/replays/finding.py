@@ -13,6 +13,8 @@ from typing import IO
 
 from annotations.replays.errors import MAX_FILE_BYTES, ReplayError, check_size
 
+_Path = str | os.PathLike[str]
+
 MAX_ZIP_ENTRIES = 100_000
 MAX_ZIP_DEPTH = 2
 MAX_INNER_ZIP_BYTES = 256 * 2**20
@@ -37,14 +39,14 @@ class Entry:
         object.__setattr__(self, "name", self.name.encode(errors="replace").decode())
 
 
-def find_replays(paths: Iterable[str | os.PathLike[str]]) -> Iterator[Entry]:
-    """Every replay under these paths, lazily and in order.
+def find_replays(paths: _Path | Iterable[_Path]) -> Iterator[Entry]:
+    """Every replay under this path or these paths, lazily and in order.
 
     A file that is named outright is always tried. A path that is missing, or that holds no
     replay, gives one entry whose `read` says so.
     """
-    for path in map(Path, paths):
-        if path.is_dir():
+    for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
+        if os.path.isdir(path):  # noqa: PTH112  (Path.is_dir raises where it may not look)
             yield from _or_refusal(_in_folder(path), str(path), "folder")
         else:
             yield from _in_path(path)

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from annotations.replays.actions import DTYPES, FASTER, ActionList, Actions, Selection, own_ranges
+from annotations.replays.columns import DTYPES, Actions, Selection
 from annotations.replays.errors import ReplayError
-from annotations.replays.kinds import Event, Kind, UnitClass, main_class
+from annotations.replays.kinds import FASTER, SPEEDS, Event, Kind, UnitClass, main_class
 from annotations.replays.naming.vocabulary import classes_by_name
 from annotations.replays.rows import CLASSES, EVENTS, KINDS, SIDES
 
@@ -19,8 +19,6 @@ MAX_NAME_LENGTH = MAX_SELECTED_TYPES = 100
 _MAX_LOOP = 2**31 - 1
 _MAX_COUNT = 2**16 - 1
 _MAP_EDGE = 1024
-# Game time, then real time on the five game speeds.
-_CLOCKS = (16.0, FASTER, 19.2, 12.8, 9.6)
 _USUAL_EVENT: dict[int, Event] = {
     Kind.SELECT: Event.SELECTION,
     Kind.HOTKEY_ASSIGN: Event.GROUP_SET,
@@ -28,9 +26,10 @@ _USUAL_EVENT: dict[int, Event] = {
 }
 
 
-def from_rows(
-    rows: Sequence[Any], race: str, rate: float | None, start: Sequence[float] | None
-) -> ActionList:
+def read_rows(
+    rows: Sequence[Any], rate: float | None, start: Sequence[float] | None
+) -> tuple[Actions, tuple[str, ...], tuple[Selection, ...], float, tuple[float, float] | None]:
+    """The actions with their strings and selections, the clock's rate and the start, checked."""
     if not isinstance(rows, list | tuple):
         raise ReplayError("bad_actions", "The actions must be a list.")
     if len(rows) > MAX_ROWS:
@@ -55,9 +54,7 @@ def from_rows(
                 columns[key].append(value)
     except ValueError as error:
         raise ReplayError("bad_actions", f"{place}: {error}.") from None
-    # The raw actions are not given, so the clean ones stand in for them.
-    raw, clean = Actions.of(columns | own_ranges(len(rows))), Actions.of(columns)
-    return ActionList(raw, clean, tuple(strings), tuple(selections), race, rate, home)
+    return Actions.of(columns), tuple(strings), tuple(selections), rate, home
 
 
 def _read_row(
@@ -131,7 +128,7 @@ def _infer_clock(rows: Sequence[Any]) -> float:
     if not last.get("loop") or not last.get("time"):
         return FASTER
     loop, time = (_number(last[key], key, 0, _MAX_LOOP) for key in ("loop", "time"))
-    return min(_CLOCKS, key=lambda rate: abs(loop - time * rate))
+    return min(SPEEDS, key=lambda rate: abs(loop - time * rate))
 
 
 def _number(value: Any, key: str, low: int, high: int) -> float:

@@ -7,6 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 LEAGUES = ("Bronze", "Silver", "Gold", "Platinum", "Diamond", "Master", "Grandmaster")
+# Loops in a real second, from Slower to Faster. Game time runs at the speed called Normal.
+SPEEDS = (9.6, 12.8, 16.0, 19.2, 22.4)
+NORMAL, FASTER = SPEEDS[2], SPEEDS[4]
 
 
 class Kind(IntEnum):
@@ -72,6 +75,7 @@ class Side(IntEnum):
     NEUTRAL = 4
 
 
+MAKING = (Kind.TRAIN, Kind.BUILD, Kind.UPGRADE, Kind.RESEARCH)
 LANDED = (UnitClass.BUILDING, UnitClass.TOWN_HALL, UnitClass.GAS)
 RALLYING = (*LANDED, UnitClass.LARVA, UnitClass.EGG)
 """What a right click cannot move."""

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotations.replays import playback, timeline
-from annotations.replays.actions import Actions, Selection, own_ranges
 from annotations.replays.cleaning import clean
+from annotations.replays.columns import Actions, Selection, own_ranges
 from annotations.replays.decoding import layout as at
 from annotations.replays.kinds import Event, Kind, Side, UnitClass
 from annotations.replays.naming.choosing import Command
@@ -57,9 +57,9 @@ def list_actions(
     target = type_name[target_type] * targeted
 
     kind, name = _KINDS[event], main_type[chosen] * selects
-    keys = timeline.commands(rows)[is_order] << 1 | (flags[is_order] & AUTOCAST > 0)
+    keys = timeline.command_keys(rows)[is_order] * 2 + (flags[is_order] & AUTOCAST > 0)
     distinct, which = np.unique(keys, return_inverse=True)
-    meanings = [_meaning(key, orders) for key in distinct.tolist()]
+    meanings = [_meaning(key // 2, key % 2, orders) for key in distinct.tolist()]
     kind[is_order] = np.array([meaning for meaning, _ in meanings], np.uint8)[which]
     name[is_order] = np.array([spell(words) for _, words in meanings], np.int32)[which]
 
@@ -92,13 +92,13 @@ def list_actions(
     return raw, cleaned, tuple(strings), tuple(selections)
 
 
-def _meaning(key: int, orders: Mapping[Command, Order]) -> tuple[Kind, str]:
+def _meaning(key: int, autocast: int, orders: Mapping[Command, Order]) -> tuple[Kind, str]:
     if key < 0:
         return Kind.RIGHT_CLICK, ""
-    order = orders.get((key >> 9, key >> 1 & 255))
+    order = orders.get(timeline.command_of(key))
     if order is None:
         return Kind.UNKNOWN, ""
-    return (Kind.ABILITY, f"Autocast {order.name}") if key & 1 else (order.kind, order.name)
+    return (Kind.ABILITY, f"Autocast {order.name}") if autocast else (order.kind, order.name)
 
 
 def _distinct(values: NDArray[np.int32]) -> list[int]:

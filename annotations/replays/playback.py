@@ -25,8 +25,10 @@ _RESELECT_LAG = 2
 _MAX_STEPS = 200_000_000
 _RECALL_UPDATE, _DELETE_UPDATE, _STEAL_UPDATE, _LAST_UPDATE = 2, 3, 4, 5
 
-_CAMERA, _SELECT, _SET, _ADD, _RECALL, _ORDER = (int(event) for event in list(Event)[:6])
-_REPEAT, _UPDATE_POINT, _UPDATE_UNIT = (int(event) for event in list(Event)[-3:])
+# Kernels take plain numbers.
+_CAMERA, _SELECT, _ORDER = int(Event.CAMERA), int(Event.SELECTION), int(Event.COMMAND)
+_SET, _ADD, _RECALL = int(Event.GROUP_SET), int(Event.GROUP_ADD), int(Event.GROUP_RECALL)
+_REPEAT, _AT_POINT, _AT_UNIT = int(Event.REPEAT), int(Event.UPDATE_POINT), int(Event.UPDATE_UNIT)
 
 
 @kernel
@@ -49,6 +51,7 @@ def play(
 
     Returns how many rows of each are filled, or -1 past a limit. `groups` holds each user's
     lists, `orders` each one's last order, and `seen_links` gets the tracker's type for each link.
+    `units`, `hashes` and `counts` are room to work in, since a kernel does not allocate.
     """
     count = filled = changed = selections = steps = 0
     begun = -1000
@@ -102,7 +105,7 @@ def play(
                 last[column] = event[column]
             if kind != at.COMMAND:  # The repeat that follows gives the order.
                 last[at.AIM] = at.AT_POINT if kind == at.UPDATE_POINT else at.AT_UNIT
-                last[at.ID] = _UPDATE_POINT if kind == at.UPDATE_POINT else _UPDATE_UNIT
+                last[at.ID] = _AT_POINT if kind == at.UPDATE_POINT else _AT_UNIT
                 continue
             name, last[at.ID] = _ORDER + event[at.AIM], _REPEAT
         elif kind == at.REPEAT and last[at.FLAGS] >= 0:

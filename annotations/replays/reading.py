@@ -52,7 +52,7 @@ class Recording:
 
 
 def read(data: bytes) -> Game:
-    recording = decode(bytes(data), known_packs())
+    recording = decode(memoryview(data).tobytes(), known_packs())
     evidence = recording.evidence()
     return name(recording, evidence, choose(evidence, recording.packs, recording.known))
 

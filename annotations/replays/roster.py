@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotations.replays.actions import ActionList, Actions
+from annotations.replays.actions import ActionList
+from annotations.replays.columns import Actions
 from annotations.replays.decoding.metadata import Header, Lobby, Seat
 from annotations.replays.game import Player, Tracker
 from annotations.replays.kinds import Kind, Side, UnitClass

@@ -1,24 +1,25 @@
 """All players' actions in one table, with their selections and targets but no ability's name."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from annotations.replays import playback, selecting
-from annotations.replays.actions import Selection
+from annotations.replays.columns import Selection
 from annotations.replays.decoding import layout as at
 from annotations.replays.decoding.layout import Ints
 from annotations.replays.errors import ReplayError
 from annotations.replays.game import Tracker
 from annotations.replays.kinds import LANDED, Event, UnitClass, main_class
 from annotations.replays.naming.choosing import Command, Use
-from annotations.replays.naming.unit_types import LINKS, SETTLED_LINKS, UNKNOWN, UnitTypes
+from annotations.replays.naming.unit_types import LINKS, UNKNOWN, UnitTypes
 
 QUEUED, AUTOCAST, HELD_KEY = 0x2, 0x40, 0x20000
 CELL, CAMERA_CELL = 4096, 256
 _MAX_SELECTIONS, _MAX_MEMBERS = 100_000, 1_000_000
+_MAX_LOOKUPS = 100
 _TRANSPORTS = (
     "Medivac", "Bunker", "Warp Prism", "Overlord", "Dropperlord", "Nydus Network", "Nydus Worm",
 )  # fmt: skip
@@ -38,21 +39,20 @@ class Timeline:
         event = self.rows[:, at.ID]
         rows = self.rows[(event >= Event.COMMAND) & (event <= Event.COMMAND_DATA)]
         rows = rows[(rows[:, at.ABILITY] >= 0) & (rows[:, at.LOOP] < until)]
-        aim = np.where(rows[:, at.FLAGS] & AUTOCAST, 4, rows[:, at.AIM])
-        keys = commands(rows) << 32 | rows[:, playback.SELECTION] << 3 | aim
-        distinct, times = np.unique(keys, return_counts=True)
-        selected: dict[int, frozenset[str]] = {}
+        aims = np.where(rows[:, at.FLAGS] & AUTOCAST, -1, rows[:, at.AIM])
+        columns = command_keys(rows).tolist(), rows[:, playback.SELECTION].tolist(), aims.tolist()
+        selected = {i: frozenset(dict(self.selections[i])) for i in set(columns[1])}
         uses = defaultdict(list)
-        for key, number in zip(distinct.tolist(), times.tolist(), strict=True):
-            selection = (key & 0xFFFFFFFF) >> 3
-            if selection not in selected:
-                selected[selection] = frozenset(dict(self.selections[selection]))
-            use = selected[selection], None if key & 4 else key & 3, number
-            uses[key >> 40, key >> 32 & 255].append(use)
+        for (key, selection, aim), times in Counter(zip(*columns, strict=True)).items():
+            uses[command_of(key)].append((selected[selection], None if aim < 0 else aim, times))
         return uses
 
 
-def commands(rows: Ints) -> NDArray[np.int64]:
+def command_of(key: int) -> Command:
+    return key >> 8, key & 255
+
+
+def command_keys(rows: Ints) -> NDArray[np.int64]:
     """Each order's link and index as one number; negative for a right click."""
     return rows[:, at.ABILITY].astype(np.int64) << 8 | rows[:, at.INDEX] & 255
 
@@ -107,19 +107,13 @@ def _type_hidden_targets(
     """A target in fog has only a link and a position."""
     aimed = (actions[:, at.ID] >= Event.COMMAND) & (actions[:, at.AIM] == at.AT_UNIT)
     hidden = np.flatnonzero(aimed & (actions[:, playback.TARGET_TYPE] < 0))
-    of_link = types.of_link.copy()
-    for part in (slice(0, SETTLED_LINKS), slice(SETTLED_LINKS, LINKS)):
-        seen, packed = seen_links[part], of_link[part]
-        both = (seen >= 0) & (packed != UNKNOWN)
-        if (types.name_of[seen[both]] != types.name_of[packed[both]]).sum() > both.sum() / 8:
-            packed[:] = UNKNOWN
-    of_link = np.where(seen_links >= 0, seen_links, of_link)
+    of_link = types.believed_links(seen_links)
     links = actions[hidden, at.LINK].clip(0, LINKS - 1)
     unknown, first = np.unique(links[of_link[links] == UNKNOWN], return_index=True)
     if tracker:
         # What fog shows does not move, so it is what the tracker saw appear in that cell.
         units, examples = tracker.units, actions[hidden[of_link[links] == UNKNOWN][first]]
-        for link, action in zip(unknown[:100], examples, strict=False):
+        for link, action in zip(unknown[:_MAX_LOOKUPS], examples, strict=False):
             here = (units.x == action[at.X] // CELL) & (units.y == action[at.Y] // CELL)
             here &= (units.owner == action[at.OWNER]) & (units.begun <= action[at.LOOP])
             for unit in np.flatnonzero(here)[-1:]:

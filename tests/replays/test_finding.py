@@ -2,10 +2,18 @@
 
 import zipfile
 from io import BytesIO
+from pathlib import Path
 
 import pytest
 
-from annotations.replays import MAX_FILE_BYTES, ReplayError, find_in_upload, find_replays
+from annotations.replays import (
+    MAX_FILE_BYTES,
+    SAMPLE_REPLAY,
+    ReplayError,
+    find_in_upload,
+    find_replays,
+    read_replay,
+)
 
 
 def zipped(files, method=zipfile.ZIP_DEFLATED):
@@ -64,6 +72,21 @@ def test_a_named_path_always_gets_an_answer(tmp_path, monkeypatch):
         "missing": "unreadable",
         "huge.SC2Replay": "too_large",
     }
+
+
+@pytest.mark.parametrize("form", [str, Path])
+def test_one_path_needs_no_list(tmp_path, form):
+    (tmp_path / "a.SC2Replay").write_bytes(b"1")
+    assert [entry.read() for entry in find_replays(form(tmp_path))] == [b"1"]
+
+
+def test_a_path_that_cannot_be_looked_at_is_refused():
+    assert list(contents(find_replays(["x" * 5000])).values()) == ["unreadable"]
+
+
+def test_a_path_is_not_taken_for_a_replays_bytes():
+    with pytest.raises(TypeError, match="bytes-like"):
+        read_replay(SAMPLE_REPLAY)
 
 
 ONE = {"a.SC2Replay": b"replay"}

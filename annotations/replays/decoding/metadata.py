@@ -12,13 +12,12 @@ from sc2reader.constants import LOCALIZED_RACES
 from sc2reader.decoders import BitPackedDecoder
 
 from annotations.replays.decoding.archive import Archive
+from annotations.replays.decoding.tables import NEWEST_BUILD
 from annotations.replays.errors import MAX_METADATA_BYTES, ReplayError, damaged, too_new
+from annotations.replays.kinds import NORMAL, SPEEDS
 
-NEWEST_BUILD = 98310
 _HUMAN, _COMPUTER = 2, 3
 _RESULTS = {1: "win", 2: "loss", 3: "tie"}
-# Loops in a real second, from Slower to Faster.
-_SPEEDS = (9.6, 12.8, 16.0, 19.2, 22.4)
 _WINDOWS_EPOCH = datetime(1601, 1, 1, tzinfo=UTC)
 _EXPANSIONS = {
     hashlib.sha256(f"Standard Data: {mod}.SC2Mod".encode()).hexdigest(): expansion
@@ -139,7 +138,7 @@ def _lobby(header: Header, details: dict[str, Any], start: dict[str, Any]) -> Lo
         map_name=_text(details["map_name"]),
         map_size=(description["map_size_x"], description["map_size_y"]),
         played_at=played_at.replace(microsecond=0) if 2010 <= played_at.year < 2200 else None,
-        loops_per_second=_SPEEDS[details["game_speed"]] if header.real_time else 16.0,
+        loops_per_second=SPEEDS[details["game_speed"]] if header.real_time else NORMAL,
         cooperative=bool(description["game_options"]["cooperative"]),
     )
 

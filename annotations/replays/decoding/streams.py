@@ -4,7 +4,7 @@ import numpy as np
 
 from annotations.replays.decoding import kernels, old_builds, tables
 from annotations.replays.decoding import layout as at
-from annotations.replays.decoding.metadata import NEWEST_BUILD, Header
+from annotations.replays.decoding.metadata import Header
 from annotations.replays.errors import (
     MAX_EVENTS,
     MAX_OLD_STREAM_BYTES,
@@ -41,7 +41,7 @@ def game_events(data: bytes, header: Header) -> at.GameEvents:
         if status == at.TOO_MANY:
             raise too_many_events()
         statuses.append(status)
-    if header.base_build > NEWEST_BUILD:
+    if header.base_build > tables.NEWEST_BUILD:
         raise too_new(header.release)
     cut_off = statuses[0] == at.CUT_OFF
     raise damaged(

@@ -16,6 +16,7 @@ from annotations.replays.decoding.layout import Ints
 _FOLDER = Path(s2protocol.__file__).with_name("versions")
 # The table of 15405 does not read that build's files.
 BUILDS = sorted({int(path.stem[8:]) for path in _FOLDER.glob("protocol*.py")} - {15405})
+NEWEST_BUILD = BUILDS[-1]
 
 _POINT = {"x": at.X, "y": at.Y}
 _UNIT = _POINT | {

@@ -20,7 +20,6 @@ SPAWNED = frozenset(
         "Beacon Protoss", "Beacon Terran", "Beacon Zerg",
     }
 )  # fmt: skip
-MAKING = (Kind.TRAIN, Kind.BUILD, Kind.UPGRADE, Kind.RESEARCH)
 # A change of type is made by one of these orders.
 _MODES = {"Hellion Mode": "Hellion", "Hellbat Mode": "Hellbat", "Transform to Gateway": "Gateway"}
 

@@ -49,6 +49,19 @@ class UnitTypes:
             of_link,
         )
 
+    def believed_links(self, seen: Ints) -> Ints:
+        """The type for each link: what the game showed (-1 if nothing), or else the pack's.
+
+        Where the game contradicts the pack on over an eighth of the links, the pack is ignored.
+        """
+        of_link = self.of_link.copy()
+        for part in (slice(0, SETTLED_LINKS), slice(SETTLED_LINKS, LINKS)):
+            both = (seen[part] >= 0) & (of_link[part] != UNKNOWN)
+            differ = self.name_of[seen[part][both]] != self.name_of[of_link[part][both]]
+            if differ.sum() > both.sum() / 8:
+                of_link[part] = UNKNOWN
+        return np.where(seen >= 0, seen, of_link)
+
     def named(self, *names: str) -> NDArray[np.bool_]:
         """For each type, whether it has one of these names."""
         return np.array([name in names for name in self.names])[self.name_of]

@@ -83,7 +83,7 @@ def classes_by_name() -> dict[str, UnitClass]:
 @cache
 def morphed_from() -> dict[str, frozenset[str]]:
     """For what is made by way of an egg or a cocoon, the units of which each order takes one."""
-    found = {}
+    found: dict[str, frozenset[str]] = {}
     for key, row in _by_id("abilities").items():
         casters = frozenset(row["casters"].split("|"))
         eggs = {name for name in casters if classes_by_name().get(name) == UnitClass.EGG}
