@@ -1,0 +1,46 @@
+"""Every page and every read of the API."""
+
+from django.urls import resolve
+
+from annotations.services import accounts, exports
+from benchmarks.everything.scene import ROUTES, methods
+
+# Options that change what a read costs.
+QUERIES = {
+    "library": [
+        *("q=no-such-player", "q=a", "matchup=PvZ&league=Diamond", "version=5.0", "state=new"),
+        *("state=submitted", "sort=-length", "sort=league&page=500", "page=1000"),
+    ],
+    "api:replays": ["q=no-such-player", "sort=-played", "page_size=200"],
+    "api:list": ["raw=true"],
+    "agreement": ["annotator=simulated-1&annotator=simulated-2"],
+    "assign": ["all=1"],
+    "delete-replays": ["all=1"],
+}
+
+
+def link_ids(scene):
+    """What the one-time links hold."""
+    join = accounts.invite(project=scene.project, role="annotator")
+    reset = accounts.reset_path(scene.member())
+    return {"join": resolve(join).kwargs, "password-reset": resolve(reset).kwargs}
+
+
+def time_all(scene):
+    links = link_ids(scene)
+    for name, route in ROUTES.items():
+        if name.endswith("export") or "GET" not in methods(name):
+            continue
+        known = scene.ids | links.get(name, {})
+        per_game = not route.pattern.converters.keys() <= known.keys()
+        cases = {which: game.ids for which, game in scene.games.items()} if per_game else {"": {}}
+        for which, ids in cases.items():
+            for query in ["", *QUERIES.get(name, [])]:
+                options = known | ids | {"params": query}
+                scene.time("GET", name, options.copy, f"{query} {which}".strip())
+    scene.time("GET", "models-of", lambda: {"kind": "league"}, "league")
+    for route, formats in {"export": ["csv"], "api:export": exports.format_names()}.items():
+        for format in formats:
+            query = {"params": {"format": format, "include": "submissions"}}
+            scene.time("GET", route, query.copy, format, kind="stream", repeats=1)
+    return scene.not_called({"GET"})
