@@ -79,6 +79,7 @@ MAKING = (Kind.TRAIN, Kind.BUILD, Kind.UPGRADE, Kind.RESEARCH)
 LANDED = (UnitClass.BUILDING, UnitClass.TOWN_HALL, UnitClass.GAS)
 RALLYING = (*LANDED, UnitClass.LARVA, UnitClass.EGG)
 """What a right click cannot move."""
+_RALLIES = np.array([sort in RALLYING for sort in UnitClass])
 GATHER = "Gather"
 RETURN_CARGO = "Return Cargo"
 
@@ -88,9 +89,8 @@ def main_class(sizes: NDArray[Any]) -> NDArray[np.uint8]:
 
     It is the commonest class of those that move or of those that do not, whichever are more.
     """
-    rallying = np.isin(np.arange(len(UnitClass)), RALLYING)
-    mostly_rallying = 2 * sizes[:, rallying].sum(axis=1) > sizes.sum(axis=1)
-    return np.asarray((sizes * (rallying == mostly_rallying[:, None])).argmax(axis=1), np.uint8)
+    mostly_rallying = 2 * sizes[:, _RALLIES].sum(axis=1) > sizes.sum(axis=1)
+    return np.asarray((sizes * (_RALLIES == mostly_rallying[:, None])).argmax(axis=1), np.uint8)
 
 
 def league_name(league: int | None) -> str | None:

@@ -79,6 +79,16 @@ def test_the_tables_spell_each_name_alike():
                 assert order.name.split(" Level ")[0] in units | upgrades | removed_before_trackers
 
 
+def test_each_listed_upgrade_has_an_order():
+    ordered = {
+        order.name.split(" Level ")[0]
+        for row in vocabulary.table("abilities")
+        for build in (0, 99999)
+        for order in vocabulary.orders(row["ids"].split()[0], build).values()
+    }
+    assert {row["name"] for row in vocabulary.table("upgrades")} <= ordered
+
+
 def test_each_known_build_has_one_pack_that_loads():
     known = packs.known_packs()
     for pack in known:
