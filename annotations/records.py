@@ -32,6 +32,8 @@ class Record:
     submitted_at: datetime | None = None
     after_sighting: bool = False
     gold_check: bool = False
+    revision: int | None = None
+    """In a file with history, which of its author's annotations of the list this is, from 1."""
     active_seconds: float | None = None
     comments: Sequence[Mapping[str, Any]] = ()
     confidences: Sequence[float | None] = ()

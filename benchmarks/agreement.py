@@ -65,7 +65,7 @@ def measure() -> None:
         return run
 
     def submit() -> None:
-        again = project.submissions.first()
+        again = project.submissions.last()
         again.pk = None
         submissions.record(project=project, submissions=[again])
 

@@ -5,7 +5,7 @@ from typing import Any
 from django.http import StreamingHttpResponse
 from django.urls import path
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiExample, extend_schema
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
@@ -13,6 +13,7 @@ from rest_framework.response import Response
 
 from annotations.api.base import View
 from annotations.api.downloads import DownloadView, download
+from annotations.api.jobs import JobSerializer
 from annotations.formats import FORMATS
 from annotations.services import exports, imports
 
@@ -25,6 +26,9 @@ class ExportSerializer(serializers.Serializer[Any]):
         help_text="By default, all stored work that you may have. `machine` is imported "
         "predictions, `predictions` the live pre-labeller's, `lists` lists without labels.",
     )
+    history = serializers.BooleanField(
+        default=False, help_text="Every round, not only each person's newest submission."
+    )
     hide_names = serializers.BooleanField(default=False)
 
 
@@ -34,17 +38,6 @@ class AnnotationFileSerializer(serializers.Serializer[Any]):
     replace = serializers.BooleanField(
         default=False, help_text="Where stored work differs, add the file's as the newer version."
     )
-
-
-class ImportResultSerializer(serializers.Serializer[Any]):
-    submissions = serializers.IntegerField()
-    gold = serializers.IntegerField()
-    predictions = serializers.IntegerField()
-    replaced = serializers.IntegerField()
-    unchanged = serializers.IntegerField()
-    partial_predictions = serializers.IntegerField(help_text="With gaps, so not stored.")
-    new_accounts = serializers.ListField(child=serializers.CharField())
-    new_labels = serializers.ListField(child=serializers.CharField())
 
 
 MEDIA_TYPES = sorted({one.media_type.partition(";")[0] for one in FORMATS.values()})
@@ -70,32 +63,21 @@ class Export(DownloadView):
 
 @extend_schema(tags=["data"])
 class Import(View):
-    serializer_class = ImportResultSerializer
     parser_classes = [MultiPartParser]
 
-    @extend_schema(
-        request=AnnotationFileSerializer,
-        examples=[
-            OpenApiExample(
-                "Two people's work",
-                vars(imports.ImportResult(submissions=2, new_accounts=["ada", "bo"])),
-                response_only=True,
-            )
-        ],
-    )
+    @extend_schema(request=AnnotationFileSerializer, responses={202: JobSerializer})
     def post(self, request: Request, project_id: int) -> Response:
         """Import a file of annotations, whole or not at all. For admins.
 
-        An error's `details` give the `where`, `code` and `message` of each problem.
+        The job's `result` counts the `submissions`, `gold` and `predictions` that were added, and
+        those `replaced`, `unchanged` or left out as `partial_predictions`; it names
+        `new_accounts` and `new_labels`, and says it all in `summary`. A failed job's has
+        `problems`, each with its `where`, `code` and `message`.
         """
         project = self.project(admin=True)
         options = self.valid(AnnotationFileSerializer)
-        upload = options.pop("file")
-        return self.show(
-            imports.import_annotations(
-                project=project, name=upload.name, file=upload.file, **options
-            )
-        )
+        job = imports.accept(project=project, user=self.user, **options)
+        return Response(JobSerializer(job).data, 202)
 
 
 urlpatterns = [

@@ -14,19 +14,21 @@ from annotations.segments import Spans
 MOST_LABELS = 1000
 # Agreement compares every two of them.
 MOST_ON_A_LIST = 100
+REVISIONS = "If it is from another round, give each a number in `revision`."
 
 
 def identity(origin: Mapping[str, Any]) -> tuple[object, ...]:
     """A file holds one annotation for each of these."""
     whose = "" if origin["kind"] == GOLD else origin["annotator"].casefold()
-    return origin["replay"], origin["player"], origin.get("text_hash", ""), origin["kind"], whose
+    of_list = origin["replay"], origin["player"], origin.get("text_hash", "")
+    return *of_list, origin["kind"], whose, origin.get("revision")
 
 
 def check_twins(record: Record, twin: Record) -> None:
     """Every annotator's file from another tool may repeat an annotation, but only unchanged."""
     if not np.array_equal(record.spans, twin.spans):
         message = f"This is a second, different annotation by {record.annotator} of the same list."
-        raise Fault("duplicate", f"{message} See {twin.where}.")
+        raise Fault("duplicate", f"{message} See {twin.where}. {REVISIONS}")
 
 
 class Collector:
@@ -86,6 +88,7 @@ class Collector:
                 code, message = "out_of_range", f"{span} is empty: an end is exclusive."
             elif starts[i] < reached[i]:
                 code, message = "overlap", f"{span} overlaps the one that ends at {reached[i]}."
+                message += f" {REVISIONS}" if starts[i] == 0 else ""
             else:
                 code = "gap"
                 message = f"Actions {reached[i]} to {starts[i] - 1}, before {span}, have no label."
@@ -98,19 +101,20 @@ class Collector:
         return not faulty
 
     def records(self) -> list[Record]:
-        """All that were added. Raises `FormatError` if anything was wrong."""
-        by_list = defaultdict(list)
+        """All that were added, the older revisions first. Raises `FormatError` for any fault."""
+        by_list, authors = defaultdict(list), defaultdict(set)
         for key, record in self._records.items():
             by_list[key[:3]].append(record)
+            if key[:5] not in (own := authors[key[:3]]) and len(own) == MOST_ON_A_LIST:
+                message = f"A file may hold at most {MOST_ON_A_LIST} annotators of one list."
+                self.problems.add(record.where, "too_large", message)
+            own.add(key[:5])
         for records in by_list.values():
             self._compare(records)
         self.problems.check()
-        return list(self._records.values())
+        return sorted(self._records.values(), key=lambda one: (one.revision is None, one.revision))
 
     def _compare(self, records: list[Record]) -> None:
-        if len(records) > MOST_ON_A_LIST:
-            message = f"A file may hold at most {MOST_ON_A_LIST} annotations of one list."
-            self.problems.add(records[MOST_ON_A_LIST].where, "too_large", message)
         longest = max(records, key=lambda record: record.length)
         hashed = next((record for record in records if record.list_hash), longest)
         for record in records:

@@ -110,6 +110,7 @@ _READERS: dict[str, Callable[[object, str], object]] = {
     "submitted_at": _time,
     "after_sighting": _flag,
     "gold_check": _flag,
+    "revision": lambda value, name: whole(value, name, 10**6),
     "active_seconds": lambda value, name: number(value, name, 1e9),
     "comments": _comments,
 }

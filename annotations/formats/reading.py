@@ -55,7 +55,7 @@ def read(file: IO[bytes], name: str) -> list[Record]:
 
     A single doccano file takes its annotator from `name`.
     """
-    _check_size(file.seek(0, io.SEEK_END))
+    check_size(file.seek(0, io.SEEK_END))
     file.seek(0)
     zipped = file.read(2) == b"PK"
     file.seek(0)
@@ -67,7 +67,7 @@ def read(file: IO[bytes], name: str) -> list[Record]:
     return collector.records()
 
 
-def _check_size(size: int) -> None:
+def check_size(size: int) -> None:
     if size > MOST_BYTES:
         message = f"The file holds more than {MOST_BYTES // 2**20} MB. Split it into smaller ones."
         raise unreadable("too_large", message)
@@ -84,7 +84,7 @@ def _read_zip(file: IO[bytes], collector: Collector) -> None:
                 raise unreadable("invalid", f"{message}; this one has {len(members)}.")
             if any(member.compress_type not in _PACKINGS for member in members):
                 raise unreadable("bad_zip", "Pack the zip in the usual way, with Deflate.")
-            _check_size(sum(member.file_size for member in members))
+            check_size(sum(member.file_size for member in members))
             for member in members:
                 name = PurePosixPath(member.filename).name
                 with archive.open(member) as content:

@@ -26,6 +26,7 @@ OPTIONAL = (
     "submitted_at",
     "after_sighting",
     "gold_check",
+    "revision",
 )
 HEADER_WITHIN = 50
 
@@ -80,39 +81,80 @@ def _header(file: TextIO) -> tuple[list[str], str, int]:
 
 
 class _Reader:
-    def __init__(self, columns: list[str], collector: Collector) -> None:
-        self.columns, self.collector = columns, collector
+    def __init__(self, columns: list[str], separator: str, collector: Collector) -> None:
+        self.columns, self.separator, self.collector = columns, separator, collector
         self.named = [name for name in (*REQUIRED[:3], *OPTIONAL) if name in columns]
         self.origin_of = itemgetter(*map(columns.index, self.named))
         self.segment_of = itemgetter(*map(columns.index, REQUIRED[3:]))
+        self.sure = columns.index("confidence") if "confidence" in columns else None
         self.annotations: dict[tuple[object, ...], _Rows] = {}
         self.faulty: set[tuple[object, ...]] = set()
-        # Cells that were checked once, by their text: most rows need only these look-ups.
+        # Cells that were checked once, by their text.
         self.known: dict[tuple[str, ...], _Rows | None] = {}
         self.offsets: dict[str, int] = {}
         self.labels: dict[str, int] = {}
 
-    def read(self, rows: Iterable[list[str]], before: int) -> None:
-        known, offsets, labels, width = self.known, self.offsets, self.labels, len(self.columns)
-        sure = self.columns.index("confidence") if "confidence" in self.columns else None
-        for number, row in enumerate(rows, before + 1):
-            try:
-                into = known[self.origin_of(row)]
-                start, end, label = self.segment_of(row)
-                if into and len(row) == width and (sure is None or not row[sure]):
-                    into.numbers.extend((offsets[start], offsets[end], labels[label], number))
+    def read(self, lines: Iterator[str], before: int) -> None:
+        """Most lines are the last parsed one with another start, end and label between the same
+        head and tail. Looking those three up as they are written is twice as quick."""
+        separator, at = self.separator, self.columns.index("start")
+        adjacent = tuple(self.columns[at : at + 3]) == REQUIRED[3:]
+        offsets: dict[str, int] = {}
+        labels: dict[str, int] = {}
+        head, tail, middle, add = "\0", "", slice(0), array("i").fromlist
+        # The parser is handed one line, and takes more only if a quoted cell goes on.
+        handed: list[str] = []
+        source = iter(lambda: handed.pop() if handed else next(lines, ""), "")
+        parser = csv.reader(source, delimiter=separator, skipinitialspace=True)
+        for number, line in enumerate(lines, before + 1):
+            if line.startswith(head) and line.endswith(tail):
+                try:
+                    start, end, label = line[middle].split(separator)
+                    add([offsets[start], offsets[end], labels[label], number])
                     continue
-            except LookupError:
-                pass
-            with self.collector.problems.at(f"row {number}"):
-                self._read_with_care(row, number, sure)
+                except (KeyError, ValueError):
+                    pass
+            handed.append(line)
+            parsed = parser.line_num + 1
+            try:
+                row = next(parser)
+                into = self._read_row(row, number)
+            except csv.Error as error:
+                message = f"This is not valid CSV ({error}). Is a quote left open here?"
+                self.collector.problems.add(f"row {number}", "invalid", message)
+                return
+            except Fault as fault:
+                self.collector.problems.add(f"row {number}", fault.code, fault.message)
+                continue
+            if not (adjacent and into) or number in into.confidences or parser.line_num > parsed:
+                continue
+            written = line.rstrip("\r\n").split(separator)
+            if len(written) == len(row) == len(self.columns):
+                start, end, label = written[at : at + 3]
+                offsets[start], offsets[end], labels[label] = into.numbers[-4:-1]
+                head = separator.join([*written[:at], ""])
+                tail = line[len(head) + len(start + end + label) + 2 :]
+                middle, add = slice(len(head), -len(tail)), into.numbers.fromlist
+        self._finish()
 
-    def _read_with_care(self, row: list[str], number: int, sure: int | None) -> None:
+    def _read_row(self, row: list[str], number: int) -> _Rows | None:
+        """Returns the annotation that the row was added to."""
+        if len(row) == len(self.columns) and (self.sure is None or not row[self.sure]):
+            start, end, label = self.segment_of(row)
+            try:
+                if into := self.known[self.origin_of(row)]:
+                    segment = self.offsets[start], self.offsets[end], self.labels[label]
+                    into.numbers.fromlist([*segment, number])
+                    return into
+            except KeyError:
+                pass
+        return self._read_with_care(row + [""] * (len(self.columns) - len(row)), number)
+
+    def _read_with_care(self, row: list[str], number: int) -> _Rows | None:
         width = len(self.columns)
-        row += [""] * (width - len(row))
         start, end, label = self.segment_of(row)
         if not "".join(row).strip() or (fields.key_of(start), fields.key_of(end)) == REQUIRED[3:5]:
-            return
+            return None
         key = self.origin_of(row)
         if key not in self.known:
             # Left as None if it is faulty, so that the annotation's other rows do not repeat that.
@@ -127,16 +169,17 @@ class _Reader:
                 raise Fault("invalid", message)
             self.offsets[start], self.offsets[end] = map(fields.whole, (start, end), REQUIRED[3:5])
             self.labels[label] = self.collector.label_id(unguard(label))
-            confidence = None if sure is None else fields.confidence(row[sure].strip())
+            confidence = None if self.sure is None else fields.confidence(row[self.sure].strip())
         except Fault:
             self.faulty.update([identity(into.origin)] if into else [])
             raise
         if into:
-            into.numbers.extend(
-                (self.offsets[start], self.offsets[end], self.labels[label], number)
+            into.numbers.fromlist(
+                [self.offsets[start], self.offsets[end], self.labels[label], number]
             )
             if confidence is not None:
                 into.confidences[number] = confidence
+        return into
 
     def _annotation(self, values: dict[str, str]) -> _Rows:
         origin = fields.read_origin(values)
@@ -149,7 +192,7 @@ class _Reader:
                 raise Fault("invalid", f"{message} this annotation's earlier rows.")
         return rows
 
-    def finish(self) -> None:
+    def _finish(self) -> None:
         for key, rows in self.annotations.items():
             # A row that could not be read would only be reported again, as a gap.
             if key not in self.faulty:
@@ -163,12 +206,4 @@ class _Reader:
 
 def read(file: TextIO, collector: Collector) -> None:
     columns, separator, before = _header(file)
-    rows = csv.reader(file, delimiter=separator, skipinitialspace=True)
-    reader = _Reader(columns, collector)
-    try:
-        reader.read(rows, before)
-    except csv.Error as error:
-        message = f"This is not valid CSV ({error}). Is a quote left open above?"
-        collector.problems.add(f"row {before + rows.line_num}", "invalid", message)
-    else:
-        reader.finish()
+    _Reader(columns, separator, collector).read(file, before)

@@ -18,12 +18,14 @@ class Format:
     needs_actions: bool = True
     for_a_tool: bool = False
     """Whether it can hold lists without labels, to be annotated there."""
+    has_history: bool = False
+    """Whether it can tell a person's several annotations of one list apart."""
 
 
 FORMATS = {
-    "csv": Format(segments_csv.write, ".csv", CSV, needs_actions=False),
-    "actions-csv": Format(by_action.write_csv, ".csv", CSV),
-    "jsonl": Format(jsonl.write, ".jsonl", "application/jsonl"),
+    "csv": Format(segments_csv.write, ".csv", CSV, needs_actions=False, has_history=True),
+    "actions-csv": Format(by_action.write_csv, ".csv", CSV, has_history=True),
+    "jsonl": Format(jsonl.write, ".jsonl", "application/jsonl", has_history=True),
     "conll": Format(by_action.write_conll, ".conll", "text/plain; charset=utf-8"),
     "doccano": Format(doccano.write, ".zip", "application/zip", for_a_tool=True),
     "label-studio": Format(label_studio.write, ".json", "application/json", for_a_tool=True),

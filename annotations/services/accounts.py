@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from django.contrib.auth.models import User
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
+from django.contrib.contenttypes.models import ContentType
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.urls import reverse
@@ -20,12 +21,18 @@ from annotations.services.validation import validate
 INVITATION_DAYS = 7
 
 
-@transaction.atomic
 def create_user(*, name: str, password: str | None, site_admin: bool = False) -> User:
     """Without a password, the account can use tokens but cannot log in."""
     user = User(username=User.normalize_username(name), is_superuser=site_admin)
-    check_new_name(user.username)
     user.set_password(password)
+    return save_new(user)
+
+
+@transaction.atomic
+def save_new(user: User) -> User:
+    # No constraint keeps "Ada" from "ada", so those who take a name queue up at one fixed row.
+    ContentType.objects.select_for_update(no_key=True).filter(model="user").first()
+    check_new_name(user.username)
     user.save()
     return user
 
@@ -94,7 +101,8 @@ def accept(*, invitation: Invitation, user: User) -> Project:
     if invitation.project is None:
         Invitation.objects.filter(project=None).delete()
         user.is_superuser = True
-    user.save()
+    if user.pk is None:
+        save_new(user)
     project = invitation.project or projects.named()
     members.join(project=project, user=user, role=invitation.role)
     return project

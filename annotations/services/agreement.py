@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache, cached_property, lru_cache
+from operator import attrgetter
 
 from django.db.models import Count, Sum
 
@@ -39,6 +40,12 @@ class Round:
 def annotators(project: Project) -> list[str]:
     """The names of those who have submitted work."""
     return _now(project).annotators
+
+
+def guide_versions(project: Project) -> list[int]:
+    """The newest first. Imported work may name versions whose text the project lacks."""
+    own = project.guides.values_list("version", flat=True)
+    return sorted({*own, *_now(project).guide_versions}, reverse=True)
 
 
 def report(project: Project, filters: Filters) -> Report:
@@ -81,7 +88,7 @@ class _Memory:
         if (first_new := next((one for one in ids if one not in known), None)) is not None:
             known = known | dict(self._read(first_new))
         self._entries = current = {one: known[one] for one in ids if one in known}
-        return list(filter(None, current.values()))
+        return sorted(filter(None, current.values()), key=attrgetter("submitted_at"))
 
     def _read(self, first: int) -> Iterator[tuple[int, Entry | None]]:
         rows = self._submissions.filter(id__gte=first).values_list(
@@ -120,6 +127,10 @@ class _Moment:
     def annotators(self) -> list[str]:
         return sorted({entry.rater.name for entry in self.entries} - {""})
 
+    @cached_property
+    def guide_versions(self) -> list[int]:
+        return sorted({entry.guide_version or 0 for entry in self.entries} - {0})
+
     def measure(self, filters: Filters) -> Report:
         lists, left_out = choose(self.entries, filters)
         counts = self._memory.counts([each.numbers for each in lists if len(each.numbers) > 1])
@@ -149,10 +160,9 @@ _report = lru_cache(maxsize=REMEMBERED_PROJECTS)(_Moment.measure)
 
 @lru_cache(maxsize=REMEMBERED_PROJECTS)
 def _rounds(moment: _Moment, filters: Filters) -> list[Round]:
-    versions = sorted({entry.guide_version or 0 for entry in moment.entries} - {0})
     return [
         Round(version, basis, section.list_count, section.fleiss_kappa)
-        for version in versions
+        for version in moment.guide_versions
         for basis, section in moment.measure(
             replace(filters, guide_version=version)
         ).by_basis.items()

@@ -1,36 +1,30 @@
-"""A project's annotations, gold and predictions as a stream, a few lists at a time."""
+"""A project's annotations, gold and predictions as a file that is streamed."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.text import slugify
 
 from annotations import formats
-from annotations.formats import Annotated
 from annotations.formats.sheets import csv_lines
 from annotations.formats.writing import CSV, in_chunks
-from annotations.models import ListData, Project, StoredList, Submission
-from annotations.records import GOLD, KINDS, MACHINE, SUBMISSION, Record
-from annotations.replays import ActionList
-from annotations.segments import unpack_spans
+from annotations.models import Project
+from annotations.records import GOLD
 from annotations.services import (
     access,
-    blindness,
     export_tables,
-    hooks,
-    lists,
-    pseudonyms,
 )
 from annotations.services.errors import Forbidden, Refused
-from annotations.services.labels import LabelSet
+from annotations.services.export_source import (
+    IMPORTED,
+    PREDICTIONS,
+    STORED,
+    SUBMISSIONS,
+    UNLABELLED,
+    Source,
+)
 
-SUBMISSIONS, PREDICTIONS, IMPORTED, UNLABELLED = "submissions", "predictions", "machine", "lists"
-STORED = {SUBMISSIONS: SUBMISSION, GOLD: GOLD, IMPORTED: MACHINE}
 CONTENTS = (*STORED, PREDICTIONS, UNLABELLED)
-BATCH = 25
 
 
 @dataclass(frozen=True)
@@ -51,17 +45,22 @@ def export(
     user: access.Visitor | None = None,
     include: Collection[str] = (),
     hide_names: bool = False,
+    history: bool = False,
 ) -> Export:
     """By default, all stored work that `user` may have. Without a user, nothing is held back.
 
-    Every refusal comes before the first byte.
+    With `history`, earlier rounds come too. Every refusal comes before the first byte.
     """
     if format not in format_names():
         raise Refused("invalid", f"The format must be one of {', '.join(format_names())}.")
-    source = _Source(project, user, hide_names)
+    source = Source(project, user, hide_names, history)
     include = set(include or (STORED if source.admin else [SUBMISSIONS]))
     if not source.admin and (format in export_tables.tables or include & {GOLD, IMPORTED}):
         raise Forbidden("admins_only", "Annotators may export their own work and predictions.")
+    with_history = [name for name, one in formats.FORMATS.items() if one.has_history]
+    if history and format not in with_history:
+        message = f"Earlier rounds fit only into these formats: {', '.join(with_history)}."
+        raise Refused("invalid", message)
     title = "annotations" if format in ("csv", "jsonl", "conll") else format.removesuffix("-csv")
     stem = f"{slugify(project.name) or 'labelr'}-{title}"
     if format in export_tables.tables:
@@ -74,133 +73,3 @@ def export(
     read = source.file_by_file if format == "doccano" else source.list_by_list
     chunks = formats.write(read(include, chosen.needs_actions), format)
     return Export(f"{stem}{chosen.suffix}", chosen.media_type, chunks)
-
-
-def _batches(stored_lists: QuerySet[StoredList]) -> Iterator[list[StoredList]]:
-    """No cursor stays open in between, so a slow download holds up nobody."""
-    last = 0
-    while batch := list(stored_lists.filter(id__gt=last).order_by("id")[:BATCH]):
-        yield batch
-        last = batch[-1].id
-
-
-class _Source:
-    """What one person may take out of one project."""
-
-    def __init__(self, project: Project, user: access.Visitor | None, hide_names: bool) -> None:
-        self.project, self.user, self.hide_names = project, user, hide_names
-        self.admin = user is None or access.is_admin(user, project)
-        self.names = LabelSet.of(project).names
-        self.lists = StoredList.objects.filter(project=project).select_related("replay")
-
-    def table(self, table: export_tables.Table) -> Iterator[Sequence[object]]:
-        yield ["replay", "player", "list_hash", "player_name", *table.columns]
-        for batch in _batches(self.lists):
-            for row, values in table.rows(batch):
-                yield [row.replay.sha256, row.player, row.list_hash, self._player(row), *values]
-
-    def _stored(self, include: Collection[str]) -> QuerySet[Submission]:
-        kinds = [kind for content, kind in STORED.items() if content in include]
-        stored = Submission.objects.filter(kind__in=kinds, latest=True)
-        return stored if self.admin or not self.user else stored.filter(author=self.user.pk)
-
-    def file_by_file(self, include: Collection[str], actions: bool) -> Iterator[Annotated]:
-        """All of one person's lists in a row, then gold, then each machine's."""
-        stored = self._stored(include).filter(project=self.project).order_by()
-        people = stored.filter(kind=SUBMISSION).values_list("author", flat=True).distinct()
-        machines = stored.filter(kind=MACHINE).values_list("started_from", flat=True).distinct()
-        parts = [*(Q(kind=SUBMISSION, author=author) for author in sorted(people)), Q(kind=GOLD)]
-        live = self._live_source() if PREDICTIONS in include else None
-        parts += [Q(kind=MACHINE, started_from=one) for one in sorted(machines) if one != live]
-        for part in parts:
-            yield from self.list_by_list(set(include) & set(STORED), actions, part)
-        for content in set(include) - set(STORED):
-            yield from self.list_by_list([content], actions)
-
-    def _live_source(self) -> str | None:
-        first = self.lists.filter(length__gt=0).first()
-        return hooks.prelabeller(self.project)(lists.actions_of(first)).source if first else None
-
-    def list_by_list(
-        self, include: Collection[str], actions: bool, part: Q | None = None
-    ) -> Iterator[Annotated]:
-        stored, wanted = self._stored(include).filter(part or Q()), self.lists.filter(length__gt=0)
-        predict = hooks.prelabeller(self.project) if PREDICTIONS in include else None
-        if not (predict or UNLABELLED in include):
-            wanted = wanted.filter(Exists(stored.filter(stored_list=OuterRef("id"))))
-        for batch in _batches(wanted):
-            # Not select_related: its rows refer to each other, and so linger until a collection.
-            data = ListData.objects.filter(stored_list__in=batch if actions or predict else [])
-            contents = dict(data.values_list("stored_list", "content"))
-            hidden: set[str] = set()
-            if self.user and (predict or IMPORTED in include):
-                hidden = blindness.hidden_hashes(self.user, [row.list_hash for row in batch])
-            work = self._work(stored, batch, hidden)
-            # People may create labels, and submit with them, during a download.
-            self.names = LabelSet.of(self.project).names | self.names
-            for row in batch:
-                load = partial(ActionList.from_bytes, contents.get(row.id, b""))
-                records = [self._record(row, submission) for submission in work[row.id]]
-                if predict and row.list_hash not in hidden:
-                    records = _with_prediction(records, row, predict(load()))
-                if records or UNLABELLED in include:
-                    key = row.replay.sha256, row.player, row.list_hash
-                    yield Annotated(*key, load, records, self._player(row))
-
-    def _work(
-        self, stored: QuerySet[Submission], batch: list[StoredList], hidden: set[str]
-    ) -> dict[int, list[Submission]]:
-        """Each list's submissions. Those who get other people's have then seen them."""
-        blind = {row.id for row in batch if row.list_hash in hidden}
-        work, seen = defaultdict(list), set()
-        found = stored.filter(stored_list__in=batch).select_related("author")
-        for one in sorted(found.order_by(), key=lambda one: (KINDS.index(one.kind), _author(one))):
-            if one.kind != MACHINE or one.stored_list_id not in blind:
-                work[one.stored_list_id].append(one)
-            if self.user and (one.kind == GOLD or one.author_id not in (None, self.user.pk)):
-                seen.add(one.stored_list_id)
-        if self.user:
-            blindness.record_sightings(self.user, seen)
-        return work
-
-    def _player(self, row: StoredList) -> str:
-        return pseudonyms.of_player(self.project, row) if self.hide_names else row.name
-
-    def _record(self, row: StoredList, one: Submission) -> Record:
-        record = Record(
-            replay=row.replay.sha256,
-            player=row.player,
-            annotator=_author(one),
-            spans=unpack_spans(one.spans),
-            names=self.names,
-            kind=one.kind,
-            started_from=one.started_from,
-            list_hash=row.list_hash,
-            guide_version=one.guide_version,
-            submitted_at=one.created_at,
-            after_sighting=one.after_sighting,
-            # Annotators are never told which of their lists were checks.
-            gold_check=one.gold_check and self.admin,
-            active_seconds=one.active_seconds,
-            comments=one.comments,
-        )
-        if not (self.hide_names and one.author):
-            return record
-        # Comments may name anyone.
-        pseudonym = pseudonyms.of_annotator(self.project, record.annotator)
-        return replace(record, annotator=pseudonym, comments=())
-
-
-def _author(submission: Submission) -> str:
-    return submission.author.username if submission.author else submission.started_from
-
-
-def _with_prediction(
-    records: list[Record], row: StoredList, proposal: hooks.Proposal
-) -> list[Record]:
-    """A file holds one prediction from each source, so the live one displaces an imported one."""
-    if not proposal.segments:
-        return records
-    origin = {"kind": MACHINE, "started_from": proposal.source, "list_hash": row.list_hash}
-    live = Record.of(row.replay.sha256, row.player, proposal.source, proposal.segments, **origin)
-    return [*(r for r in records if (r.kind, r.annotator) != (MACHINE, proposal.source)), live]

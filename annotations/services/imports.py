@@ -1,26 +1,32 @@
 """Adds a file of annotations to a project, whole or not at all."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from typing import IO
 
-import numpy as np
 from django.contrib.auth.models import User
+from django.core.files.base import File
+from django.core.files.storage import default_storage
 from django.db import transaction
-from django.utils import timezone
+from django.db.models import Max
 
 from annotations import formats
-from annotations.formats.collecting import check_twins
-from annotations.formats.problems import Fault, FormatError, Problems, quoted, unreadable
-from annotations.models import Project, Submission
-from annotations.records import BLANK, GOLD, MACHINE, SUBMISSION, UNKNOWN, Record
-from annotations.segments import Spans, pack_spans, unpack_spans
-from annotations.services import accounts, members, projects, pseudonyms, submissions
+from annotations.formats.problems import FormatError, Problems, unreadable
+from annotations.formats.reading import check_size
+from annotations.models import Job, Project
+from annotations.records import GOLD, MACHINE, SUBMISSION
+from annotations.services import jobs, projects, submissions, uploads
 from annotations.services.errors import Conflict, Refused, TooLarge
-from annotations.services.import_matching import Matched, match
-from annotations.services.labels import LabelSet, create_label
+from annotations.services.import_matching import match
+from annotations.services.import_names import Authors, Labels
+from annotations.services.import_plan import Plan
 from annotations.services.tally import batches
+
+TASK = "annotations.import_annotations"
+# They are stored in one transaction, for which everyone who saves must wait.
+MOST_ANNOTATIONS = 20_000
 
 
 @dataclass
@@ -48,14 +54,29 @@ class ImportResult:
         return " ".join([added, *(f"{title}: {value}." for title, value in notes.items() if value)])
 
 
-def refusal(name: str, error: FormatError, outcome: str = "Nothing was imported") -> Refused:
-    codes = {problem.code for problem in error.problems}
-    message, details = f"{outcome} from {name}:\n{error}", list(map(asdict, error.problems))
-    if codes == {"would_replace"}:
-        return Conflict("would_replace", message, details)
-    if codes == {"too_large"}:
-        return TooLarge("too_large", message, details)
-    return Refused("invalid_file", message, details)
+def accept(*, project: Project, user: User, file: "File[bytes]", **options: bool) -> Job:
+    """Have a worker import an upload. The options are those of `import_annotations`."""
+    name = file.name or "file"
+    try:
+        check_size(file.size)
+    except FormatError as error:
+        raise _refusal(name, error) from None
+    return uploads.enqueue(TASK, project, user, name, {"file": uploads.stage(file), **options})
+
+
+def import_staged(job: Job) -> dict[str, object]:
+    assert job.project is not None
+    if job.result and "summary" in job.result:
+        return dict(job.result)  # An earlier attempt got as far as removing the upload.
+    options = {key: job.payload[key] for key in ("name", "create_labels", "replace")}
+    with uploads.staged_file(job) as file:
+        done = import_annotations(
+            project=job.project, file=file, on_progress=partial(jobs.report, job), **options
+        )
+    result = asdict(done) | {"summary": done.summary}
+    Job.objects.filter(id=job.id).update(result=result)
+    default_storage.delete(job.payload["file"])
+    return result
 
 
 def import_annotations(
@@ -65,6 +86,7 @@ def import_annotations(
     file: IO[bytes],
     create_labels: bool = False,
     replace: bool = False,
+    on_progress: Callable[[float], None] = lambda _: None,
 ) -> ImportResult:
     """A refusal's `details` list each problem with its place.
 
@@ -73,154 +95,60 @@ def import_annotations(
     try:
         if not (records := formats.read(file, name)):
             raise unreadable("empty", "The file holds no annotations.")
-        run = _Import(project, create_labels, replace)
-        matched = match(project, records, run.problems)
+        if len(records) > MOST_ANNOTATIONS:
+            message = f"The file holds more than {MOST_ANNOTATIONS:,} annotations. Split it."
+            raise unreadable("too_large", message)
+        on_progress(0.4)
+        problems = Problems()
+        newest = project.submissions.aggregate(id=Max("id", default=0))["id"]
+        matched = match(project, records, problems)
+        labels = Labels(project, records, problems, create_labels)
+        authors = Authors(project, [record for record, _ in matched], problems)
+        plan = Plan(project, labels, problems, replace)
+        plan.add(matched, authors.users)
+        problems.check()
+        on_progress(0.6)
         with transaction.atomic():
-            run.store(records, matched)
+            projects.lock(project)
+            _check_still_true(project, plan, newest)
+            new_labels, new_accounts = labels.create(), authors.create()
+            problems.check()
+            for record, row in plan.new:
+                row.author_id = row.author.id if row.author else None
+                row.spans = plan.spans_of(record) if new_labels else row.spans
+            submissions.add(project, rows := [row for _, row in plan.new])
     except FormatError as error:
-        raise refusal(name, error) from None
-    return run.result
-
-
-class _Import:
-    def __init__(self, project: Project, create_labels: bool, replace: bool) -> None:
-        self.project, self.create_labels, self.replace = project, create_labels, replace
-        self.problems, self.result = Problems(), ImportResult()
-
-    def store(self, records: Sequence[Record], matched: Sequence[Matched]) -> None:
-        projects.lock(self.project)
-        label_ids = self._label_ids(records)
-        authors = self._authors([record for record, _ in matched if record.kind != MACHINE])
-        labels, new = LabelSet.of(self.project), []
-        current = self._current({row.id for _, row in matched})
-        shown = self._prelabels_shown()
-        in_file: dict[tuple[object, ...], Record] = {}
-        for record, row in matched:
-            author = None if record.kind == MACHINE else authors.get(record.annotator)
-            spans = np.column_stack([record.spans[:, :2], label_ids[record.spans[:, 2]]])
-            if not spans[:, 2].all() or not (author or record.kind == MACHINE):
-                continue
-            if (spans[:, 1] - spans[:, 0]).sum() < row.length:
-                self.result.partial_predictions += 1
-                continue
-            submission = _submission(record, spans, author)
-            submission.stored_list = row
-            if record.started_from in (BLANK, UNKNOWN) and record.kind == SUBMISSION and author:
-                submission.started_from = shown.get((row.id, author.id), record.started_from)
-            line = submissions.line_of(submission)
-            with self.problems.at(record.where):
-                if (twin := in_file.setdefault(line, record)) is not record:
-                    check_twins(record, twin)
-                elif self._is_new(record, submission, current.get(line), labels):
-                    new.append(submission)
-        self.problems.check()
-        kinds = Counter(submission.kind for submission in new)
-        self.result.submissions, self.result.gold = kinds[SUBMISSION], kinds[GOLD]
-        self.result.predictions = kinds[MACHINE]
-        submissions.record(project=self.project, submissions=new)
-
-    def _prelabels_shown(self) -> dict[tuple[int, int], str]:
-        """Work from elsewhere is not blind if its author is known to have had a pre-label."""
-        return {
-            (list_id, author): source
-            for work in (self.project.submissions.all(), self.project.annotations.all())
-            for list_id, author, source in work.filter(kind=SUBMISSION)
-            .exclude(started_from__in=["", BLANK, UNKNOWN])
-            .values_list("stored_list", "author", "started_from")
-        }
-
-    def _current(self, list_ids: set[int]) -> dict[tuple[object, ...], Submission]:
-        return {
-            submissions.line_of(row): row
-            for batch in batches(list_ids)
-            for row in Submission.objects.filter(stored_list__in=batch, latest=True).order_by()
-        }
-
-    def _is_new(
-        self, record: Record, new: Submission, old: Submission | None, labels: LabelSet
-    ) -> bool:
-        if old is None:
-            return True
-        if pack_spans(labels.resolve_spans(unpack_spans(old.spans))) == new.spans:
-            self.result.unchanged += 1
-            return False
-        if record.kind != MACHINE:
-            if not self.replace:
-                whose = "gold" if record.kind == GOLD else f"work by {record.annotator}"
-                message = f"This list already has different {whose}. To add the file's as the newer"
-                raise Fault("would_replace", f"{message} version, use --replace or tick Replace.")
-            self.result.replaced += 1
-            new.created_at = timezone.now()
-            new.after_sighting |= old.after_sighting
-        return True
-
-    def _label_ids(self, records: Sequence[Record]) -> Spans:
-        """The project's id for each of the file's labels, or 0 for one that it lacks."""
-        labels, names = LabelSet.of(self.project), records[0].names
-        ids = np.zeros(len(names), np.int32)
-        for number, name in names.items():
-            if label := labels.find(name):
-                ids[number] = label.id
-            elif where := _first_use(number, records):
-                with self.problems.at(where):
-                    ids[number] = self._new_label(name)
-        return ids
-
-    def _new_label(self, name: str) -> int:
-        if not self.create_labels:
-            message = f"This project has no label {quoted(name)}. Mend it, or add it with"
-            raise Fault("unknown_label", f"{message} --create-labels or by ticking Create labels.")
-        try:
-            label = create_label(project=self.project, name=name)
-        except Refused as refused:
-            raise Fault(refused.code, refused.message) from None
-        self.result.new_labels.append(label.name)
-        return label.id
-
-    def _authors(self, records: Sequence[Record]) -> dict[str, User]:
-        """An account from outside the project is credited, but does not become a member."""
-        known = {user.username.casefold(): user for user in User.objects.all()}
-        # Otherwise an export with hidden names would come back as a second, agreeing person.
-        for user in User.objects.filter(id__in=self.project.submissions.values("author")):
-            known[pseudonyms.of_annotator(self.project, user.username)] = user
-        authors = {}
-        for written, where in {one.annotator: one.where for one in reversed(records)}.items():
-            name = User.normalize_username(written.replace(" ", "_"))
-            with self.problems.at(where):
-                if name.casefold() not in known:
-                    known[name.casefold()] = self._new_account(name)
-                authors[written] = known[name.casefold()]
-        self.result.new_accounts.sort()
-        return authors
-
-    def _new_account(self, name: str) -> User:
-        try:
-            user = accounts.create_user(name=name, password=None)
-        except Refused:
-            message = f"The annotator {quoted(name)} cannot be an account's name."
-            raise Fault("invalid", f"{message} Use letters, digits and @ . + - _ only.") from None
-        members.join(project=self.project, user=user)
-        self.result.new_accounts.append(name)
-        return user
-
-
-def _first_use(label: int, records: Sequence[Record]) -> str | None:
-    for record in records:
-        if len(found := np.flatnonzero(record.spans[:, 2] == label)):
-            return record.place(int(found[0]))
-    return None
-
-
-def _submission(record: Record, spans: Spans, author: User | None) -> Submission:
-    return Submission(
-        author=author,
-        kind=record.kind,
-        spans=pack_spans(spans),
-        started_from=record.started_from,
-        guide_version=record.guide_version,
-        created_at=record.submitted_at or timezone.now(),
-        after_sighting=record.after_sighting,
-        gold_check=record.gold_check and record.kind == SUBMISSION,
-        active_seconds=record.active_seconds,
-        comments=list(record.comments),
+        raise _refusal(name, error) from None
+    submissions.update_working_copies(project, rows)
+    kinds = Counter(row.kind for row in rows)
+    return ImportResult(
+        submissions=kinds[SUBMISSION],
+        gold=kinds[GOLD],
+        predictions=kinds[MACHINE],
+        replaced=plan.replaced,
+        unchanged=plan.unchanged,
+        partial_predictions=plan.partial_predictions,
+        new_accounts=new_accounts,
+        new_labels=new_labels,
     )
+
+
+def _check_still_true(project: Project, plan: Plan, newest: int) -> None:
+    """The plan was made without the lock, when `newest` was the project's last submission."""
+    arrived = set(map(submissions.line_of, project.submissions.filter(id__gt=newest)))
+    planned = {row.stored_list_id for _, row in plan.new}
+    left = sum(project.lists.filter(id__in=batch).count() for batch in batches(planned))
+    if left < len(planned) or any(submissions.line_of(row) in arrived for _, row in plan.new):
+        message = "Nothing was imported: a list in the file was submitted or deleted meanwhile."
+        raise Conflict("changed_meanwhile", f"{message} Import it again.")
+
+
+def _refusal(name: str, error: FormatError) -> Refused:
+    codes = {problem.code for problem in error.problems}
+    message = f"Nothing was imported from {name}:\n{error}"
+    details = list(map(asdict, error.problems))
+    if codes == {"would_replace"}:
+        return Conflict("would_replace", message, details)
+    if codes == {"too_large"}:
+        return TooLarge("too_large", message, details)
+    return Refused("invalid_file", message, details)

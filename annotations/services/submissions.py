@@ -8,9 +8,12 @@ from django.db.models import F
 from annotations.models import Annotation, PreLabel, Project, Sighting, Submission
 from annotations.models.work import Kind
 from annotations.segments import SegmentError, Spans, check_bounds, pack_spans, unpack_spans
-from annotations.services import hooks, projects, tally, working
+from annotations.services import blindness, hooks, projects, tally, working
 from annotations.services.errors import Refused
 from annotations.services.labels import LabelSet
+
+OLDEST_FIRST = ("created_at", "id")
+"""The order of history. Ids alone do not give it, as earlier rounds can be imported later."""
 
 
 @transaction.atomic
@@ -32,27 +35,35 @@ def submit(*, annotation: Annotation) -> Submission:
     annotation.state, annotation.lapses_at = Annotation.State.SUBMITTED, None
     annotation.skip_reason = ""
     annotation.save(update_fields=["state", "lapses_at", "skip_reason", "updated_at"])
-    _add(annotation.project, [submission])
+    _check(submission, LabelSet.of(annotation.project))
+    add(annotation.project, [submission])
     return submission
 
 
-@transaction.atomic
 def record(*, project: Project, submissions: Sequence[Submission]) -> None:
-    """Add unsaved submissions that were made elsewhere, oldest first.
+    """Check and add unsaved submissions that were made elsewhere, oldest first.
 
-    Each needs `stored_list`, `author`, `kind`, `spans` and `started_from`. Their authors' working
-    copies follow, unless they hold edits that were never submitted.
+    Each needs `stored_list`, `author`, `kind`, `spans` and `started_from`.
     """
-    _add(project, submissions)
-    newest = {(row.stored_list_id, row.author_id, row.kind): row for row in submissions}
+    labels = LabelSet.of(project)
+    for row in submissions:
+        _check(row, labels)
+    add(project, submissions)
+    update_working_copies(project, submissions)
+
+
+def update_working_copies(project: Project, submissions: Sequence[Submission]) -> None:
+    """Bring added work into its authors' editors, unless they hold edits that are not submitted.
+
+    Each copy is written by itself, so that people who are saving get their turns in between.
+    """
+    newest = {(r.stored_list_id, r.author_id, r.kind): r for r in submissions if r.latest}
     copies = project.annotations.values_list(
         "id", "stored_list", "author", "kind", "state", "version"
     )
-    closed = []
     for copy_id, list_id, author, kind, state, version in list(copies):
         row = newest.get((list_id, author, kind))
         if row and (state == Annotation.State.SUBMITTED or version == 1):
-            closed.append(list_id)
             Annotation.objects.filter(id=copy_id, version=version).update(
                 segments=working.confirmed(unpack_spans(row.spans)),
                 comments=row.comments or F("comments"),
@@ -62,12 +73,14 @@ def record(*, project: Project, submissions: Sequence[Submission]) -> None:
                 lapses_at=None,
                 version=F("version") + 1,
             )
-    tally.recount(closed)
+            if state in tally.HOLDING:
+                tally.recount([list_id])
 
 
-def _add(project: Project, submissions: Sequence[Submission]) -> None:
+@transaction.atomic
+def add(project: Project, submissions: Sequence[Submission]) -> None:
+    """Store submissions that have been checked. One that is not `latest` only joins the history."""
     projects.lock(project)
-    labels = LabelSet.of(project)
     for batch in tally.batches(submissions):
         list_ids = {row.stored_list_id for row in batch}
         sightings = Sighting.objects.filter(stored_list__in=list_ids)
@@ -75,14 +88,18 @@ def _add(project: Project, submissions: Sequence[Submission]) -> None:
         stored = Submission.objects.filter(stored_list__in=list_ids, latest=True)
         latest = {line_of(row): row for row in stored.defer("spans", "comments").order_by()}
         superseded = []
+        blindness.mark_influenced(batch)
         for row in batch:
-            _check(row, labels)
-            row.project, row.latest = project, True
+            row.project_id = project.id
             if row.kind == Kind.SUBMISSION and (row.stored_list_id, row.author_id) in seen:
                 row.after_sighting = True
+            if not row.latest:
+                continue
             if earlier := latest.get(line_of(row)):
                 earlier.latest = False
                 superseded.append(earlier.id)
+                # A clock that was wrong must not put the newest anywhere but last.
+                row.created_at = max(row.created_at, earlier.created_at)
             latest[line_of(row)] = row
         Submission.objects.filter(id__in=filter(None, superseded)).update(latest=False)
         Submission.objects.bulk_create(batch)

@@ -2,7 +2,7 @@
 
 import hashlib
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import IO
@@ -32,7 +32,7 @@ def accept(*, project: Project, user: User, file: "File[bytes]") -> Job:
         raise TooLarge("too_large", f"{name} is larger than the limit of {limit >> 20:,} MB.")
     file.seek(0)
     if is_zip:
-        return _enqueue(UNPACK, project, user, name, {"file": stage(file)})
+        return enqueue(UNPACK, project, user, name, {"file": stage(file)})
     return _accept_replay(project, user, name, file.read())
 
 
@@ -44,19 +44,19 @@ def _accept_replay(
     project: Project, user: User | None, name: str, data: bytes, key: str = ""
 ) -> Job:
     payload = {"file": stage(ContentFile(data)), "sha256": hashlib.sha256(data).hexdigest()}
-    return _enqueue(IMPORT, project, user, name, payload, key)
+    return enqueue(IMPORT, project, user, name, payload, key)
 
 
 def stage(file: "File[bytes]") -> str:
     return default_storage.save(f"uploads/{uuid.uuid4().hex}", file)
 
 
-def _enqueue(
+def enqueue(
     task: str,
     project: Project,
     user: User | None,
     name: str,
-    payload: dict[str, str],
+    payload: Mapping[str, object],
     key: str = "",
 ) -> Job:
     name = ingest.storable(name[-255:], 255)
@@ -66,7 +66,7 @@ def _enqueue(
         title=name,
         project=project,
         created_by=user,
-        payload=payload | {"name": name},
+        payload={**payload, "name": name},
         key=key,
     )
 
@@ -117,7 +117,7 @@ def unpack_staged(job: Job) -> dict[str, object]:
                     _accept_replay(project, job.created_by, entry.name, entry.read(), key)
                 except ReplayError as error:
                     fault = {"error": error.code, "message": error.message}
-                    _enqueue(IMPORT, project, job.created_by, entry.name, fault, key)
+                    enqueue(IMPORT, project, job.created_by, entry.name, fault, key)
                 jobs.report(job, file.tell() / max(file.size, 1))
         default_storage.delete(staged)
     elif not members.exists():

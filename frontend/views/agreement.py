@@ -41,7 +41,7 @@ def report_page(request: HttpRequest, project_id: int) -> HttpResponse:
         "query": filter_query(filters),
         "here": _report_page(project.id, filters),
         "annotators": agreement.annotators(project),
-        "guides": list(project.guides.values_list("version", flat=True)),
+        "guides": agreement.guide_versions(project),
         "report": report,
         "section": section,
         "figures": section and agreement_figures.Figures(project.id, filters, section),
@@ -96,8 +96,7 @@ def places_page(request: HttpRequest, project_id: int) -> HttpResponse:
     filters, focus, list_id = filters_of(query), focus_of(query), query.get("list_id")
     found: Any = Differences(project, request.user, filters, focus, list_id)
     colours = {label.name: label.colour for label in LabelSet.of(project).by_id.values()}
-    if list_id and found:
-        [only] = found[:1]
+    if list_id and (only := next(iter(found[:1]), None)):
         page = Paginator(only.places, PLACES_A_PAGE).get_page(request.GET.get("page"))
         shown = [_shown(only, list(page), colours)]
     else:

@@ -1,9 +1,7 @@
 """The page that takes annotations out of a project and brings them in."""
 
-from typing import Any
-
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.urls import path
 
 from annotations.api.downloads import download
@@ -13,6 +11,7 @@ from annotations.services import access, export_tables, exports, imports
 from annotations.services.errors import Refused
 from annotations.services.labels import LabelSet
 from frontend.parameters import checked
+from frontend.requests import explained, number, person
 
 FORMATS = {
     "csv": ("CSV of segments", "A row for each segment. Imports again."),
@@ -29,20 +28,22 @@ def transfer_page(request: HttpRequest, project_id: int) -> HttpResponse:
     posted = request.method == "POST"
     project = access.project_for(request.user, project_id, admin=posted)
     admin = access.is_admin(request.user, project)
-    offered = [name for name in exports.format_names() if admin or name != "league-csv"]
-    context: dict[str, Any] = {"project": project, "admin": admin, "most": MOST_PROBLEMS}
     if posted:
-        try:
+        with explained(request):
             options = checked(AnnotationFileSerializer, request.POST.dict() | request.FILES.dict())
-            upload = options.pop("file")
-            context["result"] = imports.import_annotations(
-                project=project, name=upload.name, file=upload.file, **options
-            )
-        except Refused as refusal:
-            context["refusal"] = refusal
-    context["formats"] = [(name, *FORMATS[name]) for name in offered]
-    context["labels"] = LabelSet.of(project).active
-    return render(request, "agreement/transfer.html", context)
+            job = imports.accept(project=project, user=person(request), **options)
+            return redirect(f"{request.path}?job={job.id}")
+    own_imports = project.jobs.filter(task=imports.TASK, created_by=person(request))
+    offered = [name for name in exports.format_names() if admin or name != "league-csv"]
+    context = {
+        "project": project,
+        "admin": admin,
+        "formats": [(name, *FORMATS[name]) for name in offered],
+        "labels": LabelSet.of(project).active,
+        "job": own_imports.filter(id=number(request.GET, "job")).first(),
+        "most": MOST_PROBLEMS,
+    }
+    return render(request, "transfer.html", context)
 
 
 def export_file(request: HttpRequest, project_id: int) -> StreamingHttpResponse:

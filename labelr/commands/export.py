@@ -24,6 +24,9 @@ CONTENTS = ["submissions", "gold", "machine", "predictions", "lists"]
     "(imported predictions). predictions are the live pre-labeller's, for every list. lists are "
     "without labels, to annotate in doccano or Label Studio.",
 )
+@click.option(
+    "--history", is_flag=True, help="Every round, not only each person's newest submission."
+)
 @click.option("--hide-names", is_flag=True, help="Use pseudonyms for players and annotators.")
 @click.option(
     "-o",
@@ -33,7 +36,12 @@ CONTENTS = ["submissions", "gold", "machine", "predictions", "lists"]
     help="By default, standard output.",
 )
 def command(
-    project: str, format: str, include: tuple[str, ...], hide_names: bool, output: Path
+    project: str,
+    format: str,
+    include: tuple[str, ...],
+    history: bool,
+    hide_names: bool,
+    output: Path,
 ) -> None:
     """Export annotations, gold, predictions or league features.
 
@@ -50,7 +58,11 @@ def command(
     from annotations.services import exports, projects
 
     export = exports.export(
-        project=projects.named(project), format=format, include=include, hide_names=hide_names
+        project=projects.named(project),
+        format=format,
+        include=include,
+        history=history,
+        hide_names=hide_names,
     )
     if str(output) == "-":
         stdout.writelines(export.chunks)

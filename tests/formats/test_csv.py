@@ -125,6 +125,26 @@ def test_a_file_past_the_limit_is_refused(monkeypatch):
     assert problems(CLEAN)[0] == [("", "too_large")]
 
 
+CELLS = st.sampled_from(
+    ["0", "1", " 2", '"1"', '"1,0"', "A", "a ", '"A"', '"""A"""', '"A\nB"', '"A,B"', ""]
+)
+
+
+@given(st.lists(st.tuples(st.sampled_from("xxy"), CELLS, CELLS, CELLS, CELLS), max_size=9))
+def test_lines_that_repeat_read_as_they_do_one_by_one(rows):
+    def outcome(line):
+        """Only where start, end and label are neighbours are lines looked up, not parsed."""
+        text = line.format("annotator", "start", "end", "label", "note", "replay", "player")
+        whole = [("x", i, i + 1, "A", "") for i in range(3)]
+        text += "".join(line.format(*row, "ab", 1) for row in whole + rows)
+        try:
+            return parsed(text)
+        except FormatError as error:
+            return error.problems
+
+    assert outcome("{5},{6},{0},{1},{2},{3},{4}\n") == outcome("{5},{1},{6},{2},{0},{3},{4}\n")
+
+
 @given(st.text("=+-@' ;,\t\"a", max_size=8))
 def test_no_cell_is_a_formula_and_each_reads_back(text):
     [line] = csv_lines([[text, -1]])

@@ -4,13 +4,15 @@ import csv
 import io
 import json
 import zipfile
+from itertools import count
 
 import pytest
+from django.db import connection
 from django.urls import reverse
 
 from annotations.formats import FORMATS, writing
-from annotations.models import Sighting
-from annotations.services import exports, labels, lists
+from annotations.models import Replay, Sighting
+from annotations.services import export_source, exports, labels, lists
 from tests import factories
 from tests.formats.conftest import exported
 
@@ -120,7 +122,7 @@ def test_an_empty_project_gives_valid_files(project):
 def test_a_label_that_is_made_during_a_download_has_its_name(
     project, replay, teammate, monkeypatch
 ):
-    monkeypatch.setattr(exports, "BATCH", 1)
+    monkeypatch.setattr(export_source, "BATCH", 1)
     monkeypatch.setattr(writing, "CHUNK", 1)
     first, second = replay.lists.all()
     factories.submitted(first, teammate)
@@ -129,3 +131,33 @@ def test_a_label_that_is_made_during_a_download_has_its_name(
     labels.create_label(project=project, name="SCOUT")
     factories.submitted(second, teammate, [(0, second.length, "SCOUT")])
     assert [row["label"] for row in rows_of(begun + b"".join(chunks))] == ["MOVE", "SCOUT"]
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("format", ["jsonl", "doccano", "league-csv"])
+def test_a_replay_that_is_deleted_during_a_download_is_whole_or_absent(
+    format, project, replay, owner, teammate
+):
+    def download(delete_at):
+        """Deletes the replay just before the export's n-th query, if it has that many."""
+        doomed, queries = factories.stored_replay(project, 1), count()
+        factories.submitted(doomed.lists.first(), teammate)
+
+        def watch(execute, *query):
+            if not connection.in_atomic_block and next(queries) == delete_at:
+                Replay.objects.filter(id=doomed.id).delete()
+            return execute(*query)
+
+        include = ["submissions", "predictions"]
+        export = exports.export(project=project, format=format, user=owner, include=include)
+        with connection.execute_wrapper(watch):
+            data = b"".join(export.chunks)
+        return as_text(data), not Replay.objects.filter(id=doomed.id).delete()[0]
+
+    without = as_text(exported(project, format, include=["predictions"]))
+    for delete_at in count():
+        text, deleted = download(delete_at)
+        assert set(without.splitlines()[1:]) <= set(text.splitlines())
+        if not deleted:
+            break
+    assert delete_at > 2

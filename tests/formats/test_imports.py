@@ -5,12 +5,15 @@ import json
 
 import pytest
 from django.contrib.auth.models import User
+from django.core.files.storage import default_storage
 from django.urls import reverse
 
-from annotations.services import opening
+from annotations.models import Job
+from annotations.services import imports, opening
 from annotations.services.errors import Conflict, Refused
 from tests import factories
 from tests.formats.conftest import exported, imported, stored_work
+from tests.jobs import run_queued
 
 HEADER = "replay,player,annotator,start,end,label,list_hash\n"
 
@@ -157,10 +160,36 @@ def test_admins_import_through_the_web(route, api, project, stored, owner, teamm
         file = io.BytesIO(sheet(stored, f"1,ada,0,{stored.length},{label},").encode())
         file.name = "round.csv"
         url = reverse(route, args=[project.id])
-        return api(user).post(url, {"file": file, **options}, format="multipart")
+        answer = api(user).post(url, {"file": file, **options}, format="multipart")
+        for job in run_queued("imports"):
+            assert not default_storage.exists(job.payload["file"])
+            answer = api(user).get(answer.get("Location", f"/api/v1/jobs/{job.id}/"))
+        return answer
 
     assert post(teammate, "MOVE").status_code == 403
     assert "row 2" in post(owner, "SCOUT").text
     assert not project.submissions.exists()
     assert "SCOUT" in post(owner, "SCOUT", create_labels="1").text
     assert project.submissions.get().author.username == "ada"
+    Job.objects.filter(state="done").update(state="queued")
+    assert [job.result["new_labels"] for job in run_queued("imports")] == [["SCOUT"]]
+
+
+@pytest.mark.parametrize("event", ["submitted", "deleted"])
+def test_what_happens_while_a_file_is_checked_is_not_overwritten(event, project, stored, teammate):
+    def meanwhile(progress):
+        if progress > 0.5 and event == "submitted":
+            factories.submitted(stored, teammate, [(0, stored.length, "MINE")])
+        elif progress > 0.5:
+            project.replays.all().delete()
+
+    text = sheet(stored, f"1,teammate,0,{stored.length},MOVE,")
+    with pytest.raises(Conflict, match="meanwhile"):
+        imported(project, text, on_progress=meanwhile)
+    assert project.submissions.count() == (event == "submitted")
+
+
+def test_too_many_annotations_are_refused(project, work, monkeypatch):
+    monkeypatch.setattr(imports, "MOST_ANNOTATIONS", 3)
+    with pytest.raises(Refused, match="more than 3 annotations"):
+        imported(project, exported(project, "csv"))
