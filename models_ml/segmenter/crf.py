@@ -17,7 +17,7 @@ from models_ml.segmenter.attributes import COLUMN, COLUMNS, Attributes, describe
 from models_ml.segmenter.segmentation import Segmentation, spans_from
 
 FORMAT = 1
-SUPPORT_WEIGHT = 0.05
+DISSENT_WEIGHT = 0.1
 STEPS_PER_UNIT = 256
 """Weights are whole numbers of such steps, which keeps a version small."""
 
@@ -37,6 +37,11 @@ class Features:
     @cached_property
     def vocabulary(self) -> dict[str, int]:
         return {name: code for code, name in enumerate(self.names) if code}
+
+    @cached_property
+    def label_trees(self) -> NDArray[np.intp]:
+        """The numbers of the trees that tell labels. The others tell boundaries."""
+        return np.flatnonzero(self.roots[:, trees.COLUMN] == COLUMN["label"])
 
     def of(self, values: NDArray[np.uint16]) -> NDArray[np.int32]:
         """For attributes that are encoded with `vocabulary`."""
@@ -85,8 +90,27 @@ class Crf:
             allowed[:, banned] = chain.FORBIDDEN
         spans = spans_from(*chain.best_path(allowed, self.moves))
         probability = chain.segment_probabilities(scores, self.moves, spans)
-        probability *= _best_support(scores[:, : len(self.labels)], spans) ** SUPPORT_WEIGHT
+        probability *= 1 - DISSENT_WEIGHT * self._dissent(features, spans)
         return Segmentation(self.labels, spans, self.calibration(probability).round(6))
+
+    def _dissent(self, features: NDArray[np.int32], spans: Spans) -> NDArray[np.float32]:
+        """For each segment, the largest share of the trees' votes that went to other labels.
+
+        The chain multiplies the trees' answers, so most of them drown out the one or two that have
+        found a convention which the team has shown only a few times.
+        """
+        leaves = features[:, len(self.features.pairs) + self.features.label_trees]
+        support = self._votes[leaves, action_labels(spans)[:, None]].mean(axis=1)
+        dissent: NDArray[np.float32] = 1 - np.minimum.reduceat(support, spans[:, 0])
+        return dissent
+
+    @cached_property
+    def _votes(self) -> NDArray[np.float32]:
+        """Each leaf's probability of each label, were its tree the only one."""
+        leaves = self.weights[: len(self.features.nodes), : len(self.labels)]
+        odds = np.exp((leaves - leaves.max(axis=1, keepdims=True)) * len(self.features.label_trees))
+        votes: NDArray[np.float32] = odds / odds.sum(axis=1, keepdims=True)
+        return votes
 
     def to_bytes(self) -> bytes:
         """A NumPy archive of plain arrays, with a JSON header."""
@@ -127,14 +151,3 @@ class Crf:
                 file["moves"],
                 Calibration(**header["calibration"]),
             )
-
-
-def _best_support(inside: chain.Floats, spans: Spans) -> NDArray[np.float32]:
-    """For each segment, the most that any one of its actions, alone, is sure of its label.
-
-    The chain adds up a segment's actions as if they were independent evidence, though a select and
-    its order say the same thing. This keeps some of the doubt that the sum hides.
-    """
-    odds = np.exp(inside - inside.max(axis=1, keepdims=True))
-    own = odds[np.arange(len(odds)), action_labels(spans)] / odds.sum(axis=1)
-    return np.maximum.reduceat(own, spans[:, 0])
