@@ -24,6 +24,7 @@ _UNSEEN_POWER = 0.35
 _USUAL_LUCK, _USUAL_LUCK_WEIGHT = 0.12, 10
 # Rare leagues weigh more, by this power of their rarity: which leagues a collection of replays
 # holds is largely chance, and without it the two ends would hardly ever be named.
+# Ranges lean their way by as much again, or they would miss those leagues' players too often.
 BALANCE = 0.3
 
 
@@ -40,6 +41,8 @@ class Ladder:
     """The probability that a range must hold to be right 90% of the time."""
     combined_mass: float
     """The same for an estimate from several games."""
+    emphasis: Floats
+    """How much each league weighs in a range."""
     cuts: Floats
 
     def as_array(self) -> Floats:
@@ -48,7 +51,8 @@ class Ladder:
     @classmethod
     def of(cls, array: Floats) -> Self:
         mean, skill, luck, league, mass, combined_mass = array[:6].tolist()
-        return cls(mean, skill, luck, league, mass, combined_mass, array[6:])
+        emphasis, cuts = np.split(array[6:], [len(LEAGUES)])
+        return cls(mean, skill, luck, league, mass, combined_mass, emphasis, cuts)
 
     def estimate(
         self, scores: Floats, minutes: Floats, player: NDArray[np.intp] | None = None
@@ -56,7 +60,8 @@ class Ladder:
         """One row for each game, or for each value of `player` (0, 1, ...) from all its games."""
         games = np.ones(len(scores)) if player is None else np.bincount(player)
         mass = np.where(games > 1, self.combined_mass, self.mass)
-        return Estimates.of(self._probabilities(*self._skill(scores, minutes, player)), mass)
+        chances = self._probabilities(*self._skill(scores, minutes, player))
+        return Estimates.of(chances, mass, self.emphasis)
 
     def _skill(
         self, scores: Floats, minutes: Floats, player: NDArray[np.intp] | None = None
@@ -85,53 +90,62 @@ class Ladder:
         coverage: float = COVERAGE,
     ) -> "Ladder":
         """`scores` must come from models that did not train on these players."""
-        from scipy.optimize import minimize
-
-        size = len(LEAGUES)
         mean = float(np.average(scores, weights=weights))
         variance = float(np.average((scores - mean) ** 2, weights=weights)) + 1e-3
         luck = _luck_variance(scores, minutes, players, variance)
-        skill_variance = max(variance - luck * _luck(minutes).mean(), variance / 4)
-        start = cls(
-            mean,
-            skill_variance,
-            luck,
-            1.0,
-            coverage,
-            coverage,
-            np.linspace(0.5, size - 1.5, size - 1),
-        )
+        counts = np.maximum(np.bincount(league, weights, len(LEAGUES)), 1)
+        ladder = cls(
+            mean=mean,
+            skill_variance=max(variance - luck * _luck(minutes).mean(), variance / 4),
+            luck_variance=luck,
+            league_variance=1,
+            mass=coverage,
+            combined_mass=coverage,
+            emphasis=(counts / counts.max()) ** -BALANCE,
+            cuts=np.arange(len(LEAGUES) - 1) + 0.5,
+        )._with_fitted_cuts(scores, minutes, league, weights)
 
-        counts = np.bincount(league, weights, size)
-        balanced = weights * (counts[league] / counts.max()) ** -BALANCE
-        # One imagined player in each league keeps the cuts in order where real ones are missing.
-        skill, *spread = start._skill(scores, minutes)
-        skill = np.r_[skill, np.arange(size)]
-        doubt, unseen = (np.r_[part, np.full(size, part.mean())] for part in spread)
-        truth, balanced = np.r_[league, np.arange(size)], np.r_[balanced, np.full(size, 0.25)]
-
-        def shaped(free: Floats) -> Ladder:
-            cuts = np.cumsum(np.r_[free[1], np.exp(free[2:])])
-            return replace(start, league_variance=float(np.exp(free[0])), cuts=cuts)
-
-        def loss(free: Floats) -> float:
-            chances = shaped(free)._probabilities(skill, doubt, unseen)[
-                np.arange(len(truth)), truth
-            ]
-            return float(-np.average(np.log(chances + 1e-9), weights=balanced))
-
-        bounds = [(-3, 3), (-10, 10), *[(-3, 3)] * (size - 2)]
-        ladder = shaped(minimize(loss, np.r_[0, 0.5, np.zeros(size - 2)], bounds=bounds).x)
-        chances = ladder.estimate(scores, minutes).probabilities
         _, first, player, games = np.unique_all(players)
-        together = ladder.estimate(scores, minutes, player).probabilities
+        alone, together = ladder.estimate(scores, minutes), ladder.estimate(scores, minutes, player)
         return replace(
             ladder,
-            mass=_calibrated_mass(chances, league, weights, coverage),
-            combined_mass=_calibrated_mass(
-                together, league[first], (games > 1).astype(float), coverage
-            ),
+            mass=ladder._mass_for(coverage, alone, league, weights),
+            combined_mass=ladder._mass_for(coverage, together, league[first], (games > 1) * 1.0),
         )
+
+    def _with_fitted_cuts(
+        self, scores: Floats, minutes: Floats, league: NDArray[np.intp], weights: Floats
+    ) -> Self:
+        """The cuts and the `league_variance` that make these players' leagues likeliest."""
+        from scipy.optimize import minimize
+
+        # One imagined player in each league keeps the cuts in order where real ones are missing.
+        size = len(LEAGUES)
+        skill, *spread = self._skill(scores, minutes)
+        skill, truth = np.r_[skill, np.arange(size)], np.r_[league, np.arange(size)]
+        doubt, unseen = (np.r_[part, np.full(size, part.mean())] for part in spread)
+        balanced = np.r_[weights * self.emphasis[league], np.full(size, 0.25)]
+
+        def shaped(free: Floats) -> Self:
+            cuts = np.cumsum(np.r_[free[1], np.exp(free[2:])])
+            return replace(self, league_variance=float(np.exp(free[0])), cuts=cuts)
+
+        def loss(free: Floats) -> float:
+            chances = shaped(free)._probabilities(skill, doubt, unseen)
+            of_truth = chances[np.arange(len(truth)), truth]
+            return float(-np.average(np.log(of_truth + 1e-9), weights=balanced))
+
+        bounds = [(-3, 3), (-10, 10), *[(-3, 3)] * (size - 2)]
+        return shaped(minimize(loss, np.r_[0, self.cuts[0], np.zeros(size - 2)], bounds=bounds).x)
+
+    def _mass_for(
+        self, coverage: float, estimates: Estimates, league: NDArray[np.intp], weights: Floats
+    ) -> float:
+        """With few players their coverage is mostly chance, so the answer stays near `coverage`."""
+        masses = np.linspace(0.8, 0.97, 18)
+        ranges = (Estimates.of(estimates.probabilities, mass, self.emphasis) for mass in masses)
+        covered = np.array([one.holds(league) @ weights for one in ranges])
+        return float(np.interp(coverage, (covered + 100 * masses) / (weights.sum() + 100), masses))
 
 
 def _luck(minutes: Floats) -> Floats:
@@ -148,13 +162,3 @@ def _luck_variance(
     weight = np.minimum(games - 1, 3)
     usual = _USUAL_LUCK * variance / _luck(minutes).mean()
     return float((each @ weight + usual * _USUAL_LUCK_WEIGHT) / (weight.sum() + _USUAL_LUCK_WEIGHT))
-
-
-def _calibrated_mass(
-    chances: Floats, league: NDArray[np.intp], weights: Floats, goal: float
-) -> float:
-    """With few players their coverage is mostly chance, so the answer stays near 90%."""
-    masses = np.linspace(0.8, 0.97, 18)
-    covered = np.array([Estimates.of(chances, mass).holds(league) @ weights for mass in masses])
-    coverage = (covered + 100 * masses) / (weights.sum() + 100)
-    return float(np.interp(goal, coverage, masses))

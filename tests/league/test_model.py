@@ -128,6 +128,13 @@ def test_a_range_holds_as_near_to_ninety_per_cent_as_it_can():
     assert estimates.as_json(0)["range"] == ["Gold", "Diamond"]
 
 
+def test_a_range_leans_towards_a_rare_league_and_the_probabilities_do_not():
+    chances = np.array([[0.08, 0.2, 0.5, 0.2, 0.02, 0, 0]])
+    plain, leaning = Estimates.of(chances), Estimates.of(chances, emphasis=np.r_[3, np.ones(6)])
+    assert plain.as_json(0)["range"] == ["Silver", "Platinum"]
+    assert leaning.as_json(0) == plain.as_json(0) | {"range": ["Bronze", "Platinum"]}
+
+
 def test_scaling_keeps_order_and_tames_outliers():
     values = np.random.default_rng(0).lognormal(size=(2000, 1)).astype("f4")
     scale = scaling.learn(values, np.ones(2000))
