@@ -18,7 +18,7 @@ MOST_CONFUSED = 12
 
 def filter_query(filters: Filters) -> str:
     given = {"annotator": filters.annotators, "since": filters.since, "until": filters.until}
-    values = given | {"guide": filters.guide_version}
+    values = given | {"guide": filters.guide_version, "hide_names": int(filters.hide_names)}
     return urlencode({key: value for key, value in values.items() if value}, doseq=True)
 
 

@@ -4,11 +4,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
-from annotations.services.errors import Refused
+from annotations.services.errors import as_refusal
 
 
 class RefusalMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if not isinstance(error, Refused):
+        if not (refusal := as_refusal(error)):
             return None
-        return render(request, "refused.html", {"error": error}, status=error.status)
+        return render(request, "refused.html", {"error": refusal}, status=refusal.status)

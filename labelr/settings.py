@@ -106,6 +106,7 @@ JOB_SENDER = "labelr.celery.send"
 JOB_LEASE_SECONDS = env.number("LABELR_JOB_LEASE_SECONDS", 30)
 REDIS = env.url("REDIS_URL", r"rediss?://[^/]+(/\d*)?(\?.*)?", "redis://host:6379/0")
 QUEUE_FILE = DATA_DIR / "queue.sqlite3"
+ADDRESS_FILE = DATA_DIR / "address"  # Where `labelr serve` last listened, for commands' links.
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
 if REDIS:
     CELERY_BROKER_URL = REDIS.geturl()

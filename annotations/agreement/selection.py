@@ -18,12 +18,16 @@ MOST_LABELS = 1000
 
 @dataclass(frozen=True)
 class Filters:
-    """Keeps the submissions that pass all of these. Days are in UTC, and both ends count."""
+    """Keeps the submissions that pass all of these. Days are in UTC, and both ends count.
+
+    With `hide_names`, the report numbers people in the order of their first submissions.
+    """
 
     annotators: tuple[str, ...] = ()
     since: date | None = None
     until: date | None = None
     guide_version: int | None = None
+    hide_names: bool = False
 
     def unknown_annotator(self, known: Collection[str]) -> str | None:
         """A message if a name is mistyped, which would otherwise quietly drop that person."""
@@ -66,17 +70,30 @@ class Entry(NamedTuple):
     after_sighting: bool
 
 
-def choose(entries: Iterable[Entry], filters: Filters) -> tuple[list[Compared], int]:
+def _numbered(entries: Sequence[Entry]) -> dict[str, str]:
+    """Filters play no part, so a person has one number in all the figures of a study."""
+    never = datetime.max.replace(tzinfo=UTC)
+    by_time = sorted(entries, key=lambda entry: entry.submitted_at or never)
+    names = dict.fromkeys(entry.rater.name for entry in by_time if entry.rater.name)
+    digits = len(str(len(names)))
+    return {name: f"Annotator {number:0{digits}}" for number, name in enumerate(names, 1)}
+
+
+def choose(entries: Sequence[Entry], filters: Filters) -> tuple[list[Compared], int]:
     """Each list, not yet counted, with its last gold and each person's last entry that passes.
 
     Also, how many submissions stay out because their authors had seen others' labels.
     """
     chosen: dict[tuple[str, int, int | None], dict[str, Entry]] = defaultdict(dict)
     left_out, filtered = 0, filters != Filters()
+    numbered = _numbered(entries) if filters.hide_names else {}
     for entry in entries:
         name = entry.rater.name
         if name and filtered and not filters.admit(name, entry.submitted_at, entry.guide_version):
             continue
+        if name in numbered:
+            name = numbered[name]
+            entry = entry._replace(rater=entry.rater._replace(name=name))
         if name and entry.after_sighting:
             left_out += 1
         else:
@@ -92,7 +109,7 @@ def choose(entries: Iterable[Entry], filters: Filters) -> tuple[list[Compared], 
 def study_of(given: Iterable[Record], filters: Filters) -> tuple[Study, int]:
     """The study of these records, and how many stay out after a sighting."""
     records = [record for record in given if record.kind != MACHINE]
-    lists, left_out = choose(map(_entry, range(len(records)), records), filters)
+    lists, left_out = choose([_entry(*one) for one in enumerate(records)], filters)
     namings = {id(record.names): record.names for record in records}
     labels = sorted({name for names in namings.values() for name in names.values()})
     if len(labels) > MOST_LABELS:

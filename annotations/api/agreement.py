@@ -12,8 +12,8 @@ from rest_framework.response import Response
 
 from annotations.agreement import BASES, Filters, Focus, documents
 from annotations.api import agreement_shapes as shapes
-from annotations.api.base import View
-from annotations.api.downloads import DownloadView, download
+from annotations.api.base import Choice, View
+from annotations.api.downloads import download
 from annotations.formats.sheets import csv_lines
 from annotations.formats.writing import CSV, in_chunks
 from annotations.services import agreement
@@ -32,10 +32,13 @@ class FiltersSerializer(serializers.Serializer[Any]):
     guide = serializers.IntegerField(
         required=False, min_value=1, max_value=10**6, help_text="Only work under this version."
     )
+    hide_names = serializers.BooleanField(
+        default=False, help_text="Number the annotators, in the order in which they began."
+    )
 
 
 class FocusSerializer(FiltersSerializer):
-    basis = serializers.ChoiceField(BASES, required=False)
+    basis = Choice(BASES, required=False)
     person = _names("Differences that involve this person, or between these two.", 2)
     label: Any = _names("Differences that involve this label, or between these two.", 2)
     boundaries = serializers.BooleanField(default=False, help_text="Boundaries, not labels.")
@@ -46,7 +49,9 @@ class FocusSerializer(FiltersSerializer):
 
 def filters_of(query: dict[str, Any]) -> Filters:
     people = tuple(sorted(set(query["annotator"])))
-    return Filters(people, query.get("since"), query.get("until"), query.get("guide"))
+    return Filters(
+        people, query.get("since"), query.get("until"), query.get("guide"), query["hide_names"]
+    )
 
 
 def focus_of(query: dict[str, Any]) -> Focus:
@@ -62,7 +67,7 @@ def focus_of(query: dict[str, Any]) -> Focus:
 
 class _Filtered(View):
     def filters(self) -> Filters:
-        return filters_of(self.valid(FiltersSerializer, self.request.query_params))
+        return filters_of(self.exact(FiltersSerializer, self.request.query_params))
 
 
 @extend_schema(tags=["agreement"], parameters=[FiltersSerializer])
@@ -78,7 +83,7 @@ class Agreement(_Filtered):
 
 
 @extend_schema(tags=["agreement"], parameters=[FiltersSerializer])
-class AgreementTable(_Filtered, DownloadView):
+class AgreementTable(_Filtered):
     @extend_schema(responses={(200, "text/csv"): OpenApiTypes.BINARY})
     def get(self, request: Request, project_id: int) -> StreamingHttpResponse:
         """The report as CSV, with a row for each value."""
@@ -116,7 +121,7 @@ class Places(View):
         You then count as having seen those lists' labels, so your later work on them stays out.
         """
         project = self.project(admin=True)
-        query = self.valid(FocusSerializer, request.query_params)
+        query = self.exact(FocusSerializer, request.query_params)
         found: Any = Differences(
             project, self.user, filters_of(query), focus_of(query), query.get("list_id")
         )

@@ -1,9 +1,10 @@
 """What the API's views share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, TypeVar, cast
 
 from django.contrib.auth.models import User
+from django.http import QueryDict
 from drf_spectacular.utils import OpenApiExample, OpenApiParameter, extend_schema_serializer
 from rest_framework import serializers
 from rest_framework.generics import GenericAPIView
@@ -11,6 +12,7 @@ from rest_framework.response import Response
 
 from annotations.models import Project
 from annotations.services import access
+from annotations.services.errors import Refused
 
 CONFIRM = OpenApiParameter(
     "confirm",
@@ -28,12 +30,36 @@ def answering(example: dict[str, Any]) -> Callable[[S], S]:
     return cast(Callable[[S], S], extend_schema_serializer(examples=[shown]))
 
 
+class Choice(serializers.ChoiceField):
+    def __init__(self, choices: Collection[str], **options: Any) -> None:
+        message = f'"{{input}}" is not one of: {", ".join(choices)}.'
+        super().__init__(list(choices), error_messages={"invalid_choice": message}, **options)
+
+
+def check_names(given: object, known: Collection[str]) -> None:
+    """A mistyped name would be passed over in silence, and it may be `hide_names`."""
+    extras = {"page", "page_size", "csrfmiddlewaretoken"}
+    if isinstance(given, dict) and (unknown := sorted(given.keys() - known - extras)):
+        message = f"{unknown[0][:80]}: This is not one of: {', '.join(known)}."
+        raise Refused("invalid", message)
+
+
+def _check_form(form: QueryDict, fields: Mapping[str, object]) -> None:
+    for name, values in form.lists():
+        if name.startswith("{"):
+            raise Refused("parse_error", "Send JSON with `Content-Type: application/json`.")
+        # Only the last value would count, and the other files be lost.
+        if values[1:] and name in fields and not isinstance(fields[name], serializers.ListField):
+            raise Refused("invalid", f"{name}: Send only one in a request.")
+
+
 class ConfirmSerializer(serializers.Serializer[Any]):
     confirm = serializers.IntegerField(default=0)
 
 
 class View(GenericAPIView[Any]):
     filter_backends: Any = ()
+    filterset_class: Any = None
 
     @property
     def user(self) -> User:
@@ -50,8 +76,22 @@ class View(GenericAPIView[Any]):
         checked = serializer(
             data=self.request.data if data is None else data, partial=self.request.method == "PATCH"
         )
+        if isinstance(checked.initial_data, QueryDict):
+            _check_form(checked.initial_data, checked.fields)
         checked.is_valid(raise_exception=True)
         return dict(checked.validated_data)
+
+    def exact(
+        self, serializer: type[serializers.Serializer[Any]], data: Any = None
+    ) -> dict[str, Any]:
+        """Like `valid`, but a name that the serializer lacks is refused."""
+        values = self.valid(serializer, data)
+        check_names(self.request.data if data is None else data, serializer().fields)
+        return values
+
+    def filter_queryset(self, queryset: Any) -> Any:
+        check_names(self.request.query_params, self.filterset_class.base_filters)
+        return super().filter_queryset(queryset)
 
     def confirmed_work(self) -> int:
         return int(self.valid(ConfirmSerializer, self.request.query_params)["confirm"])

@@ -1,8 +1,11 @@
-"""The OpenAPI schema, and a page to browse it that loads nothing from another host."""
+"""The OpenAPI schema, and a page to browse it that loads nothing from another host.
+
+Neither holds any data, and an account for tokens cannot log in, so both are open to all.
+"""
 
 from functools import cache
 
-from django.contrib.auth.decorators import login_required
+from django.contrib.auth.decorators import login_not_required
 from django.http import HttpResponse
 from django.urls import path
 from drf_spectacular.generators import SchemaGenerator
@@ -20,15 +23,20 @@ def document() -> bytes:
 
 class SchemaView(APIView):
     schema = None
-    prediction_scope = True
+    authentication_classes = permission_classes = throttle_classes = ()
 
     def get(self, request: Request) -> HttpResponse:
         return HttpResponse(document(), content_type="application/json")
 
 
-page = SpectacularSwaggerSplitView.as_view(url_name="api:schema", template_name="api_docs.html")
+page = SpectacularSwaggerSplitView.as_view(
+    url_name="api:schema",
+    template_name="api_docs.html",
+    permission_classes=(),
+    authentication_classes=(),
+)
 
 urlpatterns = [
     path("schema/", SchemaView.as_view(), name="schema"),
-    path("docs/", login_required(page), name="docs"),
+    path("docs/", login_not_required(page), name="docs"),
 ]

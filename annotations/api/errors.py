@@ -9,7 +9,9 @@ from rest_framework.response import Response
 from rest_framework.settings import api_settings
 from rest_framework.views import exception_handler
 
-from annotations.services.errors import Refused, TooLarge
+from annotations.services.errors import TooLarge, as_refusal
+
+NO_TOKEN = "Send the header `Authorization: Token …`. `labelr token NAME` prints one."
 
 
 def body(code: str, message: str, details: object = None) -> dict[str, Any]:
@@ -33,8 +35,8 @@ def complaints(detail: object, field: str = "") -> Iterator[str]:
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, RequestDataTooBig | TooManyFieldsSent | TooManyFilesSent):
         error = TooLarge("too_large", "The request holds too much data, or too many parts.")
-    if isinstance(error, Refused):
-        return Response(body(error.code, error.message, error.details), status=error.status)
+    if refusal := as_refusal(error):
+        return Response(body(refusal.code, refusal.message, refusal.details), refusal.status)
     response = exception_handler(error, context)
     if response is None:
         return None
@@ -43,5 +45,7 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
         response.data = body("invalid", message, response.data)
     else:
         detail = response.data["detail"]
-        response.data = body(detail.code, detail)
+        response.data = body(
+            detail.code, NO_TOKEN if detail.code == "not_authenticated" else detail
+        )
     return response

@@ -58,7 +58,7 @@ class Labels(View):
         project = self.project()
         labels.require_may_create(self.user, project)
         return self.show(
-            labels.create_label(project=project, **self.valid(NewLabelSerializer)), 201
+            labels.create_label(project=project, **self.exact(NewLabelSerializer)), 201
         )
 
 
@@ -72,7 +72,7 @@ class OneLabel(View):
         """Rename, recolour, archive or merge a label, or undo that. For admins."""
         project = self.project(admin=True)
         label = labels.label_in(project, label_id)
-        changes = self.valid(LabelSerializer)
+        changes = self.exact(LabelSerializer)
         if "merged_into_id" in changes:
             target = changes["merged_into_id"]
             into = None if target is None else labels.label_in(project, target)

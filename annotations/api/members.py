@@ -1,7 +1,8 @@
-"""A project's members, invitations and password resets. All for admins."""
+"""Who you are; and for admins, a project's members, invitations and password resets."""
 
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.urls import path
 from drf_spectacular.utils import OpenApiExample, extend_schema
 from rest_framework import serializers
@@ -10,7 +11,7 @@ from rest_framework.response import Response
 
 from annotations.api.base import View, answering
 from annotations.models import Membership
-from annotations.services import accounts, members
+from annotations.services import access, accounts, members
 
 ANNOTATOR = OpenApiExample("An annotator", {"role": "annotator"}, request_only=True)
 
@@ -34,6 +35,26 @@ class LinkSerializer(serializers.Serializer[Any]):
     url = serializers.CharField(help_text="It works once, and is shown only now.")
 
 
+@answering({"user": 2, "name": "annotator-1", "site_admin": False, "admin_of": [3]})
+class MeSerializer(serializers.Serializer[Any]):
+    user = serializers.IntegerField(source="id")
+    name = serializers.CharField(source="username")
+    site_admin = serializers.BooleanField(source="is_superuser")
+    admin_of = serializers.SerializerMethodField(help_text="The ids of the projects that you run.")
+
+    def get_admin_of(self, user: User) -> list[int]:
+        return list(access.projects_of(user, admin=True).values_list("id", flat=True))
+
+
+@extend_schema(tags=["members"])
+class Me(View):
+    serializer_class = MeSerializer
+
+    def get(self, request: Request) -> Response:
+        """Whose token this is."""
+        return self.show(self.user)
+
+
 @extend_schema(tags=["members"])
 class Members(View):
     serializer_class = MemberSerializer
@@ -52,7 +73,7 @@ class OneMember(View):
     def put(self, request: Request, project_id: int, user_id: int) -> Response:
         """Change a member's role."""
         membership = members.membership_in(self.project(admin=True), user_id)
-        return self.show(members.set_role(membership=membership, **self.valid(MemberSerializer)))
+        return self.show(members.set_role(membership=membership, **self.exact(MemberSerializer)))
 
     def delete(self, request: Request, project_id: int, user_id: int) -> Response:
         """Remove a member. Their work stays."""
@@ -64,7 +85,7 @@ class OneMember(View):
 class PasswordLink(View):
     @extend_schema(request=None, responses={201: LinkSerializer})
     def post(self, request: Request, project_id: int, user_id: int) -> Response:
-        """A link with which the member sets a new password."""
+        """A link with which the member sets a new password, which also revokes their tokens."""
         user = members.membership_in(self.project(admin=True), user_id).user
         link = accounts.reset_path_by(self.user, user)
         return Response({"url": request.build_absolute_uri(link)}, 201)
@@ -83,7 +104,7 @@ class Invitations(View):
     def post(self, request: Request, project_id: int) -> Response:
         """Make an invitation link."""
         project = self.project(admin=True)
-        link = accounts.invite(project=project, **self.valid(InvitationSerializer))
+        link = accounts.invite(project=project, **self.exact(InvitationSerializer))
         return Response({"url": request.build_absolute_uri(link)}, 201)
 
 
@@ -99,6 +120,7 @@ class OneInvitation(View):
 
 PROJECT = "projects/<int:project_id>"
 urlpatterns = [
+    path("me/", Me.as_view(), name="me"),
     path(f"{PROJECT}/members/", Members.as_view(), name="members"),
     path(f"{PROJECT}/members/<int:user_id>/", OneMember.as_view(), name="member"),
     path(

@@ -1,7 +1,8 @@
-"""Projects, their guides and their progress."""
+"""Projects and their guides."""
 
 from typing import Any
 
+from django.db import transaction
 from django.urls import path
 from drf_spectacular.utils import OpenApiExample, extend_schema
 from rest_framework import serializers
@@ -10,7 +11,7 @@ from rest_framework.response import Response
 
 from annotations.api.base import CONFIRM, View, answering
 from annotations.models import Guide, Project
-from annotations.services import access, deletion, progress, projects
+from annotations.services import access, deletion, projects
 
 
 @answering(
@@ -31,11 +32,10 @@ class ProjectSerializer(serializers.ModelSerializer[Project]):
     class Meta:
         model = Project
         fields = ("id", *projects.SETTINGS, "created_at")
-        extra_kwargs: dict[str, Any] = {"name": {"validators": []}}
-
-
-class NewProjectSerializer(serializers.Serializer[Any]):
-    name = serializers.CharField(max_length=80)
+        extra_kwargs: dict[str, Any] = {
+            "name": {"validators": []},
+            "annotators_create_labels": {"default": True},  # Else a form without it says no.
+        }
 
 
 @answering({"version": 2, "text": "Scouting is MOVE.", "created_at": "2026-05-04T10:00:00Z"})
@@ -50,32 +50,6 @@ class GuideSerializer(serializers.ModelSerializer[Guide]):
         read_only_fields = ("version",)
 
 
-class PersonProgressSerializer(serializers.Serializer[Any]):
-    name = serializers.CharField()
-    submitted = serializers.IntegerField()
-    drafts = serializers.IntegerField()
-    assigned = serializers.IntegerField()
-    skipped = serializers.IntegerField()
-    minutes_per_list = serializers.FloatField(allow_null=True)
-    last_active = serializers.DateTimeField(allow_null=True)
-
-
-@answering({"lists": 40, "finished": 12, "begun": 3, "gold": 2, "people": []})
-class ProgressSerializer(serializers.Serializer[Any]):
-    lists = serializers.IntegerField()
-    finished = serializers.IntegerField()
-    begun = serializers.IntegerField()
-    gold = serializers.IntegerField()
-    people = PersonProgressSerializer(many=True)
-
-
-@answering({"list": 7, "annotator": "annotator-1", "reason": "Not a real game"})
-class SkipSerializer(serializers.Serializer[Any]):
-    list = serializers.IntegerField(source="stored_list_id")
-    annotator = serializers.CharField(source="author.username")
-    reason = serializers.CharField(source="skip_reason")
-
-
 @extend_schema(tags=["projects"])
 class Projects(View):
     serializer_class = ProjectSerializer
@@ -86,14 +60,16 @@ class Projects(View):
         return self.page_of(access.projects_of(self.user))
 
     @extend_schema(
-        request=NewProjectSerializer,
         responses={201: ProjectSerializer},
         examples=[OpenApiExample("A study", {"name": "study"}, request_only=True)],
     )
     def post(self, request: Request) -> Response:
         """Create a project with the default labels and guide. For site admins."""
         access.require_site_admin(self.user)
-        return self.show(projects.create_project(**self.valid(NewProjectSerializer)), 201)
+        settings = self.exact(ProjectSerializer)
+        with transaction.atomic():
+            project = projects.create_project(name=settings["name"])
+            return self.show(projects.update_project(project=project, changes=settings), 201)
 
 
 @extend_schema(tags=["projects"])
@@ -110,7 +86,7 @@ class OneProject(View):
     def patch(self, request: Request, project_id: int) -> Response:
         """Change its settings. For admins."""
         project = self.project(admin=True)
-        changes = self.valid(ProjectSerializer)
+        changes = self.exact(ProjectSerializer)
         return self.show(projects.update_project(project=project, changes=changes))
 
     @extend_schema(parameters=[CONFIRM])
@@ -138,33 +114,12 @@ class Guides(View):
         """Publish a new version, in Markdown. For admins."""
         project = self.project(admin=True)
         return self.show(
-            projects.publish_guide(project=project, **self.valid(GuideSerializer)), 201
+            projects.publish_guide(project=project, **self.exact(GuideSerializer)), 201
         )
-
-
-@extend_schema(tags=["projects"])
-class Progress(View):
-    serializer_class = ProgressSerializer
-
-    def get(self, request: Request, project_id: int) -> Response:
-        """How far annotation has come, in all and by person. For admins."""
-        return self.show(progress.progress_of(self.project(admin=True)))
-
-
-@extend_schema(tags=["projects"])
-class Skips(View):
-    serializer_class = SkipSerializer
-
-    @extend_schema(responses=SkipSerializer(many=True))
-    def get(self, request: Request, project_id: int) -> Response:
-        """The lists that people skipped, and why. For admins."""
-        return self.page_of(progress.skips(self.project(admin=True)))
 
 
 urlpatterns = [
     path("projects/", Projects.as_view(), name="projects"),
     path("projects/<int:project_id>/", OneProject.as_view(), name="project"),
     path("projects/<int:project_id>/guides/", Guides.as_view(), name="guides"),
-    path("projects/<int:project_id>/progress/", Progress.as_view(), name="progress"),
-    path("projects/<int:project_id>/skips/", Skips.as_view(), name="skips"),
 ]

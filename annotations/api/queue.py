@@ -51,7 +51,7 @@ class Assignments(View):
     def post(self, request: Request, project_id: int) -> Response:
         """Put lists at the front of people's queues, for a first or another pass. For admins."""
         project = self.project(admin=True)
-        count = assignments.assign(project=project, **self.valid(AssignmentSerializer))
+        count = assignments.assign(project=project, **self.exact(AssignmentSerializer))
         return Response({"assigned": count}, 201)
 
 

@@ -3,6 +3,7 @@
 from io import BytesIO
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.http import FileResponse
 from django.urls import path
 from django_filters.rest_framework import DjangoFilterBackend
@@ -60,6 +61,19 @@ class ActionsSerializer(ListSerializer):
         return lists.actions_of(row).rows(raw=self.context["raw"])
 
 
+class PlayerSerializer(ListSerializer):
+    your_state = serializers.SerializerMethodField(help_text="Of your own work on the list.")
+    submitted = serializers.IntegerField(allow_null=True, help_text="For admins: by how many.")
+    has_gold = serializers.BooleanField(allow_null=True, help_text="For admins.")
+
+    class Meta(ListSerializer.Meta):
+        fields = (*ListSerializer.Meta.fields, "your_state", "submitted", "has_gold")
+
+    def get_your_state(self, row: StoredList) -> str | None:
+        own: dict[int, str] = self.context["own"]
+        return own.get(row.id)
+
+
 @answering(
     {
         "id": 1,
@@ -75,26 +89,45 @@ class ActionsSerializer(ListSerializer):
         "played_at": "2026-05-04T10:00:00Z",
         "seconds": 612.5,
         "warnings": [],
-        "players": [_LIST],
+        "state": "started",
+        "players": [_LIST | {"your_state": "draft", "submitted": 1, "has_gold": False}],
     }
 )
 class ReplaySerializer(serializers.ModelSerializer[Replay]):
     project = serializers.CharField(source="project.name")
     seconds = serializers.FloatField()
     warnings = serializers.ListField(child=serializers.CharField())
-    players = ListSerializer(source="lists", many=True)
+    state = serializers.CharField(
+        allow_null=True, help_text="For admins: new, started, finished or gold."
+    )
+    players = PlayerSerializer(source="lists", many=True)
 
     class Meta:
         model = Replay
         fields = (
             *("id", "project", "sha256", "file_name", "version", "map_name", "matchup", "mode"),
-            *("standard", "scripted", "played_at", "seconds", "warnings", "players"),
+            *("standard", "scripted", "played_at", "seconds", "warnings", "state", "players"),
         )
+
+    def to_representation(self, instance: Replay) -> dict[str, Any]:
+        shown = super().to_representation(instance)
+        # The team's state would tell an annotator which lists are gold checks.
+        if instance.project_id not in self.context["admin_of"]:
+            shown["state"] = None
+            for player in shown["players"]:
+                player |= {"submitted": None, "has_gold": None}
+        return shown
+
+
+def _shown(user: User, replays: list[Replay]) -> list[dict[str, Any]]:
+    admin_of = set(access.projects_of(user, admin=True).values_list("id", flat=True))
+    context = {"admin_of": admin_of, "own": library.own_states(user, replays)}
+    return list(ReplaySerializer(replays, many=True, context=context).data)
 
 
 class UploadSerializer(serializers.Serializer[Any]):
     replay = serializers.FileField(allow_empty_file=True, help_text="A replay, or a zip of them.")
-    project = serializers.CharField(default=projects.DEFAULT, help_text="A project's name.")
+    project = serializers.CharField(default=projects.DEFAULT, help_text="A project's name or id.")
 
 
 class RawSerializer(serializers.Serializer[Any]):
@@ -114,8 +147,7 @@ class Replays(View):
         """The replays of all your projects. A player's `id` is that of their action list."""
         mine = Replay.objects.filter(project__in=list(access.projects_of(self.user)))
         ids = self.paginate_queryset(self.filter_queryset(mine).values_list("id", flat=True))
-        replays = library.fetch(list(ids or ()))
-        return self.get_paginated_response(self.get_serializer(replays, many=True).data)
+        return self.get_paginated_response(_shown(self.user, library.fetch(list(ids or ()))))
 
     @extend_schema(request=UploadSerializer, responses={202: JobSerializer})
     def post(self, request: Request) -> Response:
@@ -124,10 +156,19 @@ class Replays(View):
         The job's `result` has the replay's id and whether it was new; a zip's lists the jobs of
         its replays.
         """
-        sent = self.valid(UploadSerializer)
+        sent = self.exact(UploadSerializer)
         project = access.project_named(self.user, sent["project"], admin=True)
         job = uploads.accept(project=project, user=self.user, file=sent["replay"])
-        return Response(JobSerializer(job, context={"request": request}).data, 202)
+        return Response(JobSerializer(job).data, 202)
+
+
+@extend_schema(tags=["replays"])
+class Sample(View):
+    @extend_schema(request=None, responses={202: JobSerializer})
+    def post(self, request: Request, project_id: int) -> Response:
+        """Add the scripted sample game. For admins."""
+        job = uploads.accept_sample(project=self.project(admin=True), user=self.user)
+        return Response(JobSerializer(job).data, 202)
 
 
 @extend_schema(tags=["replays"])
@@ -136,7 +177,7 @@ class OneReplay(View):
 
     def get(self, request: Request, replay_id: int) -> Response:
         """A replay and its players."""
-        return self.show(access.replay_for(self.user, replay_id))
+        return Response(_shown(self.user, [access.replay_for(self.user, replay_id)])[0])
 
     @extend_schema(parameters=[CONFIRM])
     def delete(self, request: Request, replay_id: int) -> Response:
@@ -166,7 +207,7 @@ class OneList(View):
     def get(self, request: Request, list_id: int) -> Response:
         """One player's actions. Segments point into the clean list."""
         row = access.list_for(self.user, list_id)
-        options = self.valid(RawSerializer, request.query_params.dict())
+        options = self.exact(RawSerializer, request.query_params.dict())
         return Response(ActionsSerializer(row, context=options).data)
 
 
@@ -174,5 +215,6 @@ urlpatterns = [
     path("replays/", Replays.as_view(), name="replays"),
     path("replays/<int:replay_id>/", OneReplay.as_view(), name="replay"),
     path("replays/<int:replay_id>/file/", ReplayFile.as_view(), name="replay-file"),
+    path("projects/<int:project_id>/sample/", Sample.as_view(), name="sample"),
     path("lists/<int:list_id>/", OneList.as_view(), name="list"),
 ]

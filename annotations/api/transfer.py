@@ -11,17 +11,17 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.api.base import View
-from annotations.api.downloads import DownloadView, download
+from annotations.api.base import Choice, View
+from annotations.api.downloads import download
 from annotations.api.jobs import JobSerializer
 from annotations.formats import FORMATS
 from annotations.services import exports, imports
 
 
 class ExportSerializer(serializers.Serializer[Any]):
-    format = serializers.ChoiceField(exports.format_names(), default="csv")
+    format = Choice(exports.format_names(), default="csv")
     include = serializers.ListField(
-        child=serializers.ChoiceField(exports.CONTENTS),
+        child=Choice(exports.CONTENTS),
         default=list,
         help_text="By default, all stored work that you may have. `machine` is imported "
         "predictions, `predictions` the live pre-labeller's, `lists` lists without labels.",
@@ -44,7 +44,7 @@ MEDIA_TYPES = sorted({one.media_type.partition(";")[0] for one in FORMATS.values
 
 
 @extend_schema(tags=["data"])
-class Export(DownloadView):
+class Export(View):
     @extend_schema(
         parameters=[ExportSerializer],
         responses={(200, media_type): OpenApiTypes.ANY for media_type in MEDIA_TYPES},
@@ -56,7 +56,7 @@ class Export(DownloadView):
         admin who takes other people's labels counts as having seen them.
         """
         project = self.project()
-        options = self.valid(ExportSerializer, request.query_params)
+        options = self.exact(ExportSerializer, request.query_params)
         export = exports.export(project=project, user=self.user, **options)
         return download(export.chunks, export.file_name, export.media_type)
 
@@ -75,7 +75,7 @@ class Import(View):
         `problems`, each with its `where`, `code` and `message`.
         """
         project = self.project(admin=True)
-        options = self.valid(AnnotationFileSerializer)
+        options = self.exact(AnnotationFileSerializer)
         job = imports.accept(project=project, user=self.user, **options)
         return Response(JobSerializer(job).data, 202)
 

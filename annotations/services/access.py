@@ -41,7 +41,11 @@ def project_for(user: Visitor, project_id: int, admin: bool = False) -> Project:
 
 
 def project_named(user: Visitor, name: str, admin: bool = False) -> Project:
-    return _allowed(user, projects_of(user).filter(name=name).first(), "project", admin)
+    """Addresses name a project by its id, so that is taken too."""
+    found = projects_of(user).filter(name=name).first()
+    if found is None and name.isdecimal() and len(name) < 18:
+        return project_for(user, int(name), admin)
+    return _allowed(user, found, "project", admin)
 
 
 def replay_for(user: Visitor, replay_id: int, admin: bool = False) -> Replay:
@@ -56,7 +60,8 @@ def list_for(user: Visitor, list_id: int, admin: bool = False) -> StoredList:
 
 def _allowed(user: Visitor, found: Thing | None, what: str, admin: bool) -> Thing:
     if found is None:
-        raise NotFound("not_found", f"There is no such {what}, or you are not in its project.")
+        where = "it" if what == "project" else "its project"
+        raise NotFound("not_found", f"There is no such {what}, or you are not in {where}.")
     if admin:
         require_admin(user, found if isinstance(found, Project) else found.project)
     return found

@@ -6,6 +6,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from annotations.models import Replay
+from annotations.services.errors import NotFound
 
 
 def path_of(sha256: str) -> str:
@@ -18,17 +19,23 @@ def keep(sha256: str, data: bytes) -> None:
 
 
 def read(sha256: str) -> bytes:
-    with default_storage.open(path_of(sha256)) as file:
-        data: bytes = file.read()
+    try:
+        with default_storage.open(path_of(sha256)) as file:
+            data: bytes = file.read()
+    except FileNotFoundError:
+        raise NotFound("not_found", "The replay's file is gone. Upload it again.") from None
     return data
 
 
 def release(sha256: str) -> None:
     """Delete the file if no project holds the replay any more."""
     holders = Replay.objects.filter(sha256=sha256)
-    if holders.exists() or not default_storage.exists(path_of(sha256)):
+    if holders.exists():
         return
-    data = read(sha256)
+    try:
+        data = read(sha256)
+    except NotFound:
+        return
     default_storage.delete(path_of(sha256))
     # An import may have found the file in place just before it went.
     if holders.exists():

@@ -3,7 +3,6 @@
 import json
 import re
 from contextlib import suppress
-from datetime import timedelta
 
 from django.contrib.sessions.backends.db import SessionStore
 from django.core.files.storage import default_storage
@@ -11,11 +10,11 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotations.models import Job
+from annotations.models.jobs import UPLOADS_KEPT
 from annotations.services.jobs.queueing import UNFINISHED
 
 STAGED = re.compile(r'"(uploads/[\w-]+)"')
 DRAFTS = "unfinished"
-KEEP_FILES = timedelta(days=7)
 
 
 def files_of(jobs: QuerySet[Job]) -> list[str]:
@@ -26,7 +25,7 @@ def files_of(jobs: QuerySet[Job]) -> list[str]:
 
 def tidy() -> None:
     """An upload outlives its failed or cancelled job by a week, so that the job can be retried."""
-    old = timezone.now() - KEEP_FILES
+    old = timezone.now() - UPLOADS_KEPT
     wanted = set(files_of(Job.objects.filter(state__in=UNFINISHED)))
     for folder in ("uploads", DRAFTS):
         with suppress(FileNotFoundError):

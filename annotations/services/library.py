@@ -29,7 +29,7 @@ class ReplayFilter(filters.FilterSet):  # type: ignore[misc]
     q = filters.CharFilter(
         method="search", max_length=200, help_text="Words of a player, map or file; or a SHA-256."
     )
-    project = filters.CharFilter("project__name", help_text="A project's name.")
+    project = filters.CharFilter(method="in_project", help_text="A project's name or id.")
     sha256 = filters.CharFilter()
     matchup = filters.CharFilter(help_text="Such as PvZ or 2v2.")
     league = filters.ChoiceFilter(
@@ -51,6 +51,9 @@ class ReplayFilter(filters.FilterSet):  # type: ignore[misc]
                 found |= Q(sha256__startswith=word)
             replays = replays.filter(found)
         return replays
+
+    def in_project(self, replays: QuerySet[Replay], _: str, name: str) -> QuerySet[Replay]:
+        return replays.filter(project=access.project_named(self.request.user, name))
 
     def in_league(self, replays: QuerySet[Replay], _: str, name: str) -> QuerySet[Replay]:
         return replays.filter(league=LEAGUES.index(name) + 1)

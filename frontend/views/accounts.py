@@ -1,16 +1,21 @@
 """Logging in and out, joining by invitation, and passwords."""
 
+from typing import Any
+
+from django import forms
 from django.contrib.auth import login, views
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm, UserCreationForm
 from django.contrib.auth.models import User
 from django.contrib.messages.views import SuccessMessageMixin
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path, reverse_lazy
 from django.views.decorators.cache import never_cache
 
-from annotations.services import accounts
+from annotations.services import accounts, tokens
+from annotations.services.errors import Conflict
 
 TEMPLATE = "accounts/form.html"
 BACKEND = "django.contrib.auth.backends.ModelBackend"
@@ -28,9 +33,13 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
             return redirect("library", accounts.accept(invitation=invitation, user=known).id)
         if form and form.is_valid():
             user = form.save(commit=False)
-            project = accounts.accept(invitation=invitation, user=user)
-            login(request, user, BACKEND)
-            return redirect("library", project.id)
+            try:
+                project = accounts.accept(invitation=invitation, user=user)
+            except Conflict as taken:
+                form.add_error("username", taken.message)
+            else:
+                login(request, user, BACKEND)
+                return redirect("library", project.id)
     if invitation.project:
         words = {
             "heading": f"Join {invitation.project.name}",
@@ -57,8 +66,31 @@ class Login(views.LoginView):
     }
 
 
+class ChangeForm(PasswordChangeForm):
+    revoke_tokens = forms.BooleanField(
+        required=False,
+        initial=True,
+        label="Revoke my API tokens",
+        help_text="Anyone who knew the old password may have made one.",
+    )
+
+    @transaction.atomic
+    def save(self, commit: bool = True) -> Any:
+        if self.cleaned_data["revoke_tokens"]:
+            tokens.tokens_of(self.user).delete()
+        return super().save(commit)
+
+
+class ResetForm(SetPasswordForm):  # type: ignore[type-arg]
+    @transaction.atomic
+    def save(self, commit: bool = True) -> Any:
+        tokens.tokens_of(self.user).delete()
+        return super().save(commit)
+
+
 class ChangePassword(SuccessMessageMixin, views.PasswordChangeView):  # type: ignore[type-arg]
     template_name = TEMPLATE
+    form_class = ChangeForm
     success_url = reverse_lazy("projects")
     success_message = "Your password is changed."
     extra_context = {"heading": "Change your password", "button": "Change password"}
@@ -66,11 +98,16 @@ class ChangePassword(SuccessMessageMixin, views.PasswordChangeView):  # type: ig
 
 class ResetPassword(views.PasswordResetConfirmView):
     template_name = TEMPLATE
+    form_class = ResetForm
     token_generator = accounts.reset_tokens
     success_url = reverse_lazy("home")
     post_reset_login = True
     post_reset_login_backend = BACKEND
-    extra_context = {"heading": "Choose a password", "button": "Set password"}
+    extra_context = {
+        "heading": "Choose a password",
+        "button": "Set password",
+        "hint": "This ends the account's other logins, and revokes its API tokens.",
+    }
 
 
 urlpatterns = [

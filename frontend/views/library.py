@@ -1,16 +1,14 @@
-"""A project's replays: finding them, downloading one, and asking for the next list."""
-
-from io import BytesIO
+"""A project's replays: finding them, and asking for the next list."""
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import FileResponse, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST, require_safe
 
 from annotations.models import Replay
-from annotations.services import access, files, library, queue
+from annotations.services import access, library, queue
 from frontend.requests import person
 from frontend.views.guide import news_of_guide
 from frontend.views.uploads import upload_status
@@ -62,13 +60,6 @@ def replay_library(request: HttpRequest, project_id: int) -> HttpResponse:
     return render(request, "library/library.html", context)
 
 
-@require_safe
-def replay_file(request: HttpRequest, replay_id: int) -> FileResponse:
-    replay = access.replay_for(request.user, replay_id)
-    content = BytesIO(files.read(replay.sha256))
-    return FileResponse(content, as_attachment=True, filename=files.download_name(replay))
-
-
 @require_POST
 def next_list(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access.project_for(request.user, project_id)
@@ -83,5 +74,4 @@ def next_list(request: HttpRequest, project_id: int) -> HttpResponse:
 urlpatterns = [
     path("projects/<int:project_id>/", replay_library, name="library"),
     path("projects/<int:project_id>/next/", next_list, name="next-list"),
-    path("replays/<int:replay_id>/file/", replay_file, name="replay-file"),
 ]

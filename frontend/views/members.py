@@ -45,7 +45,8 @@ def _change(request: HttpRequest, project: Project) -> tuple[str, str] | None:
         return None
     membership = members.membership_in(project, number(request.POST, "user"))
     if action == "reset":
-        about = f"Send this link to {membership.user}. It sets a new password, once, within 3 days."
+        about = f"Send this link to {membership.user}. It works once, for 3 days, to set a new"
+        about += " password, which also revokes their API tokens."
         return about, accounts.reset_path_by(request.user, membership.user)
     if action == "remove":
         members.remove(membership=membership)

@@ -27,6 +27,7 @@ DAY = click.DateTime(["%Y-%m-%d"])
 @click.option(
     "--guide", type=click.IntRange(1, 10**6), metavar="N", help="Only work under guide N."
 )
+@click.option("--hide-names", is_flag=True, help="Number the annotators.")
 def command(
     file: Path | None,
     project: str,
@@ -35,6 +36,7 @@ def command(
     since: datetime | None,
     until: datetime | None,
     guide: int | None,
+    hide_names: bool,
 ) -> None:
     """Report Fleiss' kappa and other measures of agreement.
 
@@ -49,7 +51,11 @@ def command(
     from annotations.formats.sheets import csv_lines
 
     filters = Filters(
-        annotator, since.date() if since else None, until.date() if until else None, guide
+        annotator,
+        since.date() if since else None,
+        until.date() if until else None,
+        guide,
+        hide_names,
     )
     report = _of_file(file, filters) if file else _of_project(project, filters)
     if format == "csv":

@@ -2,7 +2,7 @@
 
 import socket
 import sys
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 
 import click
 
@@ -43,6 +43,8 @@ def command(host: str, port: int, threads: int, no_worker: bool) -> None:
     server = web.server(listener, threads)
     with nullcontext() if no_worker else embedded.worker():
         address = web.address(listener)
+        with suppress(OSError):  # A full disk must not stop the start.
+            settings.ADDRESS_FILE.write_text(address, encoding="utf-8")
         click.echo(f"Labelr is running at {address}/")
         if not web.is_local(listener) and not settings.PUBLIC_URL:
             nearby = f"http://{socket.gethostname()}:{listener.getsockname()[1]}/"

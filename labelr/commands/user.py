@@ -64,11 +64,17 @@ def _strong(password: str) -> str:
 @command.command()
 @click.argument("name")
 def reset(name: str) -> None:
-    """Print a link that sets the account's password, once."""
+    """Print a link that sets the account's password, once, and so revokes its API tokens."""
     boot.start()
     from django.conf import settings
 
     from annotations.services import accounts
 
-    origin = settings.PUBLIC_URL or "http://127.0.0.1:8000"
-    click.echo(origin + accounts.reset_path(accounts.user_named(name)))
+    path, origin = accounts.reset_path(accounts.user_named(name)), settings.PUBLIC_URL
+    if not origin and settings.ADDRESS_FILE.exists():
+        origin = settings.ADDRESS_FILE.read_text(encoding="utf-8")
+    if not origin:
+        click.echo(
+            "Start `labelr serve`, and open this after the address that it prints:", err=True
+        )
+    click.echo(origin + path)

@@ -189,3 +189,25 @@ def test_a_figure_names_its_axis_and_its_whiskers(get, project, disputed, teamma
         for author, cut in ((teammate, 5), (colleague, 5 + seed)):
             factories.submitted(stored, author, [(0, cut, "TRAIN"), (cut, stored.length, "MINE")])
     assert ">Kappa, with 95% intervals<" in figure()
+
+
+def test_names_can_be_hidden_in_charts_downloads_and_places(
+    api, project, replay, owner, teammate, colleague
+):
+    row = replay.lists.first()
+    for user, label in ((teammate, "MOVE"), (owner, "MOVE"), (colleague, "MINE")):
+        factories.submitted(row, user, [(0, 4, "TRAIN"), (4, row.length, label)])
+    client, query = api(owner), {"hide_names": 1, "annotator": ["teammate", "colleague"]}
+    page = client.get(reverse("agreement", args=[project.id]), query)
+    pairs = page.context["figures"].by_pair()
+    assert pairs.rows == ["Annotator 1", "Annotator 3"]
+    texts = [pairs.svg()] + [
+        client.get(reverse(name, args=[project.id]), query).getvalue().decode()
+        for name in ("api:agreement", "api:agreement-csv", "api:agreement-places")
+    ]
+    for text in texts:
+        assert "Annotator 3" in text
+        assert "teammate" not in text
+        assert "colleague" not in text
+    [shown] = client.get(pairs.link(0, 1)).context["lists"]
+    assert shown["people"] == pairs.rows

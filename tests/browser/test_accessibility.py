@@ -23,7 +23,6 @@ NOT_PAGES = {
     "logout",
     "metrics",
     "next-list",
-    "replay-file",
     "uploads",
 }
 ROUTES = {route.name: route for route in urlpatterns if isinstance(route, URLPattern)}

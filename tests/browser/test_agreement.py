@@ -5,6 +5,8 @@ from xml.etree.ElementTree import parse
 
 from playwright.sync_api import expect
 
+from tests.jobs import run_queued
+
 
 def test_from_an_import_to_the_dispute(visit, owner, project, stored_list):
     sha, end = stored_list.replay.sha256, stored_list.length
@@ -18,9 +20,14 @@ def test_from_an_import_to_the_dispute(visit, owner, project, stored_list):
     file = {"name": "round.csv", "mimeType": "text/csv", "buffer": text.encode("utf-8-sig")}
     page.get_by_label("File of annotations").set_input_files(file)
     page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.locator("#outcome")).to_contain_text("Waiting for its turn")
+    run_queued("imports")
     expect(page.locator("#outcome")).to_contain_text("row 3")
+    page.get_by_label("File of annotations").set_input_files(file)
     page.get_by_role("checkbox", name="Create labels").check()
     page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.locator("#outcome")).to_contain_text("Waiting for its turn")
+    run_queued("imports")
     expect(page.locator("#outcome")).to_contain_text("Imported submissions: 2")
     with page.expect_download() as export:
         page.get_by_role("button", name="Download").click()

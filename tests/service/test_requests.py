@@ -57,7 +57,7 @@ def test_a_crash_has_that_shape_too(api, owner, monkeypatch, raised, expected):
         (b"{", 400),
         (b"\xff", 400),
         (b'{"name": "a", "x": ' + b"[" * 33 + b"]" * 33 + b"}", 400),
-        (b'{"name": "a", "x": ' + b"[" * 30 + b"]" * 30 + b"}", 201),
+        (b'{"name": "a", "id": ' + b"[" * 30 + b"]" * 30 + b"}", 201),
         (b"[" * 200_000, 400),
         (b'{"name": "a", "x": NaN}', 400),
         (b'{"name": "a", "x": 1e999}', 400),

@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from annotations.models import Invitation
-from annotations.services import accounts, members
+from annotations.services import accounts, members, tokens
 from tests.factories import PASSWORD, member
 
 pytestmark = pytest.mark.django_db
@@ -143,3 +143,21 @@ def test_a_link_that_others_cannot_open_says_so(api, project, owner, settings, h
     page = api(owner).post(f"/projects/{project.id}/settings/members/", form, HTTP_HOST=host).text
     assert f"http://{host}/join/" in page
     assert ("only on this computer" in page) == warned
+
+
+def test_a_new_password_ends_the_accounts_tokens(api, teammate, colleague):
+    def usable(secret):
+        return api().get("/api/v1/me/", headers={"Authorization": f"Token {secret}"}).status_code
+
+    own, others = (tokens.create(user=user, name="Bot")[1] for user in (teammate, colleague))
+    client, same = api(), {"new_password1": PASSWORD, "new_password2": PASSWORD}
+    form = client.get(accounts.reset_path(teammate)).url
+    client.post(form, {"new_password1": "short", "new_password2": "short"})
+    assert usable(own) == 200
+    client.post(form, same)
+    assert (usable(own), usable(others)) == (401, 200)
+    client = api(colleague)
+    assert client.post("/password/", same | {"old_password": PASSWORD}).status_code == 302
+    assert usable(others) == 200
+    client.post("/password/", same | {"old_password": PASSWORD, "revoke_tokens": "on"})
+    assert usable(others) == 401

@@ -34,7 +34,12 @@ def test_user_add_and_reset(tmp_path):
     assert "exists already" in site.run("user", "add", "lead", "--project", "other").stderr
     assert "already an account" in site.run("user", "add", "ROOT", check=False).stderr
     assert "too short" in site.run("user", "add", "x", input="abc\nabc\n", check=False).stderr
-    assert "/password/" in site.run("user", "reset", "root").stdout
+    assert site.run("user", "reset", "root").stdout.startswith("/password/")
+    with site:
+        site.serve("--no-worker")
+        link = site.run("user", "reset", "root").stdout.strip()
+        assert link.startswith(site.url)
+        assert "Set password" in site.client().get(link).text
 
 
 def test_names_print_where_the_console_has_a_narrow_encoding(tmp_path):

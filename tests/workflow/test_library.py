@@ -51,7 +51,8 @@ def test_state_is_the_teams_for_admins_and_their_own_for_annotators(
 
 def test_names_stay_text_and_outsiders_find_nothing(api, project, owner, outsider, games):
     assert "&lt;i&gt;Two" in api(owner).get(f"/projects/{project.id}/").text
-    assert found(api(outsider), q="two") == found(api(outsider), project="default") == []
+    assert found(api(outsider), q="two") == []
+    assert api(outsider).get("/api/v1/replays/?project=default").status_code == 404
 
 
 @pytest.mark.parametrize("path", ["/projects/{}/", "/projects/{}/progress/", "/api/v1/replays/"])

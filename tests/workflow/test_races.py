@@ -1,17 +1,18 @@
-"""A request that arrives in the middle of an import."""
+"""Requests that meet an import, a deletion or each other."""
 
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from datetime import timedelta
+from threading import Barrier
 
 import pytest
 from django.db import connection
 from django.utils import timezone
 
-from annotations.models import Annotation
-from annotations.services import hooks, progress, queue
+from annotations.models import Annotation, Invitation, Replay
+from annotations.services import access, accounts, hooks, progress, queue
 from annotations.services.errors import Refused
-from tests.factories import submitted
+from tests.factories import PASSWORD, submitted
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -60,3 +61,44 @@ def test_lapsing_claims_does_not_deadlock(project, claim, during_import):
 
 def test_progress_does_not_wait_for_a_writer(project, claim, during_import):
     assert during_import(claim, lambda: progress.progress_of(project), patience=5)
+
+
+@pytest.mark.parametrize("rival", ["ada", "ADA"])
+def test_of_two_sign_ups_with_one_name_one_is_asked_for_another(rival, api, project, monkeypatch):
+    both_checked, accept = Barrier(2, timeout=60), accounts.accept
+
+    def together(**arguments):
+        both_checked.wait()
+        return accept(**arguments)
+
+    def sign_up(name, path):
+        try:
+            form = {"username": name, "password1": PASSWORD, "password2": PASSWORD}
+            return api().post(path, form)
+        finally:
+            connection.close()
+
+    monkeypatch.setattr(accounts, "accept", together)
+    paths = [accounts.invite(project=project, role="annotator") for _ in range(2)]
+    with ThreadPoolExecutor(2) as pool:
+        lost, won = sorted(pool.map(sign_up, ["ada", rival], paths), key=lambda r: r.status_code)
+    assert "already an account" in lost.text
+    assert (won.status_code, project.memberships.count(), Invitation.objects.count()) == (302, 1, 1)
+
+
+@pytest.mark.parametrize(
+    ("method", "url"),
+    [("get", "/lists/{}/"), ("get", "/api/v1/lists/{}/"), ("post", "/api/v1/lists/{}/annotation/")],
+)
+def test_a_deletion_under_a_request_is_no_server_error(
+    method, url, api, replay, teammate, monkeypatch
+):
+    def found_then_deleted(*arguments, **options):
+        found = list_for(*arguments, **options)
+        Replay.objects.all().delete()
+        return found
+
+    list_for = access.list_for
+    monkeypatch.setattr(access, "list_for", found_then_deleted)
+    answer = getattr(api(teammate), method)(url.format(replay.lists.first().id))
+    assert (answer.status_code, "same moment" in answer.text) == (409, True)

@@ -36,7 +36,7 @@ def test_an_upload_becomes_lists_and_its_file_comes_back(api, project, owner):
     listed = client.get(f"/api/v1/lists/{replay['players'][0]['id']}/").json()
     raw = client.get(f"/api/v1/lists/{listed['id']}/?raw=true").json()
     assert len(raw["actions"]) == listed["raw_length"] > len(listed["actions"]) == listed["length"]
-    download = client.get(f"/replays/{replay['id']}/file/")
+    download = client.get(f"/api/v1/replays/{replay['id']}/file/")
     assert download.getvalue() == game_bytes()
     assert "Partie%20%C3%A9.SC2Replay" in download["Content-Disposition"]
     assert not default_storage.exists(Job.objects.get(id=job["id"]).payload["file"])
@@ -140,3 +140,5 @@ def test_retry_is_offered_only_while_the_upload_is_kept(api, project, owner):
     page = client.get("/jobs/").text
     assert re.findall(r'name="retry" value="(\d+)"', page) == [str(fresh)]
     assert page.count("Upload it again") == 4
+    bad = Job.objects.get(title="bad.SC2Replay")
+    assert client.post(f"/api/v1/jobs/{bad.id}/retry/").json()["error"]["code"] == "upload_gone"

@@ -76,6 +76,8 @@ def cancel(*, job: Job) -> Job:
 
 @transaction.atomic
 def retry(*, job: Job) -> Job:
+    if job.upload_gone and job.state in (Job.State.FAILED, Job.State.CANCELLED):
+        raise Conflict("upload_gone", "This upload is no longer kept. Upload the file again.")
     changed = Job.objects.filter(
         pk=job.pk, state__in=(Job.State.FAILED, Job.State.CANCELLED)
     ).update(

@@ -1,0 +1,101 @@
+"""Who has done what in a project. For admins."""
+
+from typing import Any
+
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotations.api.base import View, answering
+from annotations.services import progress
+
+
+class PersonProgressSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    submitted = serializers.IntegerField()
+    drafts = serializers.IntegerField()
+    assigned = serializers.IntegerField()
+    skipped = serializers.IntegerField()
+    minutes_per_list = serializers.FloatField(allow_null=True)
+    last_active = serializers.DateTimeField(allow_null=True)
+
+
+@answering({"lists": 40, "finished": 12, "begun": 3, "gold": 2, "people": []})
+class ProgressSerializer(serializers.Serializer[Any]):
+    lists = serializers.IntegerField()
+    finished = serializers.IntegerField()
+    begun = serializers.IntegerField()
+    gold = serializers.IntegerField()
+    people = PersonProgressSerializer(many=True)
+
+
+@answering({"list": 7, "annotator": "annotator-1", "reason": "Not a real game"})
+class SkipSerializer(serializers.Serializer[Any]):
+    list = serializers.IntegerField(source="stored_list_id")
+    annotator = serializers.CharField(source="author.username")
+    reason = serializers.CharField(source="skip_reason")
+
+
+@answering(
+    {
+        "list": 7,
+        "annotator": "annotator-1",
+        "created_at": "2026-05-04T10:00:00Z",
+        "started_from": "rules",
+        "guide_version": 2,
+        "gold_check": False,
+        "corrections": 14,
+        "active_seconds": 310.5,
+        "comments": [{"action": 40, "text": "Is this scouting?"}],
+    }
+)
+class SubmittedSerializer(serializers.Serializer[Any]):
+    comments = serializers.ListField(child=serializers.DictField())
+    list = serializers.IntegerField(source="stored_list_id")
+    annotator = serializers.CharField(source="author.username")
+    created_at = serializers.DateTimeField()
+    started_from = serializers.CharField()
+    guide_version = serializers.IntegerField(allow_null=True)
+    gold_check = serializers.BooleanField()
+    corrections = serializers.IntegerField(
+        allow_null=True, help_text="Segments that differ from the pre-label."
+    )
+    active_seconds = serializers.FloatField(allow_null=True)
+
+
+@extend_schema(tags=["projects"])
+class Progress(View):
+    serializer_class = ProgressSerializer
+
+    def get(self, request: Request, project_id: int) -> Response:
+        """How far annotation has come, in all and by person. For admins."""
+        return self.show(progress.progress_of(self.project(admin=True)))
+
+
+@extend_schema(tags=["projects"])
+class Skips(View):
+    serializer_class = SkipSerializer
+
+    @extend_schema(responses=SkipSerializer(many=True))
+    def get(self, request: Request, project_id: int) -> Response:
+        """The lists that people skipped, and why. For admins."""
+        return self.page_of(progress.skips(self.project(admin=True)))
+
+
+@extend_schema(tags=["projects"])
+class Submissions(View):
+    serializer_class = SubmittedSerializer
+
+    @extend_schema(responses=SubmittedSerializer(many=True))
+    def get(self, request: Request, project_id: int) -> Response:
+        """Who submitted what, the newest first, with comments but no labels. For admins."""
+        return self.page_of(progress.recent_submissions(self.project(admin=True)))
+
+
+urlpatterns = [
+    path("projects/<int:project_id>/progress/", Progress.as_view(), name="progress"),
+    path("projects/<int:project_id>/skips/", Skips.as_view(), name="skips"),
+    path("projects/<int:project_id>/submissions/", Submissions.as_view(), name="submissions"),
+]

@@ -1,0 +1,72 @@
+"""What a newcomer to the API gets wrong, and what the pages show that they would look for."""
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from annotations.models import Job
+from annotations.services import accounts, queue
+from tests.factories import submitted
+from tests.jobs import run_queued
+
+
+def message(answer):
+    assert answer.status_code == 400
+    return answer.json()["error"]["message"]
+
+
+@pytest.mark.parametrize(
+    ("path", "words"),
+    [
+        ("projects/{}/export/?hide-names=1", "hide-names: This is not one of: format"),
+        ("projects/{}/export/?include=gold,submissions", "not one of: submissions, gold"),
+        ("projects/{}/agreement/?guide_version=1", "guide_version: "),
+        ("projects/{}/agreement/?guide=1&guide=2", "guide: Send only one"),
+        ("replays/?leage=Gold", "leage: "),
+        ("jobs/?status=done", "status: "),
+    ],
+)
+def test_a_mistyped_parameter_is_not_passed_over(path, words, api, project, owner):
+    assert words in message(api(owner).get(f"/api/v1/{path.format(project.id)}"))
+
+
+def test_a_mistyped_body_is_not_passed_over(api, project, owner):
+    client, url = api(owner), f"/api/v1/projects/{project.id}/"
+    assert "blind_percnt: " in message(client.patch(url, {"blind_percnt": 5}, format="json"))
+    as_curl_sends_it = {"content_type": "application/x-www-form-urlencoded"}
+    assert "Content-Type" in message(client.patch(url, '{"blind_percent": 5}', **as_curl_sends_it))
+    changed = client.get(url).json() | {"blind_percent": 5}
+    assert client.patch(url, changed, format="json").json() == changed
+
+
+@pytest.mark.parametrize("path", ["replays", "predict"])
+def test_a_second_file_is_not_dropped(path, api, owner):
+    files = [SimpleUploadedFile(f"{name}.SC2Replay", b"x") for name in "ab"]
+    assert "one" in message(api(owner).post(f"/api/v1/{path}/", {"replay": files}))
+    assert not Job.objects.exists()
+
+
+def test_a_project_is_made_with_its_settings_and_named_either_way(api, db):
+    client = api(admin := accounts.create_user(name="root", password=None, site_admin=True))
+    made = client.post("/api/v1/projects/", {"name": "study", "blind_percent": 20}).json()
+    assert (made["blind_percent"], made["annotators_create_labels"]) == (20, True)
+    me = {"user": admin.id, "name": "root", "site_admin": True, "admin_of": [made["id"]]}
+    assert client.get("/api/v1/me/").json() == me
+    assert client.post(f"/api/v1/projects/{made['id']}/sample/").status_code == 202
+    run_queued("imports")
+    answers = [client.get("/api/v1/replays/", {"project": p}) for p in ("study", made["id"], "no")]
+    assert [one.json().get("count") for one in answers] == [1, 1, None]
+
+
+def test_admins_see_the_teams_work_and_annotators_their_own(api, project, replay, owner, teammate):
+    def states(user):
+        shown = api(user).get(f"/api/v1/replays/{replay.id}/").json()
+        assert api(user).get("/api/v1/replays/").json()["results"] == [shown]
+        first = shown["players"][0]
+        return shown["state"], first["your_state"], first["submitted"], first["has_gold"]
+
+    queue.next_annotation(project=project, user=teammate)
+    submitted(replay.lists.first(), teammate, comments=[{"action": 1, "text": "Why?"}])
+    assert states(owner) == ("started", None, 1, False)
+    assert states(teammate) == (None, "submitted", None, None)
+    [row] = api(owner).get(f"/api/v1/projects/{project.id}/submissions/").json()["results"]
+    assert (row["annotator"], row["comments"][0]["text"]) == ("teammate", "Why?")
