@@ -64,6 +64,10 @@ def measure() -> None:
 
         return run
 
+    def start() -> None:
+        agreement.forget()
+        agreement.warm_up()
+
     def submit() -> None:
         again = project.submissions.last()
         again.pk = None
@@ -79,6 +83,8 @@ def measure() -> None:
     for title, ms in {
         "statsmodels, list by list": slow,
         "page, with nothing remembered": cpu_ms(get("agreement"), agreement.forget),
+        "counting as the server starts": cpu_ms(agreement.warm_up, agreement.forget),
+        "page, first after that": cpu_ms(get("agreement"), start),
         "page, after a submission": cpu_ms(get("agreement"), submit),
         "page, again": cpu_ms(get("agreement")),
         "API, after a submission": cpu_ms(get("api:agreement"), submit),

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 # Where semicolons separate cells, a spreadsheet also starts one in the middle of ours.
 _CELL, _FORMULA = r"(^|[;\t\r\n])", r"(?=['\s\"]{0,300}[=+\-@＝＋－＠])"
@@ -14,6 +15,7 @@ class _Echo:
         return line
 
 
+@lru_cache(maxsize=256)
 def guard(text: str) -> str:
     """Put an apostrophe before what would be read as a formula."""
     return _UNSAFE.sub(r"\1'", text)

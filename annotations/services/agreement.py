@@ -25,6 +25,7 @@ from annotations.services.tally import batches
 
 REMEMBERED_PROJECTS = 3
 MOST_SPARE_COUNTS = 10_000
+MOST_AT_START = 30_000  # Submissions: about a second's work.
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,13 @@ def report(project: Project, filters: Filters) -> Report:
 
 def rounds(project: Project, filters: Filters) -> list[Round]:
     return _rounds(_now(project), replace(filters, guide_version=None))
+
+
+def warm_up() -> None:
+    """Count the project that was last worked in now, so that its first report need not."""
+    last = Submission.objects.select_related("project").last()
+    if last and last.project.submissions.count() <= MOST_AT_START:
+        report(last.project, Filters())
 
 
 def forget() -> None:

@@ -29,18 +29,19 @@ from annotations.services.labels import LabelSet
 SUBMISSIONS, PREDICTIONS, IMPORTED, UNLABELLED = "submissions", "predictions", "machine", "lists"
 STORED = {SUBMISSIONS: SUBMISSION, GOLD: GOLD, IMPORTED: MACHINE}
 BATCH = 25
+TABLE_BATCH = 500  # A table's rows hold no action lists.
 T = TypeVar("T")
 
 
 def _in_batches(
-    stored_lists: QuerySet[StoredList], read: Callable[[list[StoredList]], Iterable[T]]
+    stored_lists: QuerySet[StoredList], read: Callable[[list[StoredList]], Iterable[T]], size: int
 ) -> Iterator[T]:
     """No cursor stays open in between, so a slow download holds up nobody.
 
     A batch is read again if a list was deleted under it, so each list is whole or absent.
     """
     last = 0
-    while batch := list(stored_lists.filter(id__gt=last).order_by("id")[:BATCH]):
+    while batch := list(stored_lists.filter(id__gt=last).order_by("id")[:size]):
         left = StoredList.objects.filter(id__in=[row.id for row in batch])
         try:
             items = list(read(batch))
@@ -66,7 +67,7 @@ class Source:
 
     def table(self, table: export_tables.Table) -> Iterator[Sequence[object]]:
         yield ["replay", "player", "list_hash", "player_name", *table.columns]
-        for row, values in _in_batches(self.lists, table.rows):
+        for row, values in _in_batches(self.lists, table.rows, TABLE_BATCH):
             yield [row.replay.sha256, row.player, row.list_hash, self._player(row), *values]
 
     def _stored(self, include: Collection[str]) -> QuerySet[Submission]:
@@ -122,7 +123,7 @@ class Source:
             if self.user:
                 blindness.record_model_sightings(self.user, models)
 
-        return _in_batches(wanted, read)
+        return _in_batches(wanted, read, BATCH)
 
     def _work(
         self, stored: QuerySet[Submission], batch: list[StoredList], hidden: set[str]

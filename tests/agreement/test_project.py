@@ -13,6 +13,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from statsmodels.stats.inter_rater import fleiss_kappa
 
+from annotations.agreement import Filters
 from annotations.models import Sighting
 from annotations.replays import describe
 from annotations.services import agreement, blindness, labels, lists, projects
@@ -211,3 +212,13 @@ def test_names_can_be_hidden_in_charts_downloads_and_places(
         assert "colleague" not in text
     [shown] = client.get(pairs.link(0, 1)).context["lists"]
     assert shown["people"] == pairs.rows
+
+
+def test_a_server_counts_its_last_project_as_it_starts(project, replay, teammate, colleague):
+    agreement.warm_up()
+    for user in (teammate, colleague):
+        factories.submitted(replay.lists.first(), user)
+    agreement.warm_up()
+    with CaptureQueriesContext(connection) as queries:
+        assert agreement.report(project, Filters()).headline.list_count == 1
+    assert not any("spans" in query["sql"] for query in queries)
