@@ -13,6 +13,7 @@ from annotations.services import working
 ROLES = ["order", "select", "hotkey"]
 # For these the name says little: what matters is who was sent, and at what sort of thing.
 AIMED = [Kind.RIGHT_CLICK, Kind.ATTACK, Kind.MOVE, Kind.RALLY]
+MARGIN, LARGEST_MAP = 8, 256
 SIZES = {
     UnitClass.MINERAL: 2,
     UnitClass.GEYSER: 3,
@@ -31,8 +32,7 @@ def script_text(data: dict[str, Any]) -> SafeString:
 def action_columns(actions: ActionList) -> dict[str, Any]:
     """See `Columns` in static/editor/state/actions.js."""
     clean = actions.clean
-    texts: dict[str, int] = {}
-    text = [texts.setdefault(line, len(texts)) for line in actions.texts()]
+    texts, text = actions.text_table()
     role = (clean.kind == Kind.SELECT) + 2 * (clean.kind == Kind.HOTKEY_ASSIGN)
     # Only an order shows its selection apart from its text.
     used, selection = np.unique(clean.selection * (role == 0), return_inverse=True)
@@ -40,7 +40,7 @@ def action_columns(actions: ActionList) -> dict[str, Any]:
         "loops_per_second": actions.loops_per_second,
         "loop": clean.loop,
         "text": text,
-        "texts": list(texts),
+        "texts": texts,
         "selection": selection,
         "selections": [describe(actions.selections[index]) for index in used.tolist()],
         "likeness": _likeness(actions),
@@ -77,26 +77,37 @@ def _likeness(actions: ActionList) -> NDArray[np.intp]:
     return np.unique(codes, return_inverse=True)[1]
 
 
-def map_of(game: Game, number: int) -> dict[str, Any]:
-    """The map's size, and its buildings and resources as [x, y, size, side, begun, died]."""
+def map_of(game: Game, number: int, actions: ActionList) -> dict[str, Any]:
+    """See `MapData` in static/editor/view/minimap.js."""
+    things = _things(game, number)
+    ordered = np.column_stack((actions.clean.x, actions.clean.y))[~np.isnan(actions.clean.x)]
+    places = np.vstack((ordered, np.reshape([thing[:2] for thing in things], (-1, 2))))
+    # A map's size includes a wide border that nobody can reach, so show the part that was used.
+    if len(places) and (game.tracker is not None or not all(game.map_size)):
+        extent = np.column_stack((places.min(0) - MARGIN, places.max(0) + MARGIN)).tolist()
+    else:
+        extent = [[0, size or LARGEST_MAP] for size in game.map_size]
+    return {"extent": extent, "things": things}
+
+
+def _things(game: Game, number: int) -> list[list[Any]]:
+    """Buildings and resources, as [x, y, size, side, begun, died]."""
     team = game.player(number).team
     sides = {player.number: "ally" if player.team == team else "enemy" for player in game.players}
     sides[number] = "own"
     if game.tracker is None:
-        things = [
+        return [
             [x, y, size, sides[player.number], loop, -1]
             for player in game.players
             for x, y, size, loop in _placed(player.actions)
         ]
-    else:
-        units = game.tracker.units
-        shown = np.isin(units.unit_class, list(SIZES))
-        columns = (units.x, units.y, units.unit_class, units.owner, units.begun, units.died)
-        things = [
-            [x, y, SIZES[sort], sides.get(owner, "neutral"), begun, died]
-            for x, y, sort, owner, begun, died in np.column_stack(columns)[shown].tolist()
-        ]
-    return {"size": game.map_size, "things": things, "complete": game.tracker is not None}
+    units = game.tracker.units
+    shown = np.isin(units.unit_class, list(SIZES))
+    columns = (units.x, units.y, units.unit_class, units.owner, units.begun, units.died)
+    return [
+        [x, y, SIZES[sort], sides.get(owner, "neutral"), begun, died]
+        for x, y, sort, owner, begun, died in np.column_stack(columns)[shown].tolist()
+    ]
 
 
 def _placed(actions: ActionList) -> list[list[float]]:

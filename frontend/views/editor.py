@@ -44,6 +44,7 @@ def _page(
     disputes: Sequence[tuple[int, int]] = (),
 ) -> HttpResponse:
     project, stored_list = annotation.project, annotation.stored_list
+    actions = lists.actions_of(stored_list)
     game = Game.from_bytes(stored_list.replay.data.content)
     if game.tracker is None:  # The map is then drawn from every player's actions.
         game = lists.game_of(stored_list.replay)
@@ -53,8 +54,8 @@ def _page(
         "segments": editor_data.segment_columns(annotation.segments),
         "sides": PastSubmissionSerializer(sides, many=True).data,
         "disputes": disputes,
-        "actions": editor_data.action_columns(lists.actions_of(stored_list)),
-        "map": editor_data.map_of(game, stored_list.player),
+        "actions": editor_data.action_columns(actions),
+        "map": editor_data.map_of(game, stored_list.player, actions),
         "at": number(request.GET, "at") if "at" in request.GET else None,
         "urls": {
             "annotation": reverse("api:annotation", args=[annotation.id]),

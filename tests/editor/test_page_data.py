@@ -22,7 +22,8 @@ def test_each_player_sees_the_others_buildings_as_the_enemys(tracked):
     game = game if tracked else replace(game, tracker=None)
 
     def places(number, side):
-        return [thing[:2] for thing in map_of(game, number)["things"] if thing[3] == side]
+        things = map_of(game, number, game.player(number).actions)["things"]
+        return [thing[:2] for thing in things if thing[3] == side]
 
     assert places(1, "own") == places(2, "enemy") != []
     assert places(2, "own") == places(1, "enemy") != places(1, "own")
@@ -39,7 +40,9 @@ def test_games_of_every_version_give_data_that_a_browser_can_parse():
         for player in game.players[:2]:
             if len(player.actions):
                 columns = action_columns(player.actions)
-                assert "null" not in script_text(columns | map_of(game, player.number))
+                assert "null" not in script_text(
+                    columns | map_of(game, player.number, player.actions)
+                )
                 assert [columns["texts"][i] for i in columns["text"]] == player.actions.texts()
                 shown += 1
     assert shown

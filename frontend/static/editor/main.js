@@ -5,6 +5,7 @@ import { Controls } from "./view/controls.js";
 import { Dialogs } from "./view/dialogs.js";
 import { byId } from "./view/dom.js";
 import { Finder } from "./view/finder.js";
+import { listKeys } from "./view/help.js";
 import { List } from "./view/list.js";
 import { Minimap } from "./view/minimap.js";
 import { Page } from "./view/page.js";
@@ -19,18 +20,18 @@ const saving = new Saving(page);
 const finder = new Finder(page, list);
 const { saver } = saving;
 const dialogs = new Dialogs(page, saver);
-new Controls(page, list, commandsFor({ page, list, finder, dialogs, saver }));
+const commands = commandsFor({ page, list, finder, dialogs, saver });
+new Controls(page, list, commands);
+listKeys(commands, page.adjudicating);
 listenToPointer(page, list);
 page.views = [list, new Timeline(page, list), new Minimap(page), new Panel(page), finder, saving];
 
-const place = page.data.at ?? saving.backups.place;
-if (place !== null) page.editor.moveTo(place);
-else if (page.review.openDisputes().length) page.editor.moveTo(page.review.openDisputes()[0][0]);
+const [firstDispute] = page.review.openDisputes();
+page.editor.moveTo(page.data.at ?? saving.backups.place ?? firstDispute?.[0] ?? 0);
 if (!page.draft.segments.length && !page.adjudicating) {
   page.message = "Move down to a segment's last action, then press its label's key.";
 }
 list.reveal(4);
 list.element.focus();
-void saving.recover();
+saving.recover();
 page.paint();
-performance.mark("editor-open");

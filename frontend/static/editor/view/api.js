@@ -18,20 +18,19 @@ export const csrfToken = () => /(?:^|; )csrftoken=([^;]*)/.exec(document.cookie)
  */
 export async function call(method, url, content) {
   const body = content && new Blob([JSON.stringify(content)], { type: "application/json" });
-  let response, answer;
-  try {
-    response = await fetch(url, {
-      method,
-      body,
-      headers: { "X-CSRFToken": csrfToken() },
-      keepalive: body && body.size < KEEPALIVE_BYTES,
-      signal: AbortSignal.timeout(TIMEOUT_MS),
-    });
-    answer = await response.json();
-  } catch {
-    throw new Failure(0, "The server cannot be reached. Check the connection, then try again.");
+  const response = await fetch(url, {
+    method,
+    body,
+    headers: { "X-CSRFToken": csrfToken() },
+    keepalive: body && body.size < KEEPALIVE_BYTES,
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  }).catch(() => null);
+  // What a proxy answers by itself is not JSON.
+  const answer = await response?.json().catch(() => null);
+  if (response && !response.ok) {
+    const message = answer?.error?.message ?? `The server answered ${response.status}.`;
+    throw new Failure(response.status, message);
   }
-  if (response.ok) return answer;
-  const message = answer?.error?.message ?? `The server answered ${response.status}.`;
-  throw new Failure(response.status, message);
+  if (answer) return answer;
+  throw new Failure(0, "The server cannot be reached. Check the connection, then try again.");
 }

@@ -14,6 +14,9 @@ export class Backups {
     this.prefix = `labelr:${FORMAT}:${id}:${list_hash}:`;
     // Each tab has a key of its own, so that two tabs never replace each other's backup.
     this.key = `${this.prefix}edits:${Date.now()}:${Math.random()}`;
+    const keys = this.#try(() => Object.keys(localStorage)) ?? [];
+    /** The keys of what other tabs had left when this one opened, oldest first. */
+    this.leftBehind = keys.filter((key) => key.startsWith(`${this.prefix}edits:`)).sort();
   }
 
   /** @param {Backup | null} backup */
@@ -22,16 +25,14 @@ export class Backups {
   }
 
   /**
-   * What other tabs left, oldest first.
-   * @returns {{ backup: Backup, forget: () => void }[]}
+   * Hand over the oldest that was left behind, and remove it once this tab's backup holds it.
+   * @param {(backup: Backup) => void} use
    */
-  leftBehind() {
-    const keys = this.#try(() => Object.keys(localStorage)) ?? [];
-    return keys
-      .filter((key) => key.startsWith(`${this.prefix}edits:`) && key !== this.key)
-      .sort()
-      .map((key) => ({ backup: this.#read(key), forget: () => void this.#store(key, null) }))
-      .filter(({ backup }) => backup);
+  takeUp(use) {
+    const key = this.leftBehind.shift() ?? "";
+    const backup = this.#read(key);
+    if (backup) use(backup);
+    if (this.working) this.#store(key, null);
   }
 
   /** @returns {number | null} Where the cursor was when the list was last left unfinished. */

@@ -9,7 +9,7 @@ import { button, byId, coloured, Keyed, make } from "./dom.js";
 
 /** @typedef {{ range: Range, classes: string, name: string, note: string, colour: string, side?: number }} Look */
 
-export const UNSURE = 0.8;
+const UNSURE = 0.8;
 
 /** @param {number} confidence */
 export const percent = (confidence) => `${Math.floor(confidence * 100 + 1e-6)}%`;
@@ -64,7 +64,7 @@ export class Bands {
         segment.confirmed ? "confirmed" : "proposed",
         segment === editor.segment ? "current" : "",
         alike ? "similar" : "",
-        !segment.confirmed && (segment.confidence ?? Number(!disputed)) < UNSURE ? "unsure" : "",
+        !segment.confirmed && (disputed || (segment.confidence ?? 1) < UNSURE) ? "unsure" : "",
       ];
       const { name, colour } = labels.get(segment.label);
       const note = alike ? "similar" : this.#note(segment, disputed);
@@ -116,17 +116,15 @@ export class Bands {
       pick.dataset.side = String(i);
       pick.title = `Take the segments of ${side.name} here`;
       if (!side.earlier) return make("span", "", pick);
-      const close = button("quiet small", () => this.#close(i), "✕");
+      const close = button("quiet small", () => this.#close(), "✕");
       close.ariaLabel = "Stop comparing";
       return make("span", "", pick, close);
     });
     byId("lane-heads").replaceChildren(...heads);
   }
 
-  /** @param {number} index */
-  #close(index) {
-    this.page.sides.splice(index, 1);
-    this.page.matches = [];
+  #close() {
+    this.page.stopComparing();
     this.list.element.focus();
     this.page.repaint();
   }

@@ -1,22 +1,14 @@
-// Turns key presses and button clicks into commands, and lists the keys for the help dialog.
+// Turns key presses and button clicks into commands.
 
 import { keyName, ROW_KEYS } from "../state/keys.js";
-import { byId, make } from "./dom.js";
+import { byId } from "./dom.js";
+import { shownKey } from "./help.js";
 
 /** @import { Command } from "./commands.js" */
 /** @import { List } from "./list.js" */
 /** @import { Page } from "./page.js" */
 
 const MODIFIERS = ["Shift", "Control", "Alt", "AltGraph", "Meta", "CapsLock"];
-/** @type {Record<string, string>} */
-const SHOWN = {
-  ArrowDown: "↓",
-  ArrowUp: "↑",
-  ArrowLeft: "←",
-  ArrowRight: "→",
-  Escape: "Esc",
-  Delete: "Del",
-};
 
 export class Controls {
   /**
@@ -36,28 +28,35 @@ export class Controls {
     document.addEventListener("click", (event) => this.#onClick(event));
     for (const control of document.querySelectorAll("[data-command]")) {
       const { help, keys } = this.commands[control.getAttribute("data-command") ?? ""];
-      control.setAttribute("title", `${help} (${shown(keys[0])})`);
+      control.setAttribute("title", `${help} (${shownKey(keys[0])})`);
     }
-    this.#listKeys(groups);
   }
 
   /** @param {KeyboardEvent} event */
   #onKey(event) {
     const target = /** @type {HTMLElement} */ (event.target);
     if (event.defaultPrevented || MODIFIERS.includes(event.key)) return;
-    if (document.querySelector("dialog[open]") || target.closest("input, textarea")) return;
+    if (document.querySelector("dialog[open]")) return;
+    if (target.closest("input, textarea")) return this.#onKeyWhileTyping(event);
     const name = keyName(event);
     if (["Enter", "Space"].includes(name) && target.closest("button, a, summary")) return;
     if (/^(Arrow|Page|Home|End|Space)/.test(name) && target.closest("#guide")) return;
 
     const { keysFrom } = this.list;
     this.list.keysFrom = null;
-    this.page.repaint();
-    const extending = this.byKey.get(name.replace("Shift+", ""));
     const command = keysFrom === null ? this.#commandFor(name) : this.#goTo(keysFrom, name);
-    if (!command && !extending?.extends) return;
+    if (!command) return;
     event.preventDefault();
-    this.#run(command ?? /** @type {Command} */ (extending), !command);
+    this.#run(command);
+  }
+
+  /** @param {KeyboardEvent} event */
+  #onKeyWhileTyping(event) {
+    const command = (event.ctrlKey || event.metaKey) && this.byKey.get(keyName(event));
+    if (!command || !command.whileTyping) return;
+    event.preventDefault();
+    // The focus stays in the box, or the rest of the sentence would be taken for commands.
+    command.run(false);
   }
 
   /** @param {MouseEvent} event */
@@ -70,26 +69,24 @@ export class Controls {
     else this.#run(label ? this.#label(Number(label)) : this.#pick(Number(side)));
   }
 
-  /**
-   * @param {Pick<Command, "run" | "otherwise" | "margin">} command
-   * @param {boolean} extend
-   */
-  #run({ run, otherwise, margin }, extend = false) {
+  /** @param {Omit<Command, "keys" | "help">} command */
+  #run({ run, otherwise = "", margin = 0, still }) {
     const { page, list } = this;
     list.element.focus();
     page.say("");
-    if (run(extend) === false) page.say(otherwise ?? "");
-    if (margin !== undefined) list.reveal(margin);
+    if (run(false) === false) page.say(otherwise);
+    if (!still) list.reveal(margin);
     page.review.see([page.editor.cursor, page.editor.cursor + 1]);
   }
 
   /** @param {string} name */
   #commandFor(name) {
-    const { labels, sides, sideKeys } = this.page;
-    const label = labels.withKey(name);
-    const side = sideKeys.slice(0, sides.length).indexOf(name);
     if (this.byKey.has(name)) return this.byKey.get(name);
+    const move = this.byKey.get(name.replace("Shift+", ""));
+    if (move?.extends) return { ...move, run: () => move.run(true) };
+    const label = this.page.labels.withKey(name);
     if (label) return this.#label(label.id);
+    const side = this.page.sideKeys.indexOf(name);
     return side < 0 ? undefined : this.#pick(side);
   }
 
@@ -101,7 +98,7 @@ export class Controls {
 
   /** @param {number} index */
   #pick(index) {
-    return { run: () => this.page.pick(this.page.sides[index]), margin: 0 };
+    return { run: () => this.page.pick(this.page.sides[index]) };
   }
 
   /**
@@ -112,26 +109,6 @@ export class Controls {
   #goTo(first, name) {
     const action = first + ROW_KEYS.indexOf(name);
     const named = action >= first && action < this.list.visible[1];
-    return { run: () => named && this.page.editor.moveTo(action) };
-  }
-
-  /** @param {Record<string, Record<string, Command>>} groups */
-  #listKeys(groups) {
-    const own = [{ keys: ["1…0"], help: "Label the segment or range" }];
-    if (this.page.adjudicating)
-      own.push({ keys: ["Q", "W…"], help: "Pick a side, by the key above its column" });
-    const sections = Object.entries(groups).map(([heading, commands]) => {
-      const entries = [...(heading === "Edit" ? own : []), ...Object.values(commands)];
-      const lines = entries.flatMap(({ keys, help }) => [
-        make("dt", "", ...keys.slice(0, 2).map((key) => make("kbd", "", shown(key)))),
-        make("dd", "", help),
-      ]);
-      return [make("h3", "", heading), make("dl", "", ...lines)];
-    });
-    const columns = [0, 1].map((side) => sections.filter((_, i) => i % 2 === side).flat());
-    byId("keys").replaceChildren(...columns.map((column) => make("div", "", ...column)));
+    return { run: () => named && this.page.editor.moveTo(action), still: true };
   }
 }
-
-/** @param {string} key */
-const shown = (key) => SHOWN[key] ?? key.replace(/\b[a-z]$/, (letter) => letter.toUpperCase());

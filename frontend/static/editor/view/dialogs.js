@@ -1,11 +1,11 @@
-// The dialogs that talk to the server: submit, skip, a new label, and earlier submissions.
+// The dialogs that talk to the server: submit, skip, and a new label.
 
 import { Failure } from "../state/saver.js";
 import { call, csrfToken } from "./api.js";
-import { button, byId, counted, make, setText } from "./dom.js";
+import { byId, counted, make, setText } from "./dom.js";
 
 /** @import { Saver } from "../state/saver.js" */
-/** @import { Page, Submission } from "./page.js" */
+/** @import { Page } from "./page.js" */
 
 export class Dialogs {
   /**
@@ -21,14 +21,11 @@ export class Dialogs {
       dialog.addEventListener("keydown", (event) => {
         if (event.repeat && event.key === "Enter") event.preventDefault();
       });
-      dialog.addEventListener("close", () => {
-        if (!document.querySelector("dialog[open]")) byId("list").focus();
-      });
     }
     this.#handle("submit-dialog", (choice) => this.#submit(choice));
     this.#handle("skip-dialog", (_, fields) => this.#skip(fields));
     this.#handle("label-dialog", (choice, fields) => this.#createLabel(choice, fields));
-    byId("skip-reasons-offered").addEventListener("click", ({ target }) => {
+    document.getElementById("skip-reasons-offered")?.addEventListener("click", ({ target }) => {
       if (!(target instanceof HTMLButtonElement)) return;
       byId("skip-reason", HTMLInputElement).value = target.textContent ?? "";
     });
@@ -48,91 +45,40 @@ export class Dialogs {
   }
 
   askToSubmit() {
+    byId("list").focus(); // The dialog gives the focus back to where it was.
     const { editor, review, adjudicating } = this.page;
     const { segments, confirmed, unseen, unlabelled } = review.counts();
     const open = review.openDisputes().length;
     if (unlabelled) {
-      review.next();
       const left = open
         ? `${counted(open, "dispute")} to settle`
         : `${counted(unlabelled, "action")} to label`;
-      return this.page.say(`Not yet: ${left}. Here is the next.`);
+      setText(byId("unfinished-title"), `Not yet: ${left}`);
+      this.open("unfinished-dialog");
+      return;
     }
-    const rest = segments - confirmed;
     const counts = adjudicating
       ? {
           Segments: segments,
           "Disputes settled": editor.disputes.length - open,
           "Still open": open,
         }
-      : { Confirmed: confirmed, "Seen, left as is": rest - unseen, "Never looked at": unseen };
+      : {
+          Confirmed: confirmed,
+          "Seen, left as is": segments - confirmed - unseen,
+          "Never looked at": unseen,
+        };
     byId("submit-counts").replaceChildren(
       ...Object.entries(counts).map(([name, count]) =>
         make("div", "", make("dt", "", name), make("dd", "", String(count))),
       ),
     );
-    const warning = byId("submit-warning");
-    warning.hidden = adjudicating || !unseen;
-    setText(
-      warning,
-      `You never looked at ${counted(unseen, "segment")}. Submitting makes the pre-labels there your own.`,
-    );
+    const warning = adjudicating
+      ? `Later submissions opened ${counted(open, "dispute")}. Saving keeps what was agreed there before.`
+      : `You never looked at ${counted(unseen, "segment")}. Submitting makes the pre-labels there your own.`;
+    setText(byId("submit-warning"), warning);
+    byId("submit-warning").hidden = !(adjudicating ? open : unseen);
     this.open("submit-dialog");
-  }
-
-  async showHistory() {
-    const [note, items] = [byId("history-note"), byId("history")];
-    items.replaceChildren();
-    setText(note, "Loading…");
-    this.open("history-dialog");
-    try {
-      for (let number = 1, more = true; more; number++) {
-        const { results, next } = await call("GET", `${this.url}history/?page=${number}`);
-        items.append(...results.map((/** @type {Submission} */ s) => this.#historyItem(s)));
-        more = Boolean(next);
-      }
-    } catch (error) {
-      if (!(error instanceof Failure)) throw error;
-      return setText(note, error.message);
-    }
-    const some = "Restoring changes your draft only, and can be undone. It counts once you submit.";
-    setText(
-      note,
-      items.children.length ? some : "None yet. Each time you submit, it is kept here.",
-    );
-    items.querySelector("button")?.focus();
-  }
-
-  /** @param {Submission} submission */
-  #historyItem({ created_at, author, guide_version, segments, comments }) {
-    const { page } = this;
-    const dialog = byId("history-dialog", HTMLDialogElement);
-    const date = new Date(created_at);
-    const when = date.toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-    const differing = segments.filter((s) => !page.holds(page.draft.segments, s));
-    const facts = [
-      ...(page.adjudicating ? [author] : []),
-      counted(segments.length, "segment"),
-      differing.length ? `${differing.length} unlike your draft` : "same as your draft",
-      ...(guide_version ? [`guide version ${guide_version}`] : []),
-    ];
-    const view = () => {
-      const name = date.toLocaleDateString([], { month: "short", day: "numeric" });
-      page.sides = [
-        ...page.sides.filter((s) => !s.earlier),
-        { name, segments, comments, earlier: true },
-      ];
-      page.matches = differing.map(({ start }) => start);
-      dialog.close();
-      page.say(`Comparing with ${when}. The arrows here, or "." and ",", go to each difference.`);
-    };
-    const restore = () => {
-      page.editor.take([0, page.editor.length], segments);
-      dialog.close();
-      page.say(`Restored the submission of ${when}.`);
-    };
-    const about = make("div", "", when, make("div", "muted small", facts.join(" · ")));
-    return make("li", "", about, button("", view, "View"), button("", restore, "Restore"));
   }
 
   /**
@@ -150,10 +96,8 @@ export class Dialogs {
       if (dialog.ariaBusy === "true") return;
       dialog.ariaBusy = "true";
       try {
-        await act(
-          choice,
-          Object.fromEntries(new FormData(/** @type {HTMLFormElement} */ (event.target))),
-        );
+        const form = /** @type {HTMLFormElement} */ (event.target);
+        await act(choice, Object.fromEntries(new FormData(form)));
         dialog.close();
       } catch (error) {
         if (!(error instanceof Failure)) throw error;

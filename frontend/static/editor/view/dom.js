@@ -57,6 +57,22 @@ export function setText(element, text) {
 }
 
 /**
+ * Whether an input method has the key. Safari ends the composition first, but gives code 229.
+ * @param {KeyboardEvent} event
+ */
+export const composing = (event) => event.isComposing || event.keyCode === 229;
+
+/**
+ * @param {Element} element
+ * @param {string} name
+ * @param {string | undefined} value
+ */
+export function setAttribute(element, name, value) {
+  if (value === undefined) element.removeAttribute(name);
+  else if (element.getAttribute(name) !== value) element.setAttribute(name, value);
+}
+
+/**
  * @param {number} count
  * @param {string} noun
  */

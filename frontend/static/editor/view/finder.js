@@ -1,7 +1,7 @@
 // The search box: words find rows as you type, and a time or a number goes there.
 
 import { search } from "../state/search.js";
-import { byId, setText } from "./dom.js";
+import { byId, composing, setText } from "./dom.js";
 
 /** @import { List } from "./list.js" */
 /** @import { Page } from "./page.js" */
@@ -26,6 +26,7 @@ export class Finder {
       list.element.focus();
     });
     this.input.addEventListener("keydown", (event) => {
+      if (composing(event)) return;
       const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
       if (step) this.step(step);
       else if (event.key === "Escape") {

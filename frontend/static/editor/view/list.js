@@ -2,10 +2,11 @@
 
 import { clock } from "../state/actions.js";
 import { ROW_KEYS } from "../state/keys.js";
+import { textsOf } from "../state/patches.js";
 import { bisect, segmentAt } from "../state/segments.js";
 import { call } from "./api.js";
 import { Bands } from "./bands.js";
-import { byId, Keyed, make } from "./dom.js";
+import { byId, Keyed, make, setAttribute } from "./dom.js";
 
 /** @import { Range } from "../state/segments.js" */
 /** @import { Page } from "./page.js" */
@@ -126,7 +127,7 @@ export class List {
     );
 
     const [start, end] = editor.anchor !== null || !editor.segment ? editor.target : [0, 0];
-    const comments = new Map(draft.comments.map(({ action, text }) => [action, text]));
+    const comments = textsOf(draft);
     for (const [action, row] of rows) {
       const chosen = action >= start && action < end;
       const match = matches[bisect(matches.length, (i) => matches[i] >= action)] === action;
@@ -157,14 +158,15 @@ export class List {
    * @returns {Range}
    */
   #rowsToPaint(top, bottom) {
-    const step = Math.abs(top - this.#paintedTop) > SPARE_ROWS ? 0 : SPARE_ROWS;
-    const wanted = Math.min(this.length, 2 * bottom - top + 1);
-    const ready = top < this.#paintedTop && !step ? 0 : this.#paintedEnd;
+    const moved = top - this.#paintedTop;
+    const jumped = Math.abs(moved) > SPARE_ROWS;
+    const built = jumped && moved < 0 ? 0 : this.#paintedEnd;
+    const wanted = Math.min(this.length, bottom + (bottom - top) + 1);
     this.#paintedTop = top;
-    this.#paintedEnd = Math.min(wanted, Math.max(bottom + 1, ready + step));
-    if (!step) setTimeout(() => this.page.repaint(), AFTER_JUMP_MS);
+    this.#paintedEnd = Math.min(wanted, Math.max(bottom + 1, built + (jumped ? 0 : SPARE_ROWS)));
+    if (jumped) setTimeout(() => this.page.repaint(), AFTER_JUMP_MS);
     else if (this.#paintedEnd < wanted) this.page.repaint();
-    return [Math.max(0, top - (step || 1)), this.#paintedEnd];
+    return [Math.max(0, top - (jumped ? 1 : SPARE_ROWS)), this.#paintedEnd];
   }
 
   /**
@@ -228,14 +230,4 @@ export class List {
       before = now;
     }, GLANCE_MS);
   }
-}
-
-/**
- * @param {Element} element
- * @param {string} name
- * @param {string | undefined} value
- */
-function setAttribute(element, name, value) {
-  if (value === undefined) element.removeAttribute(name);
-  else if (element.getAttribute(name) !== value) element.setAttribute(name, value);
 }

@@ -6,9 +6,8 @@ import { Surface } from "./surface.js";
 /** @import { Page } from "./page.js" */
 
 /** @typedef {[x: number, y: number, size: number, side: string, begun: number, died: number]} Thing */
-/** @typedef {{ size: [number, number], things: Thing[], complete: boolean }} MapData */
+/** @typedef {{ extent: [across: number[], up: number[]], things: Thing[] }} MapData */
 
-const MARGIN = 8;
 const MOST_ORDERS = 60;
 
 export class Minimap {
@@ -21,24 +20,8 @@ export class Minimap {
       this.#drawn = "";
       this.paint();
     });
-    // A map's size includes a wide border that nobody can reach, so show the part that was used.
-    const { things, size, complete } = page.data.map;
-    const { x, y } = page.actions.columns;
-    const known = complete && things.length > 0;
-    /** @type {(ordered: number[], axis: 0 | 1) => [number, number]} */
-    const extent = (ordered, axis) => {
-      const used = [
-        ...things.map((thing) => Number(thing[axis])),
-        ...ordered.filter((v) => v >= 0),
-      ];
-      if (!known && size[axis]) return [0, size[axis]];
-      const low = used.reduce((a, b) => Math.min(a, b), 255);
-      return [low - MARGIN, used.reduce((a, b) => Math.max(a, b), low) + MARGIN];
-    };
-    this.across = extent(x, 0);
-    this.up = extent(y, 1);
-    const [width, height] = [this.across, this.up].map(([low, high]) => high - low);
-    this.surface.canvas.style.aspectRatio = `${width} / ${height}`;
+    const [[left, right], [bottom, top]] = page.data.map.extent;
+    this.surface.canvas.style.aspectRatio = `${right - left} / ${top - bottom}`;
   }
 
   paint() {
@@ -54,7 +37,8 @@ export class Minimap {
     }
     const distance = (/** @type {number} */ action) => Math.abs(action - editor.cursor);
     const nearest = orders.toSorted((a, b) => distance(a) - distance(b)).slice(0, MOST_ORDERS);
-    const pen = this.surface.begin();
+    const { pen } = this.surface;
+    this.surface.clear();
     this.#drawGround(pen);
     this.#drawThings(pen, actions.columns.loop[editor.cursor]);
     this.#drawOrders(
@@ -65,7 +49,8 @@ export class Minimap {
   }
 
   get #scale() {
-    const { surface, across, up } = this;
+    const { surface } = this;
+    const [across, up] = this.page.data.map.extent;
     return Math.min(surface.width / (across[1] - across[0]), surface.height / (up[1] - up[0]));
   }
 
@@ -75,7 +60,8 @@ export class Minimap {
    * @returns {[number, number]}
    */
   #point(x, y) {
-    const { surface, across, up } = this;
+    const { surface } = this;
+    const [across, up] = this.page.data.map.extent;
     return [
       surface.width / 2 + (x - (across[0] + across[1]) / 2) * this.#scale,
       surface.height / 2 - (y - (up[0] + up[1]) / 2) * this.#scale,
@@ -84,9 +70,12 @@ export class Minimap {
 
   /** @param {CanvasRenderingContext2D} pen */
   #drawGround(pen) {
-    const [left, top] = this.#point(this.across[0], this.up[1]).map(Math.round);
-    const [right, bottom] = this.#point(this.across[1], this.up[0]).map(Math.floor);
+    const [across, up] = this.page.data.map.extent;
+    const [left, top] = this.#point(across[0], up[1]).map(Math.round);
+    const [right, bottom] = this.#point(across[1], up[0]).map(Math.floor);
     [pen.fillStyle, pen.strokeStyle] = ["surface", "border"].map((c) => this.surface.colour(c));
+    pen.lineWidth = 1;
+    pen.beginPath();
     pen.roundRect(left + 0.5, top + 0.5, right - left - 1, bottom - top - 1, 6);
     pen.fill();
     pen.stroke();

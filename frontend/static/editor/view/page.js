@@ -6,7 +6,7 @@ import { Editor } from "../state/editor.js";
 import { FREE_LETTERS } from "../state/keys.js";
 import { Labels } from "../state/labels.js";
 import { Review } from "../state/review.js";
-import { overlapping } from "../state/segments.js";
+import { blockAt, segmentAt } from "../state/segments.js";
 
 /** @import { Columns } from "../state/actions.js" */
 /** @import { Label } from "../state/labels.js" */
@@ -22,7 +22,6 @@ import { overlapping } from "../state/segments.js";
  * @property {string} kind
  * @property {string} list_hash
  * @property {string} started_from
- * @property {(Segment & { seen: boolean })[]} segments
  * @property {Comment[]} comments
  * @property {Label[]} labels
  * @property {number} active_seconds
@@ -35,7 +34,7 @@ import { overlapping } from "../state/segments.js";
  */
 /**
  * @typedef {object} PageData
- * @property {Omit<Annotation, "segments">} annotation
+ * @property {Annotation} annotation As the server had it when the page opened.
  * @property {Record<"start" | "end" | "label" | "confirmed" | "seen", number[]> & { confidence: (number | null)[] }} segments
  * @property {Submission[]} sides
  * @property {Range[]} disputes
@@ -63,22 +62,19 @@ export class Page {
       label: label[i],
       confidence: confidence[i],
       confirmed: Boolean(confirmed[i]),
-      seen: Boolean(seen[i]),
     }));
-    const annotation = { ...data.annotation, segments };
-    /** @type {Annotation} As the server had it when the page opened. */
-    this.opened = annotation;
+    const { annotation } = data;
     this.data = data;
     this.adjudicating = annotation.kind === "gold";
     this.state = annotation.state;
     this.submittedBefore = annotation.submitted_before;
     this.labels = new Labels(annotation.labels);
     this.actions = new Actions(data.actions);
-    this.draft = new Draft(annotation);
+    this.draft = new Draft({ segments, comments: annotation.comments });
     this.editor = new Editor(this.actions, this.draft, data.disputes);
     this.review = new Review(
       this.editor,
-      segments.filter((s) => s.seen).map((s) => [s.start, s.end]),
+      segments.filter((_, i) => seen[i]).map((s) => [s.start, s.end]),
     );
     /** @type {Side[]} */
     this.sides = data.sides.map(({ author, kind, segments, comments }) => {
@@ -89,7 +85,14 @@ export class Page {
 
   /** The key that picks each side: letters that no command or label has. */
   get sideKeys() {
-    return FREE_LETTERS.filter((letter) => !this.labels.withKey(letter));
+    const free = FREE_LETTERS.filter((letter) => !this.labels.withKey(letter));
+    return free.slice(0, this.sides.length);
+  }
+
+  /** Put away the earlier submission that stands beside the draft, and its differences. */
+  stopComparing() {
+    this.sides = this.sides.filter(({ earlier }) => !earlier);
+    this.matches = [];
   }
 
   /** @param {Label[]} all */
@@ -103,7 +106,7 @@ export class Page {
    * @param {Segment} segment
    */
   holds(others, { start, end, label }) {
-    const [other] = overlapping(others, [start, start + 1]);
+    const other = segmentAt(others, start);
     if (other?.start !== start || other.end !== end) return false;
     return this.labels.get(other.label) === this.labels.get(label);
   }
@@ -114,11 +117,9 @@ export class Page {
    */
   pick(side) {
     const { editor } = this;
-    const [theirs] = overlapping(side.segments, [editor.cursor, editor.cursor + 1]);
-    const dispute = editor.anchor === null && !side.earlier ? editor.dispute : undefined;
-    /** @type {Range} */
-    const range = editor.anchor !== null ? editor.target : (dispute ?? [theirs.start, theirs.end]);
-    editor.take(range, side.segments);
+    const dispute = side.earlier ? undefined : editor.dispute;
+    const here = dispute ?? blockAt(side.segments, editor.cursor, editor.length);
+    editor.take(editor.anchor === null ? here : editor.target, side.segments);
     editor.anchor = null;
   }
 

@@ -1,8 +1,9 @@
 // What stands around the list: the labels, the current segment, its comment, and the progress.
 
 import { clock } from "../state/actions.js";
+import { keyName } from "../state/keys.js";
 import { percent } from "./bands.js";
-import { byId, coloured, counted, make, setText } from "./dom.js";
+import { byId, coloured, composing, counted, make, setAttribute, setText } from "./dom.js";
 
 /** @import { Labels } from "../state/labels.js" */
 /** @import { Page } from "./page.js" */
@@ -24,8 +25,7 @@ export class Panel {
     });
     this.comment.addEventListener("blur", () => page.repaint());
     this.comment.addEventListener("keydown", (event) => {
-      const done = event.key === "Escape" || (event.key === "Enter" && !event.shiftKey);
-      if (!done || event.isComposing) return;
+      if (composing(event) || !["Escape", "Enter"].includes(keyName(event))) return;
       event.preventDefault();
       byId("list").focus();
     });
@@ -36,11 +36,10 @@ export class Panel {
     if (labels !== this.#labels) this.#paintLabels();
     const current = editor.segment && String(labels.get(editor.segment.label).id);
     for (const choice of byId("palette").children) {
-      choice.ariaCurrent = String(choice.getAttribute("data-label") === current);
+      setAttribute(choice, "aria-current", String(choice.getAttribute("data-label") === current));
     }
-    for (const [name, possible] of Object.entries({ undo: draft.canUndo, redo: draft.canRedo })) {
-      document.querySelector(`[data-command=${name}]`)?.toggleAttribute("disabled", !possible);
-    }
+    byId("undo").toggleAttribute("disabled", !draft.canUndo);
+    byId("redo").toggleAttribute("disabled", !draft.canRedo);
     if (document.activeElement !== this.comment) {
       const { action, text } = editor.comment;
       this.#commentOn = action;
@@ -99,10 +98,8 @@ export class Panel {
     const { editor, adjudicating, data, labels } = this.page;
     const { segment } = editor;
     if (editor.anchor !== null) return "A label makes these one segment.";
-    if (!segment)
-      return editor.dispute
-        ? "Pick a side, or label it yourself."
-        : "A label goes on the shaded rows.";
+    if (!segment && editor.dispute) return "Pick a side, or label it yourself.";
+    if (!segment) return "A label goes on the shaded rows.";
     const archived = labels.get(segment.label).archived ? "(archived) " : "";
     if (segment.confirmed) return `${archived}confirmed`;
     if (adjudicating) return archived + (editor.dispute ? "now disputed" : "all agree");
@@ -134,15 +131,18 @@ export class Panel {
   }
 
   #paintState() {
-    const { state, submittedBefore, adjudicating, data } = this.page;
-    let [text, tone] = [data.annotation.started_from === "blank" ? "Blind" : "Draft", ""];
-    if (state === "submitted") [text, tone] = [adjudicating ? "Gold" : "Submitted", "ok"];
-    else if (state === "skipped") [text, tone] = ["Skipped", "warn"];
-    else if (state === "assigned" && submittedBefore) [text, tone] = ["Another pass", "accent"];
-    else if (submittedBefore && state !== "opened")
-      [text, tone] = ["Changes not submitted", "warn"];
-    else if (adjudicating) [text, tone] = ["Adjudication", "accent"];
+    const [text, tone = ""] = this.#state();
     setText(byId("state"), text);
-    byId("state").className = `chip ${tone}`;
+    setAttribute(byId("state"), "class", `chip ${tone}`);
+  }
+
+  #state() {
+    const { state, submittedBefore, adjudicating, data } = this.page;
+    if (state === "submitted") return [adjudicating ? "Gold" : "Submitted", "ok"];
+    if (state === "skipped") return ["Skipped", "warn"];
+    if (submittedBefore && state === "assigned") return ["Another pass", "accent"];
+    if (submittedBefore && state !== "opened") return ["Changes not submitted", "warn"];
+    if (adjudicating) return ["Adjudication", "accent"];
+    return [data.annotation.started_from === "blank" ? "Blind" : "Draft"];
   }
 }

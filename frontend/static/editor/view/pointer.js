@@ -6,6 +6,9 @@ import { byId, make } from "./dom.js";
 /** @import { List } from "./list.js" */
 /** @import { Page } from "./page.js" */
 
+// Scroll bars that float over the content, as on macOS, cannot be measured.
+const SCROLLBAR = 18;
+
 /**
  * @param {Page} page
  * @param {List} list
@@ -82,8 +85,9 @@ export function listenToPointer(page, list) {
 
   element.addEventListener("pointerdown", (event) => {
     const target = /** @type {HTMLElement} */ (event.target);
-    const onScrollbar = target === element && event.offsetX >= element.clientWidth;
-    if (event.button !== 0 || onScrollbar) return;
+    const onScrollbar = target === element && event.offsetX >= element.offsetWidth - SCROLLBAR;
+    // On macOS, Ctrl and a click open the menu, and the release that would end a drag never comes.
+    if (event.button !== 0 || event.ctrlKey || onScrollbar) return;
     const band = /** @type {HTMLElement | null} */ (target.closest(".band"));
     const action = list.actionAt(yInList(event.clientY));
     list.keysFrom = null;

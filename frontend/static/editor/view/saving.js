@@ -19,7 +19,7 @@ export class Saving {
 
   /** @param {Page} page */
   constructor(page) {
-    const [annotation, { urls }] = [page.opened, page.data];
+    const { annotation, urls } = page.data;
     this.page = page;
     this.backups = new Backups(annotation);
     this.stopwatch = new Stopwatch(annotation.active_seconds);
@@ -38,14 +38,12 @@ export class Saving {
     this.#listen();
   }
 
-  /** Take up what closed tabs left unsaved, one at a time, so that they can conflict too. */
-  async recover() {
-    for (const { backup, forget } of this.backups.leftBehind()) {
-      const missing = this.saver.recover(backup);
-      if (this.backups.working) forget();
-      if (!missing) continue;
-      this.page.say("Recovered edits that had not been saved.");
-      if (!(await this.saver.save())) return;
+  /** Take up what closed tabs left unsaved. Each waits until the one before is saved. */
+  recover() {
+    while (this.saver.status === "saved" && this.backups.leftBehind.length) {
+      this.backups.takeUp((backup) => {
+        if (this.saver.recover(backup)) this.page.say("Recovered edits that had not been saved.");
+      });
     }
   }
 
@@ -99,6 +97,7 @@ export class Saving {
 
   #statusChanged() {
     if (this.saver.status === "conflict") this.dialog.showModal();
+    this.recover();
     this.page.repaint();
   }
 
@@ -123,10 +122,12 @@ export class Saving {
         event.preventDefault();
       }
     });
-    byId("show-conflict").addEventListener("click", () => this.dialog.showModal());
-    this.dialog.addEventListener("submit", async ({ submitter }) => {
-      const keep = submitter?.getAttribute("value") === "both" ? "both" : "theirs";
-      if (await saver.resolve(keep)) await this.recover();
+    byId("show-conflict").addEventListener("click", () => {
+      byId("list").focus(); // The dialog gives the focus back, and this button will be gone.
+      this.dialog.showModal();
+    });
+    this.dialog.addEventListener("submit", ({ submitter }) => {
+      void saver.resolve(submitter?.getAttribute("value") === "both" ? "both" : "theirs");
     });
   }
 }

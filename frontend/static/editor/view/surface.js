@@ -17,6 +17,9 @@ export class Surface {
       [this.width, this.height] = [contentRect.width, contentRect.height];
       canvas.width = Math.round(this.width * devicePixelRatio);
       canvas.height = Math.round(this.height * devicePixelRatio);
+      // Only here, since setting a font makes the browser work out the page's styles.
+      this.pen.font = "10px system-ui, sans-serif";
+      this.pen.scale(devicePixelRatio, devicePixelRatio);
       onStale();
     }).observe(canvas);
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
@@ -25,12 +28,9 @@ export class Surface {
     });
   }
 
-  /** The pen, on an empty canvas that is measured in CSS pixels. */
-  begin() {
-    this.pen.reset();
-    this.pen.scale(devicePixelRatio, devicePixelRatio);
-    this.pen.font = "10px system-ui, sans-serif";
-    return this.pen;
+  /** Empty the canvas, or a rectangle of it. Like the pen, it counts in CSS pixels. */
+  clear(left = 0, top = 0, width = this.width, height = this.height) {
+    this.pen.clearRect(left, top, width, height);
   }
 
   /**

@@ -1,20 +1,28 @@
 // The whole game at a glance: labels over time, what is confirmed, and what needs a look.
 
 import { clock } from "../state/actions.js";
+import { bisect, clipped, differences, segmentAt } from "../state/segments.js";
 import { byId } from "./dom.js";
 import { Surface } from "./surface.js";
 
+/** @import { Labels } from "../state/labels.js" */
+/** @import { Segments } from "../state/segments.js" */
 /** @import { List } from "./list.js" */
 /** @import { Page } from "./page.js" */
 
 const BAR = 5;
 // From the top: marks, then bars, then the strip of progress, then the times.
-const [BARS_TOP, BARS_BOTTOM, STRIP_TOP, TIMES_BASE] = [7, 42, 44, 59];
+const [BARS_TOP, BARS_BOTTOM, STRIP_TOP, STRIP_BOTTOM, TIMES_BASE] = [7, 42, 44, 47, 59];
 
 export class Timeline {
   element = byId("timeline");
-  /** @type {unknown[]} What the canvas was last drawn from. */
-  #drawn = [];
+  /** @type {{ segments: Segments, labels: Labels, comments: unknown, matches: unknown } | null} */
+  #drawn = null;
+  /** The game is cut into slices of time. Each has a bar this wide, and begins at an action. */
+  #bar = BAR;
+  /** @type {number[]} */
+  #firsts = [];
+  #busiest = 1;
 
   /**
    * @param {Page} page
@@ -28,7 +36,7 @@ export class Timeline {
     this.frame = frame;
     this.needle = needle;
     this.surface = new Surface(/** @type {HTMLCanvasElement} */ (canvas), () => {
-      this.#drawn = [];
+      this.#drawn = null;
       this.paint();
     });
     this.element.addEventListener("pointerdown", (event) => {
@@ -43,15 +51,12 @@ export class Timeline {
   }
 
   paint() {
-    const { draft, labels, matches, editor } = this.page;
     if (!this.surface.width) return;
-    const inputs = [draft.segments, draft.comments, labels, matches];
-    if (inputs.some((input, i) => input !== this.#drawn[i])) this.#draw();
-    this.#drawn = inputs;
+    this.#draw();
     const [first, last] = this.list.visible;
     this.frame.style.transform = `translateX(${this.#x(first)}px)`;
     this.frame.style.width = `${this.#x(last - 1) - this.#x(first)}px`;
-    this.needle.style.transform = `translateX(${this.#x(editor.cursor)}px)`;
+    this.needle.style.transform = `translateX(${this.#x(this.page.editor.cursor)}px)`;
   }
 
   /** @param {number} action */
@@ -73,24 +78,97 @@ export class Timeline {
     this.page.repaint();
   }
 
+  /** An edit draws only the slices that it touched. */
   #draw() {
-    const { surface, page } = this;
-    const pen = surface.begin();
-    this.#drawBars(pen);
+    const { draft, labels, matches, actions } = this.page;
+    const { segments, comments } = draft;
+    const drawn = this.#drawn?.labels === labels ? this.#drawn : null;
+    if (drawn?.segments === segments && drawn.comments === comments && drawn.matches === matches) {
+      return;
+    }
+    this.#drawn = { segments, labels, comments, matches };
+    if (!drawn) this.#layOut();
+    const changed = drawn ? differences(drawn.segments, segments) : [[0, actions.length]];
+    let slice = 0;
+    for (const [start, end] of changed) {
+      while (this.#firsts[slice + 1] < start) slice++;
+      for (; slice + 1 < this.#firsts.length && this.#firsts[slice] <= end; slice++) {
+        this.#drawSlice(slice);
+      }
+    }
+    this.#drawMarks();
+  }
 
-    pen.fillStyle = surface.colour("border");
-    pen.fillRect(0, STRIP_TOP, surface.width, 3);
-    pen.fillStyle = surface.colour("ok");
-    const last = page.actions.length - 1;
-    let reached = 0;
-    for (const { start, end, confirmed } of page.draft.segments) {
-      const right = confirmed ? Math.ceil(this.#x(Math.min(end, last))) : 0;
-      if (right <= reached) continue;
-      const left = start ? Math.floor(this.#x(start)) : 0;
-      pen.fillRect(left, STRIP_TOP, Math.max(1, right - left), 3);
-      reached = right;
+  #layOut() {
+    const { surface } = this;
+    const { length } = this.page.actions;
+    this.#bar = Math.min(12, Math.max(BAR, Math.round((4 * surface.width) / length)));
+    const firsts = Array.from({ length: Math.ceil(surface.width / this.#bar) + 1 }, (_, slice) =>
+      bisect(length, (action) => this.#x(action) >= slice * this.#bar),
+    );
+    this.#firsts = firsts;
+    this.#busiest = Math.max(...firsts.slice(1).map((next, slice) => next - firsts[slice]));
+
+    const steps = [10, 30, 60, 120, 300, 600, 1800];
+    const step = steps.find((seconds) => (seconds / this.duration) * surface.width > 56) ?? 3600;
+    surface.clear();
+    surface.pen.fillStyle = surface.colour("muted");
+    for (let seconds = 0; seconds <= this.duration; seconds += step) {
+      const x = (seconds / this.duration) * surface.width;
+      surface.pen.textAlign = seconds ? "center" : "left";
+      if (x < surface.width - 16) surface.pen.fillText(clock(seconds), x, TIMES_BASE);
+    }
+  }
+
+  /**
+   * A bar as tall as the slice is busy, divided among its labels, and its piece of the strip.
+   * @param {number} slice
+   */
+  #drawSlice(slice) {
+    const { draft, labels } = this.page;
+    const { surface } = this;
+    const [first, next, left] = [this.#firsts[slice], this.#firsts[slice + 1], slice * this.#bar];
+    /** @type {Map<number, number>} */
+    const counts = new Map();
+    let confirmed = 0;
+    for (const segment of clipped(draft.segments, [first, next])) {
+      const size = segment.end - segment.start;
+      counts.set(segment.label, (counts.get(segment.label) ?? 0) + size);
+      if (segment.confirmed) confirmed += size;
     }
 
+    surface.clear(left, BARS_TOP, this.#bar, BARS_BOTTOM - BARS_TOP);
+    // The root keeps quiet stretches readable beside a fight.
+    const total = next - first;
+    const height = Math.sqrt(total / this.#busiest) * (BARS_BOTTOM - BARS_TOP);
+    let stacked = 0;
+    /** @type {(colour: string, count: number) => void} */
+    const stack = (colour, count) => {
+      const bottom = Math.round((stacked / total) * height);
+      stacked += count;
+      const top = Math.round((stacked / total) * height);
+      if (!count || top === bottom) return;
+      surface.pen.fillStyle = colour;
+      surface.pen.fillRect(left, BARS_BOTTOM - top, this.#bar - 1, top - bottom);
+    };
+    for (const [id, count] of [...counts].sort((a, b) => a[0] - b[0])) {
+      stack(labels.get(id).colour, count);
+    }
+    stack(surface.colour("border"), total - stacked);
+
+    // A slice without actions is as done as the action before it.
+    const before = segmentAt(draft.segments, Math.max(0, first - 1));
+    const done = total ? confirmed / total : Number(before?.confirmed ?? 0);
+    surface.pen.fillStyle = surface.colour("border");
+    surface.pen.fillRect(left, STRIP_TOP, this.#bar, STRIP_BOTTOM - STRIP_TOP);
+    if (!done) return;
+    surface.pen.fillStyle = surface.colour("ok");
+    const width = Math.max(1, Math.floor(done * this.#bar));
+    surface.pen.fillRect(left, STRIP_TOP, width, STRIP_BOTTOM - STRIP_TOP);
+  }
+
+  #drawMarks() {
+    const { surface, page } = this;
     /** @type {[string, number[]][]} */
     const marks = [
       ["accent", page.editor.similar.map(({ range }) => range[0])],
@@ -98,59 +176,11 @@ export class Timeline {
       ["warn", page.matches],
       ["text", page.draft.comments.map(({ action }) => action)],
     ];
+    surface.clear(0, 0, surface.width, BARS_TOP);
     for (const [token, actions] of marks) {
-      pen.fillStyle = surface.colour(token);
+      surface.pen.fillStyle = surface.colour(token);
       const places = new Set(actions.map((action) => Math.round(this.#x(action))));
-      for (const x of places) pen.fillRect(x - 1, 0, 2, 5);
+      for (const x of places) surface.pen.fillRect(x - 1, 0, 2, 5);
     }
-
-    const steps = [10, 30, 60, 120, 300, 600, 1800];
-    const step = steps.find((seconds) => (seconds / this.duration) * surface.width > 56) ?? 3600;
-    pen.fillStyle = surface.colour("muted");
-    for (let seconds = 0; seconds <= this.duration; seconds += step) {
-      const x = (seconds / this.duration) * surface.width;
-      pen.textAlign = seconds ? "center" : "left";
-      if (x < surface.width - 16) pen.fillText(clock(seconds), x, TIMES_BASE);
-    }
-  }
-
-  /**
-   * A bar for each slice of time, as tall as it is busy, and divided among its labels.
-   * @param {CanvasRenderingContext2D} pen
-   */
-  #drawBars(pen) {
-    const { actions, draft, labels } = this.page;
-    const bar = Math.min(12, Math.max(BAR, Math.round((4 * this.surface.width) / actions.length)));
-    const slices = Math.ceil(this.surface.width / bar);
-    /** @param {number} action */
-    const sliceOf = (action) => Math.floor(this.#x(action) / bar);
-    const totals = new Uint32Array(slices);
-    for (let action = 0; action < actions.length; action++) totals[sliceOf(action)]++;
-    const counts = new Map(labels.all.map(({ id }) => [id, new Uint32Array(slices)]));
-    for (const { start, end, label } of draft.segments) {
-      const row = counts.get(label);
-      for (let action = start; row && action < end; action++) row[sliceOf(action)]++;
-    }
-
-    // The root keeps quiet stretches readable beside a fight.
-    const most = Math.max(...totals);
-    const heights = [...totals].map((total) => Math.sqrt(total / most) * (BARS_BOTTOM - BARS_TOP));
-    const filled = new Uint32Array(slices);
-    /** @type {(colour: string, row: Uint32Array) => void} */
-    const stack = (colour, row) => {
-      pen.fillStyle = colour;
-      row.forEach((count, slice) => {
-        if (!count) return;
-        const unit = heights[slice] / totals[slice];
-        const bottom = Math.round(filled[slice] * unit);
-        const top = Math.round((filled[slice] += count) * unit);
-        if (top > bottom) pen.fillRect(slice * bar, BARS_BOTTOM - top, bar - 1, top - bottom);
-      });
-    };
-    for (const [id, row] of counts) stack(labels.get(id).colour, row);
-    stack(
-      this.surface.colour("border"),
-      totals.map((total, slice) => total - filled[slice]),
-    );
   }
 }
