@@ -29,6 +29,12 @@ def chromium():
             browser.close()
 
 
+def follow(control):
+    """Click a link or button that loads a page. A bare click does not wait for its scripts."""
+    with control.page.expect_navigation():
+        control.click()
+
+
 def log_in(page, name, password):
     """Fill in the login form that the page shows."""
     page.fill("[name=username]", name)

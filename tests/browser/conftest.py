@@ -13,6 +13,7 @@ from playwright.sync_api import expect
 
 from tests.browser import chromium
 from tests.browser.editing import EditorPage
+from tests.browser.gate import Gate
 from tests.editor.lists import known_list
 
 PATIENCE_MS = 30_000
@@ -58,8 +59,22 @@ def new_context(browser):
     assert not errors
 
 
+@pytest.fixture(scope="package")
+def application(live_server):
+    return live_server.thread.httpd.get_app()
+
+
 @pytest.fixture
-def visit(live_server, transactional_db, new_context):
+def gate(live_server, application, transactional_db):
+    """It closes before the test's database is emptied, and stays so until the next test's opens."""
+    opened = Gate(application)
+    live_server.thread.httpd.set_app(opened)
+    yield opened
+    opened.close()
+
+
+@pytest.fixture
+def visit(live_server, gate, new_context):
     """`visit(user, path)` opens a page in a new profile, logged in unless the user is None."""
 
     def open_page(user, path, **options):

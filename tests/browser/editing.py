@@ -5,6 +5,8 @@ from playwright.sync_api import expect
 from annotations.models import Annotation
 from tests.editor.lists import outline
 
+SAVES = "**/api/v1/annotations/**"
+
 
 class EditorPage:
     def __init__(self, page):
@@ -57,6 +59,14 @@ class EditorPage:
     @property
     def annotation(self):
         return Annotation.objects.get(id=self.id)
+
+    def cut_off(self):
+        """This tab's saves fail until `reconnect`, while pages still load."""
+        self.page.route(SAVES, lambda route: route.abort())
+
+    def reconnect(self):
+        self.page.unroute(SAVES)
+        self.press("Control+s")
 
     def another_tab(self):
         page = self.page.context.new_page()

@@ -2,6 +2,7 @@
 
 import pytest
 from django.urls import URLPattern, reverse
+from playwright.sync_api import expect
 
 from annotations.services import accounts, labels, projects, tokens
 from labelr.urls import urlpatterns
@@ -35,7 +36,8 @@ OPEN = {
 
 
 def check(page, name, path):
-    response = page.goto(path, wait_until="networkidle")
+    response = page.goto(path)
+    expect(page.locator(".htmx-request, .htmx-settling")).to_have_count(0)
     is_page = response.ok and page.locator("main").count()
     if not is_page:
         return [f"{name} gave no page at {path}: give it what it needs, or add it to NOT_PAGES"]
@@ -119,6 +121,7 @@ def test_the_editors_dialogs_and_states(editor):
         "history": "Shift+H",
         "corrected, with a range": "j 9 Shift+G o Shift+J Shift+J",
         "row keys": "g",
+        "unfinished": "Delete Control+Enter",
     }.items():
         editor.press(keys)
         editor.page.wait_for_function("() => !document.body.innerText.includes('Loading')")
@@ -131,9 +134,11 @@ def test_the_editor_in_trouble(visit, owner, teammate, stored_list):
     factories.submitted(stored_list, teammate, in_rounds())
     editor = EditorPage(visit(owner, f"/lists/{stored_list.id}/adjudicate/"))
     other = editor.another_tab()
+    editor.cut_off()
+    editor.press("3")
     other.press("2")
     other.status("saved")
-    editor.press("3")
+    editor.reconnect()
     editor.status("conflict")
     found = violations(editor.page, "conflict")
     editor.press("Escape")

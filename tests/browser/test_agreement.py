@@ -5,6 +5,7 @@ from xml.etree.ElementTree import parse
 
 from playwright.sync_api import expect
 
+from tests.browser.chromium import follow
 from tests.jobs import run_queued
 
 
@@ -19,13 +20,13 @@ def test_from_an_import_to_the_dispute(visit, owner, project, stored_list):
     page = visit(owner, f"/projects/{project.id}/data/")
     file = {"name": "round.csv", "mimeType": "text/csv", "buffer": text.encode("utf-8-sig")}
     page.get_by_label("File of annotations").set_input_files(file)
-    page.get_by_role("button", name="Import", exact=True).click()
+    follow(page.get_by_role("button", name="Import", exact=True))
     expect(page.locator("#outcome")).to_contain_text("Waiting for its turn")
     run_queued("imports")
     expect(page.locator("#outcome")).to_contain_text("row 3")
     page.get_by_label("File of annotations").set_input_files(file)
     page.get_by_role("checkbox", name="Create labels").check()
-    page.get_by_role("button", name="Import", exact=True).click()
+    follow(page.get_by_role("button", name="Import", exact=True))
     expect(page.locator("#outcome")).to_contain_text("Waiting for its turn")
     run_queued("imports")
     expect(page.locator("#outcome")).to_contain_text("Imported submissions: 2")
@@ -33,12 +34,12 @@ def test_from_an_import_to_the_dispute(visit, owner, project, stored_list):
         page.get_by_role("button", name="Download").click()
     assert len(Path(export.value.path()).read_text().splitlines()) == 5
 
-    page.get_by_role("link", name="See the agreement").click()
+    follow(page.get_by_role("link", name="See the agreement"))
     expect(page.locator(".headline h2")).to_contain_text("Unknown start")
     with page.expect_download() as figure:
         page.get_by_role("link", name="SVG").first.click()
     assert "SCOUT" in {node.text for node in parse(figure.value.path()).iter()}
-    page.locator(".heatmap").first.get_by_role("link", name="4").click()
+    follow(page.locator(".heatmap").first.get_by_role("link", name="4"))
     expect(page.locator("h1")).to_contain_text("Where people differ on")
-    page.get_by_role("link", name="Adjudicate").click()
+    follow(page.get_by_role("link", name="Adjudicate"))
     assert page.url.endswith(f"/lists/{stored_list.id}/adjudicate/?at=10")

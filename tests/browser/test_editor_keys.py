@@ -20,6 +20,8 @@ def test_moving(editor):
         ("End", 299),
         ("ArrowLeft", 295),
         ("Home", 0),
+        ("Meta+ArrowDown", 299),
+        ("Meta+ArrowUp", 0),
         ("g f", 3),
         ("PageDown PageDown PageUp PageUp", 3),
     ]:
@@ -108,7 +110,8 @@ def test_a_blind_list_starts_empty_and_is_labelled_in_order(visit, project, team
     expect(editor.page.locator("#state")).to_have_text("Blind")
     editor.press("ArrowDown ArrowDown 1 ArrowDown 7 Home Control+Enter")
     assert editor.saved(0, 300) == "0-3 TRAIN!, 3-5 MINE!"
-    expect(editor.page.locator("#message")).to_contain_text("295 actions to label")
+    expect(editor.page.get_by_role("dialog")).to_contain_text("295 actions to label")
+    editor.press("Enter")
     assert editor.cursor == 5
 
 
@@ -143,6 +146,23 @@ def test_comment_new_label_and_skip(editor):
     with editor.page.expect_navigation():
         editor.page.keyboard.press("Enter")
     assert (editor.annotation.state, editor.annotation.skip_reason) == ("skipped", "Cheese")
+
+
+def test_saving_and_submitting_work_from_the_comment_box(editor):
+    editor.press("c a Control+s b")
+    editor.page.keyboard.insert_text("\0c")
+    editor.press("Meta+Enter")
+    expect(editor.page.get_by_role("dialog")).to_contain_text("Submit this list?")
+    assert editor.saved() == PRELABEL
+    assert editor.annotation.comments == [{"action": 0, "text": "abc"}]
+
+
+def test_a_mac_is_told_its_own_keys(editor):
+    editor.page.add_init_script("Object.defineProperty(navigator, 'platform', {value: 'MacIntel'})")
+    editor.page.reload()
+    editor.press("?")
+    expect(editor.page.get_by_role("dialog")).to_contain_text("⌘+Enter")
+    expect(editor.page.get_by_role("dialog")).not_to_contain_text("Ctrl")
 
 
 def test_a_project_may_keep_new_labels_to_admins(visit, project, teammate, stored_list):

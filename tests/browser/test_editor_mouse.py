@@ -42,11 +42,11 @@ def test_dragging_past_the_edge_selects_across_a_scroll(editor):
     mouse = editor.page.mouse
     editor.page.locator("#list").hover()
     mouse.wheel(0, 240 * 24)
-    editor.page.wait_for_function("() => document.getElementById('list').scrollTop === 240 * 24")
+    editor.page.wait_for_function("() => list.scrollTop === 240 * 24")
     mouse.move(*editor.point(253))
     mouse.down()
     mouse.move(500, 899)
-    expect(editor.page.locator("#action-299")).to_be_in_viewport()
+    editor.page.wait_for_function("() => list.scrollTop + list.clientHeight >= list.scrollHeight")
     mouse.move(*editor.point(297))
     mouse.up()
     editor.button("MOVE 0")
@@ -64,6 +64,19 @@ def test_the_timeline_jumps_and_the_map_follows(editor):
     timeline.click()
     assert editor.cursor == 150
     expect(editor.page.locator(".cursor")).to_be_in_viewport()
+
+
+def test_the_timeline_after_edits_is_as_if_drawn_afresh(editor):
+    def picture():
+        editor.painted()
+        return editor.page.locator("#timeline canvas").evaluate("canvas => canvas.toDataURL()")
+
+    before = picture()
+    editor.press("j 9 r j Delete Space Shift+PageDown 2 End 3 z Shift+Z Home 1 z")
+    editor.status("saved")
+    after = picture()
+    editor.page.reload()
+    assert before != after == picture()
 
 
 def test_raw_actions_unfold_and_the_replay_downloads(visit, teammate, replay):

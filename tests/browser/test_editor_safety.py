@@ -2,24 +2,15 @@
 
 import pytest
 from django.contrib.sessions.models import Session
-from django.db import OperationalError
 from playwright.sync_api import expect
 
 from annotations.models import Submission
-from annotations.services import drafts, labels
+from annotations.services import labels
 from tests import factories
 from tests.browser.chromium import log_in
-from tests.browser.editing import EditorPage
+from tests.browser.editing import SAVES, EditorPage
 from tests.editor.lists import outline
 from tests.processes import Site, wait_for
-
-SAVES = "**/api/v1/annotations/**"
-
-
-def cut_off(editor):
-    """Saves fail from now on, while pages still load."""
-    editor.page.route(SAVES, lambda route: route.abort())
-    editor.page.on("dialog", lambda dialog: dialog.accept())
 
 
 def test_a_reload_at_once(editor):
@@ -35,29 +26,44 @@ def test_a_tab_closed_at_once_still_saves(editor):
     wait_for(lambda: outline(editor, 0, 3) == "0-3 BUILD!", "the save", 30)
 
 
-def unreachable(**_):
-    raise OperationalError
+def close_unsaved(editor):
+    """Close the tab in spite of its warning."""
+    editor.status("offline")
+    editor.page.on("dialog", lambda dialog: dialog.accept())
+    with editor.page.expect_event("close"), editor.page.expect_event("dialog"):
+        editor.page.close(run_before_unload=True)
 
 
-def test_a_tab_closed_while_offline(editor, monkeypatch):
-    cut_off(editor)
-    # A closing tab's last save can slip past the browser's route, so the server fails it too.
-    monkeypatch.setattr(drafts, "save", unreachable)
+def is_save(environ):
+    return environ["REQUEST_METHOD"] == "PATCH"
+
+
+def test_a_tab_closed_while_offline(editor, gate):
+    gate.refuses = is_save
     editor.press("2 j c")
     editor.page.keyboard.type("half a thought")
-    editor.status("offline")
-    context, url = editor.page.context, editor.page.url
-    with editor.page.expect_event("dialog"):
-        editor.page.close(run_before_unload=True)
+    close_unsaved(editor)
     assert outline(editor, 0, 3) == "0-3 TRAIN"
 
-    page = context.new_page()
-    page.goto(url)
-    expect(page.locator("#message")).to_contain_text("Recovered")
-    monkeypatch.undo()
-    assert EditorPage(page).saved(0, 3) == "0-3 BUILD!"
+    again = editor.another_tab()
+    expect(again.page.locator("#message")).to_contain_text("Recovered")
+    gate.refuses = lambda _: False
+    assert again.saved(0, 3) == "0-3 BUILD!"
     assert editor.annotation.comments == [{"action": 3, "text": "half a thought"}]
-    assert page.evaluate("Object.keys(localStorage).filter(key => key.includes('edits'))") == []
+    assert not again.page.evaluate("Object.keys(localStorage).some(key => key.includes('edits'))")
+
+
+def test_two_tabs_closed_while_offline_both_come_back_after_a_failed_save(editor, gate):
+    gate.refuses = is_save
+    second = editor.another_tab()
+    for tab, keys in ((editor, "2"), (second, "j 3")):
+        tab.press(keys)
+        close_unsaved(tab)
+    again = editor.another_tab()
+    again.status("offline")
+    gate.refuses = lambda _: False
+    again.button("Keep both")
+    assert again.saved(0, 5) == "0-3 BUILD!, 3-5 UPGRADE!"
 
 
 def test_a_dropped_connection(editor):
@@ -116,9 +122,11 @@ def test_an_expired_login_and_someone_elses_meanwhile(editor, colleague):
 )
 def test_two_tabs_never_overwrite_each_other_silently(editor, choice, expected):
     second = editor.another_tab()
+    second.cut_off()
+    second.press("j 3")
     editor.press("2")
     editor.status("saved")
-    second.press("j 3")
+    second.reconnect()
     second.status("conflict")
     second.press("Enter Space")
     assert outline(editor, 0, 5) == "0-3 BUILD!, 3-5 MINE"
@@ -142,9 +150,9 @@ def test_labels_renamed_merged_and_archived_under_an_open_draft(editor, project)
     labels.update_label(label=named("BUILD"), changes={"name": "CONSTRUCT"})
     labels.merge_label(label=named("UPGRADE"), into=named("RESEARCH"))
     labels.update_label(label=named("USE ABILITY"), changes={"archived": True})
-    cut_off(editor)
+    editor.cut_off()
     editor.press("2 j 3 j 5")
-    editor.page.unroute(SAVES)
+    editor.reconnect()
     assert editor.saved(0, 8) == "0-3 CONSTRUCT!, 3-5 RESEARCH!, 5-8 USE ABILITY!"
     expect(editor.shown(3)).to_have_text("RESEARCH")
     expect(editor.page.locator("#palette button")).to_have_count(8)
@@ -152,10 +160,10 @@ def test_labels_renamed_merged_and_archived_under_an_open_draft(editor, project)
 
 def test_without_browser_storage_it_saves_and_says_to_stay(editor):
     editor.page.evaluate("() => { Storage.prototype.setItem = () => { throw new Error() } }")
-    cut_off(editor)
+    editor.cut_off()
     editor.press("2")
     expect(editor.page.get_by_role("alert")).to_contain_text("Keep this tab open")
-    editor.page.unroute(SAVES)
+    editor.reconnect()
     assert editor.saved(0, 3) == "0-3 BUILD!"
 
 

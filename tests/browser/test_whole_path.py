@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import servers
+from tests.browser.chromium import follow
 from tests.browser.editing import EditorPage
 from tests.factories import PASSWORD, game_bytes
 from tests.processes import PATIENCE, Site
@@ -32,14 +33,13 @@ def sign_up(context, link, name):
     page.fill("[name=username]", name)
     page.fill("[name=password1]", PASSWORD)
     page.fill("[name=password2]", PASSWORD)
-    page.get_by_role("button", name="Create account").click()
+    follow(page.get_by_role("button", name="Create account"))
     expect(page.get_by_role("heading", name="Replays", exact=True)).to_be_visible()
     return page
 
 
 def next_list(page):
-    with page.expect_navigation():
-        page.get_by_role("button", name="Next list").click()
+    follow(page.get_by_role("button", name="Next list"))
     return EditorPage(page)
 
 
@@ -76,14 +76,14 @@ def test_from_an_empty_folder_to_a_prediction(site, new_context):
 
     kappa = json.loads(site.run("agreement", "--format", "json").stdout)["fleiss_kappa"]
     assert 0.9 < kappa < 1
-    admin.get_by_role("link", name="Agreement").click()
+    follow(admin.get_by_role("link", name="Agreement"))
     expect(admin.locator("main")).to_contain_text(f"{kappa:.2f}")
 
-    admin.get_by_role("link", name="Models").click()
+    follow(admin.get_by_role("link", name="Models"))
     expect(admin.get_by_role("heading", name="Live: crf:")).to_be_visible(**A_JOB)
-    admin.get_by_role("link", name="League").click()
+    follow(admin.get_by_role("link", name="League"))
     admin.get_by_label("Method").select_option("forest")
-    admin.get_by_role("button", name="Train now").click()
+    follow(admin.get_by_role("button", name="Train now"))
     expect(admin.get_by_role("link", name="league:1").first).to_be_visible(**A_JOB)
 
     annotators[0].goto("/")
