@@ -29,6 +29,7 @@ BASIS_NOTES = {
     "unknown": "It is not recorded whether this work began blind or from pre-labels.",
 }
 TABLES = ("labels", "confusions", "pairs", "annotators")
+LISTS_IN_TEXT = 20
 
 
 def flat(values: dict[str, Any]) -> dict[str, Any]:
@@ -143,7 +144,7 @@ def _count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def _section_lines(section: Section, most_lists: int) -> Iterator[str]:
+def _section_lines(section: Section) -> Iterator[str]:
     sizes = f"{_count(section.list_count, 'list')} of {_count(section.games, 'game')}"
     overall = [
         [title, (_banded if "fleiss" in name else shown)(getattr(section, name))]
@@ -161,9 +162,9 @@ def _section_lines(section: Section, most_lists: int) -> Iterator[str]:
     yield from _table("Against the others (Cohen's kappa)", people)
     lists = [
         [f"{r.replay[:12]} player {r.player}", _banded(Estimate(r.fleiss_kappa, reason=r.reason))]
-        for r in worst_first(section.lists)[:most_lists]
+        for r in worst_first(section.lists)[:LISTS_IN_TEXT]
     ]
-    cut = f"; the lowest {most_lists}, JSON has all" if section.list_count > most_lists else ""
+    cut = f"; the lowest {len(lists)}, JSON has all" if section.list_count > len(lists) else ""
     yield from _table(f"By list (Fleiss' kappa{cut})", lists)
 
 
@@ -171,7 +172,7 @@ def worst_first(rows: Sequence[ListRow]) -> list[ListRow]:
     return sorted(rows, key=lambda row: 2 if row.fleiss_kappa is None else row.fleiss_kappa)
 
 
-def as_text(report: Report, most_lists: int = 20) -> str:
+def as_text(report: Report) -> str:
     if report.headline:
         basis = BASIS_NAMES[report.basis].lower()
         lines = [f"Fleiss' kappa ({basis}): {_banded(report.headline.fleiss_kappa)}".rstrip()]
@@ -184,7 +185,7 @@ def as_text(report: Report, most_lists: int = 20) -> str:
         count = _count(report.left_out, "submission")
         lines.append(f"Left out, as made after seeing others' labels: {count}")
     for section in report.by_basis.values():
-        lines += _section_lines(section, most_lists)
+        lines += _section_lines(section)
     gold = [
         _matched(f"{r.annotator} ({'gold check' if r.gold_check else r.basis})", r)
         for r in report.gold

@@ -3,12 +3,12 @@
 import django_filters
 from django.urls import path
 from django_filters.rest_framework import DjangoFilterBackend
-from drf_spectacular.utils import OpenApiExample, extend_schema, extend_schema_serializer
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.api.base import View
+from annotations.api.base import View, answering
 from annotations.api.schema import ProblemSerializer
 from annotations.models import Job
 from annotations.services import jobs
@@ -29,7 +29,7 @@ EXAMPLE = {
 }
 
 
-@extend_schema_serializer(examples=[OpenApiExample("A failed import", EXAMPLE)])
+@answering(EXAMPLE)
 class JobSummarySerializer(serializers.ModelSerializer[Job]):
     error = ProblemSerializer(
         source="problem", allow_null=True, help_text="Why it failed, or waits for another attempt."
@@ -45,7 +45,7 @@ class JobSummarySerializer(serializers.ModelSerializer[Job]):
         return super().to_representation(instance)
 
 
-@extend_schema_serializer(examples=[OpenApiExample("A failed import", EXAMPLE | {"result": None})])
+@answering(EXAMPLE | {"result": None})
 class JobSerializer(JobSummarySerializer):
     class Meta(JobSummarySerializer.Meta):
         fields = [*JobSummarySerializer.Meta.fields, "result"]

@@ -3,12 +3,12 @@
 from typing import Any
 
 from django.urls import path
-from drf_spectacular.utils import OpenApiExample, extend_schema, extend_schema_serializer
+from drf_spectacular.utils import OpenApiExample, extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.api.base import View
+from annotations.api.base import View, answering
 from annotations.models import Token
 from annotations.services import tokens
 
@@ -22,7 +22,7 @@ EXAMPLE = {
 }
 
 
-@extend_schema_serializer(examples=[OpenApiExample("For a bot", EXAMPLE, response_only=True)])
+@answering(EXAMPLE)
 class TokenSerializer(serializers.ModelSerializer[Token]):
     starts_with = serializers.CharField(source="token_key", read_only=True)
 
@@ -32,7 +32,7 @@ class TokenSerializer(serializers.ModelSerializer[Token]):
         read_only_fields = ["last_used_at"]
 
 
-@extend_schema_serializer(examples=[OpenApiExample("New", EXAMPLE | {"token": "9362b7…"})])
+@answering(EXAMPLE | {"token": "9362b7…"})
 class NewTokenSerializer(TokenSerializer):
     token = serializers.CharField(read_only=True, help_text="Shown this once.")
 

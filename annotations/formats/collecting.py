@@ -102,7 +102,8 @@ class Collector:
 
     def records(self) -> list[Record]:
         """All that were added, the older revisions first. Raises `FormatError` for any fault."""
-        by_list, authors = defaultdict(list), defaultdict(set)
+        by_list = defaultdict(list)
+        authors: dict[object, set[object]] = defaultdict(set)
         for key, record in self._records.items():
             by_list[key[:3]].append(record)
             if key[:5] not in (own := authors[key[:3]]) and len(own) == MOST_ON_A_LIST:

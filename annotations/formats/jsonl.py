@@ -9,7 +9,7 @@ import numpy as np
 from annotations.formats import fields
 from annotations.formats.annotated import Annotated
 from annotations.formats.collecting import Collector
-from annotations.formats.problems import Fault, quoted
+from annotations.formats.problems import Fault
 
 VERSION = 1
 
@@ -20,11 +20,8 @@ def line(value: object) -> str:
 
 
 def check_version(values: dict[str, Any]) -> None:
-    if str(version := values.get("format_version") or VERSION) not in (
-        f"{VERSION}",
-        f"{VERSION}.0",
-    ):
-        message = f"This is version {quoted(version)} of the format. Upgrade Labelr to read it."
+    if (version := fields.whole(values.get("format_version") or 1, "format_version")) > VERSION:
+        message = f"This is version {version} of the format. Upgrade Labelr to read it."
         raise Fault("newer_format", message)
 
 

@@ -101,8 +101,6 @@ def _read_text(file: IO[bytes], name: str, prefix: str, collector: Collector) ->
     try:
         start = text.read(4096)
         text.seek(0)
-        if "\0" in start:
-            raise UnicodeError
         if _JSON_START.match(start) or name.lower().endswith((".json", ".jsonl")):
             for where, value in _json_values(text.read(), prefix, collector.problems):
                 with collector.problems.at(where):

@@ -4,18 +4,18 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from annotations import records
 from annotations.models.projects import Project
 from annotations.models.replays import StoredList
 
 # `started_from` is one of these, or the source of a pre-label: "rules", or "crf:3" for version 3.
-BLANK = "blank"
-UNKNOWN = "unknown"
+BLANK, UNKNOWN = records.BLANK, records.UNKNOWN
 
 
 class Kind(models.TextChoices):
-    SUBMISSION = "submission"
-    GOLD = "gold"
-    MACHINE = "machine"
+    SUBMISSION = records.SUBMISSION
+    GOLD = records.GOLD
+    MACHINE = records.MACHINE
 
 
 class PreLabel(models.Model):

@@ -176,7 +176,7 @@ class Source:
         return replace(record, annotator=pseudonym, comments=())
 
 
-def _actions(contents: dict[int, bytes], list_id: int) -> ActionList:
+def _actions(contents: dict[int, bytes | memoryview], list_id: int) -> ActionList:
     return ActionList.from_bytes(contents[list_id])
 
 

@@ -57,15 +57,15 @@ def export(
     include = set(include or (STORED if source.admin else [SUBMISSIONS]))
     if not source.admin and (format in export_tables.tables or include & {GOLD, IMPORTED}):
         raise Forbidden("admins_only", "Annotators may export their own work and predictions.")
-    with_history = [name for name, one in formats.FORMATS.items() if one.has_history]
-    if history and format not in with_history:
-        message = f"Earlier rounds fit only into these formats: {', '.join(with_history)}."
-        raise Refused("invalid", message)
     title = "annotations" if format in ("csv", "jsonl", "conll") else format.removesuffix("-csv")
     stem = f"{slugify(project.name) or 'labelr'}-{title}"
     if format in export_tables.tables:
         rows = source.table(export_tables.tables[format]())
         return Export(f"{stem}.csv", CSV, in_chunks(csv_lines(rows)))
+    with_history = [name for name, one in formats.FORMATS.items() if one.has_history]
+    if history and format not in with_history:
+        message = f"Earlier rounds fit only into these formats: {', '.join(with_history)}."
+        raise Refused("invalid", message)
     chosen = formats.FORMATS[format]
     if UNLABELLED in include and not (chosen.for_a_tool and len(include) == 1):
         message = "Lists without labels are exported on their own, for doccano or Label Studio."

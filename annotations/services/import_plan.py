@@ -57,12 +57,11 @@ class Plan:
             line = lines[*submissions.line_of(row), record.kind == SUBMISSION and str(author)]
             with self._problems.at(record.where):
                 check_twins(record, line.setdefault(record.revision, Given(record, row)).record)
-        for batch in batches(lines.values(), 200):
-            given = [list(line.values()) for line in batch]
-            stored = _stored({line[0].row.stored_list_id for line in given})
-            for line in given:
-                with self._problems.at(line[-1].record.where):
-                    self._add_line(line, stored[submissions.line_of(line[0].row)])
+        for batch in batches((list(line.values()) for line in lines.values()), 200):
+            stored = _stored({given[0].row.stored_list_id for given in batch})
+            for given in batch:
+                with self._problems.at(given[-1].record.where):
+                    self._add_line(given, stored[submissions.line_of(given[0].row)])
 
     def spans_of(self, record: Record) -> bytes:
         ids = self._labels.ids[record.spans[:, 2]]

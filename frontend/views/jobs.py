@@ -9,7 +9,7 @@ from django.views.decorators.http import require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
 from annotations.models import Job
-from annotations.services import jobs
+from annotations.services import imports, jobs
 from annotations.services.jobs.queueing import UNFINISHED
 from frontend.requests import explained, number, person
 
@@ -29,6 +29,7 @@ def job_list(request: HttpRequest) -> HttpResponse:
     context = {
         "page": Paginator(rows, 50).get_page(request.GET.get("page")),
         "state": state,
+        "import_task": imports.TASK,
         "tabs": [(value, label, counts.get(value, 0)) for value, label in Job.State.choices],
         "busy": any(each in counts for each in UNFINISHED),
     }

@@ -7,7 +7,7 @@ from django.urls import path
 from annotations.api.downloads import download
 from annotations.api.transfer import AnnotationFileSerializer, ExportSerializer
 from annotations.formats.problems import MOST_PROBLEMS
-from annotations.services import access, export_tables, exports, imports
+from annotations.services import access, export_tables, exports, imports, jobs
 from annotations.services.errors import Refused
 from annotations.services.labels import LabelSet
 from frontend.parameters import checked
@@ -33,14 +33,14 @@ def transfer_page(request: HttpRequest, project_id: int) -> HttpResponse:
             options = checked(AnnotationFileSerializer, request.POST.dict() | request.FILES.dict())
             job = imports.accept(project=project, user=person(request), **options)
             return redirect(f"{request.path}?job={job.id}")
-    own_imports = project.jobs.filter(task=imports.TASK, created_by=person(request))
+    visible = jobs.jobs_of(person(request)).filter(project=project, task=imports.TASK)
     offered = [name for name in exports.format_names() if admin or name != "league-csv"]
     context = {
         "project": project,
         "admin": admin,
         "formats": [(name, *FORMATS[name]) for name in offered],
         "labels": LabelSet.of(project).active,
-        "job": own_imports.filter(id=number(request.GET, "job")).first(),
+        "job": visible.filter(id=number(request.GET, "job")).first(),
         "most": MOST_PROBLEMS,
     }
     return render(request, "transfer.html", context)

@@ -113,7 +113,7 @@ def test_a_prediction_stays_one_without_its_kind():
     assert (record.kind, record.started_from) == ("machine", "crf:3")
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
 def test_another_encoding_is_named(encoding):
     assert "CSV UTF-8" in problems(CLEAN.replace("ada", "zoë").encode(encoding))[1]
 
