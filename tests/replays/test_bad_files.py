@@ -40,6 +40,9 @@ BAD = {
     "zeros inside": (GOOD[:HALF] + bytes(200) + GOOD[HALF + 200 :], "damaged", "unpacked"),
     "html": (b"\n<!DOCTYPE html><title>Log in</title>", "not_a_replay", "web page"),
     "zip": (b"PK\x03\x04" + bytes(40), "not_a_replay", "zip"),
+    "rar": (b"Rar!\x1a\x07\x00" + GOOD, "not_a_replay", "Unpack it"),
+    "7z": (b"7z\xbc\xaf\x27\x1c" + GOOD, "not_a_replay", "Unpack it"),
+    "gzip": (b"\x1f\x8b\x08" + GOOD, "not_a_replay", "Unpack it"),
     "noise": (random.Random(0).randbytes(5000), "not_a_replay", "not a StarCraft II replay"),
     "brood war": (b"\xa7\x7e\x7e\x2b\1\0\0\0\4\0\0\0reRS" + bytes(99), "other_game", "Brood War"),
     "heroes": (
