@@ -90,7 +90,7 @@ def main_class(sizes: NDArray[Any]) -> NDArray[np.uint8]:
     It is the commonest class of those that move or of those that do not, whichever are more.
     """
     mostly_rallying = 2 * sizes[:, _RALLIES].sum(axis=1) > sizes.sum(axis=1)
-    return np.asarray((sizes * (_RALLIES == mostly_rallying[:, None])).argmax(axis=1), np.uint8)
+    return np.asarray((sizes * (mostly_rallying[:, None] == _RALLIES)).argmax(axis=1), np.uint8)
 
 
 def league_name(league: int | None) -> str | None:
