@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+import numpy as np
 from django.db import transaction
 from django.db.models import QuerySet
 
@@ -89,11 +90,11 @@ def export_table() -> export_tables.Table:
 
     def rows(lists: Sequence[StoredList]) -> Iterator[tuple[StoredList, Iterable[object]]]:
         humans = [row for row in lists if row.human]
-        tables = Features.from_bytes(b"".join(contents_of(humans))).paper[:, :, :-1].tolist()
+        rates = Features.from_bytes(b"".join(contents_of(humans))).paper[:, :, :-1].astype(float)
+        tables = np.where(np.isnan(rates), np.array(None), rates.round(6)).tolist()
         for row, table in zip(humans, tables, strict=True):
-            league = league_name(row.league)
+            facts = league_name(row.league), row.replay.mode, row.replay.version
             for window, values in zip(paper.WINDOWS, table, strict=True):
-                rates = [round(value, 6) if value == value else None for value in values]
-                yield row, [league, row.replay.mode, row.replay.version, window, *rates, row.race]
+                yield row, [*facts, window, *values, row.race]
 
     return export_tables.Table(["league", "mode", "version", "window", *paper.NAMES], rows)
