@@ -8,7 +8,7 @@ from annotations.replays import Game, Player, league_name
 from annotations.services import access, blindness, defaults
 from annotations.services.labels import LabelSet
 from annotations.services.lists import game_of
-from models_ml.league import replaying
+from models_ml.league import opening, replaying
 from models_ml.league.verdicts import Verdict
 from models_ml.services import league, segmenters
 from models_ml.services.segmenters import Segmenter
@@ -67,7 +67,7 @@ def _report(
                 "attention": _attention(game, player, segmenter, colours)
                 if acted and not blind
                 else None,
-                "build_order": replaying.build_order(game, player),
+                "build_order": opening.build_order(game, player),
             }
         )
     return {

@@ -6,7 +6,7 @@ from typing import Any
 
 from annotations.replays import Game, Player, clock
 from annotations.segments import Segment
-from models_ml.league import replaying
+from models_ml.league import opening, replaying
 from models_ml.league.verdicts import Verdict
 
 _WIDTH = 100
@@ -110,7 +110,7 @@ def _play(
         attention = replaying.attention(game, player.actions, segments)
         yield from _field("Segments", [f"{len(segments):,} by {predicted['segmenter']}"])
         yield from _timeline(attention, fights)
-    steps = replaying.build_order(game, player)[:_BUILD_STEPS]
+    steps = opening.build_order(game, player)[:_BUILD_STEPS]
     if steps:
         yield from _field("Build order", [_step(step) for step in steps])
 

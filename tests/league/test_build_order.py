@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 import numpy as np
 
 from annotations.replays import ActionList, UnitClass, read_replay
-from models_ml.league import replaying
+from models_ml.league.opening import build_order
 from tests.factories import game_bytes
 
 
@@ -28,7 +28,7 @@ def opening(orders, made):
     units = replace(tracker.units, **columns)
     tracker = replace(tracker, units=units, strings=strings, morphs=morphs, upgrades=upgrades)
     player = replace(game.players[0], actions=actions)
-    steps = replaying.build_order(replace(game, tracker=tracker), player)
+    steps = build_order(replace(game, tracker=tracker), player)
     return [(round(s["time"]), s["name"], s["count"], s["cancelled"]) for s in steps]
 
 
@@ -70,3 +70,10 @@ def test_a_cancelled_building_is_marked_and_a_destroyed_one_is_not():
         (20, "Extractor", 1, False),
         (50, "Spine Crawler", 1, False),
     ]
+
+
+def test_without_tracker_events_a_held_key_makes_no_more_than_the_larvae():
+    game = replace(read_replay(game_bytes(minutes=8)), tracker=None)
+    order = {"time": 60, "kind": "train", "name": "Roach", "count": 17, "selection": {"Larva": 7}}
+    player = replace(game.players[0], actions=ActionList.from_rows([order]))
+    assert [(step["name"], step["count"]) for step in build_order(game, player)] == [("Roach", 7)]

@@ -15,7 +15,7 @@ from annotations.replays import ActionList, UnitClass, read_replay
 from annotations.segments import Segment
 from annotations.services.errors import Refused
 from models_ml.api.league_schema import GameReportSerializer, PlayerHistorySerializer
-from models_ml.league import paper_features, replaying
+from models_ml.league import opening, paper_features, replaying
 from models_ml.services import league, summary
 from tests.factories import game_bytes, stored_replay
 
@@ -63,14 +63,14 @@ def test_attention_is_time_until_the_next_segment():
 def test_the_build_order_leaves_out_orders_that_made_nothing():
     game = read_replay(game_bytes(minutes=8))
     made = next(
-        s["name"] for s in replaying.build_order(game, game.players[0]) if s["kind"] == "train"
+        s["name"] for s in opening.build_order(game, game.players[0]) if s["kind"] == "train"
     )
     rows = [{"loop": 10, "kind": "train", "name": name} for name in ("Battlecruiser", made)]
     rows[1]["loop"] = 2000
     player = replace(game.players[0], actions=ActionList.from_rows(rows))
 
     def trained(game):
-        return [s["name"] for s in replaying.build_order(game, player) if s["kind"] == "train"]
+        return [s["name"] for s in opening.build_order(game, player) if s["kind"] == "train"]
 
     assert trained(game) == [made]
     assert trained(replace(game, tracker=None)) == ["Battlecruiser", made]
