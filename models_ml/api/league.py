@@ -160,7 +160,7 @@ class LeagueRecord(View):
     def put(self, request: Request, list_id: int) -> Response:
         """Correct it. For the project's admins."""
         row = access.list_for(request.user, list_id, admin=True)
-        league.correct(stored_list=row, **self.valid(CorrectionSerializer))
+        league.correct(stored_list=row, **self.exact(CorrectionSerializer))
         return _record(row)
 
     @extend_schema(
@@ -173,7 +173,7 @@ class LeagueRecord(View):
     def delete(self, request: Request, list_id: int) -> Response:
         """Undo the correction. For the project's admins."""
         row = access.list_for(request.user, list_id, admin=True)
-        league.restore(stored_list=row, **self.valid(ScopeSerializer, request.query_params))
+        league.restore(stored_list=row, **self.exact(ScopeSerializer, request.query_params))
         return _record(row)
 
 

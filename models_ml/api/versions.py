@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.api.base import View
-from annotations.api.downloads import DownloadView, download
+from annotations.api.downloads import download
 from annotations.api.jobs import JobSerializer
 from annotations.models import Project
 from models_ml.api import models_schema as shapes
@@ -65,7 +65,7 @@ class OneVersion(KindView):
 
 
 @of_a_kind
-class VersionFile(KindView, DownloadView):
+class VersionFile(KindView):
     @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
     def get(self, request: Request, number: int, **_: Any) -> StreamingHttpResponse:
         """The model's file, which the Python API loads."""
@@ -80,7 +80,7 @@ class Train(KindView):
     def post(self, request: Request, **_: Any) -> Response:
         """Train a version. The job's `result` names it, and says whether it went live and why."""
         project, kind = self.target()
-        sent = self.valid(shapes.TrainSerializer)
+        sent = self.exact(shapes.TrainSerializer)
         job = runs.start_training(project=project, kind=kind, user=self.user, **sent)
         return Response(JobSerializer(job).data, 202)
 
@@ -93,7 +93,7 @@ class Pin(KindView):
     def post(self, request: Request, **_: Any) -> Response:
         """Make a version live, and keep it so whatever is trained later."""
         self.target()
-        return self.steer("pin", self.valid(shapes.PinSerializer)["version"])
+        return self.steer("pin", self.exact(shapes.PinSerializer)["version"])
 
     @extend_schema(responses={200: shapes.LiveSerializer})
     def delete(self, request: Request, **_: Any) -> Response:
@@ -117,7 +117,7 @@ class Evaluate(KindView):
     def post(self, request: Request, **_: Any) -> Response:
         """Run the paper's experiments. The job's `result` has the evaluation's id."""
         project, kind = self.target()
-        sent = self.valid(shapes.EvaluateSerializer)
+        sent = self.exact(shapes.EvaluateSerializer)
         job = runs.start_evaluation(project=project, kind=kind, user=self.user, **sent)
         return Response(JobSerializer(job).data, 202)
 
@@ -143,7 +143,7 @@ class OneEvaluation(View):
 
 
 @of_a_project
-class EvaluationFile(DownloadView):
+class EvaluationFile(View):
     @extend_schema(
         parameters=[OpenApiParameter("table", str, description="A table's slug, for it alone.")],
         responses={(200, kind): OpenApiTypes.BINARY for kind in ("application/zip", "text/csv")},

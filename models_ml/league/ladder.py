@@ -102,20 +102,21 @@ class Ladder:
             mass=coverage,
             combined_mass=coverage,
             emphasis=(counts / counts.max()) ** -BALANCE,
-            cuts=np.arange(len(LEAGUES) - 1) + 0.5,
+            cuts=np.arange(0.5, len(LEAGUES) - 1, dtype=float),
         )._with_fitted_cuts(scores, minutes, league, weights)
 
         _, first, player, games = np.unique_all(players)
+        several = (games > 1).astype(float)
         alone, together = ladder.estimate(scores, minutes), ladder.estimate(scores, minutes, player)
         return replace(
             ladder,
             mass=ladder._mass_for(coverage, alone, league, weights),
-            combined_mass=ladder._mass_for(coverage, together, league[first], (games > 1) * 1.0),
+            combined_mass=ladder._mass_for(coverage, together, league[first], several),
         )
 
     def _with_fitted_cuts(
         self, scores: Floats, minutes: Floats, league: NDArray[np.intp], weights: Floats
-    ) -> Self:
+    ) -> "Ladder":
         """The cuts and the `league_variance` that make these players' leagues likeliest."""
         from scipy.optimize import minimize
 
@@ -126,7 +127,7 @@ class Ladder:
         doubt, unseen = (np.r_[part, np.full(size, part.mean())] for part in spread)
         balanced = np.r_[weights * self.emphasis[league], np.full(size, 0.25)]
 
-        def shaped(free: Floats) -> Self:
+        def shaped(free: Floats) -> Ladder:
             cuts = np.cumsum(np.r_[free[1], np.exp(free[2:])])
             return replace(self, league_variance=float(np.exp(free[0])), cuts=cuts)
 

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from annotations.models import Replay
 from tests.browser.axe import violations
+from tests.browser.chromium import follow
 from tests.factories import game_bytes
 
 
@@ -12,7 +13,7 @@ def test_a_tried_replay_gets_its_report_and_is_not_stored(visit, teammate):
     page = visit(teammate, reverse("try"))
     file = {"name": "game.SC2Replay", "mimeType": "application/octet-stream"}
     page.get_by_label("Replay", exact=True).set_input_files(file | {"buffer": game_bytes()})
-    page.get_by_role("button", name="Show the report").click()
+    follow(page.get_by_role("button", name="Show the report"))
 
     expect(page.get_by_text("90% range")).to_have_count(2)
     assert page.locator(".lane path").first.bounding_box()["width"] > 300
@@ -25,7 +26,7 @@ def test_an_admin_corrects_a_league_on_the_report(visit, owner, replay):
     card = page.locator(".summary").first
     card.get_by_text("Correct the league on record").click()
     card.get_by_role("combobox").select_option("Grandmaster")
-    card.get_by_role("button", name="Save").click()
+    follow(card.get_by_role("button", name="Save"))
 
     expect(card).to_contain_text("The replay records Gold; an admin corrected it to Grandmaster")
     expect(card).to_contain_text("below the Grandmaster on record")
