@@ -29,6 +29,19 @@ def test_dropped_files_show_progress_then_rows_and_their_own_errors(visit, owner
     expect(page.locator("#uploads section")).to_have_count(0)
 
 
+def test_a_file_that_arrives_while_the_panel_is_loading_is_shown(visit, owner, project):
+    page, held = visit(owner, f"/projects/{project.id}/"), []
+    page.route("**/uploads/?*", lambda route: held.append(route), times=1)
+    with page.expect_request("**/uploads/?*") as asked:
+        page.evaluate(DROP, [["first.SC2Replay", []]])
+    run_queued()
+    finished = page.request.get(asked.value.url)
+    page.evaluate(DROP, [["second.SC2Replay", []]])
+    wait_for(lambda: page.evaluate("sending.hidden") and held and Job.objects.count() == 2)
+    held[0].fulfill(response=finished)
+    expect(page.locator("#uploads")).to_contain_text("Reading replays")
+
+
 def test_a_folder_sends_only_its_replays(visit, owner, project, tmp_path):
     (tmp_path / "deep").mkdir()
     (tmp_path / "deep" / "é.SC2REPLAY").write_bytes(game_bytes())

@@ -13,6 +13,8 @@ const waiting = [];
 const sent = new Map();
 let senders = 0;
 let ended = 0;
+/** Whether a file has arrived since the panel of imports last asked the server. */
+let unreported = false;
 
 /** In a folder, only these count; the rest is other files and macOS's litter. @param {File} file */
 const wanted = (file) => /\.(sc2replay|zip)$/i.test(file.name) && !file.name.startsWith("._");
@@ -82,17 +84,20 @@ async function send(file) {
   fail(file.name, answer.response?.error?.message ?? fallback);
 }
 
+function report() {
+  unreported = true;
+  document.body.dispatchEvent(new Event("upload-sent"));
+}
+
 async function sender() {
   senders += 1;
   for (let file; (file = waiting.shift());) {
     await send(file);
     ended += 1;
     show();
-    document.body.dispatchEvent(new Event("upload-sent"));
+    report();
   }
   senders -= 1;
-  // The panel ignores events that come close together, so the last one is repeated.
-  setTimeout(() => document.body.dispatchEvent(new Event("upload-sent")), 800);
 }
 
 /** @param {File[]} files */
@@ -110,6 +115,12 @@ function add(files) {
   while (senders < AT_ONCE && waiting.length) void sender();
   show();
 }
+
+// The panel of imports replaces itself, and is deaf until its successor is there.
+const isImports = (/** @type {Event} */ { target }) =>
+  target === document.getElementById("uploads");
+document.addEventListener("htmx:beforeRequest", (event) => (unreported &&= !isImports(event)));
+document.addEventListener("htmx:load", (event) => unreported && isImports(event) && report());
 
 form.addEventListener("change", (event) => {
   const input = /** @type {HTMLInputElement} */ (event.target);
