@@ -12,7 +12,7 @@ from django.views.decorators.http import require_safe
 from annotations.api.draft_shapes import PastSubmissionSerializer, WorkingCopySerializer
 from annotations.models import Annotation, Submission
 from annotations.models.work import Kind
-from annotations.replays import Game
+from annotations.replays import ActionList, Game
 from annotations.services import access, adjudication, lists, opening, projects
 from frontend import editor_data
 from frontend.requests import number, person
@@ -26,7 +26,9 @@ MODULES = sorted(file.relative_to(STATIC).as_posix() for file in STATIC.glob("ed
 @never_cache
 def editor(request: HttpRequest, list_id: int) -> HttpResponse:
     stored_list = access.list_for(request.user, list_id)
-    return _page(request, opening.open_annotation(stored_list=stored_list, user=person(request)))
+    user, actions = person(request), lists.actions_of(stored_list)
+    annotation = opening.open_annotation(stored_list=stored_list, user=user, actions=actions)
+    return _page(request, annotation, actions)
 
 
 @require_safe
@@ -34,17 +36,18 @@ def editor(request: HttpRequest, list_id: int) -> HttpResponse:
 def adjudicate(request: HttpRequest, list_id: int) -> HttpResponse:
     stored_list = access.list_for(request.user, list_id, admin=True)
     opened = adjudication.open_adjudication(stored_list=stored_list, user=person(request))
-    return _page(request, opened.annotation, opened.sides, opened.disputes)
+    actions = lists.actions_of(stored_list)
+    return _page(request, opened.annotation, actions, opened.sides, opened.disputes)
 
 
 def _page(
     request: HttpRequest,
     annotation: Annotation,
+    actions: ActionList,
     sides: Sequence[Submission] = (),
     disputes: Sequence[tuple[int, int]] = (),
 ) -> HttpResponse:
     project, stored_list = annotation.project, annotation.stored_list
-    actions = lists.actions_of(stored_list)
     game = Game.from_bytes(stored_list.replay.data.content)
     if game.tracker is None:  # The map is then drawn from every player's actions.
         game = lists.game_of(stored_list.replay)

@@ -56,10 +56,10 @@ def test_dragging_past_the_edge_selects_across_a_scroll(editor):
 def test_the_timeline_jumps_and_the_map_follows(editor):
     timeline, canvas = editor.page.locator("#timeline"), editor.page.locator("#map")
     editor.click(6)
-    expect(editor.page.locator("#map-note")).to_have_text("2 orders")
+    expect(editor.page.locator("#map-note")).to_have_text("2 places")
     with_orders = canvas.screenshot()
     editor.click(0)
-    expect(editor.page.locator("#map-note")).to_have_text("no orders")
+    expect(editor.page.locator("#map-note")).to_have_text("no places")
     assert canvas.screenshot() != with_orders
     timeline.click()
     assert editor.cursor == 150

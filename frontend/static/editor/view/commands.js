@@ -106,7 +106,7 @@ export function commandsFor({ page, list, finder, dialogs, saver }) {
       repeat: act(["r"], "Repeat the correction in similar places", repeat,
         { otherwise: "No place is like your last correction." }),
       undo: act(["z", "Ctrl+z"], "Undo", () => editor.undo(), { otherwise: "Nothing to undo." }),
-      redo: act(["Shift+z", "Ctrl+Shift+z", "Ctrl+y"], "Redo", () => editor.redo(),
+      redo: act(["Shift+z", "Ctrl+y", "Ctrl+Shift+z"], "Redo", () => editor.redo(),
         { otherwise: "Nothing to redo." }),
     },
     Find: {

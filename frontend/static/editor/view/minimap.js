@@ -45,7 +45,7 @@ export class Minimap {
       pen,
       nearest.sort((a, b) => a - b),
     );
-    setText(byId("map-note"), orders.length ? counted(orders.length, "order") : "no orders");
+    setText(byId("map-note"), orders.length ? counted(orders.length, "place") : "no places");
   }
 
   get #scale() {
