@@ -1,4 +1,4 @@
-"""Line, bar and stacked charts, inline in a page and as SVG files fit for a paper.
+"""Line and bar charts, inline in a page and as SVG files fit for a paper.
 
 pygal lays a chart out. Its style sheets and scripts are dropped, as the CSP forbids them, and the
 look is written as SVG attributes: drawing programs understand those, and charts.css overrides them
@@ -24,13 +24,7 @@ TITLE_HEIGHT = 26
 SVG = "http://www.w3.org/2000/svg"
 FONT = "Helvetica, Arial, sans-serif"
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
-_PYGAL = {
-    "line": "XY",
-    "bar": "Bar",
-    "hbar": "HorizontalBar",
-    "stacked": "StackedBar",
-    "hstacked": "HorizontalStackedBar",
-}
+_PYGAL = {"line": "XY", "bar": "Bar", "hbar": "HorizontalBar"}
 
 
 def printable(text: str) -> str:
@@ -70,7 +64,7 @@ class Chart:
     `x_title` names the categories and `y_title` the values, also where bars lie flat (`hbar`).
     """
 
-    kind: Literal["line", "bar", "hbar", "stacked", "hstacked"]
+    kind: Literal["line", "bar", "hbar"]
     title: str
     x: Sequence[str | float]
     series: Sequence[Series]
@@ -136,7 +130,7 @@ class Chart:
     def _shapes(self) -> Any:
         import pygal
 
-        flat = self.kind.startswith("h")
+        flat = self.kind == "hbar"
         titles = [printable(title) or None for title in (self.x_title, self.y_title)]
         sizes = {"label_font_size": 10, "major_label_font_size": 10}
         graph = getattr(pygal, _PYGAL[self.kind])(
@@ -189,7 +183,7 @@ class Chart:
         ]
 
     def _label_x(self, graph: Any, names: list[str], places: list[float]) -> None:
-        if self.kind.startswith("h"):
+        if self.kind == "hbar":
             graph.x_labels = names[::-1]
             return
         room = (self.width - 70) / (7 * max(map(len, names), default=1) + 6)

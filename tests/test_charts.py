@@ -13,7 +13,7 @@ NASTY = '<script>alert("x")</script>\x00'
 SVG = "{http://www.w3.org/2000/svg}"
 
 
-@pytest.mark.parametrize("kind", ["line", "bar", "hbar", "stacked", "hstacked"])
+@pytest.mark.parametrize("kind", ["line", "bar", "hbar"])
 def test_a_chart_holds_no_script_style_or_other_host(kind):
     series = [
         Series(NASTY, [1, None], links=["/a?b=1&c=2", None]),
@@ -31,7 +31,7 @@ def test_a_chart_holds_no_script_style_or_other_host(kind):
     assert b64decode(chart.download_url().partition(",")[2]).decode() == chart.svg()
 
 
-@pytest.mark.parametrize("kind", ["line", "bar", "hbar", "stacked"])
+@pytest.mark.parametrize("kind", ["line", "bar", "hbar"])
 @pytest.mark.parametrize("values", [[], [None], [0], [0.5, None]])
 def test_sparse_data_draws(kind, values):
     chart = Chart(kind, "t", list(range(len(values))), [Series("a", values)])

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import Exists, F, QuerySet
 
 from annotations.models import Annotation, PreLabel, Project, Sighting, Submission
 from annotations.models.work import Kind
@@ -12,6 +12,7 @@ from annotations.services import blindness, hooks, projects, tally, working
 from annotations.services.errors import Refused
 from annotations.services.labels import LabelSet
 
+SUBMITTED = Annotation.State.SUBMITTED
 OLDEST_FIRST = ("created_at", "id")
 """The order of history. Ids alone do not give it, as earlier rounds can be imported later."""
 
@@ -32,7 +33,7 @@ def submit(*, annotation: Annotation) -> Submission:
         active_seconds=annotation.active_seconds,
         corrections=_corrections(annotation, spans),
     )
-    annotation.state, annotation.lapses_at = Annotation.State.SUBMITTED, None
+    annotation.state, annotation.lapses_at = SUBMITTED, None
     annotation.skip_reason = ""
     annotation.save(update_fields=["state", "lapses_at", "skip_reason", "updated_at"])
     _check(submission, LabelSet.of(annotation.project))
@@ -53,28 +54,29 @@ def record(*, project: Project, submissions: Sequence[Submission]) -> None:
 
 
 def update_working_copies(project: Project, submissions: Sequence[Submission]) -> None:
-    """Bring added work into its authors' editors, unless they hold edits that are not submitted.
+    """After `add`, bring the work into the editors of authors who had submitted the list before.
 
-    Each copy is written by itself, so that people who are saving get their turns in between.
+    There may be many thousands, so each is written by itself, and others save in between.
     """
-    newest = {(r.stored_list_id, r.author_id, r.kind): r for r in submissions if r.latest}
-    copies = project.annotations.values_list(
-        "id", "stored_list", "author", "kind", "state", "version"
-    )
-    for copy_id, list_id, author, kind, state, version in list(copies):
-        row = newest.get((list_id, author, kind))
-        if row and (state == Annotation.State.SUBMITTED or version == 1):
-            Annotation.objects.filter(id=copy_id, version=version).update(
+    for batch in tally.batches(submissions):
+        _bring_in(batch, project.annotations.filter(state=SUBMITTED))
+
+
+def _bring_in(batch: Sequence[Submission], copies: QuerySet[Annotation]) -> None:
+    newest = {(row.stored_list_id, row.author_id, row.kind): row for row in batch if row.latest}
+    found = copies.filter(stored_list__in={row.stored_list_id for row in batch}).order_by()
+    for copy_id, *key in list(found.values_list("id", "stored_list", "author", "kind")):
+        if row := newest.get(tuple(key)):
+            still_latest = Exists(Submission.objects.filter(id=row.id, latest=True))
+            copies.filter(still_latest, id=copy_id).update(
                 segments=working.confirmed(unpack_spans(row.spans)),
                 comments=row.comments or F("comments"),
                 started_from=row.started_from,
-                state=Annotation.State.SUBMITTED,
+                state=SUBMITTED,
                 skip_reason="",
                 lapses_at=None,
                 version=F("version") + 1,
             )
-            if state in tally.HOLDING:
-                tally.recount([list_id])
 
 
 @transaction.atomic
@@ -103,6 +105,8 @@ def add(project: Project, submissions: Sequence[Submission]) -> None:
             latest[line_of(row)] = row
         Submission.objects.filter(id__in=filter(None, superseded)).update(latest=False)
         Submission.objects.bulk_create(batch)
+        # A claim ends with the work's arrival, unless it holds edits that were never submitted.
+        _bring_in(batch, project.annotations.filter(version=1).exclude(state=SUBMITTED))
         tally.recount(list_ids)
     if any(row.kind != Kind.MACHINE for row in submissions):
         for hook in hooks.on_submit:

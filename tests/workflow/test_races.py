@@ -10,7 +10,7 @@ from django.db import connection
 from django.utils import timezone
 
 from annotations.models import Annotation, Invitation, Replay
-from annotations.services import access, accounts, hooks, progress, queue
+from annotations.services import access, accounts, hooks, progress, queue, submissions, working
 from annotations.services.errors import Refused
 from tests.factories import PASSWORD, submitted
 
@@ -102,3 +102,11 @@ def test_a_deletion_under_a_request_is_no_server_error(
     monkeypatch.setattr(access, "list_for", found_then_deleted)
     answer = getattr(api(teammate), method)(url.format(replay.lists.first().id))
     assert (answer.status_code, "same moment" in answer.text) == (409, True)
+
+
+def test_the_editor_shows_what_came_last_of_an_import_and_a_submission(project, claim, teammate):
+    row = claim.stored_list
+    first = submitted(row, teammate, [(0, row.length, "MINE")])
+    last = submitted(row, teammate, [(0, row.length, "TRAIN")])
+    submissions.update_working_copies(project, [first])
+    assert working.spans_of(Annotation.objects.get().segments).tobytes() == last.spans
