@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+from zipfile import BadZipFile, ZipFile
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -82,7 +82,7 @@ def back_up(target: Path) -> Contents:
             with tables.side_database(database) as side:
                 boot.migrate(side)
                 found = copy_one_moment(archive, side)
-            archive.write(database, DATABASE, ZIP_DEFLATED, compresslevel=1)
+            archive.write(database, DATABASE)  # Not deflated: nearly all of it is packed values.
             about = {"format": FORMAT, "made_at": timezone.now().isoformat(), **vars(found)}
             archive.writestr(MANIFEST, json.dumps(about))
         with draft.open("r+b") as written:
