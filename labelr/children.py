@@ -51,14 +51,15 @@ def die() -> None:
 
 def when_orphaned(act: Callable[[], object]) -> None:
     """Acts once the Labelr process that started this one, if one did, is gone."""
-    if PARENT not in os.environ:
-        return
-    pid = int(os.environ.pop(PARENT))
+    if PARENT in os.environ:
+        when_gone(int(os.environ.pop(PARENT)), act)
 
+
+def when_gone(pid: int, act: Callable[[], object]) -> None:
     def watch() -> None:
         with suppress(psutil.Error):
-            parent = psutil.Process(pid)
-            while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+            process = psutil.Process(pid)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
                 time.sleep(0.2)
         act()
 

@@ -4,7 +4,6 @@ import hashlib
 import multiprocessing
 import os
 import signal
-import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -14,6 +13,7 @@ from typing import Literal
 
 from annotations.replays import Entry, ReplayError
 from annotations.services.errors import Refused
+from labelr import boot, children
 
 AHEAD_PER_WORKER = 4
 
@@ -60,7 +60,7 @@ class _Pool:
 
     def _restart(self) -> None:
         spawn = multiprocessing.get_context("spawn")
-        self.executor = ProcessPoolExecutor(self.workers, spawn, _start_child)
+        self.executor = ProcessPoolExecutor(self.workers, spawn, _start_child, (os.getpid(),))
 
     def submit(self, name: str, data: bytes) -> None:
         try:
@@ -89,18 +89,10 @@ class _Pool:
                 self._restart()
 
 
-def _start_child() -> None:
-    import django
-
+def _start_child(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    django.setup()
-
-
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+    children.when_gone(parent, children.die)
+    boot.set_up()
 
 
 def _store(project_id: int, name: str, data: bytes) -> Outcome:
