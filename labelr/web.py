@@ -20,8 +20,9 @@ from waitress.channel import HTTPChannel
 from waitress.server import create_server
 from waitress.task import ErrorTask
 
+from annotations import replays
 from annotations.api.errors import body
-from annotations.replays import warm_up
+from annotations.services import agreement
 from annotations.services.errors import Refused
 
 M_ARENA_MAX = -8
@@ -119,7 +120,8 @@ def server(listener: socket.socket, threads: int) -> Any:
     application = get_wsgi_application()
     _ = get_resolver().reverse_dict  # Imports every view now, not during the first request.
     share_one_heap()
-    warm_up()
+    replays.warm_up()
+    agreement.warm_up()
     gc.freeze()  # Later collections skip all that start-up made.
     proxy: dict[str, Any] = {
         "trusted_proxy": "*",
