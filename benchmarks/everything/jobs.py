@@ -2,6 +2,7 @@
 
 from django.core.files.base import ContentFile
 
+from annotations.models import Job
 from annotations.services import deletion, jobs, uploads
 from benchmarks.everything.timing import timed
 
@@ -20,6 +21,12 @@ def time_all(scene):
             return [uploads.accept(project=scene.project, user=scene.admin, file=file)]
 
         timed("job", f"import an upload, {which}", run, upload)
+
+    def annotations():
+        file = {"file": ("annotations.csv", scene.annotations.read_bytes())}
+        return [Job.objects.get(id=scene.send("POST", "api:import", files=file).json()["id"])]
+
+    timed("job", "import all annotations again", run, annotations, 1)
     copies = scene.project.replays.filter(file_name="copy")
     deletion.delete_replays(project=scene.project, replays=copies)
     return []

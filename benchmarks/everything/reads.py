@@ -9,7 +9,7 @@ from benchmarks.everything.scene import ROUTES, methods
 QUERIES = {
     "library": [
         *("q=no-such-player", "q=a", "matchup=PvZ&league=Diamond", "version=5.0", "state=new"),
-        *("state=submitted", "sort=-length", "sort=league&page=500", "page=1000"),
+        *("state=finished", "sort=-length", "sort=league&page=500", "page=1000"),
     ],
     "api:replays": ["q=no-such-player", "sort=-played", "page_size=200"],
     "api:list": ["raw=true"],

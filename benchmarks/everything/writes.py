@@ -159,6 +159,7 @@ def time_replays(scene):
     scene.time("POST", "delete-replays", deleting)
     scene.time("DELETE", "api:replay", lambda: {"replay_id": doomed()})
     scene.time("POST", "add-sample")
+    scene.time("POST", "api:sample")
     scene.time("POST", "uploads", form(job=0))
     for which, game in scene.games.items():
         scene.time("POST", "api:replays", {"files": [game.upload()]}.copy, which)
