@@ -43,6 +43,8 @@ def test_it_opens_whole(lab, release, kind):
 
     for player in lab.post("predict/", replay_id=1)["players"]:
         assert player["segmenter"] == "crf:1" and player["segments"]
+    for player in lab.post("predict/", replay_id=3, league_model="league:1")["players"]:
+        assert player["league"]["model"] == "league:1"
     assert lab.get("replays/1/report/")["players"]
     browser = lab.client()
     browser.get("/login/")

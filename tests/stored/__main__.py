@@ -13,6 +13,7 @@ from pathlib import Path
 
 from tests.processes import ROOT
 from tests.service.lab import PASSWORD, Lab, ok
+from tests.writer import scripted_game
 
 QUESTIONS = (
     "projects/1/",
@@ -22,6 +23,7 @@ QUESTIONS = (
     "projects/1/agreement/",
     "projects/1/models/",
     "projects/1/models/segmenter/versions/",
+    "projects/1/models/league/versions/",
     "replays/",
     "lists/1/",
     "lists/1/?raw=true",
@@ -47,7 +49,10 @@ def fill(lab):
     rows = lab.get("annotations/1/")["segments"]
     lab.post(f"annotations/{gold['id']}/submit/", version=gold["version"], segments=rows)
     ok(lab.comment(lab.draft(first), 1))
+    long_enough = scripted_game(seed=3, minutes=6)  # To judge a league by.
+    lab.ended(ok(lab.api.post("/api/v1/replays/", files={"replay": long_enough}))["id"])
     lab.train()
+    lab.post("projects/1/models/league/train/")
     for job in lab.get("jobs/")["results"]:
         lab.ended(job["id"])
     lab.post("projects/1/models/segmenter/pin/", version="crf:1")
@@ -69,7 +74,7 @@ def main():
         lab.run("backup", target / "backup.zip")
         with closing(sqlite3.connect(lab.data / "labelr.sqlite3")) as database:
             database.execute("VACUUM")
-        for name in ("secret-key", "queue.sqlite3"):
+        for name in ("secret-key", "queue.sqlite3", "address"):
             (lab.data / name).unlink()
         shutil.make_archive(target / "data", "zip", lab.data)
     lines = (f"{json.dumps(pair, separators=(',', ':'))}\n" for pair in answers.items())
