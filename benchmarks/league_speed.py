@@ -17,6 +17,7 @@ from annotations.replays import read_replay
 from benchmarks.installations import real_games
 from labelr import boot
 from models_ml.league.features import Features, measure
+from models_ml.league.model import METHODS
 from models_ml.league.verdicts import judge
 
 
@@ -60,7 +61,7 @@ def at_scale(paths, replays):
             paper = copy.paper * luck.lognormal(0, 0.2, copy.paper.shape)
             row.content = Features(paper, copy.own).to_bytes()
         LeagueFeatures.objects.bulk_update(rows, ["content"])
-    for method in league_training.METHODS:
+    for method in METHODS:
         taken = seconds(league_training.train, project, None, method)
         click.echo(f"training ({method}) on {project.replays.count():,} replays: {taken:.0f} s")
 

@@ -95,7 +95,7 @@ def fighters(actions: ActionList) -> Segmentation:
 
 
 def planners(actions: ActionList) -> Segmentation:
-    """Segments follow errands. This team was written after the segmenter's tuning had ended.
+    """Segments follow errands. Never tune on this team: it tests the tuning on the others.
 
     A worker's move to a building site, and its queued return to mining, belong to the BUILD. A
     round of production is one segment while no pause passes 3 s. Moves and abilities with a
