@@ -38,7 +38,7 @@ class Choice(serializers.ChoiceField):
 
 def check_names(given: object, known: Collection[str]) -> None:
     """A mistyped name would be passed over in silence, and it may be `hide_names`."""
-    extras = {"page", "page_size", "csrfmiddlewaretoken"}
+    extras = {"page", "page_size", "format", "csrfmiddlewaretoken"}
     if isinstance(given, dict) and (unknown := sorted(given.keys() - known - extras)):
         message = f"{unknown[0][:80]}: This is not one of: {', '.join(known)}."
         raise Refused("invalid", message)

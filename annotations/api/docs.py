@@ -1,11 +1,8 @@
-"""The OpenAPI schema, and a page to browse it that loads nothing from another host.
-
-Neither holds any data, and an account for tokens cannot log in, so both are open to all.
-"""
+"""The OpenAPI schema, and a page to browse it that loads nothing from another host."""
 
 from functools import cache
 
-from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.urls import path
 from drf_spectacular.generators import SchemaGenerator
@@ -23,20 +20,15 @@ def document() -> bytes:
 
 class SchemaView(APIView):
     schema = None
-    authentication_classes = permission_classes = throttle_classes = ()
+    prediction_scope = True
 
     def get(self, request: Request) -> HttpResponse:
         return HttpResponse(document(), content_type="application/json")
 
 
-page = SpectacularSwaggerSplitView.as_view(
-    url_name="api:schema",
-    template_name="api_docs.html",
-    permission_classes=(),
-    authentication_classes=(),
-)
+page = SpectacularSwaggerSplitView.as_view(url_name="api:schema", template_name="api_docs.html")
 
 urlpatterns = [
     path("schema/", SchemaView.as_view(), name="schema"),
-    path("docs/", login_not_required(page), name="docs"),
+    path("docs/", login_required(page), name="docs"),
 ]

@@ -65,8 +65,9 @@ def update_working_copies(project: Project, submissions: Sequence[Submission]) -
 def _bring_in(batch: Sequence[Submission], copies: QuerySet[Annotation]) -> None:
     newest = {(row.stored_list_id, row.author_id, row.kind): row for row in batch if row.latest}
     found = copies.filter(stored_list__in={row.stored_list_id for row in batch}).order_by()
-    for copy_id, *key in list(found.values_list("id", "stored_list", "author", "kind")):
-        if row := newest.get(tuple(key)):
+    keys = list(found.values_list("id", "stored_list", "author", "kind"))
+    for copy_id, list_id, author, kind in keys:
+        if row := newest.get((list_id, author, kind)):
             still_latest = Exists(Submission.objects.filter(id=row.id, latest=True))
             copies.filter(still_latest, id=copy_id).update(
                 segments=working.confirmed(unpack_spans(row.spans)),

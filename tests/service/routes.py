@@ -55,8 +55,8 @@ ROUTES = {
     "settings": ADMINS,
     "uploads": ADMINS,
     # API
-    "api:schema": ANYONE,
-    "api:docs": ANYONE,
+    "api:schema": USERS | TOKEN,
+    "api:docs": USERS,
     "api:me": USERS,
     "api:tokens": USERS,
     "api:token": ITS_OWNER,
