@@ -14,6 +14,14 @@ import { listenToPointer } from "./view/pointer.js";
 import { Saving } from "./view/saving.js";
 import { Timeline } from "./view/timeline.js";
 
+// Safari runs a module before the style sheets have come, and the list has to measure itself.
+const styles = /** @type {NodeListOf<HTMLLinkElement>} */ (
+  document.querySelectorAll("link[rel=stylesheet]")
+);
+if ([...styles].some(({ sheet }) => !sheet)) {
+  await new Promise((loaded) => addEventListener("load", loaded));
+}
+
 const page = new Page(JSON.parse(byId("editor-data").textContent ?? ""));
 const list = new List(page);
 const saving = new Saving(page);
