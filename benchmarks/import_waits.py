@@ -17,7 +17,7 @@ import numpy as np
 
 from tests.processes import Client, Site, wait_for
 
-LISTS, SAVERS, PAUSE = 2900, 4, 0.25
+LISTS, SAVERS, PAUSE = 3100, 4, 0.25
 BUILD = """
 from annotations.models import Annotation
 from annotations.segments import unpack_spans
