@@ -71,7 +71,7 @@ def measure() -> None:
     def submit() -> None:
         again = project.submissions.last()
         again.pk = None
-        submissions.record(project=project, submissions=[again])
+        submissions.add(project, [again])
 
     ours = {row["list_id"]: row["fleiss_kappa"] for row in get("api:agreement")().json()["lists"]}
     np.testing.assert_allclose([ours[list_id] for list_id in by_list], baseline())

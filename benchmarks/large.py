@@ -87,4 +87,4 @@ def annotate(project: Project, chosen: QuerySet, people: int = 3, noise: float =
                         active_seconds=float(len(spans)),
                     )
                 )
-        submissions.record(project=project, submissions=work)
+        submissions.add(project, work)

@@ -43,5 +43,6 @@ def submitted(stored_list, author, segments=None, kind="submission", started_fro
         started_from=started_from,
         **{"guide_version": 1, **more},
     )
-    submissions.record(project=stored_list.project, submissions=[submission])
+    submissions.add(stored_list.project, [submission])
+    submissions.update_working_copies(stored_list.project, [submission])
     return submission

@@ -31,12 +31,14 @@ class Given(NamedTuple):
 
 
 class Plan:
-    """`new` holds what to store, each person's older revisions first."""
+    """`new` holds what to store, each person's older revisions first; `kept` the
+    stored submissions that the file gives as the newest."""
 
     def __init__(self, project: Project, labels: Labels, problems: Problems, replace: bool) -> None:
         self._project, self._labels = project, labels
         self._problems, self._replace = problems, replace
         self.new: list[Given] = []
+        self.kept: list[Submission] = []
         self.replaced = self.unchanged = self.partial_predictions = 0
 
     def add(self, matched: Sequence[Matched], authors: Mapping[str, User]) -> None:
@@ -82,6 +84,7 @@ class Plan:
         following, new = given.pop(), []
         if known := self._known_newest(following, stored):
             stored.remove(known)
+            self.kept.append(known)
             self.unchanged += 1
         else:
             self._supersede(following, stored[-1] if stored else None)

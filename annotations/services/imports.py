@@ -119,7 +119,8 @@ def import_annotations(
             submissions.add(project, rows := [row for _, row in plan.new])
     except FormatError as error:
         raise _refusal(name, error) from None
-    submissions.update_working_copies(project, rows)
+    behind = submissions.behind_in_editor(project, plan.kept)
+    submissions.update_working_copies(project, rows + behind)
     kinds = Counter(row.kind for row in rows)
     return ImportResult(
         submissions=kinds[SUBMISSION],

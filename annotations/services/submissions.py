@@ -41,18 +41,6 @@ def submit(*, annotation: Annotation) -> Submission:
     return submission
 
 
-def record(*, project: Project, submissions: Sequence[Submission]) -> None:
-    """Check and add unsaved submissions that were made elsewhere, oldest first.
-
-    Each needs `stored_list`, `author`, `kind`, `spans` and `started_from`.
-    """
-    labels = LabelSet.of(project)
-    for row in submissions:
-        _check(row, labels)
-    add(project, submissions)
-    update_working_copies(project, submissions)
-
-
 def update_working_copies(project: Project, submissions: Sequence[Submission]) -> None:
     """After `add`, bring the work into the editors of authors who had submitted the list before.
 
@@ -60,6 +48,21 @@ def update_working_copies(project: Project, submissions: Sequence[Submission]) -
     """
     for batch in tally.batches(submissions):
         _bring_in(batch, project.annotations.filter(state=SUBMITTED))
+
+
+def behind_in_editor(project: Project, stored: Sequence[Submission]) -> list[Submission]:
+    """Those whose author's editor shows older work, as after an import that was cut short."""
+    behind = []
+    for batch in tally.batches(stored):
+        copies = project.annotations.filter(
+            state=SUBMITTED, stored_list__in={row.stored_list_id for row in batch}
+        ).values_list("stored_list", "author", "kind", "segments")
+        shown = {copy[:3]: pack_spans(working.spans_of(copy[3])) for copy in copies.order_by()}
+        for row in batch:
+            spans = shown.get((row.stored_list_id, row.author_id or 0, row.kind))
+            if spans is not None and spans != bytes(row.spans):
+                behind.append(row)
+    return behind
 
 
 def _bring_in(batch: Sequence[Submission], copies: QuerySet[Annotation]) -> None:

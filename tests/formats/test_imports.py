@@ -2,6 +2,7 @@
 
 import io
 import json
+import sys
 
 import pytest
 from django.contrib.auth.models import User
@@ -9,8 +10,9 @@ from django.core.files.storage import default_storage
 from django.urls import reverse
 
 from annotations.models import Job
-from annotations.services import imports, opening
+from annotations.services import drafts, imports, opening, submissions, working
 from annotations.services.errors import Conflict, Refused
+from annotations.services.patches import Patch
 from tests import factories
 from tests.formats.conftest import exported, imported, stored_work
 from tests.jobs import run_queued
@@ -193,3 +195,23 @@ def test_too_many_annotations_are_refused(project, work, monkeypatch):
     monkeypatch.setattr(imports, "MOST_ANNOTATIONS", 3)
     with pytest.raises(Refused, match="more than 3 annotations"):
         imported(project, exported(project, "csv"))
+
+
+def test_an_import_cut_short_after_its_commit_is_finished_by_the_next(
+    project, stored, teammate, monkeypatch
+):
+    copy = opening.open_annotation(stored_list=stored, user=teammate)
+    whole = [{"start": 0, "end": stored.length, "label": "MOVE"}]
+    drafts.submit(annotation=copy, version=copy.version, patch=Patch(whole))
+    file = sheet(stored, "1,teammate,0,2,MINE,", f"1,teammate,2,{stored.length},MOVE,")
+    with monkeypatch.context() as patched, pytest.raises(SystemExit):
+        patched.setattr(submissions, "update_working_copies", lambda *_: sys.exit())
+        imported(project, file, replace=True)
+
+    versions = []
+    for _ in range(2):
+        assert imported(project, file, replace=True).unchanged == 1
+        copy.refresh_from_db()
+        assert working.spans_of(copy.segments)[:, 1].tolist() == [2, stored.length]
+        versions.append(copy.version)
+    assert versions[0] == versions[1]
