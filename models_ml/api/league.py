@@ -123,7 +123,7 @@ class UploadedReport(View):
         """The report on a replay, which is not stored."""
         form = self.valid(ReportUploadSerializer)
         project = _project(request, form)
-        name, game = uploaded_games.only_game(request.FILES.getlist("replay"), "/api/v1/combine/")
+        name, game = uploaded_games.only_game(form["replay"], "/api/v1/combine/")
         return Response(game_report.of_game(request.user, project, name, game))
 
 

@@ -61,8 +61,7 @@ class Predict(PredictionView):
         if "replay" not in sent:
             lists = enumerate(sent.get("players", [sent]), 1)
             return predictor.of_lists([_given_list(number, one) for number, one in lists])
-        files = self.request.FILES.getlist("replay")
-        name, game = uploaded_games.only_game(files, "/api/v1/predict/batches/")
+        name, game = uploaded_games.only_game(sent["replay"], "/api/v1/predict/batches/")
         return predictor.of_game(game, name)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import IO, Any
 
-from annotations.replays import Entry, Game, ReplayError, find_in_upload, read_replay
+from annotations.replays import Game, ReplayError, find_in_upload, read_replay
 from annotations.services.errors import Refused, TooLarge
 
 MOST_GAMES = 20
@@ -15,9 +15,9 @@ def refusal(error: ReplayError, name: str = "") -> Refused:
     return kind(error.code, f"{name}: {error.message}" if name else error.message)
 
 
-def only_game(files: Iterable[IO[bytes]], for_several: str) -> tuple[str, Game]:
-    """The name and game of the one replay. `for_several` is the address that takes more."""
-    entries = _entries(files)
+def only_game(file: IO[bytes], for_several: str) -> tuple[str, Game]:
+    """The name and game of a replay, or a zip of one. `for_several` is the address for more."""
+    entries = find_in_upload(file, file.name)
     entry = next(entries)
     try:
         content = entry.read()
@@ -39,7 +39,7 @@ class Uploads:
         self.warnings: list[str] = []
 
     def __iter__(self) -> Iterator[tuple[str, Game]]:
-        entries = _entries(self.files)
+        entries = (entry for file in self.files for entry in find_in_upload(file, file.name))
         refusals: list[Refused] = []
         any_read = False
         for entry in islice(entries, MOST_GAMES):
@@ -62,7 +62,3 @@ class Uploads:
 
     def noted_in(self, answer: dict[str, Any]) -> dict[str, Any]:
         return answer | {"warnings": [*self.warnings, *answer["warnings"]]}
-
-
-def _entries(files: Iterable[IO[bytes]]) -> Iterator[Entry]:
-    return (entry for file in files for entry in find_in_upload(file, file.name))

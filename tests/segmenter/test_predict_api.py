@@ -142,7 +142,10 @@ def test_bad_files(client):
 
 
 def test_a_second_replay_is_refused_rather_than_dropped(client):
-    answer = client.post(URL, {"replay": [upload(0), upload(1)]})
+    assert client.post(URL, {"replay": [upload(0), upload(1)]}).status_code == 400
+    answer = client.post(
+        URL, {"replay": zipped(a=factories.game_bytes(), b=factories.game_bytes(1))}
+    )
     assert answer.json()["error"]["code"] == "many_replays"
 
 
