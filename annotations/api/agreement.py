@@ -66,6 +66,8 @@ def focus_of(query: dict[str, Any]) -> Focus:
 
 
 class _Filtered(View):
+    query_method = "GET"
+
     def filters(self) -> Filters:
         return filters_of(self.exact(FiltersSerializer, self.request.query_params))
 
@@ -112,6 +114,8 @@ EXAMPLE = {
 
 @extend_schema(tags=["agreement"], parameters=[FocusSerializer])
 class Places(View):
+    query_method = "GET"
+
     @extend_schema(
         responses=shapes.DIFFERENCES(many=True), examples=[OpenApiExample("A list", EXAMPLE)]
     )

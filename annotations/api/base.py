@@ -8,12 +8,14 @@ from django.http import QueryDict
 from drf_spectacular.utils import OpenApiExample, OpenApiParameter, extend_schema_serializer
 from rest_framework import serializers
 from rest_framework.generics import GenericAPIView
+from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.models import Project
 from annotations.services import access
 from annotations.services.errors import Refused
 
+NO_QUERY = "This call takes no such parameter in its address. A POST's fields go in its body."
 CONFIRM = OpenApiParameter(
     "confirm",
     int,
@@ -40,8 +42,8 @@ def check_names(given: object, known: Collection[str]) -> None:
     """A mistyped name would be passed over in silence, and it may be `hide_names`."""
     extras = {"page", "page_size", "format", "csrfmiddlewaretoken"}
     if isinstance(given, dict) and (unknown := sorted(given.keys() - known - extras)):
-        message = f"{unknown[0][:80]}: This is not one of: {', '.join(known)}."
-        raise Refused("invalid", message)
+        fault = f"This is not one of: {', '.join(known)}." if known else NO_QUERY
+        raise Refused("invalid", f"{unknown[0][:80]}: {fault}")
 
 
 def _check_form(form: QueryDict, fields: Mapping[str, object]) -> None:
@@ -51,6 +53,9 @@ def _check_form(form: QueryDict, fields: Mapping[str, object]) -> None:
         # Only the last value would count, and the other files be lost.
         if values[1:] and name in fields and not isinstance(fields[name], serializers.ListField):
             raise Refused("invalid", f"{name}: Send only one in a request.")
+        # A bare `?hide_names` would count as false.
+        if values == [""] and isinstance(fields.get(name), serializers.BooleanField):
+            raise Refused("invalid", f"{name}: Write {name}=true or {name}=false.")
 
 
 class ConfirmSerializer(serializers.Serializer[Any]):
@@ -60,6 +65,14 @@ class ConfirmSerializer(serializers.Serializer[Any]):
 class View(GenericAPIView[Any]):
     filter_backends: Any = ()
     filterset_class: Any = None
+    query_method = ""
+    """The method, if any, that takes parameters in the address. It checks them itself."""
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        # Otherwise an upload to `?project=study` would land in the default project.
+        if self.query_method != ("GET" if request.method == "HEAD" else request.method):
+            check_names(request.query_params, ())
 
     @property
     def user(self) -> User:
@@ -91,10 +104,11 @@ class View(GenericAPIView[Any]):
 
     def filter_queryset(self, queryset: Any) -> Any:
         check_names(self.request.query_params, self.filterset_class.base_filters)
+        _check_form(self.request.query_params, self.filterset_class.base_filters)
         return super().filter_queryset(queryset)
 
     def confirmed_work(self) -> int:
-        return int(self.valid(ConfirmSerializer, self.request.query_params)["confirm"])
+        return int(self.exact(ConfirmSerializer, self.request.query_params)["confirm"])
 
     def show(self, instance: object, status: int = 200) -> Response:
         return Response(self.get_serializer(instance).data, status=status)

@@ -62,6 +62,7 @@ class JobFilter(django_filters.FilterSet):  # type: ignore[misc]
 
 
 class Jobs(View):
+    query_method = "GET"
     serializer_class = JobSummarySerializer
     filter_backends = (DjangoFilterBackend,)
     filterset_class = JobFilter

@@ -74,6 +74,7 @@ class Projects(View):
 
 @extend_schema(tags=["projects"])
 class OneProject(View):
+    query_method = "DELETE"
     serializer_class = ProjectSerializer
 
     def get(self, request: Request, project_id: int) -> Response:

@@ -136,6 +136,7 @@ class RawSerializer(serializers.Serializer[Any]):
 
 @extend_schema(tags=["replays"])
 class Replays(View):
+    query_method = "GET"
     serializer_class = ReplaySerializer
     queryset = Replay.objects.none()
     parser_classes = (MultiPartParser,)
@@ -173,6 +174,7 @@ class Sample(View):
 
 @extend_schema(tags=["replays"])
 class OneReplay(View):
+    query_method = "DELETE"
     serializer_class = ReplaySerializer
 
     def get(self, request: Request, replay_id: int) -> Response:
@@ -203,11 +205,13 @@ class ReplayFile(View):
 
 @extend_schema(tags=["replays"])
 class OneList(View):
+    query_method = "GET"
+
     @extend_schema(parameters=[RawSerializer], responses=ActionsSerializer)
     def get(self, request: Request, list_id: int) -> Response:
         """One player's actions. Segments point into the clean list."""
         row = access.list_for(self.user, list_id)
-        options = self.exact(RawSerializer, request.query_params.dict())
+        options = self.exact(RawSerializer, request.query_params)
         return Response(ActionsSerializer(row, context=options).data)
 
 

@@ -45,6 +45,8 @@ MEDIA_TYPES = sorted({one.media_type.partition(";")[0] for one in FORMATS.values
 
 @extend_schema(tags=["data"])
 class Export(View):
+    query_method = "GET"
+
     @extend_schema(
         parameters=[ExportSerializer],
         responses={(200, media_type): OpenApiTypes.ANY for media_type in MEDIA_TYPES},

@@ -90,6 +90,7 @@ class ScopeSerializer(serializers.Serializer[Any]):
 
 class CorrectionSerializer(ScopeSerializer):
     league = league_field(allow_null=True, help_text="Null keeps the player out of training.")
+    replay_league = league_field(allow_null=True, read_only=True)
 
 
 class LeagueRecordSerializer(serializers.Serializer[Any]):
@@ -151,6 +152,8 @@ class PlayerHistory(View):
 
 
 class LeagueRecord(View):
+    query_method = "DELETE"
+
     @extend_schema(responses=LeagueRecordSerializer, examples=RECORD)
     def get(self, request: Request, list_id: int) -> Response:
         """The league on record for this list's player."""

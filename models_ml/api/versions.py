@@ -9,7 +9,7 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.api.base import View
+from annotations.api.base import View, check_names
 from annotations.api.downloads import download
 from annotations.api.jobs import JobSerializer
 from annotations.models import Project
@@ -144,6 +144,8 @@ class OneEvaluation(View):
 
 @of_a_project
 class EvaluationFile(View):
+    query_method = "GET"
+
     @extend_schema(
         parameters=[OpenApiParameter("table", str, description="A table's slug, for it alone.")],
         responses={(200, kind): OpenApiTypes.BINARY for kind in ("application/zip", "text/csv")},
@@ -151,6 +153,7 @@ class EvaluationFile(View):
     def get(self, request: Request, evaluation_id: int, **_: Any) -> StreamingHttpResponse:
         """An evaluation's tables as a zip of CSV files, or one of them."""
         evaluation = runs.evaluation_in(self.project(admin=True), evaluation_id)
+        check_names(request.query_params, ["table"])
         report, name = Report.from_json(evaluation.report), f"{evaluation.kind}-{evaluation.id}"
         if slug := request.query_params.get("table"):
             content = report_files.as_csv(report_files.table_in(report, slug))

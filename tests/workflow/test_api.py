@@ -1,7 +1,10 @@
 """What a newcomer to the API gets wrong, and what the pages show that they would look for."""
 
+import re
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import resolve
 
 from annotations.models import Job
 from annotations.services import accounts, queue
@@ -23,6 +26,10 @@ def message(answer):
         ("projects/{}/agreement/?guide=1&guide=2", "guide: Send only one"),
         ("replays/?leage=Gold", "leage: "),
         ("jobs/?status=done", "status: "),
+        ("replays/?state=new&state=gold", "state: Send only one"),
+        ("projects/?name=study", "name: This call takes no such parameter"),
+        ("projects/{}/submissions/?annotator=ada", "annotator: This call takes no such parameter"),
+        ("projects/{}/export/?hide_names", "hide_names=true"),
     ],
 )
 def test_a_mistyped_parameter_is_not_passed_over(path, words, api, project, owner):
@@ -43,6 +50,33 @@ def test_a_second_file_is_not_dropped(path, api, owner):
     files = [SimpleUploadedFile(f"{name}.SC2Replay", b"x") for name in "ab"]
     assert "one" in message(api(owner).post(f"/api/v1/{path}/", {"replay": files}))
     assert not Job.objects.exists()
+
+
+@pytest.mark.parametrize("path", ["replays", "predict", "predict/batches", "report", "combine"])
+def test_a_project_in_the_address_does_not_become_the_default_one(path, api, project, owner):
+    sent = {"replay": SimpleUploadedFile("a.SC2Replay", b"x")}
+    answer = api(owner).post(f"/api/v1/{path}/?project={project.name}", sent)
+    assert "fields go in its body" in message(answer)
+    assert not Job.objects.exists()
+
+
+def test_every_parameter_in_the_schema_is_taken(api, owner):
+    schema = api(owner).get("/api/v1/schema/").json()
+    checked = 0
+    for path, operations in schema["paths"].items():
+        view = resolve(re.sub(r"{\w+}", "1", path.replace("{kind}", "league"))).func.cls
+        for method, operation in operations.items():
+            names = {one["name"] for one in operation.get("parameters", ()) if one["in"] == "query"}
+            if names - {"page", "page_size"}:
+                assert view.query_method == method.upper(), path
+                checked += 1
+    assert checked >= 10
+
+
+def test_a_league_can_be_sent_back_as_it_was_given(api, owner, replay):
+    client, url = api(owner), f"/api/v1/lists/{replay.lists.first().id}/league/"
+    changed = client.get(url).json() | {"league": "Master"}
+    assert client.put(url, changed, format="json").json() == changed
 
 
 def test_a_project_is_made_with_its_settings_and_named_either_way(api, db):
