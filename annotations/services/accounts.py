@@ -39,8 +39,10 @@ def save_new(user: User) -> User:
 
 def check_new_name(name: str) -> None:
     validate(User(username=name), "username")
-    if User.objects.filter(username__iexact=name).exists():
-        raise Conflict("name_taken", f"There is already an account named {name!r}.")
+    # Not `iexact`, with which SQLite tells "Zoë" from "ZOË". An import does not.
+    for taken in User.objects.values_list("username", flat=True):
+        if taken.casefold() == name.casefold():
+            raise Conflict("name_taken", f"There is already an account named {taken!r}.")
 
 
 def user_named(name: str) -> User:

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from annotations.models import Invitation
 from annotations.services import accounts, members, tokens
+from annotations.services.errors import Conflict
 from tests.factories import PASSWORD, member
 
 pytestmark = pytest.mark.django_db
@@ -41,6 +42,12 @@ def test_the_first_admins_link_dies_when_an_admin_is_made_another_way(api):
 def test_an_admin_who_cannot_log_in_does_not_lock_the_site():
     accounts.create_user(name="script", password=None, site_admin=True)
     assert accounts.first_admin_path()
+
+
+def test_a_name_is_taken_in_any_letter_case_of_any_alphabet():
+    accounts.create_user(name="Женя", password=None)
+    with pytest.raises(Conflict, match="already an account named 'Женя'"):
+        accounts.create_user(name="женя", password=None)
 
 
 def test_a_weak_password_does_not_spend_the_link(api):
