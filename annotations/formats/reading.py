@@ -19,6 +19,7 @@ MOST_MEMBERS = 1000
 SUFFIXES = (".csv", ".tsv", ".txt", ".jsonl", ".ndjson", ".json", ".xlsx")
 # With these alone, zipfile never unpacks more than a member's stated size.
 _PACKINGS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+_ZIP_STARTS = (b"PK\3\4", b"PK\5\6")
 _BETWEEN = re.compile(r"[\s,\ufeff]*")
 _JSON_START = re.compile(r"\s*(\[\s*[{\]\[]|\{)")
 
@@ -57,7 +58,7 @@ def read(file: IO[bytes], name: str) -> list[Record]:
     """
     check_size(file.seek(0, io.SEEK_END))
     file.seek(0)
-    zipped = file.read(2) == b"PK"
+    zipped = file.read(4) in _ZIP_STARTS
     file.seek(0)
     collector = Collector()
     if zipped:

@@ -29,6 +29,7 @@ OPTIONAL = (
     "revision",
 )
 HEADER_WITHIN = 50
+NO_HEADER = "No header was found. Save the file as CSV UTF-8, with each value in its own column."
 
 
 def origin_cells(record: Record) -> tuple[str, str]:
@@ -76,7 +77,7 @@ def _header(file: TextIO) -> tuple[list[str], str, int]:
                 return columns, separator, number
             closest = max(closest, [name for name in REQUIRED if name in columns], key=len)
     missing = ", ".join(name for name in REQUIRED if name not in closest)
-    fault = f"The header lacks: {missing}." if closest else "No header was found."
+    fault = f"The header lacks: {missing}." if closest else NO_HEADER
     raise unreadable("no_header", f"{fault} The columns are {','.join(REQUIRED)}.")
 
 

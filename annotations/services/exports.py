@@ -10,10 +10,7 @@ from annotations.formats.sheets import csv_lines
 from annotations.formats.writing import CSV, in_chunks
 from annotations.models import Project
 from annotations.records import GOLD
-from annotations.services import (
-    access,
-    export_tables,
-)
+from annotations.services import access, export_tables
 from annotations.services.errors import Forbidden, Refused
 from annotations.services.export_source import (
     IMPORTED,
@@ -59,13 +56,13 @@ def export(
         raise Forbidden("admins_only", "Annotators may export their own work and predictions.")
     title = "annotations" if format in ("csv", "jsonl", "conll") else format.removesuffix("-csv")
     stem = f"{slugify(project.name) or 'labelr'}-{title}"
-    if format in export_tables.tables:
-        rows = source.table(export_tables.tables[format]())
-        return Export(f"{stem}.csv", CSV, in_chunks(csv_lines(rows)))
     with_history = [name for name, one in formats.FORMATS.items() if one.has_history]
     if history and format not in with_history:
         message = f"Earlier rounds fit only into these formats: {', '.join(with_history)}."
         raise Refused("invalid", message)
+    if format in export_tables.tables:
+        rows = source.table(export_tables.tables[format]())
+        return Export(f"{stem}.csv", CSV, in_chunks(csv_lines(rows)))
     chosen = formats.FORMATS[format]
     if UNLABELLED in include and not (chosen.for_a_tool and len(include) == 1):
         message = "Lists without labels are exported on their own, for doccano or Label Studio."

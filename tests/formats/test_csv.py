@@ -113,9 +113,14 @@ def test_a_prediction_stays_one_without_its_kind():
     assert (record.kind, record.started_from) == ("machine", "crf:3")
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
 def test_another_encoding_is_named(encoding):
     assert "CSV UTF-8" in problems(CLEAN.replace("ada", "zoë").encode(encoding))[1]
+
+
+def test_a_first_column_named_pk_makes_no_zip():
+    [record] = read(io.BytesIO(f"PK,{HEADER}7,ab,1,ada,0,5,TRAIN".encode()), "a.csv")
+    assert (record.annotator, record.length) == ("ada", 5)
 
 
 def test_a_file_past_the_limit_is_refused(monkeypatch):

@@ -97,7 +97,7 @@ def test_revisions_need_no_dates_and_may_not_contradict_them(project, stored):
         imported(project, sheet("", "").replace("revision", "round"))
 
 
-@pytest.mark.parametrize("format", ["conll", "doccano", "label-studio"])
-def test_a_format_that_would_pass_rounds_off_as_people_is_refused(format, project):
+@pytest.mark.parametrize("format", ["conll", "doccano", "label-studio", "league-csv"])
+def test_a_format_that_cannot_tell_rounds_apart_is_refused(format, project):
     with pytest.raises(Refused, match="csv, actions-csv, jsonl"):
         exported(project, format, history=True)
