@@ -104,6 +104,13 @@ def test_a_link_opens_a_place(visit, teammate, stored_list):
         expect(editor.page.locator(".cursor")).to_be_in_viewport()
 
 
+def test_another_browser_opens_a_draft_where_the_work_ends(editor, visit, teammate):
+    editor.press("Space")
+    editor.status("saved")
+    assert editor.cursor > 10
+    assert EditorPage(visit(teammate, editor.page.url)).cursor == editor.cursor
+
+
 def test_a_blind_list_starts_empty_and_is_labelled_in_order(visit, project, teammate, stored_list):
     projects.update_project(project=project, changes={"blind_percent": 100})
     editor = EditorPage(visit(teammate, f"/lists/{stored_list.id}/"))

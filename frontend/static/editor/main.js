@@ -35,7 +35,8 @@ listenToPointer(page, list);
 page.views = [list, new Timeline(page, list), new Minimap(page), new Panel(page), finder, saving];
 
 const [firstDispute] = page.review.openDisputes();
-page.editor.moveTo(page.data.at ?? saving.backups.place ?? firstDispute?.[0] ?? 0);
+const unfinished = firstDispute?.[0] ?? page.review.frontier();
+page.editor.moveTo(page.data.at ?? saving.backups.place ?? unfinished);
 if (!page.draft.segments.length && !page.adjudicating) {
   page.message = "Move down to a segment's last action, then press its label's key.";
 }

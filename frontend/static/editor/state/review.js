@@ -61,6 +61,16 @@ export class Review {
     return counts;
   }
 
+  /** Where the confirmed work from the top of the list ends; the top again if it has no end. */
+  frontier() {
+    let reached = 0;
+    for (const { start, end, confirmed } of this.editor.segments) {
+      if (!confirmed || start > reached) break;
+      reached = end;
+    }
+    return reached < this.editor.length ? reached : 0;
+  }
+
   /** Disputes that confirmed segments do not yet cover. */
   openDisputes() {
     return this.editor.disputes.filter(([start, end]) => {
