@@ -24,6 +24,14 @@ FORMATS = {
 }
 
 
+def _by_message(problems: list[dict[str, str]]) -> list[tuple[str, list[str]]]:
+    """Each message once, with its places: one missing replay is a problem in many rows."""
+    places: dict[str, list[str]] = {}
+    for problem in problems:
+        places.setdefault(problem["message"], []).append(problem["where"] or "File")
+    return list(places.items())
+
+
 def transfer_page(request: HttpRequest, project_id: int) -> HttpResponse:
     posted = request.method == "POST"
     project = access.project_for(request.user, project_id, admin=posted)
@@ -31,17 +39,20 @@ def transfer_page(request: HttpRequest, project_id: int) -> HttpResponse:
     if posted:
         with explained(request):
             options = checked(AnnotationFileSerializer, request.POST.dict() | request.FILES.dict())
-            job = imports.accept(project=project, user=person(request), **options)
-            return redirect(f"{request.path}?job={job.id}")
+            queued = imports.accept(project=project, user=person(request), **options)
+            return redirect(f"{request.path}?job={queued.id}")
     visible = jobs.jobs_of(person(request)).filter(project=project, task=imports.TASK)
     offered = [name for name in exports.format_names() if admin or name != "league-csv"]
+    job = visible.filter(id=number(request.GET, "job")).first()
+    problems = (job.result or {}).get("problems", []) if job else []
     context = {
         "project": project,
         "admin": admin,
         "formats": [(name, *FORMATS[name]) for name in offered],
         "labels": LabelSet.of(project).active,
-        "job": visible.filter(id=number(request.GET, "job")).first(),
-        "most": MOST_PROBLEMS,
+        "job": job,
+        "problems": _by_message(problems),
+        "may_be_more": len(problems) >= MOST_PROBLEMS,
     }
     return render(request, "transfer.html", context)
 
