@@ -6,6 +6,7 @@ from django.utils.safestring import SafeString
 
 from annotations import agreement
 from annotations.agreement import Estimate, documents
+from annotations.models import StoredList
 from frontend.agreement_figures import two_places
 
 register = template.Library()
@@ -30,6 +31,12 @@ def band_chip(kappa: float | None) -> str:
         return ""
     tone = "danger" if round(kappa, 2) <= 0.4 else "warn" if round(kappa, 2) <= 0.6 else "ok"
     return format_html('<span class="chip {}">{}</span>', tone, agreement.band(kappa))
+
+
+@register.filter
+def list_title(stored: StoredList, hide_names: bool) -> str:
+    player = f"Player {stored.player}" if hide_names else stored.name
+    return f"{player} on {stored.replay.map_name}"
 
 
 @register.filter

@@ -105,6 +105,7 @@ def places_page(request: HttpRequest, project_id: int) -> HttpResponse:
     context = {
         "project": project,
         "report_page": _report_page(project.id, filters),
+        "filters": filters,
         "focus": focus,
         "list_id": list_id,
         "found": found,

@@ -5,6 +5,7 @@ from xml.etree.ElementTree import parse
 
 from playwright.sync_api import expect
 
+from tests import factories
 from tests.browser.chromium import follow
 from tests.jobs import run_queued
 
@@ -43,3 +44,27 @@ def test_from_an_import_to_the_dispute(visit, owner, project, stored_list):
     expect(page.locator("h1")).to_contain_text("Where people differ on")
     follow(page.get_by_role("link", name="Adjudicate"))
     assert page.url.endswith(f"/lists/{stored_list.id}/adjudicate/?at=10")
+
+
+def test_hiding_names_hides_the_players_too(visit, owner, teammate, project, stored_list):
+    for user, label in ((owner, "MOVE"), (teammate, "MINE")):
+        factories.submitted(stored_list, user, [(0, 4, "TRAIN"), (4, stored_list.length, label)])
+    page = visit(owner, f"/projects/{project.id}/agreement/")
+    expect(page.locator("#lists")).to_contain_text(stored_list.name)
+    page.goto(f"{page.url}?hide_names=1")
+    title = f"Player {stored_list.player} on {stored_list.replay.map_name}"
+    follow(page.get_by_role("link", name=title))
+    expect(page.locator(".list-head h2")).to_have_text(title)
+    assert stored_list.name not in page.content()
+
+
+def test_a_missing_replay_is_told_once(visit, owner, project):
+    rows = [f"{'a' * 64},1,{name},0,4,TRAIN" for name in ("ada", "bo")]
+    text = "\n".join(["replay,player,annotator,start,end,label", *rows])
+    page = visit(owner, f"/projects/{project.id}/data/")
+    file = {"name": "round.csv", "mimeType": "text/csv", "buffer": text.encode()}
+    page.get_by_label("File of annotations").set_input_files(file)
+    follow(page.get_by_role("button", name="Import", exact=True))
+    expect(page.locator("#outcome")).to_contain_text("Waiting for its turn")
+    run_queued("imports")
+    expect(page.locator("#outcome th")).to_have_text(["row 2 and 1 more"])
