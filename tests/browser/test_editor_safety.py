@@ -20,6 +20,18 @@ def test_a_reload_at_once(editor):
     assert (editor.saved(3, 5), editor.cursor) == ("3-5 BUILD!", 3)
 
 
+def test_a_reload_that_the_save_overtakes(editor):
+    page = editor.page
+    before_the_save = page.request.get(page.url)
+    editor.press("j 2")
+    editor.status("saved")
+    page.route(page.url, lambda route: route.fulfill(response=before_the_save))
+    page.reload()
+    expect(editor.shown(3)).to_have_text("BUILD")
+    editor.press("3")
+    assert editor.saved(3, 5) == "3-5 UPGRADE!"
+
+
 def test_a_tab_closed_at_once_still_saves(editor):
     editor.page.keyboard.press("2")
     editor.page.close(run_before_unload=True)

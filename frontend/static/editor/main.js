@@ -42,5 +42,5 @@ if (!page.draft.segments.length && !page.adjudicating) {
 }
 list.reveal(4);
 list.element.focus();
-saving.recover();
+saving.start();
 page.paint();

@@ -4,6 +4,7 @@
 /** @import { Annotation } from "./page.js" */
 
 const FORMAT = 1;
+const LAST_HEARD = `labelr:${FORMAT}:heard`;
 
 export class Backups {
   /** False once the browser has refused to store one: it is full, or storage is turned off. */
@@ -33,6 +34,15 @@ export class Backups {
     const backup = this.#read(key);
     if (backup) use(backup);
     if (this.working) this.#store(key, null);
+  }
+
+  /** @returns {number} The version that this browser last heard of, if that was for this draft. */
+  get version() {
+    return this.#read(LAST_HEARD)?.[this.prefix] ?? 0;
+  }
+
+  set version(version) {
+    this.#store(LAST_HEARD, { [this.prefix]: version });
   }
 
   /** @returns {number | null} Where the cursor was when the list was last left unfinished. */

@@ -38,8 +38,15 @@ export class Saving {
     this.#listen();
   }
 
+  /** To be called once the page stands. */
+  start() {
+    this.#recover();
+    // On a reload, the old page may have saved after the server had made this one.
+    if (this.backups.version > this.saver.version) void this.saver.save();
+  }
+
   /** Take up what closed tabs left unsaved. Each waits until the one before is saved. */
-  recover() {
+  #recover() {
     while (this.saver.status === "saved" && this.backups.leftBehind.length) {
       this.backups.takeUp((backup) => {
         if (this.saver.recover(backup)) this.page.say("Recovered edits that had not been saved.");
@@ -90,6 +97,7 @@ export class Saving {
    * @param {T} answer
    */
   #hear(answer) {
+    this.backups.version = answer.version;
     this.page.state = answer.state;
     this.page.setLabels(answer.labels);
     return answer;
@@ -97,7 +105,7 @@ export class Saving {
 
   #statusChanged() {
     if (this.saver.status === "conflict") this.dialog.showModal();
-    this.recover();
+    this.#recover();
     this.page.repaint();
   }
 
