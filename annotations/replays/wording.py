@@ -40,7 +40,8 @@ def text_table(
 ) -> tuple[list[str], NDArray[np.intp]]:
     """Lines, and each action's place among them. Actions that are alike are worded once."""
     picks = actions.kind <= Kind.HOTKEY_ASSIGN
-    tells_selection = picks | ((actions.kind == Kind.TRAIN) & (actions.count > 1))
+    morphs = (actions.kind == Kind.TRAIN) | (actions.kind == Kind.UPGRADE)
+    tells_selection = picks | (morphs & (actions.count > 1))
     columns = (
         actions.kind, actions.event == Event.GROUP_ADD, actions.group, actions.name, actions.count,
         actions.selection * tells_selection, actions.target, actions.side, actions.queued,
@@ -72,13 +73,22 @@ def _order(
         # Players hold Shift to warp in several units, but none of them waits for another.
         return _training(name, count, selection)
     if kind in _VERBS:
-        verb = "Upgrade to" if kind == Kind.UPGRADE and "Level" not in name else _VERBS[kind]
-        text = _times(f"{verb} {name}".strip(), count)
+        text = _making(kind, name, count, selection)
     else:
         text = _times(_FIXED.get(kind) or name or Kind(kind).name.title(), count)
         if target:
             text += f"; target: {'' if side == Side.NEUTRAL else _WHOSE.get(side, '')}{target}"
     return f"{text} (queued)" if queued else text
+
+
+def _making(kind: int, name: str, count: int, selection: Selection) -> str:
+    """A technology comes once and a building turns once, however often the key is pressed."""
+    turns = kind == Kind.UPGRADE and "Level" not in name
+    text = f"{'Upgrade to' if turns else _VERBS[kind]} {name}".strip()
+    most = sum(number for _, number in selection) if turns else 1
+    if kind != Kind.BUILD and 0 < most < count:
+        return f"{text} ({count} presses)"
+    return _times(text, count)
 
 
 def _training(name: str, count: int, selection: Selection) -> str:
