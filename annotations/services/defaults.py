@@ -56,6 +56,7 @@ purpose.
 ## Close cases
 
 - Pressing the hotkey that is already selected is no new selection.
+- A select at the very end serves no order, and stays in the segment before it.
 - Each ability is its own purpose: Creep Tumor and then Spawn Larva are two segments. Training or
   building several kinds of thing is one purpose.
 - In a mixed selection, the more numerous decide what a right click is: RALLY POINT for
