@@ -27,16 +27,12 @@ class Estimates:
         return likeliest
 
     @classmethod
-    def of(
-        cls, probabilities: Floats, mass: float | Floats = COVERAGE, emphasis: float | Floats = 1
-    ) -> "Estimates":
+    def of(cls, probabilities: Floats, mass: float | Floats = COVERAGE) -> "Estimates":
         """Each range is the run of leagues around the likeliest that holds nearest to `mass`.
 
         "At least `mass`" would overshoot, as leagues are few: most for the sharpest estimates.
-        `emphasis` weighs each league's probability, for the range alone.
         """
-        below = np.pad((probabilities * emphasis).cumsum(axis=1), ((0, 0), (1, 0)))
-        below /= below[:, -1:]
+        below = np.pad(probabilities.cumsum(axis=1), ((0, 0), (1, 0)))
         likeliest = probabilities.argmax(axis=1)[:, None]
         held = below[:, _HIGH + 1] - below[:, _LOW]
         held[(likeliest < _LOW) | (likeliest > _HIGH)] = -1

@@ -24,7 +24,6 @@ _UNSEEN_POWER = 0.35
 _USUAL_LUCK, _USUAL_LUCK_WEIGHT = 0.12, 10
 # Rare leagues weigh more, by this power of their rarity: which leagues a collection of replays
 # holds is largely chance, and without it the two ends would hardly ever be named.
-# Ranges lean their way by as much again, or they would miss those leagues' players too often.
 BALANCE = 0.3
 
 
@@ -41,8 +40,6 @@ class Ladder:
     """The probability that a range must hold to be right 90% of the time."""
     combined_mass: float
     """The same for an estimate from several games."""
-    emphasis: Floats
-    """How much each league weighs in a range."""
     cuts: Floats
 
     def as_array(self) -> Floats:
@@ -51,8 +48,7 @@ class Ladder:
     @classmethod
     def of(cls, array: Floats) -> Self:
         mean, skill, luck, league, mass, combined_mass = array[:6].tolist()
-        emphasis, cuts = np.split(array[6:], [len(LEAGUES)])
-        return cls(mean, skill, luck, league, mass, combined_mass, emphasis, cuts)
+        return cls(mean, skill, luck, league, mass, combined_mass, array[6:])
 
     def estimate(
         self, scores: Floats, minutes: Floats, player: NDArray[np.intp] | None = None
@@ -60,8 +56,7 @@ class Ladder:
         """One row for each game, or for each value of `player` (0, 1, ...) from all its games."""
         games = np.ones(len(scores)) if player is None else np.bincount(player)
         mass = np.where(games > 1, self.combined_mass, self.mass)
-        chances = self._probabilities(*self._skill(scores, minutes, player))
-        return Estimates.of(chances, mass, self.emphasis)
+        return Estimates.of(self._probabilities(*self._skill(scores, minutes, player)), mass)
 
     def _skill(
         self, scores: Floats, minutes: Floats, player: NDArray[np.intp] | None = None
@@ -93,7 +88,6 @@ class Ladder:
         mean = float(np.average(scores, weights=weights))
         variance = float(np.average((scores - mean) ** 2, weights=weights)) + 1e-3
         luck = _luck_variance(scores, minutes, players, variance)
-        counts = np.maximum(np.bincount(league, weights, len(LEAGUES)), 1)
         ladder = cls(
             mean=mean,
             skill_variance=max(variance - luck * _luck(minutes).mean(), variance / 4),
@@ -101,7 +95,6 @@ class Ladder:
             league_variance=1,
             mass=coverage,
             combined_mass=coverage,
-            emphasis=(counts / counts.max()) ** -BALANCE,
             cuts=np.arange(0.5, len(LEAGUES) - 1, dtype=float),
         )._with_fitted_cuts(scores, minutes, league, weights)
 
@@ -110,8 +103,8 @@ class Ladder:
         alone, together = ladder.estimate(scores, minutes), ladder.estimate(scores, minutes, player)
         return replace(
             ladder,
-            mass=ladder._mass_for(coverage, alone, league, weights),
-            combined_mass=ladder._mass_for(coverage, together, league[first], several),
+            mass=_mass_for(coverage, alone, league, weights),
+            combined_mass=_mass_for(coverage, together, league[first], several),
         )
 
     def _with_fitted_cuts(
@@ -125,7 +118,8 @@ class Ladder:
         skill, *spread = self._skill(scores, minutes)
         skill, truth = np.r_[skill, np.arange(size)], np.r_[league, np.arange(size)]
         doubt, unseen = (np.r_[part, np.full(size, part.mean())] for part in spread)
-        balanced = np.r_[weights * self.emphasis[league], np.full(size, 0.25)]
+        counts = np.maximum(np.bincount(league, weights, size), 1)
+        balanced = np.r_[weights * (counts[league] / counts.max()) ** -BALANCE, np.full(size, 0.25)]
 
         def shaped(free: Floats) -> Ladder:
             cuts = np.cumsum(np.r_[free[1], np.exp(free[2:])])
@@ -139,14 +133,15 @@ class Ladder:
         bounds = [(-3, 3), (-10, 10), *[(-3, 3)] * (size - 2)]
         return shaped(minimize(loss, np.r_[0, self.cuts[0], np.zeros(size - 2)], bounds=bounds).x)
 
-    def _mass_for(
-        self, coverage: float, estimates: Estimates, league: NDArray[np.intp], weights: Floats
-    ) -> float:
-        """With few players their coverage is mostly chance, so the answer stays near `coverage`."""
-        masses = np.linspace(0.8, 0.97, 18)
-        ranges = (Estimates.of(estimates.probabilities, mass, self.emphasis) for mass in masses)
-        covered = np.array([one.holds(league) @ weights for one in ranges])
-        return float(np.interp(coverage, (covered + 100 * masses) / (weights.sum() + 100), masses))
+
+def _mass_for(
+    coverage: float, estimates: Estimates, league: NDArray[np.intp], weights: Floats
+) -> float:
+    """With few players their coverage is mostly chance, so the answer stays near `coverage`."""
+    masses = np.linspace(0.8, 0.97, 18)
+    ranges = (Estimates.of(estimates.probabilities, mass) for mass in masses)
+    covered = np.array([one.holds(league) @ weights for one in ranges])
+    return float(np.interp(coverage, (covered + 100 * masses) / (weights.sum() + 100), masses))
 
 
 def _luck(minutes: Floats) -> Floats:

@@ -18,6 +18,8 @@ from models_ml.league.scaling import KNOTS, Table
 _MIN_PLAYERS = 20
 # A habit that goes with league less than this is not worth a player's practice.
 _MIN_CORRELATION = 0.15
+# A value within this share of the typical one is named only for want of other habits.
+_SLIGHT = 0.1
 # A league's own players count as much as the trend over all leagues once they are this many.
 _TREND_WEIGHT = 20
 
@@ -33,6 +35,10 @@ class Shortfall:
     league: str
     text: str
     advice: str
+
+    @property
+    def slight(self) -> bool:
+        return abs(self.value - self.typical) < _SLIGHT * self.typical
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,9 +105,10 @@ class Norms:
                     (gap * strength, habit, Shortfall(habit.feature, habit.title, *facts))
                 )
         by_theme: dict[str, Shortfall] = {}
-        ranked.sort(key=lambda entry: -entry[0])
+        ranked.sort(key=lambda entry: (entry[2].slight, -entry[0]))
         for _, habit, shortfall in ranked:
-            by_theme.setdefault(habit.theme, shortfall)
+            if not shortfall.slight:
+                by_theme.setdefault(habit.theme, shortfall)
         return list(dict.fromkeys([*by_theme.values(), *(entry[2] for entry in ranked)]))[:count]
 
 

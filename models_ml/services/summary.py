@@ -110,9 +110,9 @@ def _play(
         attention = replaying.attention(game, player.actions, segments)
         yield from _field("Segments", [f"{len(segments):,} by {predicted['segmenter']}"])
         yield from _timeline(attention, fights)
-    steps = opening.build_order(game, player)[:_BUILD_STEPS]
-    if steps:
-        yield from _field("Build order", [_step(step) for step in steps])
+    if steps := [_step(step) for step in opening.build_order(game, player)]:
+        rest = [f"and {len(steps) - _BUILD_STEPS} more"] if steps[_BUILD_STEPS:] else []
+        yield from _field("Build order", steps[:_BUILD_STEPS] + rest)
 
 
 def _step(step: Mapping[str, Any]) -> str:

@@ -113,6 +113,10 @@ def test_habits_name_the_gap_to_the_next_league_on_the_games_clock(model):
     assert slower_clock.text.startswith("A worker every 39 s up to 9:48;")
     assert slower_clock.typical == pytest.approx(habit.typical * 1.4, abs=0.01)
 
+    player.own[0, names().index("worker_interval")] = 23
+    (*_, last) = model.norms.shortfalls(player, 4, 22.4, count=20)
+    assert (last.feature, last.slight, habit.slight) == (habit.feature, True, False)
+
     player.own[0, names().index("worker_interval")] = 20
     assert habit.feature not in [h.feature for h in model.norms.shortfalls(player, 4, 22.4)]
 
@@ -128,11 +132,17 @@ def test_a_range_holds_as_near_to_ninety_per_cent_as_it_can():
     assert estimates.as_json(0)["range"] == ["Gold", "Diamond"]
 
 
-def test_a_range_leans_towards_a_rare_league_and_the_probabilities_do_not():
-    chances = np.array([[0.08, 0.2, 0.5, 0.2, 0.02, 0, 0]])
-    plain, leaning = Estimates.of(chances), Estimates.of(chances, emphasis=np.r_[3, np.ones(6)])
-    assert plain.as_json(0)["range"] == ["Silver", "Platinum"]
-    assert leaning.as_json(0) == plain.as_json(0) | {"range": ["Bronze", "Platinum"]}
+def test_no_range_as_wide_holds_more_than_the_one_given(new):
+    estimates = starter().estimate(new[:300].features)
+    for chances, low, high in zip(
+        estimates.probabilities, estimates.low, estimates.high, strict=True
+    ):
+        best, width = chances.argmax(), high - low
+        rivals = [
+            chances[start : start + width + 1].sum()
+            for start in range(max(best - width, 0), best + 1)
+        ]
+        assert chances[low : high + 1].sum() == pytest.approx(max(rivals))
 
 
 def test_scaling_keeps_order_and_tames_outliers():
