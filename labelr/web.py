@@ -4,6 +4,7 @@ import ctypes
 import errno
 import gc
 import hashlib
+import importlib
 import ipaddress
 import json
 import socket
@@ -21,6 +22,7 @@ from waitress.server import create_server
 from waitress.task import ErrorTask
 
 from annotations import replays
+from annotations.api import docs
 from annotations.api.errors import body
 from annotations.services import agreement
 from annotations.services.errors import Refused
@@ -108,6 +110,16 @@ def connection_limit() -> int:
     return 900
 
 
+def warm_up() -> None:
+    """Does now what would otherwise hold up someone's first request."""
+    _ = get_resolver().reverse_dict  # Imports every view.
+    importlib.import_module("pygal")
+    docs.document()
+    replays.warm_up()
+    agreement.warm_up()
+    gc.freeze()  # Later collections skip all that start-up made.
+
+
 def server(listener: socket.socket, threads: int) -> Any:
     if not is_local(listener) and not settings.PUBLIC_URL:
         # Colleagues may know this machine by any name. No link is ever mailed, so a forged
@@ -118,11 +130,8 @@ def server(listener: socket.socket, threads: int) -> Any:
     # Browsers may then keep the files, and never mix the modules of two releases.
     settings.STATIC_URL += f"{static_version()}/"
     application = get_wsgi_application()
-    _ = get_resolver().reverse_dict  # Imports every view now, not during the first request.
     share_one_heap()
-    replays.warm_up()
-    agreement.warm_up()
-    gc.freeze()  # Later collections skip all that start-up made.
+    warm_up()
     proxy: dict[str, Any] = {
         "trusted_proxy": "*",
         "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
