@@ -342,6 +342,10 @@ class Migration(migrations.Migration):
             model_name='replay',
             index=models.Index(fields=['project', 'state'], name='annotations_project_15e5b7_idx'),
         ),
+        migrations.AddIndex(
+            model_name='replay',
+            index=models.Index(fields=['project', 'id', 'search_text'], name='annotations_project_c6211f_idx'),
+        ),
         migrations.AddConstraint(
             model_name='replay',
             constraint=models.UniqueConstraint(fields=('project', 'sha256'), name='one_replay'),

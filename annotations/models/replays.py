@@ -12,6 +12,8 @@ class Replay(models.Model):
         FINISHED = "finished", "Finished"
         GOLD = "gold", "Gold"
 
+    SEARCHED_CHARACTERS = 640  # Of four bytes each, they still fit an entry of a PostgreSQL index.
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="replays")
     sha256 = models.CharField(max_length=64, db_index=True)
     file_name = models.CharField(max_length=255)
@@ -43,6 +45,8 @@ class Replay(models.Model):
             models.Index(fields=["project", "build", "version"]),
             models.Index(fields=["project", "played_at"]),
             models.Index(fields=["project", "state"]),
+            # A search then reads this alone, and not rows that lie between the bulky values.
+            models.Index(fields=["project", "id", "search_text"]),
         ]
 
     @property

@@ -67,7 +67,7 @@ def storable(text: str, length: int) -> str:
 
 def _replay_row(project: Project, name: str, game: Game) -> Replay:
     file_name = storable(PureWindowsPath(name).name, 255)
-    words = [file_name, game.map_name, *(player.name for player in game.players)]
+    words = [*(player.name for player in game.players), game.map_name, file_name]
     return Replay(
         project=project,
         sha256=game.sha256,
@@ -84,7 +84,7 @@ def _replay_row(project: Project, name: str, game: Game) -> Replay:
         warnings=[storable(warning, 1000) for warning in game.warnings],
         matchup=_matchup(game),
         league=max((player.league for player in game.players if player.league), default=None),
-        search_text=storable("\n".join(words).casefold(), 4000),
+        search_text=storable("\n".join(words).casefold(), Replay.SEARCHED_CHARACTERS),
     )
 
 

@@ -1,13 +1,15 @@
 """Finding and deleting replays, and the progress page."""
 
+import random
+
 import pytest
 from django.core.files.storage import default_storage
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotations.models import Project
-from annotations.services import files, queue
-from tests.factories import stored_replay, submitted
+from annotations.services import files, ingest, queue
+from tests.factories import game_bytes, stored_replay, submitted
 
 
 @pytest.fixture
@@ -22,6 +24,14 @@ def games(project):
 
 def found(client, **filters):
     return [row["id"] for row in client.get("/api/v1/replays/", filters).json()["results"]]
+
+
+def test_the_longest_names_still_fit_the_search_index(api, owner, project):
+    luck = random.Random(0)  # PostgreSQL would compress a text that repeats.
+    wide = ["".join(chr(luck.randrange(0x20000, 0x2A000)) for _ in range(250)) for _ in range(4)]
+    data = game_bytes(names=tuple(wide[:2]), map_name=wide[2])
+    replay = ingest.store_replay(project=project, name=wide[3], data=data).replay
+    assert found(api(owner), q=wide[1][:20]) == [replay.id]
 
 
 def test_search_filters_and_sorting(api, owner, games):
