@@ -28,10 +28,11 @@ def found(client, **filters):
 
 def test_the_longest_names_still_fit_the_search_index(api, owner, project):
     luck = random.Random(0)  # PostgreSQL would compress a text that repeats.
-    wide = ["".join(chr(luck.randrange(0x20000, 0x2A000)) for _ in range(250)) for _ in range(4)]
-    data = game_bytes(names=tuple(wide[:2]), map_name=wide[2])
-    replay = ingest.store_replay(project=project, name=wide[3], data=data).replay
-    assert found(api(owner), q=wide[1][:20]) == [replay.id]
+    wide = ["".join(chr(luck.randrange(0x20000, 0x2A000)) for _ in range(300)) for _ in range(10)]
+    names = tuple(name[:60] for name in wide[:8])
+    data = game_bytes(minutes=1, names=names, leagues=(None,) * 8, map_name=wide[8])
+    replay = ingest.store_replay(project=project, name=wide[9], data=data).replay
+    assert found(api(owner), q=names[7]) == [replay.id]
 
 
 def test_search_filters_and_sorting(api, owner, games):
