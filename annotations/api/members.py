@@ -43,7 +43,7 @@ class MeSerializer(serializers.Serializer[Any]):
     admin_of = serializers.SerializerMethodField(help_text="The ids of the projects that you run.")
 
     def get_admin_of(self, user: User) -> list[int]:
-        return list(access.projects_of(user, admin=True).values_list("id", flat=True))
+        return access.admin_of(user)
 
 
 @extend_schema(tags=["members"])

@@ -120,8 +120,7 @@ class ReplaySerializer(serializers.ModelSerializer[Replay]):
 
 
 def _shown(user: User, replays: list[Replay]) -> list[dict[str, Any]]:
-    admin_of = set(access.projects_of(user, admin=True).values_list("id", flat=True))
-    context = {"admin_of": admin_of, "own": library.own_states(user, replays)}
+    context = {"admin_of": access.admin_of(user), "own": library.own_states(user, replays)}
     return list(ReplaySerializer(replays, many=True, context=context).data)
 
 

@@ -10,6 +10,7 @@ from django.utils import timezone
 from annotations.models.projects import Project
 
 UPLOADS_KEPT = timedelta(days=7)
+UPLOAD_GONE = "This upload is no longer kept. Upload the file again."
 
 
 class Job(models.Model):

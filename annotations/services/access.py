@@ -22,6 +22,11 @@ def projects_of(user: Visitor, admin: bool = False) -> QuerySet[Project]:
     return Project.objects.filter(id__in=memberships.values("project_id"))
 
 
+def admin_of(user: Visitor) -> list[int]:
+    """The ids of the projects that the user runs."""
+    return list(projects_of(user, admin=True).values_list("id", flat=True))
+
+
 def is_admin(user: Visitor, project: Project) -> bool:
     return user.is_superuser or projects_of(user, admin=True).filter(id=project.id).exists()
 

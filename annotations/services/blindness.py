@@ -17,7 +17,7 @@ def hidden_hashes(user: access.Visitor, list_hashes: Iterable[str]) -> set[str]:
     from lists that are, or may become, blind for them; an admin only from their own blind draft.
     """
     hidden: set[str] = set()
-    run = set(access.projects_of(user, admin=True).values_list("id", flat=True))
+    run = access.admin_of(user)
     for batch in batches(set(list_hashes)):
         lists = StoredList.objects.filter(list_hash__in=batch).order_by()
         begun = Annotation.objects.filter(

@@ -61,7 +61,7 @@ def submit(*, annotation: Annotation, version: int, patch: Patch) -> Submission:
 def history(annotation: Annotation) -> QuerySet[Submission]:
     """Newest first: the author's own submissions, or for an adjudication, anyone's gold."""
     rows = annotation.stored_list.submissions.filter(kind=annotation.kind)
-    rows = rows.order_by("-created_at", "-id")
+    rows = rows.order_by(*submissions.OLDEST_FIRST).reverse()
     return rows if annotation.kind == Kind.GOLD else rows.filter(author_id=annotation.author_id)
 
 

@@ -13,6 +13,7 @@ from django.core.files.storage import default_storage
 from django.db.models import Count, QuerySet
 
 from annotations.models import Job, Project
+from annotations.models.jobs import UPLOAD_GONE
 from annotations.replays import MAX_FILE_BYTES, SAMPLE_REPLAY, ReplayError, find_in_upload
 from annotations.services import ingest, jobs
 from annotations.services.errors import Refused, TooLarge
@@ -20,7 +21,6 @@ from annotations.services.errors import Refused, TooLarge
 IMPORT, UNPACK = "annotations.import_replay", "annotations.unpack_zip"
 MAX_ZIP_BYTES = 2**30
 SHOWN_FAILURES = 50
-GONE = "This upload is no longer kept. Upload the file again."
 
 
 def accept(*, project: Project, user: User, file: "File[bytes]") -> Job:
@@ -78,7 +78,7 @@ def staged_file(job: Job) -> Iterator[IO[bytes]]:
         raise Refused(job.payload["error"], job.payload["message"])
     try:
         if not default_storage.exists(job.payload["file"]):
-            raise Refused("upload_gone", GONE)
+            raise Refused("upload_gone", UPLOAD_GONE)
         with default_storage.open(job.payload["file"]) as file:
             yield file
     except Refused as refusal:
@@ -121,7 +121,7 @@ def unpack_staged(job: Job) -> dict[str, object]:
                 jobs.report(job, file.tell() / max(file.size, 1))
         default_storage.delete(staged)
     elif not members.exists():
-        raise Refused("upload_gone", GONE)
+        raise Refused("upload_gone", UPLOAD_GONE)
     return {"jobs": list(members.order_by("id").values_list("id", flat=True))}
 
 

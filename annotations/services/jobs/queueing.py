@@ -13,6 +13,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from annotations.models import Job, Project
+from annotations.models.jobs import UPLOAD_GONE
 from annotations.services.errors import Conflict
 
 QUEUES = ("imports", "training", "analysis")
@@ -77,7 +78,7 @@ def cancel(*, job: Job) -> Job:
 @transaction.atomic
 def retry(*, job: Job) -> Job:
     if job.upload_gone and job.state in (Job.State.FAILED, Job.State.CANCELLED):
-        raise Conflict("upload_gone", "This upload is no longer kept. Upload the file again.")
+        raise Conflict("upload_gone", UPLOAD_GONE)
     changed = Job.objects.filter(
         pk=job.pk, state__in=(Job.State.FAILED, Job.State.CANCELLED)
     ).update(
