@@ -42,7 +42,8 @@ def measure() -> None:
     from django.test import Client
     from django.urls import reverse
 
-    from annotations.services import agreement, projects, submissions
+    from annotations.services.annotation import agreement, submissions
+    from annotations.services.projects import projects
 
     project, by_list = projects.named(), defaultdict(list)
     for row in project.submissions.filter(latest=True).order_by("stored_list"):

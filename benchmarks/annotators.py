@@ -19,7 +19,12 @@ PEOPLE, EVERY_SECONDS = 50, 2
 
 SET_UP = f"""
 from annotations.models import StoredList
-from annotations.services import accounts, drafts, members, opening, projects, tokens
+from annotations.services.accounts import accounts
+from annotations.services.annotation import drafts
+from annotations.services.accounts import members
+from annotations.services.annotation import opening
+from annotations.services.projects import projects
+from annotations.services.accounts import tokens
 
 project = projects.named()
 project.blind_percent = 0

@@ -86,8 +86,9 @@ def mend(page, mistakes, length):
 
 def report(bench, rounds):
     from annotations.segments import unpack_spans
-    from annotations.services import hooks, lists
-    from annotations.services.labels import LabelSet
+    from annotations.services import hooks
+    from annotations.services.library import lists
+    from annotations.services.projects.labels import LabelSet
     from tests.editor.lists import freeze_prelabel
 
     labels = LabelSet.of(bench.project)

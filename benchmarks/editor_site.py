@@ -34,7 +34,7 @@ def joined(length, skip=0):
 
 class Bench:
     def __init__(self, site, browser):
-        from annotations.services import projects
+        from annotations.services.projects import projects
         from tests import factories
 
         self.site, self.browser = site, browser
@@ -48,7 +48,7 @@ class Bench:
         page.context.close()
 
     def stored_list(self, length, skip=0):
-        from annotations.services import ingest
+        from annotations.services.library import ingest
         from tests.editor.lists import replace_actions
 
         data = next(self.games).read_bytes()

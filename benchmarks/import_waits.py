@@ -21,7 +21,10 @@ LISTS, SAVERS, PAUSE = 3100, 4, 0.25
 BUILD = """
 from annotations.models import Annotation
 from annotations.segments import unpack_spans
-from annotations.services import accounts, exports, members, working
+from annotations.services.accounts import accounts
+from annotations.services.transfer import exports
+from annotations.services.accounts import members
+from annotations.services.annotation import working
 from benchmarks import large, study
 project = study.build({lists})
 with open({file!r}, "wb") as file:

@@ -11,8 +11,10 @@ from django.db.models import Max, QuerySet
 
 from annotations.models import ListData, Project, Replay, ReplayData, StoredList, Submission
 from annotations.segments import pack_spans
-from annotations.services import lists, members, submissions, tally
-from annotations.services.labels import LabelSet
+from annotations.services.accounts import members
+from annotations.services.annotation import submissions, tally
+from annotations.services.library import lists
+from annotations.services.projects.labels import LabelSet
 from models_ml.models import LeagueFeatures
 from models_ml.segmenter import rules
 

@@ -42,7 +42,10 @@ def at_scale(paths, replays):
     from django.urls import reverse
 
     from annotations.models import Replay, StoredList
-    from annotations.services import accounts, ingest, members, projects, tally
+    from annotations.services.accounts import accounts, members
+    from annotations.services.annotation import tally
+    from annotations.services.library import ingest
+    from annotations.services.projects import projects
     from benchmarks import large
     from models_ml.models import LeagueFeatures
     from models_ml.services import league_training

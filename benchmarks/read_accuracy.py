@@ -21,11 +21,11 @@ from annotations.replays import (
     read_replay,
     reading,
 )
-from annotations.replays.decoding import layout as at
+from annotations.replays.decode import layout as at
 from annotations.replays.kinds import MAKING
-from annotations.replays.naming import checking
-from annotations.replays.naming.choosing import choose
-from annotations.replays.naming.packs import known_packs
+from annotations.replays.names import checking
+from annotations.replays.names.choosing import choose
+from annotations.replays.names.packs import known_packs
 from benchmarks.read_stock import score_stock
 
 # (title, numerator, denominator)

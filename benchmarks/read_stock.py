@@ -12,7 +12,7 @@ from sc2reader.engine.plugins import ContextLoader, SelectionTracker
 from sc2reader.events.game import CommandEvent
 
 from annotations.replays import Game
-from annotations.replays.naming import checking, vocabulary
+from annotations.replays.names import checking, vocabulary
 
 logging.getLogger("sc2reader").setLevel(logging.CRITICAL)
 

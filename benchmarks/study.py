@@ -1,7 +1,9 @@
 """A study as large as the paper's: copies of scripted games, with three simulated annotators."""
 
 from annotations.models import Project
-from annotations.services import accounts, ingest, projects
+from annotations.services.accounts import accounts
+from annotations.services.library import ingest
+from annotations.services.projects import projects
 from benchmarks import large
 from tests.writer import scripted_game
 

@@ -9,7 +9,7 @@ from django.urls import reverse
 from annotations.agreement import BANDS, BASES, Estimate, Filters, band
 from annotations.agreement.documents import BASIS_NAMES, shown
 from annotations.agreement.sections import Section
-from annotations.services.agreement import Round
+from annotations.services.annotation.agreement import Round
 from frontend.charts import Chart, Series
 from frontend.heatmaps import Heatmap
 

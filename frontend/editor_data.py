@@ -8,7 +8,7 @@ from django.utils.safestring import SafeString, mark_safe
 from numpy.typing import NDArray
 
 from annotations.replays import LANDED, ActionList, Game, Kind, UnitClass, describe
-from annotations.services import working
+from annotations.services.annotation import working
 
 ROLES = ["order", "select", "hotkey"]
 # For these the name says little: what matters is who was sent, and at what sort of thing.

@@ -16,9 +16,9 @@ from django.urls import reverse
 from django_htmx.http import HttpResponseClientRefresh
 
 from annotations.api.errors import body
-from annotations.services import health, metrics
 from annotations.services.errors import NotFound, Refused, TooLarge
-from annotations.services.outages import as_outage
+from annotations.services.ops import health, metrics
+from annotations.services.ops.outages import as_outage
 
 log = logging.getLogger("labelr.requests")
 

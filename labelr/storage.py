@@ -10,7 +10,7 @@ from typing import Any
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage
 
-from annotations.services.housekeeping import DRAFTS
+from annotations.services.ops.housekeeping import DRAFTS
 
 
 class DurableStorage(FileSystemStorage):

@@ -24,7 +24,7 @@ from waitress.task import ErrorTask
 from annotations import replays
 from annotations.api import docs
 from annotations.api.errors import body
-from annotations.services import agreement
+from annotations.services.annotation import agreement
 from annotations.services.errors import Refused
 
 M_ARENA_MAX = -8

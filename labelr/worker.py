@@ -16,8 +16,8 @@ from celery import signals
 from django.db import Error, connection
 
 from annotations.models import Job
-from annotations.services import housekeeping
 from annotations.services.jobs import leases
+from annotations.services.ops import housekeeping
 from labelr import children
 from labelr.celery import RUN_JOB, app, declare_queues, if_the_broker_answers
 

@@ -7,7 +7,8 @@ class ModelsConfig(AppConfig):
     name = "models_ml"
 
     def ready(self) -> None:
-        from annotations.services import export_tables, hooks
+        from annotations.services import hooks
+        from annotations.services.transfer import export_tables
         from models_ml.services import league_features, runs, segmenters
 
         hooks.prelabeller = segmenters.prelabeller

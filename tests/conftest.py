@@ -4,7 +4,7 @@ import pytest
 from hypothesis import settings as hypothesis
 from rest_framework.test import APIClient
 
-from annotations.services import projects
+from annotations.services.projects import projects
 from tests import factories
 
 hypothesis.register_profile("seeded", derandomize=True, deadline=None, database=None)

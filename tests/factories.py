@@ -6,8 +6,10 @@ import numpy as np
 
 from annotations.models import Submission
 from annotations.segments import pack_spans
-from annotations.services import accounts, ingest, members, submissions
-from annotations.services.labels import LabelSet
+from annotations.services.accounts import accounts, members
+from annotations.services.annotation import submissions
+from annotations.services.library import ingest
+from annotations.services.projects.labels import LabelSet
 from tests.writer import scripted_game
 
 PASSWORD = "correct horse battery"

@@ -16,8 +16,8 @@ from annotations.api.base import Choice, View
 from annotations.api.downloads import download
 from annotations.formats.sheets import csv_lines
 from annotations.formats.writing import CSV, in_chunks
-from annotations.services import agreement
-from annotations.services.differences import Differences
+from annotations.services.annotation import agreement
+from annotations.services.annotation.differences import Differences
 
 
 def _names(help_text: str, most: int) -> serializers.ListField:

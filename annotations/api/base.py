@@ -12,7 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.models import Project
-from annotations.services import access
+from annotations.services.accounts import access
 from annotations.services.errors import Refused
 
 NO_QUERY = "This call takes no such parameter in its address. A POST's fields go in its body."

@@ -9,8 +9,8 @@ from rest_framework import serializers
 from annotations.api.labels import LabelSerializer
 from annotations.models import Annotation, Submission
 from annotations.segments import unpack_spans
-from annotations.services import drafts, working
-from annotations.services.patches import Objects
+from annotations.services.annotation import drafts, working
+from annotations.services.annotation.patches import Objects
 
 MAX_ITEMS = 100_000
 MAX_COMMENT = 2000

@@ -19,8 +19,9 @@ from annotations.api.draft_shapes import (
     SkipReasonSerializer,
 )
 from annotations.models import Annotation
-from annotations.services import access, adjudication, drafts, opening, queue
-from annotations.services.patches import Patch
+from annotations.services.accounts import access
+from annotations.services.annotation import adjudication, drafts, opening, queue
+from annotations.services.annotation.patches import Patch
 
 TAGS = ["annotating"]
 WHOLE = OpenApiExample(

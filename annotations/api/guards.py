@@ -12,7 +12,7 @@ from rest_framework import exceptions, negotiation, pagination, parsers
 from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 
-from annotations.services import tokens
+from annotations.services.accounts import tokens
 from annotations.services.errors import TooLarge
 
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")

@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.api.base import View, answering
-from annotations.services import labels
+from annotations.services.projects import labels
 
 
 class NewLabelSerializer(serializers.Serializer[Any]):

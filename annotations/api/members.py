@@ -11,7 +11,7 @@ from rest_framework.response import Response
 
 from annotations.api.base import View, answering
 from annotations.models import Membership
-from annotations.services import access, accounts, members
+from annotations.services.accounts import access, accounts, members
 
 ANNOTATOR = OpenApiExample("An annotator", {"role": "annotator"}, request_only=True)
 

@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.api.base import View, answering
-from annotations.services import progress
+from annotations.services.projects import progress
 
 
 class PersonProgressSerializer(serializers.Serializer[Any]):

@@ -11,7 +11,8 @@ from rest_framework.response import Response
 
 from annotations.api.base import CONFIRM, View, answering
 from annotations.models import Guide, Project
-from annotations.services import access, deletion, projects
+from annotations.services.accounts import access
+from annotations.services.projects import deletion, projects
 
 
 @answering(

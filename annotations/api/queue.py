@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from annotations.api.base import View
 from annotations.api.draft_shapes import AnnotationSerializer
-from annotations.services import assignments, queue
+from annotations.services.annotation import assignments, queue
 
 
 def _ids() -> serializers.ListField:

@@ -18,7 +18,9 @@ from annotations.api.base import CONFIRM, View, answering
 from annotations.api.jobs import JobSerializer
 from annotations.models import Replay, StoredList
 from annotations.replays import league_name
-from annotations.services import access, deletion, files, library, lists, projects, uploads
+from annotations.services.accounts import access
+from annotations.services.library import files, library, lists, uploads
+from annotations.services.projects import deletion, projects
 
 _LIST = {
     "id": 1,

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from annotations.api.base import View, answering
 from annotations.models import Token
-from annotations.services import tokens
+from annotations.services.accounts import tokens
 
 EXAMPLE = {
     "id": 3,

@@ -15,7 +15,7 @@ from annotations.api.base import Choice, View
 from annotations.api.downloads import download
 from annotations.api.jobs import JobSerializer
 from annotations.formats import FORMATS
-from annotations.services import exports, imports
+from annotations.services.transfer import exports, imports
 
 
 class ExportSerializer(serializers.Serializer[Any]):

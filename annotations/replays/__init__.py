@@ -22,7 +22,7 @@ from annotations.replays.kinds import (
     UnitClass,
     league_name,
 )
-from annotations.replays.naming.vocabulary import classes_by_name
+from annotations.replays.names.vocabulary import classes_by_name
 from annotations.replays.wording import clock, describe
 
 __all__ = [

@@ -15,7 +15,7 @@ Function = TypeVar("Function", bound=Callable[..., object])
 # Kernels allocate nothing, so they need not count references, which would cost half their time.
 _OPTIONS: dict[str, Any] = {"nogil": True, "_nrt": False}
 # Numba notices a change in a kernel's own file, but not in what that imports.
-_IMPORTED = "compiling.py", "kinds.py", "selecting.py", "decoding/layout.py"
+_IMPORTED = "compiling.py", "kinds.py", "selecting.py", "decode/layout.py"
 _STAMP = zlib.crc32(b"".join((Path(__file__).parent / name).read_bytes() for name in _IMPORTED))
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from annotations.replays.columns import DTYPES, Actions, Selection
 from annotations.replays.errors import ReplayError
 from annotations.replays.kinds import FASTER, SPEEDS, Event, Kind, UnitClass, main_class
-from annotations.replays.naming.vocabulary import classes_by_name
+from annotations.replays.names.vocabulary import classes_by_name
 from annotations.replays.rows import CLASSES, EVENTS, KINDS, SIDES
 
 MAX_ROWS = 100_000

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from annotations.replays import playback, timeline
 from annotations.replays.cleaning import clean
 from annotations.replays.columns import Actions, Selection, own_ranges
-from annotations.replays.decoding import layout as at
+from annotations.replays.decode import layout as at
 from annotations.replays.kinds import Event, Kind, Side, UnitClass
-from annotations.replays.naming.choosing import Command
-from annotations.replays.naming.vocabulary import Order
+from annotations.replays.names.choosing import Command
+from annotations.replays.names.vocabulary import Order
 from annotations.replays.timeline import AUTOCAST, CAMERA_CELL, CELL, HELD_KEY, QUEUED, Timeline
 
 _KINDS = np.full(len(Event), Kind.UNKNOWN, np.uint8)

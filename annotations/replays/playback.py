@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 from annotations.replays import selecting
 from annotations.replays.compiling import kernel
-from annotations.replays.decoding import layout as at
-from annotations.replays.decoding.layout import Ints
+from annotations.replays.decode import layout as at
+from annotations.replays.decode.layout import Ints
 from annotations.replays.kinds import Event
 
 USERS = 32

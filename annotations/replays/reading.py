@@ -7,17 +7,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotations.replays import roster, timeline, tracking
-from annotations.replays.decoding import layout as at
-from annotations.replays.decoding import streams
-from annotations.replays.decoding.archive import Archive
-from annotations.replays.decoding.metadata import Header, Lobby, read_header, read_lobby
+from annotations.replays.decode import layout as at
+from annotations.replays.decode import streams
+from annotations.replays.decode.archive import Archive
+from annotations.replays.decode.metadata import Header, Lobby, read_header, read_lobby
 from annotations.replays.errors import damaged
 from annotations.replays.game import Game, Player, Tracker
 from annotations.replays.kinds import Event, Kind, UnitClass
-from annotations.replays.naming import checking
-from annotations.replays.naming.choosing import Choice, Evidence, choose
-from annotations.replays.naming.packs import Pack, by_nearness, known_packs
-from annotations.replays.naming.unit_types import UnitTypes
+from annotations.replays.names import checking
+from annotations.replays.names.choosing import Choice, Evidence, choose
+from annotations.replays.names.packs import Pack, by_nearness, known_packs
+from annotations.replays.names.unit_types import UnitTypes
 
 SCRIPTED_MARK = "labelr.scripted"
 # Past these shares of unknown orders, or of things made with no order, names are unsure.

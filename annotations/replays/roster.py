@@ -8,12 +8,12 @@ import numpy as np
 
 from annotations.replays.actions import ActionList
 from annotations.replays.columns import Actions
-from annotations.replays.decoding.metadata import Header, Lobby, Seat
+from annotations.replays.decode.metadata import Header, Lobby, Seat
 from annotations.replays.game import Player, Tracker
 from annotations.replays.kinds import Kind, Side, UnitClass
 from annotations.replays.listing import list_actions
-from annotations.replays.naming.choosing import Command
-from annotations.replays.naming.vocabulary import Order
+from annotations.replays.names.choosing import Command
+from annotations.replays.names.vocabulary import Order
 from annotations.replays.timeline import Timeline
 
 _RACES = {"SCV": "Terran", "Probe": "Protoss", "Drone": "Zerg"}

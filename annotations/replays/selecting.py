@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotations.replays.compiling import step
-from annotations.replays.decoding import layout as at
-from annotations.replays.decoding.layout import Ints
+from annotations.replays.decode import layout as at
+from annotations.replays.decode.layout import Ints
 
 MAX_SELECTED = 1024
 # A tag's high bits are its unit's slot, which a later unit reuses.

@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 
 from annotations.replays import playback, selecting
 from annotations.replays.columns import Selection
-from annotations.replays.decoding import layout as at
-from annotations.replays.decoding.layout import Ints
+from annotations.replays.decode import layout as at
+from annotations.replays.decode.layout import Ints
 from annotations.replays.errors import ReplayError
 from annotations.replays.game import Tracker
 from annotations.replays.kinds import LANDED, Event, UnitClass, main_class
-from annotations.replays.naming.choosing import Command, Use
-from annotations.replays.naming.unit_types import LINKS, UNKNOWN, UnitTypes
+from annotations.replays.names.choosing import Command, Use
+from annotations.replays.names.unit_types import LINKS, UNKNOWN, UnitTypes
 
 QUEUED, AUTOCAST, HELD_KEY = 0x2, 0x40, 0x20000
 CELL, CAMERA_CELL = 4096, 256

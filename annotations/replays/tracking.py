@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from annotations.replays.decoding import layout as at
-from annotations.replays.decoding.layout import Ints
+from annotations.replays.decode import layout as at
+from annotations.replays.decode.layout import Ints
 from annotations.replays.game import Morphs, Stats, Tracker, Units, Upgrades
-from annotations.replays.naming import vocabulary
-from annotations.replays.naming.unit_types import UnitTypes
+from annotations.replays.names import vocabulary
+from annotations.replays.names.unit_types import UnitTypes
 
 # The fields of the events about a unit, in the protocol's order.
 _INDEX, _RECYCLE, _TYPE, _CONTROLLER, _OWNER, _X, _Y = range(at.FIELDS, at.TRACKER_COLUMNS)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from annotations.replays.columns import Actions, Selection
 from annotations.replays.kinds import Event, Kind, Side
-from annotations.replays.naming.vocabulary import morphed_from
+from annotations.replays.names.vocabulary import morphed_from
 
 _VERBS: dict[int, str] = {
     Kind.TRAIN: "Train",

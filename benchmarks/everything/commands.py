@@ -5,7 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from annotations.services import deletion, exports
+from annotations.services.projects import deletion
+from annotations.services.transfer import exports
 from benchmarks.everything.scene import fresh
 from benchmarks.everything.timing import timed
 from labelr import cli

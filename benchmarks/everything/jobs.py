@@ -3,7 +3,9 @@
 from django.core.files.base import ContentFile
 
 from annotations.models import Job
-from annotations.services import deletion, jobs, uploads
+from annotations.services import jobs
+from annotations.services.library import uploads
+from annotations.services.projects import deletion
 from benchmarks.everything.timing import timed
 
 

@@ -27,8 +27,11 @@ def extremes():
 
 def build(size):
     from annotations.models import Job
-    from annotations.services import accounts, ingest, jobs, members, projects
+    from annotations.services import jobs
+    from annotations.services.accounts import accounts, members
     from annotations.services.errors import Refused
+    from annotations.services.library import ingest
+    from annotations.services.projects import projects
     from benchmarks import large
     from benchmarks.installations import real_games
     from models_ml.services import runs

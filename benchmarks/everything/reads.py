@@ -2,7 +2,8 @@
 
 from django.urls import resolve
 
-from annotations.services import accounts, exports
+from annotations.services.accounts import accounts
+from annotations.services.transfer import exports
 from benchmarks.everything.scene import ROUTES, methods
 
 # Options that change what a read costs.

@@ -10,7 +10,11 @@ from django.contrib.auth.models import User
 from django.test import Client as DjangoClient
 from django.urls import reverse
 
-from annotations.services import accounts, files, jobs, members, opening, projects, tokens
+from annotations.services import jobs
+from annotations.services.accounts import accounts, members, tokens
+from annotations.services.annotation import opening
+from annotations.services.library import files
+from annotations.services.projects import projects
 from benchmarks.everything.timing import REPEATS, timed, timings
 from labelr.urls import urlpatterns
 from models_ml.services import batches

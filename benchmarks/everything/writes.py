@@ -3,7 +3,10 @@
 from django.urls import resolve
 
 from annotations.models import Annotation, Job, Replay, Submission
-from annotations.services import accounts, ingest, jobs, labels, projects, tokens
+from annotations.services import jobs
+from annotations.services.accounts import accounts, tokens
+from annotations.services.library import ingest
+from annotations.services.projects import labels, projects
 from benchmarks.everything.scene import fresh
 from models_ml.services import runs
 from tests.factories import PASSWORD

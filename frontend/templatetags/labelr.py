@@ -8,7 +8,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from annotations import replays
-from annotations.services import access
+from annotations.services.accounts import access
 
 register = template.Library()
 

@@ -14,7 +14,7 @@ from django.shortcuts import redirect, render
 from django.urls import path, reverse_lazy
 from django.views.decorators.cache import never_cache
 
-from annotations.services import accounts, tokens
+from annotations.services.accounts import accounts, tokens
 from annotations.services.errors import Conflict
 
 TEMPLATE = "accounts/form.html"

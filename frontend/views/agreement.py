@@ -11,9 +11,11 @@ from django.urls import path, reverse
 from annotations.agreement import Filters, Place, documents
 from annotations.api.agreement import FiltersSerializer, FocusSerializer, filters_of, focus_of
 from annotations.replays import ActionList, Kind, describe
-from annotations.services import access, agreement, lists
-from annotations.services.differences import Differences, ListDifferences
-from annotations.services.labels import LabelSet
+from annotations.services.accounts import access
+from annotations.services.annotation import agreement
+from annotations.services.annotation.differences import Differences, ListDifferences
+from annotations.services.library import lists
+from annotations.services.projects.labels import LabelSet
 from frontend import agreement_figures
 from frontend.agreement_figures import filter_query
 from frontend.parameters import checked

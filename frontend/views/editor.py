@@ -13,7 +13,10 @@ from annotations.api.draft_shapes import PastSubmissionSerializer, WorkingCopySe
 from annotations.models import Annotation, Submission
 from annotations.models.work import Kind
 from annotations.replays import ActionList, Game
-from annotations.services import access, adjudication, lists, opening, projects
+from annotations.services.accounts import access
+from annotations.services.annotation import adjudication, opening
+from annotations.services.library import lists
+from annotations.services.projects import projects
 from frontend import editor_data
 from frontend.requests import number, person
 

@@ -7,8 +7,9 @@ from django.urls import path, reverse
 from django.utils.html import format_html
 
 from annotations.models import Project
-from annotations.services import access, projects
-from annotations.services.labels import LabelSet
+from annotations.services.accounts import access
+from annotations.services.projects import projects
+from annotations.services.projects.labels import LabelSet
 from frontend.requests import explained, number, person
 
 

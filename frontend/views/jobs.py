@@ -9,8 +9,9 @@ from django.views.decorators.http import require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
 from annotations.models import Job
-from annotations.services import imports, jobs
+from annotations.services import jobs
 from annotations.services.jobs.queueing import UNFINISHED
+from annotations.services.transfer import imports
 from frontend.requests import explained, number, person
 
 

@@ -6,7 +6,8 @@ from django.shortcuts import redirect, render
 from django.urls import path, reverse
 
 from annotations.models import Project
-from annotations.services import access, labels
+from annotations.services.accounts import access
+from annotations.services.projects import labels
 from frontend.requests import explained, number
 
 

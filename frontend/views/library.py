@@ -8,7 +8,9 @@ from django.urls import path
 from django.views.decorators.http import require_POST, require_safe
 
 from annotations.models import Replay
-from annotations.services import access, library, queue
+from annotations.services.accounts import access
+from annotations.services.annotation import queue
+from annotations.services.library import library
 from frontend.requests import person
 from frontend.views.guide import news_of_guide
 from frontend.views.uploads import upload_status

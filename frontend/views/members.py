@@ -8,7 +8,7 @@ from django.urls import path
 from django.views.decorators.cache import never_cache
 
 from annotations.models import Project
-from annotations.services import access, accounts, members
+from annotations.services.accounts import access, accounts, members
 from frontend.requests import explained, number
 
 

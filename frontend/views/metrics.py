@@ -6,8 +6,8 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from annotations.services import metrics
 from annotations.services.errors import Forbidden
+from annotations.services.ops import metrics
 
 
 class Metrics(APIView):

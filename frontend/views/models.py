@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from django.urls import path
 
 from annotations.models import Project
-from annotations.services import access
+from annotations.services.accounts import access
 from annotations.services.errors import Refused
 from frontend.charts import Chart, Series
 from frontend.figures import Figure

@@ -5,7 +5,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import path
 
-from annotations.services import access, progress
+from annotations.services.accounts import access
+from annotations.services.projects import progress
 
 
 def progress_page(request: HttpRequest, project_id: int) -> HttpResponse:

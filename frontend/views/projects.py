@@ -5,7 +5,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 
-from annotations.services import access, projects
+from annotations.services.accounts import access
+from annotations.services.projects import projects
 from frontend.requests import explained
 
 

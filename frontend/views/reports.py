@@ -12,7 +12,8 @@ from django.urls import path
 from django.views.decorators.http import require_POST, require_safe
 
 from annotations.replays import LEAGUES
-from annotations.services import access, blindness
+from annotations.services.accounts import access
+from annotations.services.annotation import blindness
 from annotations.services.errors import Refused
 from frontend import report_drawing as drawing
 from frontend.requests import explained, number

@@ -8,8 +8,11 @@ from django.template.defaultfilters import pluralize
 from django.urls import path
 
 from annotations.models import Project, Replay
-from annotations.services import access, assignments, deletion, library, members
+from annotations.services.accounts import access, members
+from annotations.services.annotation import assignments
 from annotations.services.errors import Refused
+from annotations.services.library import library
+from annotations.services.projects import deletion
 from frontend.requests import explained, number, numbers
 
 MAX_OFFERED_LISTS = 800

@@ -7,7 +7,8 @@ from django.shortcuts import redirect, render
 from django.urls import path
 
 from annotations.models import Project
-from annotations.services import access, deletion, projects
+from annotations.services.accounts import access
+from annotations.services.projects import deletion, projects
 from frontend.requests import explained, number
 
 

@@ -8,7 +8,7 @@ from django.urls import path
 from django.views.decorators.cache import never_cache
 
 from annotations.models import Token
-from annotations.services import tokens
+from annotations.services.accounts import tokens
 from frontend.requests import explained, number, person
 
 

@@ -7,9 +7,11 @@ from django.urls import path
 from annotations.api.downloads import download
 from annotations.api.transfer import AnnotationFileSerializer, ExportSerializer
 from annotations.formats.problems import MOST_PROBLEMS
-from annotations.services import access, export_tables, exports, imports, jobs
+from annotations.services import jobs
+from annotations.services.accounts import access
 from annotations.services.errors import Refused
-from annotations.services.labels import LabelSet
+from annotations.services.projects.labels import LabelSet
+from annotations.services.transfer import export_tables, exports, imports
 from frontend.parameters import checked
 from frontend.requests import explained, number, person
 

@@ -7,7 +7,8 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import trigger_client_event
 
 from annotations.models import Project
-from annotations.services import access, uploads
+from annotations.services.accounts import access
+from annotations.services.library import uploads
 from frontend.requests import number, person
 
 

@@ -20,8 +20,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotations.models import Job, Project, Replay, Submission
-from annotations.services import files, housekeeping
 from annotations.services.errors import Conflict, Refused
+from annotations.services.library import files
+from annotations.services.ops import housekeeping
 from labelr import boot
 from labelr.backup import tables
 

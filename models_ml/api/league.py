@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from annotations.api.base import View
 from annotations.models import Project, StoredList
 from annotations.replays import league_name
-from annotations.services import access
+from annotations.services.accounts import access
 from models_ml.api.league_schema import (
     LEAGUE_EXAMPLE,
     GameReportSerializer,

@@ -12,8 +12,9 @@ from annotations.api.guards import Pagination
 from annotations.api.jobs import JobSerializer
 from annotations.models import Project
 from annotations.replays import ActionList, ReplayError
-from annotations.services import access, projects
+from annotations.services.accounts import access
 from annotations.services.errors import Refused
+from annotations.services.projects import projects
 from models_ml.api.prediction_schema import (
     BatchResultSerializer,
     BatchSerializer,

@@ -15,8 +15,9 @@ from django.utils import timezone
 
 from annotations.models import Job, Project, Replay
 from annotations.replays import find_in_upload
-from annotations.services import ingest, jobs, uploads
+from annotations.services import jobs
 from annotations.services.errors import NotFound, Refused, TooLarge
+from annotations.services.library import ingest, uploads
 from models_ml.models import BatchResult
 from models_ml.services.prediction import Prediction, Predictor, failure, withhold_blind
 

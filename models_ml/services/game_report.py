@@ -5,9 +5,11 @@ from typing import Any
 
 from annotations.models import Project, Replay, StoredList
 from annotations.replays import Game, Player, league_name
-from annotations.services import access, blindness, defaults
-from annotations.services.labels import LabelSet
-from annotations.services.lists import game_of
+from annotations.services.accounts import access
+from annotations.services.annotation import blindness
+from annotations.services.library.lists import game_of
+from annotations.services.projects import defaults
+from annotations.services.projects.labels import LabelSet
 from models_ml.league import opening, replaying
 from models_ml.league.verdicts import Verdict
 from models_ml.services import league, segmenters

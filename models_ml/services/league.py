@@ -9,8 +9,8 @@ from django.db.models import F, OuterRef, QuerySet, Subquery
 
 from annotations.models import Project, Replay, StoredList
 from annotations.replays import LEAGUES, Game
-from annotations.services import projects
 from annotations.services.errors import Refused
+from annotations.services.projects import projects
 from models_ml.league.features import Features
 from models_ml.league.history import Played, history
 from models_ml.league.model import LeagueModel, starter

@@ -8,9 +8,11 @@ from django.db.models import QuerySet
 
 from annotations.models import Project, Replay, StoredList
 from annotations.replays import Game, league_name
-from annotations.services import export_tables, hooks, projects
-from annotations.services.lists import game_of
-from annotations.services.tally import batches
+from annotations.services import hooks
+from annotations.services.annotation.tally import batches
+from annotations.services.library.lists import game_of
+from annotations.services.projects import projects
+from annotations.services.transfer import export_tables
 from models_ml.league import paper_features as paper
 from models_ml.league.dataset import Dataset, Example
 from models_ml.league.features import VERSION, Features, measure

@@ -6,7 +6,9 @@ from typing import Any, Self
 
 from annotations.models import Project, Replay
 from annotations.replays import ActionList, Entry, Game, ReplayError, read_replay
-from annotations.services import access, blindness, lists
+from annotations.services.accounts import access
+from annotations.services.annotation import blindness
+from annotations.services.library import lists
 from models_ml.league.verdicts import Verdict
 from models_ml.models import ModelKind, ModelVersion
 from models_ml.services import league, segmenters, versions

@@ -6,7 +6,7 @@ import numpy as np
 from django.db import transaction
 
 from annotations.models import Project, StoredList
-from annotations.services import projects
+from annotations.services.projects import projects
 from models_ml.reports import Progress, quiet
 from models_ml.services import segmenters, training_data
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from annotations.models import Job, Project
 from annotations.services import jobs
-from annotations.services.labels import LabelSet
+from annotations.services.projects.labels import LabelSet
 from models_ml.models import ModelKind, ModelVersion
 from models_ml.reports import part
 from models_ml.services import league_features, ranking, training_data, versions

@@ -2,7 +2,7 @@
 
 from annotations.models import Project
 from annotations.services.errors import Refused
-from annotations.services.labels import LabelSet
+from annotations.services.projects.labels import LabelSet
 from models_ml.reports import Progress, Report, part
 from models_ml.segmenter import experiments, rules
 from models_ml.services import segmenters, training_data

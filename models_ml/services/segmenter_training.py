@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from annotations.models import Project
 from annotations.services.errors import Refused
-from annotations.services.labels import LabelSet
+from annotations.services.projects.labels import LabelSet
 from models_ml.models import ModelVersion
 from models_ml.reports import Cell, Progress, Table, counted, part
 from models_ml.segmenter import attributes, training

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 from annotations.models import Project
 from annotations.replays import ActionList
 from annotations.services.hooks import PreLabeller, Proposal
-from annotations.services.labels import LabelSet
+from annotations.services.projects.labels import LabelSet
 from models_ml.models import ModelKind, ModelVersion
 from models_ml.segmenter import rules
 from models_ml.segmenter.examples import Example

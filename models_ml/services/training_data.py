@@ -11,8 +11,8 @@ from annotations.models import ListData, Project, Submission
 from annotations.models.work import BLANK, Kind
 from annotations.replays import ActionList
 from annotations.segments import unpack_spans
-from annotations.services.labels import LabelSet
-from annotations.services.tally import batches
+from annotations.services.annotation.tally import batches
+from annotations.services.projects.labels import LabelSet
 from models_ml.segmenter.examples import is_held_out
 from models_ml.segmenter.segmentation import Segmentation
 from models_ml.services.segmenters import present_names

@@ -9,8 +9,8 @@ from django.db import transaction
 from django.db.models import Max, QuerySet
 
 from annotations.models import Job, Project
-from annotations.services import projects
 from annotations.services.errors import Conflict, NotFound
+from annotations.services.projects import projects
 from models_ml.models import BUILT_IN, PREFIX, LiveModel, ModelFile, ModelKind, ModelVersion
 from models_ml.reports import Table
 

@@ -16,7 +16,9 @@ from statsmodels.stats.inter_rater import fleiss_kappa
 from annotations.agreement import Filters
 from annotations.models import Sighting
 from annotations.replays import describe
-from annotations.services import agreement, blindness, labels, lists, projects
+from annotations.services.annotation import agreement, blindness
+from annotations.services.library import lists
+from annotations.services.projects import labels, projects
 from labelr.cli import main
 from tests import factories
 

@@ -4,7 +4,8 @@ import pytest
 from django.urls import URLPattern, reverse
 from playwright.sync_api import expect
 
-from annotations.services import accounts, labels, projects, tokens
+from annotations.services.accounts import accounts, tokens
+from annotations.services.projects import labels, projects
 from labelr.urls import urlpatterns
 from models_ml.services import runs
 from tests import factories

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from annotations.models import Submission
 from annotations.segments import unpack_spans
-from annotations.services.labels import LabelSet
+from annotations.services.projects.labels import LabelSet
 from tests import factories
 from tests.browser.editing import EditorPage
 from tests.editor.lists import in_rounds

@@ -6,7 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from annotations.models import Submission
-from annotations.services import projects, working
+from annotations.services.annotation import working
+from annotations.services.projects import projects
 from tests.browser.editing import EditorPage
 
 PRELABEL = "0-3 TRAIN, 3-5 MINE, 5-8 MOVE, 8-10 ATTACK"

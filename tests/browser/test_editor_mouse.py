@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from annotations.models import Submission
-from annotations.services import labels, projects
+from annotations.services.projects import labels, projects
 from tests import factories
 from tests.browser.editing import EditorPage
 

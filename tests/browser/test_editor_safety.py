@@ -5,7 +5,7 @@ from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
 from annotations.models import Submission
-from annotations.services import labels
+from annotations.services.projects import labels
 from tests import factories
 from tests.browser.chromium import log_in
 from tests.browser.editing import SAVES, EditorPage
@@ -186,7 +186,8 @@ def test_a_server_that_is_killed_and_restarted(new_context, tmp_path):
     with Site(tmp_path) as site:
         site.run("import", game)
         site.shell(
-            "from annotations.services.projects import named; from tests import factories\n"
+            "from annotations.services.projects.projects import named\n"
+            "from tests import factories\n"
             "factories.member(named(), 'ada')"
         )
         server = site.serve("--no-worker")

@@ -2,8 +2,8 @@
 
 from annotations.models import Annotation, ListData, PreLabel
 from annotations.replays import ActionList
-from annotations.services import working
-from annotations.services.labels import LabelSet
+from annotations.services.annotation import working
+from annotations.services.projects.labels import LabelSet
 from tests import factories
 
 BASE, WORKERS, ARMY = {"Command Center": 1}, {"SCV": 6}, {"Marine": 12, "Medivac": 2}

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from annotations.models import Annotation, Sighting, Submission
 from annotations.segments import check_bounds
-from annotations.services import labels
-from annotations.services.adjudication import compare
-from annotations.services.labels import LabelSet
+from annotations.services.annotation.adjudication import compare
+from annotations.services.projects import labels
+from annotations.services.projects.labels import LabelSet
 from tests import factories
 from tests.editor.lists import SEGMENTS, known_list, outline
 

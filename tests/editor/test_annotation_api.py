@@ -8,10 +8,12 @@ from hypothesis import strategies as st
 
 from annotations.models import Annotation, Submission
 from annotations.segments import check_bounds, unpack_spans
-from annotations.services import drafts, hooks, labels, opening, projects, queue
+from annotations.services import hooks
+from annotations.services.annotation import drafts, opening, queue
+from annotations.services.annotation.patches import Patch
 from annotations.services.errors import Conflict
-from annotations.services.labels import LabelSet
-from annotations.services.patches import Patch
+from annotations.services.projects import labels, projects
+from annotations.services.projects.labels import LabelSet
 from tests import factories
 from tests.editor.lists import known_list, outline
 

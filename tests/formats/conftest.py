@@ -5,7 +5,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from annotations.services import exports, imports, labels, projects
+from annotations.services.projects import labels, projects
+from annotations.services.transfer import exports, imports
 from tests import factories
 
 

@@ -12,7 +12,9 @@ from django.urls import reverse
 
 from annotations.formats import FORMATS, writing
 from annotations.models import Replay, Sighting
-from annotations.services import export_source, exports, labels, lists
+from annotations.services.library import lists
+from annotations.services.projects import labels
+from annotations.services.transfer import export_source, exports
 from tests import factories
 from tests.formats.conftest import exported
 

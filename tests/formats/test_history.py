@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from annotations import formats
 from annotations.agreement import Filters, report
-from annotations.services import agreement
+from annotations.services.annotation import agreement
 from annotations.services.errors import Conflict, Refused
 from tests import factories
 from tests.formats.conftest import exported, imported

@@ -10,9 +10,10 @@ from django.core.files.storage import default_storage
 from django.urls import reverse
 
 from annotations.models import Job
-from annotations.services import drafts, imports, opening, submissions, working
+from annotations.services.annotation import drafts, opening, submissions, working
+from annotations.services.annotation.patches import Patch
 from annotations.services.errors import Conflict, Refused
-from annotations.services.patches import Patch
+from annotations.services.transfer import imports
 from tests import factories
 from tests.formats.conftest import exported, imported, stored_work
 from tests.jobs import run_queued

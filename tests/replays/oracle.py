@@ -5,10 +5,10 @@ from types import SimpleNamespace
 import numpy as np
 from sc2reader import readers
 
-from annotations.replays.decoding import layout as at
-from annotations.replays.decoding import old_builds, streams
-from annotations.replays.decoding.archive import Archive
-from annotations.replays.decoding.metadata import read_header
+from annotations.replays.decode import layout as at
+from annotations.replays.decode import old_builds, streams
+from annotations.replays.decode.archive import Archive
+from annotations.replays.decode.metadata import read_header
 
 
 def differences(data):

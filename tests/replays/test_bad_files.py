@@ -9,7 +9,7 @@ from collections import Counter
 import pytest
 
 from annotations.replays import MAX_FILE_BYTES, ReplayError, read_replay, warm_up
-from annotations.replays.decoding import layout as at
+from annotations.replays.decode import layout as at
 from annotations.replays.errors import MAX_EVENTS, MAX_UNPACKED_BYTES
 from tests.replays.mutations import outcome
 from tests.writer import Script, encoding, script_game

@@ -6,7 +6,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from labelr.commands.actions import command
+from labelr.cli.commands.actions import command
 from tests.writer import table_one
 
 

@@ -7,7 +7,7 @@ import pytest
 import sc2reader
 
 from annotations.replays import SAMPLE_REPLAY, UnitClass, read_replay
-from annotations.replays.decoding.archive import Archive
+from annotations.replays.decode.archive import Archive
 from tests.replays.oracle import differences
 from tests.writer import Script, encoding, sample_game, scripted_game
 

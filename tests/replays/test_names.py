@@ -3,7 +3,7 @@
 import pytest
 
 from annotations.replays import Kind, read_replay
-from annotations.replays.naming import packs, vocabulary
+from annotations.replays.names import packs, vocabulary
 from tests.writer import Script, scripted_game
 
 RACES = "Terran", "Protoss"

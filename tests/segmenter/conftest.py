@@ -2,7 +2,7 @@
 
 import pytest
 
-from annotations.services import labels
+from annotations.services.projects import labels
 from tests.jobs import run_queued
 from tests.segmenter.games import submit
 

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from annotations.replays import read_replay
-from annotations.services import lists
+from annotations.services.library import lists
 from models_ml.segmenter import rules
 from models_ml.segmenter.examples import Example
 from models_ml.segmenter.segmentation import Segmentation, spans_from

@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotations.models import ModelSighting
-from annotations.services import opening, submissions, working
+from annotations.services.annotation import opening, submissions, working
 from tests import factories
 from tests.jobs import run_queued
 

@@ -6,9 +6,12 @@ from itertools import count, islice
 import pytest
 
 from annotations.models import Annotation, Job, Replay
-from annotations.services import hooks, labels, lists, opening, queue, working
+from annotations.services import hooks
+from annotations.services.annotation import opening, queue, working
 from annotations.services.errors import Conflict
-from annotations.services.labels import LabelSet
+from annotations.services.library import lists
+from annotations.services.projects import labels
+from annotations.services.projects.labels import LabelSet
 from models_ml.segmenter import rules, training
 from models_ml.segmenter.examples import is_held_out
 from models_ml.services import (

@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from annotations.models import Job
-from annotations.services import tokens
+from annotations.services.accounts import tokens
 from models_ml.models import BatchResult
 from models_ml.services import batches
 from tests import factories

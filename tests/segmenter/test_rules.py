@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from annotations.replays import ActionList, Kind, Side, UnitClass, read_replay
 from annotations.segments import check_bounds
-from annotations.services import defaults
+from annotations.services.projects import defaults
 from models_ml.segmenter import rules
 from tests.segmenter.games import triples
 from tests.writer import Script, table_one

@@ -1,5 +1,8 @@
 """Who may use each route. A new route fails the walk until it has a line here."""
 
+from importlib import import_module
+from pathlib import Path
+
 ANYONE = {"stranger", "outsider", "annotator", "admin", "prediction token"}
 USERS = {"outsider", "annotator", "admin"}
 MEMBERS = {"annotator", "admin"}
@@ -124,3 +127,7 @@ ROUTES = {
 def allowed(name, method):
     rule = ROUTES[name]
     return rule.get(method, rule["other"]) if isinstance(rule, dict) else rule
+
+
+for _file in Path(__file__).parent.glob("routes_*.py"):
+    ROUTES |= import_module(f"tests.service.{_file.stem}").ROUTES

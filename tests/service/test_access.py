@@ -11,7 +11,8 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver, resolve, reverse
 from rest_framework.test import APIClient
 
-from annotations.services import tokens, uploads
+from annotations.services.accounts import tokens
+from annotations.services.library import uploads
 from tests.jobs import run_queued
 from tests.service import world as worlds
 from tests.service.routes import ANYONE, ROUTES, allowed

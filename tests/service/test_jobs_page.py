@@ -8,7 +8,8 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from annotations.models import Membership
-from annotations.services import housekeeping, jobs
+from annotations.services import jobs
+from annotations.services.ops import housekeeping
 
 
 @pytest.fixture

@@ -5,7 +5,8 @@ from django.core.cache import cache
 from django.db import OperationalError
 from rest_framework.throttling import UserRateThrottle
 
-from annotations.services import accounts, jobs, tokens
+from annotations.services import jobs
+from annotations.services.accounts import accounts, tokens
 from tests.factories import PASSWORD
 
 

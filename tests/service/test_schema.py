@@ -21,7 +21,7 @@ CHECKS = (
 SET_UP = """
 import json
 from django.conf import settings
-from annotations.services import tokens
+from annotations.services.accounts import tokens
 from tests.service import world
 
 settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

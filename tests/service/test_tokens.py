@@ -4,7 +4,8 @@ import pytest
 from rest_framework.test import APIClient
 
 from annotations.models import Token
-from annotations.services import jobs, tokens
+from annotations.services import jobs
+from annotations.services.accounts import tokens
 
 
 def bearer(secret):

@@ -4,17 +4,11 @@ from types import SimpleNamespace
 
 from django.core.files.base import ContentFile
 
-from annotations.services import (
-    accounts,
-    drafts,
-    jobs,
-    labels,
-    opening,
-    projects,
-    queue,
-    tokens,
-    uploads,
-)
+from annotations.services import jobs
+from annotations.services.accounts import accounts, tokens
+from annotations.services.annotation import drafts, opening, queue
+from annotations.services.library import uploads
+from annotations.services.projects import labels, projects
 from models_ml.services import batches, runs
 from tests import factories
 from tests.jobs import run_queued

@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from annotations.models import Invitation
-from annotations.services import accounts, members, tokens
+from annotations.services.accounts import accounts, members, tokens
 from annotations.services.errors import Conflict
 from tests.factories import PASSWORD, member
 

@@ -7,7 +7,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import resolve
 
 from annotations.models import Job
-from annotations.services import accounts, queue
+from annotations.services.accounts import accounts
+from annotations.services.annotation import queue
 from tests.factories import submitted
 from tests.jobs import run_queued
 

@@ -3,8 +3,9 @@
 import pytest
 
 from annotations.segments import unpack_spans
-from annotations.services import labels, opening, projects, working
-from annotations.services.labels import LabelSet
+from annotations.services.annotation import opening, working
+from annotations.services.projects import labels, projects
+from annotations.services.projects.labels import LabelSet
 from tests.factories import submitted
 
 

@@ -8,7 +8,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotations.models import Project
-from annotations.services import files, ingest, queue
+from annotations.services.annotation import queue
+from annotations.services.library import files, ingest
 from tests.factories import game_bytes, stored_replay, submitted
 
 

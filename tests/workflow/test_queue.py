@@ -10,19 +10,17 @@ from django.db import connection
 from django.utils import timezone
 
 from annotations.models import Annotation
-from annotations.services import (
+from annotations.services import hooks
+from annotations.services.accounts import members
+from annotations.services.annotation import (
     assignments,
     blindness,
-    deletion,
-    hooks,
-    members,
     opening,
-    progress,
-    projects,
     queue,
     submissions,
     working,
 )
+from annotations.services.projects import deletion, progress, projects
 from tests.factories import member, stored_replay, submitted
 
 

@@ -10,8 +10,11 @@ from django.db import connection
 from django.utils import timezone
 
 from annotations.models import Annotation, Invitation, Replay
-from annotations.services import access, accounts, hooks, progress, queue, submissions, working
+from annotations.services import hooks
+from annotations.services.accounts import access, accounts
+from annotations.services.annotation import queue, submissions, working
 from annotations.services.errors import Refused
+from annotations.services.projects import progress
 from tests.factories import PASSWORD, submitted
 
 pytestmark = pytest.mark.django_db(transaction=True)

@@ -10,7 +10,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from annotations.models import Job
-from annotations.services import files, lists, uploads
+from annotations.services.library import files, lists, uploads
 from tests.factories import game_bytes, stored_replay
 from tests.jobs import run_queued
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from functools import cache
 
-from annotations.replays.decoding import layout as at
-from annotations.replays.naming import vocabulary
+from annotations.replays.decode import layout as at
+from annotations.replays.names import vocabulary
 
 BASES = {"Terran": "CommandCenter", "Protoss": "Nexus", "Zerg": "Hatchery"}
 WORKERS = {"Terran": "SCV", "Protoss": "Probe", "Zerg": "Drone"}

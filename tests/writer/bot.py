@@ -1,6 +1,6 @@
 """Plays one side of a plausible opening. A higher league acts faster and wastes less."""
 
-from annotations.replays.naming import vocabulary
+from annotations.replays.names import vocabulary
 from tests.writer.actor import WORKERS
 
 # Supply, gas, production, the army's unit, a research, an upgrade, and the base's spell.

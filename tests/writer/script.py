@@ -5,9 +5,9 @@ import struct
 from datetime import UTC, datetime, timedelta
 from functools import cache
 
-from annotations.replays.decoding import layout as at
-from annotations.replays.decoding import tables
-from annotations.replays.naming.packs import by_nearness, catalogue, known_packs
+from annotations.replays.decode import layout as at
+from annotations.replays.decode import tables
+from annotations.replays.names.packs import by_nearness, catalogue, known_packs
 from annotations.replays.reading import SCRIPTED_MARK
 from tests.writer import encoding
 from tests.writer.actor import Actor, Unit

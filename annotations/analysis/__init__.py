@@ -1,0 +1,1 @@
+"""From games to facts, and from many games to answers. No Django."""

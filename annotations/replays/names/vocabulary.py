@@ -1,0 +1,128 @@
+"""What players call each unit, upgrade and ability, by its id in the game's data.
+
+CSV files beside this one hold the words. In abilities.csv, `casters` is empty where many units
+have the ability. Its commands read `index=name`; `6=Shields*` is three levels from index 6,
+`3=attack:Attack` has a kind of its own, and `2@76811=...` holds from that build on.
+"""
+
+import csv
+import re
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+
+from annotations.replays.decode import layout as at
+from annotations.replays.kinds import Kind, UnitClass
+
+UNKNOWN_UNIT = "Unknown unit"
+_UNKNOWN = UNKNOWN_UNIT, UnitClass.UNKNOWN
+_ANY_AIM = frozenset({at.NO_AIM, at.AT_POINT, at.AT_UNIT, at.AT_DATA})
+_AIMS = {
+    "": _ANY_AIM,
+    "none": frozenset({at.NO_AIM, at.AT_DATA}),
+    "target": frozenset({at.AT_POINT, at.AT_UNIT}),
+    "point": frozenset({at.AT_POINT}),
+    "unit": frozenset({at.AT_UNIT}),
+}
+# Maps hold these in many skins and sizes.
+_SCENERY = (
+    (re.compile("MineralField"), "Mineral Field", UnitClass.MINERAL),
+    (re.compile("Geyser"), "Vespene Geyser", UnitClass.GEYSER),
+    (re.compile("^Collapsible(?!.*Debris)"), "Collapsible Tower", UnitClass.OTHER),
+    (re.compile("Destructible|Debris|^Rocks"), "Rocks", UnitClass.OTHER),
+)
+_COSMETIC = re.compile("^(Spray|Reward|GameHeart)|Skin|Alternate|ColossusTal")
+
+
+@dataclass(frozen=True)
+class Order:
+    """One command of an ability."""
+
+    kind: Kind
+    name: str
+    casters: frozenset[str] = frozenset()
+    aims: frozenset[int] = _ANY_AIM
+
+
+def table(name: str) -> list[dict[str, str]]:
+    with Path(__file__).with_name(f"{name}.csv").open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+@cache
+def _by_id(name: str) -> dict[str, dict[str, str]]:
+    return {key: row for row in table(name) for key in row["ids"].split()}
+
+
+def _spaced(key: str) -> str:
+    words = re.sub("(?<=[a-z])(?=[A-Z0-9])|[^A-Za-z0-9]+", " ", key[:48])
+    return words.strip()
+
+
+def listed_unit(key: str) -> tuple[str, UnitClass] | None:
+    """The name and class of a melee game's unit. Its modes (sieged, burrowed) share one name."""
+    if row := _by_id("units").get(key):
+        return row["name"], UnitClass[row["class"].upper()]
+    return next(((name, sort) for pattern, name, sort in _SCENERY if pattern.search(key)), None)
+
+
+@lru_cache(maxsize=4096)
+def unit(key: str) -> tuple[str, UnitClass]:
+    """The name and class of any unit that a tracker event mentions."""
+    name = _spaced(key)
+    return listed_unit(key) or ((name, UnitClass.OTHER) if name else _UNKNOWN)
+
+
+@cache
+def classes_by_name() -> dict[str, UnitClass]:
+    """The class that a name alone suggests: a Barracks is taken to be landed."""
+    listed = {row["name"]: UnitClass[row["class"].upper()] for row in reversed(table("units"))}
+    return listed | {name: sort for _, name, sort in _SCENERY}
+
+
+@cache
+def morphed_from() -> dict[str, frozenset[str]]:
+    """For what is made by way of an egg or a cocoon, the units of which each order takes one."""
+    found: dict[str, frozenset[str]] = {}
+    for key, row in _by_id("abilities").items():
+        casters = frozenset(row["casters"].split("|"))
+        eggs = {name for name in casters if classes_by_name().get(name) == UnitClass.EGG}
+        if eggs:
+            found |= {order.name: casters - eggs for order in orders(key, 0).values()}
+    return found
+
+
+@lru_cache(maxsize=4096)
+def upgrade(key: str) -> str | None:
+    """An upgrade's name, or None for a cosmetic one."""
+    if _COSMETIC.search(key):
+        return None
+    family, levelled, level = key.partition("Level")
+    row = _by_id("upgrades").get(family)
+    return row["name"] + (f" Level {level}" if levelled else "") if row else _spaced(key)
+
+
+@lru_cache(maxsize=8192)
+def orders(key: str, build: int) -> dict[int, Order]:
+    """An ability's commands by index; none for an ability that players cannot use."""
+    row = _by_id("abilities").get(key)
+    if row is None:
+        return {}
+    casters = frozenset(filter(None, row["casters"].split("|")))
+    aims = _AIMS[row["aim"]]
+    found = {30: Order(Kind.ABILITY, "Cancel", casters)} if row["kind"] == "build" else {}
+    for command in row["commands"].split("|"):
+        place, words = command.split("=")
+        index, _, since = place.partition("@")
+        kind, _, name = words.rpartition(":")
+        if since and build < int(since):
+            continue
+        if name in ("Cancel", "Halt"):
+            found[int(index)] = Order(Kind.ABILITY, name, casters, _AIMS["none"])
+        elif name.endswith("*"):
+            for step in range(3):
+                level = f"{name[:-1]} Level {step + 1}"
+                found[int(index) + step] = Order(Kind.UPGRADE, level, casters, aims)
+        else:
+            found[int(index)] = Order(Kind[(kind or row["kind"]).upper()], name, casters, aims)
+    return found

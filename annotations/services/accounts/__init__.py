@@ -1,0 +1,1 @@
+"""Accounts, memberships and tokens, and who may reach what."""

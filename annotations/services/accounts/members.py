@@ -1,0 +1,64 @@
+"""Who is in a project, and in which role."""
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from annotations.models import Annotation, Membership, Project
+from annotations.services.annotation import tally
+from annotations.services.errors import NotFound, Refused
+from annotations.services.projects import projects
+
+
+def people(project: Project) -> QuerySet[User]:
+    """Everyone who can work in the project: its members, and the site's admins."""
+    inside = Q(id__in=project.memberships.values("user")) | Q(is_superuser=True)
+    return User.objects.filter(inside, is_active=True).order_by("username")
+
+
+def membership_in(project: Project, user_id: int) -> Membership:
+    if found := project.memberships.select_related("user").filter(user=user_id).first():
+        return found
+    raise NotFound("not_found", "That person is not in this project.")
+
+
+def join(*, project: Project, user: User, role: str = Membership.Role.ANNOTATOR) -> Membership:
+    """Add the person. Someone who is in already may gain a role this way, but never lose one."""
+    membership, _ = project.memberships.get_or_create(user=user, defaults={"role": role})
+    if role == Membership.Role.ADMIN != membership.role:
+        membership.role = role
+        membership.save()
+    return membership
+
+
+@transaction.atomic
+def set_role(*, membership: Membership, role: str) -> Membership:
+    if role not in Membership.Role.values:
+        raise Refused("invalid", "The role must be annotator or admin.")
+    if role != Membership.Role.ADMIN:
+        _step_down(membership)
+    membership.role = role
+    membership.save()
+    return membership
+
+
+@transaction.atomic
+def remove(*, membership: Membership) -> None:
+    """Take the person out. Their work stays, and the lists that they hold go back to the queue."""
+    _step_down(membership)
+    held = membership.project.annotations.filter(author=membership.user, state__in=tally.HOLDING)
+    list_ids = list(held.values_list("stored_list", flat=True))
+    held.update(state=Annotation.State.LAPSED, lapses_at=None)
+    tally.recount(list_ids)
+    membership.delete()
+
+
+def _step_down(leaving: Membership) -> None:
+    projects.lock(leaving.project)
+    if leaving.role != Membership.Role.ADMIN:
+        return
+    others = leaving.project.memberships.filter(role=Membership.Role.ADMIN).exclude(id=leaving.id)
+    if not (others.exists() or User.objects.filter(is_superuser=True).exists()):
+        raise Refused("last_admin", "The project needs an admin. Make someone else one first.")
+    # They may hold any of these links, and could come back through it.
+    leaving.project.invitations.all().delete()

@@ -1,0 +1,1 @@
+"""People's work: the queue, drafts, submissions, adjudication and agreement."""

@@ -1,0 +1,1 @@
+"""Replays in a project: taking them in, keeping them and finding them."""

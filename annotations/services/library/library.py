@@ -1,0 +1,113 @@
+"""Finding replays: the search, filters and sort orders that the library page and the API share."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import django_filters as filters
+from django.db.models import F, OrderBy, Q, QuerySet
+
+from annotations.models import Annotation, Project, Replay
+from annotations.models.work import Kind
+from annotations.replays import LEAGUES
+from annotations.services.accounts import access
+
+SORTS = {
+    "added": "id",
+    "played": "played_at",
+    "map": "map_name",
+    "matchup": "matchup",
+    "league": "league",
+    "length": "loops",
+    "version": "build",
+}
+
+
+class ReplayFilter(filters.FilterSet):  # type: ignore[misc]
+    """Needs a `request`, because an annotator's `state` is that of their own work."""
+
+    q = filters.CharFilter(
+        method="search", max_length=200, help_text="Words of a player, map or file; or a SHA-256."
+    )
+    project = filters.CharFilter(method="in_project", help_text="A project's name or id.")
+    sha256 = filters.CharFilter()
+    matchup = filters.CharFilter(help_text="Such as PvZ or 2v2.")
+    league = filters.ChoiceFilter(
+        method="in_league",
+        choices=[(name, name) for name in LEAGUES],
+        help_text="Of the best player.",
+    )
+    version = filters.CharFilter(method="of_version", help_text="Such as 5.0 or 5.0.14.")
+    map = filters.CharFilter("map_name")
+    state = filters.ChoiceFilter(method="in_state", choices=Replay.State.choices)
+    sort = filters.ChoiceFilter(
+        method="sorted_by", choices=[(sign + name,) * 2 for name in SORTS for sign in ("", "-")]
+    )
+
+    def search(self, replays: QuerySet[Replay], _: str, text: str) -> QuerySet[Replay]:
+        for word in text.casefold().split()[:10]:
+            found = Q(search_text__contains=word)
+            if re.fullmatch("[0-9a-f]{8,64}", word):
+                found |= Q(sha256__startswith=word)
+            replays = replays.filter(found)
+        return replays
+
+    def in_project(self, replays: QuerySet[Replay], _: str, name: str) -> QuerySet[Replay]:
+        return replays.filter(project=access.project_named(self.request.user, name))
+
+    def in_league(self, replays: QuerySet[Replay], _: str, name: str) -> QuerySet[Replay]:
+        return replays.filter(league=LEAGUES.index(name) + 1)
+
+    def of_version(self, replays: QuerySet[Replay], _: str, version: str) -> QuerySet[Replay]:
+        return replays.filter(Q(version=version) | Q(version__startswith=f"{version}."))
+
+    def in_state(self, replays: QuerySet[Replay], _: str, state: str) -> QuerySet[Replay]:
+        """The team's state would tell an annotator which lists are gold."""
+        user = self.request.user
+        copies = Annotation.objects.filter(author=user, kind=Kind.SUBMISSION)
+        own = copies.exclude(state=Annotation.State.OPENED).values("stored_list__replay")
+        done = Q(state=Annotation.State.SUBMITTED)
+        theirs = {
+            Replay.State.NEW.value: ~Q(id__in=own),
+            Replay.State.STARTED.value: Q(id__in=own.exclude(done)),
+            Replay.State.FINISHED.value: Q(id__in=own.filter(done)),
+        }.get(state, Q(id__in=[]))
+        run = Q(project__in=list(access.projects_of(user, admin=True)))
+        return replays.filter((run & Q(state=state)) | (~run & theirs))
+
+    def sorted_by(self, replays: QuerySet[Replay], _: str, sort: str) -> QuerySet[Replay]:
+        field, falling = SORTS[sort.lstrip("-")], sort.startswith("-")
+        # One direction throughout, so that an index can give the order.
+        gaps_last = field in ("played_at", "league") or None
+        order = OrderBy(F(field), descending=falling, nulls_last=gaps_last)
+        return replays.order_by(order, "-id" if falling else "id")
+
+
+def fetch(ids: list[int]) -> list[Replay]:
+    """These replays in this order, with their lists. Paging over ids spares sorting whole rows."""
+    found = Replay.objects.select_related("project").prefetch_related("lists").in_bulk(ids)
+    return [found[replay_id] for replay_id in ids if replay_id in found]
+
+
+def choices(project: Project) -> Mapping[str, list[Any]]:
+    """The values that each filter can take in this project."""
+
+    def distinct(field: str) -> list[str]:
+        return list(project.replays.order_by(field).values_list(field, flat=True).distinct())
+
+    builds = project.replays.order_by("build").values_list("build", "version").distinct()
+    patches = {version.rsplit(".", 1)[0] for _, version in builds}
+    return {
+        "matchup": distinct("matchup"),
+        "league": list(LEAGUES),
+        "version": sorted(patches, key=lambda patch: [-int(n) for n in re.findall(r"\d+", patch)]),
+        "map": [name for name in distinct("map_name") if name],
+    }
+
+
+def own_states(user: access.Visitor, replays: list[Replay]) -> dict[int, str]:
+    """The state of the user's work on each list of these replays, by list id."""
+    own = Annotation.objects.filter(
+        author_id=user.pk or 0, kind=Kind.SUBMISSION, stored_list__replay__in=replays
+    ).exclude(state=Annotation.State.OPENED)
+    return dict(own.order_by().values_list("stored_list", "state"))

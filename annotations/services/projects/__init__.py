@@ -1,0 +1,1 @@
+"""Projects and what they are made of: layers, labels and guides."""

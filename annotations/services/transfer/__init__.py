@@ -1,0 +1,1 @@
+"""Annotations out of a project, and into it."""

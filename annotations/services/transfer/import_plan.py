@@ -1,0 +1,158 @@
+"""Decides which of a file's annotations are new to a project, and where they go in its history.
+
+It only reads, so nobody waits for it.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+from typing import NamedTuple
+
+import numpy as np
+from django.contrib.auth.models import User
+from django.utils import timezone
+
+from annotations.formats.collecting import check_twins
+from annotations.formats.problems import Fault, Problems
+from annotations.models import Project, StoredList, Submission
+from annotations.records import BLANK, GOLD, MACHINE, SUBMISSION, UNKNOWN, Record
+from annotations.segments import pack_spans, unpack_spans
+from annotations.services.annotation import submissions
+from annotations.services.annotation.tally import batches
+from annotations.services.transfer.import_matching import Matched
+from annotations.services.transfer.import_names import Labels
+
+TICK, SAME_TIME = timedelta(microseconds=1), timedelta(seconds=1)
+
+
+class Given(NamedTuple):
+    record: Record
+    row: Submission
+
+
+class Plan:
+    """`new` holds what to store, each person's older revisions first; `kept` the
+    stored submissions that the file gives as the newest."""
+
+    def __init__(self, project: Project, labels: Labels, problems: Problems, replace: bool) -> None:
+        self._project, self._labels = project, labels
+        self._problems, self._replace = problems, replace
+        self.new: list[Given] = []
+        self.kept: list[Submission] = []
+        self.replaced = self.unchanged = self.partial_predictions = 0
+
+    def add(self, matched: Sequence[Matched], authors: Mapping[str, User]) -> None:
+        shown = self._prelabels_shown()
+        lines: dict[tuple[object, ...], dict[int | None, Given]] = defaultdict(dict)
+        for record, stored_list in matched:
+            author = None if record.kind == MACHINE else authors.get(record.annotator)
+            if not (author or record.kind == MACHINE):
+                continue
+            if (record.spans[:, 1] - record.spans[:, 0]).sum() < stored_list.length:
+                self.partial_predictions += 1
+                continue
+            row = _submission(record, stored_list, author)
+            row.spans = self.spans_of(record)
+            if record.kind == SUBMISSION and record.started_from in (BLANK, UNKNOWN):
+                row.started_from = shown.get(submissions.line_of(row), record.started_from)
+            # New accounts have no ids yet to tell their lines apart.
+            line = lines[*submissions.line_of(row), record.kind == SUBMISSION and str(author)]
+            with self._problems.at(record.where):
+                check_twins(record, line.setdefault(record.revision, Given(record, row)).record)
+        for batch in batches((list(line.values()) for line in lines.values()), 200):
+            stored = _stored({given[0].row.stored_list_id for given in batch})
+            for given in batch:
+                with self._problems.at(given[-1].record.where):
+                    self._add_line(given, stored[submissions.line_of(given[0].row)])
+
+    def spans_of(self, record: Record) -> bytes:
+        ids = self._labels.ids[record.spans[:, 2]]
+        return pack_spans(np.column_stack([record.spans[:, :2], ids]))
+
+    def _prelabels_shown(self) -> dict[tuple[object, ...], str]:
+        """Work from elsewhere is not blind if its author is known to have had a pre-label."""
+        return {
+            (list_id, SUBMISSION, author): source
+            for work in (self._project.submissions.all(), self._project.annotations.all())
+            for list_id, author, source in work.filter(kind=SUBMISSION)
+            .exclude(started_from__in=["", BLANK, UNKNOWN])
+            .values_list("stored_list", "author", "started_from")
+        }
+
+    def _add_line(self, given: list[Given], stored: list[Submission]) -> None:
+        """Both hold one person's work on one list, the oldest first."""
+        following, new = given.pop(), []
+        if known := self._known_newest(following, stored):
+            stored.remove(known)
+            self.kept.append(known)
+            self.unchanged += 1
+        else:
+            self._supersede(following, stored[-1] if stored else None)
+            new.append(following)
+        before = (known or following.row).created_at
+        for one in reversed(given):
+            if known := self._known(one, stored):
+                stored.remove(known)
+                self.unchanged += 1
+            elif one.record.submitted_at and one.record.submitted_at > before + SAME_TIME:
+                raise Fault("invalid", f"Revision {one.record.revision} is dated after the next.")
+            else:
+                one.row.latest, one.row.created_at = False, min(one.row.created_at, before - TICK)
+                new.append(one)
+            before = (known or one.row).created_at
+        self.new += reversed(new)
+
+    def _same(self, given: Given, old: Submission) -> bool:
+        spans = self._labels.stored.resolve_spans(unpack_spans(old.spans))
+        return pack_spans(spans) == given.row.spans
+
+    def _known(self, given: Given, stored: list[Submission]) -> Submission | None:
+        time = given.record.submitted_at
+        then = (old for old in stored[::-1] if not time or abs(old.created_at - time) < SAME_TIME)
+        return next((old for old in then if self._same(given, old)), None)
+
+    def _known_newest(self, given: Given, stored: list[Submission]) -> Submission | None:
+        """A file with history may be older than the project, or hold a later, unchanged round."""
+        if given.record.revision and given.record.submitted_at:
+            if known := self._known(given, stored):
+                return known
+            if stored and given.record.submitted_at > stored[-1].created_at:
+                return None
+        return stored[-1] if stored and self._same(given, stored[-1]) else None
+
+    def _supersede(self, given: Given, old: Submission | None) -> None:
+        record, row = given
+        if old is None:
+            return
+        if record.kind != MACHINE and not self._same(given, old):
+            if not self._replace:
+                whose = "gold" if record.kind == GOLD else f"work by {record.annotator}"
+                message = f"This list already has different {whose}. To add the file's as the newer"
+                raise Fault("would_replace", f"{message} version, use --replace or tick Replace.")
+            self.replaced += 1
+        row.after_sighting |= old.after_sighting
+        if not record.revision or row.created_at < old.created_at:
+            row.created_at = timezone.now()
+
+
+def _stored(list_ids: set[int]) -> dict[tuple[object, ...], list[Submission]]:
+    lines = defaultdict(list)
+    rows = Submission.objects.filter(stored_list__in=list_ids).defer("comments")
+    for row in rows.order_by(*submissions.OLDEST_FIRST):
+        lines[submissions.line_of(row)].append(row)
+    return lines
+
+
+def _submission(record: Record, stored_list: StoredList, author: User | None) -> Submission:
+    return Submission(
+        stored_list=stored_list,
+        author=author,
+        kind=record.kind,
+        started_from=record.started_from,
+        guide_version=record.guide_version,
+        created_at=record.submitted_at or timezone.now(),
+        after_sighting=record.after_sighting,
+        gold_check=record.gold_check and record.kind == SUBMISSION,
+        active_seconds=record.active_seconds,
+        comments=list(record.comments),
+    )

@@ -1,0 +1,158 @@
+"""Adds a file of annotations to a project, whole or not at all."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from functools import partial
+from typing import IO
+
+from django.contrib.auth.models import User
+from django.core.files.base import File
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import Max
+
+from annotations import formats
+from annotations.formats.problems import FormatError, Problems, unreadable
+from annotations.formats.reading import check_size
+from annotations.models import Job, Project
+from annotations.records import GOLD, MACHINE, SUBMISSION
+from annotations.services import jobs
+from annotations.services.annotation import submissions
+from annotations.services.annotation.tally import batches
+from annotations.services.errors import Conflict, Refused, TooLarge
+from annotations.services.library import uploads
+from annotations.services.projects import projects
+from annotations.services.transfer.import_matching import match
+from annotations.services.transfer.import_names import Authors, Labels
+from annotations.services.transfer.import_plan import Plan
+
+TASK = "annotations.import_annotations"
+# They are stored in one transaction, for which everyone who saves must wait.
+MOST_ANNOTATIONS = 20_000
+
+
+@dataclass
+class ImportResult:
+    submissions: int = 0
+    gold: int = 0
+    predictions: int = 0
+    replaced: int = 0
+    unchanged: int = 0
+    partial_predictions: int = 0
+    new_accounts: list[str] = field(default_factory=list)
+    new_labels: list[str] = field(default_factory=list)
+
+    @property
+    def summary(self) -> str:
+        notes = {
+            "Newer than earlier work, which stays in the history": self.replaced,
+            "Already there": self.unchanged,
+            "Predictions with gaps, not stored": self.partial_predictions,
+            "New accounts, which cannot log in": ", ".join(self.new_accounts),
+            "New labels": ", ".join(self.new_labels),
+        }
+        added = f"Imported submissions: {self.submissions:,}, gold: {self.gold:,}, "
+        added += f"predictions: {self.predictions:,}."
+        return " ".join([added, *(f"{title}: {value}." for title, value in notes.items() if value)])
+
+
+def accept(*, project: Project, user: User, file: "File[bytes]", **options: bool) -> Job:
+    """Have a worker import an upload. The options are those of `import_annotations`."""
+    name = file.name or "file"
+    try:
+        check_size(file.size)
+    except FormatError as error:
+        raise _refusal(name, error) from None
+    return uploads.enqueue(TASK, project, user, name, {"file": uploads.stage(file), **options})
+
+
+def import_staged(job: Job) -> dict[str, object]:
+    assert job.project is not None
+    if job.result and "summary" in job.result:
+        return dict(job.result)  # An earlier attempt got as far as removing the upload.
+    options = {key: job.payload[key] for key in ("name", "create_labels", "replace")}
+    with uploads.staged_file(job) as file:
+        done = import_annotations(
+            project=job.project, file=file, on_progress=partial(jobs.report, job), **options
+        )
+    result = asdict(done) | {"summary": done.summary}
+    Job.objects.filter(id=job.id).update(result=result)
+    default_storage.delete(job.payload["file"])
+    return result
+
+
+def import_annotations(
+    *,
+    project: Project,
+    name: str,
+    file: IO[bytes],
+    create_labels: bool = False,
+    replace: bool = False,
+    on_progress: Callable[[float], None] = lambda _: None,
+) -> ImportResult:
+    """A refusal's `details` list each problem with its place.
+
+    With `replace`, the file's version is added on top where a person's stored work differs.
+    """
+    try:
+        if not (records := formats.read(file, name)):
+            raise unreadable("empty", "The file holds no annotations.")
+        if len(records) > MOST_ANNOTATIONS:
+            message = f"The file holds more than {MOST_ANNOTATIONS:,} annotations. Split it."
+            raise unreadable("too_large", message)
+        on_progress(0.4)
+        problems = Problems()
+        newest = project.submissions.aggregate(id=Max("id", default=0))["id"]
+        matched = match(project, records, problems)
+        labels = Labels(project, records, problems, create_labels)
+        authors = Authors(project, [record for record, _ in matched], problems)
+        plan = Plan(project, labels, problems, replace)
+        plan.add(matched, authors.users)
+        problems.check()
+        on_progress(0.6)
+        with transaction.atomic():
+            projects.lock(project)
+            _check_still_true(project, plan, newest)
+            new_labels, new_accounts = labels.create(), authors.create()
+            problems.check()
+            for record, row in plan.new:
+                row.author_id = row.author.id if row.author else None
+                row.spans = plan.spans_of(record) if new_labels else row.spans
+            submissions.add(project, rows := [row for _, row in plan.new])
+    except FormatError as error:
+        raise _refusal(name, error) from None
+    behind = submissions.behind_in_editor(project, plan.kept)
+    submissions.update_working_copies(project, rows + behind)
+    kinds = Counter(row.kind for row in rows)
+    return ImportResult(
+        submissions=kinds[SUBMISSION],
+        gold=kinds[GOLD],
+        predictions=kinds[MACHINE],
+        replaced=plan.replaced,
+        unchanged=plan.unchanged,
+        partial_predictions=plan.partial_predictions,
+        new_accounts=new_accounts,
+        new_labels=new_labels,
+    )
+
+
+def _check_still_true(project: Project, plan: Plan, newest: int) -> None:
+    """The plan was made without the lock, when `newest` was the project's last submission."""
+    arrived = set(map(submissions.line_of, project.submissions.filter(id__gt=newest)))
+    planned = {row.stored_list_id for _, row in plan.new}
+    left = sum(project.lists.filter(id__in=batch).count() for batch in batches(planned))
+    if left < len(planned) or any(submissions.line_of(row) in arrived for _, row in plan.new):
+        message = "Nothing was imported: a list in the file was submitted or deleted meanwhile."
+        raise Conflict("changed_meanwhile", f"{message} Import it again.")
+
+
+def _refusal(name: str, error: FormatError) -> Refused:
+    codes = {problem.code for problem in error.problems}
+    message = f"Nothing was imported from {name}:\n{error}"
+    details = list(map(asdict, error.problems))
+    if codes == {"would_replace"}:
+        return Conflict("would_replace", message, details)
+    if codes == {"too_large"}:
+        return TooLarge("too_large", message, details)
+    return Refused("invalid_file", message, details)

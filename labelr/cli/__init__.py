@@ -1,0 +1,46 @@
+"""The `labelr` command: gathers the `command` of every module in `labelr.cli.commands`."""
+
+import importlib
+import io
+import pkgutil
+import sys
+
+import click
+
+from annotations.services.errors import Refused
+from labelr.cli import commands
+
+
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except Refused as refusal:
+            raise click.ClickException(refusal.message) from None
+        except (click.ClickException, click.Abort, click.exceptions.Exit):
+            raise
+        except Exception as error:
+            from annotations.services.ops.outages import as_outage
+
+            if outage := as_outage(error):
+                raise click.ClickException(outage.message) from None
+            raise
+
+
+@click.group(
+    cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.version_option(package_name="labelr")
+def main() -> None:
+    """Segment and label StarCraft II action lists, and predict a player's league.
+
+    Start with `labelr serve`. Data is kept in LABELR_DATA_DIR, by default your user data folder.
+    """
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Redirected on Windows, these would refuse many names, and double CSV's line ends.
+            stream.reconfigure(encoding="utf-8", errors="replace", newline="")
+
+
+for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
+    main.add_command(importlib.import_module(module.name).command)

@@ -1,0 +1,91 @@
+"""`labelr import`: replays, or annotations that were made elsewhere."""
+
+import os
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from labelr import boot
+
+if TYPE_CHECKING:
+    from annotations.models import Project
+
+
+@click.command("import")
+@click.argument("paths", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path))
+@click.option("--project", default="default", show_default=True, help="Created if it is new.")
+@click.option("--create-labels", is_flag=True, help="Add the labels that the project lacks.")
+@click.option(
+    "--replace",
+    is_flag=True,
+    help="Where a person already has different work, add the file's as a newer submission.",
+)
+@click.option(
+    "--workers",
+    type=click.IntRange(1, 60),
+    default=min(os.cpu_count() or 1, 8),
+    show_default=True,
+    help="Processes that read replays.",
+)
+def command(
+    paths: tuple[Path, ...], project: str, create_labels: bool, replace: bool, workers: int
+) -> None:
+    """Import replays (files, folders, zips) or annotations.
+
+    Replays that the project has are skipped, so it is safe to stop this and run it again. A bad
+    file is named, the rest go on, and the exit status is 1.
+
+    Annotations are a CSV (replay,player,annotator,start,end,label), Labelr's JSON Lines, or an
+    export of doccano or Label Studio. Each such file is imported whole or not at all.
+
+    \b
+      labelr import Replays/ pack.zip
+      labelr import round-1.csv --project study --create-labels
+    """
+    boot.start()
+    from annotations.formats import is_annotation_file
+    from annotations.services.projects import projects
+
+    annotation_files = [path for path in paths if path.is_file() and is_annotation_file(path)]
+    replays = [path for path in paths if path not in annotation_files]
+    target = projects.named(project, create=any(path.exists() for path in replays))
+    failed = _import_replays(replays, target, workers) if replays else 0
+    for path in annotation_files:
+        from annotations.services.transfer.imports import import_annotations
+
+        with path.open("rb") as file:
+            result = import_annotations(
+                project=target,
+                name=path.name,
+                file=file,
+                create_labels=create_labels,
+                replace=replace,
+            )
+        click.echo(result.summary)
+    sys.exit(1 if failed else 0)
+
+
+def _import_replays(paths: list[Path], project: "Project", workers: int) -> int:
+    from tqdm import tqdm
+
+    from annotations.replays import find_replays
+    from labelr.cli.importing import import_replays
+
+    known = set(project.replays.values_list("sha256", flat=True))
+    outcomes = import_replays(
+        find_replays(paths), project_id=project.id, known=known, workers=workers
+    )
+    total = sum(1 for _ in find_replays(paths))
+    counts: Counter[str] = Counter()
+    for outcome in tqdm(outcomes, total=total, unit=" replays", disable=None, leave=False):
+        counts[outcome.state] += 1
+        if outcome.state == "failed":
+            tqdm.write(f"{click.format_filename(outcome.name)}: {outcome.message}", sys.stderr)
+    click.echo(
+        f"Project {project.name}: {counts['added']:,} added, {counts['known']:,} already there, "
+        f"{counts['failed']:,} failed."
+    )
+    return counts["failed"]

@@ -1,0 +1,65 @@
+"""`labelr predict`: segments and league for replays, with no server."""
+
+from pathlib import Path
+
+import click
+
+from labelr import boot
+
+
+@click.command("predict")
+@click.argument("files", nargs=-1, required=True, type=click.Path(readable=False))
+@click.option("--project", default="default", show_default=True, help="Whose models to use.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "json"]),
+    default="text",
+    show_default=True,
+    help="json is one object a line for each replay, with every segment.",
+)
+@click.option("--combine", metavar="PLAYER", help="One league for this player, from all the games.")
+@click.option("--only", type=click.Choice(["segments", "league"]), help="For json: one part alone.")
+@click.option("--segmenter", default="", metavar="VERSION", help="`rules`, or such as `crf:3`.")
+@click.option("--league-model", default="", metavar="VERSION", help="`starter`, or `league:2`.")
+def command(
+    files: tuple[str, ...],
+    project: str,
+    form: str,
+    combine: str | None,
+    only: str | None,
+    segmenter: str,
+    league_model: str,
+) -> None:
+    """Segment replays, and judge each player's league.
+
+    FILES are replays, folders or zips; none is stored. The project's live models are used: at
+    first the rules and the starter league model. A file that cannot be read is reported, the
+    others go on, and the exit status is 1.
+
+    \b
+      labelr predict game.SC2Replay
+      labelr predict replays/ --format json > predictions.jsonl
+      labelr predict student/ --combine Blue
+    """
+    if only and (form != "json" or combine is not None):
+        raise click.UsageError("--only goes with --format json, and not with --combine.")
+    boot.set_up()
+    from django.db import connection
+
+    from annotations.services.projects import projects
+    from labelr.cli.prediction_output import print_combined, print_predictions
+    from models_ml.services.prediction import Predictor
+
+    # Without a database there is no trained model, so the wait to create one is spared.
+    unused = connection.vendor == "sqlite" and not Path(connection.settings_dict["NAME"]).exists()
+    target = None
+    if not unused or project != projects.DEFAULT:
+        boot.start()
+        target = projects.named(project)
+    predictor = Predictor.of(target, only or "", segmenter, league_model)
+    if combine is None:
+        all_read = print_predictions(files, predictor, form)
+    else:
+        all_read = print_combined(files, predictor, form, combine)
+    raise SystemExit(0 if all_read else 1)

@@ -1,0 +1,81 @@
+"""`labelr user`: accounts, from the server's own command line."""
+
+import click
+
+from labelr import boot
+
+
+@click.group("user")
+def command() -> None:
+    """Add an account, or reset its password."""
+
+
+@command.command()
+@click.argument("name")
+@click.option("--admin", is_flag=True, help="An admin of the site, or with --project, of that one.")
+@click.option("--project", help="The project to join; created if it is new.  [default: default]")
+@click.option("--no-password", is_flag=True, help="An account for tokens, which cannot log in.")
+def add(name: str, admin: bool, project: str | None, no_password: bool) -> None:
+    """Create an account, asking for its password, and add it to a project.
+
+    With --project, an account that exists is added to that project as it is.
+
+    \b
+      labelr user add alice --admin
+      labelr user add bot --project study --no-password
+    """
+    boot.start()
+    from django.contrib.auth.models import User
+    from django.db import transaction
+
+    from annotations.services.accounts import accounts, members
+    from annotations.services.projects import projects
+
+    existing = User.objects.filter(username=name).first() if project else None
+    password = None
+    if existing is None:
+        accounts.check_new_name(name)
+        if not no_password:
+            password = click.prompt(
+                "Password", hide_input=True, confirmation_prompt=True, value_proc=_strong, err=True
+            )
+    with transaction.atomic():
+        target = projects.named(project or projects.DEFAULT, create=True)
+        user = existing or accounts.create_user(
+            name=name, password=password, site_admin=admin and not project
+        )
+        role = members.join(project=target, user=user, role="admin" if admin else "annotator").role
+    where = "the site" if user.is_superuser else f"the project {target.name}"
+    if existing:
+        click.echo(f"The account {name} exists already, and keeps its password.", err=True)
+    click.echo(f"{user.username} is an {'admin' if user.is_superuser else role} of {where}.")
+
+
+def _strong(password: str) -> str:
+    from django.contrib.auth.password_validation import validate_password
+    from django.core.exceptions import ValidationError
+
+    try:
+        validate_password(password)
+    except ValidationError as error:
+        raise click.ClickException(" ".join(error.messages)) from None
+    return password
+
+
+@command.command()
+@click.argument("name")
+def reset(name: str) -> None:
+    """Print a link that sets the account's password, once, and so revokes its API tokens."""
+    boot.start()
+    from django.conf import settings
+
+    from annotations.services.accounts import accounts
+
+    path, origin = accounts.reset_path(accounts.user_named(name)), settings.PUBLIC_URL
+    if not origin and settings.ADDRESS_FILE.exists():
+        origin = settings.ADDRESS_FILE.read_text(encoding="utf-8")
+    if not origin:
+        click.echo(
+            "Start `labelr serve`, and open this after the address that it prints:", err=True
+        )
+    click.echo(origin + path)
