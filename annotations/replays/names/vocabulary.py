@@ -3,17 +3,27 @@
 CSV files beside this one hold the words. In abilities.csv, `casters` is empty where many units
 have the ability. Its commands read `index=name`; `6=Shields*` is three levels from index 6,
 `3=attack:Attack` has a kind of its own, and `2@76811=...` holds from that build on.
+
+units.csv is the one table of what a unit is. A number there may change with the patch:
+`200|150@59587`. Its `time` and `speed` are in game seconds of 16 loops, as in the game's own data.
 """
 
 import csv
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from annotations.replays.decode import layout as at
-from annotations.replays.kinds import Kind, UnitClass
+from annotations.replays.kinds import LANDED, NORMAL, Kind, UnitClass
 
+NEWEST = 1_000_000
 UNKNOWN_UNIT = "Unknown unit"
 _UNKNOWN = UNKNOWN_UNIT, UnitClass.UNKNOWN
 _ANY_AIM = frozenset({at.NO_AIM, at.AT_POINT, at.AT_UNIT, at.AT_DATA})
@@ -42,6 +52,61 @@ class Order:
     name: str
     casters: frozenset[str] = frozenset()
     aims: frozenset[int] = _ANY_AIM
+
+
+class Role(IntEnum):
+    """What a unit is for. Everything from `WORKER` on was paid for, so its death is a loss."""
+
+    NEUTRAL = 0  # minerals, rocks, critters, and whatever the table does not list
+    SUMMONED = 1  # free or short-lived: MULEs, Shades, Locusts, Interceptors, Creep Tumors
+    LARVA = 2
+    EGG = 3  # cocoons too
+    WORKER = 4
+    ARMY = 5
+    SUPPLY = 6  # Overlords too
+    TOWN_HALL = 7
+    GAS = 8
+    PRODUCTION = 9
+    TECH = 10
+    DEFENCE = 11
+    ADD_ON = 12
+
+
+@dataclass(frozen=True)
+class UnitFacts:
+    """Before upgrades, off creep, and in the mode that the unit is made in."""
+
+    name: str
+    race: str = ""
+    role: Role = Role.NEUTRAL
+    building: bool = False
+    made_from: str = ""
+    """What trains or builds it, or turns into it."""
+    minerals: int = 0
+    """With what it was morphed from: a Baneling includes its Zergling, a Hatchery its Drone."""
+    gas: int = 0
+    supply: float = 0
+    build_loops: int = 0
+    """Of the last step, without Chrono Boost or Warp Gate."""
+    speed: float = 0
+    """Cells a loop. For a building, when lifted or uprooted."""
+    range: float = 0
+    """Of its weapon, in cells."""
+    flying: bool = False
+    slots: int = 0
+    """The room that it takes in a transport; 0 if it cannot board one."""
+    cargo: int = 0
+    """The room that it has for others."""
+    footprint: float = 0
+    """A building's side, or a unit's diameter, in cells."""
+
+    @property
+    def value(self) -> int:
+        return self.minerals + self.gas
+
+    @property
+    def is_loss(self) -> bool:
+        return self.role >= Role.WORKER
 
 
 def table(name: str) -> list[dict[str, str]]:
@@ -126,3 +191,50 @@ def orders(key: str, build: int) -> dict[int, Order]:
         else:
             found[int(index)] = Order(Kind[(kind or row["kind"]).upper()], name, casters, aims)
     return found
+
+
+def on_build(cell: str, build: int) -> float:
+    """The number that a cell of a table holds for this build."""
+    values = [part.partition("@") for part in cell.split("|")]
+    return float([value for value, _, since in values if build >= int(since or 0)][-1] or 0)
+
+
+@lru_cache(maxsize=256)
+def unit_facts(build: int = NEWEST) -> dict[str, UnitFacts]:
+    """Every unit and building of a melee game, by name."""
+    return {
+        row["name"]: UnitFacts(
+            name=row["name"],
+            race=row["race"],
+            role=Role[row["role"].upper()],
+            building=UnitClass[row["class"].upper()] in LANDED,
+            made_from=row["made_from"],
+            minerals=int(on_build(row["minerals"], build)),
+            gas=int(on_build(row["gas"], build)),
+            supply=on_build(row["supply"], build),
+            build_loops=round(on_build(row["time"], build) * NORMAL),
+            speed=on_build(row["speed"], build) / NORMAL,
+            range=on_build(row["range"], build),
+            flying=bool(row["flying"]),
+            slots=int(row["slots"] or 0),
+            cargo=int(row["cargo"] or 0),
+            footprint=float(row["footprint"]),
+        )
+        for row in table("units")
+        if row["role"]
+    }
+
+
+def facts_of(name: str, build: int = NEWEST) -> UnitFacts:
+    """For a name from a replay. One that the table does not list is neutral."""
+    return unit_facts(build).get(name) or UnitFacts(name)
+
+
+def column(names: Sequence[str], fact: str, build: int = NEWEST) -> NDArray[Any]:
+    """One fact for each name: `column(tracker.strings, "role")[tracker.units.type]`."""
+    known, neutral = unit_facts(build), UnitFacts("")
+    return np.array([getattr(known.get(name, neutral), fact) for name in names])
+
+
+def names_with(*roles: Role) -> tuple[str, ...]:
+    return tuple(name for name, facts in unit_facts().items() if facts.role in roles)
