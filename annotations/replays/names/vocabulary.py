@@ -238,3 +238,14 @@ def column(names: Sequence[str], fact: str, build: int = NEWEST) -> NDArray[Any]
 
 def names_with(*roles: Role) -> tuple[str, ...]:
     return tuple(name for name, facts in unit_facts().items() if facts.role in roles)
+
+
+@lru_cache(maxsize=256)
+def research_loops(build: int = NEWEST) -> dict[str, int]:
+    """How long each upgrade takes, by name, without Chrono Boost."""
+    found = {}
+    for row in table("upgrades"):
+        time, step = on_build(row["time"], build), on_build(row["level_time"], build)
+        names = [f"{row['name']} Level {level}" for level in (1, 2, 3)] if step else [row["name"]]
+        found |= {name: round((time + i * step) * NORMAL) for i, name in enumerate(names)}
+    return found

@@ -1,0 +1,135 @@
+"""Which deaths are losses. Most are not: the tracker also ends larvae, summons and morphs so."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotations.replays import Game, Tracker
+from annotations.replays.names.vocabulary import Role, column
+
+Mask = NDArray[np.bool_]
+
+_HALLUCINATE = "Hallucinate "
+_HALLUCINATION_LOOPS = 960
+_CAST_LOOPS = 2
+# A trained unit appears beside its building. Old replays round each position by four cells.
+_BESIDE_CELLS = 9
+_SALVAGED = ("Bunker", "Sensor Tower")
+# Older data has dearer or slower units, also when a new build of the game plays it.
+_LAST_BUILD_BEFORE_LEGACY = 38749
+
+
+@dataclass(frozen=True, eq=False)
+class Losses:
+    """What players paid for and lost before the game ended, in order of death."""
+
+    unit: NDArray[np.intp]
+    """Row of `Tracker.units`."""
+    loop: NDArray[np.int32]
+    player: NDArray[np.uint8]
+    killer: NDArray[np.uint8]
+    """The owner, for a Baneling that explodes or a building that burns down."""
+    name: NDArray[np.uint16]
+    """Index into `Tracker.strings`: what it was when it died, or before its cocoon."""
+    role: NDArray[np.int64]
+    building: Mask
+    value: NDArray[np.int64]
+    """Minerals plus gas."""
+    x: NDArray[np.int16]
+    y: NDArray[np.int16]
+
+
+def data_build(game: Game) -> int:
+    """The build whose costs and times this game was played with."""
+    if game.tracker is None or game.build <= _LAST_BUILD_BEFORE_LEGACY:
+        return game.build
+    workers = game.tracker.stats.workers[:16].max(initial=0)
+    return _LAST_BUILD_BEFORE_LEGACY if 0 < workers <= 7 else game.build
+
+
+def named(tracker: Tracker, *names: str) -> Mask:
+    """For each of the tracker's strings, whether it is one of these."""
+    return np.array([name in names for name in tracker.strings])
+
+
+def last_types(tracker: Tracker, until: int = 2**31 - 1) -> NDArray[np.uint16]:
+    """What each unit had become by a loop. One in a cocoon is still what went in."""
+    morphs, types = tracker.morphs, tracker.units.type.copy()
+    kept = (column(tracker.strings, "role")[morphs.type] != Role.EGG) & (morphs.loop <= until)
+    types[morphs.unit[kept]] = morphs.type[kept]
+    return types
+
+
+@lru_cache(maxsize=2)
+def hallucinated(game: Game) -> Mask:
+    """For each of the tracker's units, whether a Sentry made it up.
+
+    The tracker names it as the real thing. It gives itself away by appearing with the order to
+    hallucinate it, or far from any building that trains it, or by ending when its time is up.
+    """
+    if game.tracker is None:
+        return np.zeros(0, np.bool_)
+    tracker, units = game.tracker, game.tracker.units
+    found = np.zeros(len(units.type), np.bool_)
+    casters = set(units.owner[named(tracker, "Sentry")[units.type]].tolist())
+    if not casters:
+        return found
+    strings = tracker.strings
+    protoss = (column(strings, "race") == "Protoss") & column(strings, "is_loss")
+    born = protoss[units.type] & (units.done == units.begun) & (units.begun > 0)
+    born &= ~column(strings, "building")[units.type]
+    trains = named(tracker, "Nexus", "Gateway", "Warp Gate", "Robotics Facility", "Stargate")
+    for player in game.players:
+        if player.number not in casters:
+            continue
+        own = units.owner == player.number
+        rows, homes = np.flatnonzero(born & own), np.flatnonzero(trains[units.type] & own)
+        across = np.maximum(
+            abs(units.x[rows, None] - units.x[homes]), abs(units.y[rows, None] - units.y[homes])
+        )
+        found[rows] = ~(across <= _BESIDE_CELLS).any(axis=1)
+        expired = units.died[rows] - units.begun[rows] == _HALLUCINATION_LOOPS
+        found[rows[expired & (units.killer[rows] == player.number)]] = True
+        raw = player.actions.raw
+        for index, order in enumerate(player.actions.strings):
+            if order.startswith(_HALLUCINATE):
+                alike = rows[named(tracker, order.removeprefix(_HALLUCINATE))[units.type[rows]]]
+                after = units.begun[alike, None] - raw.loop[raw.name == index]
+                found[alike[((after >= 0) & (after <= _CAST_LOOPS)).any(axis=1)]] = True
+    return found
+
+
+@lru_cache(maxsize=2)
+def losses(game: Game) -> Losses | None:
+    """None without tracker events.
+
+    A unit that hatches, merges or becomes a building ends with no killer. One that is cancelled or
+    salvaged is ended by its owner, who gets most of the cost back.
+    """
+    if game.tracker is None:
+        return None
+    tracker, units, build = game.tracker, game.tracker.units, data_build(game)
+    types = last_types(tracker)
+    role = column(tracker.strings, "role")[types]
+    refunded = (units.killer == units.owner) & (
+        (units.done < 0) | named(tracker, *_SALVAGED)[types]
+    )
+    lost = (units.died >= 0) & (units.died <= game.loops) & (units.killer > 0) & ~refunded
+    lost &= (role >= Role.WORKER) & ~hallucinated(game)
+    lost &= np.isin(units.owner, [player.number for player in game.players])
+    rows = np.flatnonzero(lost)
+    rows = rows[np.argsort(units.died[rows], kind="stable")]
+    return Losses(
+        unit=rows,
+        loop=units.died[rows],
+        player=units.owner[rows],
+        killer=units.killer[rows],
+        name=types[rows],
+        role=role[rows],
+        building=column(tracker.strings, "building")[types[rows]],
+        value=column(tracker.strings, "value", build)[types[rows]],
+        x=units.died_x[rows],
+        y=units.died_y[rows],
+    )
