@@ -1,15 +1,27 @@
 """Replay files to games and action lists. Numba and sc2reader load only when a file is read."""
 
 import gc
+import os
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
 from annotations.replays.actions import READER_VERSION, ActionList
 from annotations.replays.columns import Actions, Selection
-from annotations.replays.errors import MAX_FILE_BYTES, ReplayError
+from annotations.replays.errors import MAX_FILE_BYTES, ReplayError, check_size
 from annotations.replays.finding import Entry, find_in_upload, find_replays
-from annotations.replays.game import Game, Morphs, Player, Stats, Tracker, Units, Upgrades
+from annotations.replays.game import (
+    GAME_VERSION,
+    Game,
+    Morphs,
+    Owners,
+    Player,
+    Samples,
+    Stats,
+    Tracker,
+    Units,
+    Upgrades,
+)
 from annotations.replays.kinds import (
     GATHER,
     LANDED,
@@ -26,18 +38,37 @@ from annotations.replays.names.vocabulary import classes_by_name
 from annotations.replays.wording import clock, describe
 
 __all__ = [
-    "GATHER", "LANDED", "LEAGUES", "MAX_FILE_BYTES", "RALLYING", "READER_VERSION",
+    "GAME_VERSION", "GATHER", "LANDED", "LEAGUES", "MAX_FILE_BYTES", "RALLYING", "READER_VERSION",
     "RETURN_CARGO", "SAMPLE_REPLAY", "ActionList", "Actions", "Entry", "Event", "Game", "Kind",
-    "Morphs", "Player", "ReplayError", "Selection", "Side", "Stats", "Tracker", "UnitClass",
-    "Units", "Upgrades", "classes_by_name", "clock", "describe", "find_in_upload", "find_replays",
-    "league_name", "read_replay", "warm_up",
+    "Morphs", "Owners", "Player", "ReplayError", "Samples", "Selection", "Side", "Stats", "Tracker",
+    "UnitClass", "Units", "Upgrades", "classes_by_name", "clock", "describe", "find_in_upload",
+    "find_replays", "league_name", "read_replay", "warm_up",
 ]  # fmt: skip
 
 SAMPLE_REPLAY = Path(__file__).with_name("sample.SC2Replay")
 
 
-def read_replay(data: bytes) -> Game:
-    """Read the bytes of a `.SC2Replay` file, or raise `ReplayError`. Safe in several threads."""
+def read_replay(data: bytes | str | os.PathLike[str]) -> Game:
+    """Read one replay. Safe in several threads.
+
+    Args:
+        data: The path of a `.SC2Replay` file, or its bytes.
+
+    Returns:
+        The game, with each player's actions.
+
+    Raises:
+        ReplayError: If it is no readable replay.
+        OSError: If the file cannot be opened.
+
+    Example:
+        >>> read_replay(SAMPLE_REPLAY).mode
+        '1v1'
+    """
+    if isinstance(data, str | os.PathLike):
+        with Path(data).open("rb") as file:
+            check_size(os.fstat(file.fileno()).st_size)
+            data = file.read(MAX_FILE_BYTES + 1)
     return _reader()(data)
 
 
@@ -56,4 +87,4 @@ def _reader() -> Callable[[bytes], Game]:
 
 def warm_up() -> None:
     """Compile the kernels, or load them from their cache, so that the next read is quick."""
-    read_replay(SAMPLE_REPLAY.read_bytes())
+    read_replay(SAMPLE_REPLAY)

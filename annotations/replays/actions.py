@@ -18,7 +18,7 @@ from annotations.replays.rows import to_rows
 READER_VERSION = 1
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class ActionList:
     """One player's actions in one replay. `len()` is that of the clean list."""
 
@@ -37,6 +37,9 @@ class ActionList:
 
     def __len__(self) -> int:
         return len(self.clean)
+
+    def __repr__(self) -> str:
+        return f"<ActionList of {len(self):,} clean and {len(self.raw):,} raw actions>"
 
     def seconds(self, raw: bool = False) -> NDArray[np.float64]:
         """What the in-game clock showed at each action."""

@@ -1,15 +1,20 @@
 """A game as it was read: its facts, its players and what its tracker events recorded."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
-from typing import Any, Self
+from typing import Any, Self, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 from annotations.replays import packing
 from annotations.replays.actions import ActionList
+from annotations.replays.kinds import NORMAL
+from annotations.replays.wording import clock
+
+GAME_VERSION = 2
+"""Rises when reading a file again gives a better `Game` than the one that is stored."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +39,16 @@ class Units:
     died_y: NDArray[np.int16]
     killer: NDArray[np.uint8]
     """The killer's player number, or 0: hatched larvae and the like have none."""
+    tag: NDArray[np.int32]
+    """The replay's own name for it: `index << 18 | recycle`."""
+    id: NDArray[np.uint16]
+    """Index into `Tracker.ids`: the game's id of the type that it appeared as."""
+    killer_unit: NDArray[np.int32]
+    """The row of the unit that killed it, or -1. Recorded from patch 2.1."""
+    creator: NDArray[np.int32]
+    """The row of the unit that made it, or -1. Recorded from about patch 3.17."""
+    ability: NDArray[np.uint16]
+    """Index into `Tracker.ids`: the ability that made it. Empty if there is no `creator`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +60,32 @@ class Morphs:
     """Row of `Units`."""
     type: NDArray[np.uint16]
     """Index into `Tracker.strings`: the new type."""
+    id: NDArray[np.uint16]
+    """Index into `Tracker.ids`, which tells modes apart: "BarracksFlying", "SiegeTankSieged"."""
+
+
+@dataclass(frozen=True, eq=False)
+class Owners:
+    """Changes of hands: Neural Parasite, or the units of an ally who has left."""
+
+    loop: NDArray[np.int32]
+    unit: NDArray[np.int32]
+    """Row of `Units`."""
+    owner: NDArray[np.uint8]
+    """Whose supply it takes from now on."""
+    controller: NDArray[np.uint8]
+    """Who gives it orders from now on."""
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """Where the units stood that had lately dealt or taken damage, every 240 loops."""
+
+    loop: NDArray[np.int32]
+    unit: NDArray[np.int32]
+    """Row of `Units`."""
+    x: NDArray[np.int16]
+    y: NDArray[np.int16]
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,9 +121,19 @@ class Stats:
     in_progress_value: NDArray[np.int32]
     lost_value: NDArray[np.int32]
     killed_value: NDArray[np.int32]
+    army_in_progress: NDArray[np.int32]
+    """With the next two, the parts of `in_progress_value`."""
+    economy_in_progress: NDArray[np.int32]
+    technology_in_progress: NDArray[np.int32]
+    army_lost: NDArray[np.int32]
+    """With the next two, the parts of `lost_value`."""
+    economy_lost: NDArray[np.int32]
+    technology_lost: NDArray[np.int32]
+    friendly_fire_value: NDArray[np.int32]
+    """What the player destroyed of their own. 0 before patch 2.0.10."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Tracker:
     """What the game itself recorded as having happened."""
 
@@ -92,9 +143,16 @@ class Tracker:
     morphs: Morphs
     upgrades: Upgrades
     stats: Stats
+    owners: Owners
+    samples: Samples
+    ids: tuple[str, ...]
+    """The game's own ids of types and abilities. The first is empty."""
+
+    def __repr__(self) -> str:
+        return f"<Tracker of {len(self.units.tag):,} units>"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Player:
     """One side's player. Observers are not players, and an archon pair is one."""
 
@@ -111,11 +169,19 @@ class Player:
     league: int | None
     """The highest league that the replay records: 1 to 7, so `LEAGUES[league - 1]`."""
     mmr: int | None
+    """As the lobby records it, or else the score screen."""
     actions: ActionList
     """Empty for a computer."""
+    apm: int | None = None
+    """As the game's score screen shows it. Files before about patch 3.4 do not hold it."""
+    left: int | None = None
+    """The loop at which they left, if the replay goes on until then."""
+
+    def __repr__(self) -> str:
+        return f"<Player {self.number} {self.name!r}: {self.race}, {self.result}>"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Game:
     """One replay, read."""
 
@@ -128,6 +194,7 @@ class Game:
     played_at: datetime | None
     """When the game ended, in UTC."""
     loops: int
+    """The length of the replay, without a long wait after `end_loop`."""
     loops_per_second: float
     """Of the in-game clock: 16 before Legacy of the Void, and since then 22.4 on Faster."""
     mode: str
@@ -139,6 +206,23 @@ class Game:
     warnings: tuple[str, ...]
     players: tuple[Player, ...]
     tracker: Tracker | None
+    end_loop: int
+    """When the game was decided: all sides but one had left, or had lost their last building."""
+    identity: str
+    """Equal for twins, which are two people's files of one game. A resumed game has its own."""
+    map_id: str
+    """The same in every language. Each revision of a map has its own."""
+    map_name_english: bool
+    """False if `map_name` is in another language. A file does not say, so True is a good guess."""
+    starting_workers: int
+    """6, 12 or 8, which tells the eras apart: no timing carries over from one to another."""
+    game_version: int = GAME_VERSION
+    """Below `GAME_VERSION`, what an older Labelr did not store is empty or approximate."""
+
+    def __repr__(self) -> str:
+        sides = ", ".join(f"{player.name} ({player.race})" for player in self.players)
+        length = clock(self.seconds())
+        return f"<Game {self.mode} on {self.map_name!r}, {length}, {self.version}: {sides}>"
 
     def seconds(self, loop: int | None = None) -> float:
         """What the in-game clock showed at a loop, by default the last."""
@@ -153,9 +237,10 @@ class Game:
             "played_at": self.played_at and self.played_at.isoformat(),
             "players": [_without(player, "actions") for player in self.players],
             "strings": self.tracker and self.tracker.strings,
+            "ids": self.tracker and self.tracker.ids,
         }
-        tables = _without(self.tracker, "strings") if self.tracker else {}
-        return packing.pack(header, {name: vars(table) for name, table in tables.items()})
+        tables = {name: vars(getattr(self.tracker, name)) for name in _TABLES if self.tracker}
+        return packing.pack(header, tables)
 
     @classmethod
     def from_bytes(
@@ -163,7 +248,7 @@ class Game:
     ) -> Self:
         """Undo `to_bytes`. `actions` is by player number; players not in it get an empty list."""
         header, tables = packing.unpack(data)
-        strings = header.pop("strings")
+        strings, ids = header.pop("strings"), header.pop("ids", [""])
         lists, rate = actions or {}, header["loops_per_second"]
         header["players"] = tuple(
             Player(**facts, actions=lists[facts["number"]])
@@ -174,17 +259,60 @@ class Game:
         header["played_at"] = header["played_at"] and datetime.fromisoformat(header["played_at"])
         header["map_size"] = tuple(header["map_size"])
         header["warnings"] = tuple(header["warnings"])
-        if not tables:
-            return cls(**header, tracker=None)
-        tracker = Tracker(
-            tuple(strings),
-            Units(**tables["units"]),
-            Morphs(**tables["morphs"]),
-            Upgrades(**tables["upgrades"]),
-            Stats(**tables["stats"]),
-        )
-        return cls(**header, tracker=tracker)
+        if "game_version" not in header:
+            header |= {
+                "end_loop": header["loops"],
+                "identity": header["sha256"],
+                "map_id": "",
+                "map_name_english": False,
+                "starting_workers": usual_workers(header["version"], rate != NORMAL),
+                "game_version": 1,
+            }
+        return cls(**header, tracker=tracker_of(tables, strings, ids) if tables else None)
 
 
-def _without(record: Game | Player | Tracker, name: str) -> dict[str, Any]:
+_TABLES = {
+    "units": Units,
+    "morphs": Morphs,
+    "upgrades": Upgrades,
+    "stats": Stats,
+    "owners": Owners,
+    "samples": Samples,
+}
+_NO_ROW = ("killer_unit", "creator")
+
+
+def tracker_of(
+    tables: Mapping[str, packing.Columns],
+    strings: Sequence[str] = ("",),
+    ids: Sequence[str] = ("",),
+) -> Tracker:
+    """A tracker with these columns. One that is left out holds 0, or -1 for a unit's row."""
+    filled: dict[str, Any] = {}
+    for name, table in _TABLES.items():
+        columns = tables.get(name, {})
+        length = max(map(len, columns.values()), default=0)
+        missing = {
+            field.name: np.full(length, -(field.name in _NO_ROW), _dtype(field.type))
+            for field in fields(table)
+            if field.name not in columns
+        }
+        filled[name] = table(**columns, **missing)
+    return Tracker(strings=tuple(strings), ids=tuple(ids), **filled)
+
+
+def _dtype(hint: Any) -> Any:
+    """The `np.int32` of `NDArray[np.int32]`."""
+    inner = get_args(hint)[-1]
+    return next(iter(get_args(inner)), inner)
+
+
+def usual_workers(version: str, legacy_of_the_void: bool) -> int:
+    """How many workers a melee game of this version starts with."""
+    if not legacy_of_the_void:
+        return 6
+    return 8 if tuple(map(int, version.split("."))) >= (5, 0, 16) else 12
+
+
+def _without(record: Game | Player, name: str) -> dict[str, Any]:
     return {f.name: getattr(record, f.name) for f in fields(record) if f.name != name}

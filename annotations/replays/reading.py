@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotations.replays import roster, timeline, tracking
+from annotations.replays import course, roster, timeline, tracking
 from annotations.replays.decode import layout as at
 from annotations.replays.decode import streams
 from annotations.replays.decode.archive import Archive
 from annotations.replays.decode.metadata import Header, Lobby, read_header, read_lobby
 from annotations.replays.errors import damaged
-from annotations.replays.game import Game, Player, Tracker
+from annotations.replays.game import Game, Player, Tracker, usual_workers
 from annotations.replays.kinds import Event, Kind, UnitClass
 from annotations.replays.names import checking
 from annotations.replays.names.choosing import Choice, Evidence, choose
@@ -22,7 +22,7 @@ from annotations.replays.names.unit_types import UnitTypes
 SCRIPTED_MARK = "labelr.scripted"
 # Past these shares of unknown orders, or of things made with no order, names are unsure.
 MAX_UNKNOWN, MAX_UNEXPLAINED = 0.05, 0.15
-# A replay that an observer leaves running records a length far past the last event.
+# A replay that an observer leaves running records a length far past the end.
 _MAX_IDLE_LOOPS = 2000
 
 
@@ -34,7 +34,10 @@ class Recording:
     header: Header
     lobby: Lobby
     scripted: bool
+    identity: str | None
     loops: int
+    end: int
+    left: dict[int, int]
     crews: list[roster.Crew]
     tracker: Tracker | None
     played: timeline.Timeline
@@ -72,23 +75,36 @@ def decode(data: bytes, packs: tuple[Pack, ...]) -> Recording:
         tracked = None
         warnings.append("This game was resumed, so its units and economy are not recorded in full.")
 
+    crews = roster.crews(header, lobby, tracking.player_numbers(tracked) if tracked else {})
+    length = header.loops
+    if tracked and (start := course.late_start(tracked, crews)):
+        events, tracked = start.game_events(events), start.tracker_events(tracked)
+        crews, length = start.crews(crews), length - start.loop
+
     nearest = by_nearness(packs, lobby.expansion, header.build)
     known = nearest[0].covers(lobby.expansion, header.build)
     types = UnitTypes.of(tracked.names if tracked else [], nearest[0].units, known)
     tracker = tracking.tables(tracked, types, header.build) if tracked else None
     changes = tracking.changes(tracked, types) if tracked else np.empty((0, 5), np.int32)
-    crews = roster.crews(header, lobby, tracking.player_numbers(tracked) if tracked else {})
     users = [user for crew in crews for user in crew.users]
     played = timeline.follow(events, users, types, changes, tracker)
 
     last_action = int(played.rows[:, at.LOOP].max(initial=0))
     last = max(last_action, int(tracker.stats.loop.max(initial=0)) if tracker else 0)
+    length = length if last_action <= length <= last + _MAX_IDLE_LOOPS else last
+    left = course.leaving(events, crews)
+    # Other kinds of game have their own teams and their own ways to end.
+    melee = roster.mode(crews, lobby, tracker) not in ("arcade", "coop")
+    end = course.end(crews, left, tracker, length) if melee else length
     return Recording(
         sha256=hashlib.sha256(data).hexdigest(),
         header=header,
         lobby=lobby,
         scripted=archive.get_hash_table_entry(SCRIPTED_MARK) is not None,
-        loops=header.loops if last_action <= header.loops <= last + _MAX_IDLE_LOOPS else last,
+        identity=course.identity(lobby, events, left),
+        loops=length if length <= end + _MAX_IDLE_LOOPS else max(end, last_action),
+        end=end,
+        left=left,
         crews=crews,
         tracker=tracker,
         played=played,
@@ -101,8 +117,9 @@ def decode(data: bytes, packs: tuple[Pack, ...]) -> Recording:
 def name(recording: Recording, evidence: Evidence, choice: Choice) -> Game:
     header, lobby, tracker = recording.header, recording.lobby, recording.tracker
     orders = choice.name(evidence)
-    players = roster.players(recording.crews, lobby, recording.played, orders, tracker)
-    mode = roster.mode(recording.crews, lobby, tracker)
+    crews = recording.crews
+    players = roster.players(crews, lobby, recording.played, orders, tracker, recording.left)
+    mode = roster.mode(crews, lobby, tracker)
     standard, doubts = _judge(recording, choice, players, mode)
     return Game(
         sha256=recording.sha256,
@@ -119,6 +136,12 @@ def name(recording: Recording, evidence: Evidence, choice: Choice) -> Game:
         warnings=recording.warnings + doubts,
         players=players,
         tracker=tracker,
+        end_loop=recording.end,
+        identity=recording.identity or recording.sha256,
+        map_id=lobby.map_id,
+        map_name_english=lobby.english,
+        starting_workers=course.starting_workers(crews, tracker)
+        or usual_workers(header.release, lobby.expansion == "LotV"),
     )
 
 

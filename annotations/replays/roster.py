@@ -8,7 +8,7 @@ import numpy as np
 
 from annotations.replays.actions import ActionList
 from annotations.replays.columns import Actions
-from annotations.replays.decode.metadata import Header, Lobby, Seat
+from annotations.replays.decode.metadata import Header, Lobby, Score, Seat
 from annotations.replays.game import Player, Tracker
 from annotations.replays.kinds import Kind, Side, UnitClass
 from annotations.replays.listing import list_actions
@@ -16,7 +16,7 @@ from annotations.replays.names.choosing import Command
 from annotations.replays.names.vocabulary import Order
 from annotations.replays.timeline import Timeline
 
-_RACES = {"SCV": "Terran", "Probe": "Protoss", "Drone": "Zerg"}
+RACES = {"SCV": "Terran", "Probe": "Protoss", "Drone": "Zerg"}
 _PLAYER_NUMBERS = 32
 
 
@@ -54,6 +54,7 @@ def players(
     played: Timeline,
     orders: Mapping[Command, Order],
     tracker: Tracker | None,
+    left: Mapping[int, int],
 ) -> tuple[Player, ...]:
     found = []
     for crew in everyone:
@@ -64,9 +65,10 @@ def players(
                 sides[other.number] = Side.OWN if other is crew else Side.ALLY
         raw, clean, strings, selections = list_actions(played, orders, crew.users, sides)
         # Races are named in the game's language. Workers are not.
-        race = seat.race or next((_RACES[name] for name in strings if name in _RACES), "")
+        race = seat.race or next((RACES[name] for name in strings if name in RACES), "")
         start = _start(crew.number, tracker, raw)
         actions = ActionList(raw, clean, strings, selections, race, lobby.loops_per_second, start)
+        score = lobby.scores.get(crew.number, Score())
         player = Player(
             number=crew.number,
             name=" & ".join(filter(None, (each.name for each in crew.seats)))[:100]
@@ -77,8 +79,10 @@ def players(
             human=bool(crew.users),
             result=seat.result,
             league=seat.league if alone else None,
-            mmr=seat.mmr,
+            mmr=seat.mmr or (score.mmr if crew.users else None),
             actions=actions,
+            apm=score.apm,
+            left=left.get(crew.number),
         )
         found.append(player)
     return tuple(found)
@@ -99,11 +103,13 @@ def _start(number: int, tracker: Tracker | None, raw: Actions) -> tuple[float, f
 
 
 def mode(everyone: list[Crew], lobby: Lobby, tracker: Tracker | None) -> str:
-    if lobby.cooperative:
+    melee = not tracker or all(len(_first_bases(crew.number, tracker)) == 1 for crew in everyone)
+    computers = any(not crew.users for crew in everyone)
+    if lobby.cooperative and (lobby.mission or not melee or not computers):
         return "coop"
-    if tracker and any(len(_first_bases(crew.number, tracker)) != 1 for crew in everyone):
+    if not melee:
         return "arcade"
-    if any(not crew.users for crew in everyone):
+    if computers:
         return "computer"
     if any(len(crew.seats) > 1 for crew in everyone):
         return "archon"

@@ -5,30 +5,42 @@ from numpy.typing import NDArray
 
 from annotations.replays.decode import layout as at
 from annotations.replays.decode.layout import Ints
-from annotations.replays.game import Morphs, Stats, Tracker, Units, Upgrades
+from annotations.replays.game import Morphs, Owners, Samples, Stats, Tracker, Units, Upgrades
+from annotations.replays.kinds import UnitClass
 from annotations.replays.names import vocabulary
 from annotations.replays.names.unit_types import UnitTypes
 
 # The fields of the events about a unit, in the protocol's order.
-_INDEX, _RECYCLE, _TYPE, _CONTROLLER, _OWNER, _X, _Y = range(at.FIELDS, at.TRACKER_COLUMNS)
-_KILLER, _DIED_X, _DIED_Y = range(at.FIELDS + 2, at.FIELDS + 5)
-_NEW_CONTROLLER = at.FIELDS + 2
+_INDEX, _RECYCLE, _TYPE, _CONTROLLER, _OWNER, _X, _Y = range(at.FIELDS, at.FIELDS + 7)
+_CREATOR, _ABILITY = at.FIELDS + 7, at.FIELDS + 9
+_KILLER, _DIED_X, _DIED_Y, _KILLER_UNIT = range(at.FIELDS + 2, at.FIELDS + 6)
+_NEW_CONTROLLER, _NEW_OWNER = at.FIELDS + 2, at.FIELDS + 3
 _PLAYER, _UPGRADE = at.FIELDS, at.FIELDS + 1
 _SUPPLY_UNIT = np.float32(4096)
+_MAX_STARTING = 200
 
 
 def _of(rows: Ints, *ids: int) -> Ints:
     return rows[np.logical_or.reduce([rows[:, at.ID] == event for event in ids])]
 
 
-def _tags(rows: Ints) -> Ints:
-    return (rows[:, _INDEX] << 18 | rows[:, _RECYCLE] & 0x3FFFF) & np.int32(at.VALUE_MASK)
+def _tags(rows: Ints, index: int = _INDEX) -> Ints:
+    return (rows[:, index] << 18 | rows[:, index + 1] & 0x3FFFF) & np.int32(at.VALUE_MASK)
 
 
 def player_numbers(events: at.TrackerEvents) -> dict[int, int]:
     """Player numbers by lobby slot. Older builds do not record them."""
     setups = _of(events.rows, at.SETUP)[:64, [at.FIELDS + 3, _PLAYER]].tolist()
     return {slot: number for slot, number in setups if 0 < number < 16}
+
+
+def births(events: at.TrackerEvents, unit_class: UnitClass) -> list[tuple[int, int, str]]:
+    """(loop, owner, type's id) of each player's unit of this class that appears complete."""
+    wanted = np.array([vocabulary.unit(key)[1] == unit_class for key in events.names])
+    rows = _of(events.rows, at.BORN)
+    rows = rows[wanted[rows[:, _TYPE]] & (rows[:, _OWNER] > 0)][:_MAX_STARTING]
+    found = rows[:, [at.LOOP, _OWNER, _TYPE]].tolist()
+    return [(loop, owner, events.names[key]) for loop, owner, key in found]
 
 
 def changes(events: at.TrackerEvents, types: UnitTypes) -> Ints:
@@ -56,12 +68,19 @@ def tables(events: at.TrackerEvents, types: UnitTypes, build: int) -> Tracker:
     tags = _tags(born)
     by_tag = np.argsort(tags)
 
-    def about(event: int) -> tuple[Ints, NDArray[np.intp]]:
+    def row_of(wanted: Ints) -> Ints:
+        unit = by_tag.take(np.searchsorted(tags, wanted, sorter=by_tag), mode="clip")
+        return np.where(tags[unit] == wanted, unit, -1).astype(np.int32)
+
+    def game_id(keys: Ints) -> NDArray[np.uint16]:
+        """The empty name, which is the last of the events' names, becomes the first."""
+        return ((keys + 1) % len(events.names)).astype(np.uint16)
+
+    def about(event: int) -> tuple[Ints, Ints]:
         """Events of this id, and the row of the unit that each is about."""
         rows = _of(events.rows, event)
-        wanted = _tags(rows)
-        unit = by_tag.take(np.searchsorted(tags, wanted, sorter=by_tag), mode="clip")
-        return rows[tags[unit] == wanted], unit[tags[unit] == wanted]
+        unit = row_of(_tags(rows))
+        return rows[unit >= 0], unit[unit >= 0]
 
     (finished, finished_unit), (deaths, dead), (morphs, morphed) = map(
         about, (at.DONE, at.DIED, at.NEW_TYPE)
@@ -88,13 +107,35 @@ def tables(events: at.TrackerEvents, types: UnitTypes, build: int) -> Tracker:
         died_x=cells(death[:, _DIED_X]),
         died_y=cells(death[:, _DIED_Y]),
         killer=np.maximum(death[:, _KILLER], 0).astype(np.uint8),
+        tag=tags,
+        id=game_id(born[:, _TYPE]),
+        killer_unit=row_of(_tags(death, _KILLER_UNIT)),
+        creator=row_of(_tags(born, _CREATOR)),
+        ability=game_id(born[:, _ABILITY]),
     )
-    changed = Morphs(morphs[:, at.LOOP].copy(), morphed.astype(np.int32), spell(morphs[:, _TYPE]))
+    new_types = morphs[:, _TYPE]
+    changed = Morphs(morphs[:, at.LOOP].copy(), morphed, spell(new_types), game_id(new_types))
+    rows, taken = about(at.NEW_OWNER)
+    owner, controller = (rows[:, i].astype(np.uint8) for i in (_NEW_OWNER, _NEW_CONTROLLER))
+    owners = Owners(rows[:, at.LOOP].copy(), taken, owner, controller)
+    loop, (_, index, x, y) = events.rows[events.places[:, 0], at.LOOP], events.places.T
+    unit = _holders(units, index, loop)
+    samples = Samples(*(column[unit >= 0] for column in (loop, unit, cells(x), cells(y))))
     rows = _of(events.rows, at.UPGRADE)
     names = spell(rows[:, _UPGRADE], upgrades=True)
     rows, names = rows[names > 0], names[names > 0]
     upgrades = Upgrades(rows[:, at.LOOP].copy(), rows[:, _PLAYER].astype(np.uint8), names)
-    return Tracker(tuple(strings), units, changed, upgrades, _stats(events))
+    ids = "", *events.names[:-1]
+    return Tracker(tuple(strings), units, changed, upgrades, _stats(events), owners, samples, ids)
+
+
+def _holders(units: Units, index: Ints, loop: Ints) -> Ints:
+    """The row of the unit that had each index at each loop, or -1."""
+    keys = (units.tag >> 18).astype(np.int64) << 32 | units.begun
+    order = np.argsort(keys, kind="stable")
+    place = np.searchsorted(keys[order], index.astype(np.int64) << 32 | loop, "right") - 1
+    unit = order[place]
+    return np.where((place >= 0) & (units.tag[unit] >> 18 == index), unit, -1).astype(np.int32)
 
 
 def _stats(events: at.TrackerEvents) -> Stats:
@@ -120,4 +161,11 @@ def _stats(events: at.TrackerEvents) -> Stats:
         technology_value=total(slice(13, 17, 3)),
         lost_value=total(slice(17, 23)),
         killed_value=total(slice(23, 29)),
+        army_in_progress=total(slice(5, 11, 3)),
+        economy_in_progress=total(slice(6, 11, 3)),
+        technology_in_progress=total(slice(7, 11, 3)),
+        army_lost=total(slice(17, 23, 3)),
+        economy_lost=total(slice(18, 23, 3)),
+        technology_lost=total(slice(19, 23, 3)),
+        friendly_fire_value=total(slice(33, 39)),
     )

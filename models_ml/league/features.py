@@ -1,7 +1,7 @@
 """Everything that the league models know of a player, and its stored form."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache, lru_cache
 from typing import Any, Self
@@ -9,7 +9,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from annotations.replays import ActionList, Game, Morphs, Stats, Tracker, Units, Upgrades
+from annotations.replays import ActionList, Game, Tracker
+from annotations.replays.game import tracker_of
 from models_ml.league import paper_features as paper
 from models_ml.league.control import control
 from models_ml.league.economy import ordered, tracked
@@ -142,11 +143,7 @@ def names() -> tuple[str, ...]:
 @cache
 def tracker_names() -> tuple[str, ...]:
     """The last of `names()`: those that need tracker events."""
-    empty: Any = np.empty(0, np.int32)
-    tables: list[Any] = [
-        table(*[empty] * len(fields(table))) for table in (Units, Morphs, Upgrades, Stats)
-    ]
-    return tuple(tracked(Tracker((), *tables), 0, 0))
+    return tuple(tracked(tracker_of({}), 0, 0))
 
 
 @cache

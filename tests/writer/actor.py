@@ -54,6 +54,7 @@ class Actor:
         self.number = leader.number if leader else len(playing) + 1
         self.team = team or (leader.team if leader else self.number)
         self.loop, self.selected, self.groups, self.last = 1, [], {}, None
+        self.left = self.score = None
         self.commands = _commands(tuple(script.abilities.items()), script.build)
         if observer:
             return
@@ -81,6 +82,13 @@ class Actor:
         self.script.events.append((self.loop, self.user, event, fields))
         self.loop += loops
         return self
+
+    def leave(self):
+        self.left = self.loop
+
+    def scores(self, **figures):
+        """What the score screen shows: `APM` and `MMR`."""
+        self.score = {"PlayerID": self.number} | figures
 
     def camera(self, x, y):
         return self.emit(at.CAMERA, {"m_target": {"x": int(x * 256), "y": int(y * 256)}})

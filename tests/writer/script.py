@@ -1,6 +1,7 @@
 """A scripted game: its map and its lobby, and the file that they make."""
 
 import hashlib
+import json
 import struct
 from datetime import UTC, datetime, timedelta
 from functools import cache
@@ -21,7 +22,8 @@ class Script:
     """Add players, let them act, then call `to_bytes`.
 
     `moved` maps an ability's link to the one that is written, to imitate a new patch, and
-    `data_build` is the build whose links those are.
+    `data_build` is the build whose links those are. Scripts with one `random_seed` and the same
+    opening orders are twins, and those with one `map_checksum` are on one map.
     """
 
     def __init__(
@@ -33,7 +35,10 @@ class Script:
         cooperative=False,
         data_build=None,
         moved=lambda link: link,
+        random_seed=0,
+        map_checksum=0,
     ):
+        self.random_seed, self.map_checksum = random_seed, map_checksum
         self.build, self.map_name, self.played_at = build, map_name, played_at
         self.tracker, self.cooperative, self.moved = tracker, cooperative, moved
         self.modern = build >= 34784
@@ -73,15 +78,18 @@ class Script:
         return encoding.tagged((signature, version, 2, self.loops, self.modern))
 
     def members(self):
-        events = sorted(self.events, key=lambda event: event[0])
-        leaving = [(self.loops, actor.user, 101, {}) for actor in self.actors if actor.human]
+        people = [actor for actor in self.actors if actor.human]
+        leaving = [(actor.left or self.loops, actor.user, at.LEAVE, {}) for actor in people]
+        events = sorted(self.events + leaving, key=lambda event: event[0])
         found = {
             "replay.details": self._details(),
             "replay.initData": self._lobby(),
             "replay.attributes.events": self._attributes(),
-            "replay.game.events": encoding.game_events(self.table, events + leaving),
+            "replay.game.events": encoding.game_events(self.table, events),
             SCRIPTED_MARK: b"Written by a program. Nobody played this game.",
         }
+        if scores := [actor.score for actor in self.actors if actor.score]:
+            found["replay.gamemetadata.json"] = json.dumps({"Players": scores}).encode()
         if self.tracker:
             tracked = sorted((e for e in self.tracked if e[0] <= self.loops), key=lambda e: e[0])
             found["replay.tracker.events"] = encoding.tracker_events(tracked)
@@ -126,6 +134,8 @@ class Script:
         ]
         description = {
             "m_gameOptions": {"m_cooperative": self.cooperative},
+            "m_randomValue": self.random_seed,
+            "m_mapFileSyncChecksum": self.map_checksum,
             "m_gameSpeed": 4,
             "m_mapSizeX": 160,
             "m_mapSizeY": 160,

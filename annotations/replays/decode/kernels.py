@@ -137,20 +137,20 @@ def _intern(data: Bytes, start: int, length: int, names: Ints) -> int:
 
 @kernel
 def decode_tracker(
-    data: Bytes, rows: Ints, stats: Ints, names: Ints, stack: Ints
-) -> tuple[int, int, int]:
-    """Returns a status, and how much of `rows` and `stats` is filled.
+    data: Bytes, rows: Ints, stats: Ints, places: Ints, names: Ints, stack: Ints
+) -> tuple[int, int, int, int]:
+    """Returns a status, and how much of `rows`, `stats` and `places` is filled.
 
     This stream describes itself, so one decoder fits every build. An event is three values:
     the loops since the last, its id, and a struct.
     """
-    position = loop = count = samples = 0
+    position = loop = count = samples = placed = 0
     while position < len(data):
         if count == len(rows) or samples == len(stats):
-            return at.TOO_MANY, count, samples
+            return at.TOO_MANY, count, samples, placed
         for column in range(at.TRACKER_COLUMNS):
             rows[count, column] = -1
-        depth, field = 0, -1
+        depth, field, item, index = 0, -1, 0, 0
         stack[0, 0], stack[0, 1] = 3, False  # values left, and whether each has a tag
         while depth or stack[0, 0]:
             if stack[depth, 0] <= 0:
@@ -165,14 +165,14 @@ def decode_tracker(
             ):
                 position += 2
             if position + 1 >= len(data):
-                return at.CUT_OFF, count, samples
+                return at.CUT_OFF, count, samples, placed
             kind, value = data[position], -1
             if kind in (_OPTIONAL, _BYTE, _FOUR, _EIGHT):
                 position += 5 if kind == _FOUR else 9 if kind == _EIGHT else 2
                 continue
             value, position = _varint(data, position + 1)
             if kind != _VARINT and not 0 <= value <= len(data) - position:
-                return at.CUT_OFF, count, samples
+                return at.CUT_OFF, count, samples, placed
             if kind in (_ARRAY, _STRUCT) and depth + 1 < MAX_DEPTH:
                 depth += 1
                 stack[depth, 0], stack[depth, 1] = value, kind == _STRUCT
@@ -181,21 +181,29 @@ def decode_tracker(
                 start, position = position, position + value
                 value = _intern(data, start, value, names)
                 if value < 0:
-                    return at.TOO_MANY, count, samples
+                    return at.TOO_MANY, count, samples, placed
             elif kind != _VARINT:
-                return at.CORRUPT, count, samples
+                return at.CORRUPT, count, samples, placed
             if depth == 0 and stack[0, 0] == 2:
-                loop += value
-                if value < 0 or not 0 <= loop <= at.VALUE_MASK:
-                    return at.CORRUPT, count, samples
+                loop = loop + value & 0xFFFFFFFF  # The game goes back by wrapping around.
+                if value < 0 or loop > at.VALUE_MASK:
+                    return at.CORRUPT, count, samples, placed
             elif depth == 0 and stack[0, 0] == 1:
                 rows[count, at.LOOP], rows[count, at.ID] = loop, value
             elif depth == 1 and 0 <= field < at.TRACKER_COLUMNS - at.FIELDS:
                 rows[count, at.FIELDS + field] = value
             elif depth == 2 and rows[count, at.ID] == at.STATS and 0 <= field < at.STATS_COLUMNS:
                 stats[samples, field] = value
+            elif depth == 2 and rows[count, at.ID] == at.POSITIONS:
+                # Three items a unit: the step from the last unit's index, x and y.
+                if placed == len(places):
+                    return at.TOO_MANY, count, samples, placed
+                index += value * (item == 0)
+                places[placed, 0], places[placed, 1] = count, rows[count, at.FIELDS] + index
+                places[placed, 1 + item] = value if item else places[placed, 1]
+                placed, item = placed + (item == 2), (item + 1) % 3
         if position > len(data) or rows[count, at.LOOP] < 0:
-            return at.CUT_OFF, count, samples
+            return at.CUT_OFF, count, samples, placed
         samples += rows[count, at.ID] == at.STATS
         count += 1
-    return at.OK, count, samples
+    return at.OK, count, samples, placed

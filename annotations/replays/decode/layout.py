@@ -11,6 +11,7 @@ Bytes = NDArray[np.uint8]
 # The game events that are kept, by their ids in the protocol.
 COMMAND, SELECTION, CONTROL_GROUP, CAMERA = 27, 28, 29, 49
 REPEAT, UPDATE_POINT, UPDATE_UNIT = 103, 104, 105
+OLD_LEAVE, RESUME, LEAVE = 25, 43, 101
 
 # Columns of a game event. An absent value is -1.
 GAME_COLUMNS = 12
@@ -27,8 +28,8 @@ VALUE_MASK = 0x7FFFFFFF
 # Tracker events. After LOOP and ID, column FIELDS + n holds the field that the protocol tags n.
 STATS, BORN, DIED, NEW_OWNER, NEW_TYPE, UPGRADE, BEGUN, DONE, POSITIONS, SETUP = range(10)
 FIELDS = 2
-TRACKER_COLUMNS = FIELDS + 7
-STATS_COLUMNS = 31
+TRACKER_COLUMNS = FIELDS + 10
+STATS_COLUMNS = 39
 
 # An instruction is (operation, lowest value, bits, where the value goes, where to jump).
 INT, BLOB, BITS, OPTIONAL, CHOICE, ARRAY, NEXT, JUMP, END = range(9)
@@ -51,4 +52,6 @@ class TrackerEvents:
 
     rows: Ints
     stats: Ints
+    places: Ints
+    """The POSITIONS events' units: (row of the event, unit's index, x, y)."""
     names: list[str]

@@ -1,7 +1,10 @@
-"""A replay's header, lobby and details, read with sc2reader."""
+"""A replay's header, lobby, details and score screen. sc2reader decodes the first three."""
 
 import hashlib
-from collections.abc import Callable
+import json
+import re
+import zlib
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
@@ -18,6 +21,11 @@ from annotations.replays.kinds import NORMAL, SPEEDS
 
 _HUMAN, _COMPUTER = 2, 3
 _RESULTS = {1: "win", 2: "loss", 3: "tie"}
+# The ladder has no lower rating, but a few files hold one.
+_RATINGS = range(1000, 20_000)
+_APMS = range(100_000)
+# The endings that other languages give to "LE" and "TE", and words that no English title has.
+_FOREIGN = re.compile(r" E[CEJRT]$| (?!(?:an?|and|at|by|for|from|in|of|on|the|to|vs?)\b)[a-z]")
 _WINDOWS_EPOCH = datetime(1601, 1, 1, tzinfo=UTC)
 _EXPANSIONS = {
     hashlib.sha256(f"Standard Data: {mod}.SC2Mod".encode()).hexdigest(): expansion
@@ -59,14 +67,31 @@ class Seat:
 
 
 @dataclass(frozen=True)
+class Score:
+    """What the score screen shows of one player."""
+
+    apm: int | None = None
+    mmr: int | None = None
+
+
+@dataclass(frozen=True)
 class Lobby:
     seats: tuple[Seat, ...]
     expansion: str
     map_name: str
+    map_id: str
+    english: bool
+    """Whether nothing suggests that the map's name is in another language."""
     map_size: tuple[int, int]
     played_at: datetime | None
     loops_per_second: float
     cooperative: bool
+    """Set for co-op missions, but also for matchmade games against the computer."""
+    mission: bool
+    seed: int
+    """Of the game's random numbers; 0 if there is none."""
+    scores: Mapping[int, Score]
+    """By player number."""
 
 
 def read_header(archive: Archive) -> Header:
@@ -101,7 +126,8 @@ def read_lobby(archive: Archive, header: Header) -> Lobby:
 
     try:
         details = read("replay.details", readers.DetailsReader())
-        return _lobby(header, details, read("replay.initData", readers.InitDataReader()))
+        start = read("replay.initData", readers.InitDataReader())
+        return _lobby(header, details, start, _scores(archive))
     except ReplayError:
         raise
     except Exception:
@@ -110,7 +136,27 @@ def read_lobby(archive: Archive, header: Header) -> Lobby:
         raise damaged("its list of players cannot be decoded") from None
 
 
-def _lobby(header: Header, details: dict[str, Any], start: dict[str, Any]) -> Lobby:
+def _scores(archive: Archive) -> dict[int, Score]:
+    """Old files have no score screen, and a game can be read without one."""
+
+    def within(value: Any, valid: range) -> int | None:
+        return round(value) if value is not None and round(value) in valid else None
+
+    try:
+        players = json.loads(archive.member("replay.gamemetadata.json", MAX_METADATA_BYTES) or "")
+        return {
+            player["PlayerID"]: Score(
+                within(player.get("APM"), _APMS), within(player.get("MMR"), _RATINGS)
+            )
+            for player in players["Players"]
+        }
+    except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError):
+        return {}
+
+
+def _lobby(
+    header: Header, details: dict[str, Any], start: dict[str, Any], scores: dict[int, Score]
+) -> Lobby:
     slots = [
         (number, slot)
         for number, slot in enumerate(start["lobby_state"]["slots"])
@@ -132,14 +178,21 @@ def _lobby(header: Header, details: dict[str, Any], start: dict[str, Any]) -> Lo
     # Games against bots, played through the game's API, list no mods.
     newest = "LotV" if header.build >= 34784 else "HotS" if header.version[0] == 2 else "WoL"
     played_at = _WINDOWS_EPOCH + timedelta(microseconds=details["file_time"] // 10)
+    name, checksum = _text(details["map_name"]), description["map_file_sync_checksum"]
+    english_races = all(LOCALIZED_RACES.get(p["race"]) == p["race"] for p in details["players"])
     return Lobby(
         seats=tuple(seats),
         expansion=next((name for mod, name in _EXPANSIONS.items() if mod in mods), newest),
-        map_name=_text(details["map_name"]),
+        map_name=name,
+        map_id=f"{checksum or zlib.crc32(name.encode()):08x}",
+        english=name.isascii() and english_races and not _FOREIGN.search(name),
         map_size=(description["map_size_x"], description["map_size_y"]),
         played_at=played_at.replace(microsecond=0) if 2010 <= played_at.year < 2200 else None,
         loops_per_second=SPEEDS[details["game_speed"]] if header.real_time else NORMAL,
         cooperative=bool(description["game_options"]["cooperative"]),
+        mission=bool(description["is_coop_mode"]),
+        seed=description["random_value"],
+        scores=scores,
     )
 
 
@@ -159,7 +212,7 @@ def _seat(number: int, slot: dict[str, Any], player: dict[str, Any], users: list
         team=slot["team_id"] + 1,
         result=_RESULTS.get(player["result"], "unknown"),
         league=league if league in range(1, 8) else None,
-        mmr=rating if 0 < rating < 20_000 else None,
+        mmr=rating if rating in _RATINGS else None,
     )
 
 

@@ -12,6 +12,7 @@ from annotations.replays.decode import layout as at
 from annotations.replays.decode.metadata import Header
 
 _AIMS = ("None", "TargetPoint", "TargetUnit", "Data")
+_BARE = at.OLD_LEAVE, at.RESUME, at.LEAVE
 _MASKS = ("None", "Mask", "OneIndices", "ZeroIndices")
 
 
@@ -35,7 +36,7 @@ def read_game_events(data: bytes, header: Header) -> at.GameEvents:
         return add
 
     reader = _reader(header)
-    kept = at.COMMAND, at.SELECTION, at.CONTROL_GROUP, at.CAMERA
+    kept = at.COMMAND, at.SELECTION, at.CONTROL_GROUP, at.CAMERA, *_BARE
     kept_if_modern = (at.REPEAT, at.UPDATE_POINT, at.UPDATE_UNIT) * (header.base_build >= 34784)
     for event, (_, parse) in reader.EVENT_DISPATCH.items():
         wanted = event in kept or event in kept_if_modern
@@ -65,6 +66,8 @@ def _columns(event: int, fields: dict[str, Any], pool: list[int]) -> dict[int, i
         pool.extend([length, *(value & at.VALUE_MASK for value in values)])
         return len(pool) - len(values) - 1
 
+    if event in _BARE:
+        return {}
     if event == at.CAMERA:
         point = fields["target"] or {}
         return {at.X: point.get("x"), at.Y: point.get("y")}

@@ -1,6 +1,7 @@
 """Decodes the two event streams, by whichever route fits the build."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from annotations.replays.decode import kernels, old_builds, tables
 from annotations.replays.decode import layout as at
@@ -52,22 +53,39 @@ def game_events(data: bytes, header: Header) -> at.GameEvents:
 def tracker_events(data: bytes) -> at.TrackerEvents:
     rows = np.empty((min(len(data) // 6 + 1, MAX_EVENTS), at.TRACKER_COLUMNS), np.int32)
     stats = np.zeros((min(len(data) // 64 + 2, _MAX_SAMPLES), at.STATS_COLUMNS), np.int32)
-    places = np.zeros((_NAME_ROWS, 2), np.int32)
+    places = np.empty((min(len(data) // 6 + 1, MAX_EVENTS), 4), np.int32)
+    texts = np.zeros((_NAME_ROWS, 2), np.int32)
     stack = np.empty((kernels.MAX_DEPTH, 2), np.int32)
     stream = np.frombuffer(data, np.uint8)
-    status, count, samples = kernels.decode_tracker(stream, rows, stats, places, stack)
+    status, count, samples, placed = kernels.decode_tracker(
+        stream, rows, stats, places, texts, stack
+    )
     if status == at.TOO_MANY:
         raise too_many_events()
     if status != at.OK:
         raise damaged("its tracker events cannot be decoded")
 
-    rows, used = rows[:count], np.flatnonzero(places[:, 0])
-    names = [data[i : i + min(n, 100)].decode(errors="replace") for i, n in places[used].tolist()]
+    rows, used = rows[:count], np.flatnonzero(texts[:, 0])
+    names = [data[i : i + min(n, 100)].decode(errors="replace") for i, n in texts[used].tolist()]
     # Number the names from 0. A name field that holds no text gets the last, which is empty.
     number = np.full(_NAME_ROWS + 1, len(used), np.int32)
     number[used] = np.arange(len(used))
     event = rows[:, at.ID]
     typed = (event == at.BORN) | (event == at.BEGUN) | (event == at.NEW_TYPE)
-    for named, column in ((typed, at.FIELDS + 2), (event == at.UPGRADE, at.FIELDS + 1)):
+    begins = (event == at.BORN) | (event == at.BEGUN)
+    for named, field in ((typed, 2), (event == at.UPGRADE, 1), (begins, 9)):
+        column = at.FIELDS + field
         rows[named, column] = number[rows[named, column].clip(-1, _NAME_ROWS)]
-    return at.TrackerEvents(rows, stats[:samples], [*names, ""])
+    events = at.TrackerEvents(rows, stats[:samples], places[:placed], [*names, ""])
+    # A tracker that starts again repeats what it has said.
+    return keep(events, rows[:, at.LOOP] == np.maximum.accumulate(rows[:, at.LOOP]))
+
+
+def keep(events: at.TrackerEvents, wanted: NDArray[np.bool_]) -> at.TrackerEvents:
+    """These rows of the events, with what belongs to them."""
+    if wanted.all():
+        return events
+    places = events.places[wanted[events.places[:, 0]]]
+    places[:, 0] = (np.cumsum(wanted) - 1)[places[:, 0]]
+    stats = events.stats[wanted[events.rows[:, at.ID] == at.STATS]]
+    return at.TrackerEvents(events.rows[wanted], stats, places, events.names)

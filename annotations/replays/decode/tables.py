@@ -40,7 +40,12 @@ _SLOTS = {
     at.REPEAT: {"m_state": at.FLAGS},
     at.UPDATE_POINT: _POINT,
     at.UPDATE_UNIT: _UNIT,
+    at.OLD_LEAVE: {},
+    at.RESUME: {},
+    at.LEAVE: {},
 }
+# Patch 2.0.8 added this event within one base build, so only the next table lists it.
+_CAMERA_SAVE, _WITHOUT_CAMERA_SAVE, _WITH_CAMERA_SAVE = 14, 24944, 26490
 
 
 def nearest(base_build: int) -> list[int]:
@@ -98,8 +103,11 @@ def program(build: int) -> tuple[Ints, Ints]:
             emit({"_int": at.INT, "_blob": at.BLOB, "_bitarray": at.BITS}[kind], arguments[0], slot)
 
     entries = np.full((128, 2), -1, np.int32)
-    for event, (type_id, _) in table.game_event_types.items():
+    sources = [(table, event) for event in table.game_event_types]
+    if build == _WITHOUT_CAMERA_SAVE:
+        sources.append((protocol(_WITH_CAMERA_SAVE), _CAMERA_SAVE))
+    for table, event in sources:
         entries[event] = len(code), event in _SLOTS
-        walk(type_id, _SLOTS.get(event, {}), at.DISCARD)
+        walk(table.game_event_types[event][0], _SLOTS.get(event, {}), at.DISCARD)
         emit(at.END)
     return entries, np.array(code, np.int32)
