@@ -173,7 +173,7 @@ class Player:
     actions: ActionList
     """Empty for a computer."""
     apm: int | None = None
-    """As the game's score screen shows it. Files before about patch 3.4 do not hold it."""
+    """As the game's score screen shows it. Files before about patch 3.7 do not hold it."""
     left: int | None = None
     """The loop at which they left, if the replay goes on until then."""
 
@@ -194,7 +194,7 @@ class Game:
     played_at: datetime | None
     """When the game ended, in UTC."""
     loops: int
-    """The length of the replay, without a long wait after `end_loop`."""
+    """The length of the replay, which goes on after `end_loop` while the winner stays."""
     loops_per_second: float
     """Of the in-game clock: 16 before Legacy of the Void, and since then 22.4 on Faster."""
     mode: str

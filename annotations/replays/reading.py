@@ -22,7 +22,7 @@ from annotations.replays.names.unit_types import UnitTypes
 SCRIPTED_MARK = "labelr.scripted"
 # Past these shares of unknown orders, or of things made with no order, names are unsure.
 MAX_UNKNOWN, MAX_UNEXPLAINED = 0.05, 0.15
-# A replay that an observer leaves running records a length far past the end.
+# A replay that an observer leaves running records a length far past the last event.
 _MAX_IDLE_LOOPS = 2000
 
 
@@ -102,7 +102,7 @@ def decode(data: bytes, packs: tuple[Pack, ...]) -> Recording:
         lobby=lobby,
         scripted=archive.get_hash_table_entry(SCRIPTED_MARK) is not None,
         identity=course.identity(lobby, events, left),
-        loops=length if length <= end + _MAX_IDLE_LOOPS else max(end, last_action),
+        loops=length,
         end=end,
         left=left,
         crews=crews,
