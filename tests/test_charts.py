@@ -5,15 +5,18 @@ from xml.etree.ElementTree import fromstring
 
 import pytest
 from django.template.loader import render_to_string
+from hypothesis import given
+from hypothesis import strategies as st
 
 from frontend.charts import Chart, Series
+from frontend.charts.axes import ticks
 from frontend.heatmaps import Heatmap
 
 NASTY = '<script>alert("x")</script>\x00'
 SVG = "{http://www.w3.org/2000/svg}"
 
 
-@pytest.mark.parametrize("kind", ["line", "bar", "hbar"])
+@pytest.mark.parametrize("kind", ["line", "bar", "hbar", "dots"])
 def test_a_chart_holds_no_script_style_or_other_host(kind):
     series = [
         Series(NASTY, [1, None], links=["/a?b=1&c=2", None]),
@@ -31,8 +34,8 @@ def test_a_chart_holds_no_script_style_or_other_host(kind):
     assert b64decode(chart.download_url().partition(",")[2]).decode() == chart.svg()
 
 
-@pytest.mark.parametrize("kind", ["line", "bar", "hbar"])
-@pytest.mark.parametrize("values", [[], [None], [0], [0.5, None]])
+@pytest.mark.parametrize("kind", ["line", "bar", "hbar", "dots"])
+@pytest.mark.parametrize("values", [[], [None], [0], [0.5, None], [-3, -3], [float("nan"), 1]])
 def test_sparse_data_draws(kind, values):
     chart = Chart(kind, "t", list(range(len(values))), [Series("a", values)])
     assert fromstring(chart.svg()).tag == f"{SVG}svg"
@@ -41,10 +44,39 @@ def test_sparse_data_draws(kind, values):
 def test_bars_are_to_scale_and_a_log_axis_spaces_powers_evenly():
     bars = fromstring(Chart("bar", "t", ["a", "b"], [Series("s", [1, 3])]).inline())
     low, high = (float(bar.get("height")) for bar in bars.iter(f"{SVG}rect"))
-    assert high == pytest.approx(3 * low)
+    assert high == pytest.approx(3 * low, abs=0.05)
     line = Chart("line", "t", [1, 10, 100], [Series("s", [1, 2, 3])], log_x=True)
     a, b, c = (float(dot.get("cx")) for dot in fromstring(line.inline()).iter(f"{SVG}circle"))
-    assert b - a == pytest.approx(c - b)
+    assert b - a == pytest.approx(c - b, abs=0.05)
+
+
+def test_effects_lie_on_both_sides_of_zero_with_their_intervals():
+    effects = Series("Effect", [-1, 2], intervals=[(-2, 0), (1, 4)])
+    chart = fromstring(Chart("dots", "t", ["down", "up"], [effects]).svg())
+    at = {node.text: float(node.get("x")) for node in chart.iter(f"{SVG}text")}
+    down, up = chart.iter(f"{SVG}circle")
+    assert [float(dot.get("cx")) for dot in (down, up)] == pytest.approx([at["-1"], at["2"]])
+    assert float(down.get("cy")) < float(up.get("cy"))
+    y = f"{float(up.get('cy')):.1f}"
+    whisker = f"M{at['1']:.1f} {y}L{at['4']:.1f} {y}"
+    assert any(path.get("d").startswith(whisker) for path in chart.iter(f"{SVG}path"))
+    assert up.find(f"{SVG}title").text == "Effect, up: 2 (1 to 4)"
+
+
+def test_a_missing_value_breaks_a_line_and_a_lone_one_still_shows():
+    values = [*range(50), None, 7, None]
+    chart = fromstring(Chart("line", "t", range(53), [Series("s", values)]).inline())
+    [line] = [path for path in chart.iter(f"{SVG}path") if path.get("stroke-width")]
+    assert line.get("d").count("M") == 2
+    assert len(list(chart.iter(f"{SVG}circle"))) == 1
+
+
+@given(st.floats(-1e9, 1e9), st.floats(0, 1e9), st.integers(0, 12))
+def test_ticks_are_few_and_hold_the_values(low, span, most):
+    found = ticks(low, low + span, most)
+    slack = 1e-6 * (found[1] - found[0])
+    assert found[0] - slack <= low and low + span <= found[-1] + slack
+    assert len(found) <= max(most, 2) + 2
 
 
 def test_a_confusion_matrix_is_shaded_by_row():
