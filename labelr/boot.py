@@ -11,11 +11,24 @@ OWN_APPS = ("annotations", "models_ml")
 MIGRATION_LOCK = 0x4C6162656C72  # "Labelr"
 
 
-def set_up() -> None:
+def limit_threads() -> None:
+    """For Labelr's own processes, before NumPy loads. Our matrices are small, and its idle threads
+    would spin on the cores that other requests and workers need."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def choose_settings() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "labelr.settings")
+
+
+def set_up() -> None:
+    choose_settings()
     import django
+    from django.apps import apps
     from django.core.exceptions import ImproperlyConfigured
 
+    if apps.ready:
+        return
     try:
         django.setup()
     except ImproperlyConfigured as error:

@@ -1,59 +1,36 @@
-"""The Celery app. Its one message says that a job, named by its id, can start."""
+"""The Celery app, for `labelr worker` and for a stock `celery -A labelr worker`.
 
-import logging
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache
+A message names a job by its id. The task claims the job's row, and runs it.
+"""
 
-from celery import Celery
-from django.conf import settings
+from typing import Any
 
-from annotations.services.jobs import QUEUES
-from labelr.environment import locked
+from celery import Celery, Task
 
-log = logging.getLogger(__name__)
+from labelr import boot
 
-RUN_JOB = "labelr.run_job"
-QUIET_SECONDS = 5
+boot.limit_threads()
+boot.choose_settings()
 
-app = Celery("labelr", fixups=[])
-app.config_from_object(settings, namespace="CELERY")
-
-quiet_until = 0.0
+# Celery's Django fix-up would import every view into each worker.
+app = Celery("labelr", fixups=[], include=["labelr.server.worker"])
+app.config_from_object("django.conf:settings", namespace="CELERY")
 
 
-@cache
-def declare_queues() -> None:
-    """kombu makes the SQLite broker's tables on first use, and fails if two processes do."""
-    if not settings.REDIS:
-        with locked(settings.DATA_DIR), app.connection_for_write() as broker:
-            for queue in QUEUES:
-                app.amqp.queues[queue].bind(broker.default_channel).declare()
+@app.task(name="labelr.run_job", bind=True, Strategy="labelr.server.worker:receiver")
+def run_job(task: "Task[Any, None]", job_id: int, queue: str) -> None:
+    from annotations.services.jobs import leases, running
+    from annotations.services.ops.outages import through_outages
+
+    with through_outages():
+        if job := leases.claim(job_id, task.request.id):
+            running.execute(job)
 
 
-@contextmanager
-def if_the_broker_answers() -> Iterator[None]:
-    """Nothing depends on a message: without it, a worker finds the job a little later."""
-    global quiet_until
-    try:
-        yield
-    except Exception as error:  # Each transport has errors of its own, and none may fail a save.
-        quiet_until = time.monotonic() + QUIET_SECONDS
-        log.warning("The broker does not answer: %s", error)
+@app.task(name="labelr.tidy")
+def tidy() -> None:
+    from annotations.services.ops import housekeeping
+    from annotations.services.ops.outages import through_outages
 
-
-def send(job_id: int, queue: str) -> None:
-    if time.monotonic() >= quiet_until:
-        with if_the_broker_answers():
-            declare_queues()
-            app.send_task(RUN_JOB, (job_id, queue), queue=queue, retry=False, ignore_result=True)
-
-
-def forget_messages() -> None:
-    """The SQLite broker keeps every message that it ever carried."""
-    if not settings.REDIS:
-        with if_the_broker_answers(), app.connection_for_write() as broker:
-            declare_queues()
-            for queue in QUEUES:
-                app.amqp.queues[queue].bind(broker.default_channel).purge()
+    with through_outages():
+        housekeeping.tidy()

@@ -3,6 +3,7 @@
 import os
 import re
 import secrets
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
@@ -41,6 +42,12 @@ def url(name: str, pattern: str, example: str) -> SplitResult | None:
     return parts if parts.scheme else None
 
 
+def origin(address: SplitResult) -> str:
+    """As browsers write it: in lower case, and without the scheme's usual port."""
+    usual = ":443" if address.scheme == "https" else ":80"
+    return f"{address.scheme}://{address.netloc.lower().removesuffix(usual)}"
+
+
 def require(package: str, setting: str, extra: str) -> None:
     if not find_spec(package):
         raise ImproperlyConfigured(f'{setting} needs {package}. Install Labelr as ".[{extra}]".')
@@ -69,6 +76,13 @@ def locked(folder: Path) -> Iterator[None]:
             yield
         finally:
             locks.unlock(file)
+
+
+def open_queue(file: Path) -> sqlite3.Connection:
+    """A power cut may cost the last messages, which the sweep sends again, but never the file."""
+    queue = sqlite3.connect(file, timeout=5, check_same_thread=False)
+    queue.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL")
+    return queue
 
 
 def stored_secret(folder: Path) -> str:

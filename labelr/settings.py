@@ -1,7 +1,8 @@
 """Django's settings, from the environment. With none set, Labelr runs embedded."""
 
-import sqlite3
+import sys
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 import environ
@@ -38,10 +39,11 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
-    "labelr.middleware.observe",
+    "labelr.server.middleware.observe",
     "csp.middleware.CSPMiddleware",
-    "labelr.middleware.answer_probes",
-    "labelr.middleware.explain_errors",
+    "labelr.server.middleware.answer_probes",
+    "labelr.server.middleware.explain_errors",
+    "labelr.server.addresses.require_https",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -71,16 +73,29 @@ TEMPLATES = [
 
 # Addresses. Labelr speaks no TLS itself, so an https address means that a proxy is in front.
 
-public = env.url("LABELR_URL", r"https?://[\w.:\[\]-]+/?", "https://labelr.example.org")
-PUBLIC_URL = f"{public.scheme}://{public.netloc.lower()}" if public else ""
+public = env.url(
+    "LABELR_URL", r"https?://[\w.:\[\]-]+(?a:/[\w~-][\w.~-]*)*/?", "https://example.org/labelr/"
+)
+PUBLIC_ORIGIN = env.origin(public) if public else ""
+FORCE_SCRIPT_NAME = (public and public.path.rstrip("/")) or None
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if public:
     ALLOWED_HOSTS.append(public.netloc.removesuffix(f":{public.port}"))
-    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-HTTPS = PUBLIC_URL.startswith("https:")
-SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = HTTPS
-SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = HTTPS
-SECURE_HSTS_SECONDS = 365 * 24 * 3600 if HTTPS else 0
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_ORIGIN]
+HTTPS = PUBLIC_ORIGIN.startswith("https:")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = HTTPS
+# Labelr redirects to HTTPS itself: Django's redirect is permanent, and outlives the setting.
+SILENCED_SYSTEM_CHECKS = ["security.W008"]
+CSRF_FAILURE_VIEW = "labelr.server.addresses.csrf_failure"
+if FORCE_SCRIPT_NAME:
+    # The host has other sites, with cookies of their own, and HSTS is for its owner to decide.
+    SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = f"{FORCE_SCRIPT_NAME}/"
+    SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "labelr-sessionid", "labelr-csrftoken"
+    MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
+    SILENCED_SYSTEM_CHECKS.append("security.W004")
+elif HTTPS:
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
 
 # Database, queue and files
 
@@ -102,7 +117,7 @@ else:
     }
 DATABASES = {"default": database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 
-JOB_SENDER = "labelr.celery.send"
+JOB_SENDER = "labelr.server.broker.send"
 JOB_LEASE_SECONDS = env.number("LABELR_JOB_LEASE_SECONDS", 30)
 REDIS = env.url("REDIS_URL", r"rediss?://[^/]+(/\d*)?(\?.*)?", "redis://host:6379/0")
 QUEUE_FILE = DATA_DIR / "queue.sqlite3"
@@ -113,17 +128,24 @@ if REDIS:
     CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 1, "socket_timeout": 2}
 else:
     # The file's path stays out of the URL, which would end it at a "?" or ";".
-    CELERY_BROKER_URL = "sqla+sqlite:///queue"
-    CELERY_BROKER_TRANSPORT_OPTIONS = {
-        "creator": lambda: sqlite3.connect(QUEUE_FILE, timeout=2, check_same_thread=False)
-    }
+    CELERY_BROKER_URL = "sqlite:///queue"
+    CELERY_BROKER_TRANSPORT = "labelr.server.transport:Transport"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"creator": partial(env.open_queue, QUEUE_FILE)}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
-CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
-CELERY_WORKER_PREFETCH_MULTIPLIER = 0
+CELERY_TASK_QUEUES = {name: {"routing_key": name} for name in ("imports", "training", "analysis")}
+CELERY_TASK_DEFAULT_QUEUE = "imports"
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_POOL = "threads" if sys.platform == "win32" else "prefork"
+# A fork would copy the sweeper's locks and SQLite's, without the thread that releases them.
+CELERY_WORKER_POOL_START_METHOD = "spawn"
+CELERY_WORKER_PROC_ALIVE_TIMEOUT = 120
+CELERY_WORKER_LOST_WAIT = 1
+CELERY_WORKER_PREFETCH_MULTIPLIER = 16
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = bool(REDIS)  # The SQLite broker cannot broadcast.
 
 MEDIA_ROOT = DATA_DIR / "files"
 STORAGES: dict[str, dict[str, Any]] = {
-    "default": {"BACKEND": "labelr.storage.DurableStorage"},
+    "default": {"BACKEND": "labelr.server.storage.DurableStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 if bucket := env.text("LABELR_S3_BUCKET", r"[a-z0-9][a-z0-9.-]{2,62}", "a bucket's bare name"):
@@ -141,7 +163,7 @@ if bucket := env.text("LABELR_S3_BUCKET", r"[a-z0-9][a-z0-9.-]{2,62}", "a bucket
             "max_memory_size": 16 * 2**20,
         },
     }
-STATIC_URL = "/static/"
+STATIC_URL = f"{FORCE_SCRIPT_NAME or ''}/static/"
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_MAX_AGE = 24 * 3600
 
@@ -174,7 +196,7 @@ AXES_COOLOFF_TIME = timedelta(minutes=5)
 AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_DISABLE_ACCESS_LOG = True
-AXES_LOCKOUT_CALLABLE = "labelr.middleware.locked_out"
+AXES_LOCKOUT_CALLABLE = "labelr.server.middleware.locked_out"
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
@@ -237,8 +259,8 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {
-        "text": {"()": "labelr.logs.text_formatter"},
-        "json": {"()": "labelr.logs.json_formatter"},
+        "text": {"()": "labelr.server.logs.text_formatter"},
+        "json": {"()": "labelr.server.logs.json_formatter"},
     },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": LOG_FORMAT}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},

@@ -19,12 +19,17 @@ import psutil
 import requests
 
 ROOT = Path(__file__).parent.parent
-PATIENCE = 180
+PATIENCE = int(os.environ.get("LABELR_TEST_PATIENCE", 180))
 
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def wait_for(condition, what="a condition", seconds=PATIENCE, pause=0.05):
@@ -144,8 +149,11 @@ class Site:
 
     def start(self, *arguments, **env):
         """Starts a `labelr` command and leaves it running."""
+        return self.start_module("labelr", *arguments, **env)
+
+    def start_module(self, *arguments, **env):
         log = self.folder / f"{len(self.processes)}-{arguments[0]}.log"
-        command = [sys.executable, "-m", "labelr", *arguments]
+        command = [sys.executable, "-m", *arguments]
         self.processes.append(Process(command, log, cwd=ROOT, env=self.env | env))
         return self.processes[-1]
 

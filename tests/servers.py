@@ -3,7 +3,6 @@
 import os
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 import tempfile
@@ -16,7 +15,7 @@ import psycopg2
 import pytest
 import redis
 
-from tests.processes import Process, free_port
+from tests.processes import Process, free_port, is_listening
 
 
 def program(name):
@@ -48,8 +47,7 @@ class Server:
         self.process.stop()
 
     def answers(self):
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+        return is_listening(self.port)
 
 
 class Redis(Server):

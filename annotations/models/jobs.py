@@ -7,6 +7,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from annotations.models import accounts  # noqa: F401
 from annotations.models.projects import Project
 
 UPLOADS_KEPT = timedelta(days=7)
@@ -35,6 +36,9 @@ class Job(models.Model):
     state = models.CharField(max_length=10, choices=State.choices, default=State.QUEUED)
     progress = models.FloatField(default=0, help_text="From 0 to 1.")
     attempts = models.PositiveSmallIntegerField(default=0)
+    task_id = models.CharField(
+        max_length=255, blank=True, help_text="The Celery task that claimed the last attempt."
+    )
     result = models.JSONField(null=True)
     error_code = models.CharField(max_length=40, blank=True)
     error = models.TextField(blank=True)

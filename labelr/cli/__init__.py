@@ -8,7 +8,10 @@ import sys
 import click
 
 from annotations.services.errors import Refused
+from labelr import boot
 from labelr.cli import commands
+
+boot.limit_threads()
 
 
 class Commands(click.Group):

@@ -25,8 +25,8 @@ def ok(response):
     return response.json()
 
 
-def wait_until_gone(processes):
-    wait_for(lambda: not any(map(is_alive, processes)), "every process to end", 20)
+def wait_until_gone(processes, seconds=20):
+    wait_for(lambda: not any(map(is_alive, processes)), "every process to end", seconds)
 
 
 class Lab(Site):
@@ -43,7 +43,8 @@ class Lab(Site):
     @cached_property
     def token(self):
         return self.shell(
-            "from annotations.services import accounts, projects, tokens\n"
+            "from annotations.services.accounts import accounts, tokens\n"
+            "from annotations.services.projects import projects\n"
             "projects.named()\n"
             "ada = accounts.create_user(name='ada', password=None, site_admin=True)\n"
             "print(tokens.create(user=ada, name='Tests')[1])"

@@ -100,9 +100,9 @@ def test_twins_run_one_after_the_other():
     first = leases.claim(add(key="k", project=project).pk)
     second = add(key="k", project=project)
     assert second != first
-    assert leases.next_due("imports") is None
+    assert list(leases.due("imports")) == []
     leases.finish(first, None)
-    assert leases.next_due("imports") == second.pk
+    assert list(leases.due("imports")) == [second.pk]
 
 
 def test_a_silent_job_is_handed_on_and_its_old_holder_shut_out():

@@ -33,8 +33,9 @@ def test_redis_down_then_back_empty(deployed, redis):
     lab.assert_holds_once([0, 1])
 
     redis.process.kill()
-    lab.imported(2)
+    job = lab.upload(2)
     redis.start()
+    assert lab.ended(job)["state"] == "done"
     assert readiness(lab) == (200, "ok")
     wait_for(lambda: redis.waiting_clients(), "the worker to listen again")
     lab.upload(3)
@@ -72,7 +73,7 @@ def test_a_job_delivered_many_times_to_two_workers_runs_once(deployed, redis):
     lab.serve("--no-worker")
     lab.set_trap(sha256(0))
     job = lab.upload(0)
-    deliver = f"from labelr.celery import send\nfor _ in range(6): send({job}, 'imports')"
+    deliver = f"from labelr.server.broker import send\nfor _ in range(6): send({job}, 'imports')"
     lab.shell(deliver)
     assert redis.client().llen("imports") == 7
     lab.worker(), lab.worker()
@@ -90,7 +91,7 @@ def test_a_job_delivered_many_times_to_two_workers_runs_once(deployed, redis):
 def test_cancelling_frees_a_worker_from_a_job_that_hangs(deployed):
     lab = deployed
     lab.serve()
-    lab.set_trap(sha256(0))
+    lab.set_trap(sha256(0), "hang in compiled code")
     job, _ = lab.upload(0), lab.upload(1)
     hanging = lab.trapped(sha256(0))
     lab.post(f"jobs/{job}/cancel/")

@@ -67,11 +67,11 @@ def test_the_embedded_broker_carries_jobs_in_a_folder_of_any_name(tmp_path):
 SENDER = """
 import sys, time, sqlalchemy, labelr.boot
 labelr.boot.start()
-from labelr import celery
+from labelr.server import broker
 sqlalchemy.event.listen(sqlalchemy.Engine, "after_cursor_execute", lambda *_: time.sleep(0.05))
 print(flush=True)
 sys.stdin.read()
-celery.send(1, "imports")
+broker.send(1, "imports")
 """
 
 

@@ -1,19 +1,19 @@
 """Stand-ins for names in an export. They are the same in every export of a project."""
 
-from django.utils.crypto import salted_hmac
+import hmac
 
 from annotations.models import Project, StoredList
 
 
-def _pseudonym(project: Project, role: str, name: str) -> str:
-    # Keyed with the site's secret, so that guessing a name does not confirm it.
-    digest = salted_hmac(f"labelr.{role}.{project.id}", name, algorithm="sha256")
-    return f"{role}-{digest.hexdigest()[:10]}"
+def _digest(key: str, name: str) -> str:
+    # Keyed, so that guessing a name does not confirm it.
+    return hmac.new(bytes.fromhex(key), name.encode(), "sha256").hexdigest()[:10]
 
 
 def of_annotator(project: Project, name: str) -> str:
-    return _pseudonym(project, "annotator", name)
+    return f"annotator-{_digest(project.pseudonym_keys.annotators, name)}"
 
 
 def of_player(project: Project, stored_list: StoredList) -> str:
-    return _pseudonym(project, "player", stored_list.handle or stored_list.name)
+    name = stored_list.handle or stored_list.name
+    return f"player-{_digest(project.pseudonym_keys.players, name)}"

@@ -1,6 +1,7 @@
 """Who may run a job: a claim is a conditional update, and lasts while its heartbeat does."""
 
 from datetime import timedelta
+from uuid import uuid4
 
 from django.conf import settings
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
@@ -26,29 +27,45 @@ def startable() -> QuerySet[Job]:
     )
 
 
-def next_due(queue: str) -> int | None:
-    return startable().filter(queue=queue).order_by("pk").values_list("pk", flat=True).first()
+def due(queue: str) -> "QuerySet[Job, int]":
+    return startable().filter(queue=queue).order_by("pk").values_list("pk", flat=True)
 
 
-def claim(job_id: int) -> Job | None:
+def claim(job_id: int, task_id: str | None = None) -> Job | None:
     """Gives the job to exactly one of those who ask, however often its id is delivered."""
-    wanted = startable().filter(pk=job_id)
+    wanted, task_id = startable().filter(pk=job_id), task_id or str(uuid4())
     # Reading first spares SQLite's one write lock for every repeated message.
     if wanted.exists() and wanted.update(
-        state=Job.State.RUNNING, attempts=F("attempts") + 1, progress=0, heartbeat_at=Now()
+        state=Job.State.RUNNING,
+        attempts=F("attempts") + 1,
+        task_id=task_id,
+        progress=0,
+        heartbeat_at=Now(),
     ):
-        return Job.objects.filter(pk=job_id).first()
+        return Job.objects.filter(pk=job_id, task_id=task_id).first()
     return None
 
 
 def held(job: Job) -> QuerySet[Job]:
     """The job's row, unless it has been cancelled or handed on since this attempt claimed it."""
-    return Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempts=job.attempts)
+    return Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, task_id=job.task_id)
 
 
 def beat(job: Job) -> bool:
     # The database's clock, because workers on several hosts disagree about the time.
     return bool(held(job).update(heartbeat_at=Now()))
+
+
+def renew(job_id: int, task_id: str) -> bool:
+    """Beats for a Celery task's job. False if the job was cancelled, deleted or handed on."""
+    job = Job.objects.filter(pk=job_id).only("state", "task_id").first()
+    if job is None:
+        return False
+    if job.task_id != task_id:
+        return job.state == Job.State.QUEUED  # The task may be about to claim it.
+    if job.state == Job.State.RUNNING:
+        return beat(job)
+    return job.state in (Job.State.DONE, Job.State.FAILED)
 
 
 def beat_seconds() -> float:
@@ -87,6 +104,10 @@ def postpone(job: Job, code: str, message: str, seconds: float = 0) -> None:
 def give_back(job: Job) -> None:
     """Returns a job that its worker was told to drop. That is no failed attempt."""
     held(job).update(state=Job.State.QUEUED, attempts=F("attempts") - 1)
+
+
+def timed_out(job: Job) -> None:
+    fail(job, "time_limit", "This job ran for longer than its worker's time limit allows.")
 
 
 def crashed(job: Job) -> None:

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import TypeVar
 
+from celery.exceptions import SoftTimeLimitExceeded
 from django.db import Error as DatabaseError
 from django.db import connection
 from django.db.models.functions import Now
@@ -72,6 +73,8 @@ def execute(job: Job) -> None:
         leases.finish(job, TASKS[job.task](job))
     except Cancelled:
         log.info("Job stopped", extra=about)
+    except SoftTimeLimitExceeded:
+        leases.timed_out(job)
     except Refused as refusal:
         log.info("Job refused", extra={**about, "code": refusal.code})
         leases.fail(job, refusal.code, refusal.message)

@@ -1,10 +1,15 @@
 """Tells a passing outage (database, disk, file store) from a fault in Labelr itself."""
 
 import errno
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from django.db import InterfaceError, OperationalError
+from django.db import InterfaceError, OperationalError, close_old_connections, connection
 
 from annotations.services.errors import Refused
+
+log = logging.getLogger(__name__)
 
 POSTGRESQL_DISK_FULL = "53100"
 
@@ -31,3 +36,14 @@ def as_outage(error: BaseException) -> Refused | None:
     if type(error).__module__.startswith(("botocore.", "boto3.", "s3transfer.")):
         return Unavailable("storage_unavailable", "The file store does not answer. Try again soon.")
     return None
+
+
+@contextmanager
+def through_outages() -> Iterator[None]:
+    """For a worker's own use of the database, which it can repeat in the next round."""
+    close_old_connections()
+    try:
+        yield
+    except (OperationalError, InterfaceError) as error:
+        log.warning("The database does not answer: %s", error)
+        connection.close()

@@ -32,9 +32,10 @@ def command(host: str, port: int, threads: int, no_worker: bool) -> None:
     """
     boot.set_up()
     from django.conf import settings
+    from django.urls import get_script_prefix
 
     from annotations.services.accounts import accounts
-    from labelr import children, embedded, web
+    from labelr.server import children, embedded, web
 
     children.when_told_to_stop(sys.exit)
     listener = web.listen(host, port)
@@ -45,8 +46,8 @@ def command(host: str, port: int, threads: int, no_worker: bool) -> None:
         address = web.address(listener)
         with suppress(OSError):  # A full disk must not stop the start.
             settings.ADDRESS_FILE.write_text(address, encoding="utf-8")
-        click.echo(f"Labelr is running at {address}/")
-        if not web.is_local(listener) and not settings.PUBLIC_URL:
+        click.echo(f"Labelr is running at {address}{get_script_prefix()}")
+        if not web.is_local(listener) and not settings.PUBLIC_ORIGIN:
             nearby = f"http://{socket.gethostname()}:{listener.getsockname()[1]}/"
             click.echo(f"Other machines reach it, unencrypted, at {nearby} or by its IP address.")
         if path := accounts.first_admin_path():

@@ -71,7 +71,7 @@ def reset(name: str) -> None:
 
     from annotations.services.accounts import accounts
 
-    path, origin = accounts.reset_path(accounts.user_named(name)), settings.PUBLIC_URL
+    path, origin = accounts.reset_path(accounts.user_named(name)), settings.PUBLIC_ORIGIN
     if not origin and settings.ADDRESS_FILE.exists():
         origin = settings.ADDRESS_FILE.read_text(encoding="utf-8")
     if not origin:

@@ -1,5 +1,8 @@
 """`labelr worker`: runs background jobs."""
 
+import os
+import sys
+import time
 from pathlib import Path
 
 import click
@@ -23,11 +26,24 @@ from labelr import boot
 def command(queues: tuple[str, ...], alive_file: Path | None) -> None:
     """Run imports, training and analysis (evaluations, batches) in the background.
 
-    `labelr serve` starts one worker by itself. Start more to go faster: each runs one job per
-    queue at a time. On other machines they need the server's DATABASE_URL, REDIS_URL and files.
+    `labelr serve` starts one worker by itself. Start more to go faster: each is a Celery worker
+    with a process for each queue that has work. On other machines they need the server's
+    DATABASE_URL, REDIS_URL and files.
     """
     boot.start()
-    from annotations.services.jobs import QUEUES
-    from labelr.worker import work
+    from django.conf import settings
 
-    work(queues or QUEUES, alive_file)
+    from annotations.services.jobs import QUEUES
+    from labelr.server import children, embedded, worker
+
+    if settings.CELERY_WORKER_POOL == "prefork" or children.PARENT in os.environ:
+        worker.work(list(dict.fromkeys(queues or QUEUES)), alive_file)
+        return
+    # A worker of threads can stop a job that hangs only by ending, so it needs a supervisor.
+    options = [f"--queue={queue}" for queue in queues]
+    if alive_file:
+        options.append(f"--alive-file={alive_file.resolve()}")
+    children.when_told_to_stop(sys.exit)
+    with embedded.worker(*options):
+        while True:
+            time.sleep(1)

@@ -1,4 +1,5 @@
 """An app that stops or kills a real Labelr process at a chosen point, so no test races a clock.
 
-A trap is a file in the folder TRAPS, named for its point: a replay's SHA-256, or "training".
+A trap is a file in the folder TRAPS, named for its point: a replay's SHA-256, "training", or
+"job" in the task `tests.wait`.
 """

@@ -1,6 +1,7 @@
 """Sets the traps inside the transactions that store a replay and a model."""
 
 import os
+import re
 import time
 from pathlib import Path
 
@@ -20,6 +21,8 @@ def spring(point):
         psutil.Process().parent().kill()
     if action.startswith("kill"):
         psutil.Process().kill()
+    if action == "hang in compiled code":
+        re.match("(a+)+b", "a" * 64)
     while trap.exists():
         time.sleep(0.05)
 
@@ -37,5 +40,8 @@ class Traps(AppConfig):
     name = "tests.service.traps"
 
     def ready(self):
+        from annotations.services import jobs
+
+        jobs.job_task("tests.wait")(lambda job: spring("job"))
         post_save.connect(in_import, "annotations.Replay")
         post_save.connect(in_training, "models_ml.ModelVersion")

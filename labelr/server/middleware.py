@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from http import HTTPStatus
 
+from django.conf import settings
 from django.core.exceptions import DisallowedHost, RequestDataTooBig
 from django.core.signals import got_request_exception
 from django.dispatch import receiver
@@ -40,7 +41,7 @@ def observe(get_response: Handler) -> Handler:
         route = f"/{request.resolver_match.route}" if request.resolver_match else "other"
         method = request.method if request.method in METHODS else "other"
         metrics.REQUESTS.labels(method, route, response.status_code).observe(seconds)
-        if not request.path.startswith(("/healthz", "/static/")):
+        if not request.path_info.startswith(("/healthz", "/static/")):
             fields = {"method": method, "route": route, "status": response.status_code}
             fields |= {"ms": round(seconds * 1000), "address": request.META.get("REMOTE_ADDR", "")}
             log.info("Request", extra=fields)
@@ -53,7 +54,7 @@ def answer_probes(get_response: Handler) -> Handler:
     """Before the host and HTTPS rules, because a probe calls a container by its bare address."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        match request.path.removesuffix("/"):
+        match request.path_info.removesuffix("/"):
             case "/healthz":
                 return JsonResponse({"status": "ok"})
             case "/healthz/ready":
@@ -74,10 +75,15 @@ def note_outage(request: HttpRequest | None = None, **_: object) -> None:
 
 def explain(request: HttpRequest, error: Refused, status: int | None = None) -> HttpResponse:
     status = status or error.status
-    if request.path.startswith("/api/"):
+    if request.path_info.startswith("/api/"):
         return JsonResponse(body(error.code, error.message), status=status)
     # Without the request, whose user would be read from a database that may be down.
     return HttpResponse(render_to_string("refused.html", {"error": error}), status=status)
+
+
+def request_too_large() -> Refused:
+    limit = settings.MAX_REQUEST_BYTES >> 30
+    return TooLarge("too_large", f"A request may hold at most {limit} GB.")
 
 
 def malformed(request: HttpRequest) -> Refused | None:
@@ -85,7 +91,10 @@ def malformed(request: HttpRequest) -> Refused | None:
         request.get_host()
     except DisallowedHost:
         return Refused("unknown_host", "Labelr does not answer to this name. Set LABELR_URL to it.")
-    typed = [request.path, request.META.get("QUERY_STRING", "")]
+    length = str(request.META.get("CONTENT_LENGTH", ""))
+    if length.isdecimal() and int(length[:20]) > settings.MAX_REQUEST_BYTES:
+        return request_too_large()
+    typed = [request.path_info, request.META.get("QUERY_STRING", "")]
     if request.content_type == "application/x-www-form-urlencoded":
         try:
             typed.append(request.body.decode("latin-1"))
@@ -93,7 +102,7 @@ def malformed(request: HttpRequest) -> Refused | None:
             return TooLarge("too_large", "This form holds too much data.")
     if any("\0" in text or "%00" in text for text in typed):  # PostgreSQL cannot store it.
         return Refused("bad_request", "An address or form may hold no NUL character.")
-    if re.search(r"/\d{19,}/", request.path):  # SQLite raises for an id that it cannot hold.
+    if re.search(r"/\d{19,}/", request.path_info):  # SQLite raises for an id that it cannot hold.
         return NotFound("not_found", "Nothing has such a large id.")
     return None
 
@@ -111,7 +120,7 @@ def explain_errors(get_response: Handler) -> Handler:
             response.status_code = 308  # A client would follow 301 with a GET, and lose its body.
         elif status == 302 and "HX-Request" in request.headers and is_to_login(response):
             response = HttpResponseClientRefresh()  # Else htmx puts the login page in a panel.
-        elif status >= 400 and request.path.startswith("/api/") and not is_json(response):
+        elif status >= 400 and request.path_info.startswith("/api/") and not is_json(response):
             known = HTTPStatus(status)
             code, message = PLAIN_ERRORS.get(status, (known.name.lower(), f"{known.description}."))
             response = explain(request, Refused(code, message), status)

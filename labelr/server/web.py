@@ -3,19 +3,15 @@
 import ctypes
 import errno
 import gc
-import hashlib
 import importlib
 import ipaddress
 import json
 import socket
 import sys
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, cast
 
-from django.apps import apps
 from django.conf import settings
-from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 from waitress.channel import HTTPChannel
 from waitress.server import create_server
@@ -26,6 +22,8 @@ from annotations.api import docs
 from annotations.api.errors import body
 from annotations.services.annotation import agreement
 from annotations.services.errors import Refused
+from labelr.server.application import make_application
+from labelr.server.middleware import request_too_large
 
 M_ARENA_MAX = -8
 
@@ -37,8 +35,7 @@ class JsonErrorTask(ErrorTask):
         error = cast(Any, self.request).error
         code, message = "bad_request", f"{error.reason}: {error.body}"
         if error.code == 413:
-            limit = settings.MAX_REQUEST_BYTES >> 30
-            code, message = "too_large", f"A request may hold at most {limit} GB."
+            code, message = "too_large", request_too_large().message
         elif error.code == 500:
             code = "internal_error"
         content = json.dumps(body(code, message)).encode()
@@ -69,9 +66,9 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def address(listener: socket.socket) -> str:
-    """What to type into a browser."""
-    if settings.PUBLIC_URL:
-        return settings.PUBLIC_URL
+    """What to type into a browser, before any path."""
+    if settings.PUBLIC_ORIGIN:
+        return settings.PUBLIC_ORIGIN
     host, port = listener.getsockname()[:2]
     if ipaddress.ip_address(host).is_unspecified:
         host = "[::1]" if ":" in host else "127.0.0.1"
@@ -82,13 +79,6 @@ def address(listener: socket.socket) -> str:
 
 def is_local(listener: socket.socket) -> bool:
     return ipaddress.ip_address(listener.getsockname()[0]).is_loopback
-
-
-def static_version() -> str:
-    """From the files' content, so that every host of one release agrees on it."""
-    folder = Path(apps.get_app_config("frontend").path, "static")
-    content = b"".join(file.read_bytes() for file in sorted(folder.rglob("*")) if file.is_file())
-    return hashlib.sha256(content).hexdigest()[:10]
 
 
 def share_one_heap() -> None:
@@ -121,21 +111,15 @@ def warm_up() -> None:
 
 
 def server(listener: socket.socket, threads: int) -> Any:
-    if not is_local(listener) and not settings.PUBLIC_URL:
+    if not is_local(listener) and not settings.PUBLIC_ORIGIN:
         # Colleagues may know this machine by any name. No link is ever mailed, so a forged
         # Host header misleads only its sender.
         settings.ALLOWED_HOSTS = ["*"]
     else:
         settings.ALLOWED_HOSTS.append(listener.getsockname()[0])
-    # Browsers may then keep the files, and never mix the modules of two releases.
-    settings.STATIC_URL += f"{static_version()}/"
-    application = get_wsgi_application()
+    application = make_application()
     share_one_heap()
     warm_up()
-    proxy: dict[str, Any] = {
-        "trusted_proxy": "*",
-        "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
-    }
     made: Any = create_server(
         application,
         sockets=[listener],
@@ -146,7 +130,7 @@ def server(listener: socket.socket, threads: int) -> Any:
         recv_bytes=2**18,
         outbuf_high_watermark=2**20,  # What a slow download may hold in memory.
         max_request_body_size=settings.MAX_REQUEST_BYTES,
-        **(proxy if settings.HTTPS else {}),
+        clear_untrusted_proxy_headers=False,  # The application decides whether to believe them.
     )
     made.channel_class = Channel
     return made

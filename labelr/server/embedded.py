@@ -1,4 +1,4 @@
-"""Keeps one worker running for as long as the web server runs."""
+"""Keeps one worker running, as a child of this process."""
 
 import logging
 import subprocess
@@ -6,18 +6,18 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from labelr import celery, children
+from labelr.server import children
 
 log = logging.getLogger(__name__)
 
 
-def supervise(stopping: threading.Event) -> None:
+def supervise(options: tuple[str, ...], stopping: threading.Event) -> None:
     while not stopping.is_set():
-        worker = children.start("labelr", "worker")
+        worker = children.start("labelr", "worker", *options)
         while worker.poll() is None and not stopping.wait(0.5):
             pass
-        if not stopping.wait(1):
-            log.error("The worker died, and starts again", extra={"exit": worker.returncode})
+        if worker.poll() is not None and not stopping.wait(1):
+            log.error("The worker ended, and starts again", extra={"exit": worker.returncode})
             continue
         worker.terminate()
         with suppress(subprocess.TimeoutExpired):
@@ -26,10 +26,9 @@ def supervise(stopping: threading.Event) -> None:
 
 
 @contextmanager
-def worker() -> Iterator[None]:
-    celery.forget_messages()
+def worker(*options: str) -> Iterator[None]:
     stopping = threading.Event()
-    supervisor = threading.Thread(target=supervise, args=(stopping,))
+    supervisor = threading.Thread(target=supervise, args=(options, stopping))
     supervisor.start()
     try:
         yield

@@ -1,0 +1,65 @@
+"""Sends jobs' ids to the broker: Redis, or without it an SQLite file."""
+
+import logging
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+from django.conf import settings
+
+from labelr.celery import app, run_job
+from labelr.environment import locked
+
+log = logging.getLogger(__name__)
+
+QUIET_SECONDS = 5
+
+quiet_until = 0.0
+
+
+@cache
+def prepare() -> None:
+    """kombu makes the SQLite broker's tables on first use, and fails if two processes do."""
+    if not settings.REDIS:
+        with locked(settings.DATA_DIR), app.connection_for_write() as broker:
+            broker.default_channel.queue_declare("imports")
+
+
+@contextmanager
+def if_it_answers() -> Iterator[None]:
+    """Nothing depends on one message: a worker's sweep sends it again."""
+    global quiet_until
+    try:
+        yield
+    except Exception as error:  # Each transport has errors of its own, and none may fail a save.
+        quiet_until = time.monotonic() + QUIET_SECONDS
+        log.warning("The broker does not answer: %s", error)
+
+
+def send(job_id: int, queue: str) -> None:
+    if time.monotonic() >= quiet_until:
+        with if_it_answers():
+            prepare()
+            run_job.apply_async((job_id, queue), queue=queue, retry=False)
+
+
+def send_again(job_ids: Iterable[int], queue: str) -> None:
+    """Only to an empty queue, so that a backlog is never sent twice over."""
+    with if_it_answers(), app.connection_for_write() as broker:
+        prepare()
+        broker.ensure_connection(max_retries=0)
+        channel: Any = broker.default_channel
+        if not channel.queue_declare(queue).message_count:
+            for job_id in job_ids:
+                run_job.apply_async((job_id, queue), queue=queue, retry=False, connection=broker)
+
+
+def forget_messages(queues: Iterable[str]) -> None:
+    """The SQLite broker keeps every message that it ever carried."""
+    if not settings.REDIS:
+        with if_it_answers(), app.connection_for_write() as broker:
+            prepare()
+            for queue in queues:
+                broker.default_channel.queue_purge(queue)

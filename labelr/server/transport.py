@@ -1,0 +1,30 @@
+"""kombu's SQLite transport, made fit for Celery's event loop.
+
+Off that loop, a pool's processes share one pipe, which a killed process leaves locked, and a busy
+worker pauses for two seconds between messages.
+"""
+
+from contextlib import suppress
+from queue import Empty
+from typing import Any
+
+from kombu.transport import sqlalchemy
+
+
+class Transport(sqlalchemy.Transport):  # type: ignore[misc]
+    implements = sqlalchemy.Transport.implements.extend(asynchronous=True)
+    polling_interval = 0.25
+    polling: Any = None
+
+    def register_with_event_loop(self, connection: object, loop: Any) -> None:
+        if self.polling is None:  # Celery registers a connection twice.
+            self.polling = loop.call_repeatedly(self.polling_interval, self.take_messages)
+
+    def take_messages(self) -> None:
+        with suppress(Empty):
+            while self.channels:
+                self.cycle.get(self._deliver)
+
+    def drain_events(self, connection: object, timeout: float | None = None) -> None:
+        """For the thread pool, which has no event loop, and acknowledges between these calls."""
+        super().drain_events(connection, self.polling_interval)
