@@ -2,12 +2,12 @@
 
 import lzma
 import os
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from io import BytesIO
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -15,11 +15,13 @@ from annotations.replays.errors import MAX_FILE_BYTES, ReplayError, check_size
 
 _Path = str | os.PathLike[str]
 
-MAX_ZIP_ENTRIES = 100_000
+MAX_ZIP_ENTRIES = 200_000
 MAX_ZIP_DEPTH = 2
 MAX_INNER_ZIP_BYTES = 256 * 2**20
 # Replays are compressed already, so an honest pack hardly shrinks.
 MAX_ZIP_RATIO = 20
+_CHUNK = 2**20
+_ENTRY_MARK, _BYTES_PER_ENTRY = b"PK\x01\x02", 200
 _ZIP_ERRORS = (
     zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError, RuntimeError,
 )  # fmt: skip
@@ -39,6 +41,45 @@ class Entry:
         object.__setattr__(self, "name", self.name.encode(errors="replace").decode())
 
 
+@dataclass
+class _Allowance:
+    """What one zip may hold, together with all the zips inside it."""
+
+    most_entries: int
+    size: int
+    entries: int = 0
+
+    def take_entries(self, count: int) -> None:
+        if self.entries + count > self.most_entries:
+            message = f"This zip holds more than {self.most_entries:,} files. Split it."
+            raise ReplayError("too_large", message)
+        self.entries += count
+
+    def take_size(self, size: int) -> None:
+        if size > self.size:
+            message = f"This zip unpacks to over {MAX_ZIP_RATIO} times its size."
+            raise ReplayError("too_large", message)
+        self.size -= size
+
+
+class _Metered:
+    """A zip's file. zipfile reads the table of contents in one piece and makes an object of each
+    entry, whatever count the zip states, so the entries are counted on their way there."""
+
+    def __init__(self, file: IO[bytes], allowance: _Allowance) -> None:
+        self.seek, self.tell, self.seekable = file.seek, file.tell, file.seekable
+        self.file, self.allowance, self.listing = file, allowance, True
+
+    def read(self, size: int = -1) -> bytes:
+        if not self.listing or size < 0:  # It reads the last 64 kB to find the table.
+            return self.file.read(size)
+        if size > self.allowance.most_entries * _BYTES_PER_ENTRY:
+            self.allowance.take_entries(size)
+        data = self.file.read(size)
+        self.allowance.take_entries(data.count(_ENTRY_MARK))
+        return data
+
+
 def find_replays(paths: _Path | Iterable[_Path]) -> Iterator[Entry]:
     """Every replay under this path or these paths, lazily and in order.
 
@@ -52,11 +93,18 @@ def find_replays(paths: _Path | Iterable[_Path]) -> Iterator[Entry]:
             yield from _in_path(path)
 
 
-def find_in_upload(file: IO[bytes], name: str) -> Iterator[Entry]:
-    """The replays in an open, seekable file: itself, or its contents if it is a zip."""
+def find_in_upload(
+    file: IO[bytes], name: str, most_entries: int = MAX_ZIP_ENTRIES
+) -> Iterator[Entry]:
+    """The replays in an open, seekable file: itself, or its contents if it is a zip.
+
+    A zip with more than `most_entries` files and folders of any kind is refused unread.
+    """
     file.seek(0)
     if file.read(2) == b"PK" or name.lower().endswith(".zip"):
-        yield from _or_refusal(_in_zip(file, name, 1), name, "zip")
+        size = MAX_FILE_BYTES + MAX_ZIP_RATIO * file.seek(0, os.SEEK_END)
+        entries = _in_zip(file, name, 1, _Allowance(most_entries, size))
+        yield from _or_refusal(entries, name, "zip")
     else:
         yield Entry(name, partial(_read_open, file))
 
@@ -89,20 +137,18 @@ def _in_path(path: Path) -> Iterator[Entry]:
         yield Entry(str(path), partial(_read_path, path))
 
 
-def _in_zip(file: IO[bytes], name: str, depth: int) -> Iterator[Entry]:
+def _in_zip(file: IO[bytes], name: str, depth: int, allowance: _Allowance) -> Iterator[Entry]:
     try:
-        size = file.seek(0, os.SEEK_END)
-        pack = zipfile.ZipFile(file)
+        metered = _Metered(file, allowance)
+        pack = zipfile.ZipFile(metered)
+        metered.listing = False
+        members = [member for member in pack.infolist() if _wanted(member.filename)]
+        allowance.take_size(sum(m.file_size for m in members if m.file_size <= _limit(m)))
+    except ReplayError as error:
+        yield _refusal(name, error)
+        return
     except _ZIP_ERRORS:
         yield _refusal(name, ReplayError("bad_zip", "This zip is damaged or cut off."))
-        return
-    members = [member for member in pack.infolist() if _wanted(member.filename)]
-    if len(members) > MAX_ZIP_ENTRIES:
-        yield _too_large(name, f"This zip holds more than {MAX_ZIP_ENTRIES:,} replays. Split it.")
-        return
-    unpacked = sum(member.file_size for member in members if member.file_size <= _limit(member))
-    if unpacked > MAX_FILE_BYTES + MAX_ZIP_RATIO * size:
-        yield _too_large(name, f"This zip unpacks to over {MAX_ZIP_RATIO} times its size.")
         return
     for member in members:
         inner = f"{name}/{member.filename}"
@@ -111,10 +157,14 @@ def _in_zip(file: IO[bytes], name: str, depth: int) -> Iterator[Entry]:
         elif depth == MAX_ZIP_DEPTH:
             yield _too_large(inner, f"Zips may be nested {MAX_ZIP_DEPTH} deep. Unpack this one.")
         else:
-            try:
-                yield from _in_zip(BytesIO(_read_member(pack, member)), inner, depth + 1)
-            except ReplayError as error:
-                yield _refusal(inner, error)
+            with tempfile.SpooledTemporaryFile(8 * _CHUNK) as copy:
+                try:
+                    for chunk in _chunks(pack, member):
+                        copy.write(chunk)
+                except ReplayError as error:
+                    yield _refusal(inner, error)
+                else:
+                    yield from _in_zip(copy, inner, depth + 1, allowance)
 
 
 def _is_zip(member: zipfile.ZipInfo) -> bool:
@@ -126,6 +176,10 @@ def _limit(member: zipfile.ZipInfo) -> int:
 
 
 def _read_member(pack: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    return b"".join(_chunks(pack, member))
+
+
+def _chunks(pack: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes]:
     check_size(member.file_size, _limit(member))
     if member.flag_bits & 1:
         raise ReplayError("bad_zip", "This zip needs a password. Unpack it first.")
@@ -134,7 +188,7 @@ def _read_member(pack: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
         raise ReplayError("bad_zip", "This zip uses an unusual compression. Unpack it first.")
     try:
         with pack.open(member) as file:
-            return file.read(member.file_size + 1)
+            yield from iter(partial(file.read, _CHUNK), b"")
     except _ZIP_ERRORS:
         raise ReplayError("bad_zip", "This file is damaged inside its zip.") from None
 

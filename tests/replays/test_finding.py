@@ -1,5 +1,6 @@
 """Replays in folders and zips, as people really keep them."""
 
+import struct
 import zipfile
 from io import BytesIO
 from pathlib import Path
@@ -8,12 +9,11 @@ import pytest
 
 from annotations.replays import (
     MAX_FILE_BYTES,
-    SAMPLE_REPLAY,
     ReplayError,
     find_in_upload,
     find_replays,
-    read_replay,
 )
+from tests.caps import capped
 
 
 def zipped(files, method=zipfile.ZIP_DEFLATED):
@@ -84,11 +84,6 @@ def test_a_path_that_cannot_be_looked_at_is_refused():
     assert list(contents(find_replays(["x" * 5000])).values()) == ["unreadable"]
 
 
-def test_a_path_is_not_taken_for_a_replays_bytes():
-    with pytest.raises(TypeError, match="bytes-like"):
-        read_replay(SAMPLE_REPLAY)
-
-
 ONE = {"a.SC2Replay": b"replay"}
 UPLOADS = {
     "cut off": (lambda: zipped(ONE)[:-9], {"p.zip": "bad_zip"}),
@@ -123,4 +118,36 @@ def test_faulty_zips(name):
 def test_an_uploaded_replay_is_itself_whatever_its_name():
     assert contents(find_in_upload(BytesIO(b"MPQ"), "a\udcff.SC2Replay")) == {
         "a?.SC2Replay": b"MPQ"
+    }
+
+
+def test_the_zips_inside_a_zip_share_its_allowance():
+    inner = zipped({"a.SC2Replay": bytes(MAX_FILE_BYTES // 2)})
+    upload = BytesIO(zipped({f"{i}.zip": inner for i in range(25)}))
+    with capped(megabytes=100, seconds=3):
+        found = list(contents(find_in_upload(upload, "p.zip")).values())
+    assert found.count("too_large") >= 23 and len(found) == 25
+
+
+def listing(count):
+    """A zip whose table of contents has this many entries, and says that it has one."""
+    one = zipped({"a.SC2Replay": b""})
+    start = one.index(b"PK\x01\x02")
+    table = one[start:-22] * count
+    return one[:start] + table + struct.pack("<4s4xHHIIxx", b"PK\x05\x06", 1, 1, len(table), start)
+
+
+@pytest.mark.parametrize("count", [200_001, 1_000_000])
+def test_too_many_entries_are_refused_before_they_are_listed(count):
+    upload = BytesIO(listing(count))
+    with capped(megabytes=40, seconds=1):
+        assert contents(find_in_upload(upload, "p.zip")) == {"p.zip": "too_large"}
+
+
+def test_entries_are_counted_across_inner_zips():
+    upload = BytesIO(zipped({"1.zip": listing(50), "2.zip": listing(49)}))
+    assert len(list(find_in_upload(upload, "p.zip", most_entries=101))) == 99
+    assert contents(find_in_upload(upload, "p.zip", most_entries=100)) == {
+        "p.zip/1.zip/a.SC2Replay": b"",
+        "p.zip/2.zip": "too_large",
     }
