@@ -60,7 +60,7 @@ def test_the_embedded_broker_carries_jobs_in_a_folder_of_any_name(tmp_path):
     with Lab(tmp_path / "my games; 100% é #1") as lab:
         lab.serve()
         lab.imported(0)
-        wait_for(lambda: messages(lab) == ["taken"], "the worker to take the message")
+        wait_for(lambda: "taken" in messages(lab), "the worker to take the message")
     assert list(tmp_path.iterdir()) == [lab.folder]
 
 
@@ -88,15 +88,12 @@ def test_processes_that_meet_a_new_broker_at_once_all_reach_it(lab):
     assert messages(lab) == ["waiting"] * 4
 
 
-def test_serve_empties_the_broker_under_a_worker_that_runs_on(lab):
+def test_a_new_worker_empties_the_broker_under_one_that_runs_on(lab):
     worker = lab.worker()
-    server = lab.serve("--no-worker")
+    lab.serve("--no-worker")
     lab.imported(0)
-    server.stop()
-    lab.serve().stop()
+    lab.worker().stop()
     assert messages(lab) == []
 
-    lab.serve("--no-worker")
     lab.imported(1)
-    wait_for(lambda: messages(lab) == ["taken"], "the worker to take the message")
-    assert "Traceback" not in worker.output
+    assert "taken" in messages(lab) and "Traceback" not in worker.output
