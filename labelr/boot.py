@@ -1,9 +1,11 @@
 """Starts Django for a command, on a database that is up to date."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from annotations.services.errors import Refused
 
@@ -88,14 +90,33 @@ def applied_migrations(alias: str = "default") -> set[tuple[str, str]]:
 
 
 def migrate(alias: str = "default") -> None:
+    """Says what it does to stored data. If it is killed, the next start goes on from there."""
     from django.core.management import call_command
-    from django.db.migrations.loader import MigrationLoader
+    from django.db import connections, transaction
+    from django.db.migrations.executor import MigrationExecutor
 
-    loader = MigrationLoader(None)
-    known = shipped_migrations().union(*(m.replaces for m in loader.disk_migrations.values()))
-    if any(app in OWN_APPS for app, _ in applied_migrations(alias) - known):
+    connection = connections[alias]
+
+    class Executor(MigrationExecutor):
+        def apply_migration(self, state: Any, migration: Any, *rest: Any, **options: Any) -> Any:
+            if stored:
+                print(f"  {migration}", file=sys.stderr, flush=True)
+            if not migration.atomic:
+                return super().apply_migration(state, migration, *rest, **options)
+            # Django may commit a migration before the row that says so, and then repeat it.
+            with connection.constraint_checks_disabled(), transaction.atomic(alias):
+                return super().apply_migration(state, migration, *rest, **options)
+
+    executor = Executor(connection)
+    replaced = (each.replaces for each in executor.loader.disk_migrations.values())
+    stored = {each for each in applied_migrations(alias) if each[0] in OWN_APPS}
+    if stored - shipped_migrations().union(*replaced):
         raise Refused(
             "newer_data",
             "A newer Labelr wrote this data. Install that release, or a later one.",
         )
-    call_command("migrate", database=alias, verbosity=0, skip_checks=True)
+    newest = executor.loader.graph.leaf_nodes()
+    if stored and executor.migration_plan(newest):
+        print("Updating the data of an earlier release:", file=sys.stderr, flush=True)
+    executor.migrate(newest)
+    call_command("migrate", database=alias, verbosity=0, skip_checks=True)  # For its signals.

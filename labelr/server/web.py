@@ -3,7 +3,6 @@
 import ctypes
 import errno
 import gc
-import importlib
 import ipaddress
 import json
 import socket
@@ -103,7 +102,6 @@ def connection_limit() -> int:
 def warm_up() -> None:
     """Does now what would otherwise hold up someone's first request."""
     _ = get_resolver().reverse_dict  # Imports every view.
-    importlib.import_module("pygal")
     docs.document()
     replays.warm_up()
     agreement.warm_up()
