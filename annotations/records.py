@@ -1,5 +1,6 @@
 """One annotation apart from any database: what files hold, and what agreement is measured on."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -11,11 +12,15 @@ from annotations.segments import Segment, Spans
 
 SUBMISSION, GOLD, MACHINE = KINDS = ("submission", "gold", "machine")
 BLANK, UNKNOWN = "blank", "unknown"
+SEGMENTS, EPISODES, TAG = "segments", "episodes", "tag"
+TICKS = 100
+"""To a second. Files know no game loops, so a record's episodes are timed in these."""
+PSEUDONYM = re.compile(r"annotator-[0-9a-f]{10}")
 
 
 @dataclass(frozen=True, eq=False)
 class Record:
-    """Segments that cover one list, with where they came from."""
+    """One person's segments, episodes or tag for one player's game, with where they came from."""
 
     replay: str
     """The replay's SHA-256."""
@@ -23,6 +28,7 @@ class Record:
     annotator: str
     """A person's name; for a machine, its source."""
     spans: Spans
+    """Action offsets for segments, `TICKS` for episodes, and the one row (0, 1) for a tag."""
     names: Mapping[int, str]
     """The name of each label id in `spans`."""
     kind: str = SUBMISSION
@@ -38,6 +44,9 @@ class Record:
     comments: Sequence[Mapping[str, Any]] = ()
     confidences: Sequence[float | None] = ()
     """A machine's, one for each span."""
+    layer_kind: str = SEGMENTS
+    game_seconds: float | None = None
+    """With episodes, the game's length, if it is known."""
     text_hash: str = ""
     """From another tool, where only the text tells which list is meant: that text's hash."""
     place: Callable[[int], str] = field(default="segment {}".format, repr=False)
@@ -56,6 +65,23 @@ class Record:
         spans = np.array(rows, np.int32).reshape(-1, 3)
         return cls(replay, player, annotator, spans, dict(enumerate(ids)), **origin)
 
+    @classmethod
+    def of_episodes(
+        cls,
+        replay: str,
+        player: int,
+        annotator: str,
+        episodes: Iterable[tuple[float, float, str]],
+        **origin: Any,
+    ) -> Self:
+        """A record of (start, end, label), in seconds on the in-game clock."""
+        timed = (Segment(round(a * TICKS), round(b * TICKS), c) for a, b, c in sorted(episodes))
+        return cls.of(replay, player, annotator, timed, layer_kind=EPISODES, **origin)
+
+    @classmethod
+    def of_tag(cls, replay: str, player: int, annotator: str, label: str, **origin: Any) -> Self:
+        return cls.of(replay, player, annotator, [Segment(0, 1, label)], layer_kind=TAG, **origin)
+
     @property
     def segments(self) -> list[Segment]:
         return [Segment(*row) for row in self.rows()]
@@ -72,4 +98,20 @@ class Record:
 
     @property
     def length(self) -> int:
-        return int(self.spans[-1, 1]) if len(self.spans) else 0
+        return int(self.spans[:, 1].max(initial=0))
+
+
+def in_ticks(spans: Spans, loops_per_second: float) -> Spans:
+    """Stored episodes, each time as the roundest that gives its game loop back."""
+    loops, timed = spans[:, :2], spans.copy()
+    for step in (1, TICKS // 10, TICKS):
+        ticks = np.rint(loops * (TICKS / step / loops_per_second)) * step
+        fits = np.rint(ticks * (loops_per_second / TICKS)) == loops
+        timed[:, :2][fits] = ticks[fits]
+    return timed
+
+
+def in_loops(spans: Spans, loops_per_second: float) -> Spans:
+    stored = spans.copy()
+    stored[:, :2] = np.rint(spans[:, :2] * (loops_per_second / TICKS))
+    return stored

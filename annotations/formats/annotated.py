@@ -1,11 +1,19 @@
-"""What a writer is given: one action list with the annotations to write for it."""
+"""What a writer is given: action lists with their annotations, and how to write them."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
-from annotations.records import Record
+from annotations.records import SEGMENTS, Record
 from annotations.replays import ActionList
+
+
+@dataclass(frozen=True)
+class Options:
+    layer_kind: str = SEGMENTS
+    excel: bool = False
+    colours: Mapping[str, str] = field(default_factory=dict)
+    """The layer's labels, each with its colour, for a tool that imports them."""
 
 
 @dataclass(frozen=True)

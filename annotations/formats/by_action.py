@@ -1,23 +1,22 @@
 """Formats with a line for each action: CSV for analysis, and CoNLL columns for CRF tools."""
 
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 
-from annotations.formats.annotated import Annotated
-from annotations.formats.segments_csv import OPTIONAL, REQUIRED, origin_cells
-from annotations.formats.sheets import cells
+from annotations.formats.annotated import Annotated, Options
+from annotations.formats.sheets import cells, csv_lines
+from annotations.formats.spans_csv import OPTIONAL, WHOSE, origin_cells
 from annotations.replays.rows import CLASSES, KINDS, SIDES
 
 ACTION_COLUMNS = ("action", "time", "action_kind", "name", "text")
 
-_cell = lru_cache(maxsize=20_000)(cells)
 
-
-def write_csv(lists: Iterable[Annotated]) -> Iterator[str]:
-    columns = (*REQUIRED[:3], *ACTION_COLUMNS, "segment", "label", *OPTIONAL, "confidence")
-    yield cells(*columns, "player_name") + "\r\n"
+def write_csv(lists: Iterable[Annotated], options: Options) -> Iterator[str]:
+    columns = (*WHOSE, *ACTION_COLUMNS, "segment", "label", *OPTIONAL, "confidence")
+    yield from csv_lines([(*columns, "player_name")], options.excel)
+    cell = lru_cache(maxsize=20_000)(partial(cells, excel=options.excel))
     for annotated in lists:
-        actions, player = annotated.actions, cells(annotated.player_name)
+        actions, player = annotated.actions, cell(annotated.player_name)
         described = zip(
             actions.seconds().tolist(),
             actions.clean.kind.tolist(),
@@ -26,14 +25,14 @@ def write_csv(lists: Iterable[Annotated]) -> Iterator[str]:
             strict=True,
         )
         shared = [
-            f"{i},{time:.2f},{KINDS[kind]},{_cell(actions.strings[name])},{_cell(text)}"
+            f"{i},{time:.2f},{KINDS[kind]},{cell(actions.strings[name])},{cell(text)}"
             for i, (time, kind, name, text) in enumerate(described)
         ]
         for record in annotated.records:
-            whose, origin = origin_cells(record)
+            whose, origin = origin_cells(record, options.excel)
             ends = [f",,,{origin},,{player}\r\n"] * len(shared)
             for segment, (start, end, label, sure) in enumerate(record.rows()):
-                ending = f",{segment},{_cell(label)},{origin},{'' if sure is None else sure}"
+                ending = f",{segment},{cell(label)},{origin},{'' if sure is None else sure}"
                 ends[start:end] = [f"{ending},{player}\r\n"] * (end - start)
             yield "".join([f"{whose},{a}{b}" for a, b in zip(shared, ends, strict=True)])
 
@@ -44,7 +43,7 @@ def _token(text: str) -> str:
     return "_".join(text.split()) or "_"
 
 
-def write_conll(lists: Iterable[Annotated]) -> Iterator[str]:
+def write_conll(lists: Iterable[Annotated], options: Options) -> Iterator[str]:
     for annotated in lists:
         actions, clean = annotated.actions, annotated.actions.clean
         names = [_token(name) for name in actions.strings]

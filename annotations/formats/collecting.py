@@ -1,19 +1,31 @@
 """Turns what a reader finds into records, and checks them against each other."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 
-from annotations.formats import fields
-from annotations.formats.problems import Fault, Problems, quoted
-from annotations.records import GOLD, MACHINE, Record
+from annotations.formats import fields, sheets
+from annotations.formats.problems import Fault, Problems, quoted, unreadable
+from annotations.records import (
+    EPISODES,
+    GOLD,
+    MACHINE,
+    PSEUDONYM,
+    SEGMENTS,
+    SUBMISSION,
+    TAG,
+    Record,
+)
 from annotations.segments import Spans
 
 MOST_LABELS = 1000
 # Agreement compares every two of them.
 MOST_ON_A_LIST = 100
+# Two people may well give the same few tags.
+FEWEST_TELLING_SPANS = 10
 REVISIONS = "If it is from another round, give each a number in `revision`."
 
 
@@ -31,11 +43,58 @@ def check_twins(record: Record, twin: Record) -> None:
         raise Fault("duplicate", f"{message} See {twin.where}. {REVISIONS}")
 
 
+def same_list(given: str, list_hash: str) -> bool:
+    """A spreadsheet keeps as few as three digits of a hash that looks like a number."""
+    return given in ("", list_hash) or sheets.same_number(given, list_hash, 0.005)
+
+
+def one_name(name: str, other: str) -> bool:
+    """Whether a spreadsheet may have made either name of the other."""
+    respelled = name in sheets.garbled(other) or other in sheets.garbled(name)
+    return respelled or sheets.same_number(name, other)
+
+
+def check_second_names(pairs: Iterable[tuple[Record, Record]], problems: Problems) -> None:
+    """Refuse one person's work under two names, as they would agree with themselves.
+
+    `pairs` are submissions for one list with the same label ids; the second is from the file.
+    Equal labels alone prove nothing. It takes the same microsecond too, or telltale names.
+    """
+    shared = defaultdict(list)
+    for first, second in pairs:
+        if first.annotator != second.annotator:
+            shared[frozenset((first.annotator, second.annotator))].append((first, second))
+    for own in shared.values():
+        first, second = own[0]
+        alike = [a.spans.tobytes() == b.spans.tobytes() for a, b in own]
+        at_once = [
+            same
+            for same, (a, b) in zip(alike, own, strict=True)
+            if a.submitted_at and a.submitted_at.microsecond and a.submitted_at == b.submitted_at
+        ]
+        if not any(alike):
+            continue
+        hidden = [bool(PSEUDONYM.fullmatch(one.annotator)) for one in (first, second)]
+        telling = sum(len(a.spans) for a, _ in own) >= FEWEST_TELLING_SPANS
+        telling |= not (first.submitted_at and second.submitted_at)
+        named_alike = one_name(first.annotator, second.annotator) or (sum(hidden) == 1 and telling)
+        if (at_once and all(at_once)) or (named_alike and all(alike)):
+            cause = (
+                "One of them comes from an export with hidden names."
+                if any(hidden)
+                else "Was the name changed, or garbled by a spreadsheet?"
+            )
+            message = f"The work of {quoted(second.annotator)} is that of {quoted(first.annotator)}"
+            message += f" under a second name, which would raise agreement. {cause} Use one name."
+            problems.add(second.where, "second_name", message)
+
+
 class Collector:
     """Labels and annotators that differ only in letter case are the same, as first spelt."""
 
-    def __init__(self) -> None:
-        self.problems = Problems()
+    def __init__(self, most: int) -> None:
+        self.problems, self._most = Problems(), most
+        self._layer_kind = ""
         self.names: dict[int, str] = {}
         self._ids: dict[str, int] = {}
         self._as_written: dict[str, int] = {}
@@ -53,6 +112,11 @@ class Collector:
         self._as_written[str(value)] = label_id
         return label_id
 
+    def check_count(self, annotations: int) -> None:
+        if annotations > self._most:
+            message = f"The file holds more than {self._most:,} annotations. Split it."
+            raise unreadable("too_large", message)
+
     def add(
         self,
         origin: Mapping[str, Any],
@@ -61,7 +125,8 @@ class Collector:
         confidences: Sequence[float | None] = (),
     ) -> None:
         """`spans` may be in any order; `where(i)` is the place of the i-th in the file."""
-        order = np.argsort(spans[:, 0], kind="stable")
+        self.check_count(len(self._records) + 1)
+        order = np.lexsort(spans.T[::-1])
         name = self._people.setdefault(origin["annotator"].casefold(), origin["annotator"])
         known = any(value is not None for value in confidences)
         record = Record(
@@ -69,12 +134,37 @@ class Collector:
             spans=spans[order],
             names=self.names,
             confidences=[confidences[i] for i in order.tolist()] if known else (),
-            place=lambda i: where(int(order[i])),
+            place=lambda i: where(int(order[i]) if len(order) else 0),
         )
-        if not self._covers(record):
-            return
+        self._layer_kind = self._layer_kind or record.layer_kind
+        check = {SEGMENTS: self._covers, EPISODES: self._apart, TAG: self._single}
         with self.problems.at(record.where):
-            check_twins(record, self._records.setdefault(identity(origin), record))
+            if record.layer_kind != self._layer_kind:
+                message = f"A file holds one layer, but this has {self._layer_kind} before"
+                raise Fault("invalid", f"{message} {record.layer_kind}.")
+            if check[record.layer_kind](record):
+                check_twins(record, self._records.setdefault(identity(origin), record))
+
+    def _single(self, record: Record) -> bool:
+        if len(record.spans) > 1:
+            message = f"{record.annotator} has a second tag for this player; see {record.where}."
+            message += " Segments need the columns start and end, episodes start_time and end_time."
+            self.problems.add(record.place(1), "overlap", f"{message} {REVISIONS}")
+        return len(record.spans) == 1
+
+    def _apart(self, record: Record) -> bool:
+        before, reached = len(self.problems.found), dict[int, int]()
+        for i, (start, end, label) in enumerate(record.spans.tolist()):
+            if not reached.get(label, 0) <= start < end:
+                span = f"{record.annotator}'s {self.names[label]} from {fields.seconds(start)}"
+                span += f" to {fields.seconds(end)} s"
+                if end <= start:
+                    self.problems.add(record.place(i), "out_of_range", f"{span} has no length.")
+                else:
+                    message = f"{span} overlaps the one until {fields.seconds(reached[label])} s."
+                    self.problems.add(record.place(i), "overlap", f"{message} Join them.")
+            reached[label] = max(end, reached.get(label, 0))
+        return len(self.problems.found) == before
 
     def _covers(self, record: Record) -> bool:
         starts, ends = record.spans[:, 0], record.spans[:, 1]
@@ -113,16 +203,24 @@ class Collector:
         for records in by_list.values():
             self._compare(records)
         self.problems.check()
+        newest = (
+            {one.annotator: one for one in own if one.kind == SUBMISSION}.values()
+            for own in by_list.values()
+        )
+        check_second_names((two for own in newest for two in combinations(own, 2)), self.problems)
+        self.problems.check()
         return sorted(self._records.values(), key=lambda one: (one.revision is None, one.revision))
 
     def _compare(self, records: list[Record]) -> None:
         longest = max(records, key=lambda record: record.length)
         hashed = next((record for record in records if record.list_hash), longest)
         for record in records:
-            if record.list_hash not in ("", hashed.list_hash):
+            if not same_list(record.list_hash, hashed.list_hash):
                 message = f"The list_hash differs from that of the same list at {hashed.where}."
                 self.problems.add(record.where, "list_mismatch", message)
-            elif record.length < longest.length and record.kind != MACHINE:
+            elif record.layer_kind != SEGMENTS or record.kind == MACHINE:
+                continue
+            elif record.length < longest.length:
                 message = (
                     f"{record.annotator}'s segments stop at {record.length}, but "
                     f"{longest.annotator}'s go on to {longest.length} "

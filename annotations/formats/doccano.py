@@ -1,20 +1,27 @@
 """doccano's sequence labelling: a zip with one `<user>.jsonl` for each annotator."""
 
 import io
+import json
 import re
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
 from annotations.formats import fields, texts
-from annotations.formats.annotated import Annotated
+from annotations.formats.annotated import Annotated, Options
 from annotations.formats.collecting import Collector
 from annotations.formats.jsonl import line
 from annotations.formats.problems import Fault, quoted
 from annotations.records import GOLD, MACHINE, SUBMISSION
+from annotations.segments import Spans
 
-UNLABELLED = "(unlabelled)"
+UNLABELLED, LABELS = "(unlabelled)", "label_config.json"
+SHARED = (
+    "In a project with shared annotations, doccano does not say who did the work. Unpack the file, "
+    "and name it after its annotator, or (gold).jsonl if it is what the team agreed on."
+)
 
 
 def _user(annotated: Annotated) -> str:
@@ -41,7 +48,7 @@ class _Pipe(io.RawIOBase):
         return data
 
 
-def write(lists: Iterable[Annotated]) -> Iterator[bytes]:
+def write(lists: Iterable[Annotated], options: Options) -> Iterator[bytes]:
     """Each of `lists` holds one record or none, and those of one file come in a row."""
     pipe = _Pipe()
     with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -49,10 +56,13 @@ def write(lists: Iterable[Annotated]) -> Iterator[bytes]:
             with archive.open(f"{user}.jsonl", "w", force_zip64=True) as member:
                 for one in own:
                     marked = [span for r in one.records for span in texts.character_spans(one, r)]
-                    sent = texts.note(one, [user] * len(one.records))
+                    sent = texts.note(one, user)
                     document = {"text": "\n".join(one.texts), "label": marked, texts.NOTE: sent}
                     member.write(line(document).encode())
                     yield pipe.drain()
+        if archive.filelist and options.colours:
+            labels = [{"text": a, "backgroundColor": b} for a, b in options.colours.items()]
+            archive.writestr(LABELS, json.dumps(labels))
     yield pipe.drain()
 
 
@@ -64,22 +74,58 @@ def _marked(item: object) -> list[object]:
     return item
 
 
-def read(values: dict[str, Any], user: str, where: str, collector: Collector) -> None:
-    # Projects with relations call them entities.
-    key = next((key for key in ("label", "labels", "entities") if key in values), None)
-    if key is None:
-        raise Fault("invalid", "There is a text, but no label beside it.")
-    # A user's file holds every text of the project, also those that they never opened.
-    if not (marked := fields.as_list(values[key] or [], key)):
-        return
-    meta = values["meta"] if isinstance(values.get("meta"), dict) else {}
-    returned = texts.Returned(values["text"], (meta | values).get(texts.NOTE), where, collector)
-    spans = returned.spans(map(_marked, marked))
-    if returned.add_unchanged(spans):
-        return
-    if user == f"({GOLD})":
-        returned.add_new(spans, user, GOLD, GOLD)
-    elif machine := re.fullmatch(rf"\({MACHINE} (.+)\)", user):
-        returned.add_new(spans, user, re.sub(r"-(\d+)$", r":\1", machine[1]), MACHINE)
-    else:
-        returned.add_new(spans, user, user)
+class Users:
+    """The files of doccano's users. Each holds every text, with that user's labels alone.
+
+    Only whoever imported a file has its labels, and the export does not say who that was. So
+    changed work waits until all has been read.
+    """
+
+    def __init__(self, collector: Collector, whole_project: bool) -> None:
+        self._collector, self._whole_project = collector, whole_project
+        self._changed: list[tuple[texts.Returned, Spans, str, str]] = []
+        # By the file that went out: who has some of its labels unchanged, or a text without any.
+        self._importers: dict[str, set[str]] = defaultdict(set)
+        self._others: dict[str, set[str]] = defaultdict(set)
+        self._users: set[str] = set()
+
+    def read(self, values: dict[str, Any], user: str, where: str) -> None:
+        # Projects with relations call them entities.
+        key = next((key for key in ("label", "labels", "entities") if key in values), None)
+        if key is None:
+            raise Fault("invalid", "There is a text, but no label beside it.")
+        meta = values["meta"] if isinstance(values.get("meta"), dict) else {}
+        note = (meta | values).get(texts.NOTE)
+        sent = note.get("annotations") if isinstance(note, dict) else None
+        first = sent[0] if isinstance(sent, list) and sent else None
+        file = str(first.get("user"))[:200] if isinstance(first, dict) else ""
+        self._users.add(user)
+        if not (marked := fields.as_list(values[key] or [], key)):
+            self._others[file].add(user)
+            return
+        text = texts.Text(values["text"])
+        returned = texts.Returned(text, note, where, self._collector)
+        spans = text.spans(map(_marked, marked), self._collector)
+        if returned.add_unchanged(spans):
+            self._importers[file].add(user)
+        else:
+            self._changed.append((returned, spans, user, file))
+            self._collector.check_count(len(self._changed))
+
+    def _saw(self, user: str, file: str) -> bool | None:
+        if self._importers[file] or user in self._others[file]:
+            return user in self._importers[file]
+        return (self._whole_project and self._users - self._others[file] == {user}) or None
+
+    def finish(self) -> None:
+        for returned, spans, user, file in self._changed:
+            with self._collector.problems.at(returned.where):
+                if user == "all" and len(self._users) == 1:
+                    raise Fault("shared_annotations", SHARED)
+                if user == f"({GOLD})":
+                    returned.add_new(spans, user, kind=GOLD, annotator=GOLD)
+                elif machine := re.fullmatch(rf"\({MACHINE} (.+)\)", user):
+                    source = re.sub(r"-(\d+)$", r":\1", machine[1])
+                    returned.add_new(spans, user, kind=MACHINE, annotator=source)
+                else:
+                    returned.add_new(spans, user, self._saw(user, file))

@@ -7,12 +7,28 @@ from typing import Any
 from unicodedata import normalize
 
 from annotations.formats.problems import Fault, quoted
-from annotations.records import BLANK, GOLD, KINDS, MACHINE, SUBMISSION, UNKNOWN, Record
+from annotations.records import (
+    BLANK,
+    EPISODES,
+    GOLD,
+    KINDS,
+    MACHINE,
+    SEGMENTS,
+    SUBMISSION,
+    TAG,
+    TICKS,
+    UNKNOWN,
+    Record,
+)
 
 MOST_ACTIONS = 200_000
+MOST_SECONDS = 10 * 3600
+BOUNDS = {SEGMENTS: ("start", "end"), EPISODES: ("start_time", "end_time"), TAG: ()}
+"""The fields that place a label, in each kind of layer."""
 
 # A spreadsheet may write 12 as 12.0 or 12,00. With three digits, 12.000 could be thousands.
 _WHOLE = re.compile(r"\+?([0-9]{1,9})([.,]0{1,2})?")
+_SECONDS = re.compile(r"(?:([0-9]{1,3}):(?=[0-5][0-9](?![0-9])))?([0-9]+(?:\.[0-9]*|,[0-9]{1,2})?)")
 _SOURCE = re.compile(r"rules|crf:[0-9]+")
 _FLAGS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
 _ALIASES = {"blind": BLANK, "none": UNKNOWN, "null": UNKNOWN, "n/a": UNKNOWN, "na": UNKNOWN}
@@ -47,6 +63,22 @@ def whole(value: object, name: str, largest: int = MOST_ACTIONS) -> int:
     return value
 
 
+def bound(value: object, name: str) -> int:
+    """An action's offset, or a time in ticks, as the field's name tells."""
+    if name in BOUNDS[SEGMENTS]:
+        return whole(value, name)
+    if not (found := _SECONDS.fullmatch(str(value).strip())):
+        was = "missing" if value in (None, "") else quoted(value)
+        raise Fault("invalid", f"The {name} is {was}; write seconds from 0, as 188.5 or 3:08.")
+    if (time := 60 * int(found[1] or 0) + float(found[2].replace(",", "."))) > MOST_SECONDS:
+        raise Fault("out_of_range", f"The {name} is {quoted(value)}; the limit is {MOST_SECONDS}.")
+    return round(time * TICKS)
+
+
+def seconds(ticks: int) -> float:
+    return ticks / TICKS if ticks % TICKS else ticks // TICKS
+
+
 def number(value: object, name: str, largest: float) -> float:
     try:
         if 0 <= (result := float(str(value).replace(",", "."))) <= largest:
@@ -77,7 +109,7 @@ def _source(value: object, name: str) -> str:
     return words(_ALIASES.get(source, source), name, 40)
 
 
-def _time(value: object, name: str) -> datetime:
+def moment(value: object, name: str) -> datetime:
     try:
         time = datetime.fromisoformat(str(value).strip().upper())
         time = time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC)
@@ -95,7 +127,8 @@ def _comments(value: object, name: str) -> list[dict[str, Any]]:
         if not isinstance(text, str) or len(text) > 10_000 or re.search("[\0\ud800-\udfff]", text):
             raise Fault("invalid", "A comment needs a text of at most 10,000 characters.")
     return [
-        {"action": whole(c.get("action"), "comment's action"), "text": c["text"]} for c in comments
+        {"action": whole(one.get("action"), "comment's action", 10**7), "text": one["text"]}
+        for one in comments
     ]
 
 
@@ -107,12 +140,13 @@ _READERS: dict[str, Callable[[object, str], object]] = {
     "kind": _kind,
     "started_from": _source,
     "guide_version": lambda value, name: whole(value, name, 10**6),
-    "submitted_at": _time,
+    "submitted_at": moment,
     "after_sighting": _flag,
     "gold_check": _flag,
     "revision": lambda value, name: whole(value, name, 10**6),
     "active_seconds": lambda value, name: number(value, name, 1e9),
     "comments": _comments,
+    "game_seconds": lambda value, name: number(value, name, MOST_SECONDS),
 }
 ORIGIN = tuple(_READERS)
 """The fields that say which list an annotation is of, and where it came from."""
@@ -138,7 +172,8 @@ def read_origin(values: Mapping[str, object]) -> dict[str, Any]:
 
 def write_origin(record: Record) -> dict[str, Any]:
     time = record.submitted_at and record.submitted_at.astimezone(UTC).isoformat()
-    return {name: getattr(record, name) for name in ORIGIN} | {
+    names = ORIGIN if record.layer_kind == EPISODES else ORIGIN[:-1]
+    return {name: getattr(record, name) for name in names} | {
         "submitted_at": time and time.replace("+00:00", "Z"),
         "comments": list(record.comments),
     }

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from annotations.formats import fields
-from annotations.formats.annotated import Annotated
+from annotations.formats.annotated import Annotated, Options
 from annotations.formats.collecting import Collector
 from annotations.formats.problems import Fault
+from annotations.records import EPISODES, SEGMENTS, TAG, Record
 
 VERSION = 1
 
@@ -25,40 +26,48 @@ def check_version(values: dict[str, Any]) -> None:
         raise Fault("newer_format", message)
 
 
-def write(lists: Iterable[Annotated]) -> Iterator[str]:
+def _spans(record: Record) -> list[dict[str, object]] | dict[str, object]:
+    spans: list[dict[str, object]]
+    if record.layer_kind == SEGMENTS:
+        spans = [{"start": a, "end": b, "label": label} for a, b, label, _ in record.rows()]
+    elif record.layer_kind == EPISODES:
+        spans = [
+            {"start_time": fields.seconds(a), "end_time": fields.seconds(b), "label": label}
+            for a, b, label, _ in record.rows()
+        ]
+    else:
+        spans = [{"label": label} for _, _, label, _ in record.rows()]
+    for span, sure in zip(spans, record.confidences, strict=False):
+        if sure is not None:
+            span["confidence"] = sure
+    return spans[0] if record.layer_kind == TAG else spans
+
+
+def write(lists: Iterable[Annotated], options: Options) -> Iterator[str]:
+    """The spans' key is the kind of layer."""
     for annotated in lists:
-        shared = {
-            "player_name": annotated.player_name,
-            "race": annotated.actions.race,
-            "actions": annotated.texts,
-            "times": annotated.actions.seconds().round(2).tolist(),
-        }
+        shared: dict[str, object] = {"player_name": annotated.player_name}
+        if options.layer_kind == SEGMENTS:
+            times = annotated.actions.seconds().round(2).tolist()
+            shared |= {"race": annotated.actions.race, "actions": annotated.texts, "times": times}
         for record in annotated.records:
-            segments = [
-                {"start": start, "end": end, "label": label}
-                if sure is None
-                else {"start": start, "end": end, "label": label, "confidence": sure}
-                for start, end, label, sure in record.rows()
-            ]
-            origin = fields.write_origin(record)
-            yield line({"format_version": VERSION, **origin, "segments": segments, **shared})
+            own = {**fields.write_origin(record), record.layer_kind: _spans(record)}
+            yield line({"format_version": VERSION, **own, **shared})
 
 
-def read(values: dict[str, Any], where: str, collector: Collector) -> None:
+def read(values: dict[str, Any], kind: str, where: str, collector: Collector) -> None:
     check_version(values)
-    origin = fields.read_origin(values)
-    segments = [
-        fields.as_object(s, "segment") for s in fields.as_list(values["segments"], "segments")
-    ]
-    if not segments:
+    origin = fields.read_origin(values) | {"layer_kind": kind}
+    given = [values[kind]] if kind == TAG else fields.as_list(values[kind], kind)
+    spans = [fields.as_object(one, kind.removesuffix("s")) for one in given]
+    if kind == SEGMENTS and not spans:
         raise Fault("gap", "There are no segments.")
     rows = [
         (
-            fields.whole(segment.get("start"), "start"),
-            fields.whole(segment.get("end"), "end"),
-            collector.label_id(segment.get("label")),
+            *([fields.bound(span.get(name), name) for name in fields.BOUNDS[kind]] or (0, 1)),
+            collector.label_id(span.get("label")),
         )
-        for segment in segments
+        for span in spans
     ]
-    confidences = [fields.confidence(segment.get("confidence")) for segment in segments]
-    collector.add(origin, np.array(rows, np.int32), lambda _: where, confidences)
+    confidences = [fields.confidence(span.get("confidence")) for span in spans]
+    collector.add(origin, np.array(rows, np.int32).reshape(-1, 3), lambda _: where, confidences)

@@ -7,20 +7,27 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import IO, Any, TextIO
 
-from annotations.formats import doccano, fields, jsonl, label_studio, segments_csv
+from annotations.formats import doccano, fields, jsonl, label_studio, spans_csv
 from annotations.formats.collecting import Collector
 from annotations.formats.problems import Fault, FormatError, Problems, unreadable
 from annotations.records import Record
 
 MOST_BYTES = 512 * 2**20
 MOST_MEMBERS = 1000
-SUFFIXES = (".csv", ".tsv", ".txt", ".jsonl", ".ndjson", ".json", ".xlsx")
+MOST_ANNOTATIONS = 100_000
+# For one line of JSON Lines, or one task. Parsed, each item takes up to a hundred bytes.
+MOST_CHARACTERS, MOST_ITEMS = 16 * 2**20, 1_500_000
+READ_AHEAD = 2**18
+SUFFIXES = (".csv", ".tsv", ".txt", ".jsonl", ".ndjson", ".json", ".xlsx", ".xls", ".ods")
+WORKBOOK = "This is a spreadsheet's workbook. Save it as CSV UTF-8."
 # With these alone, zipfile never unpacks more than a member's stated size.
 _PACKINGS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _ZIP_STARTS = (b"PK\3\4", b"PK\5\6")
-_BETWEEN = re.compile(r"[\s,\ufeff]*")
+_XLS_START = b"\xd0\xcf\x11\xe0"
+_VALUE = re.compile(r"[^\s,\ufeff]")
+_DECODER = json.JSONDecoder()
 _JSON_START = re.compile(r"\s*(\[\s*[{\]\[]|\{)")
 
 
@@ -51,20 +58,24 @@ def read_file(path: str | Path) -> list[Record]:
         return read(file, Path(path).name)
 
 
-def read(file: IO[bytes], name: str) -> list[Record]:
+def read(file: IO[bytes], name: str, most: int = MOST_ANNOTATIONS) -> list[Record]:
     """Every annotation in a seekable file, or a `FormatError` that lists what is wrong.
 
     A single doccano file takes its annotator from `name`.
     """
     check_size(file.seek(0, io.SEEK_END))
     file.seek(0)
-    zipped = file.read(4) in _ZIP_STARTS
+    start = file.read(4)
     file.seek(0)
-    collector = Collector()
-    if zipped:
-        _read_zip(file, collector)
+    if start == _XLS_START:
+        raise unreadable("not_text", WORKBOOK)
+    collector = Collector(most)
+    users = doccano.Users(collector, whole_project=start in _ZIP_STARTS)
+    if start in _ZIP_STARTS:
+        _read_zip(file, collector, users)
     else:
-        _read_text(file, name, "", collector)
+        _read_text(file, name, "", collector, users)
+    users.finish()
     return collector.records()
 
 
@@ -74,12 +85,12 @@ def check_size(size: int) -> None:
         raise unreadable("too_large", message)
 
 
-def _read_zip(file: IO[bytes], collector: Collector) -> None:
+def _read_zip(file: IO[bytes], collector: Collector, users: doccano.Users) -> None:
     try:
         with zipfile.ZipFile(file) as archive:
             members = _members(archive)
-            if "xl/workbook.xml" in archive.namelist():
-                raise unreadable("not_text", "This is an Excel workbook. Save it as CSV UTF-8.")
+            if {"xl/workbook.xml", "content.xml"} & set(archive.namelist()):
+                raise unreadable("not_text", WORKBOOK)
             if not 0 < len(members) <= MOST_MEMBERS:
                 message = f"A zip from doccano holds 1 to {MOST_MEMBERS} .jsonl files"
                 raise unreadable("invalid", f"{message}; this one has {len(members)}.")
@@ -89,7 +100,7 @@ def _read_zip(file: IO[bytes], collector: Collector) -> None:
             for member in members:
                 name = PurePosixPath(member.filename).name
                 with archive.open(member) as content:
-                    _read_text(content, name, f"{name}, ", collector)
+                    _read_text(content, name, f"{name}, ", collector, users)
     except FormatError:
         raise
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError) as error:
@@ -97,17 +108,19 @@ def _read_zip(file: IO[bytes], collector: Collector) -> None:
         raise unreadable("bad_zip", message) from None
 
 
-def _read_text(file: IO[bytes], name: str, prefix: str, collector: Collector) -> None:
+def _read_text(
+    file: IO[bytes], name: str, prefix: str, collector: Collector, users: doccano.Users
+) -> None:
     text = io.TextIOWrapper(file, encoding="utf-8-sig", newline="")
     try:
         start = text.read(4096)
         text.seek(0)
         if _JSON_START.match(start) or name.lower().endswith((".json", ".jsonl")):
-            for where, value in _json_values(text.read(), prefix, collector.problems):
+            for where, value in _json_values(text, prefix, collector.problems):
                 with collector.problems.at(where):
-                    _read_object(fields.as_object(value, "item"), name, where, collector)
+                    _read_object(fields.as_object(value, "item"), name, where, collector, users)
         else:
-            segments_csv.read(text, collector)
+            spans_csv.read(text, collector)
     except UnicodeError:
         message = f"{name} is not UTF-8 text. Save it as UTF-8 (in Excel: CSV UTF-8)."
         raise unreadable("not_text", message) from None
@@ -117,44 +130,92 @@ def _read_text(file: IO[bytes], name: str, prefix: str, collector: Collector) ->
         text.detach()
 
 
-def _json_values(text: str, prefix: str, problems: Problems) -> Iterator[tuple[str, object]]:
+class _Window:
+    """The part of a file of JSON that is in memory: `text`, read as far as `at`."""
+
+    def __init__(self, file: TextIO) -> None:
+        self._file, self.text, self.at, self.line = file, "", 0, 1
+
+    def go_to(self, place: int) -> None:
+        self.line, self.at = self.line + self.text.count("\n", self.at, place), place
+
+    def more(self) -> bool:
+        read = self._file.read(max(READ_AHEAD, (len(self.text) - self.at) // 2))
+        self.text, self.at = self.text[self.at :] + read, 0
+        return bool(read)
+
+    def next(self) -> str:
+        """The first character of the next value; none at the file's end."""
+        while not (found := _VALUE.search(self.text, self.at)):
+            self.go_to(len(self.text))
+            if not self.more():
+                return ""
+        self.go_to(found.start())
+        return found[0]
+
+    def value(self) -> object:
+        if len(self.text) - self.at < READ_AHEAD // 2:
+            self.more()
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self.text, self.at)
+            except json.JSONDecodeError as error:
+                cut = error.pos > len(self.text) - 20 or error.msg.startswith("Unterminated")
+                if not (cut and self.more()):
+                    raise
+            else:
+                self.go_to(end)
+                return value
+            # An array or an object costs several plain values.
+            items = self.text.count(",") + 4 * sum(map(self.text.count, "[{"))
+            if len(self.text) > MOST_CHARACTERS or items > MOST_ITEMS:
+                message = f"A line or task may hold {MOST_CHARACTERS // 2**20} MB, and about"
+                raise Fault("too_large", f"{message} {MOST_ITEMS:,} values.")
+
+
+def _json_values(file: TextIO, prefix: str, problems: Problems) -> Iterator[tuple[str, object]]:
     """The values of JSON Lines, or an array's items, one at a time so that memory stays small."""
-    decoder, at, line, count = json.JSONDecoder(), 0, 1, 0
-
-    def skip(to: int) -> int:
-        found = _BETWEEN.match(text, to)
-        return found.end() if found else to
-
-    array = text.startswith("[", skip(0))
-    start = skip(skip(0) + array)
-    while start < len(text) and not (array and text[start] == "]"):
-        line, at, count = line + text.count("\n", at, start), start, count + 1
-        where = f"{prefix}task {count}" if array else f"{prefix}line {line}"
+    window, count = _Window(file), 0
+    array = window.next() == "["
+    window.at += array
+    while (first := window.next()) and not (array and first == "]"):
+        count += 1
+        where = f"{prefix}task {count}" if array else f"{prefix}line {window.line}"
         try:
-            value, end = decoder.raw_decode(text, start)
+            value = window.value()
+        except Fault as fault:
+            problems.add(where, fault.code, fault.message)
+            return
+        except UnicodeError:
+            raise
         except (ValueError, RecursionError) as error:
-            cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
+            nested = isinstance(error, RecursionError)
+            cause = "it is nested too deeply" if nested else getattr(error, "msg", error)
             problems.add(where, "invalid", f"This is not valid JSON: {cause}.")
             # Only where a line holds a value can reading go on.
-            if array or (end := text.find("\n{", start)) < 0:
+            if array or (end := window.text.find("\n{", window.at)) < 0:
                 return
+            window.go_to(end)
         else:
             yield where, value
-        start = skip(end)
-    if array and (start == len(text) or skip(start + 1) < len(text)):
+    window.at += array
+    if array and (not first or window.next()):
         problems.add(prefix.rstrip(", "), "invalid", "The file is cut off, or goes on after its ].")
 
 
-def _read_object(values: dict[str, Any], name: str, where: str, collector: Collector) -> None:
-    if "segments" in values:
-        jsonl.read(values, where, collector)
+def _read_object(
+    values: dict[str, Any], name: str, where: str, collector: Collector, users: doccano.Users
+) -> None:
+    own = "segments" in values or "replay" in values
+    if own and (kind := next((kind for kind in fields.BOUNDS if kind in values), None)):
+        jsonl.read(values, kind, where, collector)
     elif "text" in values and "annotation_id" not in values:
-        doccano.read(values, PurePosixPath(name).stem, where, collector)
+        users.read(values, PurePosixPath(name).stem, where)
     elif "data" in values:
         label_studio.read(values, where, collector)
     else:
         raise Fault(
             "unknown_format",
-            "This is not Labelr's JSON Lines (segments), doccano's (text and label) or Label "
-            "Studio's JSON (data and annotations; not JSON-MIN).",
+            "This is not Labelr's JSON Lines (segments, episodes or tag), doccano's (text and "
+            "label) or Label Studio's JSON (data and annotations; not JSON-MIN).",
         )

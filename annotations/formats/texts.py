@@ -40,12 +40,12 @@ def character_spans(annotated: Annotated, record: Record) -> list[tuple[int, int
     return [(starts[start], starts[end] - 1, label) for start, end, label, _ in record.rows()]
 
 
-def note(annotated: Annotated, users: Sequence[object]) -> dict[str, Any]:
-    """`users` are the tool's names for the authors of the list's records."""
+def note(annotated: Annotated, user: str | None = None) -> dict[str, Any]:
+    """`user` is the name of the file that goes to doccano."""
     origins = [
         fields.write_origin(record)
         | {"user": user, "hash": _segments_hash(record.spans, record.names)}
-        for record, user in zip(annotated.records, users, strict=True)
+        for record in annotated.records
     ]
     return {
         "format_version": VERSION,
@@ -57,22 +57,45 @@ def note(annotated: Annotated, users: Sequence[object]) -> dict[str, Any]:
     }
 
 
+class Text:
+    """Turns places in a text into actions."""
+
+    def __init__(self, text: object) -> None:
+        if not isinstance(text, str) or not text:
+            raise Fault("invalid", "The text is missing, so the offsets have no meaning.")
+        self._text, self.lines = text, text.splitlines()
+        if len(self.lines) > fields.MOST_ACTIONS:
+            raise Fault("too_large", f"A text may have at most {fields.MOST_ACTIONS} lines.")
+
+    @cached_property
+    def _edges(self) -> tuple[Spans, Spans]:
+        """Where each line's characters begin and end."""
+        starts = np.cumsum([0, *map(len, self._text.splitlines(keepends=True))])[:-1]
+        return starts, starts + list(map(len, self.lines))
+
+    def spans(self, marked: Iterable[Sequence[object]], collector: Collector) -> Spans:
+        """(start, end, label) in characters, as actions: every line that is touched belongs."""
+        rows = [
+            (
+                fields.whole(start, "start", LONGEST_TEXT),
+                fields.whole(end, "end", len(self._text) + 1),
+                collector.label_id(label),
+            )
+            for start, end, label in marked
+        ]
+        spans = np.array(sorted(rows), np.int32).reshape(-1, 3)
+        spans[:, 0] = self._edges[1].searchsorted(spans[:, 0], "right")
+        spans[:, 1] = self._edges[0].searchsorted(spans[:, 1], "left")
+        return spans
+
+
 class Returned:
     """A text that has come back from a tool, to which its annotations are added."""
 
-    def __init__(self, text: object, sent: object, where: str, collector: Collector) -> None:
-        if not isinstance(text, str) or not text:
-            raise Fault("invalid", "The text is missing, so the offsets have no meaning.")
-        self._text, self._where, self._collector = text, where, collector
-        self._lines = text.splitlines()
-        if len(self._lines) > fields.MOST_ACTIONS:
-            raise Fault("too_large", f"A text may have at most {fields.MOST_ACTIONS} lines.")
+    def __init__(self, text: Text, sent: object, where: str, collector: Collector) -> None:
+        self._length, self.where, self._collector = len(text.lines), where, collector
         self.noted = sent is not None
-        self._list: dict[str, Any] = {
-            "replay": "",
-            "player": 0,
-            "text_hash": text_hash(self._lines),
-        }
+        self._list: dict[str, Any] = {"replay": "", "player": 0, "text_hash": text_hash(text.lines)}
         self._sent: list[dict[str, Any]] = []
         if self.noted:
             self._read_note(fields.as_object(sent, "labelr note"))
@@ -89,32 +112,15 @@ class Returned:
             origin = fields.read_origin(fields.as_object(one, "note's annotation"))
             self._sent.append({"origin": origin, "user": one.get("user"), "hash": one.get("hash")})
 
-    @cached_property
-    def _edges(self) -> tuple[Spans, Spans]:
-        """Where each line's characters begin and end."""
-        starts = np.cumsum([0, *map(len, self._text.splitlines(keepends=True))])[:-1]
-        return starts, starts + list(map(len, self._lines))
+    def number_of(self, annotator: str) -> int:
+        names = [sent["origin"]["annotator"] for sent in self._sent]
+        return names.index(annotator) + 1 if annotator in names else 0
 
-    def spans(self, marked: Iterable[Sequence[object]]) -> Spans:
-        """(start, end, label) in characters, as actions: every line that is touched belongs."""
-        rows = [
-            (
-                fields.whole(start, "start", LONGEST_TEXT),
-                fields.whole(end, "end", len(self._text) + 1),
-                self._collector.label_id(label),
-            )
-            for start, end, label in marked
-        ]
-        spans = np.array(sorted(rows), np.int32).reshape(-1, 3)
-        spans[:, 0] = self._edges[1].searchsorted(spans[:, 0], "right")
-        spans[:, 1] = self._edges[0].searchsorted(spans[:, 1], "left")
-        return spans
-
-    def add_unchanged(self, spans: Spans, user: object = None) -> bool:
-        """Add the annotation as what went out (under `user`, if given), if it still is that."""
+    def add_unchanged(self, spans: Spans, number: object = None) -> bool:
+        """Add the annotation as what went out, if it still is that. The first has `number` 1."""
         digest = _segments_hash(spans, self._collector.names)
-        for sent in self._waiting:
-            if sent["hash"] == digest and user in (None, sent["user"]):
+        for place, sent in enumerate(self._sent, 1):
+            if sent["hash"] == digest and number in (None, place) and sent in self._waiting:
                 # Any number of people may accept a prediction as it stands; it remains one.
                 if sent["origin"]["kind"] != MACHINE:
                     self._waiting.remove(sent)
@@ -122,23 +128,26 @@ class Returned:
                 return True
         return False
 
-    def add_new(self, spans: Spans, user: object, name: str, kind: str = SUBMISSION) -> None:
-        """Add work done in the tool. `name` serves unless `user` has edited what was theirs."""
-        machines = [s["origin"] for s in self._sent if s["origin"]["kind"] == MACHINE]
-        people = [s for s in self._sent if s["origin"]["kind"] != MACHINE]
-        origin = {"annotator": name, "kind": kind, "started_from": UNKNOWN}
-        if own := next((s for s in people if s["user"] == user and s in self._waiting), None):
+    def add_new(self, spans: Spans, name: str, saw: bool | None = True, **given: object) -> None:
+        """Add work done in the tool by someone who `saw` the labels that went out, or may have."""
+        sent = [] if saw is False else self._sent
+        machines = [s["origin"] for s in sent if s["origin"]["kind"] == MACHINE]
+        people = [s for s in sent if s["origin"]["kind"] != MACHINE]
+        origin = {"annotator": name, "kind": SUBMISSION, "started_from": UNKNOWN}
+        if own := next((s for s in people if s["user"] == name), None):
             origin = own["origin"] | {"submitted_at": None, "active_seconds": None}
-        elif self.noted and not self._sent:
+        elif self.noted and not sent:
             origin["started_from"] = BLANK
-        if machines:
+        if machines and saw:
             origin["started_from"] = machines[0]["started_from"]
-        seen = {"after_sighting": True} if any(sent is not own for sent in people) else {}
-        self._add(fields.read_origin({**origin, **seen, "replay": NOTE, "player": 0}), spans)
+        seen = {"after_sighting": True} if any(one is not own for one in people) else {}
+        whole = {**origin, **seen, **given, "replay": NOTE, "player": 0}
+        self._add(fields.read_origin(whole), spans)
 
     def _add(self, origin: dict[str, Any], spans: Spans) -> None:
-        reached, length = int(spans[:, 1].max()), len(self._lines)
+        reached, length = int(spans[:, 1].max()), self._length
         if reached < length and origin["kind"] != MACHINE:
             message = f"{origin['annotator']} left lines {reached + 1} to {length} without a label."
             raise Fault("gap", f"{message} An annotation covers every action.")
-        self._collector.add(origin | self._list, spans, lambda _: self._where)
+        where = self.where
+        self._collector.add(origin | self._list, spans, lambda _: where)

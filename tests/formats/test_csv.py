@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import zipfile
 
 import pytest
 from hypothesis import given
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 
 from annotations.formats import FormatError, read, reading
 from annotations.formats.sheets import csv_lines, unguard
+from tests.caps import capped
 
 HEADER = "replay,player,annotator,start,end,label\n"
 ROWS = "ab,1,ada,0,3,TRAIN\nab,1,ada,3,5,USE ABILITY\nab,1,bo,0,5,TRAIN\n"
@@ -156,3 +158,106 @@ def test_no_cell_is_a_formula_and_each_reads_back(text):
     [[cell, number]] = csv.reader([line])
     assert (unguard(cell), number) == (text, "-1")
     assert not any(part.lstrip(' "').startswith(tuple("=+-@")) for part in re.split("[;\t]", cell))
+
+
+def dated(*times):
+    rows = "".join(f'ab,{n},ada,0,5,A,"{time}"\n' for n, time in enumerate(times))
+    return HEADER.replace("\n", ",submitted_at\n") + rows
+
+
+def times_of(text):
+    return [f"{r.submitted_at:%Y-%m-%d %H:%M}" for r in read(io.BytesIO(text.encode()), "a.csv")]
+
+
+@pytest.mark.parametrize(
+    "time",
+    [
+        *(
+            "2026-05-31T16:30:00+02:00",
+            "2026-05-31 14:30",
+            "2026/5/31 14:30:00",
+            "31.05.2026 14:30",
+        ),
+        *("5/31/2026 2:30 PM", "31/05/26 14:30", "31-May-26 14:30", "May 31, 2026 2:30:00 PM"),
+    ],
+)
+def test_a_date_as_a_spreadsheet_respells_it(time):
+    assert times_of(dated(time)) == ["2026-05-31 14:30"]
+
+
+def test_day_and_month_are_never_guessed():
+    assert "the day or the month first" in problems(dated("01/06/2026"))[1]
+    assert times_of(dated("01/06/2026", "31/05/2026"))[0] == "2026-06-01 00:00"
+    assert times_of(dated("01/06/2026", "5/31/2026"))[0] == "2026-01-06 00:00"
+    assert problems(dated("01/06/2026", "31/05/2026", "5/31/2026"))[0] == [("row 2", "invalid")]
+
+
+@pytest.mark.parametrize("text", ["007", "1e5", "1234567890123456", "1-2", "MAR1", "TRUE", "3:10"])
+def test_for_excel_text_that_looks_like_a_value_stays_text(text):
+    [line] = csv_lines([[text, 7, "Raúl"]], excel=True)
+    assert line.startswith("\ufeff")
+    [row] = csv.reader([line[1:]])
+    assert row == [f'="{text}"', "7", "Raúl"]
+    assert unguard(row[0]) == text
+
+
+@pytest.mark.parametrize(
+    ("names", "time"),
+    [
+        (("Raúl", "RaÃºl"), ""),
+        (("007", "7"), ""),
+        (("ada", "annotator-0123456789"), ""),
+        (("ada", "bo"), "2026-05-31T14:30:00.123456Z"),
+    ],
+)
+def test_the_same_work_under_a_second_name_is_refused(names, time):
+    def sheet(*labels):
+        rows = (f"ab,1,{a},0,5,{b},{time}\n" for a, b in zip(names, labels, strict=True))
+        return HEADER.replace("\n", ",submitted_at\n") + "".join(rows)
+
+    assert problems(sheet("A", "A"))[0] == [("row 3", "second_name")]
+    assert len(parsed(sheet("A", "B"))) == 2
+
+
+def test_two_people_may_agree_wholly_on_the_same_day():
+    rows = "".join(f"ab,1,{name},0,5,A,2026-05-31\n" for name in ("ada", "bo"))
+    assert len(parsed(HEADER.replace("\n", ",submitted_at\n") + rows)) == 2
+
+
+def test_an_old_excel_workbook_is_named():
+    assert "workbook. Save it as CSV" in problems(b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" * 9)[1]
+
+
+def zipped(content):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("ada.jsonl", content)
+    return data.getvalue()
+
+
+HUGE = {
+    "annotations": lambda: HEADER + "".join(f"{n:064},1,ada,0,5,A\n" for n in range(200_000)),
+    "arrays in a line": lambda: zipped('{"text": [' + "[]," * 10**7 + "[]]}"),
+    "arrays in a task": lambda: zipped("[[" + "[]," * 10**7 + "[]]]"),
+    "a long text": lambda: zipped('{"text": "' + "a" * 3 * 10**7 + '"}'),
+    "cells in a row": lambda: HEADER + "," * 3 * 10**7,
+}
+
+
+@pytest.mark.parametrize("name", HUGE)
+def test_limits_bite_before_the_memory_is_spent(name):
+    data = HUGE[name]()
+    file = io.BytesIO(data if isinstance(data, bytes) else data.encode())
+    with capped(megabytes=100, seconds=3), pytest.raises(FormatError) as raised:
+        read(file, "file", most=20_000)
+    assert [problem.code for problem in raised.value.problems] == ["too_large"]
+
+
+@given(st.integers(1, 80), st.sampled_from(["{}\n{}\n", "[{},\n{}]"]))
+def test_json_reads_the_same_wherever_the_window_ends(size, frame):
+    line = '{"replay": "ab", "player": %d, "annotator": "zo\\u00eb", "gold_check": true, '
+    line += '"segments": [{"start": 0, "end": 12345, "label": "A"}]}'
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(reading, "READ_AHEAD", size)
+        found = parsed(frame.format(line % 1, line % 2))
+    assert found == [("ab", player, "zoë", [(0, 12345, "A")]) for player in (1, 2)]

@@ -62,7 +62,8 @@ def test_the_tools_count_characters_in_a_text_of_one_action_a_line(project, stor
     assert parts == [texts[:2], texts[2:5], texts[5:]]
     [task] = json.loads(exported(project, "label-studio"))
     assert task["data"]["text"] == document["text"]
-    assert [one["completed_by"] for one in task["annotations"]] == [1, 2, 3]
+    # A new Label Studio refuses any author who is not one of its users.
+    assert [set(one) for one in task["annotations"]] == [{"id", "ground_truth", "result"}] * 3
     assert task["annotations"][0]["result"][0] == {
         "from_name": "label",
         "to_name": "text",

@@ -8,13 +8,14 @@ import pytest
 
 from annotations.formats import is_annotation_file, reading
 from annotations.segments import unpack_spans
-from annotations.services.errors import Conflict, Refused
+from annotations.services.errors import Refused
 from tests.formats.conftest import exported, imported, stored_work
 
 
 def documents(project, *include):
     archive = zipfile.ZipFile(io.BytesIO(exported(project, "doccano", include=include)))
-    return [json.loads(line) for name in archive.namelist() for line in archive.open(name)]
+    names = [name for name in archive.namelist() if name.endswith(".jsonl")]
+    return [json.loads(line) for name in names for line in archive.open(name)]
 
 
 def from_doccano(**users):
@@ -97,13 +98,6 @@ def test_label_studio_may_hand_everything_to_whoever_imported_it(project, work, 
     imported(other, json.dumps([task], indent=2), create_labels=True)
     new = ("submission", "ada@example.org", "crf:7", True)
     assert stored_work(other) == stored_work(project) | {new}
-
-
-def test_an_edit_in_label_studio_does_not_silently_replace(project, work):
-    [task] = json.loads(exported(project, "label-studio", include=["submissions"]))
-    task["annotations"][1]["result"] = result_of(task)
-    with pytest.raises(Conflict, match=r"task 1: .* by teammate"):
-        imported(project, json.dumps([task]))
 
 
 def test_label_studio_without_our_note_finds_the_list_by_its_text(project, replay):
