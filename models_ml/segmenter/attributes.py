@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotations.replays import ActionList
+from annotations.replays.names import vocabulary
 from models_ml.segmenter import rules
 
 VERSION = 1
@@ -26,7 +27,7 @@ CATEGORIES = (
     "label", "opens", "rule", "race", "kind", "event", "group", "order_kind", "queued", "side",
     "target_class", "selection_class", "last_label", "last_class", "next_label", "next_class",
     "same_name", "same_selection", "same_target", "label_before", "label_before_2", "label_after",
-    "label_after_2", "names_worker",
+    "label_after_2", "names_worker", "names_role",
 )  # fmt: skip
 AMOUNTS = (
     "time", "pause", "pause_after", "count", "selection_size", "selection_types", "from_home",
@@ -118,6 +119,7 @@ def _columns(actions: ActionList, main_types: NDArray[np.uint16]) -> dict[str, A
         "next_label": label[following],
         "next_class": clean.selection_class[following],
         "names_worker": workers[clean.name[order]],
+        "names_role": vocabulary.column(actions.strings, "role", 0)[clean.name[order]],
         "same_name": clean.name[order] == clean.name[last],
         "same_selection": clean.selection[order] == clean.selection[last],
         "same_target": clean.target[order] == clean.target[last],

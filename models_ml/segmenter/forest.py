@@ -19,6 +19,7 @@ OWN_SET_COST, OWN_THRESHOLD_COST, MEMBER_COST, CONTEXT_COST = 2.0, 9.0, 6.0, 3.0
 OWN = {
     "name", "target", "selected", "rule", "kind", "order_kind", "queued", "side", "target_class",
     "selection_class", "time", "pause", "selection_size", "from_home", "opens", "names_worker",
+    "names_role",
 }  # fmt: skip
 PARENT_VOTE, PARENT_SHARE = 1.0, 0.02
 """In a node, its parent's answer counts as this many segments, plus this share of its own."""

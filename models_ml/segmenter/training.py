@@ -1,6 +1,6 @@
 """Trains our CRF: grows its features, starts it at the rules' answer, fits and calibrates it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from math import inf
@@ -23,6 +23,8 @@ LEAF_PENALTY, PAIR_PENALTY = 2.0, 10.0
 RATE = 0.1
 STEPS, FEWEST_PASSES, MOST_PASSES = 600, 3, 20
 CALIBRATION_SEGMENTS = 3000
+TEACHER_LISTS = 50
+"""At most so many lists with a new label, and so many without, teach it to the older ones."""
 
 Trials = Sequence[tuple[Example, Segmentation]]
 """Lists, each with the segments of a model that was not trained on its game."""
@@ -66,6 +68,40 @@ def fit(
     progress: Progress = quiet,
 ) -> Crf:
     """A model whose confidences are not yet calibrated."""
+    return _fit(
+        _completed(examples, rule_names, part(progress, 0, 0.1)), rule_names, part(progress, 0.1, 1)
+    )
+
+
+def _completed(
+    examples: Sequence[Example], rule_names: Mapping[str, str], progress: Progress
+) -> list[Example]:
+    """Work that is older than a label gets it from a model of the work that is not.
+
+    Merely hiding those places would not do: the few that stayed in sight, in hundreds of old
+    lists, would outvote the new ones.
+    """
+    uses = [example.truth.segment_counts() for example in examples]
+    by_older: defaultdict[frozenset[int], list[str]] = defaultdict(list)
+    for label in labels_in(example.truth for example in examples):
+        by_older[frozenset(i for i, e in enumerate(examples) if label in e.lacked)].append(label)
+    by_older.pop(frozenset(), None)
+    done = list(examples)
+    for step, (older, labels) in enumerate(by_older.items()):
+        newer = [i for i in range(len(examples)) if i not in older]
+        newer.sort(key=lambda i: uses[i].keys().isdisjoint(labels))
+        users = sum(not uses[i].keys().isdisjoint(labels) for i in newer)
+        chosen = newer[:users][-TEACHER_LISTS:] + newer[users:][-TEACHER_LISTS:]
+        if not chosen:
+            continue
+        teacher = _fit([done[i] for i in chosen], rule_names, quiet)
+        for i in older:
+            done[i] = done[i].completed(teacher.tag(done[i].attributes), labels)
+        progress((step + 1) / len(by_older))
+    return done
+
+
+def _fit(examples: Sequence[Example], rule_names: Mapping[str, str], progress: Progress) -> Crf:
     labels = tuple(sorted({*labels_in(e.truth for e in examples), *rule_names.values()}))
     if not examples or not labels:
         raise ValueError("Training needs at least one labelled list.")
@@ -77,7 +113,7 @@ def fit(
 
     weights, moves = start.copy(), np.zeros((len(labels), len(labels)), np.float32)
     squares, move_squares = np.ones_like(weights), np.ones_like(moves)
-    # A boundary tree's leaves say nothing of labels, and an endless history freezes a weight.
+    # A boundary tree's leaves say nothing of labels. A huge AdaGrad accumulator freezes a weight.
     boundary_leaves = slice(features.roots[forest.LABEL_TREES, trees.CHILD], len(features.nodes))
     squares[boundary_leaves, : len(labels)] = 1e30
     uses = sum(np.bincount(column, minlength=len(weights)) for column in numbers.T)
@@ -142,7 +178,7 @@ def calibrate(trials: Trials) -> Calibration:
 
     probability, right = np.empty(0), np.empty(0, np.bool_)
     for example, guess in trials:
-        exact, known = judge(example.truth, guess)
+        exact, known = judge(example.truth_for(guess), guess)
         probability = np.append(probability, np.asarray(guess.confidence)[known])
         right = np.append(right, exact[known])
 
