@@ -1,0 +1,133 @@
+"""The classifier behind episodes and tags, and its file."""
+
+import io
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from models_ml import boosting
+from models_ml.boosting import Floats, Trees
+from models_ml.reports import Progress, quiet
+
+FORMAT = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    """Named rows of numbers, with a column for each case. Stored models read them by name."""
+
+    names: tuple[str, ...]
+    values: Floats
+
+    @classmethod
+    def of(cls, rows: Mapping[str, Any]) -> Self:
+        return cls(tuple(rows), np.array(list(rows.values()), np.float32))
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(self.names + other.names, np.vstack([self.values, other.values]))
+
+    def picked(self, names: Sequence[str]) -> Floats:
+        index = {name: i for i, name in enumerate(self.names)}
+        return self.values[[index[name] for name in names]]
+
+
+@dataclass(frozen=True, eq=False)
+class Classifier:
+    """For each label, a logistic regression on a few inputs, and trees that mend its errors."""
+
+    labels: tuple[str, ...]
+    linear_inputs: tuple[str, ...]
+    weights: Floats
+    """By label and linear input. The last column is the intercept."""
+    tree_inputs: tuple[str, ...]
+    trees: tuple[Trees, ...]
+
+    def logits(self, inputs: Inputs) -> Floats:
+        """By label and case."""
+        values = inputs.picked(self.tree_inputs)
+        logits = self.weights[:, :-1] @ inputs.picked(self.linear_inputs) + self.weights[:, -1:]
+        for row, trees in zip(logits, self.trees, strict=True):
+            row += trees.logits(values)
+        return logits
+
+
+def fit(
+    labels: Sequence[str],
+    inputs: Inputs,
+    truth: Floats,
+    weight: Floats,
+    linear_inputs: Sequence[str],
+    penalty: float,
+    settings: boosting.Settings,
+    progress: Progress = quiet,
+) -> Classifier:
+    """`truth` and `weight` are by label and case. `penalty` is on the regression's weights."""
+    linear = np.vstack([inputs.picked(linear_inputs), np.ones_like(inputs.values[:1])])
+    weights = np.array(
+        [_regression(linear, *own, penalty) for own in zip(truth, weight, strict=True)]
+    )
+    binned, grown = boosting.Binned.of(inputs.values), []
+    for label, start in enumerate(weights @ linear):
+        grown.append(boosting.fit(binned, truth[label], weight[label], start, settings))
+        progress(len(grown) / len(labels))
+    used = np.unique([trees.columns for trees in grown])
+    return Classifier(
+        tuple(labels),
+        tuple(linear_inputs),
+        weights,
+        tuple(inputs.names[i] for i in used),
+        tuple(
+            Trees(np.searchsorted(used, t.columns).astype(np.int32), t.thresholds, t.leaves)
+            for t in grown
+        ),
+    )
+
+
+def _regression(values: Floats, truth: Floats, weight: Floats, penalty: float) -> Floats:
+    """scikit-learn's would refuse a label that all cases have, or that half the people gave."""
+    from scipy.optimize import minimize
+
+    centre = np.append(values[:-1].mean(axis=1), 0)
+    centred = values - centre[:, None]
+    ridge = np.append(np.full(len(values) - 1, penalty), 0.01)
+
+    def cost(point: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+        logits = point @ centred
+        loss = weight @ (np.logaddexp(0, logits) - truth * logits) + ridge @ point**2 / 2
+        return loss, centred @ (weight * (boosting.sigmoid(logits) - truth)) + ridge * point
+
+    found = minimize(cost, np.zeros(len(values)), jac=True, method="L-BFGS-B").x
+    found[-1] -= found @ centre
+    return np.asarray(found, np.float32)
+
+
+def pack(stages: Sequence[Classifier]) -> bytes:
+    """A NumPy archive of plain arrays, with a JSON header."""
+    names = [(stage.labels, stage.linear_inputs, stage.tree_inputs) for stage in stages]
+    arrays: dict[str, Any] = {"header": json.dumps({"format": FORMAT, "stages": names}).encode()}
+    for i, stage in enumerate(stages):
+        arrays[f"weights{i}"] = stage.weights
+        arrays[f"columns{i}"] = [trees.columns for trees in stage.trees]
+        arrays[f"thresholds{i}"] = [trees.thresholds for trees in stage.trees]
+        arrays[f"leaves{i}"] = np.array([trees.leaves for trees in stage.trees], np.float16)
+    file = io.BytesIO()
+    np.savez_compressed(file, **arrays)
+    return file.getvalue()
+
+
+def unpack(content: bytes) -> tuple[Classifier, ...]:
+    with np.load(io.BytesIO(content), allow_pickle=False) as file:
+        header = json.loads(file["header"].item())
+        if header["format"] != FORMAT:
+            raise ValueError("This model was made by a newer Labelr. Upgrade to use it.")
+        stages = []
+        for i, (labels, linear, inputs) in enumerate(header["stages"]):
+            leaves = file[f"leaves{i}"].astype(np.float32)
+            trees = tuple(map(Trees, file[f"columns{i}"], file[f"thresholds{i}"], leaves))
+            weights = file[f"weights{i}"]
+            stages.append(Classifier(tuple(labels), tuple(linear), weights, tuple(inputs), trees))
+        return tuple(stages)

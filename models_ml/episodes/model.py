@@ -1,0 +1,92 @@
+"""A model of episodes: how likely each label is at each second, and the episodes that follow."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from annotations.replays import Game
+from models_ml import classifiers
+from models_ml.boosting import Floats, sigmoid
+from models_ml.classifiers import Classifier, Inputs
+from models_ml.episodes.events import LOOPS, is_duel
+from models_ml.episodes.signals import describe
+from models_ml.segmenter.segmentation import Segmentation
+
+STARTER_FILE = Path(__file__).with_name("starter.npz")
+THRESHOLD = 0.35
+"""With calibrated chances, F1 is highest where the threshold is half of that F1."""
+LONGEST_PAUSE, SHORTEST = 8, 4
+_BLUR = np.array([1, 2, 3, 4, 3, 2, 1], np.float32) / 16
+
+
+@dataclass(frozen=True, eq=False)
+class EpisodeModel:
+    stages: tuple[Classifier, ...]
+    """Each also sees what the one before it says. A team's model begins with the starter's."""
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.stages[-1].labels
+
+    def predict(self, game: Game, without: Collection[str] = ()) -> dict[int, Segmentation]:
+        """Each player's episodes, in game loops, by player number. Empty unless it is a duel."""
+        if not is_duel(game):
+            return {}
+        found = self.find(describe(game), game.end_loop, without)
+        return {player.number: own for player, own in zip(game.players, found, strict=True)}
+
+    def find(self, signals: Inputs, end: int, without: Collection[str] = ()) -> list[Segmentation]:
+        """The same from a game's signals and last loop, in the order of the players."""
+        chances = sigmoid(self.stages[-1].logits(with_answers(self.stages[:-1], signals)))
+        chances[[label in without for label in self.labels]] = 0
+        return [_episodes(self.labels, own, end) for own in np.hsplit(chances, 2)]
+
+    def to_bytes(self) -> bytes:
+        return classifiers.pack(self.stages)
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> Self:
+        return cls(classifiers.unpack(content))
+
+
+@cache
+def starter() -> EpisodeModel:
+    """The model that ships with Labelr."""
+    return EpisodeModel.from_bytes(STARTER_FILE.read_bytes())
+
+
+def with_answers(stages: Sequence[Classifier], signals: Inputs) -> Inputs:
+    """The signals, and the last of these stages' logits for the player and for the enemy."""
+    inputs = signals
+    for stage in stages:
+        logits = stage.logits(inputs)
+        names = answer_names(stage) + tuple(f"enemy {name}" for name in answer_names(stage))
+        inputs = signals + Inputs(
+            names, np.vstack([logits, np.roll(logits, logits.shape[1] // 2, 1)])
+        )
+    return inputs
+
+
+def answer_names(stage: Classifier) -> tuple[str, ...]:
+    return tuple(f"logit of {label}" for label in stage.labels)
+
+
+def _episodes(labels: tuple[str, ...], chances: Floats, end: int) -> Segmentation:
+    found = []
+    for label, row in enumerate(chances):
+        smooth = np.convolve(np.pad(row, len(_BLUR) // 2, "edge"), _BLUR, "valid")
+        edges = np.flatnonzero(np.diff(smooth > THRESHOLD, prepend=False, append=False))
+        pauses = np.flatnonzero(edges[2::2] - edges[1:-1:2] <= LONGEST_PAUSE)
+        for first, last in (
+            np.delete(edges, [2 * pauses + 1, 2 * pauses + 2]).reshape(-1, 2).tolist()
+        ):
+            if last - first >= SHORTEST:
+                span = round(first * LOOPS), min(round(last * LOOPS), end), label
+                found.append((span, round(float(row[first:last].mean()), 3)))
+    found.sort()
+    spans = np.array([span for span, _ in found], np.int32).reshape(-1, 3)
+    return Segmentation(labels, spans, np.array([sure for _, sure in found]))
