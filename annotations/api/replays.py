@@ -31,6 +31,8 @@ _LIST = {
     "human": True,
     "result": "win",
     "league": "Gold",
+    "mmr": 2810,
+    "apm": 96,
     "length": 1,
     "raw_length": 3,
     "list_hash": "5f0c2d7e9a41b386",
@@ -44,7 +46,7 @@ class ListSerializer(serializers.ModelSerializer[StoredList]):
         model = StoredList
         fields: tuple[str, ...] = (
             *("id", "replay", "player", "name", "race", "human", "result", "league"),
-            *("length", "raw_length", "list_hash"),
+            *("mmr", "apm", "length", "raw_length", "list_hash"),
         )
 
     @extend_schema_field(serializers.CharField(allow_null=True))
@@ -92,6 +94,7 @@ class PlayerSerializer(ListSerializer):
         "seconds": 612.5,
         "warnings": [],
         "state": "started",
+        "twin_of": None,
         "players": [_LIST | {"your_state": "draft", "submitted": 1, "has_gold": False}],
     }
 )
@@ -109,6 +112,7 @@ class ReplaySerializer(serializers.ModelSerializer[Replay]):
         fields = (
             *("id", "project", "sha256", "file_name", "version", "map_name", "matchup", "mode"),
             *("standard", "scripted", "played_at", "seconds", "warnings", "state", "players"),
+            "twin_of",
         )
 
     def to_representation(self, instance: Replay) -> dict[str, Any]:
@@ -129,6 +133,12 @@ def _shown(user: User, replays: list[Replay]) -> list[dict[str, Any]]:
 class UploadSerializer(serializers.Serializer[Any]):
     replay = serializers.FileField(allow_empty_file=True, help_text="A replay, or a zip of them.")
     project = serializers.CharField(default=projects.DEFAULT, help_text="A project's name or id.")
+    project_id = serializers.IntegerField(
+        required=False,
+        min_value=1,
+        max_value=2**62,
+        help_text="In place of `project`. It is never taken for another project's name.",
+    )
 
 
 class RawSerializer(serializers.Serializer[Any]):
@@ -156,10 +166,14 @@ class Replays(View):
         """Upload a replay or a zip. For admins.
 
         The job's `result` has the replay's id and whether it was new; a zip's lists the jobs of
-        its replays.
+        its replays. Another person's file of a game that the project has is not stored: the
+        result names the stored one, and its file in `twin_of`.
         """
         sent = self.exact(UploadSerializer)
-        project = access.project_named(self.user, sent["project"], admin=True)
+        if "project_id" in sent:
+            project = access.project_for(self.user, sent["project_id"], admin=True)
+        else:
+            project = access.project_named(self.user, sent["project"], admin=True)
         job = uploads.accept(project=project, user=self.user, file=sent["replay"])
         return Response(JobSerializer(job).data, 202)
 

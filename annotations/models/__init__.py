@@ -1,9 +1,11 @@
 """What Labelr stores about projects, replays, annotations and jobs."""
 
+from annotations.models.accounts import PseudonymKeys, Vouch
 from annotations.models.jobs import Job
 from annotations.models.projects import Guide, Invitation, Label, Membership, Project
-from annotations.models.replays import ListData, Replay, ReplayData, StoredList
+from annotations.models.replays import LeagueCorrection, ListData, Replay, ReplayData, StoredList
 from annotations.models.tokens import Token
+from annotations.models.uploads import Upload
 from annotations.models.work import Annotation, ModelSighting, PreLabel, Sighting, Submission
 
 __all__ = [
@@ -12,15 +14,19 @@ __all__ = [
     "Invitation",
     "Job",
     "Label",
+    "LeagueCorrection",
     "ListData",
     "Membership",
     "ModelSighting",
     "PreLabel",
     "Project",
+    "PseudonymKeys",
     "Replay",
     "ReplayData",
     "Sighting",
     "StoredList",
     "Submission",
     "Token",
+    "Upload",
+    "Vouch",
 ]

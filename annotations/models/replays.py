@@ -19,7 +19,21 @@ class Replay(models.Model):
     file_name = models.CharField(max_length=255)
     version = models.CharField(max_length=24)
     build = models.PositiveIntegerField()
-    map_name = models.CharField(max_length=200)
+    map_name = models.CharField(max_length=200, help_text="The same for all games on the map.")
+    map_id = models.CharField(max_length=80, default="", help_text="Whatever the language.")
+    map_in_file = models.CharField(max_length=200, default="")
+    map_in_english = models.BooleanField(default=False)
+    identity = models.CharField(max_length=64, default="", help_text="The same for twins.")
+    twin_of = models.ForeignKey(
+        "self",
+        models.SET_NULL,
+        null=True,
+        related_name="twins",
+        help_text="The other file of this game, which counts in its place.",
+    )
+    derived = models.CharField(
+        max_length=100, default="", help_text="The versions of what was computed from the file."
+    )
     mode = models.CharField(max_length=16)
     standard = models.BooleanField(help_text="False for games that are kept out of training.")
     scripted = models.BooleanField(default=False)
@@ -45,6 +59,9 @@ class Replay(models.Model):
             models.Index(fields=["project", "build", "version"]),
             models.Index(fields=["project", "played_at"]),
             models.Index(fields=["project", "state"]),
+            models.Index(fields=["project", "identity"]),
+            models.Index(fields=["project", "map_id", "map_in_file", "map_in_english", "map_name"]),
+            models.Index(fields=["project", "derived"]),
             # A search then reads this alone, and not rows that lie between the bulky values.
             models.Index(fields=["project", "id", "search_text"]),
         ]
@@ -70,13 +87,17 @@ class StoredList(models.Model):
     player = models.PositiveSmallIntegerField(help_text="The game's own player number.")
     name = models.CharField(max_length=200)
     handle = models.CharField(max_length=80, blank=True)
+    folded_name = models.CharField(max_length=200, default="", help_text="For searching.")
     race = models.CharField(max_length=16)
+    opponent_race = models.CharField(max_length=16, default="", help_text="In a duel.")
     human = models.BooleanField()
     result = models.CharField(max_length=10, blank=True)
     replay_league = models.PositiveSmallIntegerField(null=True, help_text="As the file has it.")
     league = models.PositiveSmallIntegerField(
         null=True, help_text="1 (Bronze) to 7 (Grandmaster): the file's, or an admin's correction."
     )
+    mmr = models.IntegerField(null=True)
+    apm = models.IntegerField(null=True, help_text="As the game's score screen shows it.")
     length = models.PositiveIntegerField(help_text="Clean actions.")
     raw_length = models.PositiveIntegerField()
     list_hash = models.CharField(max_length=64, db_index=True)
@@ -107,3 +128,14 @@ class ListData(models.Model):
         StoredList, models.CASCADE, primary_key=True, related_name="data"
     )
     content = models.BinaryField()
+
+
+class LeagueCorrection(models.Model):
+    """An admin's word on a player's league, for the games that are imported after it."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="league_corrections")
+    handle = models.CharField(max_length=80)
+    league = models.PositiveSmallIntegerField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "handle"], name="one_correction")]

@@ -26,8 +26,12 @@ rules: Callable[[Project], PreLabeller]
 """The same for the rules, which have learned from nobody."""
 
 on_import: list[Callable[[Game], SaveWithLists]] = []
-"""Each works on a new game outside any transaction. What it returns is then called inside the
-one that stores the game, with a list for each of `game.players`."""
+"""Each works on a game outside any transaction, at import and again when derived data is rebuilt.
+What it returns is then called inside the one that stores the game, with a list for each of
+`game.players`, and replaces what it stored for them before."""
+
+versions: dict[str, int] = {}
+"""Of what `on_import` stores, by a short name. When one changes, a job rebuilds every replay."""
 
 on_submit: list[Callable[[Project], None]] = []
 """Called inside the transaction that changed a project's submissions, gold or label set."""

@@ -10,10 +10,10 @@ from django.views.decorators.http import require_POST, require_safe
 from annotations.models import Replay
 from annotations.services.accounts import access
 from annotations.services.annotation import queue
-from annotations.services.library import library
+from annotations.services.library import derived, library
 from frontend.requests import person
 from frontend.views.guide import news_of_guide
-from frontend.views.uploads import upload_status
+from frontend.views.uploads import offered_folder, upload_status
 
 PAGE_SIZE = 50
 FILTERS = ("q", "matchup", "league", "version", "map", "state")
@@ -57,9 +57,18 @@ def replay_library(request: HttpRequest, project_id: int) -> HttpResponse:
         ],
         "columns": COLUMNS,
         "sort": request.GET.get("sort", ""),
+        "waiting": derived.waiting(project),
+        "game_folder": not options["matchup"] and offered_folder(request),
         "uploads": admin and upload_status(request, project),
     }
     return render(request, "library/library.html", context)
+
+
+@require_safe
+def rebuilding(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = access.project_for(request.user, project_id)
+    context = {"project": project, "waiting": derived.waiting(project), "ended": True}
+    return render(request, "library/_waiting.html", context)
 
 
 @require_POST
@@ -75,5 +84,6 @@ def next_list(request: HttpRequest, project_id: int) -> HttpResponse:
 
 urlpatterns = [
     path("projects/<int:project_id>/", replay_library, name="library"),
+    path("projects/<int:project_id>/rebuilding/", rebuilding, name="rebuilding"),
     path("projects/<int:project_id>/next/", next_list, name="next-list"),
 ]

@@ -11,9 +11,9 @@ from annotations.models import Project, Replay
 from annotations.services.accounts import access, members
 from annotations.services.annotation import assignments
 from annotations.services.errors import Refused
-from annotations.services.library import library
+from annotations.services.library import id_sets, library
 from annotations.services.projects import deletion
-from frontend.requests import explained, number, numbers
+from frontend.requests import explained, numbers
 
 MAX_OFFERED_LISTS = 800
 
@@ -61,20 +61,31 @@ def assign(request: HttpRequest, project_id: int) -> HttpResponse:
 
 def delete(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access.project_for(request.user, project_id, admin=True)
-    replays = _chosen(request, project)
     if request.method == "POST":
+        ids = id_sets.parsed(request.POST.get("shown", ""))
+        if not project.replays.filter(id__in=id_sets.among(ids)).exists():
+            messages.info(request, "Those replays are already deleted.")
+            return redirect("library", project.id)
         with explained(request):
             count = deletion.delete_replays(
                 project=project,
-                replays=replays.filter(id__lte=number(request.POST, "newest")),
-                confirmed_work=number(request.POST, "work"),
+                replays=project.replays.filter(id__in=id_sets.among(ids)),
+                mark=request.POST.get("mark", ""),
             )
             messages.success(request, f"Deleted {count} replay{pluralize(count)}.")
             return redirect("library", project.id)
+    else:
+        ids = list(_chosen(request, project).values_list("id", flat=True))
+    replays = project.replays.filter(id__in=id_sets.among(ids))
     some = list(replays.order_by("-id")[:10])
     if not some:
         return _nothing_chosen(request, project)
-    context = {"project": project, "losses": deletion.losses(replays), "some": some}
+    context = {
+        "project": project,
+        "losses": deletion.losses(replays),
+        "some": some,
+        "shown": id_sets.written(ids),
+    }
     return render(request, "library/delete.html", context)
 
 

@@ -1,5 +1,6 @@
-"""The panel that shows how a person's uploads are getting on, and the sample game."""
+"""The panel that shows how a person's uploads are getting on, and ways to begin."""
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
@@ -8,7 +9,8 @@ from django_htmx.http import trigger_client_event
 
 from annotations.models import Project
 from annotations.services.accounts import access
-from annotations.services.library import uploads
+from annotations.services.errors import Forbidden
+from annotations.services.library import game_folder, uploads
 from frontend.requests import number, person
 
 
@@ -43,7 +45,24 @@ def add_sample(request: HttpRequest, project_id: int) -> HttpResponse:
     return redirect("library", project.id)
 
 
+def offered_folder(request: HttpRequest) -> game_folder.GameFolder | None:
+    """Only where the server's computer is the person's own: to its site admin, who sits at it."""
+    at_it = request.META.get("REMOTE_ADDR") in ("127.0.0.1", "::1")
+    local = at_it and not settings.PUBLIC_URL and "X-Forwarded-For" not in request.headers
+    return game_folder.find() if local and request.user.is_superuser else None
+
+
+@require_POST
+def add_game_folder(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = access.project_for(request.user, project_id, admin=True)
+    if not offered_folder(request):
+        raise Forbidden("not_local", "This needs a site admin at the computer that has the game.")
+    uploads.accept_game_folder(project=project, user=person(request))
+    return redirect("library", project.id)
+
+
 urlpatterns = [
+    path("projects/<int:project_id>/game-folder/", add_game_folder, name="add-game-folder"),
     path("projects/<int:project_id>/uploads/", panel, name="uploads"),
     path("projects/<int:project_id>/sample/", add_sample, name="add-sample"),
 ]

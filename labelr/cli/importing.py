@@ -13,7 +13,8 @@ from typing import Literal
 
 from annotations.replays import Entry, ReplayError
 from annotations.services.errors import Refused
-from labelr import boot, children
+from labelr import boot
+from labelr.server import children
 
 AHEAD_PER_WORKER = 4
 
@@ -103,4 +104,7 @@ def _store(project_id: int, name: str, data: bytes) -> Outcome:
         stored = store_replay(project=Project(id=project_id), name=name, data=data)
     except Refused as refusal:
         return Outcome(name, "failed", refusal.message)
+    if stored.twin:
+        message = f"Another person's file of the same game as {stored.replay.file_name}, so it is"
+        return Outcome(name, "known", f"{message} stored once.")
     return Outcome(name, "added" if stored.created else "known")

@@ -1,15 +1,19 @@
 """Finding and deleting replays, and the progress page."""
 
 import random
+import re
 
 import pytest
 from django.core.files.storage import default_storage
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from hypothesis import given
+from hypothesis import strategies as st
 
 from annotations.models import Project
 from annotations.services.annotation import queue
-from annotations.services.library import files, ingest
+from annotations.services.errors import Refused
+from annotations.services.library import files, id_sets, ingest
 from tests.factories import game_bytes, stored_replay, submitted
 
 
@@ -108,10 +112,53 @@ def test_a_file_goes_with_the_last_project_that_holds_it(
     assert kept == [True, False]
 
 
-def test_deleting_all_that_match_spares_later_arrivals(api, project, owner, games):
-    url = f"/projects/{project.id}/replays/delete/?all=1"
-    api(owner).post(url, {"work": 0, "newest": games[0].id})
-    assert list(project.replays.all()) == games[1:]
+def confirm(client, url):
+    """Opens the page, and gives a function that presses its button."""
+    page = client.get(url).text
+    form = dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', page))
+    return page, lambda: client.post(url, form, follow=True).text
+
+
+def test_deleting_all_that_match_deletes_what_was_shown(api, project, owner, teammate, games):
+    submitted(games[1].lists.first(), owner)
+    page, press = confirm(api(owner), f"/projects/{project.id}/replays/delete/?all=1&state=started")
+    assert "Delete 1 replay?" in page
+    submitted(games[0].lists.first(), teammate)
+    later = stored_replay(project, 3)
+    assert "Deleted 1 replay." in press()
+    assert "already deleted" in press()
+    assert list(project.replays.all()) == [games[0], later]
+
+
+def test_deleting_is_refused_if_the_work_is_no_longer_what_was_shown(
+    api, project, owner, teammate, games
+):
+    first = submitted(games[0].lists.first(), owner)
+    _, press = confirm(api(owner), f"/projects/{project.id}/replays/delete/?all=1")
+    first.delete()
+    submitted(games[1].lists.first(), teammate)
+    answer = press()
+    assert "Nothing was deleted" in answer
+    assert "Work by teammate" in answer
+    assert project.replays.count() == 2
+
+
+def test_deleting_mentions_assignments(api, project, owner, teammate, replay):
+    lists = [row.id for row in replay.lists.all()]
+    api(owner).post(f"/projects/{project.id}/assign/", {"list": lists, "person": teammate.id})
+    page, _ = confirm(api(owner), f"/projects/{project.id}/replays/delete/?all=1")
+    assert "2 assignments to teammate will be withdrawn" in page
+
+
+@given(st.sets(st.integers(1, 60)))
+def test_ids_survive_a_form(ids):
+    assert id_sets.parsed(id_sets.written(ids)) == sorted(ids)
+
+
+@pytest.mark.parametrize("text", ["1-", "5-3", "x", "1-9999999", "²"])
+def test_a_garbled_list_of_ids_is_refused(text):
+    with pytest.raises(Refused):
+        id_sets.parsed(text)
 
 
 def test_deleting_a_project_needs_its_name(api, project, owner, replay):

@@ -4,13 +4,16 @@ import io
 import re
 import zipfile
 from datetime import timedelta
+from pathlib import Path
 
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
-from annotations.models import Job
+from annotations.models import Job, Upload
+from annotations.services.accounts import members
 from annotations.services.library import files, lists, uploads
+from annotations.services.projects import deletion, projects
 from tests.factories import game_bytes, stored_replay
 from tests.jobs import run_queued
 
@@ -30,6 +33,8 @@ def zipped(members):
 def test_an_upload_becomes_lists_and_its_file_comes_back(api, project, owner):
     client = api(owner)
     job = upload(client, "Partie é.SC2REPLAY", game_bytes()).json()
+    waiting = Upload.objects.get().path
+    assert default_storage.exists(waiting)
     run_queued()
     result = client.get(f"/api/v1/jobs/{job['id']}/").json()["result"]
     replay = client.get(f"/api/v1/replays/{result['replay']}/").json()
@@ -39,7 +44,7 @@ def test_an_upload_becomes_lists_and_its_file_comes_back(api, project, owner):
     download = client.get(f"/api/v1/replays/{replay['id']}/file/")
     assert download.getvalue() == game_bytes()
     assert "Partie%20%C3%A9.SC2Replay" in download["Content-Disposition"]
-    assert not default_storage.exists(Job.objects.get(id=job["id"]).payload["file"])
+    assert not default_storage.exists(waiting)
 
 
 def test_a_bad_file_fails_alone_and_a_repeat_is_stored_once(api, project, owner):
@@ -136,9 +141,47 @@ def test_retry_is_offered_only_while_the_upload_is_kept(api, project, owner):
     run_queued()
     old, fresh = (upload(client, "good.SC2Replay", game_bytes()).json()["id"] for _ in range(2))
     Job.objects.filter(id__gte=old).update(state="cancelled")
-    Job.objects.filter(id=old).update(created_at=timezone.now() - timedelta(days=8))
+    Upload.objects.filter(job=old).update(created_at=timezone.now() - timedelta(days=8))
     page = client.get("/jobs/").text
     assert re.findall(r'name="retry" value="(\d+)"', page) == [str(fresh)]
     assert page.count("Upload it again") == 4
     bad = Job.objects.get(title="bad.SC2Replay")
     assert client.post(f"/api/v1/jobs/{bad.id}/retry/").json()["error"]["code"] == "upload_gone"
+
+
+def test_an_open_page_uploads_to_its_project_whatever_it_is_called_now(api, project, owner):
+    page = api(owner).get(f"/projects/{project.id}/").text
+    form = dict(re.findall(r'type="hidden" name="(project\w*)" value="([^"]*)"', page))
+    projects.update_project(project=project, changes={"name": "renamed"})
+    for name in ("default", str(project.id)):
+        members.join(project=projects.create_project(name=name), user=owner, role="admin")
+    assert upload(api(owner), "a.SC2Replay", game_bytes(), **form).json()["project"] == project.id
+
+
+def test_a_deleted_project_leaves_no_upload(
+    api, project, owner, django_capture_on_commit_callbacks
+):
+    upload(api(owner), "a.SC2Replay", game_bytes())
+    path = Upload.objects.get().path
+    with django_capture_on_commit_callbacks(execute=True):
+        deletion.delete_project(project=project)
+    assert not default_storage.exists(path)
+
+
+def test_a_local_admin_is_offered_the_games_own_folder(api, project, owner, monkeypatch, tmp_path):
+    monkeypatch.setattr(Path, "home", lambda: tmp_path)
+    folder = tmp_path / "Documents/StarCraft II/Accounts/1/2-S2-1-1/Replays/Multiplayer"
+    folder.mkdir(parents=True)
+    for seed in (0, 1):
+        (folder / f"{seed}.SC2Replay").write_bytes(game_bytes(seed))
+    client, page, offer = api(owner), f"/projects/{project.id}/", "has saved 2 replays"
+    assert offer not in client.get(page).text
+    owner.is_superuser = True
+    owner.save()
+    assert offer in client.get(page).text
+    assert offer not in client.get(page, REMOTE_ADDR="192.0.2.1").text
+    assert client.post(f"{page}game-folder/", REMOTE_ADDR="192.0.2.1").status_code == 403
+    for _ in range(2):
+        client.post(f"{page}game-folder/")
+    run_queued()
+    assert "2 added." in client.get(page).text

@@ -13,9 +13,11 @@ def path_of(sha256: str) -> str:
     return f"replays/{sha256[:2]}/{sha256}.SC2Replay"
 
 
-def keep(sha256: str, data: bytes) -> None:
-    if not default_storage.exists(path_of(sha256)):
+def keep(sha256: str, data: bytes) -> bool:
+    """Returns whether the file was missing."""
+    if missing := not default_storage.exists(path_of(sha256)):
         default_storage.save(path_of(sha256), ContentFile(data))
+    return missing
 
 
 def read(sha256: str) -> bytes:

@@ -3,15 +3,17 @@
 import hashlib
 import random
 from dataclasses import dataclass
+from functools import partial
 from pathlib import PureWindowsPath
 
 from django.db import IntegrityError, transaction
 
 from annotations.models import ListData, Project, Replay, ReplayData, StoredList
 from annotations.replays import Game, Player, ReplayError, read_replay
-from annotations.services import hooks
 from annotations.services.errors import Refused
-from annotations.services.library import files
+from annotations.services.library import columns, derived, files, leagues
+from annotations.services.library.columns import storable as storable
+from annotations.services.projects import projects
 
 # The queue leaves out lists shorter than this: someone who left at once.
 MIN_QUEUED_ACTIONS = 5
@@ -21,28 +23,46 @@ MIN_QUEUED_ACTIONS = 5
 class Stored:
     replay: Replay
     created: bool
+    twin: bool = False
+    """The file was someone else's of the game that `replay` holds, and was not kept."""
 
 
 def store_replay(*, project: Project, name: str, data: bytes) -> Stored:
     sha256 = hashlib.sha256(data).hexdigest()
-    known = project.replays.filter(sha256=sha256)
-    if replay := known.first():
-        files.keep(sha256, data)
+    if replay := project.replays.filter(sha256=sha256).first():
+        if files.keep(sha256, data):
+            derived.renew(replay)
         return Stored(replay, created=False)
     try:
         game = read_replay(data)
     except ReplayError as error:
         raise Refused(error.code, error.message) from None
+    if known := _known(project, game):
+        return known
 
     # All the work comes before the transaction, which holds SQLite's only write lock.
-    savers = [hook(game) for hook in hooks.on_import]
-    replay = _replay_row(project, name, game)
-    lists = [_list_row(replay, player) for player in game.players]
+    savers = derived.savers(game)
+    file_name = storable(PureWindowsPath(name).name, 255)
+    replay = Replay(
+        project=project,
+        sha256=sha256,
+        file_name=file_name,
+        derived=derived.version(),
+        **columns.of_replay(game, file_name),
+    )
+    lists = [_list_row(replay, game, player) for player in game.players]
     game_bytes = game.to_bytes()
     list_bytes = [player.actions.to_bytes() for player in game.players]
     files.keep(sha256, data)
     try:
         with transaction.atomic():
+            projects.lock(project)
+            if known := _known(project, game):
+                transaction.on_commit(partial(files.release, sha256))
+                return known
+            leagues.apply_corrections(project, lists)
+            replay.league = columns.highest_league(lists)
+            columns.settle_map(replay)
             replay.save()
             ReplayData.objects.create(replay=replay, content=game_bytes)
             StoredList.objects.bulk_create(lists)
@@ -52,65 +72,30 @@ def store_replay(*, project: Project, name: str, data: bytes) -> Stored:
             )
             for save in savers:
                 save(lists)
-    except IntegrityError:
-        if rival := known.first():
-            return Stored(rival, created=False)
+    except IntegrityError:  # The project was deleted meanwhile.
+        files.release(sha256)
         raise
     # Another project may have deleted its copy of this replay meanwhile; see `files.release`.
     files.keep(sha256, data)
     return Stored(replay, created=True)
 
 
-def storable(text: str, length: int) -> str:
-    """Text from a file, without what a database refuses: NUL, lone surrogates, excess length."""
-    return text.replace("\0", "").encode(errors="replace").decode()[:length]
+def _known(project: Project, game: Game) -> Stored | None:
+    # Two queries, as SQLite would scan the project for an "or".
+    if same := project.replays.filter(sha256=game.sha256).first():
+        return Stored(same, created=False)
+    twins = project.replays.filter(identity=game.identity, twin_of=None)
+    twin = twins.first() if game.identity else None
+    return twin and Stored(twin, created=False, twin=True)
 
 
-def _replay_row(project: Project, name: str, game: Game) -> Replay:
-    file_name = storable(PureWindowsPath(name).name, 255)
-    words = [*(player.name for player in game.players), game.map_name, file_name]
-    return Replay(
-        project=project,
-        sha256=game.sha256,
-        file_name=file_name,
-        version=game.version[:24],
-        build=game.build,
-        map_name=storable(game.map_name, 200),
-        mode=game.mode,
-        standard=game.standard,
-        scripted=game.scripted,
-        played_at=game.played_at,
-        loops=game.loops,
-        loops_per_second=game.loops_per_second,
-        warnings=[storable(warning, 1000) for warning in game.warnings],
-        matchup=_matchup(game),
-        league=max((player.league for player in game.players if player.league), default=None),
-        search_text=storable("\n".join(words).casefold(), Replay.SEARCHED_CHARACTERS),
-    )
-
-
-def _matchup(game: Game) -> str:
-    """ "PvZ" for a duel, "2v2" for teams, and else the mode."""
-    teams = [player.team for player in game.players]
-    if game.mode in ("1v1", "computer", "archon") and len(teams) == 2:
-        return "v".join(sorted(player.race[:1] or "?" for player in game.players))
-    if game.mode == "team":
-        return "v".join(map(str, sorted(map(teams.count, set(teams)), reverse=True)))
-    return game.mode
-
-
-def _list_row(replay: Replay, player: Player) -> StoredList:
+def _list_row(replay: Replay, game: Game, player: Player) -> StoredList:
     draws = random.Random(f"{replay.sha256}/{player.number}")
     return StoredList(
         project=replay.project,
         replay=replay,
         player=player.number,
-        name=storable(player.name, 200),
-        handle=storable(player.handle, 80),
-        race=storable(player.race, 16),
-        human=player.human,
-        result=player.result,
-        replay_league=player.league,
+        **columns.of_list(game, player.number),
         league=player.league,
         length=len(player.actions),
         raw_length=len(player.actions.raw),

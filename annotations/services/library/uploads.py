@@ -1,27 +1,33 @@
 """Takes an uploaded replay or zip, and has a worker import it: one job for each replay."""
 
 import hashlib
-import uuid
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from os import SEEK_END
 from typing import IO
 
 from django.contrib.auth.models import User
 from django.core.files.base import ContentFile, File
-from django.core.files.storage import default_storage
 from django.db.models import Count, QuerySet
 
-from annotations.models import Job, Project
-from annotations.models.jobs import UPLOAD_GONE
-from annotations.replays import MAX_FILE_BYTES, SAMPLE_REPLAY, ReplayError, find_in_upload
+from annotations.models import Job, Project, Upload
+from annotations.replays import (
+    MAX_FILE_BYTES,
+    SAMPLE_REPLAY,
+    Entry,
+    ReplayError,
+    find_in_upload,
+    find_replays,
+)
 from annotations.services import jobs
-from annotations.services.errors import Refused, TooLarge
-from annotations.services.library import ingest
+from annotations.services.errors import NotFound, TooLarge
+from annotations.services.library import game_folder, ingest, staging
 
 IMPORT, UNPACK = "annotations.import_replay", "annotations.unpack_zip"
+FOLDER = "annotations.import_folder"
 MAX_ZIP_BYTES = 2**30
-SHOWN_FAILURES = 50
+SHOWN_FILES = 50
 
 
 def accept(*, project: Project, user: User, file: "File[bytes]") -> Job:
@@ -32,98 +38,99 @@ def accept(*, project: Project, user: User, file: "File[bytes]") -> Job:
     if file.size > limit:
         raise TooLarge("too_large", f"{name} is larger than the limit of {limit >> 20:,} MB.")
     file.seek(0)
-    if is_zip:
-        return enqueue(UNPACK, project, user, name, {"file": stage(file)})
-    return _accept_replay(project, user, name, file.read())
+    task = UNPACK if is_zip else IMPORT
+    return staging.enqueue([staging.stage(file, name)], task=task, project=project, user=user)
 
 
 def accept_sample(*, project: Project, user: User) -> Job:
-    return _accept_replay(project, user, "Scripted sample.SC2Replay", SAMPLE_REPLAY.read_bytes())
-
-
-def _accept_replay(
-    project: Project, user: User | None, name: str, data: bytes, key: str = ""
-) -> Job:
-    payload = {"file": stage(ContentFile(data)), "sha256": hashlib.sha256(data).hexdigest()}
-    return enqueue(IMPORT, project, user, name, payload, key)
+    file = ContentFile(SAMPLE_REPLAY.read_bytes(), "Scripted sample.SC2Replay")
+    return accept(project=project, user=user, file=file)
 
 
 def stage(file: "File[bytes]") -> str:
-    return default_storage.save(f"uploads/{uuid.uuid4().hex}", file)
+    return staging.stage(file, "").path
 
 
 def enqueue(
-    task: str,
-    project: Project,
-    user: User | None,
-    name: str,
-    payload: Mapping[str, object],
-    key: str = "",
+    task: str, project: Project, user: User | None, name: str, payload: Mapping[str, object]
 ) -> Job:
-    name = ingest.storable(name[-255:], 255)
-    return jobs.enqueue(
-        task=task,
-        queue="imports",
-        title=name,
-        project=project,
-        created_by=user,
-        payload={**payload, "name": name},
-        key=key,
-    )
+    upload = Upload(name=ingest.storable(name[-255:], 255), path=str(payload["file"]))
+    payload = {**payload, "name": upload.name}
+    return staging.enqueue([upload], task=task, project=project, user=user, payload=payload)
 
 
-@contextmanager
-def staged_file(job: Job) -> Iterator[IO[bytes]]:
-    """The job's upload. If the block refuses it, it is thrown away, and the job keeps the cause."""
-    if "error" in job.payload:
-        raise Refused(job.payload["error"], job.payload["message"])
-    try:
-        if not default_storage.exists(job.payload["file"]):
-            raise Refused("upload_gone", UPLOAD_GONE)
-        with default_storage.open(job.payload["file"]) as file:
-            yield file
-    except Refused as refusal:
-        fault = {"error": refusal.code, "message": refusal.message}
-        problems = refusal.details and {"problems": refusal.details}
-        Job.objects.filter(id=job.id).update(payload=job.payload | fault, result=problems)
-        default_storage.delete(job.payload["file"])
-        raise
+def staged_file(job: Job) -> AbstractContextManager[IO[bytes]]:
+    return staging.opened(job.uploads.get())
 
 
 def import_staged(job: Job) -> dict[str, object]:
     assert job.project is not None
-    # An earlier attempt may have stored it, and then removed the upload.
-    removed = "error" not in job.payload and not default_storage.exists(job.payload["file"])
-    if removed and (replay := job.project.replays.filter(sha256=job.payload["sha256"]).first()):
-        return {"replay": replay.id, "sha256": replay.sha256, "created": True}
-    with staged_file(job) as file:
-        name, data = job.payload["name"], file.read()
-        stored = ingest.store_replay(project=job.project, name=name, data=data)
-    default_storage.delete(job.payload["file"])
-    return {"replay": stored.replay.id, "sha256": stored.replay.sha256, "created": stored.created}
+    if job.result and "replay" in job.result:
+        return dict(job.result)  # An earlier attempt got as far as removing the upload.
+    upload = job.uploads.get()
+    with staging.opened(upload) as file:
+        stored = ingest.store_replay(project=job.project, name=upload.name, data=file.read())
+    replay = stored.replay
+    result = {"replay": replay.id, "sha256": replay.sha256, "created": stored.created}
+    if stored.twin:
+        result["twin_of"] = replay.file_name
+    staging.discard(upload, result)
+    return result
 
 
 def unpack_staged(job: Job) -> dict[str, object]:
-    """Gives each replay in the zip its own job, so that a bad one stops no other."""
-    project, staged = job.project, job.payload["file"]
-    assert project is not None
-    members = project.jobs.filter(task=IMPORT, key__startswith=f"{job.id}/")
-    if default_storage.exists(staged):
-        queued_before = set(members.values_list("key", flat=True))
-        with default_storage.open(staged) as file:
-            for index, entry in enumerate(find_in_upload(file, job.payload["name"])):
-                if (key := f"{job.id}/{index}") in queued_before:
-                    continue
-                try:
-                    _accept_replay(project, job.created_by, entry.name, entry.read(), key)
-                except ReplayError as error:
-                    fault = {"error": error.code, "message": error.message}
-                    enqueue(IMPORT, project, job.created_by, entry.name, fault, key)
-                jobs.report(job, file.tell() / max(file.size, 1))
-        default_storage.delete(staged)
-    elif not members.exists():
-        raise Refused("upload_gone", UPLOAD_GONE)
+    if job.result and "jobs" in job.result:
+        return dict(job.result)
+    pack = job.uploads.get()
+    with staging.opened(pack) as file:
+        size = max(file.seek(0, SEEK_END), 1)
+        entries = enumerate(find_in_upload(file, pack.name))
+        result = _share_out(job, ((index, entry, file.tell() / size) for index, entry in entries))
+    staging.discard(pack, result)
+    return result
+
+
+def accept_game_folder(*, project: Project, user: User) -> Job:
+    """The caller sees to it that this computer is the person's own."""
+    title = "StarCraft II's replay folder"
+    return staging.enqueue([], task=FOLDER, project=project, user=user, title=title, key="1")
+
+
+def import_game_folder(job: Job) -> dict[str, object]:
+    if not (folder := game_folder.find()):
+        raise NotFound("not_found", "StarCraft II's replay folder is no longer there.")
+    return _share_out(
+        job,
+        (
+            (hashlib.sha256(entry.name.encode()).hexdigest(), entry, index / folder.replays)
+            for index, entry in enumerate(find_replays(folder.path))
+        ),
+    )
+
+
+def _share_out(job: Job, entries: Iterable[tuple[object, Entry, float]]) -> dict[str, object]:
+    """Gives each replay its own job, so that a bad one stops no other.
+
+    Each comes with a mark that is the same in another attempt, and with the progress so far.
+    """
+    assert job.project is not None
+    members = job.project.jobs.filter(task=IMPORT, key__startswith=f"{job.id}/")
+    queued_before = set(members.values_list("key", flat=True))
+    for mark, entry, progress in entries:
+        if (key := f"{job.id}/{mark}") not in queued_before:
+            staging.enqueue(
+                [_member(entry)], task=IMPORT, project=job.project, user=job.created_by, key=key
+            )
+            jobs.report(job, progress)
     return {"jobs": list(members.order_by("id").values_list("id", flat=True))}
+
+
+def _member(entry: Entry) -> Upload:
+    try:
+        return staging.stage(ContentFile(entry.read()), entry.name)
+    except ReplayError as error:
+        name = ingest.storable(entry.name[-255:], 255)
+        return Upload(name=name, error_code=error.code, error=error.message)
 
 
 @dataclass(frozen=True)
@@ -133,6 +140,8 @@ class Status:
     waiting: int
     added: int
     known: int
+    twins: QuerySet[Job]
+    """Those of the known that were someone else's file of a stored game."""
     failed: int
     failures: QuerySet[Job]
     last_job: int
@@ -147,14 +156,17 @@ class Status:
 
 
 def status(*, project: Project, user: User, after_job: int) -> Status:
-    recent = project.jobs.filter(task__in=(IMPORT, UNPACK), created_by=user, id__gt=after_job)
+    recent = project.jobs.filter(
+        task__in=(IMPORT, UNPACK, FOLDER), created_by=user, id__gt=after_job
+    )
     states = dict(recent.order_by().values_list("state").annotate(Count("id")))
     done = recent.filter(task=IMPORT, state=Job.State.DONE)
     return Status(
         waiting=states.get(Job.State.QUEUED, 0) + states.get(Job.State.RUNNING, 0),
         added=done.filter(result__created=True).count(),
         known=done.filter(result__created=False).count(),
+        twins=done.filter(result__has_key="twin_of")[:SHOWN_FILES],
         failed=states.get(Job.State.FAILED, 0),
-        failures=recent.filter(state=Job.State.FAILED)[:SHOWN_FAILURES],
+        failures=recent.filter(state=Job.State.FAILED)[:SHOWN_FILES],
         last_job=recent.values_list("id", flat=True).first() or after_job,
     )

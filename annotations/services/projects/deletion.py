@@ -1,9 +1,11 @@
 """Deleting replays and projects, after saying what work would go with them."""
 
+import hashlib
 from collections import Counter
 from dataclasses import asdict, dataclass
 from functools import partial
 
+from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
@@ -12,7 +14,7 @@ from annotations.models.work import Kind
 from annotations.services import hooks
 from annotations.services.annotation import tally
 from annotations.services.errors import Conflict
-from annotations.services.library import files
+from annotations.services.library import columns, files, staging
 from annotations.services.projects import projects
 
 
@@ -24,6 +26,11 @@ class Losses:
     gold: int
     drafts: int
     people: list[str]
+    assignments: int
+    """Those that nobody has begun."""
+    assignees: list[str]
+    mark: str
+    """Changes with any of the above, also where their numbers stay the same."""
 
     @property
     def work(self) -> int:
@@ -33,37 +40,52 @@ class Losses:
 def losses(replays: QuerySet[Replay]) -> Losses:
     on_these = Exists(replays.filter(id=OuterRef("stored_list__replay")))
     submitted = Submission.objects.filter(on_these).exclude(kind=Kind.MACHINE)
-    work = list(submitted.values_list("kind", "author__username"))
-    edited = Annotation.objects.filter(on_these, version__gt=1)
-    drafts = edited.exclude(state=Annotation.State.SUBMITTED)
-    drafters = list(drafts.values_list("author__username", flat=True))
-    kinds = Counter(kind for kind, _ in work)
+    work = list(submitted.values_list("id", "kind", "author__username"))
+    copies = Annotation.objects.filter(on_these).values_list("id", "author__username")
+    drafts = list(copies.filter(version__gt=1).exclude(state=Annotation.State.SUBMITTED))
+    assigned = list(copies.filter(version=1, state=Annotation.State.ASSIGNED))
+    kinds, count = Counter(kind for _, kind, _ in work), replays.count()
     return Losses(
-        replays=replays.count(),
+        replays=count,
         submissions=kinds[Kind.SUBMISSION],
         gold=kinds[Kind.GOLD],
-        drafts=len(drafters),
-        people=sorted({*drafters, *(name for _, name in work)}),
+        drafts=len(drafts),
+        people=sorted({row[-1] for row in (*drafts, *work)}),
+        assignments=len(assigned),
+        assignees=sorted({name for _, name in assigned}),
+        mark=hashlib.sha256(repr((count, work, drafts, assigned)).encode()).hexdigest()[:16],
     )
 
 
 @transaction.atomic
-def delete_replays(*, project: Project, replays: QuerySet[Replay], confirmed_work: int = 0) -> int:
-    """`confirmed_work` is the `Losses.work` that the person was shown. Any more is refused."""
+def delete_replays(
+    *, project: Project, replays: QuerySet[Replay], confirmed_work: int = 0, mark: str | None = None
+) -> int:
+    """A page gives the `Losses.mark` that it showed, and any change since is refused.
+
+    A program gives `confirmed_work`, the `Losses.work` that it accepts. Any more is refused.
+    """
     projects.lock(project)
     replays = replays.filter(project=project)
     lost = losses(replays)
-    if lost.work > confirmed_work:
+    if mark not in (None, lost.mark):
+        message = "Nothing was deleted: this changed after you were shown it. Look at it again."
+        raise Conflict("changed_meanwhile", message)
+    if mark is None and lost.work > confirmed_work:
+        assigned = f", and {lost.assignments} assigned" if lost.assignments else ""
         raise Conflict(
             "has_annotations",
             f"This would also delete work by {', '.join(lost.people)}: {lost.submissions} "
-            f"submitted, {lost.gold} gold and {lost.drafts} in draft. Confirm to go on.",
+            f"submitted, {lost.gold} gold and {lost.drafts} in draft{assigned}. Confirm to go on.",
             asdict(lost) | {"work": lost.work},
         )
+    twins = project.replays.filter(twin_of__in=replays).values_list("identity", flat=True)
+    identities = list(twins)
     for batch in tally.batches(list(replays.values_list("id", "sha256")), 200):
         Replay.objects.filter(id__in=[replay_id for replay_id, _ in batch]).only("id").delete()
         for _, sha256 in batch:
             transaction.on_commit(partial(files.release, sha256))
+    columns.settle_twins(project, identities)
     if lost.work:
         for hook in hooks.on_submit:
             hook(project)
@@ -71,6 +93,9 @@ def delete_replays(*, project: Project, replays: QuerySet[Replay], confirmed_wor
 
 
 @transaction.atomic
-def delete_project(*, project: Project, confirmed_work: int = 0) -> None:
-    delete_replays(project=project, replays=project.replays.all(), confirmed_work=confirmed_work)
+def delete_project(*, project: Project, confirmed_work: int = 0, mark: str | None = None) -> None:
+    replays = project.replays.all()
+    delete_replays(project=project, replays=replays, confirmed_work=confirmed_work, mark=mark)
+    for path in staging.paths_of(project.jobs.all()):
+        transaction.on_commit(partial(default_storage.delete, path))
     project.delete()

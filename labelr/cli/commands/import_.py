@@ -3,6 +3,8 @@
 import os
 import sys
 from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,11 +14,13 @@ from labelr import boot
 
 if TYPE_CHECKING:
     from annotations.models import Project
+    from labelr.cli.importing import Outcome
 
 
 @click.command("import")
 @click.argument("paths", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path))
 @click.option("--project", default="default", show_default=True, help="Created if it is new.")
+@click.option("--watch", is_flag=True, help="Go on taking in each new replay in these folders.")
 @click.option("--create-labels", is_flag=True, help="Add the labels that the project lacks.")
 @click.option(
     "--replace",
@@ -31,7 +35,12 @@ if TYPE_CHECKING:
     help="Processes that read replays.",
 )
 def command(
-    paths: tuple[Path, ...], project: str, create_labels: bool, replace: bool, workers: int
+    paths: tuple[Path, ...],
+    project: str,
+    watch: bool,
+    create_labels: bool,
+    replace: bool,
+    workers: int,
 ) -> None:
     """Import replays (files, folders, zips) or annotations.
 
@@ -43,16 +52,21 @@ def command(
 
     \b
       labelr import Replays/ pack.zip
+      labelr import Replays/ --watch
       labelr import round-1.csv --project study --create-labels
     """
+    if watch and (other := next((path for path in paths if not path.is_dir()), None)):
+        raise click.UsageError(f"--watch takes folders, and {other} is none.")
     boot.start()
     from annotations.formats import is_annotation_file
-    from annotations.services.projects import projects
 
     annotation_files = [path for path in paths if path.is_file() and is_annotation_file(path)]
     replays = [path for path in paths if path not in annotation_files]
-    target = projects.named(project, create=any(path.exists() for path in replays))
-    failed = _import_replays(replays, target, workers) if replays else 0
+    target = _project(project, create=any(path.exists() for path in replays))
+    if watch:
+        _watch(replays, target, workers)
+        return
+    failed = _tell(_outcomes(replays, target, workers), target) if replays else 0
     for path in annotation_files:
         from annotations.services.transfer.imports import import_annotations
 
@@ -68,24 +82,60 @@ def command(
     sys.exit(1 if failed else 0)
 
 
-def _import_replays(paths: list[Path], project: "Project", workers: int) -> int:
+def _project(name: str, create: bool) -> "Project":
+    """A new name may be a slip of the finger, so it is never passed over in silence."""
+    from annotations.models import Project
+    from annotations.services.projects import projects
+
+    names = list(Project.objects.values_list("name", flat=True))
+    if name in (*names, projects.DEFAULT) or not create:
+        return projects.named(name)
+    there = f" There {'are' if names[1:] else 'is'} already: {', '.join(names)}." if names else ""
+    if names and sys.stdin.isatty():
+        click.confirm(f"There is no project named {name!r}.{there} Make it?", abort=True)
+    project = projects.named(name, create=True)
+    click.echo(f"Made a new project, {project.name!r}.{there}", err=True)
+    return project
+
+
+def _outcomes(paths: list[Path], project: "Project", workers: int) -> Iterable["Outcome"]:
     from tqdm import tqdm
 
     from annotations.replays import find_replays
     from labelr.cli.importing import import_replays
 
     known = set(project.replays.values_list("sha256", flat=True))
+    total = sum(1 for _ in find_replays(paths))
     outcomes = import_replays(
         find_replays(paths), project_id=project.id, known=known, workers=workers
     )
-    total = sum(1 for _ in find_replays(paths))
+    return tqdm(outcomes, total=total, unit=" replays", disable=None, leave=False)
+
+
+def _tell(outcomes: Iterable["Outcome"], project: "Project") -> int:
+    """Returns how many failed."""
+    from tqdm import tqdm
+
     counts: Counter[str] = Counter()
-    for outcome in tqdm(outcomes, total=total, unit=" replays", disable=None, leave=False):
+    for outcome in outcomes:
         counts[outcome.state] += 1
-        if outcome.state == "failed":
+        if outcome.message:
             tqdm.write(f"{click.format_filename(outcome.name)}: {outcome.message}", sys.stderr)
     click.echo(
         f"Project {project.name}: {counts['added']:,} added, {counts['known']:,} already there, "
         f"{counts['failed']:,} failed."
     )
     return counts["failed"]
+
+
+def _watch(folders: list[Path], project: "Project", workers: int) -> None:
+    from django.db import connection
+
+    from labelr.cli.watching import watch
+
+    click.echo("Watching for new replays. Stop with Ctrl-C.")
+    with suppress(KeyboardInterrupt):
+        for news in watch(folders, lambda ready: _outcomes(ready, project, workers)):
+            if news:
+                _tell(news, project)
+            connection.close()  # The next game may be hours away.

@@ -1,0 +1,59 @@
+"""Notices replays as they appear in folders, once whoever writes them has finished."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from labelr.cli.importing import Outcome
+
+LOOK_EVERY_SECONDS = 2.0
+LOOKS_BEFORE_COMPLAINT = 10
+
+Stamp = tuple[int, int]
+
+
+def watch(
+    folders: Sequence[Path],
+    take: Callable[[list[Path]], Iterable[Outcome]],
+    pause: Callable[[float], object] = time.sleep,
+) -> Iterator[list[Outcome]]:
+    """For ever: after each look, what became of the files that had not changed since the last.
+
+    A file that cannot be read may only be waiting for its end. So it is tried again when it
+    changes, and named only when it has not for a while.
+    """
+    before = _stamps(folders)
+    taken: dict[Path, Stamp] = {}
+    doubted: dict[Path, tuple[Outcome, int]] = {}
+    while True:
+        pause(LOOK_EVERY_SECONDS)
+        now = _stamps(folders)
+        ready = [
+            path for path, stamp in now.items() if before.get(path) == stamp != taken.get(path)
+        ]
+        taken.update((path, now[path]) for path in ready)
+        doubted = {
+            path: (outcome, looks + 1)
+            for path, (outcome, looks) in doubted.items()
+            if now.get(path) == taken[path] and looks < LOOKS_BEFORE_COMPLAINT
+        }
+        news = [outcome for outcome, looks in doubted.values() if looks == LOOKS_BEFORE_COMPLAINT]
+        for outcome in take(ready) if ready else ():
+            if outcome.state == "failed" and Path(outcome.name) in taken:
+                doubted[Path(outcome.name)] = outcome, 0
+            else:
+                news.append(outcome)
+        before = now
+        yield news
+
+
+def _stamps(folders: Sequence[Path]) -> dict[Path, Stamp]:
+    stamps = {}
+    for folder in folders:
+        for path in sorted(folder.rglob("*.[sS][cC]2[rR][eE][pP][lL][aA][yY]")):
+            with suppress(OSError):  # It was renamed or deleted just now.
+                if not path.name.startswith("._"):
+                    about = path.stat()
+                    stamps[path] = about.st_size, about.st_mtime_ns
+    return stamps
