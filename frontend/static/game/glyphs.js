@@ -1,0 +1,175 @@
+// Our own symbols for units and buildings, each drawn once and then stamped.
+// Colour is never the only signal: one side's glyphs are round, and the other's pointed.
+
+/** @import { Player, Thing, UnitType } from "./scene.js" */
+/** @import { Surface } from "../editor/view/surface.js" */
+
+const STAGES = 6;
+const SMALLEST_LETTERED = 13;
+
+/**
+ * "Barracks" gives "Ba", and "Spawning Pool" gives "SP".
+ * @param {string} name
+ */
+function initials(name) {
+  const [first, second] = name.split(" ");
+  return second ? first[0] + second[0] : first.slice(0, 2);
+}
+
+export class Glyphs {
+  /** @type {Map<UnitType, HTMLCanvasElement[]>} */
+  #drawn = new Map();
+
+  /**
+   * @param {Surface} surface
+   * @param {number} scale Pixels to a cell.
+   */
+  constructor(surface, scale) {
+    this.surface = surface;
+    this.scale = scale;
+  }
+
+  /**
+   * In pixels. Units are larger than life, and grow more slowly than the zoom.
+   * @param {UnitType} type
+   */
+  radius({ building, role, size }) {
+    const { scale } = this;
+    if (role === "mineral") return Math.max(1, 0.62 * scale);
+    if (building) return Math.max(role === "summoned" ? 1 : 1.5, size * scale * 0.47);
+    const lifelike = (size * scale) / 2;
+    if (role === "worker" || role === "summoned") return Math.max(1.05 * scale ** 0.5, lifelike);
+    return Math.max((1.05 + 0.72 * Math.min(size, 2.5)) * scale ** 0.5, lifelike);
+  }
+
+  /**
+   * @param {Thing} thing
+   * @param {number} left
+   * @param {number} top
+   */
+  stamp({ type, player, progress }, left, top) {
+    const stage = Math.floor(progress * STAGES);
+    let ofType = this.#drawn.get(type);
+    if (!ofType) this.#drawn.set(type, (ofType = []));
+    const index = (player?.colour ?? 0) * (STAGES + 1) + stage;
+    const image = (ofType[index] ??= this.#draw(type, player, stage / STAGES));
+    // On whole pixels of the screen, where a copy needs no blending of neighbours.
+    const [ratio, { width }] = [devicePixelRatio, image];
+    const snap = (/** @type {number} */ middle) => Math.round(middle * ratio - width / 2) / ratio;
+    this.surface.pen.drawImage(image, snap(left), snap(top), width / ratio, width / ratio);
+  }
+
+  /**
+   * @param {UnitType} type
+   * @param {Player | undefined} player
+   * @param {number} progress
+   */
+  #draw(type, player, progress) {
+    const radius = this.radius(type);
+    const image = document.createElement("canvas");
+    image.width = image.height = Math.ceil((2.8 * radius + 3) * devicePixelRatio);
+    const pen = /** @type {CanvasRenderingContext2D} */ (image.getContext("2d"));
+    pen.translate(image.width / 2, image.width / 2);
+    pen.scale(devicePixelRatio, devicePixelRatio);
+    pen.lineJoin = "round";
+    const colour = this.surface.colour(player?.token ?? `map-${type.role}`);
+    const round = !player || player.colour % 2 === 1;
+    [pen.fillStyle, pen.strokeStyle] = [colour, colour];
+    if (!player) this.#scenery(pen, type, radius);
+    else if (type.building) this.#building(pen, type, radius, round, progress);
+    else this.#unit(pen, type, radius, round, progress);
+    return image;
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} pen
+   * @param {UnitType} type
+   * @param {number} r
+   */
+  #scenery(pen, { role }, r) {
+    if (role === "mineral") {
+      pen.roundRect(-1.3 * r, -0.7 * r, 2.6 * r, 1.4 * r, r / 3);
+    } else if (role === "geyser") {
+      pen.arc(0, 0, 0.8 * r, 0, 2 * Math.PI);
+    } else if (role === "tower") {
+      pen.arc(0, 0, r, 0, 2 * Math.PI);
+      pen.stroke();
+      pen.beginPath();
+      pen.arc(0, 0, r / 3, 0, 2 * Math.PI);
+    } else {
+      for (let i = 0; i < 6; i++) pen.lineTo(r * Math.cos(1.05 * i), r * Math.sin(1.05 * i));
+    }
+    pen.fill();
+  }
+
+  /**
+   * A pale tile with initials, which fills from below as it rises. Armies show on top of it.
+   * @param {CanvasRenderingContext2D} pen
+   * @param {UnitType} type
+   * @param {number} r
+   * @param {boolean} round
+   * @param {number} progress
+   */
+  #building(pen, { name, role }, r, round, progress) {
+    const colour = pen.fillStyle;
+    if (role === "summoned") {
+      pen.globalAlpha = 0.45;
+      pen.arc(0, 0, 0.7 * r, 0, 2 * Math.PI);
+      return pen.fill();
+    }
+    pen.roundRect(-r, -r, 2 * r, 2 * r, round ? 0.45 * r : 0);
+    pen.fillStyle = this.surface.colour("map-ground");
+    pen.fill();
+    pen.save();
+    pen.clip();
+    [pen.fillStyle, pen.globalAlpha] = [colour, role === "town_hall" ? 0.5 : 0.26];
+    pen.fillRect(-r, r, 2 * r, -2 * r * progress);
+    pen.restore();
+    pen.setLineDash(progress < 1 ? [2, 2] : []);
+    pen.lineWidth = role === "town_hall" && r > 6 ? 1.5 : 1;
+    pen.stroke();
+    pen.fillStyle = this.surface.colour("text");
+    if (role === "defence") {
+      pen.fillRect(-0.55 * r, -0.13 * r, 1.1 * r, 0.26 * r);
+      pen.fillRect(-0.13 * r, -0.55 * r, 0.26 * r, 1.1 * r);
+    } else if (2 * r >= SMALLEST_LETTERED && role !== "gas" && role !== "supply") {
+      pen.font = `600 ${Math.min(1.1 * r, 13)}px system-ui, sans-serif`;
+      [pen.textAlign, pen.textBaseline, pen.globalAlpha] = ["center", "middle", 0.8];
+      pen.fillText(initials(name), 0, 0.5, 1.75 * r);
+    }
+  }
+
+  /**
+   * A triangle flies. What does not fight is hollow or pale.
+   * @param {CanvasRenderingContext2D} pen
+   * @param {UnitType} type
+   * @param {number} r
+   * @param {boolean} round
+   * @param {number} progress
+   */
+  #unit(pen, { role, flying }, r, round, progress) {
+    const polygon = (/** @type {number} */ corners, /** @type {number} */ reach) => {
+      for (let i = 0; i < corners; i++) {
+        const angle = (2 * Math.PI * i) / corners;
+        pen.lineTo(reach * Math.sin(angle), reach * Math.cos(angle) * (round ? -1 : 1));
+      }
+      pen.closePath();
+    };
+    if (flying) polygon(3, (role === "supply" ? 1 : 1.35) * r);
+    else if (round) pen.arc(0, 0, r, 0, 2 * Math.PI);
+    else polygon(4, 1.25 * r);
+    if (role === "worker" || role === "summoned") {
+      pen.globalAlpha = role === "worker" ? 0.85 : 0.45;
+      pen.fill();
+    } else if (role === "army" && progress === 1) {
+      pen.fill();
+      pen.strokeStyle = this.surface.colour("map-edge");
+      pen.lineWidth = r > 3 ? 1 : 0.5;
+      pen.stroke();
+    } else {
+      pen.globalAlpha = 0.8;
+      pen.lineWidth = 1.2;
+      pen.stroke();
+    }
+  }
+}

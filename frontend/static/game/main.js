@@ -1,0 +1,137 @@
+// The game page: one clock for the map, the curves, the lists and the address.
+
+import { byId, make } from "../editor/view/dom.js";
+import { Clock, parseTime } from "./clock.js";
+import { followEvents, openTab, pinEvents, stops, timeOf } from "./events.js";
+import { groupsOf } from "./groups.js";
+import { GameMap } from "./map.js";
+import { offerNotes } from "./notes.js";
+import { Scene, loadScene } from "./scene.js";
+import { leadOf, showStanding } from "./standing.js";
+import { Transport } from "./transport.js";
+
+/** @typedef {{ seconds: number, players: import("./standing.js").Side[] }} PageData */
+
+const CLOSE_CELLS = 60;
+// Browsers limit how often a page may change its address.
+const ADDRESS_PAUSE_MS = 400;
+
+/** @type {PageData} */
+const data = JSON.parse(byId("page-data").textContent ?? "");
+const link = /** @type {HTMLLinkElement | null} */ (document.getElementById("scene-link"));
+
+/** For the pages that build on this one. */
+export const page = start();
+
+async function start() {
+  const clock = new Clock(data.seconds);
+  clock.seek(parseTime(new URLSearchParams(location.search).get("t")) ?? 0);
+  followEvents(clock);
+  const scene = link
+    ? await loadScene(link.href).catch(explain)
+    : new Scene(JSON.parse(byId("scene-data").textContent ?? ""));
+  const map = new GameMap(byId("map"), scene, clock);
+  const marks = [...stops(), ...scene.fights.map((fight) => fight.start)];
+  const transport = new Transport(byId("transport"), clock, { scene, marks });
+  const lead = leadOf(data.players);
+  transport.backdrop.append(...lead);
+  if (lead.length) transport.scrubber.append(make("span", "lead-title", "Lead in army value"));
+  const standing = document.getElementById("standing");
+  if (standing) showStanding(standing, data.players, scene, clock);
+  const pin = () => pinEvents(transport.scrubber, clock.seconds);
+  if (document.getElementById("notes")) offerNotes(clock, pin);
+  else pin();
+  // A tried replay has no address to come back to.
+  if (link) keepAddress(clock);
+  obeyClicks(clock, map);
+  obeyKeys(transport, map);
+  return { clock, scene, map, transport };
+}
+
+/**
+ * @param {Error} error
+ * @returns {never}
+ */
+function explain(error) {
+  const text = `The map could not be loaded. Reload the page to try again. ${error.message}`;
+  byId("map").replaceChildren(make("p", "notice error", text));
+  throw error;
+}
+
+/**
+ * Keeps the time in the address, and in the links that lead to another view of this game.
+ * @param {Clock} clock
+ */
+function keepAddress(clock) {
+  const timed = (/** @type {string} */ href) => {
+    const url = new URL(href);
+    url.searchParams.set("t", `${Math.round(clock.time * 10) / 10}`);
+    if (!clock.time) url.searchParams.delete("t");
+    return url.href;
+  };
+  let timer = 0;
+  const write = () => {
+    timer = 0;
+    if (timed(location.href) !== location.href)
+      history.replaceState(null, "", timed(location.href));
+  };
+  clock.listen(() => (timer ||= setTimeout(write, ADDRESS_PAUSE_MS * (clock.playing ? 3 : 1))));
+  for (const other of document.querySelectorAll("a[data-with-time]")) {
+    const anchor = /** @type {HTMLAnchorElement} */ (other);
+    for (const type of ["pointerdown", "click"]) {
+      anchor.addEventListener(type, () => (anchor.href = timed(anchor.href)));
+    }
+  }
+}
+
+/**
+ * @param {Clock} clock
+ * @param {GameMap} map
+ */
+function obeyClicks(clock, map) {
+  document.addEventListener("click", (event) => {
+    const timed = /** @type {Element} */ (event.target).closest("[data-time]");
+    const elsewhere = link && (event.ctrlKey || event.metaKey || event.shiftKey);
+    if (!(timed instanceof HTMLElement) || elsewhere) return;
+    event.preventDefault();
+    clock.seek(timeOf(timed));
+    const [x, y] = timed.dataset.place?.split(",").map(Number) ?? [];
+    if (y !== undefined) map.view.set(x, y);
+    byId("map").scrollIntoView({ block: "nearest" });
+  });
+  byId("show-key").addEventListener("click", () => byId("key", HTMLDialogElement).showModal());
+}
+
+/**
+ * @param {Transport} transport
+ * @param {GameMap} map
+ */
+function obeyKeys(transport, map) {
+  /** @type {Record<string, (() => void) | undefined>} */
+  const commands = {
+    "?": () => byId("key", HTMLDialogElement).showModal(),
+    n() {
+      if (!document.getElementById("notes")) return;
+      openTab("notes");
+      byId("note-text").focus();
+    },
+    z() {
+      const action = map.fight ?? groupsOf(map.scene.things(map.clock.time))[0];
+      map.look(action?.x, action?.y, map.view.zoom > 1 ? Infinity : CLOSE_CELLS);
+    },
+  };
+  // After a click, Space is for playing; it presses a button only for those who came by Tab.
+  let tabbed = false;
+  addEventListener("pointerdown", () => (tabbed = false));
+  addEventListener("keydown", (event) => {
+    const target = /** @type {Element} */ (event.target);
+    tabbed ||= event.key === "Tab";
+    if (target.closest("input, textarea, select, dialog")) return;
+    if (event.key === " " && tabbed && target.closest("button, summary")) return;
+    if (transport.key(event) || event.defaultPrevented) return;
+    const command = commands[event.key.toLowerCase()];
+    if (!command || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    command();
+  });
+}

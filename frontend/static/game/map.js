@@ -1,0 +1,282 @@
+// The map at the clock's time: ground, bases, armies, deaths and cameras.
+
+import { Captions } from "./captions.js";
+import { make } from "../editor/view/dom.js";
+import { iconButton } from "./elements.js";
+import { Glyphs } from "./glyphs.js";
+import { outline } from "./ground.js";
+import { caption, groupsOf, tally } from "./groups.js";
+import { Surface } from "../editor/view/surface.js";
+import { Viewport } from "./viewport.js";
+
+/** @import { Clock } from "./clock.js" */
+/** @import { Group } from "./groups.js" */
+/** @import { Scene, Thing } from "./scene.js" */
+/**
+ * @callback Overlay
+ * @param {CanvasRenderingContext2D} pen
+ * @param {(x: number, y: number) => [left: number, top: number]} point
+ * @param {Surface} surface
+ * @returns {void}
+ */
+
+const DEATH_SECONDS = 8;
+const TRAIL_SECONDS = 4;
+// About what a 16:9 screen shows, in cells.
+const SCREEN = [26, 15];
+const FIGHT_RADIUS = 13;
+const TERRITORY = 6.5;
+const PIXELS_FOR_A_CAPTION = 45_000;
+
+export class GameMap {
+  /** @type {Overlay | undefined} */
+  overlay;
+  #ground;
+  #glyphs;
+  #captions;
+  #tip = make("div", "map-tip");
+  #settled = "";
+  /** @type {{ offsetX: number, offsetY: number } | null} */
+  #pointer = null;
+
+  /**
+   * @param {HTMLElement} element The map fills it.
+   * @param {Scene} scene
+   * @param {Clock} clock
+   * @param {{ overlay?: Overlay }} options
+   */
+  constructor(element, scene, clock, { overlay } = {}) {
+    this.scene = scene;
+    this.clock = clock;
+    this.overlay = overlay;
+    this.#ground = outline(scene.ground);
+    const [below, above] = [make("canvas", ""), make("canvas", "")];
+    above.setAttribute("role", "img");
+    above.setAttribute("aria-label", "The map, with each player’s buildings and units");
+    // The ground changes seldom, so it has a canvas of its own.
+    this.below = new Surface(below, () => this.#refit());
+    this.surface = new Surface(above, () => this.#refit());
+    this.#glyphs = new Glyphs(this.surface, 0);
+    this.#captions = new Captions(this.surface);
+    this.view = new Viewport(this.surface, scene.extent, () => this.paint());
+    const zooms = [
+      iconButton("+", "Zoom in", () => this.view.zoomBy(1.6)),
+      iconButton("−", "Zoom out", () => this.view.zoomBy(1 / 1.6)),
+    ];
+    this.#tip.hidden = true;
+    element.classList.add("game-map");
+    element.replaceChildren(below, above, make("div", "map-zoom", ...zooms), this.#tip);
+    for (const type of /** @type {const} */ (["pointermove", "pointerdown", "pointerleave"])) {
+      above.addEventListener(type, (event) => {
+        const left = type === "pointerleave" && event.pointerType !== "touch";
+        this.#pointer = left ? null : { offsetX: event.offsetX, offsetY: event.offsetY };
+        this.#name();
+      });
+    }
+    clock.listen(() => this.paint());
+  }
+
+  /**
+   * Show so many cells around a place; without a place, the whole map.
+   * @param {number} [x]
+   * @param {number} [y]
+   * @param {number} [cells]
+   */
+  look(x, y, cells) {
+    this.view.look(x, y, cells);
+  }
+
+  /** The fight of this moment, if there is one. */
+  get fight() {
+    const { time } = this.clock;
+    return this.scene.fights.findLast(({ start, end }) => start - 3 <= time && time <= end + 2);
+  }
+
+  #refit() {
+    this.#settled = "";
+    this.#glyphs = new Glyphs(this.surface, 0);
+    this.#captions = new Captions(this.surface);
+    this.view.set();
+  }
+
+  paint() {
+    const { surface, view } = this;
+    if (!surface.width) return;
+    if (this.#glyphs.scale !== view.scale) this.#glyphs = new Glyphs(surface, view.scale);
+    const things = this.scene.things(this.clock.time);
+    const groups = groupsOf(things);
+    this.#drawGround(things);
+    surface.clear();
+    this.#drawCameras();
+    this.#drawTrails(groups);
+    for (const thing of things) {
+      if (!thing.aboard) this.#glyphs.stamp(thing, ...view.point(thing.x, thing.y));
+    }
+    this.#drawDeaths();
+    this.#drawCaptions(groups);
+    surface.pen.save();
+    this.overlay?.(surface.pen, view.point, surface);
+    surface.pen.restore();
+    this.#name();
+  }
+
+  /**
+   * The known ground, tinted around each player's buildings.
+   * @param {Thing[]} things
+   */
+  #drawGround(things) {
+    const { below, view } = this;
+    const owned = things.filter(({ player, type }) => player && type.building);
+    const places = owned.reduce((sum, { x, y }) => sum + Math.round(x) * 997 + Math.round(y), 0);
+    const state = [view.x, view.y, view.scale, places].join();
+    if (state === this.#settled) return;
+    this.#settled = state;
+    const { pen } = below;
+    below.clear();
+    pen.save();
+    pen.translate(...view.point(0, 0));
+    pen.scale(view.scale, -view.scale);
+    pen.fillStyle = below.colour("map-ground");
+    pen.fill(this.#ground);
+    pen.globalAlpha = 0.09;
+    for (const player of this.scene.players) {
+      pen.beginPath();
+      for (const { x, y, type } of owned.filter((thing) => thing.player === player)) {
+        const radius = type.role === "town_hall" ? 1.8 * TERRITORY : TERRITORY;
+        pen.moveTo(x + radius, y);
+        pen.arc(x, y, radius, 0, 2 * Math.PI);
+      }
+      pen.fillStyle = below.colour(player.token);
+      pen.fill();
+    }
+    pen.restore();
+  }
+
+  /** The four corners of each player's screen. */
+  #drawCameras() {
+    const { pen } = this.surface;
+    const [across, up] = SCREEN.map((cells) => (cells * this.view.scale) / 2);
+    pen.lineWidth = 1.5;
+    for (const player of this.scene.players) {
+      const camera = this.scene.camera(player.number, this.clock.time);
+      if (!camera) continue;
+      const [left, top] = this.view.point(camera.x, camera.y);
+      pen.beginPath();
+      for (const x of [-across, across]) {
+        for (const y of [-up, up]) {
+          pen.moveTo(left + 0.72 * x, top + y);
+          pen.lineTo(left + x, top + y);
+          pen.lineTo(left + x, top + 0.55 * y);
+        }
+      }
+      pen.strokeStyle = this.surface.colour(player.token);
+      pen.stroke();
+    }
+  }
+
+  /**
+   * Where each group has just come from, so that a still picture shows who is going where.
+   * @param {Group[]} groups
+   */
+  #drawTrails(groups) {
+    const { pen } = this.surface;
+    pen.save();
+    [pen.globalAlpha, pen.lineCap, pen.lineJoin] = [0.22, "round", "round"];
+    for (const { things, player } of groups) {
+      const few = things.filter((_, i) => i % Math.ceil(things.length / 6) === 0);
+      pen.beginPath();
+      for (const { unit, x, y } of few) {
+        pen.moveTo(...this.view.point(x, y));
+        for (let ago = 1; ago <= TRAIL_SECONDS; ago++) {
+          const then = this.scene.place(unit, this.clock.time - ago);
+          pen.lineTo(...this.view.point(then.x, then.y));
+        }
+      }
+      [pen.strokeStyle, pen.lineWidth] = [this.surface.colour(player.token), 2.5];
+      pen.stroke();
+    }
+    pen.restore();
+  }
+
+  /** A cross for each loss, which fades, and a ring around a fight. */
+  #drawDeaths() {
+    const { surface, view, fight } = this;
+    const [{ pen }, { time }] = [surface, this.clock];
+    const arm = 1.5 * Math.sqrt(view.scale);
+    pen.save();
+    for (const death of this.scene.deathsBetween(time - DEATH_SECONDS, time)) {
+      const [left, top] = view.point(death.x, death.y);
+      pen.globalAlpha = 1 - 0.85 * ((time - death.time) / DEATH_SECONDS);
+      pen.beginPath();
+      for (const slope of [-1, 1]) {
+        pen.moveTo(left - arm, top - slope * arm);
+        pen.lineTo(left + arm, top + slope * arm);
+      }
+      [pen.strokeStyle, pen.lineWidth] = [surface.colour("map-ground"), 3.5];
+      pen.stroke();
+      const token = this.scene.byNumber.get(death.player)?.token ?? "muted";
+      [pen.strokeStyle, pen.lineWidth] = [surface.colour(token), 1.75];
+      pen.stroke();
+    }
+    if (fight) {
+      [pen.strokeStyle, pen.lineWidth, pen.globalAlpha] = [surface.colour("text"), 1, 0.5];
+      pen.setLineDash([3, 4]);
+      pen.beginPath();
+      pen.arc(...view.point(fight.x, fight.y), FIGHT_RADIUS * view.scale, 0, 2 * Math.PI);
+      pen.stroke();
+    }
+    pen.restore();
+  }
+
+  /** @param {Group[]} groups */
+  #drawCaptions(groups) {
+    const { surface, view } = this;
+    const room = Math.ceil((surface.width * surface.height) / PIXELS_FOR_A_CAPTION);
+    // A lone Queen at home is no news.
+    const told = groups.filter((group) => group.away || group.value > 350).slice(0, room);
+    const circles = told.map(({ x, y, radius }) => {
+      const pixels = Math.min(radius, 7) * view.scale + 6;
+      return /** @type {const} */ ([...view.point(x, y), pixels]);
+    });
+    this.#captions.clear();
+    for (const circle of circles) this.#captions.avoid(...circle);
+    told.forEach(({ things, player }, i) => {
+      this.#captions.write(caption(things), `${player.token}-text`, ...circles[i]);
+    });
+  }
+
+  /** Say what is under the pointer. */
+  #name() {
+    const pointer = this.#pointer;
+    const away = (/** @type {{ x: number, y: number }} */ { x, y }) => {
+      const [left, top] = this.view.point(x, y);
+      return pointer ? Math.hypot(left - pointer.offsetX, top - pointer.offsetY) : Infinity;
+    };
+    const { time } = this.clock;
+    const things = pointer ? this.scene.things(time) : [];
+    const under = things.filter((thing) => away(thing) <= this.#glyphs.radius(thing.type) + 3);
+    const lines = [...this.scene.players, undefined].flatMap((player) => {
+      const own = under.filter((thing) => thing.player === player);
+      const states = Object.entries({
+        "": own.filter((thing) => thing.progress === 1 && !thing.aboard),
+        " (unfinished)": own.filter((thing) => thing.progress < 1),
+        " (inside)": own.filter((thing) => thing.aboard),
+      });
+      const names = states.flatMap(([state, some]) =>
+        tally(some).map(([name, count]) => (count > 1 ? `${count} ` : "") + name + state),
+      );
+      for (const death of pointer ? this.scene.deathsBetween(time - DEATH_SECONDS, time) : []) {
+        if (death.player === player?.number && away(death) <= 6) names.push(`${death.name} (lost)`);
+      }
+      const owner = player ? `${player.name}: ` : "";
+      return names.length ? [owner + [...new Set(names)].join(", ")] : [];
+    });
+    this.#tip.hidden = !lines.length;
+    if (!pointer || !lines.length) return;
+    this.#tip.textContent = lines.join("\n");
+    const [x, y] = [pointer.offsetX, pointer.offsetY];
+    const share = (100 * x) / this.surface.width;
+    const rise = y > 70 ? `calc(${y - 12}px - 100%)` : `${y + 20}px`;
+    this.#tip.style.translate = `calc(${x}px - ${share}%) ${rise}`;
+  }
+}
