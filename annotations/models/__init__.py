@@ -2,6 +2,7 @@
 
 from annotations.models.accounts import PseudonymKeys, Vouch
 from annotations.models.jobs import Job
+from annotations.models.notes import Lesson, Note
 from annotations.models.projects import Guide, Invitation, Label, Membership, Project
 from annotations.models.replays import LeagueCorrection, ListData, Replay, ReplayData, StoredList
 from annotations.models.tokens import Token
@@ -15,9 +16,11 @@ __all__ = [
     "Job",
     "Label",
     "LeagueCorrection",
+    "Lesson",
     "ListData",
     "Membership",
     "ModelSighting",
+    "Note",
     "PreLabel",
     "Project",
     "PseudonymKeys",

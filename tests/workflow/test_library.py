@@ -150,6 +150,15 @@ def test_deleting_mentions_assignments(api, project, owner, teammate, replay):
     assert "2 assignments to teammate will be withdrawn" in page
 
 
+def test_deleting_asks_before_notes_go(api, project, owner, teammate, replay):
+    replay.notes.create(author=teammate, loop=9, text="Scout here")
+    project.lessons.create(author=owner, handle="2-S2-1-1", day="2025-01-01", text="Expand")
+    assert (
+        api(owner).delete(f"/api/v1/replays/{replay.id}/").json()["error"]["details"]["work"] == 1
+    )
+    assert api(owner).delete(f"/api/v1/projects/{project.id}/?confirm=1").status_code == 409
+
+
 @given(st.sets(st.integers(1, 60)))
 def test_ids_survive_a_form(ids):
     assert id_sets.parsed(id_sets.written(ids)) == sorted(ids)

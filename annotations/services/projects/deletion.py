@@ -9,7 +9,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
-from annotations.models import Annotation, Project, Replay, Submission
+from annotations.models import Annotation, Lesson, Note, Project, Replay, Submission
 from annotations.models.work import Kind
 from annotations.services import hooks
 from annotations.services.annotation import tally
@@ -25,6 +25,8 @@ class Losses:
     """With their history."""
     gold: int
     drafts: int
+    notes: int
+    """On games, and coaches' on players."""
     people: list[str]
     assignments: int
     """Those that nobody has begun."""
@@ -34,32 +36,42 @@ class Losses:
 
     @property
     def work(self) -> int:
-        return self.submissions + self.gold + self.drafts
+        return self.submissions + self.gold + self.drafts + self.notes
 
 
-def losses(replays: QuerySet[Replay]) -> Losses:
+def losses(replays: QuerySet[Replay], whole: Project | None = None) -> Losses:
+    """`whole` is the replays' project, if that would go too."""
     on_these = Exists(replays.filter(id=OuterRef("stored_list__replay")))
     submitted = Submission.objects.filter(on_these).exclude(kind=Kind.MACHINE)
     work = list(submitted.values_list("id", "kind", "author__username"))
     copies = Annotation.objects.filter(on_these).values_list("id", "author__username")
     drafts = list(copies.filter(version__gt=1).exclude(state=Annotation.State.SUBMITTED))
     assigned = list(copies.filter(version=1, state=Annotation.State.ASSIGNED))
+    lessons = whole.lessons.all() if whole else Lesson.objects.filter(on_these)
+    written = (Note.objects.filter(replay__in=replays), lessons)
+    notes = [row for rows in written for row in rows.values_list("id", "author__username")]
     kinds, count = Counter(kind for _, kind, _ in work), replays.count()
     return Losses(
         replays=count,
         submissions=kinds[Kind.SUBMISSION],
         gold=kinds[Kind.GOLD],
         drafts=len(drafts),
-        people=sorted({row[-1] for row in (*drafts, *work)}),
+        notes=len(notes),
+        people=sorted({row[-1] for row in (*drafts, *work, *notes)}),
         assignments=len(assigned),
         assignees=sorted({name for _, name in assigned}),
-        mark=hashlib.sha256(repr((count, work, drafts, assigned)).encode()).hexdigest()[:16],
+        mark=hashlib.sha256(repr((count, work, drafts, notes, assigned)).encode()).hexdigest()[:16],
     )
 
 
 @transaction.atomic
 def delete_replays(
-    *, project: Project, replays: QuerySet[Replay], confirmed_work: int = 0, mark: str | None = None
+    *,
+    project: Project,
+    replays: QuerySet[Replay],
+    confirmed_work: int = 0,
+    mark: str | None = None,
+    whole: bool = False,
 ) -> int:
     """A page gives the `Losses.mark` that it showed, and any change since is refused.
 
@@ -67,16 +79,17 @@ def delete_replays(
     """
     projects.lock(project)
     replays = replays.filter(project=project)
-    lost = losses(replays)
+    lost = losses(replays, project if whole else None)
     if mark not in (None, lost.mark):
         message = "Nothing was deleted: this changed after you were shown it. Look at it again."
         raise Conflict("changed_meanwhile", message)
     if mark is None and lost.work > confirmed_work:
-        assigned = f", and {lost.assignments} assigned" if lost.assignments else ""
+        counts = {"notes": lost.notes, "assignments": lost.assignments}
+        more = "".join(f"; {name}: {count}" for name, count in counts.items() if count)
         raise Conflict(
             "has_annotations",
             f"This would also delete work by {', '.join(lost.people)}: {lost.submissions} "
-            f"submitted, {lost.gold} gold and {lost.drafts} in draft{assigned}. Confirm to go on.",
+            f"submitted, {lost.gold} gold and {lost.drafts} in draft{more}. Confirm to go on.",
             asdict(lost) | {"work": lost.work},
         )
     twins = project.replays.filter(twin_of__in=replays).values_list("identity", flat=True)
@@ -95,7 +108,9 @@ def delete_replays(
 @transaction.atomic
 def delete_project(*, project: Project, confirmed_work: int = 0, mark: str | None = None) -> None:
     replays = project.replays.all()
-    delete_replays(project=project, replays=replays, confirmed_work=confirmed_work, mark=mark)
+    delete_replays(
+        project=project, replays=replays, confirmed_work=confirmed_work, mark=mark, whole=True
+    )
     for path in staging.paths_of(project.jobs.all()):
         transaction.on_commit(partial(default_storage.delete, path))
     project.delete()
