@@ -6,6 +6,7 @@ A message names a job by its id. The task claims the job's row, and runs it.
 from typing import Any
 
 from celery import Celery, Task
+from django.conf import settings
 
 from labelr import boot
 
@@ -31,6 +32,8 @@ def run_job(task: "Task[Any, None]", job_id: int, queue: str) -> None:
 def tidy() -> None:
     from annotations.services.ops import housekeeping
     from annotations.services.ops.outages import through_outages
+    from labelr.backup.scratch import clear_abandoned
 
+    clear_abandoned(settings.DATA_DIR)
     with through_outages():
         housekeeping.tidy()

@@ -5,14 +5,16 @@ import re
 import secrets
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
-from urllib.parse import SplitResult, urlsplit
+from urllib.parse import SplitResult, parse_qsl, urlencode, urlsplit
 
 import platformdirs
 from django.core.exceptions import ImproperlyConfigured
 from django.core.files import locks
+
+DATABASE = "labelr.sqlite3"
 
 
 def text(name: str, pattern: str = ".*", expected: str = "", default: str = "") -> str:
@@ -48,17 +50,46 @@ def origin(address: SplitResult) -> str:
     return f"{address.scheme}://{address.netloc.lower().removesuffix(usual)}"
 
 
+def verified(redis: SplitResult) -> str:
+    """Unless it is told to, Celery checks neither a rediss:// server's certificate nor its name."""
+    options = dict(parse_qsl(redis.query))
+    if redis.scheme == "rediss":
+        wanted = options.setdefault("ssl_cert_reqs", "required")
+        options["ssl_cert_reqs"] = wanted = wanted.lower().removeprefix("cert_")
+        if wanted != "none":
+            options["ssl_check_hostname"] = "true"
+    return redis._replace(query=urlencode(options)).geturl()
+
+
 def require(package: str, setting: str, extra: str) -> None:
     if not find_spec(package):
         raise ImproperlyConfigured(f'{setting} needs {package}. Install Labelr as ".[{extra}]".')
 
 
-def data_folder() -> Path:
+def data_path() -> Path:
     chosen = text("LABELR_DATA_DIR") or platformdirs.user_data_dir("labelr", appauthor=False)
-    folder = Path(chosen).expanduser().resolve()
+    return Path(chosen).expanduser().resolve()
+
+
+def keep_private(folder: Path) -> None:
+    """The user may have made the folder, for others to read, so each of our parts is closed.
+
+    SQLite gives its side files the mode of the database.
+    """
+    if not text("DATABASE_URL") and not (folder / DATABASE).exists():
+        (folder / DATABASE).touch(mode=0o600)
+    for part in [*folder.glob(f"{DATABASE}*"), folder / "files"]:
+        with suppress(OSError):  # It may be gone, or on a disk that has no modes.
+            if (mode := part.stat().st_mode) & 0o077:
+                part.chmod(mode & 0o700)
+
+
+def data_folder() -> Path:
+    folder = data_path()
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         (folder / "lock").touch()
+        keep_private(folder)
     except OSError as error:
         raise ImproperlyConfigured(
             f"Cannot write to the data folder {folder}: {error.strerror}. "

@@ -76,23 +76,21 @@ TEMPLATES = [
 public = env.url(
     "LABELR_URL", r"https?://[\w.:\[\]-]+(?a:/[\w~-][\w.~-]*)*/?", "https://example.org/labelr/"
 )
-PUBLIC_ORIGIN = env.origin(public) if public else ""
+PUBLIC_URL = env.origin(public) if public else ""  # Without the sub-path, which `reverse` adds.
 FORCE_SCRIPT_NAME = (public and public.path.rstrip("/")) or None
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if public:
     ALLOWED_HOSTS.append(public.netloc.removesuffix(f":{public.port}"))
-    CSRF_TRUSTED_ORIGINS = [PUBLIC_ORIGIN]
-HTTPS = PUBLIC_ORIGIN.startswith("https:")
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = HTTPS
-# Labelr redirects to HTTPS itself: Django's redirect is permanent, and outlives the setting.
-SILENCED_SYSTEM_CHECKS = ["security.W008"]
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+HTTPS = PUBLIC_URL.startswith("https:")
+SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = HTTPS
 CSRF_FAILURE_VIEW = "labelr.server.addresses.csrf_failure"
 if FORCE_SCRIPT_NAME:
     # The host has other sites, with cookies of their own, and HSTS is for its owner to decide.
     SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = f"{FORCE_SCRIPT_NAME}/"
     SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "labelr-sessionid", "labelr-csrftoken"
     MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
-    SILENCED_SYSTEM_CHECKS.append("security.W004")
+    SILENCED_SYSTEM_CHECKS = ["security.W004"]
 elif HTTPS:
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
@@ -108,7 +106,7 @@ if env.url(
 else:
     database = {
         "ENGINE": "django.db.backends.sqlite3",
-        "NAME": DATA_DIR / "labelr.sqlite3",
+        "NAME": DATA_DIR / env.DATABASE,
         "OPTIONS": {
             "transaction_mode": "IMMEDIATE",
             "timeout": 60,
@@ -124,7 +122,7 @@ QUEUE_FILE = DATA_DIR / "queue.sqlite3"
 ADDRESS_FILE = DATA_DIR / "address"  # Where `labelr serve` last listened, for commands' links.
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
 if REDIS:
-    CELERY_BROKER_URL = REDIS.geturl()
+    CELERY_BROKER_URL = env.verified(REDIS)
     CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 1, "socket_timeout": 2}
 else:
     # The file's path stays out of the URL, which would end it at a "?" or ";".
@@ -150,7 +148,7 @@ STORAGES: dict[str, dict[str, Any]] = {
 }
 if bucket := env.text("LABELR_S3_BUCKET", r"[a-z0-9][a-z0-9.-]{2,62}", "a bucket's bare name"):
     env.require("boto3", "LABELR_S3_BUCKET", extra="s3")
-    from botocore.config import Config  # type: ignore[import-untyped]
+    from botocore.config import Config
 
     endpoint = env.url("LABELR_S3_ENDPOINT", r"https?://.+", "https://s3.example.org")
     STORAGES["default"] = {
@@ -158,8 +156,14 @@ if bucket := env.text("LABELR_S3_BUCKET", r"[a-z0-9][a-z0-9.-]{2,62}", "a bucket
         "OPTIONS": {
             "bucket_name": bucket,
             "endpoint_url": endpoint and endpoint.geturl(),
-            # By default a store that is down would hold a request for minutes.
-            "client_config": Config(connect_timeout=3, retries={"max_attempts": 2}),
+            "client_config": Config(
+                # By default a store that is down would hold a request for minutes.
+                connect_timeout=3,
+                retries={"max_attempts": 2},
+                # Many stores other than Amazon's refuse boto3's checksums, or store them as data.
+                request_checksum_calculation="when_required",
+                response_checksum_validation="when_required",
+            ),
             "max_memory_size": 16 * 2**20,
         },
     }
@@ -245,10 +249,7 @@ SPECTACULAR_SETTINGS = {
     "COMPONENT_SPLIT_REQUEST": True,
     "POSTPROCESSING_HOOKS": [],  # Choices stay in their fields, and need no names of their own.
     "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
-    "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
-    "SWAGGER_UI_DIST": "SIDECAR",
-    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
-    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None, "tagsSorter": "alpha"},
+    "SERVERS": [{"url": FORCE_SCRIPT_NAME}] if FORCE_SCRIPT_NAME else [],
 }
 
 # Logs

@@ -15,13 +15,13 @@ import psycopg2
 import pytest
 import redis
 
-from tests.processes import Process, free_port, is_listening
+from tests.processes import ROOT, Process, free_port, is_listening
 
 
 def program(name):
     """Finds a program, also where Debian keeps PostgreSQL's, or skips the test."""
     debian = map(str, sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True))
-    found = shutil.which(name, path=os.pathsep.join([os.environ["PATH"], *debian]))
+    found = shutil.which(name, path=os.pathsep.join([os.environ["PATH"], "/usr/sbin", *debian]))
     return found or pytest.skip(f"{name} is not installed")
 
 
@@ -104,6 +104,59 @@ class PostgreSQL(Server):
             connection.autocommit = True
             connection.cursor().execute(f"CREATE DATABASE {name}")
         return self.url(name)
+
+
+def certificate(folder, name):
+    """Makes a self-signed certificate for a host name, and returns its file and its key's."""
+    files = folder / f"{name}.crt", folder / f"{name}.key"
+    command = [program("openssl"), "req", "-x509", "-nodes", "-newkey", "rsa:2048"]
+    command += ["-subj", f"/CN={name}", "-addext", f"subjectAltName=DNS:{name}"]
+    subprocess.run(
+        [*command, "-out", files[0], "-keyout", files[1]], check=True, capture_output=True
+    )
+    return files
+
+
+class RedisOverTLS(Redis):
+    """Its certificate names localhost, and not 127.0.0.1."""
+
+    def command(self):
+        self.certificate, key = certificate(self.folder, "localhost")
+        options = ["--tls-cert-file", self.certificate, "--tls-key-file", key]
+        options += ["--tls-port", self.port, "--tls-auth-clients", "no"]
+        return [*self.arguments, "--bind", "127.0.0.1", "--port", 0, *options]
+
+
+class Proxy(Server):
+    """nginx, which serves `upstream` at https://localhost:PORT/labelr/."""
+
+    def __init__(self, upstream):
+        self.nginx, self.upstream = program("nginx"), upstream
+        super().__init__()
+        self.url = f"https://localhost:{self.port}/labelr/"
+
+    def command(self):
+        self.certificate, key = certificate(self.folder, "localhost")
+        self.folder.chmod(0o755)  # Its workers are not root.
+        folders = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+        (self.folder / "nginx.conf").write_text(f"""
+            daemon off; pid nginx.pid; error_log stderr; events {{}}
+            http {{
+                access_log off; {" ".join(f"{name}_temp_path {name};" for name in folders)}
+                server {{
+                    listen 127.0.0.1:{self.port} ssl;
+                    ssl_certificate {self.certificate}; ssl_certificate_key {key};
+                    location / {{ return 410; }}
+                    {self.location()}
+                }}
+            }}""")
+        return [self.nginx, "-p", self.folder, "-c", "nginx.conf", "-e", "stderr"]
+
+    def location(self):
+        """As the manual gives it."""
+        manual = (ROOT / "docs" / "deployment.md").read_text(encoding="utf-8")
+        block = manual.partition("```nginx")[2].partition("```")[0]
+        return block.replace("http://127.0.0.1:8000", self.upstream)
 
 
 class S3(Server):

@@ -2,12 +2,11 @@
 
 from functools import cache
 
-from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.urls import path
+from django.views.generic import TemplateView
 from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.renderers import OpenApiJsonRenderer
-from drf_spectacular.views import SpectacularSwaggerSplitView
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
@@ -26,9 +25,9 @@ class SchemaView(APIView):
         return HttpResponse(document(), content_type="application/json")
 
 
-page = SpectacularSwaggerSplitView.as_view(url_name="api:schema", template_name="api_docs.html")
+page = TemplateView.as_view(template_name="api_docs.html")
 
 urlpatterns = [
     path("schema/", SchemaView.as_view(), name="schema"),
-    path("docs/", login_required(page), name="docs"),
+    path("docs/", page, name="docs"),
 ]

@@ -1,17 +1,10 @@
 """A piece of background work. Its row is the truth; the broker only carries its id."""
 
-import json
-from datetime import timedelta
-
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from annotations.models import accounts  # noqa: F401
 from annotations.models.projects import Project
-
-UPLOADS_KEPT = timedelta(days=7)
-UPLOAD_GONE = "This upload is no longer kept. Upload the file again."
 
 
 class Job(models.Model):
@@ -57,5 +50,4 @@ class Job(models.Model):
     @property
     def upload_gone(self) -> bool:
         """Whether its file was thrown away, as bad or old, so that another attempt is no use."""
-        old = self.created_at < timezone.now() - UPLOADS_KEPT
-        return "error" in self.payload or (old and '"uploads/' in json.dumps(self.payload))
+        return any(upload.gone for upload in self.uploads.all())

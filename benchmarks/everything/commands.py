@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from annotations.services.accounts import accounts
 from annotations.services.projects import deletion
 from annotations.services.transfer import exports
 from benchmarks.everything.scene import fresh
@@ -37,8 +38,11 @@ def time_all(scene):
     run("--help")
     run("token", "admin")
     run("agreement")
-    run("user", "add", "simulated-1", "--project", "default")
+    run("user", "add", "simulated-1", "--project", "default", "--existing")
     run("user", "reset", "simulated-1")
+    for name in ("site-admin-1", "site-admin-2"):
+        accounts.create_user(name=name, password=fresh(), site_admin=True)
+    run("user", "demote", "site-admin-1", repeats=1)
     for which, game in scene.games.items():
         run("actions", game.file)
         run("predict", game.file)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django import forms
-from django.contrib.auth import login, views
+from django.contrib.auth import authenticate, login, views
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm, UserCreationForm
 from django.contrib.auth.models import User
@@ -15,7 +15,7 @@ from django.urls import path, reverse_lazy
 from django.views.decorators.cache import never_cache
 
 from annotations.services.accounts import accounts, tokens
-from annotations.services.errors import Conflict
+from annotations.services.errors import Conflict, NotFound
 
 TEMPLATE = "accounts/form.html"
 BACKEND = "django.contrib.auth.backends.ModelBackend"
@@ -24,13 +24,34 @@ BACKEND = "django.contrib.auth.backends.ModelBackend"
 @login_not_required
 @never_cache
 def join(request: HttpRequest, token: str) -> HttpResponse:
+    try:
+        return _join(request, token)
+    except NotFound:
+        if request.method == "POST" and _has_just_joined(request, token):
+            return redirect("home")
+        raise
+
+
+def _has_just_joined(request: HttpRequest, token: str) -> bool:
+    """Of a double click, the browser shows only the second answer, and may lack the login."""
+    if "username" not in request.POST:
+        return bool(request.session.get("joined") == token)
+    name = User.normalize_username(request.POST["username"].strip())
+    if user := authenticate(request, username=name, password=request.POST.get("password1")):
+        login(request, user)
+    return user is not None
+
+
+def _join(request: HttpRequest, token: str) -> HttpResponse:
     invitation = accounts.invitation_for(token)
     # Someone who is logged in joins as themselves, but the first admin is always a new account.
     known = request.user if isinstance(request.user, User) and invitation.project else None
     form: UserCreationForm[User] | None = None if known else UserCreationForm(request.POST or None)
     if request.method == "POST":
         if known:
-            return redirect("library", accounts.accept(invitation=invitation, user=known).id)
+            project = accounts.accept(invitation=invitation, user=known)
+            request.session["joined"] = token
+            return redirect("library", project.id)
         if form and form.is_valid():
             user = form.save(commit=False)
             try:
@@ -40,6 +61,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
             else:
                 login(request, user, BACKEND)
                 return redirect("library", project.id)
+        accounts.invitation_for(token)  # The name may have gone to the first of two clicks.
     if invitation.project:
         words = {
             "heading": f"Join {invitation.project.name}",

@@ -26,7 +26,7 @@ def job_list(request: HttpRequest) -> HttpResponse:
     counts = dict(mine.order_by().values_list("state").annotate(Count("pk")))
     state = request.GET.get("state", "")
     shown = mine.filter(state=state) if state else mine
-    rows = shown.defer("result").prefetch_related("project", "created_by")
+    rows = shown.defer("result").prefetch_related("project", "created_by", "uploads")
     context = {
         "page": Paginator(rows, 50).get_page(request.GET.get("page")),
         "state": state,

@@ -4,7 +4,6 @@ import json
 import os
 import re
 import shutil
-import tempfile
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -16,18 +15,19 @@ from django.contrib.auth.models import User
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import DEFAULT_DB_ALIAS as MAIN
-from django.db import transaction
+from django.db import connections, transaction
 from django.utils import timezone
 
-from annotations.models import Job, Project, Replay, Submission
+from annotations.models import Job, Project, PseudonymKeys, Replay, Submission
 from annotations.services.errors import Conflict, Refused
-from annotations.services.library import files
-from annotations.services.ops import housekeeping
+from annotations.services.library import files, staging
 from labelr import boot
 from labelr.backup import tables
+from labelr.backup.scratch import scratch_folder
 
 FORMAT = 1
 MANIFEST, DATABASE = "manifest.json", "labelr.sqlite3"
+MOST_NAMED = 20
 STORED_FILE = re.compile(r"files/((?:[\w-]+/)+\w[\w.-]*)", re.ASCII)
 
 
@@ -40,11 +40,26 @@ class Contents:
     missing: list[str]
     """Replay files that the installation had lost before it was backed up."""
 
+    def about_missing(self) -> str:
+        """Names the replays whose files are missing."""
+        hashes = [Path(name).stem for name in self.missing[:MOST_NAMED]]
+        rows = Replay.objects.filter(sha256__in=hashes).values_list("project__name", "file_name")
+        lines = [f"  {project}: {name}" for project, name in rows]
+        if len(self.missing) > MOST_NAMED:
+            lines.append(f"  and {len(self.missing) - MOST_NAMED:,} more")
+        return "\n".join([f"Replay files that are missing: {len(self.missing):,}", *lines])
+
     def __str__(self) -> str:
         return (
             f"projects: {self.projects:,}, users: {self.users:,}, replays: {self.replays:,}, "
             f"submissions: {self.submissions:,}"
         )
+
+
+@dataclass(frozen=True)
+class Restored:
+    contents: Contents
+    had_pseudonym_keys: bool
 
 
 def contents(missing: list[str]) -> Contents:
@@ -56,7 +71,7 @@ def contents(missing: list[str]) -> Contents:
 def needed_files() -> list[str]:
     """Uploads come first, because a worker may be about to import and remove them."""
     hashes = Replay.objects.order_by().values_list("sha256", flat=True).distinct()
-    uploads = housekeeping.files_of(Job.objects.exclude(state=Job.State.DONE))
+    uploads = staging.paths_of(Job.objects.exclude(state=Job.State.DONE))
     return [*uploads, *map(files.path_of, hashes)]
 
 
@@ -74,10 +89,21 @@ def add_files(archive: ZipFile, names: Iterable[str]) -> set[str]:
     return gone
 
 
-def back_up(target: Path) -> Contents:
-    """Safe while people work. The target is replaced only by a whole backup."""
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".labelr-backup-") as scratch:
-        draft, database = Path(scratch, "backup.zip"), Path(scratch, DATABASE)
+def is_empty() -> bool:
+    return not (User.objects.exists() or Replay.objects.exists())
+
+
+def back_up(target: Path) -> tuple[Path, Contents]:
+    """Safe while people work. Returns the file that it wrote: the target is replaced only by a
+    backup that lacks nothing."""
+    if is_empty():
+        raise Refused(
+            "no_data",
+            f"The installation at {settings.DATA_DIR} has no accounts and no replays, so no backup "
+            "was written. Check LABELR_DATA_DIR and DATABASE_URL.",
+        )
+    with scratch_folder(target.parent) as scratch:
+        draft, database = scratch / "backup.zip", scratch / DATABASE
         draft.touch(mode=0o600)
         with ZipFile(draft, "w") as archive:
             with tables.side_database(database) as side:
@@ -88,8 +114,10 @@ def back_up(target: Path) -> Contents:
             archive.writestr(MANIFEST, json.dumps(about))
         with draft.open("r+b") as written:
             os.fsync(written.fileno())
+        if found.missing and target.exists():
+            target = target.with_stem(f"{target.stem}.incomplete")
         draft.replace(target)
-    return found
+    return target, found
 
 
 def copy_one_moment(archive: ZipFile, side: str) -> Contents:
@@ -107,7 +135,7 @@ def copy_one_moment(archive: ZipFile, side: str) -> Contents:
 
 
 def require_empty() -> None:
-    if User.objects.exists() or Replay.objects.exists():
+    if not is_empty():
         raise Conflict(
             "not_empty",
             "This installation already has users or replays, and a restore would replace them. "
@@ -115,7 +143,7 @@ def require_empty() -> None:
         )
 
 
-def restore(source: Path) -> Contents:
+def restore(source: Path) -> Restored:
     """The rows come last, in one transaction, so a restore that was cut short can be run again."""
     require_empty()
     try:
@@ -125,16 +153,17 @@ def restore(source: Path) -> Contents:
         raise Refused("bad_backup", f"{source} is damaged, or no Labelr backup: {error}.") from None
 
 
-def restore_from(archive: ZipFile) -> Contents:
+def restore_from(archive: ZipFile) -> Restored:
     if not {MANIFEST, DATABASE} <= set(archive.namelist()):
         raise BadZipFile("it holds no database")
     about = json.loads(archive.read(MANIFEST))
     if about["format"] > FORMAT:
         raise Refused("newer_data", "A newer Labelr made this backup. Install that release.")
     with (
-        tempfile.TemporaryDirectory(dir=settings.DATA_DIR) as scratch,
+        scratch_folder(settings.DATA_DIR) as scratch,
         tables.side_database(Path(archive.extract(DATABASE, scratch))) as side,
     ):
+        had_keys = PseudonymKeys._meta.db_table in connections[side].introspection.table_names()
         boot.migrate(side)
         for member in archive.namelist():
             if match := STORED_FILE.fullmatch(member):
@@ -143,4 +172,6 @@ def restore_from(archive: ZipFile) -> Contents:
         with transaction.atomic():
             require_empty()
             tables.copy_all(side, MAIN)
-    return contents(about["missing"])
+    hashes = Replay.objects.order_by().values_list("sha256", flat=True).distinct()
+    present = {name.removeprefix("files/") for name in archive.namelist()}
+    return Restored(contents(sorted(set(map(files.path_of, hashes)) - present)), had_keys)

@@ -21,6 +21,7 @@ class DurableStorage(FileSystemStorage):
 
     def _save(self, name: str, content: "File[bytes]") -> str:
         target, drafts = Path(self.path(name)), Path(self.path(DRAFTS))
+        Path(self.location).mkdir(mode=0o700, exist_ok=True)
         target.parent.mkdir(parents=True, exist_ok=True)
         drafts.mkdir(exist_ok=True)
         handle, draft = tempfile.mkstemp(dir=drafts)

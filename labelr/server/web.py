@@ -66,8 +66,8 @@ def listen(host: str, port: int) -> socket.socket:
 
 def address(listener: socket.socket) -> str:
     """What to type into a browser, before any path."""
-    if settings.PUBLIC_ORIGIN:
-        return settings.PUBLIC_ORIGIN
+    if settings.PUBLIC_URL:
+        return settings.PUBLIC_URL
     host, port = listener.getsockname()[:2]
     if ipaddress.ip_address(host).is_unspecified:
         host = "[::1]" if ":" in host else "127.0.0.1"
@@ -109,7 +109,7 @@ def warm_up() -> None:
 
 
 def server(listener: socket.socket, threads: int) -> Any:
-    if not is_local(listener) and not settings.PUBLIC_ORIGIN:
+    if not is_local(listener) and not settings.PUBLIC_URL:
         # Colleagues may know this machine by any name. No link is ever mailed, so a forged
         # Host header misleads only its sender.
         settings.ALLOWED_HOSTS = ["*"]

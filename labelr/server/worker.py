@@ -36,8 +36,12 @@ def start(sender: Any, **_: object) -> None:
         boot.start()
     except Refused as refusal:
         sys.exit(f"Error: {refusal.message}")  # Celery would log any other error, and go on.
+    from annotations.services.library import derived
+    from annotations.services.ops.outages import through_outages
     from labelr.server.sweeper import Sweeper
 
+    with through_outages():
+        derived.queue_outdated()
     queues = list(sender.app.amqp.queues.consume_from)
     broker.forget_messages(queues)
     sweeper = Sweeper(queues, sender.options.get("alive_file"))

@@ -1,13 +1,16 @@
 """A backup that is made while people work gives everything back, on any database and store."""
 
+import re
+import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from zipfile import ZipFile
 
 import pytest
+from django.utils.crypto import salted_hmac
 
-from tests.processes import wait_for
-from tests.service.lab import Lab, ok
+from tests.processes import ROOT, wait_for
+from tests.service.lab import Lab, game, ok
 
 pytestmark = pytest.mark.processes
 
@@ -106,3 +109,69 @@ def test_restore_refuses_an_installation_in_use_and_a_damaged_file(lab, tmp_path
         assert "is damaged, or no Labelr backup" in empty.run("restore", file, check=False).stderr
     file.write_bytes(whole)
     assert "users: 1" in empty.run("restore", file).stdout
+
+
+def test_a_good_backup_is_replaced_by_no_empty_or_incomplete_one(lab, tmp_path):
+    file, typo = tmp_path / "nightly.zip", Lab(tmp_path / "typo")
+    (tmp_path / "a.SC2Replay").write_bytes(game(0))
+    lab.run("import", tmp_path / "a.SC2Replay", "--workers", 1)
+    lab.run("backup", file)
+    good = file.read_bytes()
+
+    refused = typo.run("backup", file, check=False)
+    assert refused.returncode == 1 and "no data folder" in refused.stderr and not typo.data.exists()
+    typo.data.mkdir()
+    refused = typo.run("backup", file, check=False)
+    assert refused.returncode == 1 and "no accounts and no replays" in refused.stderr
+
+    shutil.rmtree(lab.data / "files")
+    partial = lab.run("backup", file, check=False)
+    assert partial.returncode == 1 and "default: a.SC2Replay" in partial.stderr
+    assert file.read_bytes() == good
+    assert "default: a.SC2Replay" in typo.run("restore", tmp_path / "nightly.incomplete.zip").stderr
+
+
+KILLED = """
+import os, pathlib
+from labelr.backup import archive
+archive.boot.migrate = lambda side: os._exit(0)
+archive.{}(pathlib.Path({!r}))
+"""
+
+
+def test_the_next_run_clears_what_a_killed_one_left(lab, tmp_path):
+    file, new = tmp_path / "backup.zip", Lab(tmp_path / "new")
+    lab.run("user", "add", "ada", "--no-password")
+    for site, command, folder in ((lab, "backup", tmp_path), (new, "restore", new.data)):
+        site.shell(KILLED.format(command.replace("backup", "back_up"), str(file)))
+        assert list(folder.glob(".labelr*"))
+        site.run(command, file)
+        assert not list(folder.glob(".labelr*"))
+
+
+PSEUDONYM = """
+from annotations.models import Project
+from annotations.services.accounts import pseudonyms
+print(pseudonyms.of_annotator(Project.objects.get(pk=1), "bo"))
+"""
+
+
+def test_pseudonyms_survive_a_restore_under_another_secret_key(lab, tmp_path):
+    lab.run("user", "add", "ada", "--no-password")
+    lab.run("backup", tmp_path / "backup.zip")  # Before anything was exported.
+    new = Lab(tmp_path / "new")
+    assert new.run("restore", tmp_path / "backup.zip").stderr == ""
+    assert new.shell(PSEUDONYM) == lab.shell(PSEUDONYM)
+    assert (lab.data / "secret-key").read_bytes() not in (tmp_path / "backup.zip").read_bytes()
+
+
+@pytest.mark.parametrize("target", ["lab", "deployed"])
+def test_a_backup_of_the_first_release_keeps_its_pseudonyms_under_its_key(request, target):
+    lab, key = request.getfixturevalue(target), "k" * 50
+    lab.env["LABELR_SECRET_KEY"] = key
+    done = lab.run("restore", ROOT / "tests" / "stored" / "0.1.0" / "backup.zip")
+    assert re.search(r"replays: [1-9].*submissions: [1-9]", done.stdout)
+    assert "Updating the data" in done.stderr and "secret key" in done.stderr
+    lab.env["LABELR_SECRET_KEY"] = "another" * 10
+    then = salted_hmac("labelr.annotator.1", "bo", key, algorithm="sha256").hexdigest()[:10]
+    assert lab.shell(PSEUDONYM) == f"annotator-{then}\n"

@@ -7,8 +7,9 @@ import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from annotations.models import Membership
+from annotations.models import Membership, Upload
 from annotations.services import jobs
+from annotations.services.library import staging
 from annotations.services.ops import housekeeping
 
 
@@ -56,7 +57,7 @@ def test_only_old_files_that_no_job_waits_for_are_cleared(project):
         default_storage.save(name, ContentFile(b"x"))
         if "fresh" not in name:
             os.utime(default_storage.path(name), (long_ago, long_ago))
-    jobs.enqueue(task="t", queue="imports", title="t", project=project, payload={"f": [names[0]]})
+    staging.enqueue([Upload(name="a", path=names[0])], task="t", project=project, user=None)
     housekeeping.tidy()
     assert [default_storage.exists(name) for name in names] == [True, True, False, False]
 

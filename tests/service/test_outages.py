@@ -133,6 +133,7 @@ def test_a_full_disk(lab, small_disk):
     with pytest.raises(OSError, match="No space"):
         ballast.write_bytes(bytes(17 * 2**20))
     assert problem(lab.send(3)) == (507, "disk_full")
+    assert readiness(lab) == (200, "degraded")
     # SQLite can save for a while into space that its log already has.
     saved = [0]
     while (answer := lab.comment(draft, len(saved))).ok:
@@ -144,6 +145,7 @@ def test_a_full_disk(lab, small_disk):
 
     ballast.unlink()
     assert lab.ended(job)["state"] == "done"
+    assert readiness(lab) == (200, "ok")
     ok(lab.comment(draft, len(saved)))
     lab.assert_holds_once(range(3))
     assert server.poll() is None and worker.poll() is None

@@ -2,9 +2,11 @@
 
 import pytest
 from django.core.cache import cache
-from django.db import OperationalError
+from django.db import OperationalError, transaction
+from django.test import Client
 from rest_framework.throttling import UserRateThrottle
 
+from annotations.models import Membership, Project
 from annotations.services import jobs
 from annotations.services.accounts import accounts, tokens
 from tests.factories import PASSWORD
@@ -50,6 +52,22 @@ def test_a_crash_has_that_shape_too(api, owner, monkeypatch, raised, expected):
     client.raise_request_exception = False
     assert problem(client.get("/api/v1/tokens/")) == expected
     assert client.get("/tokens/").status_code == expected[0]
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize(
+    ("write", "expected"),
+    [
+        (lambda user: Membership(user=user, project_id=10**6), (409, "changed_meanwhile")),
+        (lambda user: Project(name=None), (500, "internal_error")),
+        (lambda user: Project(name="default"), (500, "internal_error")),
+    ],
+)
+def test_only_a_row_that_is_gone_passes_for_a_race(api, owner, monkeypatch, write, expected):
+    monkeypatch.setattr(tokens, "tokens_of", transaction.atomic(lambda user: write(user).save()))
+    client = api(owner)
+    client.raise_request_exception = False
+    assert problem(client.get("/api/v1/tokens/")) == expected
 
 
 @pytest.mark.parametrize(
@@ -116,7 +134,8 @@ def test_pages_allow_no_inline_code_and_no_other_host(api, db):
 
 def test_probes_need_no_login_and_no_known_host(api, db):
     assert api().get("/healthz", headers={"Host": "container"}).json() == {"status": "ok"}
-    assert api().get("/healthz/ready").json()["checks"] == {"database": True, "files": True}
+    checks = api().get("/healthz/ready").json()["checks"]
+    assert checks == {"database": True, "files": True, "space": True}
 
 
 def test_metrics_are_for_site_admins(api, owner, project):
@@ -127,3 +146,18 @@ def test_metrics_are_for_site_admins(api, owner, project):
     )
     assert 'labelr_jobs{queue="training",state="queued"} 1.0' in text
     assert 'labelr_request_seconds_count{method="GET",route="/metrics",status="403"}' in text
+
+
+def test_plain_http_is_sent_to_the_public_address_but_not_for_good(api, db, settings):
+    settings.SECURE_SSL_REDIRECT, settings.PUBLIC_URL = True, "https://labelr.example.org"
+    answer = api().get("/login/?next=/jobs/", headers={"Host": "localhost:8000"})
+    assert answer["Location"] == "https://labelr.example.org/login/?next=/jobs/"
+    assert answer.status_code == 307 and "no-store" in answer["Cache-Control"]
+
+
+def test_a_form_from_another_origin_is_not_called_stale(db):
+    browser = Client(enforce_csrf_checks=True)
+    tunnel = browser.post("/login/", headers={"Origin": "https://tunnel.example.org"})
+    assert tunnel.status_code == 403 and "stale" not in tunnel.text
+    assert "came from https://tunnel.example.org" in tunnel.text and "LABELR_URL" in tunnel.text
+    assert "stale" in browser.post("/login/", headers={"Origin": "http://testserver"}).text

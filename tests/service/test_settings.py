@@ -8,8 +8,10 @@ from runpy import run_module
 
 import pytest
 from django.core.exceptions import ImproperlyConfigured
+from django.core.files.base import ContentFile
 
 from labelr import environment
+from labelr.server.storage import DurableStorage
 from tests.processes import Site
 
 
@@ -52,6 +54,27 @@ def test_a_public_address_sets_host_origin_and_cookies(settings_with):
     assert found["CSRF_TRUSTED_ORIGINS"] == ["https://labelr.example.org:8443"]
     assert found["SESSION_COOKIE_SECURE"]
     assert not settings_with(LABELR_URL="http://lab-pc:8000")["SESSION_COOKIE_SECURE"]
+
+
+def test_a_sub_path_keeps_its_cookies_to_itself_and_sets_no_hsts_for_the_host(settings_with):
+    found = settings_with(LABELR_URL="https://example.org:443/tools/labelr/")
+    assert found["CSRF_TRUSTED_ORIGINS"] == ["https://example.org"]
+    assert found["SESSION_COOKIE_PATH"] == found["CSRF_COOKIE_PATH"] == "/tools/labelr/"
+    assert "SECURE_HSTS_SECONDS" not in found
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such modes")
+@pytest.mark.parametrize("earlier", [[], ["labelr.sqlite3", "labelr.sqlite3-wal"]])
+def test_others_cannot_read_the_data_in_a_folder_that_they_can(settings_with, tmp_path, earlier):
+    tmp_path.chmod(0o755)
+    for name in earlier:
+        (tmp_path / name).touch(mode=0o644)
+    settings_with(DATABASE_URL="")
+    DurableStorage(location=tmp_path / "files").save("replays/a", ContentFile(b""))
+    with closing(sqlite3.connect(tmp_path / "labelr.sqlite3")) as database:
+        database.executescript("PRAGMA journal_mode=WAL; CREATE TABLE t (c)")
+        readable = [each.name for each in tmp_path.iterdir() if each.stat().st_mode & 0o077]
+    assert readable == ["lock"]
 
 
 def test_a_data_folder_that_cannot_be_made_is_named(settings_with, tmp_path):

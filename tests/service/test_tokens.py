@@ -14,7 +14,7 @@ def bearer(secret):
 
 def test_the_page_shows_a_token_once_and_revokes_it(api, teammate):
     browser = api(teammate)
-    made = browser.post("/tokens/", {"name": "Notebook", "scope": "full"})
+    made = browser.post("/tokens/", {"name": "Notebook", "scope": "full"}, follow=True)
     secret = made.context["secret"]
     assert secret in made.text and "no-store" in made["Cache-Control"]
     assert secret not in browser.get("/tokens/").text
@@ -24,6 +24,17 @@ def test_the_page_shows_a_token_once_and_revokes_it(api, teammate):
     assert listed["name"] == "Notebook" and listed["last_used_at"]
     browser.post("/tokens/", {"revoke": listed["id"]})
     assert bearer(secret).get("/api/v1/tokens/").status_code == 401
+
+
+def test_a_form_that_is_sent_twice_makes_one_token(api, teammate):
+    browser = api(teammate)
+    form = {"name": "Notebook", "scope": "full", "nonce": browser.get("/tokens/").context["nonce"]}
+    assert browser.post("/tokens/", form).status_code == 302  # So a reload posts nothing.
+    secret = browser.post("/tokens/", form, follow=True).context["secret"]
+    assert Token.objects.count() == 1 and bearer(secret).get("/api/v1/tokens/").status_code == 200
+
+    narrow = browser.post("/tokens/", form | {"scope": "prediction"}, follow=True).context["secret"]
+    assert bearer(narrow).get("/api/v1/tokens/").status_code == 403
 
 
 def test_tokens_are_their_owners_alone(api, teammate, owner):

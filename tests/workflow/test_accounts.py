@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from annotations.models import Invitation
 from annotations.services.accounts import accounts, members, tokens
-from annotations.services.errors import Conflict
+from annotations.services.errors import Conflict, Refused
 from tests.factories import PASSWORD, member
 
 pytestmark = pytest.mark.django_db
@@ -147,7 +147,7 @@ def test_links_outlast_the_coming_and_going_of_annotators(api, project, owner, t
 def test_a_link_that_others_cannot_open_says_so(api, project, owner, settings, host, warned):
     settings.ALLOWED_HOSTS = ["*"]
     form = {"action": "invite", "role": "annotator"}
-    page = api(owner).post(f"/projects/{project.id}/settings/members/", form, HTTP_HOST=host).text
+    page = api(owner).post(members_page(project), form, HTTP_HOST=host, follow=True).text
     assert f"http://{host}/join/" in page
     assert ("only on this computer" in page) == warned
 
@@ -168,3 +168,71 @@ def test_a_new_password_ends_the_accounts_tokens(api, teammate, colleague):
     assert usable(others) == 200
     client.post("/password/", same | {"old_password": PASSWORD, "revoke_tokens": "on"})
     assert usable(others) == 401
+
+
+def members_page(project):
+    return f"/projects/{project.id}/settings/members/"
+
+
+def test_the_second_of_two_clicks_on_create_account_logs_in_too(api, project):
+    path = accounts.invite(project=project, role="annotator")
+    sign_up(api(), path, "ada")
+    assert sign_up(second := api(), path, "ada").url == "/"
+    assert second.get("/api/v1/me/").json()["name"] == "ada"
+    assert sign_up(api(), path, "ada", "someone else's guess").status_code == 404
+    assert sign_up(api(), path, "bo").status_code == 404
+
+
+def test_an_invitation_form_that_is_sent_twice_makes_one_link(api, project, owner):
+    browser, page = api(owner), members_page(project)
+    form = {"action": "invite", "role": "annotator", "nonce": browser.get(page).context["nonce"]}
+    assert browser.post(page, form).status_code == 302  # So a reload posts nothing.
+    url = browser.post(page, form, follow=True).context["link"]["url"]
+    assert project.invitations.count() == 1 and api().get(url).status_code == 200
+    assert browser.get(page).context["link"] is None
+
+
+def test_the_page_shows_a_password_link_once(api, project, owner, teammate):
+    form = {"action": "reset", "user": teammate.id}
+    url = api(owner).post(members_page(project), form, follow=True).context["link"]["url"]
+    assert "Set password" in api().get(url, follow=True).text
+
+
+def test_a_stale_members_page_removes_nobody_who_has_become_an_admin(api, project, owner, teammate):
+    browser, page = api(owner), members_page(project)
+    form = {"user": teammate.id, "shown": "annotator"}
+    assert [browser.post(page, form | {"role": "admin"}).status_code for _ in "12"] == [302, 302]
+    refused = browser.post(page, form | {"action": "remove"})
+    assert refused.status_code == 409 and "has become an admin" in refused.text
+    assert teammate.memberships.get().role == "admin"
+
+
+def test_a_site_admin_is_demoted_only_for_the_whole_site(api, project, owner):
+    root, other = (accounts.create_user(name=n, password=PASSWORD, site_admin=True) for n in "ro")
+    members.join(project=project, user=root, role="admin")
+    url = f"/api/v1/projects/{project.id}/members/{root.id}/"
+    for refused in (api(owner).put(url, {"role": "annotator"}), api(owner).delete(url)):
+        assert (refused.status_code, refused.json()["error"]["code"]) == (409, "site_admin")
+
+    kept_back = [
+        accounts.reset_path_by(root, other),
+        accounts.invite(project=project, role="admin"),
+    ]
+    accounts.demote(user=root)
+    assert api(owner).delete(url).status_code == 204
+    assert api(root).get(f"/api/v1/projects/{project.id}/").status_code == 404
+    assert all("has expired" in api().get(link, follow=True).text for link in kept_back)
+    with pytest.raises(Refused, match="needs an admin"):
+        accounts.demote(user=other)
+
+
+def test_an_account_that_a_projects_admin_could_enter_is_not_taken_on_trust(project, owner):
+    made = accounts.create_user(name="imported", password=None)
+    members.join(project=project, user=made)
+    assert not accounts.may_be_a_strangers(made)
+    made.set_password(PASSWORD)
+    assert accounts.may_be_a_strangers(made)
+    accounts.vouch_for(made)
+    assert not accounts.may_be_a_strangers(made)
+    accounts.reset_path_by(owner, made)
+    assert accounts.may_be_a_strangers(made)

@@ -47,3 +47,15 @@ def test_names_print_where_the_console_has_a_narrow_encoding(tmp_path):
     assert site.run("user", "add", "선수", "--no-password").stdout.startswith(
         "선수 is an annotator"
     )
+
+
+def test_user_add_lets_in_no_account_that_someone_else_made(tmp_path):
+    site = Site(tmp_path)
+    site.shell(
+        "from annotations.services.accounts import accounts\n"
+        "accounts.create_user(name='carol', password='chosen by another admin')"
+    )
+    refused = site.run("user", "add", "carol", "--project", "other", check=False)
+    assert refused.returncode == 1 and "--existing" in refused.stderr
+    added = site.run("user", "add", "carol", "--project", "other", "--existing")
+    assert added.stdout == "carol is an annotator of the project other.\n"

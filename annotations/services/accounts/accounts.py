@@ -13,8 +13,8 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import urlsafe_base64_encode
 
-from annotations.models import Invitation, Membership, Project
-from annotations.services.accounts import access, members
+from annotations.models import Invitation, Membership, Project, Vouch
+from annotations.services.accounts import access, members, tokens
 from annotations.services.errors import Conflict, Forbidden, NotFound, Refused
 from annotations.services.projects import projects
 from annotations.services.validation import validate
@@ -52,6 +52,32 @@ def user_named(name: str) -> User:
     raise NotFound("not_found", f"There is no account named {name!r}. See `labelr user add`.")
 
 
+def vouch_for(user: User) -> None:
+    Vouch.objects.get_or_create(user=user)
+
+
+def may_be_a_strangers(user: User) -> bool:
+    """A project's admin can make an account of any name, and enter those of their members."""
+    can_be_entered = user.has_usable_password() or tokens.tokens_of(user).exists()
+    return can_be_entered and not (user.is_superuser or Vouch.objects.filter(user=user).exists())
+
+
+@transaction.atomic
+def demote(*, user: User) -> None:
+    """Ends someone's time as a site admin. They keep their roles in their own projects."""
+    admins = list(User.objects.select_for_update().filter(is_superuser=True).order_by("pk"))
+    if user not in admins:
+        raise Refused("invalid", f"{user} is no site admin.")
+    if not any(each.has_usable_password() for each in admins if each != user):
+        message = (
+            "The site needs an admin who can log in. First run `labelr user add NAME --admin`."
+        )
+        raise Refused("last_admin", message)
+    User.objects.filter(pk=user.pk).update(is_superuser=False)
+    # They may hold any of these links, and could come back through it.
+    Invitation.objects.all().delete()
+
+
 def _admin_can_log_in() -> bool:
     return any(user.has_usable_password() for user in User.objects.filter(is_superuser=True))
 
@@ -64,16 +90,17 @@ def first_admin_path() -> str | None:
     return invite(project=None, role=Membership.Role.ADMIN)
 
 
-def invite(*, project: Project | None, role: str) -> str:
-    """A new invitation's path. Only the token's hash is kept, so it is shown just once."""
+def invite(*, project: Project | None, role: str, token: str = "") -> str:
+    """A new invitation's path. Only the token's hash is kept, so it is shown just once.
+
+    Given a `token` that it has had before, it makes no second invitation.
+    """
     if role not in Membership.Role.values:
         raise Refused("invalid", "The role must be annotator or admin.")
-    token = secrets.token_urlsafe(24)
-    Invitation.objects.create(
-        project=project,
-        role=role,
-        token_hash=_hash(token),
-        expires_at=timezone.now() + timedelta(days=INVITATION_DAYS),
+    token = token or secrets.token_urlsafe(24)
+    expires_at = timezone.now() + timedelta(days=INVITATION_DAYS)
+    Invitation.objects.get_or_create(
+        {"expires_at": expires_at}, project=project, role=role, token_hash=_hash(token)
     )
     return reverse("join", args=[token])
 
@@ -112,7 +139,7 @@ def accept(*, invitation: Invitation, user: User) -> Project:
 
 
 class _ResetTokens(PasswordResetTokenGenerator):
-    """A link ends when the account's roles, or its projects' admins, change.
+    """A link ends when the account's roles, its projects' admins or the site's change.
 
     Otherwise its maker could keep it back until it opens more than they may have.
     """
@@ -120,7 +147,9 @@ class _ResetTokens(PasswordResetTokenGenerator):
     def _make_hash_value(self, user: User, timestamp: int) -> str:
         around = Membership.objects.filter(project__in=user.memberships.values("project"))
         roles = around.filter(Q(user=user) | Q(role=Membership.Role.ADMIN))
-        return f"{super()._make_hash_value(user, timestamp)}{list(roles.values_list('id', 'role'))}"
+        site_admins = User.objects.filter(is_superuser=True).order_by("pk").values_list("pk")
+        state = [*roles.values_list("id", "role"), *site_admins]
+        return f"{super()._make_hash_value(user, timestamp)}{state}"
 
 
 reset_tokens = _ResetTokens()
@@ -137,6 +166,8 @@ def reset_path_by(admin: access.Visitor, user: User) -> str:
     beyond = user.memberships.exclude(project__in=access.projects_of(admin, admin=True))
     if not admin.is_superuser and (user.is_superuser or beyond.exists()):
         raise Forbidden("admins_only", "Only a site admin can reset this person's password.")
+    if not admin.is_superuser and admin != user:
+        Vouch.objects.filter(user=user).delete()
     return reset_path(user)
 
 

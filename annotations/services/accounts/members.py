@@ -6,7 +6,7 @@ from django.db.models import Q, QuerySet
 
 from annotations.models import Annotation, Membership, Project
 from annotations.services.annotation import tally
-from annotations.services.errors import NotFound, Refused
+from annotations.services.errors import Conflict, NotFound, Refused
 from annotations.services.projects import projects
 
 
@@ -32,9 +32,11 @@ def join(*, project: Project, user: User, role: str = Membership.Role.ANNOTATOR)
 
 
 @transaction.atomic
-def set_role(*, membership: Membership, role: str) -> Membership:
+def set_role(*, membership: Membership, role: str, shown: str = "") -> Membership:
+    """`shown` is the role that the admin saw them in."""
     if role not in Membership.Role.values:
         raise Refused("invalid", "The role must be annotator or admin.")
+    _catch_up(membership, (shown, role) if shown else ())
     if role != Membership.Role.ADMIN:
         _step_down(membership)
     membership.role = role
@@ -43,8 +45,9 @@ def set_role(*, membership: Membership, role: str) -> Membership:
 
 
 @transaction.atomic
-def remove(*, membership: Membership) -> None:
+def remove(*, membership: Membership, shown: str = "") -> None:
     """Take the person out. Their work stays, and the lists that they hold go back to the queue."""
+    _catch_up(membership, (shown,) if shown else ())
     _step_down(membership)
     held = membership.project.annotations.filter(author=membership.user, state__in=tally.HOLDING)
     list_ids = list(held.values_list("stored_list", flat=True))
@@ -53,8 +56,21 @@ def remove(*, membership: Membership) -> None:
     membership.delete()
 
 
+def _catch_up(membership: Membership, expected: tuple[str, ...]) -> None:
+    projects.lock(membership.project)
+    membership.role = membership_in(membership.project, membership.user_id).role
+    if expected and membership.role not in expected:
+        message = f"{membership.user} has become an {membership.role} since your page was loaded."
+        raise Conflict("stale_version", f"{message} Nothing was changed.")
+
+
 def _step_down(leaving: Membership) -> None:
-    projects.lock(leaving.project)
+    if leaving.user.is_superuser:
+        raise Conflict(
+            "site_admin",
+            f"{leaving.user} is a site admin, and so runs every project. To end that, run "
+            f"`labelr user demote {leaving.user}` on the server.",
+        )
     if leaving.role != Membership.Role.ADMIN:
         return
     others = leaving.project.memberships.filter(role=Membership.Role.ADMIN).exclude(id=leaving.id)

@@ -13,7 +13,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from annotations.models import Job, Project
-from annotations.models.jobs import UPLOAD_GONE
+from annotations.models.uploads import UPLOAD_GONE
 from annotations.services.errors import Conflict
 
 QUEUES = ("imports", "training", "analysis")

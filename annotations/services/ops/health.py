@@ -1,6 +1,8 @@
 """Whether this server can reach what it needs."""
 
 import logging
+import shutil
+import tempfile
 from collections.abc import Callable
 
 from django.conf import settings
@@ -9,6 +11,8 @@ from django.core.files.storage import default_storage
 from annotations.models import Job
 
 log = logging.getLogger(__name__)
+
+LEAST_FREE_BYTES = 4 * 2**20
 
 
 def ping_redis() -> None:
@@ -28,6 +32,13 @@ def ping_files() -> None:
         return
 
 
+def check_space() -> None:
+    """Large requests and exports pass through the folder for temporary files."""
+    for folder in (settings.DATA_DIR, tempfile.gettempdir()):
+        if shutil.disk_usage(folder).free < LEAST_FREE_BYTES:
+            raise OSError(f"the disk of {folder} is full")
+
+
 def passes(name: str, check: Callable[[], object]) -> bool:
     try:
         check()
@@ -38,8 +49,13 @@ def passes(name: str, check: Callable[[], object]) -> bool:
 
 
 def readiness() -> tuple[str, dict[str, bool]]:
-    """Gives "ok", "down", or "degraded" without Redis, when jobs start a little later."""
-    parts: dict[str, Callable[[], object]] = {"database": Job.objects.exists, "files": ping_files}
+    """Gives "ok", "down", or "degraded" while people can still read: on a full disk, or without
+    Redis, when jobs wait."""
+    parts: dict[str, Callable[[], object]] = {
+        "database": Job.objects.exists,
+        "files": ping_files,
+        "space": check_space,
+    }
     if settings.REDIS:
         parts["broker"] = ping_redis
     checks = {name: passes(name, check) for name, check in parts.items()}

@@ -34,8 +34,23 @@ def as_outage(error: BaseException) -> Refused | None:
         return Unavailable("database_unavailable", "The database does not answer. Try again soon.")
     # By name, because boto3 is an optional dependency.
     if type(error).__module__.startswith(("botocore.", "boto3.", "s3transfer.")):
-        return Unavailable("storage_unavailable", "The file store does not answer. Try again soon.")
+        log.error("The file store failed: %s", error)
+        return Unavailable("storage_unavailable", about_file_store(error))
     return None
+
+
+def about_file_store(error: BaseException) -> str:
+    """Names the kind of error. Its text, with addresses and keys' ids, is for the log."""
+    from botocore import exceptions
+
+    if isinstance(error, exceptions.ConnectionError | exceptions.HTTPClientError) and not (
+        isinstance(error, exceptions.SSLError)
+    ):
+        return "The file store does not answer. Try again soon."
+    kind = type(error).__name__
+    if isinstance(error, exceptions.ClientError):
+        kind = error.response.get("Error", {}).get("Code", kind)
+    return f"The file store gave the error {kind}. The server's log has more."
 
 
 @contextmanager

@@ -47,7 +47,7 @@ def command(host: str, port: int, threads: int, no_worker: bool) -> None:
         with suppress(OSError):  # A full disk must not stop the start.
             settings.ADDRESS_FILE.write_text(address, encoding="utf-8")
         click.echo(f"Labelr is running at {address}{get_script_prefix()}")
-        if not web.is_local(listener) and not settings.PUBLIC_ORIGIN:
+        if not web.is_local(listener) and not settings.PUBLIC_URL:
             nearby = f"http://{socket.gethostname()}:{listener.getsockname()[1]}/"
             click.echo(f"Other machines reach it, unencrypted, at {nearby} or by its IP address.")
         if path := accounts.first_admin_path():

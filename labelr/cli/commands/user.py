@@ -7,7 +7,7 @@ from labelr import boot
 
 @click.group("user")
 def command() -> None:
-    """Add an account, or reset its password."""
+    """Add an account, reset its password, or demote a site admin."""
 
 
 @command.command()
@@ -15,10 +15,12 @@ def command() -> None:
 @click.option("--admin", is_flag=True, help="An admin of the site, or with --project, of that one.")
 @click.option("--project", help="The project to join; created if it is new.  [default: default]")
 @click.option("--no-password", is_flag=True, help="An account for tokens, which cannot log in.")
-def add(name: str, admin: bool, project: str | None, no_password: bool) -> None:
+@click.option("--existing", "known", is_flag=True, help="You know who holds the account NAME.")
+def add(name: str, admin: bool, project: str | None, no_password: bool, known: bool) -> None:
     """Create an account, asking for its password, and add it to a project.
 
-    With --project, an account that exists is added to that project as it is.
+    With --project, an account that exists is added to that project as it is. That needs
+    --existing if a project's admin may have made the account, or set its password.
 
     \b
       labelr user add alice --admin
@@ -32,6 +34,15 @@ def add(name: str, admin: bool, project: str | None, no_password: bool) -> None:
     from annotations.services.projects import projects
 
     existing = User.objects.filter(username=name).first() if project else None
+    if known and not existing:
+        raise click.UsageError("--existing needs --project, and the name of an account.")
+    if existing and not known and accounts.may_be_a_strangers(existing):
+        inside = ", ".join(existing.memberships.values_list("project__name", flat=True)) or "none"
+        raise click.ClickException(
+            f"There is an account {name} already (its projects: {inside}), and a project's admin "
+            "may have made it or set its password. If you know who holds it, add --existing. "
+            "If not, choose another name."
+        )
     password = None
     if existing is None:
         accounts.check_new_name(name)
@@ -44,6 +55,8 @@ def add(name: str, admin: bool, project: str | None, no_password: bool) -> None:
         user = existing or accounts.create_user(
             name=name, password=password, site_admin=admin and not project
         )
+        if known or not existing:
+            accounts.vouch_for(user)
         role = members.join(project=target, user=user, role="admin" if admin else "annotator").role
     where = "the site" if user.is_superuser else f"the project {target.name}"
     if existing:
@@ -71,7 +84,7 @@ def reset(name: str) -> None:
 
     from annotations.services.accounts import accounts
 
-    path, origin = accounts.reset_path(accounts.user_named(name)), settings.PUBLIC_ORIGIN
+    path, origin = accounts.reset_path(accounts.user_named(name)), settings.PUBLIC_URL
     if not origin and settings.ADDRESS_FILE.exists():
         origin = settings.ADDRESS_FILE.read_text(encoding="utf-8")
     if not origin:
@@ -79,3 +92,20 @@ def reset(name: str) -> None:
             "Start `labelr serve`, and open this after the address that it prints:", err=True
         )
     click.echo(origin + path)
+
+
+@command.command()
+@click.argument("name")
+def demote(name: str) -> None:
+    """Make a site admin an ordinary user, who keeps their roles in their own projects.
+
+    Open invitations and password links end, because that person may hold any of them.
+    """
+    boot.start()
+    from annotations.services.accounts import accounts
+
+    user = accounts.user_named(name)
+    accounts.demote(user=user)
+    roles = user.memberships.values_list("role", "project__name")
+    kept = "".join(f" They are still an {role} of {project}." for role, project in roles)
+    click.echo(f"{name} is no longer a site admin.{kept}")
