@@ -37,20 +37,29 @@ def differences(data):
 def _keep(event):
     def values(loop, fields, build):
         if event == at.STATS:
-            return loop, event, fields[0], [fields[1][i] for i in range(at.STATS_COLUMNS)]
+            return loop, event, fields[0], [fields[1].get(i, 0) for i in range(at.STATS_COLUMNS)]
+        if event == at.POSITIONS:
+            items = np.reshape(fields[1], (-1, 3))
+            items[:, 0] = fields[0] + items[:, 0].cumsum()
+            return loop, event, items.tolist()
         kept = [fields.get(tag) for tag in range(at.TRACKER_COLUMNS - at.FIELDS)]
-        return loop, event, [-1 if v is None or isinstance(v, list) else v for v in kept]
+        return loop, event, [-1 if v is None or v == b"" or isinstance(v, list) else v for v in kept]
 
     return values
 
 
 def _tracked(events):
     samples = iter(events.stats.tolist())
-    for loop, event, *fields in events.rows.tolist():
+    for row, (loop, event, *fields) in enumerate(events.rows.tolist()):
+        if event == at.POSITIONS:
+            yield loop, event, events.places[events.places[:, 0] == row, 1:].tolist()
+            continue
         if event == at.STATS:
             yield loop, event, fields[0], next(samples)
             continue
         place = {at.BORN: 2, at.BEGUN: 2, at.NEW_TYPE: 2, at.UPGRADE: 1}.get(event)
         if place:
             fields[place] = events.names[fields[place]].encode()
+        if event in (at.BORN, at.BEGUN):
+            fields[9] = events.names[fields[9]].encode() or -1
         yield loop, event, fields

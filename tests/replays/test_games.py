@@ -68,6 +68,8 @@ def test_an_archon_pair_is_one_player_with_two_selections():
         ({}, [{}, {"human": False}], "computer", True),
         ({}, [{}, {"base": False}], "arcade", False),
         ({"cooperative": True}, [{}, {"team": 1}], "coop", False),
+        ({"cooperative": True}, [{}, {"human": False}], "computer", True),
+        ({"cooperative": True}, [{}, {"team": 1}, {"human": False, "base": False}], "coop", False),
     ],
 )
 def test_modes(options, players, mode, standard):
@@ -121,10 +123,12 @@ def test_tracker_tables(build):
     tracker = read_replay(script.to_bytes()).tracker
     unit = {name: column[-1] for name, column in vars(tracker.units).items()}
     assert tracker.strings[unit.pop("type")] == "Supply Depot"
+    assert (tracker.ids[unit.pop("id")], tracker.ids[unit.pop("ability")]) == ("SupplyDepot", "")
     assert unit == {
         "owner": 1, "unit_class": UnitClass.BUILDING, "begun": 100,
         "done": 324 if script.modern else 260, "died": 400,
         "x": 40, "y": 44, "died_x": 40, "died_y": 44, "killer": 2,
+        "tag": depot.tag, "killer_unit": -1, "creator": -1,
     }  # fmt: skip
     assert [tracker.strings[i] for i in tracker.upgrades.name] == ["Infantry Weapons Level 1"]
     stats = tracker.stats

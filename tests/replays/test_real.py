@@ -1,6 +1,7 @@
 """Real replays of every version. The benchmarks do the same on all of them."""
 
 import csv
+import re
 from collections import Counter
 
 import pytest
@@ -12,7 +13,8 @@ from tests.replays.oracle import differences
 
 pytestmark = pytest.mark.real_replays
 MODES = {
-    "co-op": "coop",
+    "the lobby flags it as cooperative": "computer",
+    "the GameHeart tournament mod": "1v1",
     "arcade map": "arcade",
     "archon": "archon",
     "team game": "team",
@@ -34,8 +36,8 @@ def versions():
 def test_every_version_and_mode_opens(versions):
     for note, data in versions:
         game = read_replay(data)
-        assert game.mode == MODES.get(note, game.mode)
-        assert game.standard == (note not in ("co-op", "arcade map"))
+        assert game.mode == MODES.get(re.split("[,;]", note)[0], game.mode)
+        assert game.standard == (note != "arcade map")
         assert game.seconds() < 3600 * 2
         for player in game.players if game.standard else ():
             if (player.actions.clean.kind == Kind.TRAIN).sum() > 20:
