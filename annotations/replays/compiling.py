@@ -1,53 +1,45 @@
 """Compiles the kernels with Numba, and caches them wherever that is possible."""
 
+import sys
 import zlib
 from collections.abc import Callable
-from contextlib import suppress
+from functools import cache
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.caching import FunctionCache
-from numba.core.runtime.nrt import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
-# Kernels allocate nothing, so they need not count references, which would cost half their time.
-_OPTIONS: dict[str, Any] = {"nogil": True, "_nrt": False}
-# Numba notices a change in a kernel's own file, but not in what that imports.
-_IMPORTED = "compiling.py", "kinds.py", "selecting.py", "decode/layout.py"
-_STAMP = zlib.crc32(b"".join((Path(__file__).parent / name).read_bytes() for name in _IMPORTED))
-
-
-class _Cache(FunctionCache):
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        """Numba would first import its whole compiler and SciPy, which takes half a second."""
-        try:
-            rtsys.initialize(target_context)
-            return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
-        except (AttributeError, TypeError, OSError):
-            return super().load_overload(sig, target_context)  # type: ignore[no-untyped-call]
-
-    def _index_key(self, sig: Any, codegen: Any) -> Any:
-        return super()._index_key(sig, codegen), _STAMP  # type: ignore[no-untyped-call]
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
+_PACKAGES = "annotations.", "models_ml."
 
 
 def kernel(function: Function, **options: Any) -> Function:
     """Cache beside the source or, where that is read-only, in the user's cache folder.
 
-    `options` are Numba's. A kernel that allocates needs `_nrt=True`.
+    `options` are Numba's.
     """
-    compiled: Any = numba.njit(function, **_OPTIONS | options)
-    with suppress(RuntimeError):  # Neither is writable, so each process compiles for itself.
-        compiled._cache = _Cache(function)  # type: ignore[no-untyped-call]
-    return cast(Function, compiled)
+    # Numba names a cache after its function, and notices a change in that function's file only.
+    function.__qualname__ += f"_{_stamp(function.__module__):08x}"
+    try:
+        return cast(Function, numba.njit(function, cache=True, **_OPTIONS | options))
+    except RuntimeError:  # Neither is writable, so each process compiles for itself.
+        return cast(Function, numba.njit(function, **_OPTIONS | options))
 
 
 def step(function: Function) -> Function:
     """A part of a kernel. It is cached with the kernel that calls it."""
-    inner: dict[str, Any] = {
-        "no_cpython_wrapper": True,
-        "no_cfunc_wrapper": True,
-        "forceinline": True,
+    return cast(Function, numba.njit(function, forceinline=True, **_OPTIONS))
+
+
+@cache
+def _stamp(module: str) -> int:
+    """Of the project's files from which a module imports anything."""
+    names = {
+        value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", "")
+        for value in vars(sys.modules[module]).values()
     }
-    return cast(Function, numba.njit(function, **_OPTIONS, **inner))
+    ours = sorted(name for name in names if name.startswith(_PACKAGES))
+    return zlib.crc32(b"".join(Path(sys.modules[n].__file__ or "").read_bytes() for n in ours))

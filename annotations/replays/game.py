@@ -51,6 +51,13 @@ class Units:
     """Index into `Tracker.ids`: the ability that made it. Empty if there is no `creator`."""
 
 
+def rows_of(known: NDArray[np.int32], tags: NDArray[np.int32]) -> NDArray[np.int32]:
+    """The place of each tag among the known ones, or -1."""
+    by_tag = np.argsort(known, kind="stable")
+    rows = by_tag.take(np.searchsorted(known[by_tag], tags), mode="clip")
+    return np.where(known[rows] == tags, rows, -1).astype(np.int32)
+
+
 @dataclass(frozen=True, eq=False)
 class Morphs:
     """Changes of type: Hatchery to Lair, Larva to Egg, but also sieging and burrowing."""
@@ -86,6 +93,36 @@ class Samples:
     """Row of `Units`."""
     x: NDArray[np.int16]
     y: NDArray[np.int16]
+
+
+@dataclass(frozen=True, eq=False)
+class Orders:
+    """All players' orders that could move a unit, and their selects by mouse, with the units."""
+
+    loop: NDArray[np.int32]
+    player: NDArray[np.uint8]
+    kind: NDArray[np.uint8]
+    """A `Kind`."""
+    name: NDArray[np.uint16]
+    """Index into `Tracker.ids`: "Blink", "Patrol", or what is to be built."""
+    x: NDArray[np.float32]
+    """The target, or NaN. For a select, the camera."""
+    y: NDArray[np.float32]
+    target: NDArray[np.int32]
+    """Row of `Units`; -1 for a point, and for a unit in fog."""
+    target_class: NDArray[np.uint8]
+    queued: NDArray[np.bool_]
+    first: NDArray[np.int32]
+    """The selected units are `Tracker.selected.unit[first : first + count]`."""
+    count: NDArray[np.int16]
+
+
+@dataclass(frozen=True, eq=False)
+class Selected:
+    """The lists of units that `Orders` points into."""
+
+    unit: NDArray[np.int32]
+    """Row of `Units`, or -1."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,7 +172,7 @@ class Stats:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Tracker:
-    """What the game itself recorded as having happened."""
+    """What the game itself recorded as having happened, and what its units were told to do."""
 
     strings: tuple[str, ...]
     """Names as a player says them, spelt as in the action lists."""
@@ -145,8 +182,10 @@ class Tracker:
     stats: Stats
     owners: Owners
     samples: Samples
+    orders: Orders
+    selected: Selected
     ids: tuple[str, ...]
-    """The game's own ids of types and abilities. The first is empty."""
+    """The game's own ids of types and abilities, and the names of orders. The first is empty."""
 
     def __repr__(self) -> str:
         return f"<Tracker of {len(self.units.tag):,} units>"
@@ -278,6 +317,8 @@ _TABLES = {
     "stats": Stats,
     "owners": Owners,
     "samples": Samples,
+    "orders": Orders,
+    "selected": Selected,
 }
 _NO_ROW = ("killer_unit", "creator")
 

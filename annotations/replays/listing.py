@@ -1,6 +1,7 @@
-"""One player's action list, from the timeline and the names of its orders."""
+"""Players' action lists and units' orders, from the timeline and the names of its orders."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from annotations.replays import playback, timeline
 from annotations.replays.cleaning import clean
 from annotations.replays.columns import Actions, Selection, own_ranges
 from annotations.replays.decode import layout as at
+from annotations.replays.game import Orders, Selected, Tracker, rows_of
 from annotations.replays.kinds import Event, Kind, Side, UnitClass
 from annotations.replays.names.choosing import Command
 from annotations.replays.names.vocabulary import Order
@@ -19,6 +21,7 @@ _KINDS = np.full(len(Event), Kind.UNKNOWN, np.uint8)
 _KINDS[Event.CAMERA] = Kind.CAMERA
 _KINDS[[Event.SELECTION, Event.GROUP_RECALL]] = Kind.SELECT
 _KINDS[[Event.GROUP_SET, Event.GROUP_ADD]] = Kind.HOTKEY_ASSIGN
+_MOVING = ~np.isin(list(Kind), (Kind.TRAIN, Kind.UPGRADE, Kind.RESEARCH))
 
 
 def list_actions(
@@ -57,11 +60,7 @@ def list_actions(
     target = type_name[target_type] * targeted
 
     kind, name = _KINDS[event], main_type[chosen] * selects
-    keys = timeline.command_keys(rows)[is_order] * 2 + (flags[is_order] & AUTOCAST > 0)
-    distinct, which = np.unique(keys, return_inverse=True)
-    meanings = [_meaning(key // 2, key % 2, orders) for key in distinct.tolist()]
-    kind[is_order] = np.array([meaning for meaning, _ in meanings], np.uint8)[which]
-    name[is_order] = np.array([spell(words) for _, words in meanings], np.int32)[which]
+    kind[is_order], name[is_order] = _meanings(rows[is_order], orders, spell)
 
     size, selection_class = played.selection_size[chosen], played.selection_class[chosen]
     scale = np.where(is_camera, np.float32(1 / CAMERA_CELL), np.float32(1 / CELL))
@@ -90,6 +89,66 @@ def list_actions(
     repeated = (event >= Event.REPEAT) | (flags & HELD_KEY > 0)
     cleaned = clean(raw, repeated, column[playback.TABBED] > 0, column[at.USER])
     return raw, cleaned, tuple(strings), tuple(selections)
+
+
+def with_orders(
+    tracker: Tracker, played: Timeline, orders: Mapping[Command, Order], players: Mapping[int, int]
+) -> Tracker:
+    """Add what the units were told to do. `players` has each user's player number."""
+    ids = {key: place for place, key in enumerate(tracker.ids)}
+    words = list(tracker.ids)
+
+    def spell(name: str) -> int:
+        if ids.setdefault(name, len(words)) == len(words):
+            words.append(name)
+        return ids[name]
+
+    rows = played.rows
+    event, point = rows[:, at.ID], rows[:, [at.X, at.Y]].astype(np.float32)
+    point[rows[:, at.X] < 0] = np.nan
+    point /= CELL
+    number = np.zeros(len(rows), np.uint8)
+    for user, player in players.items():
+        own = rows[:, at.USER] == user
+        number[own] = player
+        cameras = np.flatnonzero(own & (event == Event.CAMERA))
+        selects = np.flatnonzero(own & (event == Event.SELECTION))
+        views = np.vstack([[np.nan, np.nan], point[cameras] * (CELL / CAMERA_CELL)])
+        point[selects] = views[np.searchsorted(cameras, selects)]
+
+    kind, name = _KINDS[event], np.zeros(len(rows), np.uint16)
+    is_order = event >= Event.COMMAND
+    kind[is_order], name[is_order] = _meanings(rows[is_order], orders, spell)
+    kept = (rows[:, playback.TAGS] >= 0) & (rows[:, playback.TABBED] == 0) & _MOVING[kind]
+    rows, is_order = rows[kept], is_order[kept]
+    target_type, first = rows[:, playback.TARGET_TYPE], rows[:, playback.TAGS]
+    aimed = is_order & (rows[:, at.AIM] == at.AT_UNIT) & (rows[:, at.TAG] > 0)
+    table = Orders(
+        loop=rows[:, at.LOOP].copy(),
+        player=number[kept],
+        kind=kind[kept],
+        name=name[kept],
+        x=_quarters(point[kept, 0]),
+        y=_quarters(point[kept, 1]),
+        target=rows_of(tracker.units.tag, np.where(aimed, rows[:, at.TAG], -1)),
+        target_class=played.types.class_of[target_type] * (target_type >= 0),
+        queued=is_order & (rows[:, at.FLAGS] & QUEUED > 0),
+        first=first + 1,
+        count=played.listed[first].astype(np.int16),
+    )
+    selected = Selected(rows_of(tracker.units.tag, played.listed))
+    return replace(tracker, orders=table, selected=selected, ids=tuple(words))
+
+
+def _meanings(
+    rows: at.Ints, orders: Mapping[Command, Order], spell: Callable[[str], int]
+) -> tuple[NDArray[np.uint8], NDArray[np.int32]]:
+    """The kind and the spelt name of each of these orders."""
+    keys = timeline.command_keys(rows) * 2 + (rows[:, at.FLAGS] & AUTOCAST > 0)
+    distinct, which = np.unique(keys, return_inverse=True)
+    meanings = [_meaning(key // 2, key % 2, orders) for key in distinct.tolist()]
+    kinds = np.array([meaning for meaning, _ in meanings], np.uint8)
+    return kinds[which], np.array([spell(words) for _, words in meanings], np.int32)[which]
 
 
 def _meaning(key: int, autocast: int, orders: Mapping[Command, Order]) -> tuple[Kind, str]:

@@ -12,10 +12,12 @@ from annotations.replays.kinds import Event
 USERS = 32
 # Each user has ten control groups, the active selection, and a list to work in.
 ACTIVE, SPARE, LISTS = 10, 11, 12
-# An action is a row of game-event columns, with an `Event` as its ID, and four more. STALE is how
+# An action is a row of game-event columns, with an `Event` as its ID, and five more. STALE is how
 # many loops ago a selected unit died, or -1 if none that is selected lives. TABBED is 1 for a
-# select that only moves to another subgroup. A select's OWNER is that of its units.
-TARGET_TYPE, SELECTION, STALE, TABBED, ACTION_COLUMNS = range(at.GAME_COLUMNS, at.GAME_COLUMNS + 5)
+# select that only moves to another subgroup. A select's OWNER is that of its units. TAGS is where
+# the units of an order or of a select by mouse are listed in `listed`, or -1.
+ACTION_COLUMNS = at.GAME_COLUMNS + 5
+TARGET_TYPE, SELECTION, STALE, TABBED, TAGS = range(at.GAME_COLUMNS, ACTION_COLUMNS)
 # A user's last order is such a row, with more again: the active subgroup, the loop in which they
 # last took units from other groups ("stole" them) for a hotkey, the loop by which the game will
 # have put their selection back, and 1 while the selection is on its way into a transport.
@@ -46,14 +48,15 @@ def play(
     hashes: NDArray[np.int64],
     counts: Ints,
     members: Ints,
-) -> tuple[int, int]:
+    listed: Ints,
+) -> tuple[int, int, int]:
     """Fill `actions`, and `members` with (selection, type, number) for each distinct selection.
 
-    Returns how many rows of each are filled, or -1 past a limit. `groups` holds each user's
-    lists, `orders` each one's last order, and `seen_links` gets the tracker's type for each link.
-    `units`, `hashes` and `counts` are room to work in, since a kernel does not allocate.
+    Returns how much of each and of `listed` is filled, or -1 past a limit. `groups` holds each
+    user's lists, `orders` each one's last order, and `seen_links` gets the tracker's type for each
+    link. `units`, `hashes` and `counts` are room to work in.
     """
-    count = filled = changed = selections = steps = 0
+    count = filled = changed = selections = steps = used = 0
     begun = -1000
     for event in events:
         loop, kind, user = event[at.LOOP], event[at.ID], event[at.USER]
@@ -62,7 +65,7 @@ def play(
             begun = changes[changed, 0] if changes[changed, 1] == at.BEGUN else begun
             changed += 1
         if steps > _MAX_STEPS:
-            return -1, -1
+            return -1, -1, -1
 
         action, last = actions[count], orders[user]
         shown, spare = groups[user, ACTIVE], groups[user, SPARE]
@@ -127,7 +130,7 @@ def play(
             action[column] = source[column]
         action[at.LOOP], action[at.ID], action[at.USER] = loop, name, user
         action[TARGET_TYPE], action[SELECTION], action[STALE] = -1, last[SELECTION], 0
-        action[TABBED] = tabbed
+        action[TABBED], action[TAGS] = tabbed, -1
         if name == _CAMERA:
             continue
         if name not in (_SET, _ADD) and not tabbed:
@@ -149,14 +152,20 @@ def play(
             shown = spare
         elif shown[0]:
             action[STALE] = -1
+        if (name == _SELECT or name >= _ORDER) and used + shown[0] < len(listed):
+            if last[TAGS] < 0 or not selecting.same(listed[last[TAGS] :], shown):
+                last[TAGS] = used
+                selecting.copy(shown, listed[used:], at.KEEP_ALL, pool, 0)
+                used += shown[0] + 1
+            action[TAGS] = last[TAGS]
         row = selecting.find(shown, units, of_link, hashes)
         if hashes[row, 1] < 0:
             if 2 * selections >= len(hashes) or filled + shown[0] > len(members):
-                return -1, -1
+                return -1, -1, -1
             hashes[row, 1], room = selections, members[filled:]
             filled += selecting.count_types(shown, selections, units, of_link, counts, room)
             selections += 1
         action[SELECTION] = hashes[row, 1]
         if name not in (_SET, _ADD):
             last[SELECTION] = action[SELECTION]
-    return count, filled
+    return count, filled, used

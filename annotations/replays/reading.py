@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotations.replays import course, roster, timeline, tracking
+from annotations.replays import course, listing, roster, timeline, tracking
 from annotations.replays.decode import layout as at
 from annotations.replays.decode import streams
 from annotations.replays.decode.archive import Archive
@@ -121,6 +121,9 @@ def name(recording: Recording, evidence: Evidence, choice: Choice) -> Game:
     players = roster.players(crews, lobby, recording.played, orders, tracker, recording.left)
     mode = roster.mode(crews, lobby, tracker)
     standard, doubts = _judge(recording, choice, players, mode)
+    if tracker:
+        numbers = {user: crew.number for crew in crews for user in crew.users}
+        tracker = listing.with_orders(tracker, recording.played, orders, numbers)
     return Game(
         sha256=recording.sha256,
         version=header.release,

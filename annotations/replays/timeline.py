@@ -15,14 +15,17 @@ from annotations.replays.game import Tracker
 from annotations.replays.kinds import LANDED, Event, UnitClass, main_class
 from annotations.replays.names.choosing import Command, Use
 from annotations.replays.names.unit_types import LINKS, UNKNOWN, UnitTypes
+from annotations.replays.names.vocabulary import Role, unit_facts
 
 QUEUED, AUTOCAST, HELD_KEY = 0x2, 0x40, 0x20000
 CELL, CAMERA_CELL = 4096, 256
 _MAX_SELECTIONS, _MAX_MEMBERS = 100_000, 1_000_000
-_MAX_LOOKUPS = 100
+_MAX_LOOKUPS, _MAX_LISTED = 100, 2_000_000
+# A right click does not load a town hall. Before Legacy of the Void, any Overlord could carry.
 _TRANSPORTS = (
-    "Medivac", "Bunker", "Warp Prism", "Overlord", "Dropperlord", "Nydus Network", "Nydus Worm",
-)  # fmt: skip
+    "Overlord",
+    *(name for name, facts in unit_facts().items() if facts.cargo and facts.role != Role.TOWN_HALL),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +36,8 @@ class Timeline:
     selections: list[Selection]
     selection_class: NDArray[np.uint8]
     selection_size: NDArray[np.uint16]
+    listed: Ints
+    """Lists of unit tags, each as its length and then its tags."""
 
     def uses(self, until: int = at.VALUE_MASK) -> dict[Command, list[Use]]:
         """With what selected, and how aimed, each command was given before a loop."""
@@ -77,7 +82,8 @@ def follow(
     seen_links = np.full(LINKS, -1, np.int32)
     actions = np.empty((len(rows) + 1, playback.ACTION_COLUMNS), np.int32)
     members = np.empty((_MAX_MEMBERS, 3), np.int32)
-    count, filled = playback.play(
+    listed = np.empty(_MAX_LISTED, np.int32)
+    count, filled, used = playback.play(
         rows,
         events.pool,
         changes,
@@ -91,6 +97,7 @@ def follow(
         np.full((2 * min(len(rows), _MAX_SELECTIONS) + 1, 2), -1, np.int64),
         np.zeros(len(traits), np.int32),
         members,
+        listed,
     )
     if count < 0:
         raise ReplayError("too_large", "This replay selects far more units than any real game.")
@@ -98,7 +105,7 @@ def follow(
     _type_hidden_targets(actions, types, seen_links, tracker)
     # The last selection is empty, for the camera moves that come before any other.
     total = int(actions[:, playback.SELECTION].max(initial=-1)) + 2
-    return Timeline(actions, types, *_selections(members[:filled], types, total))
+    return Timeline(actions, types, *_selections(members[:filled], types, total), listed[:used])
 
 
 def _type_hidden_targets(

@@ -1,11 +1,23 @@
 """Tracker events as tables of units, upgrades and economy."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
 from annotations.replays.decode import layout as at
 from annotations.replays.decode.layout import Ints
-from annotations.replays.game import Morphs, Owners, Samples, Stats, Tracker, Units, Upgrades
+from annotations.replays.game import (
+    Morphs,
+    Owners,
+    Samples,
+    Stats,
+    Tracker,
+    Units,
+    Upgrades,
+    rows_of,
+    tracker_of,
+)
 from annotations.replays.kinds import UnitClass
 from annotations.replays.names import vocabulary
 from annotations.replays.names.unit_types import UnitTypes
@@ -66,11 +78,6 @@ def tables(events: at.TrackerEvents, types: UnitTypes, build: int) -> Tracker:
 
     born = _of(events.rows, at.BORN, at.BEGUN)
     tags = _tags(born)
-    by_tag = np.argsort(tags)
-
-    def row_of(wanted: Ints) -> Ints:
-        unit = by_tag.take(np.searchsorted(tags, wanted, sorter=by_tag), mode="clip")
-        return np.where(tags[unit] == wanted, unit, -1).astype(np.int32)
 
     def game_id(keys: Ints) -> NDArray[np.uint16]:
         """The empty name, which is the last of the events' names, becomes the first."""
@@ -79,7 +86,7 @@ def tables(events: at.TrackerEvents, types: UnitTypes, build: int) -> Tracker:
     def about(event: int) -> tuple[Ints, Ints]:
         """Events of this id, and the row of the unit that each is about."""
         rows = _of(events.rows, event)
-        unit = row_of(_tags(rows))
+        unit = rows_of(tags, _tags(rows))
         return rows[unit >= 0], unit[unit >= 0]
 
     (finished, finished_unit), (deaths, dead), (morphs, morphed) = map(
@@ -109,8 +116,8 @@ def tables(events: at.TrackerEvents, types: UnitTypes, build: int) -> Tracker:
         killer=np.maximum(death[:, _KILLER], 0).astype(np.uint8),
         tag=tags,
         id=game_id(born[:, _TYPE]),
-        killer_unit=row_of(_tags(death, _KILLER_UNIT)),
-        creator=row_of(_tags(born, _CREATOR)),
+        killer_unit=rows_of(tags, _tags(death, _KILLER_UNIT)),
+        creator=rows_of(tags, _tags(born, _CREATOR)),
         ability=game_id(born[:, _ABILITY]),
     )
     new_types = morphs[:, _TYPE]
@@ -125,8 +132,15 @@ def tables(events: at.TrackerEvents, types: UnitTypes, build: int) -> Tracker:
     names = spell(rows[:, _UPGRADE], upgrades=True)
     rows, names = rows[names > 0], names[names > 0]
     upgrades = Upgrades(rows[:, at.LOOP].copy(), rows[:, _PLAYER].astype(np.uint8), names)
-    ids = "", *events.names[:-1]
-    return Tracker(tuple(strings), units, changed, upgrades, _stats(events), owners, samples, ids)
+    return replace(
+        tracker_of({}, tuple(strings), ("", *events.names[:-1])),
+        units=units,
+        morphs=changed,
+        upgrades=upgrades,
+        stats=_stats(events),
+        owners=owners,
+        samples=samples,
+    )
 
 
 def _holders(units: Units, index: Ints, loop: Ints) -> Ints:

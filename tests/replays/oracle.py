@@ -43,7 +43,7 @@ def _keep(event):
             items[:, 0] = fields[0] + items[:, 0].cumsum()
             return loop, event, items.tolist()
         kept = [fields.get(tag) for tag in range(at.TRACKER_COLUMNS - at.FIELDS)]
-        return loop, event, [-1 if v is None or v == b"" or isinstance(v, list) else v for v in kept]
+        return loop, event, [-1 if v in (None, b"") or isinstance(v, list) else v for v in kept]
 
     return values
 

@@ -104,6 +104,8 @@ def _not_a_replay(data: bytes) -> ReplayError:
         what = "is a zip archive, not a single replay. Import it as a pack, or unpack it"
     elif data.startswith((b"Rar!", b"7z\xbc\xaf", b"\x1f\x8b")):
         what = "is a RAR, 7z or gzip archive. Unpack it first, or pack the replays as a zip"
+    elif data.startswith(b"\xd0\xcf\x11\xe0"):
+        what = "is an Excel 97-2003 or other Office file. Save annotations as CSV UTF-8"
     elif data.startswith(b"MPQ\x1a"):
         what = "is a map or another game's archive, not a replay"
     elif data.startswith(b"version https://git-lfs"):

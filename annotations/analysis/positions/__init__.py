@@ -1,0 +1,98 @@
+"""Where every unit was, estimated from the replay alone. Numba loads only when that is asked."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from annotations.analysis.positions import layout
+from annotations.analysis.positions.evidence import gather
+from annotations.analysis.positions.layout import Settings
+from annotations.replays import Game, Kind, Player
+
+__all__ = ["Positions", "Snapshot", "camera", "estimate"]
+_FITTED = Settings()
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """The units that live at one loop, neutral ones too."""
+
+    unit: NDArray[np.int32]
+    """Row of the tracker's `Units`."""
+    x: NDArray[np.float32]
+    y: NDArray[np.float32]
+    carrier: NDArray[np.int32]
+    """The row of what it is inside, or -1."""
+
+
+@dataclass(frozen=True, eq=False)
+class Positions:
+    """Keyframes, by unit and then by loop. A unit moves straight from one of them to the next.
+
+    Each unit's first is at its birth, and it stays at its last.
+    """
+
+    first: NDArray[np.int32]
+    """The unit in row `u` of the tracker's `Units` has the keyframes `first[u]:first[u + 1]`."""
+    loop: NDArray[np.int32]
+    x: NDArray[np.float32]
+    y: NDArray[np.float32]
+    carrier: NDArray[np.int32]
+    """The row of the transport or building that it is inside until its next keyframe, or -1."""
+    died: NDArray[np.int32]
+    """For each unit, as the tracker has it."""
+
+    @cached_property
+    def unit(self) -> NDArray[np.int32]:
+        """Each keyframe's unit."""
+        return np.repeat(np.arange(len(self.died), dtype=np.int32), np.diff(self.first))
+
+    def sample(self, loops: ArrayLike, units: ArrayLike | None = None) -> NDArray[np.float32]:
+        """(x, y) for each of these rising loops and each of these units; NaN where none lives."""
+        from annotations.analysis.positions import tracks
+
+        rows = np.arange(len(self.died), dtype=np.int32)
+        rows = rows if units is None else np.array(rows[np.asarray(units, np.intp)])
+        wanted = np.array(loops, np.float64, ndmin=1)
+        if not (np.diff(wanted) >= 0).all():
+            raise ValueError("The loops must rise.")
+        found = np.full((len(wanted), len(rows), 2), np.nan, np.float32)
+        tracks.sample(self.first, self.loop, self.x, self.y, self.died, rows, wanted, found)
+        return found
+
+    def at(self, loop: float) -> Snapshot:
+        x, y = self.sample([loop])[0].T
+        unit = np.flatnonzero(~np.isnan(x)).astype(np.int32)
+        passed = np.add.reduceat((self.loop <= loop).astype(np.int32), self.first[:-1])
+        return Snapshot(unit, x[unit], y[unit], self.carrier[(self.first[:-1] + passed - 1)[unit]])
+
+
+def estimate(game: Game, settings: Settings = _FITTED) -> Positions | None:
+    """None for a game without tracker events. It needs no action list."""
+    if game.tracker is None:
+        return None
+    from annotations.analysis.positions import motion, simulation, tracks
+
+    known = gather(game, game.tracker)
+    units = known.units
+    carriers = known.types["cargo"][units["type"]] > 0
+    carriers[game.tracker.morphs.unit[known.types["cargo"][game.tracker.morphs.id] > 0]] = True
+    movers, sites = np.zeros((2, len(units) + 1), np.int32)
+    creep = np.full((layout.SQUARES, layout.SQUARES), np.iinfo(np.int32).max, np.int32)
+    world = motion.World(
+        known.types, known.boosted, units, known.orders, known.selected, movers, sites, creep
+    )
+    points = np.zeros(int(units["ticks"].sum()), layout.POINT)
+    simulation.simulate(world, known.events, points, known.tick, settings)
+    first, loop, x, y, carrier = tracks.keyframes(units, points, carriers, known.tick)
+    x, y = x.clip(0, game.map_size[0]), y.clip(0, game.map_size[1])
+    return Positions(first, loop, x, y, carrier, game.tracker.units.died)
+
+
+def camera(player: Player) -> tuple[NDArray[np.int32], NDArray[np.float32], NDArray[np.float32]]:
+    """The loop, x and y of each move of a player's camera. It is recorded, not estimated."""
+    raw = player.actions.raw
+    moves = raw.kind == Kind.CAMERA
+    return raw.loop[moves], raw.x[moves], raw.y[moves]
