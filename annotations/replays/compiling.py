@@ -34,6 +34,16 @@ def step(function: Function) -> Function:
     return cast(Function, numba.njit(function, forceinline=True, **_OPTIONS))
 
 
+@numba.njit(locals={"pointer": numba.types.voidptr})
+def borrowed(array: Any) -> Any:
+    """A kernel's argument, which must be C-contiguous, as an array that counts no references.
+
+    Handing an array to a step would otherwise cost more than most steps do.
+    """
+    pointer = array.ctypes.data
+    return numba.carray(pointer, array.shape, array.dtype)
+
+
 @cache
 def _stamp(module: str) -> int:
     """Of the project's files from which a module imports anything."""

@@ -4,13 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from django.db import transaction
-from django.db.models import F, OuterRef, QuerySet, Subquery
+from django.db.models import F
 
 from annotations.models import Project, Replay, StoredList
-from annotations.replays import LEAGUES, Game
+from annotations.replays import Game
 from annotations.services.errors import Refused
-from annotations.services.projects import projects
+from annotations.services.library.leagues import correct, lists_of_player, restore
 from models_ml.league.features import Features
 from models_ml.league.history import Played, history
 from models_ml.league.model import LeagueModel, starter
@@ -18,6 +17,7 @@ from models_ml.league.verdicts import Verdict, judge
 from models_ml.models import ModelKind, ModelVersion
 from models_ml.services import league_features, versions
 
+__all__ = ["correct", "restore"]
 KIND = ModelKind.LEAGUE.value
 MAX_LISTED_GAMES = 100
 
@@ -81,16 +81,9 @@ def _no_player(message: str, names: Counter[str]) -> Refused:
     return Refused("no_such_player", f"{message} The players include: {listed or 'nobody'}.")
 
 
-def lists_of_player(stored_list: StoredList) -> QuerySet[StoredList]:
-    """By the handle: names are shared and changed. Without one, this list stands alone."""
-    lists = StoredList.objects.filter(project_id=stored_list.project_id)
-    handle = stored_list.handle
-    return lists.filter(handle=handle) if handle else lists.filter(id=stored_list.id)
-
-
 def player_history(stored_list: StoredList) -> dict[str, Any]:
     """The newest games of this list's player in its project."""
-    lists = lists_of_player(stored_list).select_related("replay")
+    lists = lists_of_player(stored_list).filter(replay__twin_of=None).select_related("replay")
     newest = lists.order_by(F("replay__played_at").desc(nulls_last=True), "-id")
     rows: Sequence[StoredList] = list(newest[:MAX_LISTED_GAMES])
     played = [
@@ -103,34 +96,3 @@ def player_history(stored_list: StoredList) -> dict[str, Any]:
         for row, content in zip(rows, league_features.contents_of(rows), strict=True)
     ]  # fmt: skip
     return history(played, *model_of(live(stored_list.project))) | {"games_stored": lists.count()}
-
-
-@transaction.atomic
-def correct(*, stored_list: StoredList, league: str | None, all_games: bool = False) -> int:
-    """Set the league that training learns from; None keeps the player out of it.
-
-    Returns the number of lists changed. The file's own league is kept, for `restore`.
-    """
-    if league is not None and league not in LEAGUES:
-        raise Refused("invalid", f"The league must be one of {', '.join(LEAGUES)}.")
-    if not stored_list.human:
-        raise Refused("computer", "A computer player has no league.")
-    return _set(stored_list, LEAGUES.index(league) + 1 if league else None, all_games)
-
-
-@transaction.atomic
-def restore(*, stored_list: StoredList, all_games: bool = False) -> int:
-    """Undo corrections: the league is again what each replay records."""
-    return _set(stored_list, F("replay_league"), all_games)
-
-
-def _set(stored_list: StoredList, league: int | F | None, all_games: bool) -> int:
-    projects.lock(stored_list.project)
-    lists = lists_of_player(stored_list)
-    lists = lists if all_games else lists.filter(id=stored_list.id)
-    changed = lists.update(league=league)
-    ranked = StoredList.objects.filter(replay=OuterRef("id"), league__isnull=False)
-    highest = Subquery(ranked.order_by("-league").values("league")[:1])
-    Replay.objects.filter(id__in=lists.values("replay_id")).update(league=highest)
-    stored_list.refresh_from_db(fields=["league"])
-    return changed

@@ -25,13 +25,18 @@ def on_import(game: Game) -> hooks.SaveWithLists:
 
     def save(lists: Iterable[StoredList]) -> None:
         LeagueFeatures.objects.bulk_create(
-            LeagueFeatures(
-                stored_list=row,
-                project_id=row.project_id,
-                version=VERSION,
-                content=contents[row.player],
-            )
-            for row in lists
+            [
+                LeagueFeatures(
+                    stored_list=row,
+                    project_id=row.project_id,
+                    version=VERSION,
+                    content=contents[row.player],
+                )
+                for row in lists
+            ],
+            update_conflicts=True,
+            unique_fields=["stored_list"],
+            update_fields=["version", "content"],
         )
 
     return save
@@ -80,6 +85,7 @@ def dataset(project: Project) -> Dataset:
         human=True,
         replay__mode="1v1",
         replay__standard=True,
+        replay__twin_of=None,
     )
     rows = lists.values_list(
         "replay__sha256", "player", "handle", "league", "league_features__content"

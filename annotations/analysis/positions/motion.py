@@ -122,11 +122,11 @@ def board(world: World, row: int, carrier: int) -> bool:
         number = world.movers[place] if place else carrier
         other = world.units[number]
         room = world.types[other.type].cargo - other.load
-        if other.owner == unit.owner and room >= slots > 0:
-            if place == 0 or length(other.x - unit.x, other.y - unit.y) < _LEASH:
-                unit.carrier, unit.verb, unit.queued = number, on.STOP, 0
-                other.load += slots
-                return True
+        beside = place == 0 or length(other.x - unit.x, other.y - unit.y) < _LEASH
+        if other.owner == unit.owner and room >= slots > 0 and beside:
+            unit.carrier, unit.verb, unit.queued = number, on.STOP, 0
+            other.load += slots
+            return True
     return False
 
 

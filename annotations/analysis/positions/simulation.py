@@ -13,7 +13,7 @@ from annotations.analysis.positions import layout as on
 from annotations.analysis.positions import motion
 from annotations.analysis.positions.layout import Record, Records, Settings
 from annotations.analysis.positions.motion import World, length, square
-from annotations.replays.compiling import kernel, step
+from annotations.replays.compiling import borrowed, kernel, step
 
 # How far from its maker a unit appears, and how many sightings of one tick inform neighbours.
 _DOORSTEP, _MAX_SIGHTINGS = 6.0, 512
@@ -160,9 +160,9 @@ def _command(world: World, number: int, loop: int, settings: Settings) -> None:
         picks_up = kind.cargo and order.verb in (on.SMART, on.LOAD) and order.target >= 0
         if picks_up and (order.verb == on.LOAD or count == 1):
             passenger = units[order.target]
-            if passenger.owner == unit.owner and passenger.ticks and passenger.carrier < 0:
-                if world.types[passenger.type].slots:
-                    passenger.verb, passenger.target, passenger.queued = on.BOARD, row, 0
+            fits = passenger.owner == unit.owner and world.types[passenger.type].slots > 0
+            if fits and passenger.carrier < 0:
+                passenger.verb, passenger.target, passenger.queued = on.BOARD, row, 0
         unit.group = number
         if order.queued and unit.verb != on.IGNORE:
             unit.queued = min(unit.queued + 1, on.QUEUE)
@@ -221,9 +221,9 @@ def _engage(world: World, grid: NDArray[np.int32], until: int, settings: Setting
     for place in range(1, world.movers[0] + 1):
         unit = world.units[world.movers[place]]
         kind, noise = world.types[unit.type], settings.noise_resting
-        if unit.verb == on.ATTACK and unit.target < 0:
-            if _enemy_in(world, unit, grid, (kind.range or 5.0) + settings.sight):
-                unit.waiting, noise = until + 1, settings.noise_fighting
+        hunts = unit.verb == on.ATTACK and unit.target < 0
+        if hunts and _enemy_in(world, unit, grid, (kind.range or 5.0) + settings.sight):
+            unit.waiting, noise = until + 1, settings.noise_fighting
         noise *= (until - unit.clock) * (kind.speed > 0)
         unit.variance, unit.noise = unit.variance + noise, unit.noise + noise
 
@@ -231,6 +231,11 @@ def _engage(world: World, grid: NDArray[np.int32], until: int, settings: Setting
 @kernel
 def simulate(world: World, events: Records, points: Records, tick: int, settings: Settings) -> None:
     """Fill each unit's track in `points`."""
+    world = World(
+        borrowed(world.types), borrowed(world.boosted), borrowed(world.units),
+        borrowed(world.orders), borrowed(world.selected), borrowed(world.movers),
+        borrowed(world.sites), borrowed(world.creep),
+    )  # fmt: skip
     units, done, count = world.units, 0, 0
     grid = np.full((2, on.SQUARES, on.SQUARES), -1, np.int32)
     sightings = np.empty((_MAX_SIGHTINGS, 3), np.float32)
@@ -275,9 +280,8 @@ def simulate(world: World, events: Records, points: Records, tick: int, settings
                         written[row] = unit.ticks
                         motion.alight(world, unit)
                 elif event.what == on.SEEN:
-                    if unit.carrier >= 0 and loop < unit.until:
-                        if world.types[units[unit.carrier].type].speed > 0:
-                            motion.alight(world, unit)
+                    if loop < unit.until and world.types[units[unit.carrier].type].speed > 0:
+                        motion.alight(world, unit)
                     if count < _MAX_SIGHTINGS and unit.carrier < 0 and unit.verb != on.IGNORE:
                         sightings[count, _ROW], sightings[count, _FROM_X] = row, unit.x
                         sightings[count, _FROM_Y], count = unit.y, count + 1
