@@ -1,13 +1,18 @@
-"""Segments of a clean action list: their type, their checks and their stored form."""
+"""Spans, which hold segments, episodes and tags alike: their type, checks and stored form."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Spans = NDArray[np.int32]
-"""Segments as an array of shape (n, 3): start, end, label id."""
+"""An array of shape (n, 3): start, end (exclusive) and label id, sorted in that order.
+
+Segments count clean actions, and episodes count game loops. A tag is the one span from 0 to 1.
+"""
+
+SEGMENTS, EPISODES, TAG = LAYER_KINDS = ("segments", "episodes", "tag")
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,9 +56,38 @@ def check_bounds(bounds: Iterable[tuple[int, int]], length: int, *, complete: bo
         raise _gap(reached, length, index)
 
 
+def check_spans(
+    kind: str, spans: Iterable[Sequence[int]], length: int, *, complete: bool = True
+) -> None:
+    """Reject sorted spans that this kind of layer cannot hold. A draft need not be `complete`."""
+    rows = list(spans)
+    if kind == SEGMENTS:
+        check_bounds(((start, end) for start, end, _ in rows), length, complete=complete)
+    elif kind == EPISODES:
+        _check_episodes(rows, length)
+    elif [tuple(row[:2]) for row in rows] != [(0, 1)] and (rows or complete):
+        raise SegmentError("gap" if not rows else "invalid", "Choose exactly one label.", 0)
+
+
+def _check_episodes(rows: Iterable[Sequence[int]], loops: int) -> None:
+    reached: dict[int, int] = {}
+    for index, (start, end, label) in enumerate(rows):
+        if not 0 <= start < end <= loops:
+            message = f"Episode {start}–{end} is empty or outside this game of {loops} loops."
+            raise SegmentError("out_of_range", message, index)
+        if start < reached.get(label, 0):
+            message = f"Episode {start}–{end} overlaps another with the same label. Join them."
+            raise SegmentError("overlap", message, index)
+        reached[label] = end
+
+
 def _gap(start: int, end: int, index: int) -> SegmentError:
     message = f"Actions {start} to {end - 1} have no label; a submission covers every action."
     return SegmentError("gap", message, index)
+
+
+def as_spans(rows: ArrayLike) -> Spans:
+    return np.array(rows, np.int32).reshape(-1, 3)
 
 
 def pack_spans(spans: Spans) -> bytes:

@@ -23,6 +23,7 @@ import numpy as np
 from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
 from annotations.segments import action_labels, unpack_spans
+from tests.factories import actions_layer
 
 ROUNDS = 7
 
@@ -46,8 +47,8 @@ def measure() -> None:
     from annotations.services.projects import projects
 
     project, by_list = projects.named(), defaultdict(list)
-    for row in project.submissions.filter(latest=True).order_by("stored_list"):
-        by_list[row.stored_list_id].append(unpack_spans(row.spans))
+    for row in actions_layer(project).submissions.filter(latest=True).order_by("task"):
+        by_list[row.task_id].append(unpack_spans(row.spans))
     client = Client(SERVER_NAME="localhost")
     client.force_login(
         User.objects.get(username="admin"), "django.contrib.auth.backends.ModelBackend"
@@ -70,9 +71,9 @@ def measure() -> None:
         agreement.warm_up()
 
     def submit() -> None:
-        again = project.submissions.last()
+        again = actions_layer(project).submissions.last()
         again.pk = None
-        submissions.add(project, [again])
+        submissions.add(actions_layer(project), [again])
 
     ours = {row["list_id"]: row["fleiss_kappa"] for row in get("api:agreement")().json()["lists"]}
     np.testing.assert_allclose([ours[list_id] for list_id in by_list], baseline())

@@ -22,21 +22,19 @@ from annotations.models import StoredList
 from annotations.services.accounts import accounts
 from annotations.services.annotation import drafts
 from annotations.services.accounts import members
-from annotations.services.annotation import opening
+from tests.factories import opened
 from annotations.services.projects import projects
 from annotations.services.accounts import tokens
 
 project = projects.named()
-project.blind_percent = 0
-project.save()
-lists = list(StoredList.objects.filter(queued=True).order_by("id"))
+lists = list(StoredList.objects.filter(tasks__queued=True).distinct().order_by("id"))
 for number in range({PEOPLE}):
     user = accounts.create_user(name=f"annotator-{{number}}", password=None)
     members.join(project=project, user=user)
     print(tokens.create(user=user, name="Benchmark")[1], lists[number].id)
 ada = accounts.user_named("ada")
 for stored_list in lists[{PEOPLE}:]:
-    draft = opening.open_annotation(stored_list=stored_list, user=ada)
+    draft = opened(stored_list, ada)
     drafts.submit(annotation=draft, version=draft.version, patch=drafts.Patch())
 """
 

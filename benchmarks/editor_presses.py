@@ -85,18 +85,17 @@ def mend(page, mistakes, length):
 
 
 def report(bench, rounds):
-    from annotations.segments import unpack_spans
-    from annotations.services import hooks
+    from annotations.segments import Segment
     from annotations.services.library import lists
-    from annotations.services.projects.labels import LabelSet
+    from models_ml.segmenter import rules
     from tests.editor.lists import freeze_prelabel
+    from tests.factories import named_spans, task_of
 
-    labels = LabelSet.of(bench.project)
-    label_keys = {label.name: label.key for label in labels.active}
+    label_keys = dict(bench.project.layers.first().labels.values_list("name", "key"))
     print("\nKey presses to read 700 actions, mend 20 mistakes and submit")
     for seed in range(rounds):
         stored_list = bench.stored_list(700, skip=10 * seed)
-        truth = hooks.prelabeller(bench.project)(lists.actions_of(stored_list)).segments
+        truth = rules.segment(lists.actions_of(stored_list)).segments()
         prelabel, mistakes = spoil(truth, label_keys, random.Random(seed))
         freeze_prelabel(stored_list, prelabel)
         page = bench.new_page()
@@ -104,7 +103,7 @@ def report(bench, rounds):
         presses = mend(page, mistakes, stored_list.length)
         page.context.close()
 
-        made = labels.segments(unpack_spans(stored_list.submissions.get().spans))
+        made = [Segment(*s) for s in named_spans(task_of(stored_list).submissions.get())]
         if [(s.start, s.end, s.label) for s in made] != [(s.start, s.end, s.label) for s in truth]:
             raise SystemExit(f"List {seed} was submitted with mistakes left in it.")
         parts = ", ".join(f"{count} {purpose}" for purpose, count in presses.items())

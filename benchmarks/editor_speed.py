@@ -80,10 +80,10 @@ def open_ms(page, stored_list):
 
 
 def forget(stored_list):
-    from annotations.models import PreLabel
+    from annotations.models import Annotation, PreLabel
 
-    stored_list.annotations.all().delete()
-    PreLabel.objects.filter(stored_list=stored_list).delete()
+    Annotation.objects.filter(task__stored_list=stored_list).delete()
+    PreLabel.objects.filter(task__stored_list=stored_list).delete()
 
 
 def opening(bench, lists, rounds):

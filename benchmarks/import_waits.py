@@ -24,17 +24,18 @@ from annotations.segments import unpack_spans
 from annotations.services.accounts import accounts
 from annotations.services.transfer import exports
 from annotations.services.accounts import members
-from annotations.services.annotation import working
+from annotations.services.annotation.patches import Marked
+from tests.factories import actions_layer
 from benchmarks import large, study
 project = study.build({lists})
 with open({file!r}, "wb") as file:
     file.writelines(exports.export(project=project, format="csv").chunks)
-large.annotate(project, project.lists.filter(submitted__gt=0), noise=0.1)
-for row in project.submissions.filter(latest=True).iterator():
+large.annotate(project, project.lists.filter(tasks__submitted__gt=0), noise=0.1)
+for row in actions_layer(project).submissions.filter(latest=True).iterator():
     Annotation.objects.create(
-        project=project, stored_list_id=row.stored_list_id, author_id=row.author_id,
+        layer_id=row.layer_id, task_id=row.task_id, author_id=row.author_id,
         state="submitted", started_from=row.started_from,
-        segments=working.confirmed(unpack_spans(row.spans)),
+        spans=row.spans, marks=Marked.of(unpack_spans(row.spans)).marks.tobytes(),
     )
 for n in range({savers}):
     members.join(project=project, user=accounts.create_user(name=f"saver-{{n}}", password=None))

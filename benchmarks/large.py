@@ -17,6 +17,7 @@ from annotations.services.library import lists
 from annotations.services.projects.labels import LabelSet
 from models_ml.models import LeagueFeatures
 from models_ml.segmenter import rules
+from tests.factories import actions_layer
 
 COPIED = (Replay, ReplayData, StoredList, ListData, LeagueFeatures)
 
@@ -40,6 +41,9 @@ def multiply(project: Project, total: int) -> None:
     with connection.cursor() as cursor:
         for sql in connection.ops.sequence_reset_sql(no_style(), [Replay, StoredList]):
             cursor.execute(sql)
+    copies = project.lists.filter(id__gt=last_list).select_related("replay")
+    with transaction.atomic():
+        tally.create_tasks(list(project.layers.all()), copies.iterator(2000))
 
 
 def _copy_sql(model: type, copy: int, wanted: dict[str, str], shift: dict[str, int]) -> str:
@@ -68,11 +72,13 @@ def annotate(project: Project, chosen: QuerySet, people: int = 3, noise: float =
     users = [User.objects.get_or_create(username=f"simulated-{n + 1}")[0] for n in range(people)]
     for user in users:
         members.join(project=project, user=user)
-    ids = {label.name: label.id for label in LabelSet.of(project).active}
+    ids = {label.name: label.id for label in LabelSet.of(actions_layer(project)).active}
+    tasks = actions_layer(project).tasks.filter(stored_list__in=chosen)
     luck = np.random.default_rng(0)
-    for batch in tally.batches(list(chosen), 200):
+    for batch in tally.batches(list(tasks.select_related("stored_list")), 200):
         work = []
-        for row in batch:
+        for task in batch:
+            row = task.stored_list
             segments = rules.segment(lists.actions_of(row)).segments()
             spans = np.array([(each.start, each.end, ids[each.label]) for each in segments])
             for user in users:
@@ -80,13 +86,13 @@ def annotate(project: Project, chosen: QuerySet, people: int = 3, noise: float =
                 theirs[wrong, 2] = luck.choice(list(ids.values()), wrong.sum())
                 work.append(
                     Submission(
-                        stored_list=row,
+                        task=task,
                         author=user,
                         spans=pack_spans(theirs),
-                        started_from="blank" if row.blind_draw < 20 else "rules",
+                        started_from="blank" if task.blind_draw < 20 else "rules",
                         guide_version=1,
                         corrections=int(wrong.sum()),
                         active_seconds=float(len(spans)),
                     )
                 )
-        submissions.add(project, work)
+        submissions.add(actions_layer(project), work)

@@ -19,5 +19,5 @@ def build(lists: int = PAPER_LISTS) -> Project:
         data = scripted_game(seed=seed, minutes=MINUTES + seed % 5 - 2)
         ingest.store_replay(project=project, name=f"{seed}.SC2Replay", data=data)
     large.multiply(project, lists // 2)
-    large.annotate(project, project.lists.filter(queued=True)[:lists], noise=0.2)
+    large.annotate(project, project.lists.filter(tasks__queued=True).distinct()[:lists], noise=0.2)
     return project

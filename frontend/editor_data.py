@@ -8,7 +8,7 @@ from django.utils.safestring import SafeString, mark_safe
 from numpy.typing import NDArray
 
 from annotations.replays import LANDED, ActionList, Game, Kind, UnitClass, describe
-from annotations.services.annotation import working
+from annotations.services.annotation import patches
 
 ROLES = ["order", "select", "hotkey"]
 # For these the name says little: what matters is who was sent, and at what sort of thing.
@@ -52,11 +52,11 @@ def action_columns(actions: ActionList) -> dict[str, Any]:
     }
 
 
-def segment_columns(segments: working.Packed) -> dict[str, NDArray[Any]]:
+def segment_columns(content: patches.Marked) -> dict[str, NDArray[Any]]:
     """A working copy's segments, at a quarter of their size as objects. NaN is written as null."""
-    rows = working.unpack(segments)
-    whole = {key: rows[key].astype(int) for key in ("start", "end", "label", "confirmed", "seen")}
-    return whole | {"confidence": rows["confidence"].copy()}
+    columns = dict(zip(("start", "end", "label"), content.spans.T.astype(int, "C"), strict=True))
+    flags = {key: content.marks[key].astype(int) for key in ("confirmed", "seen")}
+    return columns | flags | {"confidence": content.marks["confidence"].copy()}
 
 
 def _likeness(actions: ActionList) -> NDArray[np.intp]:

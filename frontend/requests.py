@@ -7,13 +7,27 @@ from typing import cast
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.http import HttpRequest, QueryDict
+from django.urls import reverse
 
+from annotations.models import Layer, Project
+from annotations.models.layers import ACTIONS
 from annotations.services.errors import Forbidden, NotFound, Refused
+from annotations.services.projects import layers
 
 
 def person(request: HttpRequest) -> User:
     """The user of a page that needs a login."""
     return cast(User, request.user)
+
+
+def layer_in(request: HttpRequest, project: Project) -> Layer:
+    """The one that the form or the address names; by default, `actions`."""
+    return layers.named(project, request.POST.get("layer") or request.GET.get("layer", ""))
+
+
+def layer_url(name: str, target: int, layer: Layer) -> str:
+    """The address of a page about a project or a list, for this layer."""
+    return reverse(name, args=[target]) + ("" if layer.name == ACTIONS else f"?layer={layer.name}")
 
 
 @contextmanager

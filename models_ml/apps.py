@@ -12,7 +12,7 @@ class ModelsConfig(AppConfig):
         from models_ml.services import league_features, runs, segmenters
 
         hooks.prelabeller = segmenters.prelabeller
-        hooks.rules = segmenters.by_rules
-        hooks.on_submit.append(runs.retrain_soon)
+        hooks.built_in = segmenters.by_rules
+        hooks.on_change.append(runs.retrain_soon)
         hooks.on_import.append(league_features.on_import)
         export_tables.tables["league-csv"] = league_features.export_table

@@ -2,13 +2,13 @@
 
 from functools import cache
 
-import numpy as np
-
 from annotations.models import Submission
-from annotations.segments import pack_spans
+from annotations.segments import as_spans, pack_spans, unpack_spans
 from annotations.services.accounts import accounts, members
-from annotations.services.annotation import submissions
+from annotations.services.annotation import drafts
+from annotations.services.annotation.patches import Patch
 from annotations.services.library import ingest
+from annotations.services.projects import layers
 from annotations.services.projects.labels import LabelSet
 from tests.writer import scripted_game
 
@@ -32,19 +32,51 @@ def stored_replay(project, seed=0, **options):
     return ingest.store_replay(project=project, name=f"game-{seed}.SC2Replay", data=data).replay
 
 
-def submitted(stored_list, author, segments=None, kind="submission", started_from="blank", **more):
-    """Store (start, end, label name) segments as the author's work; by default, all MOVE."""
-    labels = LabelSet.of(stored_list.project)
-    segments = segments or [(0, stored_list.length, "MOVE")]
-    spans = np.array([(start, end, labels.find(name).id) for start, end, name in segments])
+def actions_layer(project):
+    return layers.named(project)
+
+
+def configure(project, layer="", **changes):
+    return layers.update_layer(layer=layers.named(project, layer), changes=changes)
+
+
+def task_of(stored_list, layer=""):
+    return drafts.task_of(layers.named(stored_list.project, layer), stored_list)
+
+
+def opened(stored_list, user, layer=""):
+    return drafts.open_annotation(task=task_of(stored_list, layer), user=user)
+
+
+def finish(annotation, spans=None):
+    """Submit (start, end, label) spans from a working copy; by default, all as the first label."""
+    if spans is None:
+        spans = [(0, annotation.task.length, annotation.layer.labels.first().id)]
+    rows = [dict(zip(("start", "end", "label"), span, strict=True)) for span in spans]
+    return drafts.submit(annotation=annotation, version=annotation.version, patch=Patch(rows))
+
+
+def named_spans(row):
+    """(start, end, present label name) of a submission or a working copy."""
+    names = LabelSet.of(row.layer).names
+    return [(start, end, names[label]) for start, end, label in unpack_spans(row.spans).tolist()]
+
+
+def submitted(
+    stored_list, author, segments=None, kind="submission", started_from="blank", layer="", **more
+):
+    """Store (start, end, label name) spans as the author's work; by default, all MOVE."""
+    task = task_of(stored_list, layer)
+    labels = LabelSet.of(task.layer)
+    segments = [(0, task.length, "MOVE")] if segments is None else segments
+    spans = sorted((start, end, labels.find(name).id) for start, end, name in segments)
     submission = Submission(
-        stored_list=stored_list,
+        task=task,
         author=author,
         kind=kind,
-        spans=pack_spans(spans),
+        spans=pack_spans(as_spans(spans)),
         started_from=started_from,
         **{"guide_version": 1, **more},
     )
-    submissions.add(stored_list.project, [submission])
-    submissions.update_working_copies(stored_list.project, [submission])
+    drafts.receive(task.layer, [submission])
     return submission

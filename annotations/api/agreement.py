@@ -80,7 +80,7 @@ class Agreement(_Filtered):
 
         An undefined value is null, with its reason beside it.
         """
-        report = agreement.report(self.project(admin=True), self.filters())
+        report = agreement.report(self.layer(self.project(admin=True)), self.filters())
         return Response(documents.as_json(report))
 
 
@@ -89,7 +89,7 @@ class AgreementTable(_Filtered):
     @extend_schema(responses={(200, "text/csv"): OpenApiTypes.BINARY})
     def get(self, request: Request, project_id: int) -> StreamingHttpResponse:
         """The report as CSV, with a row for each value."""
-        report = agreement.report(self.project(admin=True), self.filters())
+        report = agreement.report(self.layer(self.project(admin=True)), self.filters())
         return download(in_chunks(csv_lines(documents.as_rows(report))), "agreement.csv", CSV)
 
 
@@ -98,7 +98,7 @@ class Rounds(_Filtered):
     @extend_schema(responses=shapes.ROUND(many=True))
     def get(self, request: Request, project_id: int) -> Response:
         """Pooled kappa under each version of the guide, for each basis."""
-        rounds: Any = agreement.rounds(self.project(admin=True), self.filters())
+        rounds: Any = agreement.rounds(self.layer(self.project(admin=True)), self.filters())
         page = self.paginate_queryset(rounds) or []
         return self.get_paginated_response([documents.flat(vars(one)) for one in page])
 
@@ -124,10 +124,10 @@ class Places(View):
 
         You then count as having seen those lists' labels, so your later work on them stays out.
         """
-        project = self.project(admin=True)
+        layer = self.layer(self.project(admin=True))
         query = self.exact(FocusSerializer, request.query_params)
         found: Any = Differences(
-            project, self.user, filters_of(query), focus_of(query), query.get("list_id")
+            layer, self.user, filters_of(query), focus_of(query), query.get("list_id")
         )
         return self.get_paginated_response(
             [

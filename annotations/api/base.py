@@ -11,9 +11,10 @@ from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.models import Project
+from annotations.models import Layer, Project
 from annotations.services.accounts import access
 from annotations.services.errors import Refused
+from annotations.services.projects import layers
 
 NO_QUERY = "This call takes no such parameter in its address. A POST's fields go in its body."
 CONFIRM = OpenApiParameter(
@@ -21,6 +22,7 @@ CONFIRM = OpenApiParameter(
     int,
     description="Needed when annotations would go too: `details.work` of the 409 that says so.",
 )
+LAYER = OpenApiParameter("layer", str, description="A layer's name. By default, `actions`.")
 
 
 S = TypeVar("S")
@@ -68,11 +70,14 @@ class View(GenericAPIView[Any]):
     query_method = ""
     """The method, if any, that takes parameters in the address. It checks them itself."""
 
+    layered = False
+    """Whether every method takes `?layer=`."""
+
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         # Otherwise an upload to `?project=study` would land in the default project.
         if self.query_method != ("GET" if request.method == "HEAD" else request.method):
-            check_names(request.query_params, ())
+            check_names(request.query_params, ["layer"] if self.layered else ())
 
     @property
     def user(self) -> User:
@@ -81,6 +86,11 @@ class View(GenericAPIView[Any]):
     def project(self, admin: bool = False) -> Project:
         """The project in the URL."""
         return access.project_for(self.user, self.kwargs["project_id"], admin)
+
+    def layer(self, project: Project) -> Layer:
+        """The one that the address names."""
+        _check_form(self.request.query_params, {"layer": None} if self.layered else {})
+        return layers.named(project, self.request.query_params.get("layer", ""))
 
     def valid(
         self, serializer: type[serializers.Serializer[Any]], data: Any = None

@@ -9,8 +9,9 @@ from rest_framework import serializers
 from annotations.api.labels import LabelSerializer
 from annotations.models import Annotation, Submission
 from annotations.segments import unpack_spans
-from annotations.services.annotation import drafts, working
-from annotations.services.annotation.patches import Objects
+from annotations.services.annotation import drafts, gate
+from annotations.services.annotation.patches import DraftSpan, Marked
+from annotations.services.projects import guides
 
 MAX_ITEMS = 100_000
 MAX_COMMENT = 2000
@@ -30,7 +31,16 @@ _DRAFT = _WORK | {
     "version": 2,
     "state": "draft",
     "labels": [_LABEL | {"archived": False, "merged_into": None}],
+    "guide_version": 1,
+    "guide_seen": 1,
+    "blind": False,
+    "outdated": False,
     "project": 1,
+    "layer": "actions",
+    "layer_kind": "segments",
+    "task": 4,
+    "basis": 0,
+    "saves": [],
     "list": 4,
     "list_hash": "9f2c41d07ab35e68",
     "length": 3,
@@ -60,9 +70,24 @@ class NumberField(serializers.FloatField):
         return number
 
 
+class Items(serializers.ListField):
+    """Stops at too many items, or at the first bad one, where DRF would describe them all."""
+
+    def run_child_validation(self, data: Any) -> list[Any]:
+        if len(data) > self.context.get("most", MAX_ITEMS):
+            raise serializers.ValidationError(f"{len(data):,} are more than there is room for.")
+        values = []
+        try:
+            for item in data:
+                values.append(self.child.run_validation(item))
+        except serializers.ValidationError as error:
+            raise serializers.ValidationError({len(values): error.detail}) from None  # type: ignore[dict-item]
+        return values
+
+
 def ranges_field(**options: Any) -> serializers.ListField:
-    pair = serializers.ListField(child=serializers.IntegerField(), min_length=2, max_length=2)
-    return serializers.ListField(child=pair, max_length=MAX_ITEMS, **options)
+    pair = Items(child=serializers.IntegerField(), min_length=2, max_length=2)
+    return Items(child=pair, **options)
 
 
 class Shape(serializers.Serializer[Any]):
@@ -77,15 +102,6 @@ class EditedSegmentSerializer(Shape):
     confirmed = serializers.BooleanField(default=True, help_text="False for a bare pre-label.")
 
 
-class DraftSegmentSerializer(Shape):
-    start = serializers.IntegerField()
-    end = serializers.IntegerField(help_text="Exclusive.")
-    label = serializers.IntegerField(help_text="A label's id.")  # type: ignore[assignment]
-    confidence = serializers.FloatField(allow_null=True, help_text="The pre-label's.")
-    confirmed = serializers.BooleanField(help_text="A person made or accepted it.")
-    seen = serializers.BooleanField(help_text="It was on its author's screen.")
-
-
 class CommentSerializer(Shape):
     action = serializers.IntegerField()
     text = serializers.CharField(max_length=MAX_COMMENT, allow_blank=True, trim_whitespace=False)
@@ -96,21 +112,37 @@ class VersionSerializer(Shape):
 
 
 class SaveSerializer(VersionSerializer):
-    segments = serializers.ListField(
-        child=EditedSegmentSerializer(), max_length=MAX_ITEMS, required=False
+    segments = Items(
+        child=EditedSegmentSerializer(),
+        required=False,
+        help_text="Segments count actions, and episodes game loops. A tag is one from 0 to 1.",
     )
     within = ranges_field(
         required=False, help_text="The ranges that `segments` replace; by default the whole list."
     )
-    comments = serializers.ListField(
+    comments = Items(
         child=CommentSerializer(),
-        max_length=MAX_ITEMS,
         required=False,
         help_text="Each replaces the comment on its action. An empty text removes it.",
     )
     seen = ranges_field(required=False, help_text="Ranges of actions that were looked at.")
     active_seconds = NumberField(
         min_value=0, max_value=10**7, required=False, help_text="The total working time so far."
+    )
+    save_id = serializers.CharField(
+        max_length=64, required=False, help_text="TAB:NUMBER. Each tab's last one is in `saves`."
+    )
+    guide_version = serializers.IntegerField(
+        min_value=1, required=False, help_text="The guide that you follow; see `guide_seen`."
+    )
+    newest_label = serializers.IntegerField(
+        min_value=1, required=False, help_text="The highest label id that you know of."
+    )
+
+
+class SubmitSerializer(SaveSerializer):
+    basis = serializers.IntegerField(
+        min_value=0, max_value=2**53, required=False, help_text="For gold: as you last read it."
     )
 
 
@@ -126,16 +158,41 @@ class SavedSerializer(Shape):
     id = serializers.IntegerField()
     version = serializers.IntegerField()
     state = serializers.ChoiceField(Annotation.State.choices)
-    labels = LabelSerializer(source="project.labels", many=True)
+    labels = LabelSerializer(source="layer.labels", many=True)
+    guide_version = serializers.SerializerMethodField(help_text="The current guide's.")
+    guide_seen = serializers.IntegerField(
+        source="guide_version",
+        allow_null=True,
+        help_text="The version that a submission would record: the one in force when the work "
+        "began, until you send another.",
+    )
+    blind = serializers.SerializerMethodField(help_text="Whether it would count as blind work.")
+    outdated = serializers.SerializerMethodField(
+        help_text="For gold: others' work has come since, so open the adjudication again."
+    )
+
+    def get_guide_version(self, annotation: Annotation) -> int:
+        return guides.current_version(annotation.layer)
+
+    def get_blind(self, annotation: Annotation) -> bool:
+        return gate.is_blind(annotation)
+
+    def get_outdated(self, annotation: Annotation) -> bool:
+        return drafts.unseen_work(annotation) is not None
 
 
 class WorkingCopySerializer(SavedSerializer):
-    """All but the segments. It must never tell whether the list is a gold check."""
+    """All but the spans. It must never tell whether the task is a gold check."""
 
-    project = serializers.IntegerField(source="project_id")
-    list = serializers.IntegerField(source="stored_list_id")
-    list_hash = serializers.CharField(source="stored_list.list_hash")
-    length = serializers.IntegerField(source="stored_list.length")
+    project = serializers.IntegerField(source="layer.project_id")
+    layer = serializers.CharField(source="layer.name")
+    layer_kind = serializers.CharField(source="layer.kind")
+    task = serializers.IntegerField(source="task_id")
+    list = serializers.IntegerField(source="task.stored_list_id")
+    list_hash = serializers.CharField(source="task.stored_list.list_hash")
+    length = serializers.IntegerField(source="task.length", help_text="Where spans end.")
+    basis = serializers.IntegerField(help_text="For gold: the newest submission that it rests on.")
+    saves = serializers.ListField(child=serializers.CharField())
     kind = serializers.CharField(help_text="submission or gold.")
     started_from = serializers.CharField(help_text="blank, rules, or a model such as crf:3.")
     comments = CommentSerializer(many=True)
@@ -149,13 +206,12 @@ class WorkingCopySerializer(SavedSerializer):
 
 @extend_schema_serializer(examples=[OpenApiExample("A draft", _DRAFT, response_only=True)])
 class AnnotationSerializer(WorkingCopySerializer):
-    """A person's working copy of a list."""
+    """A person's working copy of a task."""
 
     segments = serializers.SerializerMethodField()
 
-    @extend_schema_field(DraftSegmentSerializer(many=True))
-    def get_segments(self, annotation: Annotation) -> Objects:
-        return working.as_json(annotation.segments)
+    def get_segments(self, annotation: Annotation) -> list[DraftSpan]:
+        return Marked.read(annotation).as_json()
 
 
 @extend_schema_serializer(examples=[OpenApiExample("A submission", _PAST, response_only=True)])
@@ -170,12 +226,11 @@ class PastSubmissionSerializer(Shape):
     segments = serializers.SerializerMethodField()
     comments = CommentSerializer(many=True)
 
-    @extend_schema_field(DraftSegmentSerializer(many=True))
-    def get_segments(self, submission: Submission) -> Objects:
-        return working.as_json(working.confirmed(unpack_spans(submission.spans)))
+    def get_segments(self, submission: Submission) -> list[DraftSpan]:
+        return Marked.of(unpack_spans(submission.spans)).as_json()
 
 
 class AdjudicationSerializer(Shape):
     annotation = AnnotationSerializer()
     sides = PastSubmissionSerializer(many=True)
-    disputes = ranges_field(help_text="The ranges of actions where the annotators differ.")
+    disputes = ranges_field(help_text="The ranges where the annotators differ.")

@@ -8,7 +8,7 @@ from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.api.base import View
+from annotations.api.base import LAYER, View
 from annotations.api.draft_shapes import (
     AdjudicationSerializer,
     AnnotationSerializer,
@@ -17,13 +17,16 @@ from annotations.api.draft_shapes import (
     SavedSerializer,
     SaveSerializer,
     SkipReasonSerializer,
+    SubmitSerializer,
 )
-from annotations.models import Annotation
+from annotations.models import Annotation, Task
+from annotations.segments import SEGMENTS
 from annotations.services.accounts import access
-from annotations.services.annotation import adjudication, drafts, opening, queue
+from annotations.services.annotation import adjudication, drafts
 from annotations.services.annotation.patches import Patch
 
 TAGS = ["annotating"]
+MAX_EPISODES = 2000
 WHOLE = OpenApiExample(
     "The whole list, with labels by name",
     {
@@ -51,36 +54,44 @@ class OwnAnnotationView(View):
     def annotation(self) -> Annotation:
         return drafts.annotation_for(self.user, self.kwargs["annotation_id"])
 
-    def changes(self) -> dict[str, Any]:
-        """Never partial, as other PATCH bodies are: a version, and whole segments, are required."""
-        checked = SaveSerializer(data=self.request.data)
+    def changes(self, annotation: Annotation, shape: type[SaveSerializer]) -> dict[str, Any]:
+        """Never partial, as other PATCH bodies are: a version, and whole spans, are required."""
+        room = annotation.task.length if annotation.layer.kind == SEGMENTS else 0
+        checked = shape(data=self.request.data, context={"most": max(room, MAX_EPISODES)})
         checked.is_valid(raise_exception=True)
         given = dict(checked.validated_data)
         if "within" in given and "segments" not in given:
             raise ValidationError({"segments": ["Required with `within`; give [] to clear."]})
-        return {"version": given.pop("version"), "patch": Patch(**given)}
+        apart = {name: given.pop(name) for name in ("version", "basis") if name in given}
+        return {"annotation": annotation, "patch": Patch(**given), **apart}
 
 
-@extend_schema(tags=TAGS)
-class OpenView(View):
+class TaskView(View):
+    layered = True
+
+    def task(self, admin: bool = False) -> Task:
+        stored_list = access.list_for(self.user, self.kwargs["list_id"], admin)
+        return drafts.task_of(self.layer(stored_list.project), stored_list)
+
+
+@extend_schema(tags=TAGS, parameters=[LAYER])
+class OpenView(TaskView):
     @extend_schema(operation_id="open_annotation", request=None, responses=AnnotationSerializer)
     def post(self, request: Request, list_id: int) -> Response:
         """Your working copy of a list. A new one holds the pre-label, or nothing if it is blind."""
-        stored_list = access.list_for(self.user, list_id)
-        annotation = opening.open_annotation(stored_list=stored_list, user=self.user)
+        annotation = drafts.open_annotation(task=self.task(), user=self.user)
         return Response(AnnotationSerializer(annotation).data)
 
 
-@extend_schema(tags=TAGS)
-class AdjudicateView(View):
+@extend_schema(tags=TAGS, parameters=[LAYER])
+class AdjudicateView(TaskView):
     @extend_schema(operation_id="open_adjudication", request=None, responses=AdjudicationSerializer)
     def post(self, request: Request, list_id: int) -> Response:
         """For admins: a list's submissions, their disputes, and a working copy to submit as gold.
 
         What you submit for this list as an annotator afterwards stays out of agreement.
         """
-        stored_list = access.list_for(self.user, list_id, admin=True)
-        opened = adjudication.open_adjudication(stored_list=stored_list, user=self.user)
+        opened = adjudication.open_adjudication(task=self.task(admin=True), user=self.user)
         return Response(AdjudicationSerializer(opened).data)
 
 
@@ -101,7 +112,7 @@ class AnnotationView(OwnAnnotationView):
     def patch(self, request: Request, annotation_id: int) -> Response:
         """Save a draft, which may have gaps. A stale `version` gets 409 and changes nothing."""
         annotation = self.annotation()
-        drafts.save(annotation=annotation, **self.changes())
+        drafts.save(**self.changes(annotation, SaveSerializer))
         return Response(SavedSerializer(annotation).data)
 
 
@@ -109,14 +120,13 @@ class AnnotationView(OwnAnnotationView):
 class SubmitView(OwnAnnotationView):
     @extend_schema(
         operation_id="submit_annotation",
-        request=SaveSerializer,
+        request=SubmitSerializer,
         responses=PastSubmissionSerializer,
         examples=[WHOLE, OpenApiExample("As it was saved", {"version": 3}, request_only=True)],
     )
     def post(self, request: Request, annotation_id: int) -> Response:
-        """Save any changes and submit. Every action needs a label, or nothing is changed."""
-        annotation = self.annotation()
-        made = drafts.submit(annotation=annotation, **self.changes())
+        """Save any changes and submit. Segments must cover their list, or nothing is changed."""
+        made = drafts.submit(**self.changes(self.annotation(), SubmitSerializer))
         return Response(PastSubmissionSerializer(made).data)
 
 
@@ -131,7 +141,7 @@ class SkipView(OwnAnnotationView):
     def post(self, request: Request, annotation_id: int) -> Response:
         """Give the list back to the queue, for others. Your draft is kept."""
         annotation = self.annotation()
-        queue.skip(annotation=annotation, **self.valid(SkipReasonSerializer))
+        drafts.skip(annotation=annotation, **self.valid(SkipReasonSerializer))
         return Response(SavedSerializer(annotation).data)
 
 

@@ -1,4 +1,4 @@
-"""A project's label set."""
+"""A layer's label set."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.api.base import View, answering
+from annotations.api.base import LAYER, View, answering
 from annotations.services.projects import labels
 
 
@@ -39,14 +39,15 @@ class LabelSerializer(NewLabelSerializer):
     )
 
 
-@extend_schema(tags=["projects"])
+@extend_schema(tags=["projects"], parameters=[LAYER])
 class Labels(View):
+    layered = True
     serializer_class = LabelSerializer
 
     @extend_schema(responses=LabelSerializer(many=True))
     def get(self, request: Request, project_id: int) -> Response:
         """All labels, archived and merged ones too."""
-        return self.page_of(self.project().labels.all())
+        return self.page_of(self.layer(self.project()).labels.all())
 
     @extend_schema(
         request=NewLabelSerializer,
@@ -54,12 +55,10 @@ class Labels(View):
         examples=[OpenApiExample("Scouting", {"name": "SCOUT", "key": "x"}, request_only=True)],
     )
     def post(self, request: Request, project_id: int) -> Response:
-        """Create a label. Annotators may, unless the project has turned that off."""
-        project = self.project()
-        labels.require_may_create(self.user, project)
-        return self.show(
-            labels.create_label(project=project, **self.exact(NewLabelSerializer)), 201
-        )
+        """Create a label. Annotators may, unless the layer has turned that off."""
+        layer = self.layer(self.project())
+        labels.require_may_create(self.user, layer)
+        return self.show(labels.create_label(layer=layer, **self.exact(NewLabelSerializer)), 201)
 
 
 @extend_schema(tags=["projects"])

@@ -8,7 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.api.base import View, answering
+from annotations.api.base import LAYER, View, answering
 from annotations.services.projects import progress
 
 
@@ -31,11 +31,12 @@ class ProgressSerializer(serializers.Serializer[Any]):
     people = PersonProgressSerializer(many=True)
 
 
-@answering({"list": 7, "annotator": "annotator-1", "reason": "Not a real game"})
+@answering({"list": 7, "annotator": "annotator-1", "reason": "Not a real game", "comments": []})
 class SkipSerializer(serializers.Serializer[Any]):
-    list = serializers.IntegerField(source="stored_list_id")
+    list = serializers.IntegerField(source="task.stored_list_id")
     annotator = serializers.CharField(source="author.username")
     reason = serializers.CharField(source="skip_reason")
+    comments = serializers.ListField(child=serializers.DictField())
 
 
 @answering(
@@ -53,45 +54,48 @@ class SkipSerializer(serializers.Serializer[Any]):
 )
 class SubmittedSerializer(serializers.Serializer[Any]):
     comments = serializers.ListField(child=serializers.DictField())
-    list = serializers.IntegerField(source="stored_list_id")
+    list = serializers.IntegerField(source="task.stored_list_id")
     annotator = serializers.CharField(source="author.username")
     created_at = serializers.DateTimeField()
     started_from = serializers.CharField()
     guide_version = serializers.IntegerField(allow_null=True)
     gold_check = serializers.BooleanField()
     corrections = serializers.IntegerField(
-        allow_null=True, help_text="Segments that differ from the pre-label."
+        allow_null=True, help_text="Spans that differ from the pre-label."
     )
     active_seconds = serializers.FloatField(allow_null=True)
 
 
-@extend_schema(tags=["projects"])
+@extend_schema(tags=["projects"], parameters=[LAYER])
 class Progress(View):
+    layered = True
     serializer_class = ProgressSerializer
 
     def get(self, request: Request, project_id: int) -> Response:
         """How far annotation has come, in all and by person. For admins."""
-        return self.show(progress.progress_of(self.project(admin=True)))
+        return self.show(progress.progress_of(self.layer(self.project(admin=True))))
 
 
-@extend_schema(tags=["projects"])
+@extend_schema(tags=["projects"], parameters=[LAYER])
 class Skips(View):
+    layered = True
     serializer_class = SkipSerializer
 
     @extend_schema(responses=SkipSerializer(many=True))
     def get(self, request: Request, project_id: int) -> Response:
         """The lists that people skipped, and why. For admins."""
-        return self.page_of(progress.skips(self.project(admin=True)))
+        return self.page_of(progress.skips(self.layer(self.project(admin=True))))
 
 
-@extend_schema(tags=["projects"])
+@extend_schema(tags=["projects"], parameters=[LAYER])
 class Submissions(View):
+    layered = True
     serializer_class = SubmittedSerializer
 
     @extend_schema(responses=SubmittedSerializer(many=True))
     def get(self, request: Request, project_id: int) -> Response:
         """Who submitted what, the newest first, with comments but no labels. For admins."""
-        return self.page_of(progress.recent_submissions(self.project(admin=True)))
+        return self.page_of(progress.recent_submissions(self.layer(self.project(admin=True))))
 
 
 urlpatterns = [

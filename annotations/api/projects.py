@@ -1,7 +1,5 @@
 """Projects and their guides."""
 
-from typing import Any
-
 from django.db import transaction
 from django.urls import path
 from drf_spectacular.utils import OpenApiExample, extend_schema
@@ -9,10 +7,11 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.api.base import CONFIRM, View, answering
-from annotations.models import Guide, Project
+from annotations.api.base import CONFIRM, LAYER, View, answering
+from annotations.models import Guide, Layer
+from annotations.models.layers import ACTIONS
 from annotations.services.accounts import access
-from annotations.services.projects import deletion, projects
+from annotations.services.projects import deletion, guides, layers, projects
 
 
 @answering(
@@ -29,14 +28,18 @@ from annotations.services.projects import deletion, projects
         "created_at": "2026-05-04T10:00:00Z",
     }
 )
-class ProjectSerializer(serializers.ModelSerializer[Project]):
+class ProjectSerializer(serializers.ModelSerializer[Layer]):
+    """A project, with the queue's settings for its layer `actions`."""
+
+    id = serializers.IntegerField(source="project_id", read_only=True)
+    name = serializers.CharField(source="project.name", max_length=80)
+    created_at = serializers.DateTimeField(source="project.created_at", read_only=True)
+
     class Meta:
-        model = Project
-        fields = ("id", *projects.SETTINGS, "created_at")
-        extra_kwargs: dict[str, Any] = {
-            "name": {"validators": []},
-            "annotators_create_labels": {"default": True},  # Else a form without it says no.
-        }
+        model = Layer
+        fields = ("id", "name", *layers.SETTINGS, "created_at")
+        # Else a form without it says no.
+        extra_kwargs = {"annotators_create_labels": {"default": True}}
 
 
 @answering({"version": 2, "text": "Scouting is MOVE.", "created_at": "2026-05-04T10:00:00Z"})
@@ -58,19 +61,25 @@ class Projects(View):
     @extend_schema(operation_id="projects_list", responses=ProjectSerializer(many=True))
     def get(self, request: Request) -> Response:
         """The projects that you are in."""
-        return self.page_of(access.projects_of(self.user))
+        return self.page_of(
+            Layer.objects.filter(project__in=access.projects_of(self.user), name=ACTIONS)
+            .select_related("project")
+            .order_by("project__name")
+        )
 
     @extend_schema(
         responses={201: ProjectSerializer},
         examples=[OpenApiExample("A study", {"name": "study"}, request_only=True)],
     )
     def post(self, request: Request) -> Response:
-        """Create a project with the default labels and guide. For site admins."""
+        """Create a project with the default layers. For site admins."""
         access.require_site_admin(self.user)
         settings = self.exact(ProjectSerializer)
         with transaction.atomic():
-            project = projects.create_project(name=settings["name"])
-            return self.show(projects.update_project(project=project, changes=settings), 201)
+            project = projects.create_project(name=settings["project"]["name"])
+            return self.show(
+                layers.update_layer(layer=layers.named(project), changes=settings), 201
+            )
 
 
 @extend_schema(tags=["projects"])
@@ -80,7 +89,7 @@ class OneProject(View):
 
     def get(self, request: Request, project_id: int) -> Response:
         """A project's settings."""
-        return self.show(self.project())
+        return self.show(layers.named(self.project()))
 
     @extend_schema(
         examples=[OpenApiExample("Blind work", {"blind_percent": 20}, request_only=True)]
@@ -89,7 +98,10 @@ class OneProject(View):
         """Change its settings. For admins."""
         project = self.project(admin=True)
         changes = self.exact(ProjectSerializer)
-        return self.show(projects.update_project(project=project, changes=changes))
+        with transaction.atomic():
+            if "project" in changes:
+                projects.rename_project(project=project, **changes["project"])
+            return self.show(layers.update_layer(layer=layers.named(project), changes=changes))
 
     @extend_schema(parameters=[CONFIRM])
     def delete(self, request: Request, project_id: int) -> Response:
@@ -99,14 +111,15 @@ class OneProject(View):
         return Response(status=204)
 
 
-@extend_schema(tags=["projects"])
+@extend_schema(tags=["projects"], parameters=[LAYER])
 class Guides(View):
+    layered = True
     serializer_class = GuideSerializer
 
     @extend_schema(responses=GuideSerializer(many=True))
     def get(self, request: Request, project_id: int) -> Response:
         """Every version of the guide, the current one first."""
-        return self.page_of(self.project().guides.all())
+        return self.page_of(self.layer(self.project()).guides.all())
 
     @extend_schema(
         responses={201: GuideSerializer},
@@ -114,10 +127,8 @@ class Guides(View):
     )
     def post(self, request: Request, project_id: int) -> Response:
         """Publish a new version, in Markdown. For admins."""
-        project = self.project(admin=True)
-        return self.show(
-            projects.publish_guide(project=project, **self.exact(GuideSerializer)), 201
-        )
+        layer = self.layer(self.project(admin=True))
+        return self.show(guides.publish(layer=layer, **self.exact(GuideSerializer)), 201)
 
 
 urlpatterns = [

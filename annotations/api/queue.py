@@ -1,4 +1,4 @@
-"""The "next list" queue, and assignments."""
+"""The queue, assignments, and giving up blind work."""
 
 from typing import Any
 
@@ -8,9 +8,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.api.base import View
+from annotations.api.base import LAYER, View, answering
 from annotations.api.draft_shapes import AnnotationSerializer
-from annotations.services.annotation import assignments, queue
+from annotations.services.annotation import assignments, gate, queue
 
 
 def _ids() -> serializers.ListField:
@@ -28,19 +28,48 @@ class AssignedSerializer(serializers.Serializer[Any]):
     assigned = serializers.IntegerField()
 
 
-@extend_schema(tags=["annotating"])
+@answering({"id": 7, "list": 4, "annotator": "annotator-1", "edited": False})
+class WaitingSerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField()
+    list = serializers.IntegerField(source="task.stored_list_id")
+    annotator = serializers.CharField(source="author.username")
+    edited = serializers.BooleanField(help_text="Whether they have begun.")
+
+
+class WithdrawalSerializer(serializers.Serializer[Any]):
+    ids = _ids()
+
+
+class WithdrawnSerializer(serializers.Serializer[Any]):
+    withdrawn = serializers.IntegerField()
+
+
+class SightingsSerializer(serializers.Serializer[Any]):
+    tasks = _ids()
+
+
+@extend_schema(tags=["annotating"], parameters=[LAYER])
 class NextList(View):
+    layered = True
     serializer_class = AnnotationSerializer
 
     @extend_schema(request=None, responses={200: AnnotationSerializer, 204: None})
     def post(self, request: Request, project_id: int) -> Response:
-        """Your unfinished or assigned list, else a new claim. 204 if none is waiting."""
-        annotation = queue.next_annotation(project=self.project(), user=self.user)
+        """Your unfinished or assigned work, else a new claim. 204 if none is waiting."""
+        annotation = queue.next_annotation(layer=self.layer(self.project()), user=self.user)
         return self.show(annotation) if annotation else Response(status=204)
 
 
-@extend_schema(tags=["annotating"])
+@extend_schema(tags=["annotating"], parameters=[LAYER])
 class Assignments(View):
+    layered = True
+    serializer_class = WaitingSerializer
+
+    @extend_schema(responses=WaitingSerializer(many=True))
+    def get(self, request: Request, project_id: int) -> Response:
+        """The assignments that are still to be submitted. For admins."""
+        return self.page_of(assignments.waiting(self.layer(self.project(admin=True))))
+
     @extend_schema(
         request=AssignmentSerializer,
         responses={201: AssignedSerializer},
@@ -50,12 +79,46 @@ class Assignments(View):
     )
     def post(self, request: Request, project_id: int) -> Response:
         """Put lists at the front of people's queues, for a first or another pass. For admins."""
-        project = self.project(admin=True)
-        count = assignments.assign(project=project, **self.exact(AssignmentSerializer))
+        layer = self.layer(self.project(admin=True))
+        count = assignments.assign(layer=layer, **self.exact(AssignmentSerializer))
         return Response({"assigned": count}, 201)
 
 
+@extend_schema(tags=["annotating"], parameters=[LAYER])
+class Withdrawal(View):
+    layered = True
+
+    @extend_schema(
+        request=WithdrawalSerializer,
+        responses=WithdrawnSerializer,
+        examples=[OpenApiExample("One", {"ids": [7]}, request_only=True)],
+    )
+    def post(self, request: Request, project_id: int) -> Response:
+        """Take back assignments. Drafts and submissions stay. For admins."""
+        layer = self.layer(self.project(admin=True))
+        count = assignments.withdraw(layer=layer, **self.exact(WithdrawalSerializer))
+        return Response({"withdrawn": count})
+
+
+@extend_schema(tags=["annotating"])
+class Sightings(View):
+    @extend_schema(
+        request=SightingsSerializer,
+        responses={204: None},
+        examples=[OpenApiExample("One", {"tasks": [4]}, request_only=True)],
+    )
+    def post(self, request: Request) -> Response:
+        """Agree that your unfinished work on these tasks stays out of agreement.
+
+        Send the `details` of a 409 `would_void_work`, and then repeat the call that was refused.
+        """
+        gate.give_up(self.user, self.exact(SightingsSerializer)["tasks"])
+        return Response(status=204)
+
+
 urlpatterns = [
+    path("sightings/", Sightings.as_view(), name="sightings"),
+    path("projects/<int:project_id>/assignments/withdraw/", Withdrawal.as_view(), name="withdraw"),
     path("projects/<int:project_id>/next/", NextList.as_view(), name="next-list"),
     path("projects/<int:project_id>/assignments/", Assignments.as_view(), name="assignments"),
 ]

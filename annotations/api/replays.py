@@ -194,7 +194,10 @@ class OneReplay(View):
 
     def get(self, request: Request, replay_id: int) -> Response:
         """A replay and its players."""
-        return Response(_shown(self.user, [access.replay_for(self.user, replay_id)])[0])
+        replay = access.replay_for(self.user, replay_id)
+        for shown in _shown(self.user, library.fetch([replay.id])):
+            return Response(shown)
+        raise Replay.DoesNotExist
 
     @extend_schema(parameters=[CONFIRM])
     def delete(self, request: Request, replay_id: int) -> Response:

@@ -2,12 +2,13 @@
 
 from annotations.models.accounts import PseudonymKeys, Vouch
 from annotations.models.jobs import Job
+from annotations.models.layers import Guide, Label, LabelChange, Layer
 from annotations.models.notes import Lesson, Note
-from annotations.models.projects import Guide, Invitation, Label, Membership, Project
+from annotations.models.projects import Invitation, Membership, Project
 from annotations.models.replays import LeagueCorrection, ListData, Replay, ReplayData, StoredList
 from annotations.models.tokens import Token
 from annotations.models.uploads import Upload
-from annotations.models.work import Annotation, ModelSighting, PreLabel, Sighting, Submission
+from annotations.models.work import Annotation, ModelSighting, PreLabel, Sighting, Submission, Task
 
 __all__ = [
     "Annotation",
@@ -15,6 +16,8 @@ __all__ = [
     "Invitation",
     "Job",
     "Label",
+    "LabelChange",
+    "Layer",
     "LeagueCorrection",
     "Lesson",
     "ListData",
@@ -29,6 +32,7 @@ __all__ = [
     "Sighting",
     "StoredList",
     "Submission",
+    "Task",
     "Token",
     "Upload",
     "Vouch",

@@ -102,22 +102,11 @@ class StoredList(models.Model):
     raw_length = models.PositiveIntegerField()
     list_hash = models.CharField(max_length=64, db_index=True)
     reader_version = models.PositiveSmallIntegerField()
-    # For the queue. The draws are 0 to 99, fixed by the list, and compared with a project's shares.
-    overlap_draw = models.PositiveSmallIntegerField()
-    blind_draw = models.PositiveSmallIntegerField()
-    blind = models.BooleanField(null=True, help_text="Settled at the first claim, for everyone.")
-    queued = models.BooleanField(help_text="Whether the queue offers this list.")
-    taken = models.PositiveSmallIntegerField(default=0, help_text="People who hold or did it.")
-    submitted = models.PositiveSmallIntegerField(default=0, help_text="People who submitted it.")
-    has_gold = models.BooleanField(default=False)
-    uncertainty = models.FloatField(default=0, help_text="The live model's; 0 if not scored.")
 
     class Meta:
         ordering = ["id"]
         constraints = [models.UniqueConstraint(fields=["replay", "player"], name="one_list")]
         indexes = [
-            models.Index(fields=["project", "queued", "taken", "id"]),
-            models.Index(fields=["project", "queued", "taken", "-uncertainty", "id"]),
             models.Index(fields=["project", "handle"]),
             models.Index(fields=["project", "name"]),
         ]

@@ -1,29 +1,34 @@
 """Where `models_ml` plugs in at start-up, so that this app never names it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
-from annotations.models import Project, StoredList
-from annotations.replays import ActionList, Game
-from annotations.segments import Segment
+import numpy as np
+from numpy.typing import NDArray
+
+from annotations.models import Layer, StoredList
+from annotations.replays import Game
+from annotations.segments import Spans
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Proposal:
-    """A pre-label. `source` is "rules" or "crf:3"; labels have the project's present names."""
+    """A pre-label. `source` is "rules" or "crf:3", and the spans hold ids of labels in use."""
 
     source: str
-    segments: Sequence[Segment]
+    spans: Spans
+    confidence: NDArray[np.float64] | None = None
 
 
-PreLabeller = Callable[[ActionList], Proposal]
+PreLabeller = Callable[[StoredList], Proposal | None]
+"""It gives None where it has nothing to say: the layer has no model yet, or none for this game."""
 SaveWithLists = Callable[[Sequence[StoredList]], None]
 
-prelabeller: Callable[[Project], PreLabeller]
-"""Gives the project's live pre-labeller, which may then label any number of lists."""
+prelabeller: Callable[[Layer], PreLabeller]
+"""Gives the layer's live pre-labeller, which may then label any number of lists."""
 
-rules: Callable[[Project], PreLabeller]
-"""The same for the rules, which have learned from nobody."""
+built_in: Callable[[Layer], PreLabeller]
+"""The same for the rules or the starter, which have learned from nobody in the project."""
 
 on_import: list[Callable[[Game], SaveWithLists]] = []
 """Each works on a game outside any transaction, at import and again when derived data is rebuilt.
@@ -33,5 +38,6 @@ What it returns is then called inside the one that stores the game, with a list 
 versions: dict[str, int] = {}
 """Of what `on_import` stores, by a short name. When one changes, a job rebuilds every replay."""
 
-on_submit: list[Callable[[Project], None]] = []
-"""Called inside the transaction that changed a project's submissions, gold or label set."""
+on_change: list[Callable[[Layer, Collection[int] | None], None]] = []
+"""Called inside the transaction that changed a layer: with the ids of the lists on which people's
+work changed, or with None if its labels did or replays were deleted."""

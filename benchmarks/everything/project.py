@@ -54,7 +54,9 @@ def build(size):
     jobs.run_until_done(runs.start_training(project=project, kind="segmenter"))
     runs.steer(project=project, kind="segmenter", action="pin", version="crf:1")
     jobs.run_until_done(runs.start_evaluation(project=project, kind="segmenter", quick=True))
-    rest = project.lists.filter(queued=True, submitted=0)
+    rest = project.lists.filter(
+        tasks__layer__name="actions", tasks__queued=True, tasks__submitted=0
+    )
     large.annotate(project, rest[: min(size, ANNOTATED_LISTS) - 20 or 10])
     Job.objects.filter(state=Job.State.QUEUED).delete()
 

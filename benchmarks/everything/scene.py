@@ -12,13 +12,13 @@ from django.urls import reverse
 
 from annotations.services import jobs
 from annotations.services.accounts import accounts, members, tokens
-from annotations.services.annotation import opening
 from annotations.services.library import files
 from annotations.services.projects import projects
 from benchmarks.everything.timing import REPEATS, timed, timings
 from labelr.urls import urlpatterns
 from models_ml.services import batches
 from models_ml.services.prediction import Predictor
+from tests.factories import opened
 from tests.processes import Client
 
 _api, *_pages = urlpatterns
@@ -77,7 +77,7 @@ class Scene:
     def _extreme(self, which):
         replay = self.project.replays.filter(file_name=which).earliest("id")
         stored_list = replay.lists.order_by("-length").first()
-        draft = opening.open_annotation(stored_list=stored_list, user=self.admin)
+        draft = opened(stored_list, self.admin)
         (self.folder / which).write_bytes(files.read(replay.sha256))
         ids = {"replay_id": replay.id, "list_id": stored_list.id, "annotation_id": draft.id}
         return Extreme(self.folder / which, ids)

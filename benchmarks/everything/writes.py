@@ -6,10 +6,10 @@ from annotations.models import Annotation, Job, Replay, Submission
 from annotations.services import jobs
 from annotations.services.accounts import accounts, tokens
 from annotations.services.library import ingest
-from annotations.services.projects import labels, projects
+from annotations.services.projects import guides, labels, layers, projects
 from benchmarks.everything.scene import fresh
 from models_ml.services import runs
-from tests.factories import PASSWORD
+from tests.factories import PASSWORD, actions_layer
 
 
 def body(**fields):
@@ -69,9 +69,10 @@ def time_projects(scene):
         return {"project_id": doomed.id, "data": {"name": doomed.name}}
 
     def guide():
-        return {"text": fresh(), "based_on": projects.current_guide(scene.project).version}
+        return {"text": fresh(), "based_on": guides.current(actions_layer(scene.project)).version}
 
-    settings = {name: getattr(scene.project, name) for name in projects.SETTINGS}
+    settings = {name: getattr(actions_layer(scene.project), name) for name in layers.SETTINGS}
+    settings["name"] = scene.project.name
     scene.time("POST", "projects", lambda: {"data": {"name": fresh()}})
     scene.time("POST", "api:projects", lambda: {"json": {"name": fresh()}})
     scene.time("POST", "settings", form(**settings))
@@ -99,16 +100,16 @@ def time_people(scene):
 
 
 def time_labels(scene):
-    move = labels.LabelSet.of(scene.project).find("MOVE").id
+    move = labels.LabelSet.of(actions_layer(scene.project)).find("MOVE").id
 
     def spare():
-        return labels.create_label(project=scene.project, name=fresh()).id
+        return labels.create_label(layer=actions_layer(scene.project), name=fresh()).id
 
     def merging():
         return {"data": {"action": "merge", "label": spare(), "into": move}}
 
     scene.time("POST", "api:labels", lambda: {"json": {"name": fresh("spare")}})
-    scene.project.labels.filter(name__istartswith="spare-").delete()
+    actions_layer(scene.project).labels.filter(name__istartswith="spare-").delete()
     scene.time("PATCH", "api:label", lambda: {"label_id": move, "json": {"description": fresh()}})
     scene.time("POST", "labels", merging, "merge")
 
@@ -140,7 +141,7 @@ def time_annotating(scene):
             return current(segments=[first], within=[[0, first["end"]]])
 
         def restoring(ids=game.ids, current=current):
-            own = Submission.objects.filter(stored_list=ids["list_id"], author=scene.admin)
+            own = Submission.objects.filter(task__stored_list=ids["list_id"], author=scene.admin)
             return current(submission=own.earliest("id").id)
 
         scene.time("POST", "api:annotation-open", game.ids.copy, which)

@@ -9,6 +9,7 @@ from django.utils.safestring import SafeString
 
 from annotations import replays
 from annotations.services.accounts import access
+from annotations.services.markdown import as_html
 
 register = template.Library()
 
@@ -76,11 +77,4 @@ def swatch(colour: str) -> SafeString:
 
 @register.filter
 def markdown(text: str) -> SafeString:
-    """A guide as HTML. Its own HTML stays text, and it loads no images."""
-    from markdown_it import MarkdownIt
-
-    parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
-    tokens = parser.parse(text)
-    for token in tokens:
-        token.attrs.pop("style", None)
-    return SafeString(parser.renderer.render(tokens, parser.options, {}))
+    return as_html(text)

@@ -15,6 +15,7 @@ from annotations.services.accounts import access
 from annotations.services.annotation import agreement
 from annotations.services.annotation.differences import Differences, ListDifferences
 from annotations.services.library import lists
+from annotations.services.projects import layers
 from annotations.services.projects.labels import LabelSet
 from frontend import agreement_figures
 from frontend.agreement_figures import filter_query
@@ -32,7 +33,7 @@ def _report_page(project_id: int, filters: Filters) -> str:
 def report_page(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access.project_for(request.user, project_id, admin=True)
     filters = filters_of(checked(FiltersSerializer, request.GET))
-    report = agreement.report(project, filters)
+    report = agreement.report(layers.named(project), filters)
     section = report.by_basis.get(request.GET.get("basis", ""), report.headline)
     rows = documents.worst_first(section.lists) if section else []
     page = Paginator(rows + report.lone_lists, 15).get_page(request.GET.get("page"))
@@ -42,8 +43,8 @@ def report_page(request: HttpRequest, project_id: int) -> HttpResponse:
         "filters": filters,
         "query": filter_query(filters),
         "here": _report_page(project.id, filters),
-        "annotators": agreement.annotators(project),
-        "guides": agreement.guide_versions(project),
+        "annotators": agreement.annotators(layers.named(project)),
+        "guides": agreement.guide_versions(layers.named(project)),
         "report": report,
         "section": section,
         "figures": section and agreement_figures.Figures(project.id, filters, section),
@@ -57,7 +58,10 @@ def guides_part(request: HttpRequest, project_id: int) -> HttpResponse:
     """Loaded after the report, as it takes a report for each version."""
     project = access.project_for(request.user, project_id, admin=True)
     filters = replace(filters_of(checked(FiltersSerializer, request.GET)), guide_version=None)
-    rounds, here = agreement.rounds(project, filters), _report_page(project.id, filters)
+    rounds, here = (
+        agreement.rounds(layers.named(project), filters),
+        _report_page(project.id, filters),
+    )
     chart = rounds and agreement_figures.by_guide(rounds, here)
     return render(
         request, "agreement/_guides.html", {"rounds": rounds, "chart": chart, "here": here}
@@ -96,8 +100,10 @@ def places_page(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access.project_for(request.user, project_id, admin=True)
     query = checked(FocusSerializer, request.GET)
     filters, focus, list_id = filters_of(query), focus_of(query), query.get("list_id")
-    found: Any = Differences(project, request.user, filters, focus, list_id)
-    colours = {label.name: label.colour for label in LabelSet.of(project).by_id.values()}
+    found: Any = Differences(layers.named(project), request.user, filters, focus, list_id)
+    colours = {
+        label.name: label.colour for label in LabelSet.of(layers.named(project)).by_id.values()
+    }
     if list_id and (only := next(iter(found[:1]), None)):
         page = Paginator(only.places, PLACES_A_PAGE).get_page(request.GET.get("page"))
         shown = [_shown(only, list(page), colours)]

@@ -1,4 +1,6 @@
-"""A project's guide: reading any version, and publishing the next."""
+"""A layer's guide: reading any version, and publishing the next."""
+
+from collections.abc import Iterable
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -6,55 +8,68 @@ from django.shortcuts import redirect, render
 from django.urls import path, reverse
 from django.utils.html import format_html
 
-from annotations.models import Project
+from annotations.models import Layer
 from annotations.services.accounts import access
-from annotations.services.projects import projects
+from annotations.services.projects import guides
 from annotations.services.projects.labels import LabelSet
-from frontend.requests import explained, number, person
+from frontend.requests import explained, layer_in, layer_url, number, person
 
 
-def news_of_guide(request: HttpRequest, project: Project) -> str:
-    """Submissions count under the version in force, so people must hear of a new one."""
-    if followed := projects.outdated_guide(project, person(request)):
-        return format_html(
-            'The guide has changed since your last submission. <a href="{}?since={}">See how</a>.',
-            reverse("guide", args=[project.id]),
-            followed,
-        )
-    return ""
+def news_of(request: HttpRequest, layers: Iterable[Layer]) -> list[str]:
+    """What has changed in these layers' guides and labels since the person last submitted."""
+    told = []
+    for layer in layers:
+        news = guides.news(layer, person(request))
+        if news and news.followed:
+            told.append(
+                format_html(
+                    "The guide has changed since your last submission of {}. "
+                    '<a href="{}?layer={}&amp;since={}">See how</a>.',
+                    *(layer.name, reverse("guide", args=[layer.project_id])),
+                    *(layer.name, news.followed),
+                )
+            )
+        if news and news.labels:
+            text = "The labels of {} have changed since your last submission. {}"
+            told.append(format_html(text, layer.name, " ".join(news.labels)))
+    return told
 
 
 def guide(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access.project_for(request.user, project_id)
-    wanted = project.guides.filter(version=min(number(request.GET, "version"), 10**9)).first()
-    shown = wanted or projects.current_guide(project)
+    layer = layer_in(request, project)
+    wanted = layer.guides.filter(version=min(number(request.GET, "version"), 10**9)).first()
+    shown = wanted or guides.current(layer)
     since = number(request.GET, "since") or shown.version - 1
-    earlier = project.guides.filter(version__lte=min(since, shown.version - 1)).first()
+    earlier = layer.guides.filter(version__lte=min(since, shown.version - 1)).first()
     context = {
         "project": project,
+        "layer": layer,
         "earlier": earlier,
-        "changes": earlier and projects.guide_changes(earlier, shown),
+        "changes": earlier and guides.changes(earlier, shown),
         "admin": access.is_admin(request.user, project),
         "guide": shown,
-        "versions": project.guides.defer("text"),
-        "labels": LabelSet.of(project).active,
+        "versions": layer.guides.defer("text"),
+        "labels": LabelSet.of(layer).active,
     }
     return render(request, "projects/guide.html", context)
 
 
 def edit_guide(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access.project_for(request.user, project_id, admin=True)
+    layer = layer_in(request, project)
     if request.method == "POST":
         with explained(request):
-            published = projects.publish_guide(
-                project=project,
+            published = guides.publish(
+                layer=layer,
                 text=request.POST.get("text", ""),
                 based_on=number(request.POST, "based_on"),
             )
             messages.success(request, f"Version {published.version} is the current guide.")
-            return redirect("guide", project.id)
-    current = projects.current_guide(project)
-    context = {"project": project, "guide": current, "text": request.POST.get("text", current.text)}
+            return redirect(layer_url("guide", project.id, layer))
+    current = guides.current(layer)
+    text = request.POST.get("text", current.text)
+    context = {"project": project, "layer": layer, "guide": current, "text": text}
     return render(request, "projects/guide_edit.html", context)
 
 

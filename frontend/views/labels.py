@@ -1,24 +1,25 @@
-"""Editing a project's label set."""
+"""Editing a layer's label set."""
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import path, reverse
 
-from annotations.models import Project
+from annotations.models import Layer
 from annotations.services.accounts import access
 from annotations.services.projects import labels
-from frontend.requests import explained, number
+from frontend.requests import explained, layer_in, number
 
 
 def label_set(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access.project_for(request.user, project_id, admin=True)
+    layer = layer_in(request, project)
     if request.method == "POST":
         with explained(request):
-            messages.success(request, _change(project, request.POST))
+            messages.success(request, _change(layer, request.POST))
             page = reverse("labels", args=[project.id])
-            return redirect(f"{page}?saved={number(request.POST, 'label')}")
-    current = labels.LabelSet.of(project)
+            return redirect(f"{page}?layer={layer.name}&saved={number(request.POST, 'label')}")
+    current = labels.LabelSet.of(layer)
     retired = [
         (label, label.merged_into_id and current.resolve(label.id))
         for label in current.by_id.values()
@@ -26,28 +27,29 @@ def label_set(request: HttpRequest, project_id: int) -> HttpResponse:
     ]
     context = {
         "project": project,
+        "layer": layer,
         "labels": current.active,
         "retired": retired,
         "letters": labels.KEYS[10:],
-        "saved": number(request.GET, "saved"),
+        "saved": number(request.GET, "saved") or number(request.POST, "label"),
     }
     return render(request, "projects/labels.html", context)
 
 
-def _change(project: Project, form: QueryDict) -> str:
+def _change(layer: Layer, form: QueryDict) -> str:
     typed = {name: form.get(name, "") for name in ("name", "colour", "key", "description")}
     action = form.get("action")
     if action == "create":
         label = labels.create_label(
-            project=project,
+            layer=layer,
             name=typed["name"],
             key=typed["key"] or None,
             description=typed["description"],
         )
         return f"Added {label.name}."
-    label = labels.label_in(project, number(form, "label"))
+    label = labels.label_in(layer.project, number(form, "label"))
     if action == "merge":
-        into = labels.label_in(project, number(form, "into"))
+        into = labels.label_in(layer.project, number(form, "into"))
         labels.merge_label(label=label, into=into)
         return f"{label.name} now counts as {into.name}."
     if action == "archive":
@@ -58,7 +60,8 @@ def _change(project: Project, form: QueryDict) -> str:
             label=labels.merge_label(label=label, into=None), changes={"archived": False}
         )
         return f"{label.name} is in use again."
-    return f"Saved {labels.update_label(label=label, changes=typed).name}."
+    shown = {name: form[f"shown-{name}"] for name in typed if f"shown-{name}" in form}
+    return f"Saved {labels.update_label(label=label, changes=typed, shown=shown).name}."
 
 
 urlpatterns = [path("projects/<int:project_id>/settings/labels/", label_set, name="labels")]

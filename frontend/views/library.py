@@ -1,18 +1,16 @@
-"""A project's replays: finding them, and asking for the next list."""
+"""A project's replays, and finding them."""
 
-from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.urls import path
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_safe
 
 from annotations.models import Replay
 from annotations.services.accounts import access
 from annotations.services.annotation import queue
 from annotations.services.library import derived, library
-from frontend.requests import person
-from frontend.views.guide import news_of_guide
+from frontend.views.guide import news_of
 from frontend.views.uploads import offered_folder, upload_status
 
 PAGE_SIZE = 50
@@ -41,11 +39,13 @@ def replay_library(request: HttpRequest, project_id: int) -> HttpResponse:
     own = library.own_states(request.user, replays)
     states = [choice for choice in Replay.State.choices if admin or choice[0] != Replay.State.GOLD]
     options = {name: [(v, v) for v in values] for name, values in library.choices(project).items()}
+    handed_out = queue.handed_out(project)
     context = {
         "project": project,
         "admin": admin,
         "page": page,
-        "news": news_of_guide(request, project),
+        "news": news_of(request, handed_out),
+        "offered": queue.entries(handed_out),
         "rows": [
             (replay, [(row, own.get(row.id)) for row in replay.lists.all()]) for replay in replays
         ],
@@ -71,19 +71,7 @@ def rebuilding(request: HttpRequest, project_id: int) -> HttpResponse:
     return render(request, "library/_waiting.html", context)
 
 
-@require_POST
-def next_list(request: HttpRequest, project_id: int) -> HttpResponse:
-    project = access.project_for(request.user, project_id)
-    if annotation := queue.next_annotation(project=project, user=person(request)):
-        if news := news_of_guide(request, project):
-            messages.info(request, news)
-        return redirect("editor", annotation.stored_list_id)
-    messages.info(request, queue.EMPTY)
-    return redirect("library", project.id)
-
-
 urlpatterns = [
     path("projects/<int:project_id>/", replay_library, name="library"),
     path("projects/<int:project_id>/rebuilding/", rebuilding, name="rebuilding"),
-    path("projects/<int:project_id>/next/", next_list, name="next-list"),
 ]

@@ -1,22 +1,32 @@
-"""The admins' view of who has done what."""
+"""The admins' view of who has done what in a layer, and of what they have assigned."""
 
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
 from django.urls import path
 
 from annotations.services.accounts import access
+from annotations.services.annotation import assignments
 from annotations.services.projects import progress
+from frontend.requests import layer_in, layer_url, numbers
 
 
 def progress_page(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access.project_for(request.user, project_id, admin=True)
-    submissions = Paginator(progress.recent_submissions(project), 25)
+    layer = layer_in(request, project)
+    if request.method == "POST":
+        count = assignments.withdraw(layer=layer, ids=numbers(request.POST, "assignment"))
+        messages.success(request, f"Withdrew {count} assignment{pluralize(count)}.")
+        return redirect(layer_url("progress", project.id, layer))
     context = {
         "project": project,
-        "progress": progress.progress_of(project),
-        "skips": progress.skips(project)[:50],
-        "page": submissions.get_page(request.GET.get("page")),
+        "layer": layer,
+        "progress": progress.progress_of(layer),
+        "assigned": Paginator(assignments.waiting(layer), 50).get_page(request.GET.get("assigned")),
+        "skips": Paginator(progress.skips(layer), 50).get_page(request.GET.get("skips")),
+        "page": Paginator(progress.recent_submissions(layer), 25).get_page(request.GET.get("page")),
     }
     return render(request, "projects/progress.html", context)
 

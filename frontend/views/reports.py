@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from annotations.replays import LEAGUES
 from annotations.services.accounts import access
-from annotations.services.annotation import blindness
+from annotations.services.annotation import gate
 from annotations.services.errors import Refused
 from frontend import report_drawing as drawing
 from frontend.requests import explained, number
@@ -102,7 +102,7 @@ def _report_page(
         for one in report["players"]
     ]
     context |= {"report": report, "players": players, "axis": drawing.time_axis(report)}
-    context |= {"pace_scale": scale, "leagues": LEAGUES, "blind_note": blindness.HIDDEN}
+    context |= {"pace_scale": scale, "leagues": LEAGUES, "blind_note": gate.HIDDEN}
     context["fights"] = drawing.fight_table(report)
     return render(request, "reports/game.html", context)
 

@@ -13,7 +13,7 @@ from annotations.services.annotation import assignments
 from annotations.services.errors import Refused
 from annotations.services.library import id_sets, library
 from annotations.services.projects import deletion
-from frontend.requests import explained, numbers
+from frontend.requests import explained, layer_in, layer_url, numbers
 
 MAX_OFFERED_LISTS = 800
 
@@ -36,22 +36,26 @@ def _nothing_chosen(request: HttpRequest, project: Project) -> HttpResponse:
 
 def assign(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access.project_for(request.user, project_id, admin=True)
+    layer = layer_in(request, project)
     if request.method == "POST":
         with explained(request):
             count = assignments.assign(
-                project=project,
+                layer=layer,
                 list_ids=numbers(request.POST, "list"),
                 user_ids=numbers(request.POST, "person"),
                 blank=request.POST.get("start") == "blank",
             )
             messages.success(request, f"Made {count} assignment{pluralize(count)}.")
-            return redirect("progress", project.id)
+            return redirect(layer_url("progress", project.id, layer))
     lists = project.lists.filter(replay__in=_chosen(request, project), length__gt=0)
-    shown = list(lists.select_related("replay")[: MAX_OFFERED_LISTS + 1])
+    shown = list(
+        library.with_work(lists, layer.name).select_related("replay")[: MAX_OFFERED_LISTS + 1]
+    )
     if not shown:
         return _nothing_chosen(request, project)
     context = {
         "project": project,
+        "layer": layer,
         "lists": shown[:MAX_OFFERED_LISTS],
         "cut_short": len(shown) > MAX_OFFERED_LISTS,
         "people": members.people(project),

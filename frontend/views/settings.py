@@ -1,39 +1,24 @@
-"""A project's settings: how its queue deals lists, and deleting it."""
+"""A project's settings: its name, and deleting it."""
 
-from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 
-from annotations.models import Project
 from annotations.services.accounts import access
 from annotations.services.projects import deletion, projects
-from frontend.requests import explained, number
-
-
-class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
-    class Meta:
-        model = Project
-        fields = projects.SETTINGS
-        labels = {
-            "overlap_percent": "Overlapped lists (%)",
-            "blind_percent": "Blind lists (%)",
-            "gold_checks": "Gold checks for a newcomer",
-            "claim_hours": "A claim lapses after (hours)",
-        }
+from frontend.requests import explained
 
 
 def project_settings(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access.project_for(request.user, project_id, admin=True)
-    # The form gets a copy, so that a rejected name does not show in the top bar.
-    form = SettingsForm(request.POST or None, instance=Project.objects.get(id=project.id))
-    if form.is_valid():
+    name = request.POST.get("name", project.name)
+    if request.method == "POST":
         with explained(request):
-            projects.update_project(project=form.instance, changes=form.cleaned_data)
+            projects.rename_project(project=project, name=name, shown=request.POST.get("shown"))
             messages.success(request, "Saved.")
             return redirect("settings", project.id)
-    return render(request, "projects/settings.html", {"project": project, "form": form})
+    return render(request, "projects/settings.html", {"project": project, "name": name})
 
 
 def delete_project(request: HttpRequest, project_id: int) -> HttpResponse:
@@ -43,11 +28,11 @@ def delete_project(request: HttpRequest, project_id: int) -> HttpResponse:
             messages.error(request, "Type the project's name to confirm.")
         else:
             with explained(request):
-                work = number(request.POST, "work")
-                deletion.delete_project(project=project, confirmed_work=work)
+                deletion.delete_project(project=project, mark=request.POST.get("mark", ""))
                 messages.success(request, f"Deleted the project {project.name}.")
                 return redirect("projects")
-    context = {"project": project, "losses": deletion.losses(project.replays.all()), "whole": True}
+    losses = deletion.losses(project.replays.all(), whole=project)
+    context = {"project": project, "losses": losses, "whole": True}
     return render(request, "library/delete.html", context)
 
 

@@ -13,7 +13,7 @@ from annotations.services.errors import Refused
 from annotations.services.projects.labels import LabelSet
 from annotations.services.transfer import export_tables, exports, imports
 from frontend.parameters import checked
-from frontend.requests import explained, number, person
+from frontend.requests import explained, layer_in, number, person
 
 FORMATS = {
     "csv": ("CSV of segments", "A row for each segment. Imports again."),
@@ -51,7 +51,7 @@ def transfer_page(request: HttpRequest, project_id: int) -> HttpResponse:
         "project": project,
         "admin": admin,
         "formats": [(name, *FORMATS[name]) for name in offered],
-        "labels": LabelSet.of(project).active,
+        "labels": LabelSet.of(layer_in(request, project)).active,
         "job": job,
         "problems": _by_message(problems),
         "may_be_more": len(problems) >= MOST_PROBLEMS,

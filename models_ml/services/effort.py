@@ -10,8 +10,9 @@ from django.db.models import Min
 from django.db.models.functions import Length
 
 from annotations.models import Project, Submission
-from annotations.models.work import BLANK, Kind
+from annotations.models.work import BLANK, WorkKind
 from annotations.segments import pack_spans
+from annotations.services.projects import layers
 
 MOST_POINTS = 30
 MOST_SUBMISSIONS = 6000
@@ -44,8 +45,10 @@ class _Pass:
 
 def stretches(project: Project) -> list[Stretch]:
     """Over each person's first pass of a list in the editor; a second pass has little to mend."""
-    timed = project.submissions.filter(kind=Kind.SUBMISSION, active_seconds__isnull=False)
-    firsts = timed.order_by().values("stored_list", "author").annotate(first=Min("id"))
+    timed = layers.named(project).submissions.filter(
+        kind=WorkKind.SUBMISSION, active_seconds__isnull=False
+    )
+    firsts = timed.order_by().values("task", "author").annotate(first=Min("id"))
     ids = sorted(firsts.values_list("first", flat=True))
     # A long history is sampled evenly.
     step = len(ids) // MOST_SUBMISSIONS + 1

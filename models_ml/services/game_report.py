@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from annotations.models import Project, Replay, StoredList
+from annotations.models.layers import ACTIONS
 from annotations.replays import Game, Player, league_name
 from annotations.services.accounts import access
-from annotations.services.annotation import blindness
+from annotations.services.annotation import gate
 from annotations.services.library.lists import game_of
-from annotations.services.projects import defaults
+from annotations.services.projects import defaults, layers
 from annotations.services.projects.labels import LabelSet
 from models_ml.league import opening, replaying
 from models_ml.league.verdicts import Verdict
@@ -39,9 +40,9 @@ def _report(
 ) -> dict[str, Any]:
     segmenter = segmenters.named(project) if project else segmenters.DEFAULT
     hashes = [player.actions.list_hash for player in game.players if len(player.actions)]
-    hidden = blindness.reveal(user, dict.fromkeys(hashes, segmenter.name))
+    hidden = gate.show_model(user, ACTIONS, dict.fromkeys(hashes, segmenter.name))
     colours = (
-        {label.name: label.colour for label in LabelSet.of(project).by_id.values()}
+        {label.name: label.colour for label in LabelSet.of(layers.named(project)).by_id.values()}
         if project
         else {name: colour for name, colour, *_ in defaults.LABELS}
     )

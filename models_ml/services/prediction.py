@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from annotations.models import Project, Replay
+from annotations.models.layers import ACTIONS
 from annotations.replays import ActionList, Entry, Game, ReplayError, read_replay
 from annotations.services.accounts import access
-from annotations.services.annotation import blindness
+from annotations.services.annotation import gate
 from annotations.services.library import lists
 from models_ml.league.verdicts import Verdict
 from models_ml.models import ModelKind, ModelVersion
@@ -115,8 +116,8 @@ def withhold_blind(user: access.Visitor, predictions: Sequence[Prediction]) -> N
     Whatever the user submits for the other lists no longer counts as blind.
     """
     shown = [(one, p) for one in predictions for p in one.get("players", ()) if p.get("segments")]
-    hidden = blindness.reveal(user, {p["list_hash"]: p["segmenter"] for _, p in shown})
+    hidden = gate.show_model(user, ACTIONS, {p["list_hash"]: p["segmenter"] for _, p in shown})
     for prediction, player in shown:
         if player["list_hash"] in hidden:
             player["segments"] = None
-            prediction["warnings"].append(f"Player {player['player']}: {blindness.HIDDEN}")
+            prediction["warnings"].append(f"Player {player['player']}: {gate.HIDDEN}")

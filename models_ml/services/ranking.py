@@ -5,8 +5,8 @@ import random
 import numpy as np
 from django.db import transaction
 
-from annotations.models import Project, StoredList
-from annotations.services.projects import projects
+from annotations.models import Project, Task
+from annotations.services.projects import layers, projects
 from models_ml.reports import Progress, quiet
 from models_ml.services import segmenters, training_data
 
@@ -18,18 +18,20 @@ _SURE_SEGMENTS = 20
 
 def rank(*, project: Project, progress: Progress = quiet) -> int:
     """Returns the number of lists that were scored."""
-    untouched = project.lists.filter(queued__in=[True], taken=0, has_gold=False)
-    ids = list(untouched.order_by("-uncertainty").values_list("id", flat=True))
+    tasks = layers.named(project).tasks
+    untouched = tasks.filter(queued__in=[True], taken=0, has_gold=False)
+    task_of = dict(untouched.order_by("-uncertainty").values_list("stored_list", "id"))
+    ids = list(task_of)
     chosen = ids[:KEPT] + random.sample(ids[KEPT:], min(DRAWN, len(ids[KEPT:])))
     segmenter, scored = segmenters.named(project), []
     for list_id, actions in training_data.action_lists(chosen):
         doubts = 1 - np.asarray(segmenter.segment(actions).confidence)
         uncertainty = float(doubts.sum() / (len(doubts) + _SURE_SEGMENTS))
-        scored.append(StoredList(id=list_id, uncertainty=uncertainty))
+        scored.append(Task(id=task_of[list_id], uncertainty=uncertainty))
         progress(len(scored) / len(chosen))
     with transaction.atomic():
         projects.lock(project)
         # An older model's doubts cannot be compared with these.
-        project.lists.filter(queued__in=[True], taken=0, uncertainty__gt=0).update(uncertainty=0)
-        StoredList.objects.bulk_update(scored, ["uncertainty"], batch_size=100)
+        tasks.filter(queued__in=[True], taken=0, uncertainty__gt=0).update(uncertainty=0)
+        Task.objects.bulk_update(scored, ["uncertainty"], batch_size=100)
     return len(scored)

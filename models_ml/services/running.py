@@ -5,6 +5,7 @@ from functools import partial
 
 from annotations.models import Job, Project
 from annotations.services import jobs
+from annotations.services.projects import layers
 from annotations.services.projects.labels import LabelSet
 from models_ml.models import ModelKind, ModelVersion
 from models_ml.reports import part
@@ -70,7 +71,7 @@ def _train(job: Job, project: Project) -> ModelVersion:
 
 
 def _nothing_new(project: Project) -> bool:
-    labels = LabelSet.of(project)
+    labels = LabelSet.of(layers.named(project))
     chosen = training_data.choices(project, labels)
     newest = project.model_versions.filter(kind=ModelKind.SEGMENTER).first()
     known = newest.data["fingerprint"] if newest else None

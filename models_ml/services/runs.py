@@ -1,12 +1,13 @@
 """Starts and follows the jobs that train and evaluate both kinds of model."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Max
 
-from annotations.models import Job, Project
+from annotations.models import Job, Layer, Project
+from annotations.models.layers import ACTIONS
 from annotations.services import jobs
 from annotations.services.errors import NotFound, Refused
 from models_ml.league.features import VERSION as FEATURES_VERSION
@@ -34,8 +35,11 @@ def start_training(
     return _enqueue(TRAIN, f"Train {_NOUNS[kind]}", project, payload, key, user)
 
 
-def retrain_soon(project: Project) -> None:
+def retrain_soon(layer: Layer, list_ids: Collection[int] | None) -> None:
     """Submissions within a wait share one training. The wait is a second for each list learnt."""
+    if layer.name != ACTIONS or list_ids == set() or not layer.submissions.exists():
+        return
+    project = layer.project
     live = versions.live(project, ModelKind.SEGMENTER)
     wait = min(SHORTEST_WAIT + (live.data["lists"] if live else 0), LONGEST_WAIT)
     payload = {"kind": ModelKind.SEGMENTER.value, "automatic": True}

@@ -1,7 +1,9 @@
 """Runs the segmentation paper's experiments on a project's lists."""
 
 from annotations.models import Project
+from annotations.services.annotation import tally
 from annotations.services.errors import Refused
+from annotations.services.projects import layers
 from annotations.services.projects.labels import LabelSet
 from models_ml.reports import Progress, Report, part
 from models_ml.segmenter import experiments, rules
@@ -12,11 +14,11 @@ MOST_LISTS, MOST_LISTS_QUICK = 2000, 200
 
 def evaluate(project: Project, by_rules: bool, quick: bool, progress: Progress) -> Report:
     """With `by_rules`, the rules label the lists for this run alone: nothing is stored."""
-    labels, most = LabelSet.of(project), MOST_LISTS_QUICK if quick else MOST_LISTS
+    labels, most = LabelSet.of(layers.named(project)), MOST_LISTS_QUICK if quick else MOST_LISTS
     if by_rules:
-        stored = project.lists.filter(replay__standard=True, queued__in=[True])
+        stored = layers.named(project).tasks.filter(tally.QUEUEABLE)
         # The order of the hashes is as good as a random one, and keeps a game's lists together.
-        rows = stored.order_by("replay__sha256", "player").values_list("id", "replay__sha256")
+        rows = stored.order_by("replay__sha256", "id").values_list("stored_list", "replay__sha256")
         games, truths = dict(rows[:most]), {}
     else:
         chosen = training_data.choices(project, labels, most)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from annotations.models import Project
 from annotations.services.errors import Refused
+from annotations.services.projects import layers
 from annotations.services.projects.labels import LabelSet
 from models_ml.models import ModelVersion
 from models_ml.reports import Cell, Progress, Table, counted, part
@@ -32,7 +33,7 @@ class Comparison:
 
 
 def train(project: Project, live: ModelVersion | None, progress: Progress) -> Candidate:
-    labels = LabelSet.of(project)
+    labels = LabelSet.of(layers.named(project))
     by_list = {choice.list_id: choice for choice in training_data.choices(project, labels)}
     examples: dict[Choice, Example] = {}
     for list_id, actions in training_data.action_lists(list(by_list)):

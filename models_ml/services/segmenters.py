@@ -4,9 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
-from annotations.models import Project
+import numpy as np
+
+from annotations.models import Layer, Project, StoredList
+from annotations.models.layers import ACTIONS
 from annotations.replays import ActionList
 from annotations.services.hooks import PreLabeller, Proposal
+from annotations.services.library import lists
+from annotations.services.projects import layers
 from annotations.services.projects.labels import LabelSet
 from models_ml.models import ModelKind, ModelVersion
 from models_ml.segmenter import rules
@@ -58,8 +63,7 @@ DEFAULT = Segmenter("rules", None, rules.OWN_NAMES)
 
 def present_names(labels: LabelSet) -> dict[int, str]:
     """What each label id is called now, through merges. Archived labels are left out."""
-    resolved = {label_id: labels.resolve(label_id) for label_id in labels.by_id}
-    return {label_id: label.name for label_id, label in resolved.items() if not label.archived}
+    return {label_id: labels.names[label_id] for label_id in labels.in_use}
 
 
 def rule_names(labels: LabelSet) -> dict[str, str]:
@@ -71,16 +75,29 @@ def named(project: Project, name: str = "") -> Segmenter:
     """By default, the live one."""
     # The version first: a label that it knows then exists.
     version = versions.named(project, ModelKind.SEGMENTER, name)
-    return Segmenter.of(LabelSet.of(project), version)
+    return Segmenter.of(LabelSet.of(layers.named(project)), version)
 
 
-def prelabeller(project: Project) -> PreLabeller:
-    return _proposing(named(project))
+def prelabeller(layer: Layer) -> PreLabeller:
+    if layer.name != ACTIONS:
+        return lambda _: None
+    return _proposing(named(layer.project), LabelSet.of(layer))
 
 
-def by_rules(project: Project) -> PreLabeller:
-    return _proposing(Segmenter.of(LabelSet.of(project), None))
+def by_rules(layer: Layer) -> PreLabeller:
+    if layer.name != ACTIONS:
+        return lambda _: None
+    labels = LabelSet.of(layer)
+    return _proposing(Segmenter.of(labels, None), labels)
 
 
-def _proposing(segmenter: Segmenter) -> PreLabeller:
-    return lambda actions: Proposal(segmenter.name, segmenter.segment(actions).segments())
+def _proposing(segmenter: Segmenter, labels: LabelSet) -> PreLabeller:
+    ids = {label.name: label.id for label in labels.active}
+
+    def propose(stored_list: StoredList) -> Proposal:
+        found = segmenter.segment(lists.actions_of(stored_list))
+        spans = np.column_stack((found.spans[:, :2], found.codes(ids)))
+        known = spans[:, 2] >= 0
+        return Proposal(segmenter.name, spans[known], np.asarray(found.confidence)[known])
+
+    return propose

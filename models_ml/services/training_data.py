@@ -8,10 +8,11 @@ from itertools import groupby
 import numpy as np
 
 from annotations.models import ListData, Project, Submission
-from annotations.models.work import BLANK, Kind
+from annotations.models.work import BLANK, WorkKind
 from annotations.replays import ActionList
 from annotations.segments import unpack_spans
 from annotations.services.annotation.tally import batches
+from annotations.services.projects import layers
 from annotations.services.projects.labels import LabelSet
 from models_ml.segmenter.examples import is_held_out
 from models_ml.segmenter.segmentation import Segmentation
@@ -37,18 +38,20 @@ def choices(project: Project, labels: LabelSet, most: int = MOST_LISTS) -> list[
     On a held-out game, blind work comes before work that began from a model's answer.
     """
     work = Submission.objects.filter(
-        project=project,
-        kind__in=[Kind.SUBMISSION, Kind.GOLD],
+        layer=layers.named(project),
+        kind__in=[WorkKind.SUBMISSION, WorkKind.GOLD],
         latest__in=[True],
-        stored_list__replay__standard=True,
+        task__replay__standard=True,
+        task__replay__twin_of=None,
     )
-    ranked = work.order_by("-stored_list__has_gold", "-id")
-    games = dict(ranked.values_list("stored_list", "stored_list__replay__sha256"))
+    ranked = work.order_by("-task__has_gold", "-id")
+    games = dict(ranked.values_list("task__stored_list", "task__replay__sha256"))
     names = present_names(labels)
     chosen = []
     for list_ids in batches(sorted(list(games)[:most]), 200):
-        rows = work.filter(stored_list__in=list_ids).defer("comments").order_by("stored_list", "id")
-        for list_id, group in groupby(rows, key=lambda row: row.stored_list_id):
+        rows = work.filter(task__stored_list__in=list_ids).select_related("task").defer("comments")
+        rows = rows.order_by("task", "id")
+        for list_id, group in groupby(rows, key=lambda row: row.task.stored_list_id):
             options = [(row, _segmentation(row, names)) for row in group]
             row, truth = _best(options, prefer_blind=is_held_out(games[list_id]))
             if any(truth.labels):
@@ -70,7 +73,7 @@ def action_lists(list_ids: Sequence[int]) -> Iterator[tuple[int, ActionList]]:
 
 
 def _basis(row: Submission) -> str:
-    if row.kind == Kind.GOLD:
+    if row.kind == WorkKind.GOLD:
         return "gold"
     return "blind" if row.started_from == BLANK and not row.after_sighting else "other"
 
@@ -94,6 +97,6 @@ def _best(
         agreement = int((tags == tags[i]).sum())
         # Two people always tie. Then own judgement counts: the newer guide, blind, most mended.
         ties = row.guide_version or 0, blind, row.corrections or 0, row.id
-        return row.kind == Kind.GOLD, prefer_blind and blind, agreement, *ties
+        return row.kind == WorkKind.GOLD, prefer_blind and blind, agreement, *ties
 
     return options[max(range(len(options)), key=merit)]

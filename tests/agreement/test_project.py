@@ -16,11 +16,12 @@ from statsmodels.stats.inter_rater import fleiss_kappa
 from annotations.agreement import Filters
 from annotations.models import Sighting
 from annotations.replays import describe
-from annotations.services.annotation import agreement, blindness
+from annotations.services.annotation import agreement, gate
 from annotations.services.library import lists
-from annotations.services.projects import labels, projects
+from annotations.services.projects import deletion, guides, labels
 from labelr.cli import main
 from tests import factories
+from tests.factories import actions_layer, task_of
 
 
 @pytest.fixture
@@ -65,18 +66,18 @@ def test_the_report_follows_submissions_merges_and_deletions(get, project, dispu
     assert kappa() < 1
     factories.submitted(disputed, colleague, [(0, 10, "TRAIN"), (10, disputed.length, "MINE")])
     assert kappa() == 1
-    found = labels.LabelSet.of(project).find
+    found = labels.LabelSet.of(actions_layer(project)).find
     labels.merge_label(label=found("MINE"), into=found("TRAIN"))
     assert kappa() is None
     assert "Only one label was used" in get("agreement").text
     labels.merge_label(label=found("MINE"), into=None)
     assert kappa() == 1
-    disputed.replay.delete()
+    deletion.delete_replays(project=project, replays=project.replays.all(), confirmed_work=9)
     assert get("api:agreement").json()["lists"] == []
 
 
 def test_work_after_a_sighting_leaves_the_earlier_version_in(get, disputed, colleague):
-    blindness.record_sightings(colleague, [disputed.id])
+    gate.show_people(colleague, [task_of(disputed).id])
     factories.submitted(disputed, colleague, [(0, 10, "TRAIN"), (10, disputed.length, "MINE")])
     report = get("api:agreement").json()
     assert report["fleiss_kappa"] == pytest.approx(expected(disputed.length))
@@ -84,7 +85,7 @@ def test_work_after_a_sighting_leaves_the_earlier_version_in(get, disputed, coll
 
 
 def test_filters_show_whether_a_new_guide_helped(get, project, disputed, teammate, colleague):
-    projects.publish_guide(project=project, text="Better.")
+    guides.publish(layer=actions_layer(project), text="Better.")
     later = {"guide_version": 2, "created_at": datetime(2090, 1, 1, 23, 59, tzinfo=UTC)}
     for author in (teammate, colleague):
         factories.submitted(
@@ -134,7 +135,7 @@ def test_a_newcomers_gold_check_is_scored(get, project, disputed, owner):
 
 
 def test_names_stay_text(get, project, disputed):
-    label = labels.LabelSet.of(project).find("MINE")
+    label = labels.LabelSet.of(actions_layer(project)).find("MINE")
     labels.update_label(label=label, changes={"name": '=<img src="x">&'})
     for page in ("agreement", "agreement-places", "transfer"):
         assert '<img src="x">' not in get(page).text
@@ -222,5 +223,5 @@ def test_a_server_counts_its_last_project_as_it_starts(project, replay, teammate
         factories.submitted(replay.lists.first(), user)
     agreement.warm_up()
     with CaptureQueriesContext(connection) as queries:
-        assert agreement.report(project, Filters()).headline.list_count == 1
+        assert agreement.report(actions_layer(project), Filters()).headline.list_count == 1
     assert not any("spans" in query["sql"] for query in queries)

@@ -5,13 +5,14 @@ from django.urls import URLPattern, reverse
 from playwright.sync_api import expect
 
 from annotations.services.accounts import accounts, tokens
-from annotations.services.projects import labels, projects
+from annotations.services.projects import guides, labels
 from labelr.urls import urlpatterns
 from models_ml.services import runs
 from tests import factories
 from tests.browser.axe import violations
 from tests.browser.editing import EditorPage
 from tests.editor.lists import in_rounds
+from tests.factories import actions_layer
 from tests.jobs import run_queued
 from tests.segmenter.games import submit
 
@@ -54,10 +55,10 @@ def study(transactional_db, project, owner, teammate, colleague):
     factories.submitted(first, teammate, halves, active_seconds=60)
     factories.submitted(first, colleague, active_seconds=90)
     factories.submitted(replay.lists.last(), owner, kind="gold")
-    projects.publish_guide(project=project, text="## Rules\n\nSee [the paper](/).")
+    guides.publish(layer=actions_layer(project), text="## Rules\n\nSee [the paper](/).")
     tokens.create(user=owner, name="notebook")
     accounts.invite(project=project, role="annotator")
-    labels.create_label(project=project, name="WORKER")
+    labels.create_label(layer=actions_layer(project), name="WORKER")
     for seed in range(1, 5):
         submit(factories.stored_replay(project, seed).lists.first(), teammate, active_seconds=45)
     runs.start_evaluation(project=project, kind="segmenter", labels="rules", quick=True, user=owner)

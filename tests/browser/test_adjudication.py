@@ -2,8 +2,6 @@ import pytest
 from playwright.sync_api import expect
 
 from annotations.models import Submission
-from annotations.segments import unpack_spans
-from annotations.services.projects.labels import LabelSet
 from tests import factories
 from tests.browser.editing import EditorPage
 from tests.editor.lists import in_rounds
@@ -33,8 +31,7 @@ def test_one_key_to_the_next_dispute_and_one_to_pick_a_side(gold, project):
     with gold.page.expect_navigation():
         gold.page.keyboard.press("Enter")
 
-    spans = unpack_spans(Submission.objects.get(kind="gold").spans)
-    made = {(s.start, s.end, s.label) for s in LabelSet.of(project).segments(spans)}
+    made = set(factories.named_spans(Submission.objects.get(kind="gold")))
     assert made ^ set(in_rounds()) == {
         (105, 110, "ATTACK"),
         (105, 108, "MOVE"),

@@ -6,9 +6,10 @@ import pytest
 from playwright.sync_api import expect
 
 from annotations.models import Submission
-from annotations.services.annotation import working
-from annotations.services.projects import projects
+from annotations.services.annotation.patches import Marked
+from annotations.services.projects import layers
 from tests.browser.editing import EditorPage
+from tests.factories import actions_layer
 
 PRELABEL = "0-3 TRAIN, 3-5 MINE, 5-8 MOVE, 8-10 ATTACK"
 
@@ -113,7 +114,7 @@ def test_another_browser_opens_a_draft_where_the_work_ends(editor, visit, teamma
 
 
 def test_a_blind_list_starts_empty_and_is_labelled_in_order(visit, project, teammate, stored_list):
-    projects.update_project(project=project, changes={"blind_percent": 100})
+    layers.update_layer(layer=actions_layer(project), changes={"blind_percent": 100})
     editor = EditorPage(visit(teammate, f"/lists/{stored_list.id}/"))
     expect(editor.page.locator("#state")).to_have_text("Blind")
     editor.press("ArrowDown ArrowDown 1 ArrowDown 7 Home Control+Enter")
@@ -134,7 +135,7 @@ def test_submitting_counts_what_was_never_looked_at_and_goes_on(editor, stored_l
     submission = Submission.objects.get()
     assert submission.corrections == 1
     assert 0 < submission.active_seconds < 120
-    assert sum(~working.unpack(editor.annotation.segments)["seen"]) == int(unseen)
+    assert sum(~Marked.read(editor.annotation).marks["seen"]) == int(unseen)
 
 
 def test_comment_new_label_and_skip(editor):
@@ -174,7 +175,7 @@ def test_a_mac_is_told_its_own_keys(editor):
 
 
 def test_a_project_may_keep_new_labels_to_admins(visit, project, teammate, stored_list):
-    projects.update_project(project=project, changes={"annotators_create_labels": False})
+    layers.update_layer(layer=actions_layer(project), changes={"annotators_create_labels": False})
     editor = EditorPage(visit(teammate, f"/lists/{stored_list.id}/"))
     editor.press("Shift+L")
     expect(editor.page.locator("#message")).to_contain_text("only admins")

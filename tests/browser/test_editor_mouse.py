@@ -3,9 +3,10 @@
 from playwright.sync_api import expect
 
 from annotations.models import Submission
-from annotations.services.projects import labels, projects
+from annotations.services.projects import guides, labels
 from tests import factories
 from tests.browser.editing import EditorPage
+from tests.factories import actions_layer
 
 PRELABEL = "0-3 TRAIN, 3-5 MINE, 5-8 MOVE, 8-10 ATTACK"
 
@@ -128,9 +129,9 @@ def test_users_text_stays_text(visit, project, teammate, stored_list):
     markup = "<img src=x></script><b>x</b>"
     stored_list.name = markup
     stored_list.save()
-    train = labels.LabelSet.of(project).find("TRAIN")
+    train = labels.LabelSet.of(actions_layer(project)).find("TRAIN")
     labels.update_label(label=train, changes={"name": markup, "description": markup})
-    projects.publish_guide(project=project, text=markup)
+    guides.publish(layer=actions_layer(project), text=markup)
     editor = EditorPage(visit(teammate, f"/lists/{stored_list.id}/"))
     editor.page.fill("#comment", markup)
     editor.button("Guide")

@@ -10,6 +10,7 @@ from tests import factories
 from tests.browser.chromium import log_in
 from tests.browser.editing import SAVES, EditorPage
 from tests.editor.lists import outline
+from tests.factories import actions_layer
 from tests.processes import Site, wait_for
 
 
@@ -158,7 +159,7 @@ def test_an_idle_tab_takes_in_the_others_edits_and_submits_nothing_unseen(editor
 
 
 def test_labels_renamed_merged_and_archived_under_an_open_draft(editor, project):
-    named = labels.LabelSet.of(project).find
+    named = labels.LabelSet.of(actions_layer(project)).find
     labels.update_label(label=named("BUILD"), changes={"name": "CONSTRUCT"})
     labels.merge_label(label=named("UPGRADE"), into=named("RESEARCH"))
     labels.update_label(label=named("USE ABILITY"), changes={"archived": True})

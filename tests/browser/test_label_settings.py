@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from tests.factories import actions_layer
+
 
 def test_saving_one_label_keeps_what_is_typed_in_another(visit, owner, project):
     page = visit(owner, f"/projects/{project.id}/settings/labels/")
@@ -15,6 +17,6 @@ def test_saving_one_label_keeps_what_is_typed_in_another(visit, owner, project):
     expect(page.get_by_label("Description of MINE")).to_have_value("Gather")
     page.get_by_label("Description of MINE").press("Enter")
     expect(page.get_by_role("status")).to_have_text("Saved MINE.")
-    assert project.labels.get(name="MINE").description == "Gather"
+    assert actions_layer(project).labels.get(name="MINE").description == "Gather"
     page.get_by_role("button", name="Archive").first.click()
     expect(page.get_by_label("Name of MAKE")).to_have_count(0)

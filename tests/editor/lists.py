@@ -2,9 +2,10 @@
 
 from annotations.models import Annotation, ListData, PreLabel
 from annotations.replays import ActionList
-from annotations.services.annotation import working
+from annotations.services.annotation.patches import Marked
 from annotations.services.projects.labels import LabelSet
 from tests import factories
+from tests.factories import actions_layer
 
 BASE, WORKERS, ARMY = {"Command Center": 1}, {"SCV": 6}, {"Marine": 12, "Medivac": 2}
 # Ten actions, a second apart, in four segments.
@@ -33,14 +34,16 @@ def replace_actions(stored_list, actions):
     ListData.objects.filter(stored_list=stored_list).update(content=actions.to_bytes())
     stored_list.length, stored_list.list_hash = len(actions), actions.list_hash
     stored_list.save()
+    stored_list.tasks.filter(layer__kind="segments").update(length=len(actions))
 
 
 def freeze_prelabel(stored_list, segments):
     """From (start, end, label name, confidence)."""
-    labels = LabelSet.of(stored_list.project)
+    labels = LabelSet.of(actions_layer(stored_list.project))
     spans = [(start, end, labels.find(name).id) for start, end, name, _ in segments]
-    rows = working.proposed(spans, [sure for *_, sure in segments])
-    PreLabel.objects.create(stored_list=stored_list, source="rules", segments=rows)
+    prelabel = PreLabel(task=factories.task_of(stored_list), source="rules")
+    Marked.of(spans, False, [sure for *_, sure in segments]).write(prelabel)
+    prelabel.save()
 
 
 def known_list(project, rounds=30):
@@ -54,9 +57,9 @@ def known_list(project, rounds=30):
 def outline(annotation, start=0, end=10):
     """The stored segments that begin in a range: "0-3 TRAIN!, 3-5 MINE", with ! if confirmed."""
     stored = Annotation.objects.get(id=annotation.id)
-    labels = LabelSet.of(stored.project)
+    labels = LabelSet.of(stored.layer)
     return ", ".join(
         f"{row['start']}-{row['end']} {labels.resolve(row['label']).name}{'!' * row['confirmed']}"
-        for row in working.as_json(stored.segments)
+        for row in Marked.read(stored).as_json()
         if start <= row["start"] < end
     )

@@ -12,6 +12,7 @@ from annotations.services.projects import labels
 from annotations.services.projects.labels import LabelSet
 from tests import factories
 from tests.editor.lists import SEGMENTS, known_list, outline
+from tests.factories import actions_layer
 
 OTHER_LABEL = [(0, 3, "TRAIN"), (3, 5, "RALLY POINT"), (5, 8, "MOVE"), (8, 10, "ATTACK")]
 
@@ -67,13 +68,13 @@ def test_agreement_is_filled_in_and_the_sighting_recorded(api, owner, disputed):
 
 def test_the_result_is_gold_and_not_one_more_annotator(api, owner, disputed):
     assert settle(api(owner), disputed, "MINE").json()["kind"] == "gold"
-    disputed.refresh_from_db()
-    assert (disputed.has_gold, disputed.submitted, disputed.taken) == (True, 2, 2)
+    task = factories.task_of(disputed)
+    assert (task.has_gold, task.submitted, task.taken) == (True, 2, 2)
 
 
 def test_merging_two_labels_ends_their_dispute(api, project, owner, disputed):
     adjudicate(api(owner), disputed)
-    named = LabelSet.of(project).find
+    named = LabelSet.of(actions_layer(project)).find
     labels.merge_label(label=named("RALLY POINT"), into=named("MINE"))
     opened = adjudicate(api(owner), disputed).json()
     assert (opened["disputes"], len(opened["annotation"]["segments"])) == ([], 4)
@@ -103,3 +104,47 @@ def test_only_admins_adjudicate(api, owner, teammate, outsider, disputed):
 def test_a_list_without_submissions_says_so(api, project, owner):
     assert adjudicate(api(owner), known_list(project)).json()["error"]["code"] == "no_submissions"
     assert not Sighting.objects.exists()
+
+
+def submit(client, opened, **more):
+    annotation = opened["annotation"]
+    url = f"/api/v1/annotations/{annotation['id']}/submit/"
+    return client.post(url, {"version": annotation["version"], **more}, "json")
+
+
+def test_nobody_replaces_gold_that_they_have_not_seen(api, project, owner, disputed):
+    second = api(factories.member(project, "second", "admin"))
+    stale = adjudicate(second, disputed).json()
+    pick = {"within": [[3, 5]], "segments": [{"start": 3, "end": 5, "label": "BUILD"}]}
+    url = f"/api/v1/annotations/{stale['annotation']['id']}/"
+    stale["annotation"] |= second.patch(url, {"version": 1, **pick}, "json").json()
+    settle(api(owner), disputed, "MINE")
+    assert second.get(url).json()["outdated"]
+    assert submit(second, stale).json()["error"]["code"] == "adjudication_changed"
+
+    fresh = adjudicate(second, disputed).json()
+    assert (fresh["sides"][-1]["author"], fresh["disputes"]) == ("owner", [[3, 5]])
+    old_tab = submit(second, fresh, basis=stale["annotation"]["basis"])
+    assert old_tab.json()["error"]["code"] == "adjudication_changed"
+    assert submit(second, fresh).status_code == 200
+    assert factories.named_spans(Submission.objects.last())[1] == (3, 5, "BUILD")
+
+
+@pytest.mark.parametrize("accepted", [False, True])
+def test_what_all_agreed_on_follows_their_new_work(
+    api, owner, teammate, colleague, disputed, accepted
+):
+    stale = adjudicate(api(owner), disputed).json()
+    decided = [(3, 5, "MINE"), *[(5, 8, "MOVE")] * accepted]
+    rows = [dict(zip(("start", "end", "label"), span, strict=True)) for span in decided]
+    sent = {"version": 1, "within": [span[:2] for span in decided], "segments": rows}
+    url = f"/api/v1/annotations/{stale['annotation']['id']}/"
+    stale["annotation"] |= api(owner).patch(url, sent, "json").json()
+    for user in (teammate, colleague):
+        factories.submitted(disputed, user, [*SEGMENTS[:2], (5, 8, "BUILD"), SEGMENTS[3]])
+    assert submit(api(owner), stale).status_code == 409
+    fresh = adjudicate(api(owner), disputed).json()
+    now = outline(Annotation.objects.get(), 3, 8)
+    assert (now, fresh["disputes"]) == (
+        ("3-5 MINE!, 5-8 MOVE!", [[5, 8]]) if accepted else ("3-5 MINE!, 5-8 BUILD", [])
+    )

@@ -1,3 +1,4 @@
+import json
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
@@ -6,16 +7,18 @@ from django.db import connection
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from annotations.models import Annotation, Submission
-from annotations.segments import check_bounds, unpack_spans
+from annotations.models import Annotation, Submission, Task
+from annotations.segments import as_spans, check_bounds, unpack_spans
 from annotations.services import hooks
-from annotations.services.annotation import drafts, opening, queue
+from annotations.services.annotation import drafts, queue
 from annotations.services.annotation.patches import Patch
 from annotations.services.errors import Conflict
-from annotations.services.projects import labels, projects
+from annotations.services.projects import guides, labels, layers, projects
 from annotations.services.projects.labels import LabelSet
 from tests import factories
+from tests.caps import capped
 from tests.editor.lists import known_list, outline
+from tests.factories import actions_layer, opened
 
 PRELABEL = "0-3 TRAIN, 3-5 MINE, 5-8 MOVE, 8-10 ATTACK"
 
@@ -62,7 +65,7 @@ def test_a_new_copy_holds_the_prelabel(script):
 
 
 def test_labels_go_by_name_or_id_and_a_draft_may_have_gaps(script, project):
-    mine = LabelSet.of(project).find("MINE").id
+    mine = LabelSet.of(actions_layer(project)).find("MINE").id
     saved = script.save(segments=segments((6, 9, mine), (0, 2, " rally  point")))
     assert (saved.json()["version"], saved.json()["state"]) == (2, "draft")
     assert outline(script) == "0-2 RALLY POINT!, 6-9 MINE!"
@@ -89,7 +92,9 @@ def test_a_patch_changes_the_labels_of_its_ranges_alone(script, project, within,
     def by_action(rows):
         return {at: row["label"] for row in rows for at in range(row["start"], row["end"])}
 
-    added = segments(*[(*pair, LabelSet.of(project).active[label].id) for pair in within[:filled]])
+    added = segments(
+        *[(*pair, LabelSet.of(actions_layer(project)).active[label].id) for pair in within[:filled]]
+    )
     before = by_action(script.read()["segments"])
     kept = {at: was for at, was in before.items() if not any(a <= at < b for a, b in within)}
     script.save(within=within[::-1], segments=added[::-1])
@@ -125,7 +130,7 @@ def test_a_bad_save_is_refused_and_changes_nothing(script, body, code):
 
 
 def test_another_projects_label_is_unknown(script, outsider):
-    theirs = LabelSet.of(projects.named("elsewhere")).active[0].id
+    theirs = LabelSet.of(actions_layer(projects.named("elsewhere"))).active[0].id
     assert script.save(segments=segments((0, 2, theirs))).json()["error"]["code"] == "unknown_label"
 
 
@@ -172,7 +177,7 @@ def test_comments_are_set_and_removed_one_by_one(script):
 
 
 def test_an_edit_outlives_the_merging_and_archiving_of_its_labels(script, project):
-    named = LabelSet.of(project).find
+    named = LabelSet.of(actions_layer(project)).find
     labels.merge_label(label=named("UPGRADE"), into=named("RESEARCH"))
     labels.update_label(label=named("BUILD"), changes={"archived": True})
     edit = segments((0, 5, named("UPGRADE").id), (5, 10, named("BUILD").id))
@@ -191,14 +196,13 @@ def test_submitting_twice_makes_one_submission(script, short):
     made = Submission.objects.get()
     assert first["id"] == second["id"] == made.id
     assert (made.started_from, made.active_seconds, made.corrections) == ("rules", 75, 0)
-    short.refresh_from_db()
-    assert short.submitted == 1
+    assert factories.task_of(short).submitted == 1
 
 
 def test_a_new_guide_makes_the_same_segments_a_new_submission(script, project):
     script.post("submit/")
-    projects.publish_guide(project=project, text="Changed.")
-    assert script.post("submit/").json()["guide_version"] == 2
+    guides.publish(layer=actions_layer(project), text="Changed.")
+    assert script.post("submit/", guide_version=2).json()["guide_version"] == 2
 
 
 def test_later_edits_count_only_when_submitted_and_can_be_taken_back(script):
@@ -235,19 +239,21 @@ def test_nobody_reaches_anothers_work(script, api, owner, colleague, outsider, s
 def test_a_model_never_prelabels_a_list_that_it_may_have_learned(
     monkeypatch, replay, teammate, colleague
 ):
-    monkeypatch.setattr(hooks, "prelabeller", lambda _: lambda _: hooks.Proposal("crf:1", []))
+    monkeypatch.setattr(
+        hooks, "prelabeller", lambda _: lambda _: hooks.Proposal("crf:1", as_spans([]))
+    )
     imported, untouched = replay.lists.all()
     factories.submitted(imported, colleague)
-    assert opening.open_annotation(stored_list=imported, user=teammate).started_from == "rules"
-    assert opening.open_annotation(stored_list=untouched, user=teammate).started_from == "crf:1"
+    assert opened(imported, teammate).started_from == "rules"
+    assert opened(untouched, teammate).started_from == "crf:1"
 
 
 def test_a_gold_check_looks_like_any_blind_list(api, project, owner, teammate, colleague, short):
     factories.submitted(short, owner, kind="gold")
-    project.lists.exclude(id=short.id).update(queued=False)
-    projects.update_project(project=project, changes={"gold_checks": 1})
-    check = queue.next_annotation(project=project, user=teammate)
-    assert (check.gold_check, check.stored_list_id) == (True, short.id)
+    Task.objects.exclude(stored_list=short).update(queued=False)
+    layers.update_layer(layer=actions_layer(project), changes={"gold_checks": 1})
+    check = queue.next_annotation(layer=actions_layer(project), user=teammate)
+    assert (check.gold_check, check.task.stored_list_id) == (True, short.id)
 
     def shown():
         client = api(teammate)
@@ -286,3 +292,24 @@ def test_raw_actions_behind_a_row(api, teammate, outsider, replay):
     assert [row["text"] for row in behind] == [row["text"] for row in raw[start:end]]
     assert client.get(f"{whole}actions/{len(clean)}/raw/").status_code == 404
     assert api(outsider).get(f"{whole}actions/0/raw/").status_code == 404
+
+
+def test_only_a_submission_takes_back_a_skip(script):
+    script.post("skip/", reason="Not a game")
+    script.save(segments=segments((0, 10, "MOVE")))
+    assert (script.read()["state"], script.read()["skip_reason"]) == ("skipped", "Not a game")
+
+
+def test_each_tabs_last_save_leaves_a_receipt(script):
+    for save_id in ("a:1", "b:1", "a:2"):
+        script.save(save_id=save_id)
+    assert script.read()["saves"] == ["b:1", "a:2"]
+
+
+@pytest.mark.parametrize("field", ["segments", "comments", "seen", "within"])
+@pytest.mark.parametrize("count", [2000, 200_002])
+def test_a_huge_save_is_refused_at_once_and_briefly(script, field, count):
+    body = json.dumps({"version": 1, field: [{}] * count})
+    with capped(megabytes=80, seconds=2):
+        answer = script.client.patch(script.url, body, content_type="application/json")
+    assert (answer.status_code, len(answer.content) < 1000) == (400, True)

@@ -8,6 +8,7 @@ import pytest
 from annotations.services.projects import labels, projects
 from annotations.services.transfer import exports, imports
 from tests import factories
+from tests.factories import actions_layer
 
 
 @pytest.fixture
@@ -17,7 +18,7 @@ def stored(replay):
 
 @pytest.fixture
 def work(project, stored, owner, teammate, colleague):
-    labels.create_label(project=project, name='=Späh; "x", y')
+    labels.create_label(layer=actions_layer(project), name='=Späh; "x", y')
     end, when = stored.length, datetime(2026, 5, 1, 12, 30, 15, 7, tzinfo=UTC)
     same = [(0, 2, "TRAIN"), (2, 5, "TRAIN"), (5, end, '=Späh; "x", y')]
     comments = [{"action": 3, "text": "Ask colleague"}]
@@ -45,5 +46,5 @@ def imported(project, data, name="file", **options):
 
 def stored_work(project):
     """Who has what: (kind, author, started_from, after_sighting)."""
-    rows = project.submissions.filter(latest=True)
+    rows = actions_layer(project).submissions.filter(latest=True)
     return set(rows.values_list("kind", "author__username", "started_from", "after_sighting"))

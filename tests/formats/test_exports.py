@@ -16,6 +16,7 @@ from annotations.services.library import lists
 from annotations.services.projects import labels
 from annotations.services.transfer import export_source, exports
 from tests import factories
+from tests.factories import actions_layer
 from tests.formats.conftest import exported
 
 
@@ -104,7 +105,7 @@ def test_annotators_get_their_own_work_and_no_blind_predictions(
         ("machine", "2"),
     }
     assert all(0 < float(row["confidence"]) <= 1 for row in predicted)
-    project.lists.filter(player=2).update(blind=True)
+    actions_layer(project).tasks.filter(stored_list__player=2).update(blind=True)
     assert {row["player"] for row in rows_of(get(include="predictions").getvalue())} == {"1"}
     assert not Sighting.objects.exists()
 
@@ -114,7 +115,9 @@ def test_an_admin_who_downloads_others_labels_has_seen_them(api, project, stored
     assert response.streaming
     assert response["Content-Disposition"] == 'attachment; filename="default-annotations.jsonl"'
     assert len(response.getvalue().splitlines()) == 4
-    assert list(Sighting.objects.values_list("user", "stored_list")) == [(owner.id, stored.id)]
+    assert list(Sighting.objects.values_list("user", "task__stored_list")) == [
+        (owner.id, stored.id)
+    ]
 
 
 def test_an_empty_project_gives_valid_files(project):
@@ -131,7 +134,7 @@ def test_a_label_that_is_made_during_a_download_has_its_name(
     factories.submitted(first, teammate)
     chunks = exports.export(project=project, format="csv").chunks
     begun = next(chunks) + next(chunks)
-    labels.create_label(project=project, name="SCOUT")
+    labels.create_label(layer=actions_layer(project), name="SCOUT")
     factories.submitted(second, teammate, [(0, second.length, "SCOUT")])
     assert [row["label"] for row in rows_of(begun + b"".join(chunks))] == ["MOVE", "SCOUT"]
 

@@ -11,6 +11,7 @@ from annotations.agreement import Filters, report
 from annotations.services.annotation import agreement
 from annotations.services.errors import Conflict, Refused
 from tests import factories
+from tests.factories import actions_layer
 from tests.formats.conftest import exported, imported
 
 HEADER = "replay,player,annotator,start,end,label,revision,submitted_at\n"
@@ -45,8 +46,8 @@ def kappas(measure):
 def assert_same_study(project, other):
     assert exported(other, "jsonl", history=True) == exported(project, "jsonl", history=True)
     assert exported(other, "csv") == exported(project, "csv")
-    assert kappas(lambda f: agreement.report(other, f)) == kappas(
-        lambda f: agreement.report(project, f)
+    assert kappas(lambda f: agreement.report(actions_layer(other), f)) == kappas(
+        lambda f: agreement.report(actions_layer(project), f)
     )
 
 
@@ -55,7 +56,9 @@ def test_each_round_is_rebuilt_from_the_file(format, api, project, study, other,
     data = exported(project, format, history=True)
     header, *lines = data.splitlines(keepends=True)
     records = formats.read(io.BytesIO(b"".join([header, *reversed(lines)])), "file")
-    assert kappas(lambda f: report(records, f)) == kappas(lambda f: agreement.report(project, f))
+    assert kappas(lambda f: report(records, f)) == kappas(
+        lambda f: agreement.report(actions_layer(project), f)
+    )
     result = imported(other, data)
     assert (result.submissions, result.gold) == (5, 2)
     assert_same_study(project, other)
@@ -80,7 +83,7 @@ def test_later_rounds_replace_work_only_on_request(project, study, other):
 
 def test_an_old_file_undoes_nothing(project, study):
     assert imported(project, study, replace=True).unchanged == 3
-    assert project.submissions.count() == 7
+    assert actions_layer(project).submissions.count() == 7
 
 
 def test_revisions_need_no_dates_and_may_not_contradict_them(project, stored):

@@ -2,7 +2,6 @@
 
 import io
 import json
-import sys
 
 import pytest
 from django.contrib.auth.models import User
@@ -10,11 +9,13 @@ from django.core.files.storage import default_storage
 from django.urls import reverse
 
 from annotations.models import Job
-from annotations.services.annotation import drafts, opening, submissions, working
+from annotations.segments import unpack_spans
+from annotations.services.annotation import drafts
 from annotations.services.annotation.patches import Patch
 from annotations.services.errors import Conflict, Refused
 from annotations.services.transfer import imports
 from tests import factories
+from tests.factories import actions_layer, opened
 from tests.formats.conftest import exported, imported, stored_work
 from tests.jobs import run_queued
 
@@ -29,7 +30,11 @@ def sheet(stored, *rows):
 @pytest.mark.parametrize("format", ["csv", "jsonl", "doccano", "label-studio"])
 def test_importing_a_projects_own_export_changes_nothing(format, hide_names, project, work):
     result = imported(project, exported(project, format, hide_names=hide_names))
-    assert (result.unchanged, result.new_accounts, project.submissions.count()) == (4, [], 4)
+    assert (result.unchanged, result.new_accounts, actions_layer(project).submissions.count()) == (
+        4,
+        [],
+        4,
+    )
 
 
 @pytest.mark.parametrize("format", ["csv", "jsonl", "doccano", "label-studio"])
@@ -45,7 +50,7 @@ def test_export_then_import_gives_the_same_annotations(format, project, work, ot
 def test_predictions_come_back_as_a_machines(format, project, replay, other):
     imported(other, exported(project, format, include=["predictions"]))
     assert stored_work(other) == {("machine", None, "rules", False)}
-    assert other.submissions.count() == 2
+    assert actions_layer(other).submissions.count() == 2
 
 
 def test_each_error_has_its_row_and_nothing_is_stored(project, stored):
@@ -69,7 +74,11 @@ def test_each_error_has_its_row_and_nothing_is_stored(project, stored):
     ]
     with pytest.raises(Refused, match="row 3"):
         imported(project, text, create_labels=True)
-    assert (project.submissions.count(), User.objects.count(), project.labels.count()) == (0, 0, 10)
+    assert (
+        actions_layer(project).submissions.count(),
+        User.objects.count(),
+        actions_layer(project).labels.count(),
+    ) == (0, 0, 10)
 
 
 @pytest.mark.parametrize(
@@ -103,7 +112,7 @@ def test_different_work_is_replaced_only_on_request_and_kept(project, stored, wo
 
 
 def test_work_is_not_blind_once_its_author_has_opened_the_prelabel(project, stored, teammate):
-    opening.open_annotation(stored_list=stored, user=teammate)
+    opened(stored, teammate)
     text = sheet(stored, f"1,teammate,0,{stored.length},MOVE,blank")
     imported(project, text.replace("list_hash", "started_from"))
     assert stored_work(project) == {("submission", "teammate", "rules", False)}
@@ -117,9 +126,9 @@ def test_work_is_not_blind_if_it_replaces_prelabelled_work(project, stored, team
 
 
 def test_imported_comments_reach_a_list_that_was_open(project, work, other, teammate):
-    copy = opening.open_annotation(stored_list=other.lists.first(), user=teammate)
+    copy = opened(other.lists.first(), teammate)
     imported(other, exported(project, "jsonl"), create_labels=True)
-    copy.refresh_from_db()
+    copy = opened(other.lists.first(), teammate)
     assert copy.comments == [{"action": 3, "text": "Ask colleague"}]
 
 
@@ -171,9 +180,9 @@ def test_admins_import_through_the_web(route, api, project, stored, owner, teamm
 
     assert post(teammate, "MOVE").status_code == 403
     assert "row 2" in post(owner, "SCOUT").text
-    assert not project.submissions.exists()
+    assert not actions_layer(project).submissions.exists()
     assert "SCOUT" in post(owner, "SCOUT", create_labels="1").text
-    assert project.submissions.get().author.username == "ada"
+    assert actions_layer(project).submissions.get().author.username == "ada"
     Job.objects.filter(state="done").update(state="queued")
     assert [job.result["new_labels"] for job in run_queued("imports")] == [["SCOUT"]]
 
@@ -189,7 +198,7 @@ def test_what_happens_while_a_file_is_checked_is_not_overwritten(event, project,
     text = sheet(stored, f"1,teammate,0,{stored.length},MOVE,")
     with pytest.raises(Conflict, match="meanwhile"):
         imported(project, text, on_progress=meanwhile)
-    assert project.submissions.count() == (event == "submitted")
+    assert actions_layer(project).submissions.count() == (event == "submitted")
 
 
 def test_too_many_annotations_are_refused(project, work, monkeypatch):
@@ -198,21 +207,17 @@ def test_too_many_annotations_are_refused(project, work, monkeypatch):
         imported(project, exported(project, "csv"))
 
 
-def test_an_import_cut_short_after_its_commit_is_finished_by_the_next(
-    project, stored, teammate, monkeypatch
-):
-    copy = opening.open_annotation(stored_list=stored, user=teammate)
+def test_an_import_reaches_the_editor_of_work_that_it_replaces(project, stored, teammate):
+    copy = opened(stored, teammate)
     whole = [{"start": 0, "end": stored.length, "label": "MOVE"}]
     drafts.submit(annotation=copy, version=copy.version, patch=Patch(whole))
     file = sheet(stored, "1,teammate,0,2,MINE,", f"1,teammate,2,{stored.length},MOVE,")
-    with monkeypatch.context() as patched, pytest.raises(SystemExit):
-        patched.setattr(submissions, "update_working_copies", lambda *_: sys.exit())
-        imported(project, file, replace=True)
+    imported(project, file, replace=True)
 
     versions = []
     for _ in range(2):
         assert imported(project, file, replace=True).unchanged == 1
-        copy.refresh_from_db()
-        assert working.spans_of(copy.segments)[:, 1].tolist() == [2, stored.length]
+        copy = opened(stored, teammate)
+        assert unpack_spans(copy.spans)[:, 1].tolist() == [2, stored.length]
         versions.append(copy.version)
     assert versions[0] == versions[1]

@@ -9,6 +9,7 @@ import pytest
 from annotations.formats import is_annotation_file, reading
 from annotations.segments import unpack_spans
 from annotations.services.errors import Refused
+from tests.factories import actions_layer
 from tests.formats.conftest import exported, imported, stored_work
 
 
@@ -42,7 +43,7 @@ def test_lists_annotated_in_doccano_are_blind_work_of_its_users(project, stored)
     sloppy = first | {"label": [[cut + 3, len(first["text"]) - 1, "MINE"], [2, cut + 1, "TRAIN"]]}
     imported(project, from_doccano(ada=[sloppy, second], bo=[all_move(first), second]))
     assert stored_work(project) == {("submission", name, "blank", False) for name in ("ada", "bo")}
-    spans = unpack_spans(project.submissions.get(author__username="ada").spans)
+    spans = unpack_spans(actions_layer(project).submissions.get(author__username="ada").spans)
     assert spans[:, :2].tolist() == [[0, 1], [1, stored.length]]
 
 
@@ -54,7 +55,7 @@ def test_a_prediction_is_a_persons_work_only_once_they_change_it(keys, project, 
         ("machine", None, "rules", False),
         ("submission", "admin", "rules" if "labelr" in keys else "unknown", False),
     }
-    assert project.submissions.get(kind="submission").stored_list.player == 2
+    assert actions_layer(project).submissions.get(kind="submission").task.stored_list.player == 2
 
 
 def test_editing_someone_elses_work_is_no_independent_judgement(project, work):
@@ -106,7 +107,7 @@ def test_label_studio_without_our_note_finds_the_list_by_its_text(project, repla
     bare["annotations"] = [{"completed_by": 1, "result": result_of(task)}]
     imported(project, json.dumps([bare]))
     assert stored_work(project) == {("submission", "label-studio-1", "unknown", False)}
-    assert project.submissions.get().stored_list.player == 2
+    assert actions_layer(project).submissions.get().task.stored_list.player == 2
 
 
 def test_a_zip_is_measured_unpacked(project, monkeypatch):

@@ -3,13 +3,14 @@
 import pytest
 
 from annotations.services.projects import labels
+from tests.factories import actions_layer
 from tests.jobs import run_queued
 from tests.segmenter.games import submit
 
 
 @pytest.fixture
 def worker_label(project):
-    return labels.create_label(project=project, name="WORKER")
+    return labels.create_label(layer=actions_layer(project), name="WORKER")
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotations.models import ModelSighting
-from annotations.services.annotation import opening, submissions, working
 from tests import factories
+from tests.factories import opened
 from tests.jobs import run_queued
 
 
@@ -44,17 +44,13 @@ WAYS = {
 
 @pytest.fixture(autouse=True)
 def all_blind(project):
-    project.blind_percent = 100
-    project.save()
+    factories.configure(project, blind_percent=100)
 
 
-def annotate(replay, user):
+def annotate(replay, user, label="MOVE"):
     """Labels the first list as one segment, and returns what the submission started from."""
-    annotation = opening.open_annotation(stored_list=replay.lists.first(), user=user)
-    label = replay.project.labels.first().id
-    annotation.segments = working.proposed([(0, annotation.stored_list.length, label)])
-    annotation.save()
-    return submissions.submit(annotation=annotation).started_from
+    annotation = opened(replay.lists.first(), user)
+    return factories.finish(annotation, [(0, annotation.task.length, label)]).started_from
 
 
 @pytest.mark.parametrize("look", WAYS.values(), ids=WAYS)
@@ -79,7 +75,7 @@ def test_so_does_a_look_before_the_replay_was_imported(api, teammate, project):
 def test_a_look_after_submitting_spoils_only_a_second_pass(api, owner, replay):
     assert annotate(replay, owner) == "blank"
     WAYS["report"](api(owner), replay)
-    assert annotate(replay, owner) == "rules"
+    assert annotate(replay, owner, "MINE") == "rules"
     assert [one.started_from for one in owner.submissions.all()] == ["blank", "rules"]
 
 

@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 from itertools import count, islice
+from types import SimpleNamespace
 
 import pytest
 
-from annotations.models import Annotation, Job, Replay
+from annotations.models import Annotation, Job, Replay, Task
+from annotations.segments import Segment, unpack_spans
 from annotations.services import hooks
-from annotations.services.annotation import opening, queue, working
+from annotations.services.annotation import queue
 from annotations.services.errors import Conflict
 from annotations.services.library import lists
 from annotations.services.projects import labels
@@ -24,6 +26,7 @@ from models_ml.services import (
     versions,
 )
 from tests import factories
+from tests.factories import actions_layer, opened
 from tests.jobs import run_queued
 from tests.segmenter.games import game, submit, triples, with_workers
 
@@ -35,7 +38,12 @@ def live(project):
 
 
 def proposed(project, seed=20):
-    return hooks.prelabeller(project)(game(seed).players[0].actions)
+    """What the live model would pre-label a list with, which is not stored."""
+    layer, content = actions_layer(project), game(seed).players[0].actions.to_bytes()
+    found = hooks.prelabeller(layer)(SimpleNamespace(data=SimpleNamespace(content=content)))
+    names = LabelSet.of(layer).names
+    segments = [Segment(start, end, names[label]) for start, end, label in found.spans.tolist()]
+    return SimpleNamespace(source=found.source, segments=segments)
 
 
 def labels_of(proposal):
@@ -43,7 +51,9 @@ def labels_of(proposal):
 
 
 def chosen(project):
-    return [c.submission_id for c in training_data.choices(project, LabelSet.of(project))]
+    return [
+        c.submission_id for c in training_data.choices(project, LabelSet.of(actions_layer(project)))
+    ]
 
 
 def stored(project, held_out, number):
@@ -63,15 +73,13 @@ def test_the_first_list_gives_a_live_crf_for_untouched_lists_only(
     project, replay, owner, teammate, colleague, worker_label
 ):
     first, begun = replay.lists.all()
-    assert opening.open_annotation(stored_list=begun, user=colleague).started_from == "rules"
+    assert opened(begun, colleague).started_from == "rules"
     submit(first, teammate)
     run_queued()
-    assert opening.open_annotation(stored_list=begun, user=owner).started_from == "rules"
-    fresh = opening.open_annotation(
-        stored_list=factories.stored_replay(project, 1).lists.first(), user=owner
-    )
+    assert opened(begun, owner).started_from == "rules"
+    fresh = opened(factories.stored_replay(project, 1).lists.first(), owner)
     assert fresh.started_from == "crf:1"
-    assert worker_label.id in working.unpack(fresh.segments)["label"]
+    assert worker_label.id in unpack_spans(fresh.spans)[:, 2]
 
 
 def test_submissions_share_one_delayed_training(project, replay, teammate, colleague):
@@ -113,7 +121,7 @@ def test_a_held_out_list_prefers_blind_work(project, owner, teammate, colleague)
 
 def test_drafts_machines_and_odd_games_are_no_training_data(project, replay, teammate):
     first, second = replay.lists.all()
-    opening.open_annotation(stored_list=first, user=teammate)
+    opened(first, teammate)
     Annotation.objects.update(state="draft")
     factories.submitted(second, None, kind="machine", started_from="other-tool")
     arcade = factories.stored_replay(project, 1)
@@ -190,7 +198,7 @@ def test_a_rollback_during_a_training_stands(project, trained):
 
 
 def test_a_model_follows_renamed_merged_and_archived_labels(project, trained, worker_label):
-    find = LabelSet.of(project).find
+    find = LabelSet.of(actions_layer(project)).find
     labels.update_label(label=worker_label, changes={"name": "Economy"})
     labels.update_label(label=find("MOVE"), changes={"name": "WORKER"})
     workers = [
@@ -209,7 +217,9 @@ def test_a_model_follows_renamed_merged_and_archived_labels(project, trained, wo
 
 def test_the_rules_leave_an_archived_label_out(project):
     before = proposed(project).segments
-    labels.update_label(label=LabelSet.of(project).find("BUILD"), changes={"archived": True})
+    labels.update_label(
+        label=LabelSet.of(actions_layer(project)).find("BUILD"), changes={"archived": True}
+    )
     assert proposed(project).segments == [s for s in before if s.label != "BUILD"] != before
 
 
@@ -218,10 +228,10 @@ def test_the_queue_can_serve_the_least_sure_list_first(project, trained, owner, 
         factories.stored_replay(project, seed)
     monkeypatch.setattr(ranking, "KEPT", 2)
     monkeypatch.setattr(ranking, "DRAWN", 3)
-    assert ranking.rank(project=project) == project.lists.filter(uncertainty__gt=0).count() == 5
-    project.queue_order, project.annotators_per_list = "unsure", 1
-    served = queue.next_annotation(project=project, user=owner).stored_list
-    assert served == project.lists.order_by("-uncertainty").first()
+    assert ranking.rank(project=project) == Task.objects.filter(uncertainty__gt=0).count() == 5
+    factories.configure(project, queue_order="unsure", annotators_per_list=1)
+    served = queue.next_annotation(layer=actions_layer(project), user=owner).task.stored_list
+    assert served == Task.objects.order_by("-uncertainty").first().stored_list
 
 
 def test_effort_counts_first_passes_and_keeps_blind_work_apart(

@@ -8,6 +8,7 @@ import pytest
 from models_ml.models import LeagueFeatures
 from models_ml.segmenter.crf import Crf
 from tests import factories
+from tests.factories import actions_layer
 from tests.jobs import run_queued
 from tests.segmenter.games import game
 
@@ -66,7 +67,7 @@ def test_an_evaluation_on_rule_labels_stores_no_submission(api, owner, project, 
     assert evaluate()["error"]["code"] == "too_little_data"
     factories.stored_replay(project, 1)
     number = evaluate()["result"]["evaluation"]
-    assert not project.submissions.exists()
+    assert not actions_layer(project).submissions.exists()
     url = f"{base}evaluations/{number}/"
     tables = client.get(url).json()["tables"]
     pack = zipfile.ZipFile(io.BytesIO(client.get(f"{url}file/").getvalue()))

@@ -102,8 +102,7 @@ def test_an_outsider_gets_neither_a_projects_model_nor_its_replays(api, outsider
 def test_a_blind_list_is_withheld_however_it_is_sent(client, api, owner, project, replay):
     job = client.post(f"{URL}batches/", {"replay_ids": [replay.id]}, format="json").json()
     run_queued()
-    project.blind_percent = 100
-    project.save()
+    factories.configure(project, blind_percent=100)
     answers = [
         client.post(URL, {"replay": upload()}).json(),
         client.post(URL, {"replay_id": replay.id}).json(),

@@ -6,11 +6,12 @@ from django.core.files.base import ContentFile
 
 from annotations.services import jobs
 from annotations.services.accounts import accounts, tokens
-from annotations.services.annotation import drafts, opening, queue
+from annotations.services.annotation import drafts
 from annotations.services.library import uploads
-from annotations.services.projects import labels, projects
+from annotations.services.projects import guides, labels, projects
 from models_ml.services import batches, runs
 from tests import factories
+from tests.factories import actions_layer, opened
 from tests.jobs import run_queued
 
 PRIVATE = "zqxjkvwq"
@@ -23,7 +24,7 @@ def private_game(seed):
 
 
 def submit(stored_list, user, label):
-    draft = opening.open_annotation(stored_list=stored_list, user=user)
+    draft = opened(stored_list, user)
     rows = [
         {"start": 0, "end": 3, "label": label.id},
         {"start": 3, "end": stored_list.length, "label": "MOVE" if user.id % 2 else "MINE"},
@@ -41,8 +42,8 @@ def build():
     elsewhere = projects.create_project(name="Elsewhere")
     outsider = factories.member(elsewhere, "outsider", "admin")
 
-    label = labels.create_label(project=project, name=MARKUP, description=MARKUP)
-    projects.publish_guide(project=project, text=f"# {MARKUP}\n\n[link](javascript:{PRIVATE})")
+    label = labels.create_label(layer=actions_layer(project), name=MARKUP, description=MARKUP)
+    guides.publish(layer=actions_layer(project), text=f"# {MARKUP}\n\n[link](javascript:{PRIVATE})")
     for data in (private_game(0), private_game(1), b"no replay"):
         uploads.accept(project=project, user=admin, file=ContentFile(data, f"{MARKUP}.SC2Replay"))
     run_queued("imports")
@@ -50,8 +51,8 @@ def build():
     draft = submit(first, annotator, label)
     submit(first, colleague, label)
     submit(third, colleague, label)
-    skipped = opening.open_annotation(stored_list=second, user=colleague)
-    queue.skip(annotation=skipped, reason=MARKUP)
+    skipped = opened(second, colleague)
+    drafts.skip(annotation=skipped, reason=MARKUP)
     runs.start_evaluation(project=project, kind="segmenter", quick=True, user=admin)
     run_queued()
     job = jobs.enqueue(
@@ -79,6 +80,7 @@ def build():
         "kind": "segmenter",
         "number": project.model_versions.get().number,
         "offset": 0,
+        "layer_name": "actions",
     }
     links = {"join": {"token": join_path.split("/")[2]}}
     links["password-reset"] = {"uidb64": uid, "token": reset_token}

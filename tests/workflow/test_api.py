@@ -9,7 +9,7 @@ from django.urls import resolve
 from annotations.models import Job
 from annotations.services.accounts import accounts
 from annotations.services.annotation import queue
-from tests.factories import submitted
+from tests.factories import actions_layer, submitted
 from tests.jobs import run_queued
 
 
@@ -29,7 +29,7 @@ def message(answer):
         ("jobs/?status=done", "status: "),
         ("replays/?state=new&state=gold", "state: Send only one"),
         ("projects/?name=study", "name: This call takes no such parameter"),
-        ("projects/{}/submissions/?annotator=ada", "annotator: This call takes no such parameter"),
+        ("projects/{}/submissions/?annotator=ada", "annotator: This is not one of: layer"),
         ("projects/{}/export/?hide_names", "hide_names=true"),
     ],
 )
@@ -68,7 +68,7 @@ def test_every_parameter_in_the_schema_is_taken(api, owner):
         view = resolve(re.sub(r"{\w+}", "1", path.replace("{kind}", "league"))).func.cls
         for method, operation in operations.items():
             names = {one["name"] for one in operation.get("parameters", ()) if one["in"] == "query"}
-            if names - {"page", "page_size"}:
+            if names - {"page", "page_size", *["layer"] * view.layered}:
                 assert view.query_method == method.upper(), path
                 checked += 1
     assert checked >= 10
@@ -99,7 +99,7 @@ def test_admins_see_the_teams_work_and_annotators_their_own(api, project, replay
         first = shown["players"][0]
         return shown["state"], first["your_state"], first["submitted"], first["has_gold"]
 
-    queue.next_annotation(project=project, user=teammate)
+    queue.next_annotation(layer=actions_layer(project), user=teammate)
     submitted(replay.lists.first(), teammate, comments=[{"action": 1, "text": "Why?"}])
     assert states(owner) == ("started", None, 1, False)
     assert states(teammate) == (None, "submitted", None, None)

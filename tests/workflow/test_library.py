@@ -11,10 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotations.models import Project
-from annotations.services.annotation import queue
+from annotations.services.annotation import drafts, queue
 from annotations.services.errors import Refused
 from annotations.services.library import files, id_sets, ingest
-from tests.factories import game_bytes, stored_replay, submitted
+from tests.factories import actions_layer, game_bytes, stored_replay, submitted
 
 
 @pytest.fixture
@@ -56,7 +56,7 @@ def test_state_is_the_teams_for_admins_and_their_own_for_annotators(
     first, second = games
     for row in first.lists.all():
         submitted(row, owner, kind="gold")
-    queue.next_annotation(project=project, user=teammate)
+    queue.next_annotation(layer=actions_layer(project), user=teammate)
     assert found(api(owner), state="gold") == found(api(teammate), state="new") == [first.id]
     assert (
         found(api(owner), state="started") == found(api(teammate), state="started") == [second.id]
@@ -94,7 +94,7 @@ def test_deleting_work_asks_first_and_says_what_would_go(api, project, owner, te
     submitted(replay.lists.last(), teammate)
     assert client.delete(f"{url}?confirm=1").status_code == 409
     assert client.delete(f"{url}?confirm=2").status_code == 204
-    assert not project.submissions.exists()
+    assert not actions_layer(project).submissions.exists()
 
 
 def test_a_file_goes_with_the_last_project_that_holds_it(
@@ -173,16 +173,20 @@ def test_a_garbled_list_of_ids_is_refused(text):
 def test_deleting_a_project_needs_its_name(api, project, owner, replay):
     submitted(replay.lists.first(), owner)
     url = f"/projects/{project.id}/settings/delete/"
-    api(owner).post(url, {"name": "wrong", "work": 1})
+    mark = api(owner).get(url).context["losses"].mark
+    api(owner).post(url, {"name": "wrong", "mark": mark})
     assert Project.objects.exists()
-    api(owner).post(url, {"name": "default", "work": 1})
+    api(owner).post(url, {"name": "default", "mark": mark})
     assert not Project.objects.exists()
 
 
 def test_progress_shows_work_skips_and_comments(api, project, owner, teammate, colleague, replay):
     comments = [{"action": 0, "text": "<b>Odd</b>"}]
     submitted(replay.lists.first(), teammate, active_seconds=90, comments=comments)
-    queue.skip(annotation=queue.next_annotation(project=project, user=colleague), reason="Too long")
+    drafts.skip(
+        annotation=queue.next_annotation(layer=actions_layer(project), user=colleague),
+        reason="Too long",
+    )
     report = api(owner).get(f"/api/v1/projects/{project.id}/progress/").json()
     people = {row["name"]: row for row in report["people"]}
     assert (report["lists"], report["begun"], report["finished"]) == (2, 1, 0)

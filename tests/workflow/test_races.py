@@ -12,10 +12,10 @@ from django.utils import timezone
 from annotations.models import Annotation, Invitation, Replay
 from annotations.services import hooks
 from annotations.services.accounts import access, accounts
-from annotations.services.annotation import queue, submissions, working
+from annotations.services.annotation import drafts, queue
 from annotations.services.errors import Refused
 from annotations.services.projects import progress
-from tests.factories import PASSWORD, submitted
+from tests.factories import PASSWORD, actions_layer, submitted
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -32,14 +32,14 @@ def during_import(monkeypatch):
             finally:
                 connection.close()
 
-        def midway(_):
+        def midway(*_):
             futures.append(pool.submit(rival))
             ended.extend(wait(futures, patience).done)
 
         futures, ended = [], []
-        monkeypatch.setattr(hooks, "on_submit", [midway])
+        monkeypatch.setattr(hooks, "on_change", [midway])
         with ThreadPoolExecutor(1) as pool:
-            submitted(annotation.stored_list, annotation.author)
+            submitted(annotation.task.stored_list, annotation.author)
             futures[0].result()
         return bool(ended)
 
@@ -48,22 +48,22 @@ def during_import(monkeypatch):
 
 @pytest.fixture
 def claim(project, replay, teammate):
-    return queue.next_annotation(project=project, user=teammate)
+    return queue.next_annotation(layer=actions_layer(project), user=teammate)
 
 
 def test_a_skip_neither_deadlocks_nor_undoes_a_submission(claim, during_import):
-    during_import(claim, lambda: queue.skip(annotation=claim, reason="Too long"))
+    during_import(claim, lambda: drafts.skip(annotation=claim, reason="Too long"))
     assert Annotation.objects.get().state == "submitted"
 
 
 def test_lapsing_claims_does_not_deadlock(project, claim, during_import):
     Annotation.objects.update(lapses_at=timezone.now() - timedelta(1))
-    during_import(claim, lambda: progress.progress_of(project))
+    during_import(claim, lambda: progress.progress_of(actions_layer(project)))
     assert Annotation.objects.get().state == "submitted"
 
 
 def test_progress_does_not_wait_for_a_writer(project, claim, during_import):
-    assert during_import(claim, lambda: progress.progress_of(project), patience=5)
+    assert during_import(claim, lambda: progress.progress_of(actions_layer(project)), patience=5)
 
 
 @pytest.mark.parametrize("rival", ["ada", "ADA"])
@@ -107,9 +107,11 @@ def test_a_deletion_under_a_request_is_no_server_error(
     assert (answer.status_code, "same moment" in answer.text) == (409, True)
 
 
-def test_the_editor_shows_what_came_last_of_an_import_and_a_submission(project, claim, teammate):
-    row = claim.stored_list
-    first = submitted(row, teammate, [(0, row.length, "MINE")])
-    last = submitted(row, teammate, [(0, row.length, "TRAIN")])
-    submissions.update_working_copies(project, [first])
-    assert working.spans_of(Annotation.objects.get().segments).tobytes() == last.spans
+def test_the_editor_shows_each_import_as_a_new_version(claim, teammate):
+    row, versions = claim.task.stored_list, [claim.version]
+    for label in ("MINE", "TRAIN"):
+        last = submitted(row, teammate, [(0, row.length, label)])
+        copy = drafts.annotation_for(teammate, claim.id)
+        assert (bytes(copy.spans), copy.state) == (last.spans, "submitted")
+        versions.append(copy.version)
+    assert versions == sorted(set(versions))

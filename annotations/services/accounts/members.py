@@ -5,7 +5,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from annotations.models import Annotation, Membership, Project
-from annotations.services.annotation import tally
+from annotations.services.annotation import drafts
 from annotations.services.errors import Conflict, NotFound, Refused
 from annotations.services.projects import projects
 
@@ -49,10 +49,8 @@ def remove(*, membership: Membership, shown: str = "") -> None:
     """Take the person out. Their work stays, and the lists that they hold go back to the queue."""
     _catch_up(membership, (shown,) if shown else ())
     _step_down(membership)
-    held = membership.project.annotations.filter(author=membership.user, state__in=tally.HOLDING)
-    list_ids = list(held.values_list("stored_list", flat=True))
-    held.update(state=Annotation.State.LAPSED, lapses_at=None)
-    tally.recount(list_ids)
+    theirs = Annotation.objects.filter(layer__project=membership.project, author=membership.user)
+    drafts.release(theirs)
     membership.delete()
 
 

@@ -1,4 +1,4 @@
-"""Sets a list's submissions side by side, so that an admin can settle their disputes as gold."""
+"""Sets a task's submissions side by side, so that an admin can settle their disputes as gold."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,15 +8,19 @@ import numpy as np
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from annotations.models import Annotation, StoredList, Submission
-from annotations.models.work import Kind
-from annotations.segments import Spans, unpack_spans
-from annotations.services.annotation import blindness, working
+from annotations.models import Annotation, Submission, Task
+from annotations.models.work import WorkKind
+from annotations.segments import EPISODES, Spans, as_spans, unpack_spans
+from annotations.services.annotation import drafts, gate
+from annotations.services.annotation.patches import Marked, Mask
 from annotations.services.errors import Refused
-from annotations.services.projects import projects
+from annotations.services.projects import layers
 from annotations.services.projects.labels import LabelSet
 
-STARTED_FROM = "submissions"
+Span = tuple[int, int, int]
+Comparison = tuple[list[Span], list[tuple[int, int]]]
+SLACK_SECONDS = 5
+"""People who put an episode's edge this close together have no dispute."""
 
 
 @dataclass(frozen=True)
@@ -28,8 +32,8 @@ class Adjudication:
     disputes: list[tuple[int, int]]
 
 
-def compare(sides: Sequence[Spans]) -> tuple[list[tuple[int, int, int]], list[tuple[int, int]]]:
-    """The segments that every side has, and the disputes between them.
+def compare(sides: Sequence[Spans]) -> Comparison:
+    """The segments (or the tag) that every side has, and the disputes between them.
 
     A dispute runs from one boundary that all share to the next, so whichever side is picked
     there fits its surroundings.
@@ -41,41 +45,80 @@ def compare(sides: Sequence[Spans]) -> tuple[list[tuple[int, int, int]], list[tu
     return agreed, [(start, end) for start, end in pairwise(edges) if start not in settled]
 
 
-@transaction.atomic
-def open_adjudication(*, stored_list: StoredList, user: User) -> Adjudication:
-    projects.lock(stored_list.project)
-    latest = stored_list.submissions.filter(latest=True).select_related("author")
-    sides = list(latest.filter(kind=Kind.SUBMISSION).order_by("author__username"))
-    gold = latest.filter(kind=Kind.GOLD).first()
-    if not sides and gold is None:
-        raise Refused("no_submissions", "Nobody has submitted this list yet. Come back after that.")
-    blindness.record_sightings(user, [stored_list.id])
+def compare_episodes(sides: Sequence[Spans], slack: int) -> Comparison:
+    """The episodes that every side marked once, with their median edges, and the disputes.
 
-    labels = LabelSet.of(stored_list.project)
-    spans = [labels.resolve_spans(unpack_spans(side.spans)) for side in sides]
-    agreed, disputes = compare(spans) if spans else ([], [])
-    annotation, created = Annotation.objects.get_or_create(
-        stored_list=stored_list,
-        author=user,
-        kind=Kind.GOLD,
-        defaults={
-            "project": stored_list.project,
-            "state": Annotation.State.OPENED,
-            "started_from": STARTED_FROM,
-        },
-    )
-    annotation.stored_list, annotation.project = stored_list, stored_list.project
-    superseded = gold is not None and gold.author_id != user.id
-    if superseded and annotation.state == Annotation.State.SUBMITTED:
-        annotation.state = Annotation.State.OPENED
-        annotation.save(update_fields=["state"])
-    # A copy with no edits of its own follows the gold, or the submissions, that came since.
-    if annotation.state == Annotation.State.OPENED:
-        segments = working.confirmed(unpack_spans(gold.spans)) if gold else working.proposed(agreed)
-        if not np.array_equal(working.spans_of(segments), working.spans_of(annotation.segments)):
-            annotation.version += not created
-            annotation.segments = segments
-            annotation.save()
-    if gold and superseded:
-        sides.append(gold)
-    return Adjudication(annotation, sides, disputes)
+    Episodes of one label that overlap are one matter. It is disputed unless each side has exactly
+    one of them, and their edges lie within `slack` loops.
+    """
+    rows = sorted((label, start, end, i) for i, s in enumerate(sides) for start, end, label in s)
+    matters: list[list[tuple[int, int, int, int]]] = []
+    reached = (-1, 0)
+    for row in rows:
+        if (row[0], row[1]) >= reached:
+            matters.append([])
+        matters[-1].append(row)
+        reached = max(reached, (row[0], row[2]))
+    agreed, disputes = [], []
+    for matter in map(np.array, matters):
+        edges = matter[:, 1:3]
+        if shared := sorted(matter[:, 3]) == list(range(len(sides))):
+            start, end = np.median(edges, axis=0).astype(int).tolist()
+            agreed.append((start, end, int(matter[0, 0])))
+        if not shared or np.ptp(edges, axis=0).max() > slack:
+            disputes.append((int(edges.min()), int(edges.max())))
+    return sorted(agreed), sorted(set(disputes))
+
+
+@transaction.atomic
+def open_adjudication(*, task: Task, user: User) -> Adjudication:
+    """The admin's own decisions are kept. All else follows the work that has come since."""
+    layers.lock(task.layer)
+    work = task.submissions.filter(latest=True).exclude(kind=WorkKind.MACHINE)
+    latest = list(work.select_related("author").order_by("-kind", "author__username"))
+    if not latest:
+        raise Refused("no_submissions", "Nobody has submitted this yet. Come back after that.")
+    gate.show_people(user, [task.id])
+
+    labels = LabelSet.of(task.layer)
+    gold = latest[-1] if latest[-1].kind == WorkKind.GOLD else None
+    own = gold is not None and gold.author_id == user.id
+    everyone = [labels.resolve_spans(unpack_spans(row.spans)) for row in latest]
+    if gold:
+        filling = Marked.of(unpack_spans(gold.spans))
+    else:
+        filling = Marked.of(_compared(task, everyone)[0], confirmed=False)
+    annotation = drafts.copy_of(task, user, WorkKind.GOLD)
+    sides = latest[:-1] if own else latest
+    basis, content = max((row.id for row in sides), default=0), Marked.read(annotation)
+    if not annotation.edited:
+        content = filling
+    elif basis > annotation.basis:
+        decided = content[content.marks["confirmed"]]
+        content = decided + filling[~_clashing(task, filling.spans, decided.spans)]
+    drafts.rebase(annotation, content, basis, own)
+
+    agreed, disputes = _compared(task, everyone)
+    if task.layer.kind != EPISODES:
+        # Where the copy departs from what all agree on, the admin must see that too.
+        held = labels.resolve_spans(content.spans)
+        kept = set(map(tuple, held.tolist()))
+        touched = _clashing(task, as_spans(agreed), held)
+        disputes += [s[:2] for s, hit in zip(agreed, touched, strict=True) if hit and s not in kept]
+    return Adjudication(annotation, sides, sorted(disputes))
+
+
+def _compared(task: Task, sides: Sequence[Spans]) -> Comparison:
+    if task.layer.kind == EPISODES:
+        return compare_episodes(sides, round(SLACK_SECONDS * task.replay.loops_per_second))
+    return compare(sides)
+
+
+def _clashing(task: Task, spans: Spans, others: Spans) -> Mask:
+    """Whether each span could not stand beside the others."""
+    # Each label of an episodes layer gets a stretch of the line to itself.
+    apart = task.length if task.layer.kind == EPISODES else 0
+    ours, theirs = (s[:, :2] + s[:, 2:].astype(np.int64) * apart for s in (spans, others))
+    theirs = np.sort(theirs, axis=0)
+    begun = theirs[:, 0].searchsorted(ours[:, 1], "left")
+    return np.asarray(begun > theirs[:, 1].searchsorted(ours[:, 0], "right"))

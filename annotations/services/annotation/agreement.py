@@ -1,4 +1,4 @@
-"""A project's agreement report, kept current with each submission.
+"""A layer's agreement report, kept current with each submission.
 
 A submission never changes, so each process reads it once, and what was counted for a list holds
 until someone adds to that list. Only the ids of a project's submissions are read every time.
@@ -10,13 +10,11 @@ from datetime import datetime
 from functools import cache, cached_property, lru_cache
 from operator import attrgetter
 
-from django.db.models import Count, Sum
-
 from annotations.agreement import Estimate, Filters, Report
 from annotations.agreement.counts import Counts, count_lists
 from annotations.agreement.selection import Entry, choose, label_index
 from annotations.agreement.study import Numbers, Study, rater
-from annotations.models import Project, Submission
+from annotations.models import Layer, Submission
 from annotations.records import MACHINE
 from annotations.segments import Spans, unpack_spans
 from annotations.services.annotation.tally import batches
@@ -38,34 +36,34 @@ class Round:
     fleiss_kappa: Estimate
 
 
-def annotators(project: Project) -> list[str]:
+def annotators(layer: Layer) -> list[str]:
     """The names of those who have submitted work."""
-    return _now(project).annotators
+    return _now(layer).annotators
 
 
-def guide_versions(project: Project) -> list[int]:
+def guide_versions(layer: Layer) -> list[int]:
     """The newest first. Imported work may name versions whose text the project lacks."""
-    own = project.guides.values_list("version", flat=True)
-    return sorted({*own, *_now(project).guide_versions}, reverse=True)
+    own = layer.guides.values_list("version", flat=True)
+    return sorted({*own, *_now(layer).guide_versions}, reverse=True)
 
 
-def report(project: Project, filters: Filters) -> Report:
+def report(layer: Layer, filters: Filters) -> Report:
     """Rests on each person's newest submission that passes, and was not made after a sighting."""
-    moment = _now(project)
+    moment = _now(layer)
     if problem := filters.unknown_annotator(moment.annotators):
         raise Refused("unknown_annotator", problem)
     return _report(moment, filters)
 
 
-def rounds(project: Project, filters: Filters) -> list[Round]:
-    return _rounds(_now(project), replace(filters, guide_version=None))
+def rounds(layer: Layer, filters: Filters) -> list[Round]:
+    return _rounds(_now(layer), replace(filters, guide_version=None))
 
 
 def warm_up() -> None:
     """Count the project that was last worked in now, so that its first report need not."""
-    last = Submission.objects.select_related("project").last()
-    if last and last.project.submissions.count() <= MOST_AT_START:
-        report(last.project, Filters())
+    last = Submission.objects.select_related("layer").last()
+    if last and last.layer.submissions.count() <= MOST_AT_START:
+        report(last.layer, Filters())
 
 
 def forget() -> None:
@@ -83,10 +81,10 @@ def spans_of(submission_ids: Sequence[int]) -> Iterator[tuple[int, Spans]]:
 class _Memory:
     """What has been read and counted in one project. Threads may share it."""
 
-    def __init__(self, project_id: int, names: dict[int, str]) -> None:
+    def __init__(self, layer_id: int, names: dict[int, str]) -> None:
         self.labels = sorted(set(names.values()))
         self._index = label_index(names, self.labels)
-        self._submissions = Submission.objects.filter(project=project_id).order_by()
+        self._submissions = Submission.objects.filter(layer=layer_id).order_by()
         self._entries: dict[int, Entry | None] = {}
         self._counts: dict[Numbers, Counts] = {}
 
@@ -100,7 +98,7 @@ class _Memory:
 
     def _read(self, first: int) -> Iterator[tuple[int, Entry | None]]:
         rows = self._submissions.filter(id__gte=first).values_list(
-            *("id", "stored_list__replay__sha256", "stored_list__player", "stored_list"),
+            *("id", "task__replay__sha256", "task__stored_list__player", "task__stored_list"),
             *("author__username", "kind", "started_from", "gold_check"),
             *("created_at", "guide_version", "after_sighting"),
         )
@@ -126,7 +124,7 @@ class _Memory:
 
 
 class _Moment:
-    """A project's submissions at one time."""
+    """A layer's submissions at one time."""
 
     def __init__(self, memory: _Memory) -> None:
         self._memory, self.entries = memory, memory.entries()
@@ -146,20 +144,20 @@ class _Moment:
         return Report(Study(lists, counts, self._memory.labels), left_out)
 
 
-def _now(project: Project) -> _Moment:
-    names = tuple(LabelSet.of(project).names.items())
-    submissions = project.submissions.aggregate(Count("id"), Sum("id"))
-    return _moment(_memory(project.id, project.created_at, names), *submissions.values())
+def _now(layer: Layer) -> _Moment:
+    names = tuple(LabelSet.of(layer).names.items())
+    revision = Layer.objects.values_list("revision", flat=True).get(id=layer.id)
+    return _moment(_memory(layer.id, layer.created_at, names), revision)
 
 
 @lru_cache(maxsize=REMEMBERED_PROJECTS)
-def _memory(project_id: int, created_at: datetime, names: tuple[tuple[int, str], ...]) -> _Memory:
+def _memory(layer_id: int, created_at: datetime, names: tuple[tuple[int, str], ...]) -> _Memory:
     """The date tells a project from an earlier one with its id. A change of labels starts anew."""
-    return _Memory(project_id, dict(names))
+    return _Memory(layer_id, dict(names))
 
 
 @lru_cache(maxsize=REMEMBERED_PROJECTS)
-def _moment(memory: _Memory, submissions: int, sum_of_ids: int) -> _Moment:
+def _moment(memory: _Memory, revision: int) -> _Moment:
     return _Moment(memory)
 
 

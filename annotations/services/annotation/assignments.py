@@ -2,24 +2,21 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 
-from annotations.models import Annotation, Project, StoredList
-from annotations.models.work import Kind
-from annotations.segments import unpack_spans
+from annotations.models import Annotation, Layer
 from annotations.services.accounts import members
-from annotations.services.annotation import blindness, tally, working
+from annotations.services.annotation import drafts, tally
 from annotations.services.errors import NotFound, Refused
-from annotations.services.projects import projects
+from annotations.services.projects import layers
 
 MAX_ASSIGNED = 5000
 
 
 @transaction.atomic
 def assign(
-    *, project: Project, list_ids: Sequence[int], user_ids: Sequence[int], blank: bool = False
+    *, layer: Layer, list_ids: Sequence[int], user_ids: Sequence[int], blank: bool = False
 ) -> int:
     """Put the lists at the front of each person's queue, and return how many that makes.
 
@@ -30,38 +27,30 @@ def assign(
     if not 0 < len(list_ids) * len(user_ids) <= MAX_ASSIGNED:
         message = f"Choose lists and people: from 1 to {MAX_ASSIGNED:,} assignments at a time."
         raise Refused("invalid", message)
-    projects.lock(project)
-    rows = project.lists.filter(id__in=list_ids, length__gt=0)
-    users = members.people(project).filter(id__in=user_ids)
-    if len(rows) < len(list_ids) or len(users) < len(user_ids):
+    layers.lock(layer)
+    tasks = layer.tasks.filter(stored_list__in=list_ids, stored_list__length__gt=0)
+    users = members.people(layer.project).filter(id__in=user_ids)
+    if len(tasks) < len(list_ids) or len(users) < len(user_ids):
         raise NotFound("not_found", "Choose people in this project, and its lists with actions.")
-    for row in rows:
+    for task in tasks:
         for user in users:
-            _assign(project, row, user, blank)
-    tally.recount(list_ids)
-    return len(rows) * len(users)
+            drafts.assign(task, user, blank)
+    tally.recount(task.id for task in tasks)
+    return len(tasks) * len(users)
 
 
-def _assign(project: Project, stored_list: StoredList, user: User, blank: bool) -> None:
-    key = {"stored_list": stored_list, "author": user, "kind": Kind.SUBMISSION}
-    annotation = Annotation.objects.select_for_update().filter(**key).first()
-    annotation = annotation or Annotation(project=project, **key)
-    earlier = project.submissions.filter(latest=True, **key).first()
-    before = bytes(annotation.segments)
-    if blank:
-        submitted = earlier and np.array_equal(
-            unpack_spans(earlier.spans), working.spans_of(annotation.segments)
-        )
-        if submitted or annotation.version == 1:
-            annotation.segments = b""
-            # Someone who has had this list's pre-label cannot be blind to it again.
-            start = annotation.started_from or (earlier and earlier.started_from)
-            annotation.started_from = start or blindness.empty_start(user, stored_list)
-    elif earlier and annotation.started_from and not before:
-        annotation.segments = working.confirmed(unpack_spans(earlier.spans))
-    annotation.version += bytes(annotation.segments) != before
-    if annotation.state == Annotation.State.SUBMITTED:
-        annotation.active_seconds = 0
-    annotation.state, annotation.lapses_at = Annotation.State.ASSIGNED, None
-    annotation.skip_reason = ""
-    annotation.save()
+def waiting(layer: Layer) -> QuerySet[Annotation]:
+    """The assignments that have not been submitted or skipped yet."""
+    assigned = layer.annotations.filter(state=Annotation.State.ASSIGNED)
+    return assigned.select_related("author", "task__stored_list", "task__replay")
+
+
+@transaction.atomic
+def withdraw(*, layer: Layer, ids: Sequence[int]) -> int:
+    """Take back those of these assignments that still wait. Drafts and submissions stay."""
+    layers.lock(layer)
+    chosen = list(waiting(layer).filter(id__in=ids[:MAX_ASSIGNED]))
+    for annotation in chosen:
+        drafts.unassign(annotation)
+    tally.recount(annotation.task_id for annotation in chosen)
+    return len(chosen)

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from annotations.agreement import Filters, Focus, Place, places
 from annotations.agreement.places import Disputes
-from annotations.models import Project, StoredList
+from annotations.models import Layer, StoredList
 from annotations.records import Record
 from annotations.services.accounts import access
-from annotations.services.annotation import agreement, blindness
+from annotations.services.annotation import agreement, gate
 from annotations.services.projects.labels import LabelSet
 
 
@@ -25,14 +25,14 @@ class Differences:
 
     def __init__(
         self,
-        project: Project,
+        layer: Layer,
         user: access.Visitor,
         filters: Filters,
         focus: Focus,
         list_id: int | None = None,
     ) -> None:
-        self._project, self._user, self._focus = project, user, focus
-        self._disputes = Disputes(agreement.report(project, filters).study, focus, list_id)
+        self._layer, self._user, self._focus = layer, user, focus
+        self._disputes = Disputes(agreement.report(layer, filters).study, focus, list_id)
         self.total = self._disputes.differences
 
     def __len__(self) -> int:
@@ -40,12 +40,13 @@ class Differences:
 
     def __getitem__(self, part: slice) -> list[ListDifferences]:
         disputed = self._disputes[part]
-        names = LabelSet.of(self._project).names
+        names = LabelSet.of(self._layer).names
         spans = dict(agreement.spans_of([i for one in disputed for i in one.compared.numbers]))
         lists = StoredList.objects.select_related("replay", "data").in_bulk(
             [one.compared.list_id for one in disputed]
         )
-        blindness.record_sightings(self._user, lists)
+        tasks = self._layer.tasks.filter(stored_list__in=lists)
+        gate.show_people(self._user, tasks.values_list("id", flat=True))
         found = []
         for compared, pairs, differences in disputed:
             if compared.list_id in lists:

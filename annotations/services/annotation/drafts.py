@@ -1,28 +1,82 @@
-"""Saves, submits and restores a person's working copy of a list, and never over a newer one."""
+"""The life of a working copy: opened, claimed, saved, submitted, skipped, lapsed or assigned.
+
+Nothing else writes an `Annotation`. Every change is made under the project's lock, and never over
+a newer version.
+"""
+
+from collections.abc import Sequence
+from datetime import timedelta
 
 import numpy as np
+from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Max, Q, QuerySet
+from django.utils import timezone
 
-from annotations.models import Annotation, Submission
-from annotations.models.work import Kind
+from annotations.models import Annotation, Layer, StoredList, Submission, Task
+from annotations.models.work import WorkKind
 from annotations.segments import unpack_spans
 from annotations.services.accounts import access
-from annotations.services.annotation import patches, queue, submissions, working
-from annotations.services.annotation.patches import Patch
-from annotations.services.errors import Conflict, NotFound
-from annotations.services.projects import projects
+from annotations.services.annotation import gate, patches, prelabels, submissions, tally
+from annotations.services.annotation.patches import Marked, Patch
+from annotations.services.errors import Conflict, NotFound, Refused
+from annotations.services.projects import guides, layers
+from annotations.services.validation import validate
+
+State = Annotation.State
+MOST_TABS = 50
+
+
+def task_of(layer: Layer, stored_list: StoredList) -> Task:
+    task = stored_list.tasks.get(layer=layer)
+    task.layer = layer
+    return task
 
 
 def annotation_for(user: access.Visitor, annotation_id: int) -> Annotation:
     """The user's own working copy. Nobody reaches another's, not even an admin."""
-    own = Annotation.objects.filter(author_id=user.pk or 0, project__in=access.projects_of(user))
-    begun = own.exclude(started_from="").select_related("project", "stored_list")
+    own = Annotation.objects.filter(
+        author_id=user.pk or 0, layer__project__in=access.projects_of(user)
+    )
+    begun = own.exclude(started_from="").select_related("layer__project", "task__stored_list")
     annotation = begun.filter(id=annotation_id).first()
     if annotation is None:
         raise NotFound("not_found", "There is no such annotation, or it is not yours.")
-    if annotation.kind == Kind.GOLD:
-        access.require_admin(user, annotation.project)
+    if annotation.kind == WorkKind.GOLD:
+        access.require_admin(user, annotation.layer.project)
+    annotation.task.layer = annotation.layer
+    _follow_submission(annotation)
+    return annotation
+
+
+def copy_of(task: Task, user: User, kind: str = WorkKind.SUBMISSION) -> Annotation:
+    """The stored working copy, or an unsaved one that holds no place in the queue."""
+    key = {"task": task, "author": user, "kind": kind}
+    annotation = Annotation.objects.filter(**key).first() or Annotation(state=State.OPENED, **key)
+    annotation.task, annotation.layer, annotation.author = task, task.layer, user
+    _follow_submission(annotation)
+    return annotation
+
+
+def open_annotation(*, task: Task, user: User) -> Annotation:
+    """The user's working copy. A new one holds no place in the queue until it is edited."""
+    if not task.stored_list.length:
+        raise Refused("empty_list", "This player made no actions, so there is nothing to label.")
+    annotation = copy_of(task, user)
+    # Looking first spares most visits the wait for SQLite's one writer.
+    if not annotation.started_from or _stamp(annotation):
+        with transaction.atomic():
+            layers.lock(task.layer)
+            _begin(annotation := copy_of(task, user))
+    return annotation
+
+
+def claim(task: Task, user: User, gold_check: bool = False) -> Annotation:
+    """Open the task and take, or renew, a place on it. Needs the project's lock."""
+    annotation = copy_of(task, user)
+    annotation.gold_check |= gold_check
+    _begin(annotation)
+    _hold(annotation)
     return annotation
 
 
@@ -30,57 +84,239 @@ def annotation_for(user: access.Visitor, annotation_id: int) -> Annotation:
 def save(*, annotation: Annotation, version: int, patch: Patch) -> None:
     """Only an edit makes a new version: looking does not, so an idle tab blocks nobody."""
     _lock(annotation, version)
-    before, after = working.unpack(annotation.segments), patches.segments_after(patch, annotation)
+    before, after = Marked.read(annotation), patches.spans_after(patch, annotation)
     comments = patches.comments_after(patch, annotation)
-    spans = ["start", "end", "label"]
-    changed = comments != annotation.comments or not np.array_equal(before[spans], after[spans])
-    accepted = not np.array_equal(before["confirmed"], after["confirmed"])
+    changed = comments != annotation.comments or not np.array_equal(before.spans, after.spans)
+    accepted = not np.array_equal(before.marks["confirmed"], after.marks["confirmed"])
 
-    annotation.segments, annotation.comments = after.tobytes(), comments
+    after.write(annotation)
+    annotation.comments = comments
     annotation.active_seconds = max(annotation.active_seconds, patch.active_seconds)
     annotation.version += changed or accepted
-    annotation.save()
+    if patch.guide_version:
+        newest = guides.current_version(annotation.layer)
+        annotation.guide_version = min(patch.guide_version, newest)
+    if patch.newest_label:
+        annotation.newest_label = min(patch.newest_label, _newest_label(annotation.layer))
+    if patch.save_id:
+        tab = patch.save_id.partition(":")[0]
+        others = [one for one in annotation.saves if one.partition(":")[0] != tab]
+        annotation.saves = [*others, patch.save_id][-MOST_TABS:]
     # Accepting what was submitted leaves nothing to submit again.
-    if changed or (accepted and annotation.state != Annotation.State.SUBMITTED):
-        _reopen(annotation)
+    worked = changed or (accepted and annotation.state != State.SUBMITTED)
+    annotation.edited |= worked
+    if worked and annotation.state != State.SKIPPED:  # Only a submission takes back a skip.
+        _hold(annotation)
+    else:
+        annotation.save()
 
 
 @transaction.atomic
-def submit(*, annotation: Annotation, version: int, patch: Patch) -> Submission:
-    """Save, then submit. Sent again with nothing changed, it gives the same submission."""
+def submit(
+    *, annotation: Annotation, version: int, patch: Patch, basis: int | None = None
+) -> Submission:
+    """Save, then submit. Sent again with nothing changed, it gives the same submission.
+
+    For gold, `basis` is that of the adjudication that the admin's page shows.
+    """
     save(annotation=annotation, version=version, patch=patch)
-    latest = history(annotation).first()
+    latest, spans = history(annotation).first(), unpack_spans(annotation.spans)
     if (
         latest
-        and latest.author_id == annotation.author_id
-        and annotation.state == Annotation.State.SUBMITTED
-        and latest.guide_version == projects.current_guide(annotation.project).version
+        and annotation.state == State.SUBMITTED
+        and (latest.author_id, latest.guide_version)
+        == (annotation.author_id, annotation.guide_version)
     ):
         return latest
-    return submissions.submit(annotation=annotation)
+    if newer := unseen_work(annotation, basis):
+        what = "adjudicated" if newer.kind == WorkKind.GOLD else "submitted"
+        message = f"{newer.author} has {what} this since you opened it. Open it again to see how"
+        raise Conflict("adjudication_changed", f"{message}: your own decisions are kept.")
+    task, source = annotation.task, annotation.started_from
+    submission = Submission(
+        task=task,
+        author_id=annotation.author_id,
+        kind=annotation.kind,
+        spans=bytes(annotation.spans),
+        comments=annotation.comments,
+        started_from=source,
+        guide_version=annotation.guide_version,
+        newest_label=annotation.newest_label
+        and int(spans[:, 2].max(initial=annotation.newest_label)),
+        gold_check=annotation.gold_check,
+        active_seconds=annotation.active_seconds,
+        corrections=prelabels.corrections(task, source, spans),
+    )
+    submissions.check(submission)
+    annotation.edited = False
+    _enter(annotation, State.SUBMITTED)
+    submissions.add(annotation.layer, [submission])
+    return submission
+
+
+def unseen_work(annotation: Annotation, basis: int | None = None) -> Submission | None:
+    """For an adjudication, others' work that came after its author last opened it."""
+    if annotation.kind != WorkKind.GOLD:
+        return None
+    since = annotation.basis if basis is None else basis
+    newer = annotation.task.submissions.filter(latest=True, id__gt=since)
+    own = Q(kind=WorkKind.GOLD, author=annotation.author_id)
+    return newer.exclude(Q(kind=WorkKind.MACHINE) | own).last()
+
+
+@transaction.atomic
+def receive(layer: Layer, work: Sequence[Submission]) -> None:
+    """Store submissions that were made elsewhere. They end their authors' unedited claims."""
+    submissions.add(layer, work)
+    waiting = layer.annotations.filter(kind=WorkKind.SUBMISSION, edited=False)
+    for batch in tally.batches(row for row in work if row.latest):
+        done = {(row.task_id, row.author_id, row.kind) for row in batch}
+        found = waiting.filter(task__in={row.task_id for row in batch}).exclude(
+            state=State.SUBMITTED
+        )
+        keys = found.values_list("id", "task", "author", "kind")
+        ended = layer.annotations.filter(id__in=[key[0] for key in keys if key[1:] in done])
+        ended.update(state=State.SUBMITTED, skip_reason="", lapses_at=None)
 
 
 def history(annotation: Annotation) -> QuerySet[Submission]:
     """Newest first: the author's own submissions, or for an adjudication, anyone's gold."""
-    rows = annotation.stored_list.submissions.filter(kind=annotation.kind)
+    rows = Submission.objects.filter(task=annotation.task_id, kind=annotation.kind)
     rows = rows.order_by(*submissions.OLDEST_FIRST).reverse()
-    return rows if annotation.kind == Kind.GOLD else rows.filter(author_id=annotation.author_id)
+    return rows if annotation.kind == WorkKind.GOLD else rows.filter(author=annotation.author_id)
 
 
 def restore(*, annotation: Annotation, version: int, submission_id: int) -> None:
-    """Put an earlier submission's segments in the working copy. It counts once it is submitted."""
+    """Put an earlier submission's spans in the working copy. It counts once it is submitted."""
     earlier = history(annotation).filter(id=submission_id).first()
     if earlier is None:
         raise NotFound("not_found", "This annotation's history has no such submission.")
-    segments = working.as_json(working.confirmed(unpack_spans(earlier.spans)))
-    save(annotation=annotation, version=version, patch=Patch(segments))
+    rows = [dict(row) for row in Marked.of(unpack_spans(earlier.spans)).as_json()]
+    save(annotation=annotation, version=version, patch=Patch(rows))
 
 
-def _lock(annotation: Annotation, version: int) -> None:
-    projects.lock(annotation.project)
-    changing = ["version", "state", "segments", "comments", "active_seconds", "lapses_at"]
-    annotation.refresh_from_db(fields=[*changing, "skip_reason", "started_from"])
-    if version != annotation.version:
+@transaction.atomic
+def skip(*, annotation: Annotation, reason: str) -> None:
+    """Give the task back, for others only. The draft is kept."""
+    _lock(annotation)
+    if annotation.kind == WorkKind.GOLD or annotation.state == State.SUBMITTED:
+        raise Refused("cannot_skip", "Only work that is waiting for your labels can be skipped.")
+    if not (reason := reason.strip()):
+        raise Refused("invalid", "Say why you skip this, so that an admin can act on it.")
+    validate(Annotation(skip_reason=reason), "skip_reason")
+    _enter(annotation, State.SKIPPED, reason)
+    tally.recount([annotation.task_id])
+
+
+def lapse_overdue(layer: Layer) -> None:
+    overdue = layer.annotations.filter(state=State.DRAFT, lapses_at__lt=timezone.now())
+    # Asked outside a transaction, which on SQLite would wait for every writer.
+    if overdue.exists():
+        with transaction.atomic():
+            layers.lock(layer)
+            release(overdue)
+
+
+def release(claims: QuerySet[Annotation]) -> None:
+    """Give these places back to the queue, and keep the drafts. Needs the project's lock."""
+    held = claims.filter(state__in=tally.HOLDING, kind=WorkKind.SUBMISSION)
+    task_ids = list(held.values_list("task", flat=True))
+    held.update(state=State.LAPSED, lapses_at=None)
+    tally.recount(task_ids)
+
+
+def assign(task: Task, user: User, blank: bool) -> None:
+    """Needs the project's lock, and a recount. Edits that were never submitted are always kept."""
+    annotation = copy_of(task, user)
+    earlier, before = history(annotation).first(), bytes(annotation.spans)
+    if blank and not annotation.edited:
+        Marked.of([]).write(annotation)
+        # Someone who has had this task's pre-label cannot be blind to it again.
+        start = annotation.started_from or (earlier and earlier.started_from)
+        annotation.started_from = start or gate.empty_start(user, task)
+    elif earlier and annotation.started_from and not (before or annotation.edited):
+        Marked.of(unpack_spans(earlier.spans)).write(annotation)
+    annotation.version += bytes(annotation.spans) != before
+    if annotation.state == State.SUBMITTED:
+        annotation.active_seconds = 0
+    _enter(annotation, State.ASSIGNED)
+
+
+def unassign(annotation: Annotation) -> None:
+    """Needs the project's lock, and a recount. The person's work stays as it is."""
+    if annotation.edited:
+        _enter(annotation, State.LAPSED)
+    else:
+        _enter(annotation, State.SUBMITTED if history(annotation).exists() else State.OPENED)
+
+
+def rebase(annotation: Annotation, content: Marked, basis: int, own: bool) -> None:
+    """Bring an adjudication up to date. `own`: the task's gold is its author's. Needs the lock."""
+    if basis > annotation.basis or not np.array_equal(
+        content.spans, unpack_spans(annotation.spans)
+    ):
+        content.write(annotation)
+        annotation.version += annotation.pk is not None
+    annotation.basis, annotation.started_from = max(basis, annotation.basis), "submissions"
+    if not annotation.edited:
+        annotation.state = State.SUBMITTED if own else State.OPENED
+    _stamp(annotation)
+    annotation.save()
+
+
+def _follow_submission(annotation: Annotation) -> None:
+    """A submitted copy shows its author's newest submission, which an import may have brought.
+
+    This is stored with the copy's next change. Until then, each read gives the same version, and
+    each import a higher one.
+    """
+    if annotation.state != State.SUBMITTED or annotation.kind == WorkKind.GOLD:
+        return
+    if latest := history(annotation).first():
+        comments = latest.comments or annotation.comments
+        if (bytes(latest.spans), comments) != (bytes(annotation.spans), annotation.comments):
+            Marked.of(unpack_spans(latest.spans)).write(annotation)
+            annotation.comments, annotation.started_from = comments, latest.started_from
+            annotation.version += history(annotation).count()
+
+
+def _begin(annotation: Annotation) -> None:
+    """Fill a working copy that has not been opened before, and save it."""
+    if not annotation.started_from:
+        if earlier := history(annotation).first():
+            source, content = earlier.started_from, Marked.of(unpack_spans(earlier.spans))
+            annotation.comments = earlier.comments
+            if annotation.state == State.OPENED:
+                annotation.state = State.SUBMITTED
+        else:
+            task, user = annotation.task, annotation.author
+            source, content = prelabels.start_of(task, user, annotation.gold_check)
+        annotation.started_from = source
+        content.write(annotation)
+    _stamp(annotation)
+    annotation.save()
+
+
+def _stamp(annotation: Annotation) -> bool:
+    """Work that has not begun will follow today's guide and labels. Says whether that is news."""
+    if annotation.edited and annotation.guide_version:
+        return False
+    before = annotation.guide_version, annotation.newest_label
+    annotation.guide_version = guides.current_version(annotation.layer)
+    annotation.newest_label = _newest_label(annotation.layer)
+    return before != (annotation.guide_version, annotation.newest_label)
+
+
+def _newest_label(layer: Layer) -> int:
+    return int(layer.labels.aggregate(id=Max("id", default=0))["id"])
+
+
+def _lock(annotation: Annotation, version: int | None = None) -> None:
+    layers.lock(annotation.layer)
+    fields = [field.name for field in Annotation._meta.concrete_fields if not field.is_relation]
+    annotation.refresh_from_db(fields=fields)
+    _follow_submission(annotation)
+    if version not in (None, annotation.version):
         raise Conflict(
             "stale_version",
             f"This annotation is at version {annotation.version}, not {version}: it was changed "
@@ -89,9 +325,17 @@ def _lock(annotation: Annotation, version: int) -> None:
         )
 
 
-def _reopen(annotation: Annotation) -> None:
-    if annotation.kind == Kind.GOLD:
-        annotation.state = Annotation.State.DRAFT
-        annotation.save(update_fields=["state"])
-    else:
-        queue.touch(annotation)
+def _hold(annotation: Annotation) -> None:
+    """Its author is working on it."""
+    before = annotation.state
+    _enter(annotation, State.ASSIGNED if before == State.ASSIGNED else State.DRAFT)
+    if before not in tally.HOLDING and annotation.kind != WorkKind.GOLD:
+        tally.recount([annotation.task_id])
+
+
+def _enter(annotation: Annotation, state: str, skip_reason: str = "") -> None:
+    lapses = state == State.DRAFT and annotation.kind != WorkKind.GOLD
+    hours = timedelta(hours=annotation.layer.claim_hours)
+    annotation.state, annotation.skip_reason = state, skip_reason
+    annotation.lapses_at = timezone.now() + hours if lapses else None
+    annotation.save()

@@ -1,22 +1,86 @@
-"""Checks the changes that one save brings, and applies them to segments and comments."""
+"""What a working copy holds, and the changes that one save brings to it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self, TypedDict
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from annotations.models import Annotation
-from annotations.segments import SegmentError, check_bounds
-from annotations.services.annotation import working
-from annotations.services.annotation.working import Rows
+from annotations.models import Annotation, PreLabel
+from annotations.segments import (
+    SEGMENTS,
+    SegmentError,
+    Spans,
+    as_spans,
+    check_bounds,
+    check_spans,
+    pack_spans,
+    unpack_spans,
+)
 from annotations.services.errors import Refused
 from annotations.services.projects.labels import LabelSet
 
 Ranges = Sequence[Sequence[int]]
 Objects = Sequence[dict[str, Any]]
 Mask = NDArray[np.bool_]
+# This is a stored form, so a change needs a migration. A person's own span has no confidence: NaN.
+MARK = np.dtype([("confidence", "<f8"), ("confirmed", "?"), ("seen", "?")])
+
+
+class DraftSpan(TypedDict):
+    start: int
+    end: int
+    label: int
+    confidence: float | None
+    confirmed: bool
+    seen: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Marked:
+    """Spans, each with how far its review has come."""
+
+    spans: Spans
+    marks: NDArray[np.void]
+
+    @classmethod
+    def of(cls, spans: ArrayLike, confirmed: ArrayLike = True, confidence: Any = None) -> Self:
+        rows = as_spans(spans)
+        marks = np.empty(len(rows), MARK)
+        marks["confidence"] = np.array(confidence, np.float64).round(4)  # None becomes NaN.
+        marks["confirmed"] = marks["seen"] = confirmed
+        return cls(rows, marks)
+
+    @classmethod
+    def read(cls, row: Annotation | PreLabel) -> Self:
+        return cls(unpack_spans(row.spans).copy(), np.frombuffer(row.marks, MARK).copy())
+
+    def write(self, row: Annotation | PreLabel) -> None:
+        row.spans, row.marks = pack_spans(self.spans), self.marks.tobytes()
+
+    def __getitem__(self, chosen: NDArray[Any]) -> "Marked":
+        return Marked(self.spans[chosen], self.marks[chosen])
+
+    def __add__(self, other: "Marked") -> "Marked":
+        spans = np.concatenate((self.spans, other.spans))
+        return Marked(spans, np.concatenate((self.marks, other.marks)))[np.lexsort(spans.T[::-1])]
+
+    def as_json(self) -> list[DraftSpan]:
+        return [
+            {
+                "start": start,
+                "end": end,
+                "label": label,
+                "confidence": None if math.isnan(confidence) else confidence,
+                "confirmed": confirmed,
+                "seen": seen,
+            }
+            for (start, end, label), (confidence, confirmed, seen) in zip(
+                self.spans.tolist(), self.marks.tolist(), strict=True
+            )
+        ]
 
 
 @dataclass(frozen=True)
@@ -24,45 +88,67 @@ class Patch:
     """Changes to a working copy, as the API takes them. What it does not name stays."""
 
     segments: Objects | None = None
-    """They replace all that lies `within` those ranges. A label is an id or a name."""
+    """Spans of any kind. They replace all that lies `within`. A label is an id or a name."""
     within: Ranges | None = None
-    """By default the whole list."""
+    """By default everything, and always so for episodes and tags."""
     comments: Objects = ()
     """Each replaces the comment on its action. One without text removes it."""
     seen: Ranges = ()
     active_seconds: float = 0
     """The total so far, so that a save which is sent twice counts once."""
+    save_id: str = ""
+    """"TAB:NUMBER". A tab that was closed before the answer came can later be told it arrived."""
+    guide_version: int | None = None
+    newest_label: int | None = None
+    """These two say what the author's page shows."""
 
 
-def segments_after(patch: Patch, annotation: Annotation) -> Rows:
-    length, rows = annotation.stored_list.length, working.unpack(annotation.segments).copy()
+def spans_after(patch: Patch, annotation: Annotation) -> Marked:
+    length, content = annotation.task.length, Marked.read(annotation)
     if patch.segments is not None:
-        added = _checked(patch.segments, LabelSet.of(annotation.project), length)
-        replaced = _mask([(0, length)] if patch.within is None else patch.within, length)
-        for stray in added[_touching(added, ~replaced)]:
-            message = f"Segment {stray['start']}–{stray['end']} is not within the given ranges."
-            raise Refused("out_of_range", message)
-        rows = np.concatenate((_outside(rows, replaced), added))
-        rows = rows[rows["start"].argsort()]
-    rows["seen"] |= _touching(rows, _mask(patch.seen, length))
-    return rows
+        added = _checked(patch.segments, annotation)
+        if patch.within is None:
+            content = added
+        elif annotation.layer.kind != SEGMENTS:
+            raise Refused("invalid", "within: Episodes and tags are always sent whole.")
+        else:
+            replaced = _mask(patch.within, length)
+            for start, end, _ in added.spans[touching(added.spans, ~replaced)]:
+                message = f"Segment {start}–{end} is not within the given ranges."
+                raise Refused("out_of_range", message)
+            content = _outside(content, replaced) + added
+    if patch.seen:
+        content.marks["seen"] |= touching(content.spans, _mask(patch.seen, length))
+    return content
 
 
 def comments_after(patch: Patch, annotation: Annotation) -> Objects:
-    length = annotation.stored_list.length
+    length = annotation.task.length
     for change in patch.comments:
         if not 0 <= change["action"] < length:
-            message = f"A comment is on action {change['action']}; this list has {length} actions."
+            message = f"A comment is at {change['action']}, but the last place is {length - 1}."
             raise Refused("out_of_range", message)
     texts = {one["action"]: one["text"] for one in (*annotation.comments, *patch.comments)}
     return [{"action": action, "text": text} for action, text in sorted(texts.items()) if text]
 
 
-def _checked(segments: Objects, labels: LabelSet, length: int) -> Rows:
-    spans = [(one["start"], one["end"], _label_id(one["label"], labels)) for one in segments]
-    _check([span[:2] for span in spans], length)
-    confidences = [one.get("confidence") for one in segments]
-    return working.rows_of(spans, confidences, [one.get("confirmed", True) for one in segments])
+def touching(spans: Spans, mask: Mask) -> Mask:
+    """Whether each span holds a place of the mask."""
+    before = np.concatenate(([0], mask.cumsum()))
+    return np.asarray(before[spans[:, 1]] > before[spans[:, 0]])
+
+
+def _checked(given: Objects, annotation: Annotation) -> Marked:
+    labels = LabelSet.of(annotation.layer)
+    spans = [(one["start"], one["end"], _label_id(one["label"], labels)) for one in given]
+    order = sorted(range(len(spans)), key=spans.__getitem__)
+    rows = [spans[i] for i in order]
+    try:
+        check_spans(annotation.layer.kind, rows, annotation.task.length, complete=False)
+    except SegmentError as error:
+        raise Refused(error.code, error.message) from None
+    confirmed = [given[i].get("confirmed", True) for i in order]
+    return Marked.of(rows, confirmed, [given[i].get("confidence") for i in order])
 
 
 def _label_id(given: int | str, labels: LabelSet) -> int:
@@ -70,38 +156,28 @@ def _label_id(given: int | str, labels: LabelSet) -> int:
     label = labels.find(given) if isinstance(given, str) else labels.by_id.get(given)
     if label is None:
         names = ", ".join(label.name for label in labels.active)
-        raise Refused("unknown_label", f"This project has no label {given!r}. It has: {names}.")
+        raise Refused("unknown_label", f"This layer has no label {given!r:.60}. It has: {names}.")
     return label.id
 
 
-def _check(ranges: Ranges, length: int) -> None:
+def _mask(ranges: Ranges, length: int) -> Mask:
+    """Whether each place is in one of the ranges."""
     try:
         check_bounds(sorted((start, end) for start, end in ranges), length, complete=False)
     except SegmentError as error:
         raise Refused(error.code, error.message) from None
-
-
-def _mask(ranges: Ranges, length: int) -> Mask:
-    """Whether each action is in one of the ranges."""
-    _check(ranges, length)
     mask = np.zeros(length, np.bool_)
     for start, end in ranges:
         mask[start:end] = True
     return mask
 
 
-def _touching(rows: Rows, mask: Mask) -> Mask:
-    """Whether each segment holds an action of the mask."""
-    before = np.concatenate(([0], mask.cumsum()))
-    return np.asarray(before[rows["end"]] > before[rows["start"]])
-
-
-def _outside(rows: Rows, mask: Mask) -> Rows:
+def _outside(content: Marked, mask: Mask) -> Marked:
     """The parts of the segments that the mask does not cover."""
-    starts = np.union1d(rows["start"], np.flatnonzero(np.diff(mask)) + 1)
+    starts = np.union1d(content.spans[:, 0], np.flatnonzero(np.diff(mask)) + 1)
     ends = np.append(starts, len(mask))[1:]
-    owners = rows["start"].searchsorted(starts, "right") - 1
+    owners = content.spans[:, 0].searchsorted(starts, "right") - 1
     kept = (owners >= 0) & ~mask[starts]
-    parts: Rows = rows[owners[kept]]
-    parts["start"], parts["end"] = starts[kept], np.minimum(parts["end"], ends[kept])
-    return parts.compress(parts["start"] < parts["end"])
+    parts = content[owners[kept]]
+    parts.spans[:, 0], parts.spans[:, 1] = starts[kept], np.minimum(parts.spans[:, 1], ends[kept])
+    return parts[parts.spans[:, 0] < parts.spans[:, 1]]

@@ -1,123 +1,136 @@
-"""The "next list" queue: who gets which list, and how a claim is kept, lapses or is given up."""
+"""The queue: who gets which list or game next."""
 
 import random
-from datetime import timedelta
+from collections.abc import Iterable
 
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
-from django.utils import timezone
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
-from annotations.models import Annotation, Project, Sighting, StoredList, Submission
-from annotations.models.work import Kind
-from annotations.services.annotation import opening, tally
-from annotations.services.errors import Refused
-from annotations.services.projects import projects
-from annotations.services.validation import validate
+from annotations.models import Annotation, Label, Layer, Project, Replay, Sighting, Submission, Task
+from annotations.models.work import WorkKind
+from annotations.segments import EPISODES, SEGMENTS, TAG
+from annotations.services.annotation import drafts, tally
+from annotations.services.projects import layers
 
 State = Annotation.State
-EMPTY = "No list is waiting for you: you have done them all, or they have enough annotators."
+EMPTY = "Nothing is waiting for you: you have done it all, or it has enough annotators."
+
+
+def handed_out(project: Project) -> list[Layer]:
+    """The layers that the queue offers."""
+    labelled = Exists(Label.objects.filter(layer=OuterRef("id")))
+    return list(project.layers.filter(labelled, queued=True))
+
+
+def entries(offered: list[Layer]) -> list[Layer]:
+    """Those of the layers that a person asks for: tags come with episodes, if there are any."""
+    with_episodes = any(layer.kind == EPISODES for layer in offered)
+    return [layer for layer in offered if not (with_episodes and layer.kind == TAG)]
+
+
+def sitting(layer: Layer) -> list[Layer]:
+    """The layers that a person annotates together: episodes bring the queued tags along."""
+    others = handed_out(layer.project) if layer.kind == EPISODES else []
+    return [layer, *(other for other in others if other.kind == TAG)]
 
 
 @transaction.atomic
-def next_annotation(*, project: Project, user: User) -> Annotation | None:
-    """The user's unfinished or assigned list, else a new claim, else None."""
-    projects.lock(project)
-    lapse_claims(project)
-    own = project.annotations.filter(author=user, kind=Kind.SUBMISSION)
-    annotation = own.filter(state__in=tally.HOLDING).order_by("-state", "id").first()
-    if annotation is None:
-        check = _gold_check(project, user, own)
-        stored_list = check or _wanting_people(project, user)
-        if stored_list is None:
-            return None
-        stored_list.project = project
-        annotation = own.filter(stored_list=stored_list).first() or Annotation(
-            project=project,
-            stored_list=stored_list,
-            author=user,
-            state=State.OPENED,
-            gold_check=bool(check),
-        )
-    opening.begin(annotation)
-    touch(annotation)
+def next_annotation(*, layer: Layer, user: User) -> Annotation | None:
+    """The user's unfinished or assigned work, else a new claim, else None.
+
+    A game's other tasks, for both players and the rest of the sitting, are claimed with it.
+    """
+    layers.lock(layer)
+    together = sitting(layer)
+    for each in together:
+        drafts.lapse_overdue(each)
+    own = layer.annotations.filter(author=user, kind=WorkKind.SUBMISSION)
+    if held := own.filter(state__in=tally.HOLDING).order_by("-state", "id").first():
+        task, check = held.task, held.gold_check
+    elif layer not in handed_out(layer.project):
+        return None
+    elif found := _gold_check(layer, user, own):
+        task, check = found, True
+    elif found := _wanting_people(layer, user):
+        task, check = found, False
+    else:
+        return None
+    task.layer = layer
+    annotation = drafts.claim(task, user, check)
+    if layer.kind != SEGMENTS and not held:
+        rest = _open_to(user).filter(replay=task.replay_id, layer__in=together).exclude(id=task.id)
+        for other in rest.filter(Q(has_gold=True) if check else _HAS_ROOM):
+            drafts.claim(other, user, check)
     return annotation
 
 
-def touch(annotation: Annotation) -> None:
-    """Renew, or take, the author's claim: they are working on it. Saves those fields only."""
-    before = annotation.state
-    if before != State.ASSIGNED:
-        annotation.state, annotation.skip_reason = State.DRAFT, ""
-        annotation.lapses_at = timezone.now() + timedelta(hours=annotation.project.claim_hours)
-        annotation.save(update_fields=["state", "skip_reason", "lapses_at", "updated_at"])
-    if before not in tally.HOLDING:
-        tally.recount([annotation.stored_list_id])
+def next_of(*, offered: Iterable[Layer], user: User) -> Annotation | None:
+    """From the first of these layers that has work for the user."""
+    found = (next_annotation(layer=layer, user=user) for layer in offered)
+    return next(filter(None, found), None)
 
 
 @transaction.atomic
-def skip(*, annotation: Annotation, reason: str) -> None:
-    """Give the list back, for others only. The draft is kept."""
-    projects.lock(annotation.project)
-    annotation.refresh_from_db(fields=["state"])
-    if annotation.kind == Kind.GOLD or annotation.state == State.SUBMITTED:
-        raise Refused("cannot_skip", "Only a list that is waiting for your labels can be skipped.")
-    annotation.skip_reason = reason.strip()
-    if not annotation.skip_reason:
-        raise Refused("invalid", "Say why you skip this list, so that an admin can act on it.")
-    validate(annotation, "skip_reason")
-    annotation.state, annotation.lapses_at = State.SKIPPED, None
-    annotation.save(update_fields=["state", "skip_reason", "lapses_at", "updated_at"])
-    tally.recount([annotation.stored_list_id])
+def queue_only(*, layer: Layer, replay_ids: Iterable[int] | None) -> int:
+    """Have the queue offer just these games, or with None every game, also those to come.
+
+    Returns the number of games. Work that is begun or assigned goes on.
+    """
+    layers.lock(layer)
+    layer.queued, layer.queue_new_games = True, replay_ids is None
+    layer.save(update_fields=["queued", "queue_new_games"])
+    fit = layer.tasks.filter(tally.QUEUEABLE)
+    layer.tasks.filter(queued=True).update(queued=False)
+    if replay_ids is None:
+        fit.update(queued=True)
+    for batch in tally.batches(replay_ids or ()):
+        fit.filter(replay__in=batch).update(queued=True)
+    tally.restate(layer.project.replays.exclude(state=Replay.State.NEW))
+    return layer.tasks.filter(queued=True).values("replay").distinct().count()
 
 
-def lapse_claims(project: Project) -> None:
-    overdue = project.annotations.filter(state=State.DRAFT, lapses_at__lt=timezone.now())
-    # Asked outside a transaction, which on SQLite would wait for every writer.
-    if overdue.exists():
-        with transaction.atomic():
-            projects.lock(project)
-            list_ids = list(overdue.values_list("stored_list", flat=True))
-            overdue.update(state=State.LAPSED, lapses_at=None)
-            tally.recount(list_ids)
+_HAS_ROOM = Q(queued=True, has_gold=False) & (
+    Q(taken=0)
+    | Q(taken__lt=F("layer__annotators_per_list"), overlap_draw__lt=F("layer__overlap_percent"))
+)
 
 
-def _open_to(project: Project, user: User) -> QuerySet[StoredList]:
-    """The lists that this person has not submitted, skipped or seen others' labels for."""
-    theirs = {"stored_list": OuterRef("id"), "author": user}
-    return StoredList.objects.filter(
+def _open_to(user: User) -> QuerySet[Task]:
+    """The tasks that this person has not submitted, skipped or seen others' labels for."""
+    theirs = {"task": OuterRef("id"), "author": user}
+    return Task.objects.filter(
         ~Exists(Annotation.objects.filter(state=State.SKIPPED, **theirs)),
         ~Exists(Submission.objects.filter(**theirs)),
-        ~Exists(Sighting.objects.filter(stored_list=OuterRef("id"), user=user)),
-        project=project,
+        ~Exists(Sighting.objects.filter(task=OuterRef("id"), user=user)),
     )
 
 
-def _wanting_people(project: Project, user: User) -> StoredList | None:
+def _wanting_people(layer: Layer, user: User) -> Task | None:
     # `queued__in`, because SQLite uses no index for a bare boolean column.
-    lists = _open_to(project, user).filter(queued__in=[True], has_gold=False)
-    # Lists that others have begun come first, so that agreement is known early.
-    overlapped = lists.filter(overlap_draw__lt=project.overlap_percent)
-    for taken in range(project.annotators_per_list - 1, 0, -1):
+    tasks = _open_to(user).filter(layer=layer, queued__in=[True], has_gold=False)
+    # Tasks that others have begun come first, so that agreement is known early.
+    overlapped = tasks.filter(overlap_draw__lt=layer.overlap_percent)
+    for taken in range(layer.annotators_per_list - 1, 0, -1):
         if found := overlapped.filter(taken=taken).first():
             return found
-    unsure_first = project.queue_order == Project.Order.UNSURE
-    return lists.filter(taken=0).order_by(*["-uncertainty"] * unsure_first, "id").first()
+    unsure_first = layer.queue_order == Layer.Order.UNSURE
+    return tasks.filter(taken=0).order_by(*["-uncertainty"] * unsure_first, "id").first()
 
 
-def _gold_check(project: Project, user: User, own: QuerySet[Annotation]) -> StoredList | None:
-    """A gold list, if one is due: one of each pair of a newcomer's first lists, unforeseeably."""
-    if not project.gold_checks:
+def _gold_check(layer: Layer, user: User, own: QuerySet[Annotation]) -> Task | None:
+    """A task with gold, if one is due: one of each pair of a newcomer's first, unforeseeably."""
+    if not layer.gold_checks:
         return None
-    given, checks = own.exclude(state=State.OPENED).count(), own.filter(gold_check=True).count()
+    units = own.order_by().values("task" if layer.kind == SEGMENTS else "task__replay").distinct()
+    given, checks = units.exclude(state=State.OPENED).count(), units.filter(gold_check=True).count()
     pair, second = divmod(given, 2)
-    if checks >= project.gold_checks or checks > pair:
+    if checks >= layer.gold_checks or checks > pair:
         return None
-    luck = random.Random(f"{settings.SECRET_KEY}/{project.id}/{user.id}/{pair}")
-    due = pair < project.gold_checks and (second or luck.random() < 0.5)
-    if not due and (pair >= project.gold_checks or _wanting_people(project, user)):
+    luck = random.Random(f"{settings.SECRET_KEY}/{layer.id}/{user.id}/{pair}")
+    due = pair < layer.gold_checks and (second or luck.random() < 0.5)
+    if not due and (pair >= layer.gold_checks or _wanting_people(layer, user)):
         return None
-    gold = project.submissions.filter(kind=Kind.GOLD, latest=True).values("stored_list")
-    unseen = _open_to(project, user).filter(id__in=gold).exclude(id__in=own.values("stored_list"))
-    return unseen.first()
+    gold = layer.submissions.filter(kind=WorkKind.GOLD, latest=True).values("task")
+    return _open_to(user).filter(id__in=gold).exclude(id__in=own.values("task")).first()

@@ -16,6 +16,7 @@ from django.utils import timezone
 from annotations.models import Job, Project, Replay, ReplayData
 from annotations.replays import GAME_VERSION, Game, ReplayError, read_replay
 from annotations.services import hooks, jobs
+from annotations.services.annotation import tally
 from annotations.services.errors import NotFound
 from annotations.services.library import columns, files
 from annotations.services.library.lists import game_of
@@ -134,6 +135,7 @@ def renew(replay: Replay) -> None:
         columns.settle_map(replay)
         replay.save(update_fields=[*values, "league"])
         columns.settle_twins(replay.project, identities)
+        tally.requeue(replay.project.replays.filter(identity__in=identities - {""}))
         for save in to_save:
             save(lists)
 

@@ -1,7 +1,6 @@
 """Stores a replay in a project: its file, its facts and its action lists, once."""
 
 import hashlib
-import random
 from dataclasses import dataclass
 from functools import partial
 from pathlib import PureWindowsPath
@@ -10,13 +9,11 @@ from django.db import IntegrityError, transaction
 
 from annotations.models import ListData, Project, Replay, ReplayData, StoredList
 from annotations.replays import Game, Player, ReplayError, read_replay
+from annotations.services.annotation import tally
 from annotations.services.errors import Refused
 from annotations.services.library import columns, derived, files, leagues
 from annotations.services.library.columns import storable as storable
 from annotations.services.projects import projects
-
-# The queue leaves out lists shorter than this: someone who left at once.
-MIN_QUEUED_ACTIONS = 5
 
 
 @dataclass(frozen=True)
@@ -70,6 +67,7 @@ def store_replay(*, project: Project, name: str, data: bytes) -> Stored:
                 ListData(stored_list=row, content=content)
                 for row, content in zip(lists, list_bytes, strict=True)
             )
+            tally.create_tasks(list(project.layers.all()), lists)
             for save in savers:
                 save(lists)
     except IntegrityError:  # The project was deleted meanwhile.
@@ -90,7 +88,6 @@ def _known(project: Project, game: Game) -> Stored | None:
 
 
 def _list_row(replay: Replay, game: Game, player: Player) -> StoredList:
-    draws = random.Random(f"{replay.sha256}/{player.number}")
     return StoredList(
         project=replay.project,
         replay=replay,
@@ -101,7 +98,4 @@ def _list_row(replay: Replay, game: Game, player: Player) -> StoredList:
         raw_length=len(player.actions.raw),
         list_hash=player.actions.list_hash,
         reader_version=player.actions.reader_version,
-        overlap_draw=int(draws.random() * 100),
-        blind_draw=int(draws.random() * 100),
-        queued=replay.standard and len(player.actions) >= MIN_QUEUED_ACTIONS,
     )

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from typing import Any
 
 import django_filters as filters
-from django.db.models import F, OrderBy, Q, QuerySet
+from django.db.models import F, OrderBy, Prefetch, Q, QuerySet
 
-from annotations.models import Annotation, Project, Replay
-from annotations.models.work import Kind
+from annotations.models import Annotation, Project, Replay, StoredList
+from annotations.models.layers import ACTIONS
+from annotations.models.work import WorkKind
 from annotations.replays import LEAGUES
 from annotations.services.accounts import access
 
@@ -64,8 +65,8 @@ class ReplayFilter(filters.FilterSet):  # type: ignore[misc]
     def in_state(self, replays: QuerySet[Replay], _: str, state: str) -> QuerySet[Replay]:
         """The team's state would tell an annotator which lists are gold."""
         user = self.request.user
-        copies = Annotation.objects.filter(author=user, kind=Kind.SUBMISSION)
-        own = copies.exclude(state=Annotation.State.OPENED).values("stored_list__replay")
+        copies = Annotation.objects.filter(author=user, kind=WorkKind.SUBMISSION)
+        own = copies.exclude(state=Annotation.State.OPENED).values("task__replay")
         done = Q(state=Annotation.State.SUBMITTED)
         theirs = {
             Replay.State.NEW.value: ~Q(id__in=own),
@@ -83,9 +84,18 @@ class ReplayFilter(filters.FilterSet):  # type: ignore[misc]
         return replays.order_by(order, "-id" if falling else "id")
 
 
+def with_work(lists: QuerySet[StoredList], layer_name: str = ACTIONS) -> QuerySet[StoredList]:
+    """Each list with the `submitted` and `has_gold` of its task in this layer."""
+    found: QuerySet[StoredList] = lists.filter(tasks__layer__name=layer_name).annotate(
+        submitted=F("tasks__submitted"), has_gold=F("tasks__has_gold")
+    )
+    return found
+
+
 def fetch(ids: list[int]) -> list[Replay]:
     """These replays in this order, with their lists. Paging over ids spares sorting whole rows."""
-    found = Replay.objects.select_related("project").prefetch_related("lists").in_bulk(ids)
+    lists = Prefetch("lists", with_work(StoredList.objects.all()))
+    found = Replay.objects.select_related("project").prefetch_related(lists).in_bulk(ids)
     return [found[replay_id] for replay_id in ids if replay_id in found]
 
 
@@ -108,6 +118,9 @@ def choices(project: Project) -> Mapping[str, list[Any]]:
 def own_states(user: access.Visitor, replays: list[Replay]) -> dict[int, str]:
     """The state of the user's work on each list of these replays, by list id."""
     own = Annotation.objects.filter(
-        author_id=user.pk or 0, kind=Kind.SUBMISSION, stored_list__replay__in=replays
+        author_id=user.pk or 0,
+        kind=WorkKind.SUBMISSION,
+        task__replay__in=replays,
+        layer__name=ACTIONS,
     ).exclude(state=Annotation.State.OPENED)
-    return dict(own.order_by().values_list("stored_list", "state"))
+    return dict(own.order_by().values_list("task__stored_list", "state"))

@@ -1,4 +1,4 @@
-"""Deleting replays and projects, after saying what work would go with them."""
+"""Deleting replays, layers and projects, after saying what work would go with them."""
 
 import hashlib
 from collections import Counter
@@ -7,15 +7,14 @@ from functools import partial
 
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from annotations.models import Annotation, Lesson, Note, Project, Replay, Submission
-from annotations.models.work import Kind
-from annotations.services import hooks
+from annotations.models import Annotation, Layer, Lesson, Note, Project, Replay, Submission
+from annotations.models.work import WorkKind
 from annotations.services.annotation import tally
-from annotations.services.errors import Conflict
+from annotations.services.errors import Conflict, Refused
 from annotations.services.library import columns, files, staging
-from annotations.services.projects import projects
+from annotations.services.projects import defaults, layers, projects
 
 
 @dataclass(frozen=True)
@@ -39,22 +38,26 @@ class Losses:
         return self.submissions + self.gold + self.drafts + self.notes
 
 
-def losses(replays: QuerySet[Replay], whole: Project | None = None) -> Losses:
-    """`whole` is the replays' project, if that would go too."""
-    on_these = Exists(replays.filter(id=OuterRef("stored_list__replay")))
-    submitted = Submission.objects.filter(on_these).exclude(kind=Kind.MACHINE)
+def losses(
+    replays: QuerySet[Replay], whole: Project | None = None, layer: Layer | None = None
+) -> Losses:
+    """`whole` is the replays' project, if that would go too. With `layer`, only that would go."""
+    on_these = Q(layer=layer) if layer else Q(Exists(replays.filter(id=OuterRef("task__replay"))))
+    submitted = Submission.objects.filter(on_these).exclude(kind=WorkKind.MACHINE)
     work = list(submitted.values_list("id", "kind", "author__username"))
     copies = Annotation.objects.filter(on_these).values_list("id", "author__username")
-    drafts = list(copies.filter(version__gt=1).exclude(state=Annotation.State.SUBMITTED))
-    assigned = list(copies.filter(version=1, state=Annotation.State.ASSIGNED))
-    lessons = whole.lessons.all() if whole else Lesson.objects.filter(on_these)
-    written = (Note.objects.filter(replay__in=replays), lessons)
+    drafts = list(copies.filter(edited=True))
+    assigned = list(copies.filter(edited=False, state=Annotation.State.ASSIGNED))
+    lessons = (
+        whole.lessons.all() if whole else Lesson.objects.filter(stored_list__replay__in=replays)
+    )
+    written = () if layer else (Note.objects.filter(replay__in=replays), lessons)
     notes = [row for rows in written for row in rows.values_list("id", "author__username")]
     kinds, count = Counter(kind for _, kind, _ in work), replays.count()
     return Losses(
         replays=count,
-        submissions=kinds[Kind.SUBMISSION],
-        gold=kinds[Kind.GOLD],
+        submissions=kinds[WorkKind.SUBMISSION],
+        gold=kinds[WorkKind.GOLD],
         drafts=len(drafts),
         notes=len(notes),
         people=sorted({row[-1] for row in (*drafts, *work, *notes)}),
@@ -80,6 +83,35 @@ def delete_replays(
     projects.lock(project)
     replays = replays.filter(project=project)
     lost = losses(replays, project if whole else None)
+    _require_confirmed(lost, confirmed_work, mark)
+    worked = list(project.layers.filter(submissions__task__replay__in=replays).distinct())
+    twins = project.replays.filter(twin_of__in=replays).values_list("identity", flat=True)
+    identities = list(twins)
+    for batch in tally.batches(list(replays.values_list("id", "sha256")), 200):
+        Replay.objects.filter(id__in=[replay_id for replay_id, _ in batch]).only("id").delete()
+        for _, sha256 in batch:
+            transaction.on_commit(partial(files.release, sha256))
+    columns.settle_twins(project, identities)
+    for batch in tally.batches(identities):
+        tally.requeue(project.replays.filter(identity__in=batch))
+    for layer in worked:
+        layers.changed(layer)
+    return lost.replays
+
+
+@transaction.atomic
+def delete_layer(*, layer: Layer, confirmed_work: int = 0, mark: str | None = None) -> None:
+    if layer.name in defaults.LAYERS:
+        message = f"Every project has the layer {layer.name}. You can take it out of the queue."
+        raise Refused("invalid", message)
+    layers.lock(layer)
+    replays = layer.project.replays.all()
+    _require_confirmed(losses(replays, layer=layer), confirmed_work, mark)
+    layer.delete()
+    tally.restate(replays.exclude(state=Replay.State.NEW))
+
+
+def _require_confirmed(lost: Losses, confirmed_work: int, mark: str | None) -> None:
     if mark not in (None, lost.mark):
         message = "Nothing was deleted: this changed after you were shown it. Look at it again."
         raise Conflict("changed_meanwhile", message)
@@ -92,17 +124,6 @@ def delete_replays(
             f"submitted, {lost.gold} gold and {lost.drafts} in draft{more}. Confirm to go on.",
             asdict(lost) | {"work": lost.work},
         )
-    twins = project.replays.filter(twin_of__in=replays).values_list("identity", flat=True)
-    identities = list(twins)
-    for batch in tally.batches(list(replays.values_list("id", "sha256")), 200):
-        Replay.objects.filter(id__in=[replay_id for replay_id, _ in batch]).only("id").delete()
-        for _, sha256 in batch:
-            transaction.on_commit(partial(files.release, sha256))
-    columns.settle_twins(project, identities)
-    if lost.work:
-        for hook in hooks.on_submit:
-            hook(project)
-    return lost.replays
 
 
 @transaction.atomic

@@ -1,19 +1,17 @@
-"""A project's label set: reading it through merges, and changing it."""
+"""A layer's label set: reading it through merges, and changing it."""
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Self
 
-import numpy as np
 from django.db import transaction
 
-from annotations.models import Label, Project
-from annotations.segments import Segment, Spans
-from annotations.services import hooks
+from annotations.models import Label, Layer, Project
+from annotations.segments import Spans
 from annotations.services.accounts import access
 from annotations.services.errors import Conflict, NotFound, Refused
-from annotations.services.projects import defaults, projects
-from annotations.services.validation import one_line, validate
+from annotations.services.projects import defaults, layers
+from annotations.services.validation import apply_changes, one_line, validate
 
 MAX_LABELS = 100
 # The other letters are the editor's own shortcuts, and punctuation moves between keyboards.
@@ -22,7 +20,7 @@ EDITABLE = ("name", "colour", "key", "description", "archived")
 
 
 class LabelSet:
-    """A project's labels at one moment."""
+    """A layer's labels at one moment."""
 
     def __init__(self, labels: Iterable[Label]) -> None:
         self.by_id = {label.id: label for label in labels}
@@ -33,11 +31,11 @@ class LabelSet:
         """Those that are offered for new work."""
 
     @classmethod
-    def of(cls, project: Project) -> Self:
-        return cls(Label.objects.filter(project=project))
+    def of(cls, layer: Layer) -> Self:
+        return cls(Label.objects.filter(layer=layer))
 
     def resolve(self, label_id: int) -> Label:
-        """The label that this id stands for now. Raises KeyError for another project's."""
+        """The label that this id stands for now. Raises KeyError for another layer's."""
         label = self.by_id[label_id]
         return self.resolve(label.merged_into_id) if label.merged_into_id else label
 
@@ -58,71 +56,89 @@ class LabelSet:
         """The name that each id stands for now."""
         return {label_id: self.resolve(label_id).name for label_id in self.by_id}
 
-    def segments(self, spans: Spans) -> list[Segment]:
-        return [Segment(start, end, self.names[label]) for start, end, label in spans.tolist()]
+    @cached_property
+    def in_use(self) -> dict[int, int]:
+        """The id that each id stands for now, unless that label is archived."""
+        resolved = {label_id: self.resolve(label_id) for label_id in self.by_id}
+        return {label_id: label.id for label_id, label in resolved.items() if not label.archived}
 
     @property
     def rule_names(self) -> dict[str, str]:
-        """The present name of each of the rules' ten labels."""
+        """The present name of each of the built-in model's labels."""
         labels = self.by_id.values()
         return {label.rule: self.resolve(label.id).name for label in labels if label.rule}
 
-    def check_known(self, spans: Spans) -> None:
-        if unknown := set(np.unique(spans[:, 2]).tolist()) - self.by_id.keys():
-            raise Refused("unknown_label", f"This project has no label with id {min(unknown)}.")
-
 
 def label_in(project: Project, label_id: int) -> Label:
-    if label := project.labels.filter(id=label_id).first():
+    if label := Label.objects.filter(layer__project=project, id=label_id).first():
         return label
     raise NotFound("not_found", "This project has no such label.")
 
 
-def require_may_create(user: access.Visitor, project: Project) -> None:
-    if not project.annotators_create_labels:
-        access.require_admin(user, project)
+def require_may_create(user: access.Visitor, layer: Layer) -> None:
+    if not layer.annotators_create_labels:
+        access.require_admin(user, layer.project)
 
 
 @transaction.atomic
 def create_label(
-    *, project: Project, name: str, colour: str = "", key: str | None = None, description: str = ""
+    *, layer: Layer, name: str, colour: str = "", key: str | None = None, description: str = ""
 ) -> Label:
-    """Without a colour or a key, it gets the next free one."""
-    projects.lock(project)
-    used = list(project.labels.values_list("key", flat=True))
-    count = len(used)
+    """Without a colour it gets the next spare one, and without a key one that was never used."""
+    layers.lock(layer)
+    layer.refresh_from_db(fields=["used_keys"])
+    colours = list(layer.labels.values_list("colour", flat=True))
+    if len(colours) >= MAX_LABELS:
+        raise Refused("too_many_labels", f"A layer may have at most {MAX_LABELS} labels.")
     if key is None:
-        key = next((free for free in KEYS if free not in used), "")
-    if count >= MAX_LABELS:
-        raise Refused("too_many_labels", f"A project may have at most {MAX_LABELS} labels.")
-    spare = defaults.SPARE_COLOURS[(count - len(defaults.LABELS)) % len(defaults.SPARE_COLOURS)]
-    return _save(
-        Label(project=project, name=name, colour=colour or spare, key=key, description=description)
-    )
+        key = next((free for free in KEYS if free not in layer.used_keys), "")
+    colour = colour or min(defaults.SPARE_COLOURS, key=colours.count)
+    label = _save(Label(layer=layer, name=name, colour=colour, key=key, description=description))
+    _announce(label, f"{label.name} is new{f', on key {label.key}' if label.key else ''}.")
+    return label
 
 
 @transaction.atomic
-def update_label(*, label: Label, changes: Mapping[str, object]) -> Label:
-    projects.lock(label.project)
+def update_label(
+    *, label: Label, changes: Mapping[str, object], shown: Mapping[str, object] | None = None
+) -> Label:
+    """`shown` holds the values that the person's form had; see `apply_changes`."""
+    layers.lock(label.layer)
     label.refresh_from_db()
-    for field in changes.keys() & EDITABLE:
-        setattr(label, field, changes[field])
-    return _save(label)
+    before = {field: getattr(label, field) for field in EDITABLE}
+    apply_changes(label, EDITABLE, changes, shown)
+    _save(label)
+    news = {
+        "name": f"{before['name']} is now called {label.name}.",
+        "archived": f"{label.name} is {'archived' if label.archived else 'in use again'}.",
+        "key": f"{label.name} is now on key {label.key}." if label.key else "",
+        "description": f"{label.name} has a new description.",
+        "colour": "",
+    }
+    if told := [text for field, text in news.items() if getattr(label, field) != before[field]]:
+        _announce(label, *filter(None, told))
+    return label
 
 
 @transaction.atomic
 def merge_label(*, label: Label, into: Label | None) -> Label:
     """Count all work with `label` as `into`. No work is rewritten, so `None` undoes the merge."""
-    projects.lock(label.project)
-    labels = LabelSet.of(label.project)
+    layers.lock(label.layer)
+    labels = LabelSet.of(label.layer)
     if into is not None and (into.id == label.id or into not in labels.active):
-        raise Refused("invalid", "Merge a label into another one that is in use in this project.")
+        raise Refused("invalid", "Merge a label into another one that is in use in its layer.")
     label = labels.by_id[label.id]
-    label.merged_into = into
-    _save(label)
-    for hook in hooks.on_submit:
-        hook(label.project)
+    if label.merged_into != into:
+        label.merged_into = into
+        state = f"now counts as {into.name}" if into else "is a label of its own again"
+        _announce(_save(label), f"{label.name} {state}.")
     return label
+
+
+def _announce(label: Label, *texts: str) -> None:
+    for text in texts:
+        label.layer.label_changes.create(text=text)
+    layers.changed(label.layer)
 
 
 def _save(label: Label) -> Label:
@@ -132,13 +148,16 @@ def _save(label: Label) -> Label:
     if label.key and label.key not in KEYS:
         message = f"The editor needs that key. Take a digit, or one of {' '.join(KEYS[10:])}."
         raise Refused("key_reserved", message)
-    others = list(label.project.labels.exclude(id=label.id))
+    others = list(label.layer.labels.exclude(id=label.id))
     for other in others:
         if other.name.casefold() == label.name.casefold():
             raise Conflict("name_taken", f"There is already a label named {other.name!r}.")
         if label.key and other.key == label.key:
             raise Conflict("key_taken", f"The key {label.key!r} belongs to {other.name}.")
     if not LabelSet([*others, label]).active:
-        raise Refused("last_label", "A project needs at least one label in use.")
+        raise Refused("last_label", "A layer needs at least one label in use.")
     label.save()
+    if label.key not in label.layer.used_keys:
+        label.layer.used_keys += label.key
+        label.layer.save(update_fields=["used_keys"])
     return label

@@ -1,4 +1,4 @@
-"""How far a project's annotation has come, in all and by person."""
+"""How far a layer's annotation has come, in all and by person."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -7,9 +7,9 @@ from datetime import datetime
 from django.contrib.auth.models import User
 from django.db.models import Avg, Count, Max, Q, QuerySet
 
-from annotations.models import Annotation, Project, Submission
-from annotations.models.work import Kind
-from annotations.services.annotation import queue, tally
+from annotations.models import Annotation, Layer, Submission
+from annotations.models.work import WorkKind
+from annotations.services.annotation import drafts, tally
 
 State = Annotation.State
 
@@ -30,29 +30,29 @@ class Progress:
     lists: int
     """Those that the queue offers."""
     finished: int
-    """With gold, or with as many submissions as the project asks for."""
+    """With gold, or with as many submissions as the layer asks for."""
     begun: int
     gold: int
     people: list[PersonProgress]
 
 
-def progress_of(project: Project) -> Progress:
-    queue.lapse_claims(project)
-    offered = project.lists.filter(queued__in=[True])
+def progress_of(layer: Layer) -> Progress:
+    drafts.lapse_overdue(layer)
+    offered = layer.tasks.filter(queued__in=[True])
     worked = offered.filter(taken__gt=0, has_gold=False)
     counts = worked.aggregate(all=Count("id"), finished=Count("id", filter=tally.FINISHED))
-    golden = project.submissions.filter(kind=Kind.GOLD, latest=True)
+    golden = layer.submissions.filter(kind=WorkKind.GOLD, latest=True)
     return Progress(
         lists=offered.count(),
-        finished=counts["finished"] + golden.filter(stored_list__queued=True).count(),
+        finished=counts["finished"] + golden.filter(task__queued=True).count(),
         begun=counts["all"] - counts["finished"],
         gold=golden.count(),
-        people=_people(project),
+        people=_people(layer),
     )
 
 
-def _people(project: Project) -> list[PersonProgress]:
-    done = project.submissions.filter(kind=Kind.SUBMISSION, latest=True).order_by()
+def _people(layer: Layer) -> list[PersonProgress]:
+    done = layer.submissions.filter(kind=WorkKind.SUBMISSION, latest=True).order_by()
     submitted = {
         author: (count, seconds, last)
         for author, count, seconds, last in done.values_list("author").annotate(
@@ -63,14 +63,14 @@ def _people(project: Project) -> list[PersonProgress]:
     }
     states: dict[int, dict[str, int]] = defaultdict(dict)
     active = defaultdict(list)
-    held = project.annotations.filter(kind=Kind.SUBMISSION).exclude(state=State.SUBMITTED)
+    held = layer.annotations.filter(kind=WorkKind.SUBMISSION).exclude(state=State.SUBMITTED)
     grouped = held.order_by().values_list("author", "state")
     for author, state, count, last in grouped.annotate(Count("id"), Max("updated_at")):
         states[author][state] = count
         if state != State.ASSIGNED:
             active[author].append(last)
 
-    involved = Q(id__in=[*submitted, *states]) | Q(id__in=project.memberships.values("user"))
+    involved = Q(id__in=[*submitted, *states]) | Q(id__in=layer.project.memberships.values("user"))
     people = []
     for user in User.objects.filter(involved).order_by("username"):
         count, seconds, last = submitted.get(user.id, (0, None, None))
@@ -88,12 +88,14 @@ def _people(project: Project) -> list[PersonProgress]:
     return people
 
 
-def skips(project: Project) -> QuerySet[Annotation]:
-    skipped = project.annotations.filter(state=State.SKIPPED).defer("segments")
-    return skipped.select_related("author", "stored_list__replay").order_by("-updated_at")
+def skips(layer: Layer) -> QuerySet[Annotation]:
+    skipped = layer.annotations.filter(state=State.SKIPPED).defer("spans", "marks")
+    return skipped.select_related("author", "task__stored_list", "task__replay").order_by(
+        "-updated_at"
+    )
 
 
-def recent_submissions(project: Project) -> QuerySet[Submission]:
+def recent_submissions(layer: Layer) -> QuerySet[Submission]:
     """Who submitted what and with which comments, without the labels."""
-    latest = project.submissions.filter(kind=Kind.SUBMISSION, latest__in=[True]).defer("spans")
-    return latest.select_related("author", "stored_list__replay").order_by("-id")
+    latest = layer.submissions.filter(kind=WorkKind.SUBMISSION, latest__in=[True]).defer("spans")
+    return latest.select_related("author", "task__stored_list", "task__replay").order_by("-id")

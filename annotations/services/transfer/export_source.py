@@ -17,8 +17,8 @@ from annotations.replays import ActionList
 from annotations.segments import unpack_spans
 from annotations.services import hooks
 from annotations.services.accounts import access, pseudonyms
-from annotations.services.annotation import blindness, submissions
-from annotations.services.library import lists
+from annotations.services.annotation import gate, submissions
+from annotations.services.projects import layers
 from annotations.services.projects.labels import LabelSet
 from annotations.services.transfer import export_tables
 
@@ -58,7 +58,8 @@ class Source:
     ) -> None:
         self.project, self.user, self.hide_names, self.history = project, user, hide_names, history
         self.admin = user is None or access.is_admin(user, project)
-        self.names = LabelSet.of(project).names
+        self.layer = layers.named(project)
+        self.names = LabelSet.of(self.layer).names
         self.lists = StoredList.objects.filter(project=project).select_related("replay")
 
     def table(self, table: export_tables.Table) -> Iterator[Sequence[object]]:
@@ -68,12 +69,19 @@ class Source:
 
     def _stored(self, include: Collection[str]) -> QuerySet[Submission]:
         kinds = [kind for content, kind in STORED.items() if content in include]
-        stored = Submission.objects.filter(Q() if self.history else Q(latest=True), kind__in=kinds)
+        stored = self.layer.submissions.filter(kind__in=kinds)
+        stored = stored if self.history else stored.filter(latest=True)
         return stored if self.admin or not self.user else stored.filter(author=self.user.pk)
+
+    def ask_first(self, include: Collection[str]) -> None:
+        if self.user:
+            mine = Q(kind=MACHINE) | Q(kind=SUBMISSION, author=self.user.pk)
+            others = self._stored(include).exclude(mine)
+            gate.ask_first(self.user, others.values_list("task", flat=True))
 
     def file_by_file(self, include: Collection[str], actions: bool) -> Iterator[Annotated]:
         """All of one person's lists in a row, then gold, then each machine's."""
-        stored = self._stored(include).filter(project=self.project).order_by()
+        stored = self._stored(include).order_by()
         people = stored.filter(kind=SUBMISSION).values_list("author", flat=True).distinct()
         machines = stored.filter(kind=MACHINE).values_list("started_from", flat=True).distinct()
         parts = [*(Q(kind=SUBMISSION, author=author) for author in sorted(people)), Q(kind=GOLD)]
@@ -86,38 +94,39 @@ class Source:
 
     def _live_source(self) -> str | None:
         first = self.lists.filter(length__gt=0).select_related("data").first()
-        return hooks.prelabeller(self.project)(lists.actions_of(first)).source if first else None
+        proposal = first and hooks.prelabeller(self.layer)(first)
+        return proposal.source if proposal else None
 
     def list_by_list(
         self, include: Collection[str], actions: bool, part: Q | None = None
     ) -> Iterator[Annotated]:
         stored, wanted = self._stored(include).filter(part or Q()), self.lists.filter(length__gt=0)
-        predict = hooks.prelabeller(self.project) if PREDICTIONS in include else None
+        predict = hooks.prelabeller(self.layer) if PREDICTIONS in include else None
         if not (predict or UNLABELLED in include):
-            wanted = wanted.filter(Exists(stored.filter(stored_list=OuterRef("id"))))
+            wanted = wanted.filter(Exists(stored.filter(task__stored_list=OuterRef("id"))))
 
         def read(batch: list[StoredList]) -> Iterator[Annotated]:
             # Not select_related: its rows refer to each other, and so linger until a collection.
-            data = ListData.objects.filter(stored_list__in=batch if actions or predict else [])
+            data = ListData.objects.filter(stored_list__in=batch if actions else [])
             contents = dict(data.values_list("stored_list", "content"))
             hidden: set[str] = set()
             if self.user and (predict or IMPORTED in include):
-                hidden = blindness.hidden_hashes(self.user, [row.list_hash for row in batch])
+                hidden = gate.withheld(self.user, self.layer.name, [row.list_hash for row in batch])
             work, models = self._work(stored, batch, hidden), {}
             # People may create labels, and submit with them, during a download.
-            self.names = LabelSet.of(self.project).names | self.names
+            self.names = LabelSet.of(self.layer).names | self.names
             for row in batch:
                 load = partial(_actions, contents, row.id)
                 records = list(self._records(row, work[row.id]))
                 if predict and row.list_hash not in hidden:
-                    records = _with_prediction(records, row, predict(load()))
+                    records = _with_prediction(records, row, predict(row), self.names)
                 if records and records[-1].kind == MACHINE:
                     models[row.list_hash] = records[-1].annotator
                 if records or UNLABELLED in include:
                     key = row.replay.sha256, row.player, row.list_hash
                     yield Annotated(*key, load, records, self._player(row))
             if self.user:
-                blindness.record_model_sightings(self.user, models)
+                gate.show_model(self.user, self.layer.name, models)
 
         return _in_batches(wanted, read, BATCH)
 
@@ -127,14 +136,14 @@ class Source:
         """Each list's submissions. Those who get other people's have then seen them."""
         blind = {row.id for row in batch if row.list_hash in hidden}
         work, seen = defaultdict(list), set()
-        found = stored.filter(stored_list__in=batch).select_related("author")
+        found = stored.filter(task__stored_list__in=batch).select_related("author", "task")
         for one in sorted(found.order_by(*submissions.OLDEST_FIRST), key=_place):
-            if one.kind != MACHINE or one.stored_list_id not in blind:
-                work[one.stored_list_id].append(one)
+            if one.kind != MACHINE or one.task.stored_list_id not in blind:
+                work[one.task.stored_list_id].append(one)
             if self.user and (one.kind == GOLD or one.author_id not in (None, self.user.pk)):
-                seen.add(one.stored_list_id)
+                seen.add(one.task_id)
         if self.user:
-            blindness.record_sightings(self.user, seen)
+            gate.show_people(self.user, seen)
         return work
 
     def _player(self, row: StoredList) -> str:
@@ -186,11 +195,16 @@ def _author(submission: Submission) -> str:
 
 
 def _with_prediction(
-    records: list[Record], row: StoredList, proposal: hooks.Proposal
+    records: list[Record], row: StoredList, proposal: hooks.Proposal | None, names: dict[int, str]
 ) -> list[Record]:
     """A file holds one prediction from each source, so the live one displaces an imported one."""
-    if not proposal.segments:
+    if not (proposal and len(proposal.spans)):
         return records
-    origin = {"kind": MACHINE, "started_from": proposal.source, "list_hash": row.list_hash}
-    live = Record.of(row.replay.sha256, row.player, proposal.source, proposal.segments, **origin)
+    live = Record(
+        *(row.replay.sha256, row.player, proposal.source, proposal.spans, names),
+        kind=MACHINE,
+        started_from=proposal.source,
+        list_hash=row.list_hash,
+        confidences=() if proposal.confidence is None else proposal.confidence.tolist(),
+    )
     return [*(r for r in records if (r.kind, r.annotator) != (MACHINE, proposal.source)), live]

@@ -68,6 +68,7 @@ def export(
     if UNLABELLED in include and not (chosen.for_a_tool and len(include) == 1):
         message = "Lists without labels are exported on their own, for doccano or Label Studio."
         raise Refused("invalid", message)
+    source.ask_first(include)
     read = source.file_by_file if format == "doccano" else source.list_by_list
     chunks = formats.write(read(include, chosen.needs_actions), format)
     return Export(f"{stem}{chosen.suffix}", chosen.media_type, chunks)

@@ -6,16 +6,18 @@ from dataclasses import replace
 
 from annotations.formats.problems import Fault, Problems, quoted
 from annotations.formats.texts import text_hash
-from annotations.models import Project, StoredList
+from annotations.models import Layer, Project, StoredList, Task
 from annotations.records import MACHINE, SUBMISSION, Record
 from annotations.services import hooks
 from annotations.services.annotation.tally import batches
 from annotations.services.library import lists
+from annotations.services.projects.labels import LabelSet
 
-Matched = tuple[Record, StoredList]
+Matched = tuple[Record, Task]
 
 
-def match(project: Project, records: Sequence[Record], problems: Problems) -> list[Matched]:
+def match(layer: Layer, records: Sequence[Record], problems: Problems) -> list[Matched]:
+    project = layer.project
     named: dict[str, dict[int, StoredList]] = defaultdict(dict)
     for batch in batches({record.replay for record in records}):
         for row in project.lists.filter(replay__sha256__in=batch).select_related("replay"):
@@ -27,7 +29,12 @@ def match(project: Project, records: Sequence[Record], problems: Problems) -> li
             row = _only(by_text[record.text_hash]) if record.text_hash else _named(record, named)
             if _fits(record, row, problems):
                 matched.append((record, row))
-    return _unmask_predictions(project, matched) if by_text else matched
+    tasks: dict[int, Task] = {}
+    for ids in batches({row.id for _, row in matched}):
+        found = layer.tasks.filter(stored_list__in=ids).select_related("stored_list")
+        tasks |= {task.stored_list_id: task for task in found}
+    paired = [(record, tasks[row.id]) for record, row in matched]
+    return _unmask_predictions(layer, paired) if by_text else paired
 
 
 def _named(record: Record, named: dict[str, dict[int, StoredList]]) -> StoredList:
@@ -82,16 +89,18 @@ def _fits(record: Record, row: StoredList, problems: Problems) -> bool:
     return False
 
 
-def _unmask_predictions(project: Project, matched: list[Matched]) -> list[Matched]:
+def _unmask_predictions(layer: Layer, matched: list[Matched]) -> list[Matched]:
     """Where a tool has lost our note, labels that are just the pre-labeller's are still its own."""
-    predict, result = hooks.prelabeller(project), []
+    predict, result = hooks.prelabeller(layer), []
+    names = LabelSet.of(layer).names
     for record, row in matched:
-        if record.text_hash and record.kind == SUBMISSION:
-            proposal = predict(lists.actions_of(row))
-            predicted = [(one.start, one.end, one.label.casefold()) for one in proposal.segments]
-            if predicted == [
-                (start, end, name.casefold()) for start, end, name, _ in record.rows()
-            ]:
+        if (
+            record.text_hash
+            and record.kind == SUBMISSION
+            and (proposal := predict(row.stored_list))
+        ):
+            predicted = [(a, b, names[label].casefold()) for a, b, label in proposal.spans.tolist()]
+            if predicted == [(a, b, name.casefold()) for a, b, name, _ in record.rows()]:
                 source = proposal.source
                 record = replace(record, kind=MACHINE, annotator=source, started_from=source)
         result.append((record, row))

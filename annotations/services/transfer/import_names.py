@@ -6,7 +6,7 @@ import numpy as np
 from django.contrib.auth.models import User
 
 from annotations.formats.problems import Fault, Problems, quoted
-from annotations.models import Project
+from annotations.models import Layer, Project, Submission
 from annotations.records import MACHINE, Record
 from annotations.services.accounts import accounts, members, pseudonyms
 from annotations.services.errors import Refused
@@ -19,10 +19,10 @@ class Labels:
     """`ids` has the project's id for each of the file's labels: 0 for one that it lacks."""
 
     def __init__(
-        self, project: Project, records: Sequence[Record], problems: Problems, may_create: bool
+        self, layer: Layer, records: Sequence[Record], problems: Problems, may_create: bool
     ) -> None:
-        self._project, self._problems, self._names = project, problems, records[0].names
-        self.stored = LabelSet.of(project)
+        self._layer, self._problems, self._names = layer, problems, records[0].names
+        self.stored = LabelSet.of(layer)
         found = map(self.stored.find, self._names.values())
         self.ids = np.array([label.id if label else 0 for label in found], np.int32)
         self._first_uses: dict[int, str] = {}
@@ -39,7 +39,7 @@ class Labels:
     def create(self) -> list[str]:
         for number, where in self._first_uses.items():
             try:
-                self.ids[number] = create_label(project=self._project, name=self._names[number]).id
+                self.ids[number] = create_label(layer=self._layer, name=self._names[number]).id
             except Refused as refused:
                 self._problems.add(where, refused.code, refused.message)
         return [self._names[number] for number in self._first_uses]
@@ -52,7 +52,8 @@ class Authors:
         self._project, self.users, self._new = project, dict[str, User](), list[User]()
         known = {user.username.casefold(): user for user in User.objects.all()}
         # Otherwise an export with hidden names would come back as a second, agreeing person.
-        for user in User.objects.filter(id__in=project.submissions.values("author")):
+        work = Submission.objects.filter(layer__project=project)
+        for user in User.objects.filter(id__in=work.values("author")):
             known[pseudonyms.of_annotator(project, user.username)] = user
         firsts = {one.annotator: one for one in reversed(records) if one.kind != MACHINE}
         for written, record in firsts.items():

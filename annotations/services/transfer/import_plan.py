@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from annotations.formats.collecting import check_twins
 from annotations.formats.problems import Fault, Problems
-from annotations.models import Project, StoredList, Submission
+from annotations.models import Layer, Submission, Task
 from annotations.records import BLANK, GOLD, MACHINE, SUBMISSION, UNKNOWN, Record
 from annotations.segments import pack_spans, unpack_spans
 from annotations.services.annotation import submissions
@@ -31,27 +31,25 @@ class Given(NamedTuple):
 
 
 class Plan:
-    """`new` holds what to store, each person's older revisions first; `kept` the
-    stored submissions that the file gives as the newest."""
+    """`new` holds what to store, each person's older revisions first."""
 
-    def __init__(self, project: Project, labels: Labels, problems: Problems, replace: bool) -> None:
-        self._project, self._labels = project, labels
+    def __init__(self, layer: Layer, labels: Labels, problems: Problems, replace: bool) -> None:
+        self._layer, self._labels = layer, labels
         self._problems, self._replace = problems, replace
         self.new: list[Given] = []
-        self.kept: list[Submission] = []
         self.replaced = self.unchanged = self.partial_predictions = 0
 
     def add(self, matched: Sequence[Matched], authors: Mapping[str, User]) -> None:
         shown = self._prelabels_shown()
         lines: dict[tuple[object, ...], dict[int | None, Given]] = defaultdict(dict)
-        for record, stored_list in matched:
+        for record, task in matched:
             author = None if record.kind == MACHINE else authors.get(record.annotator)
             if not (author or record.kind == MACHINE):
                 continue
-            if (record.spans[:, 1] - record.spans[:, 0]).sum() < stored_list.length:
+            if (record.spans[:, 1] - record.spans[:, 0]).sum() < task.length:
                 self.partial_predictions += 1
                 continue
-            row = _submission(record, stored_list, author)
+            row = _submission(record, task, author)
             row.spans = self.spans_of(record)
             if record.kind == SUBMISSION and record.started_from in (BLANK, UNKNOWN):
                 row.started_from = shown.get(submissions.line_of(row), record.started_from)
@@ -60,7 +58,7 @@ class Plan:
             with self._problems.at(record.where):
                 check_twins(record, line.setdefault(record.revision, Given(record, row)).record)
         for batch in batches((list(line.values()) for line in lines.values()), 200):
-            stored = _stored({given[0].row.stored_list_id for given in batch})
+            stored = _stored({given[0].row.task_id for given in batch})
             for given in batch:
                 with self._problems.at(given[-1].record.where):
                     self._add_line(given, stored[submissions.line_of(given[0].row)])
@@ -72,11 +70,11 @@ class Plan:
     def _prelabels_shown(self) -> dict[tuple[object, ...], str]:
         """Work from elsewhere is not blind if its author is known to have had a pre-label."""
         return {
-            (list_id, SUBMISSION, author): source
-            for work in (self._project.submissions.all(), self._project.annotations.all())
-            for list_id, author, source in work.filter(kind=SUBMISSION)
+            (task_id, SUBMISSION, author): source
+            for work in (self._layer.submissions.all(), self._layer.annotations.all())
+            for task_id, author, source in work.filter(kind=SUBMISSION)
             .exclude(started_from__in=["", BLANK, UNKNOWN])
-            .values_list("stored_list", "author", "started_from")
+            .values_list("task", "author", "started_from")
         }
 
     def _add_line(self, given: list[Given], stored: list[Submission]) -> None:
@@ -84,7 +82,6 @@ class Plan:
         following, new = given.pop(), []
         if known := self._known_newest(following, stored):
             stored.remove(known)
-            self.kept.append(known)
             self.unchanged += 1
         else:
             self._supersede(following, stored[-1] if stored else None)
@@ -135,17 +132,17 @@ class Plan:
             row.created_at = timezone.now()
 
 
-def _stored(list_ids: set[int]) -> dict[tuple[object, ...], list[Submission]]:
+def _stored(task_ids: set[int]) -> dict[tuple[object, ...], list[Submission]]:
     lines = defaultdict(list)
-    rows = Submission.objects.filter(stored_list__in=list_ids).defer("comments")
+    rows = Submission.objects.filter(task__in=task_ids).defer("comments")
     for row in rows.order_by(*submissions.OLDEST_FIRST):
         lines[submissions.line_of(row)].append(row)
     return lines
 
 
-def _submission(record: Record, stored_list: StoredList, author: User | None) -> Submission:
+def _submission(record: Record, task: Task, author: User | None) -> Submission:
     return Submission(
-        stored_list=stored_list,
+        task=task,
         author=author,
         kind=record.kind,
         started_from=record.started_from,

@@ -15,14 +15,14 @@ from django.db.models import Max
 from annotations import formats
 from annotations.formats.problems import FormatError, Problems, unreadable
 from annotations.formats.reading import check_size
-from annotations.models import Job, Project
+from annotations.models import Job, Layer, Project
 from annotations.records import GOLD, MACHINE, SUBMISSION
 from annotations.services import jobs
-from annotations.services.annotation import submissions
+from annotations.services.annotation import drafts, submissions
 from annotations.services.annotation.tally import batches
 from annotations.services.errors import Conflict, Refused, TooLarge
 from annotations.services.library import uploads
-from annotations.services.projects import projects
+from annotations.services.projects import layers
 from annotations.services.transfer.import_matching import match
 from annotations.services.transfer.import_names import Authors, Labels
 from annotations.services.transfer.import_plan import Plan
@@ -103,27 +103,26 @@ def import_annotations(
             raise unreadable("too_large", message)
         on_progress(0.4)
         problems = Problems()
-        newest = project.submissions.aggregate(id=Max("id", default=0))["id"]
-        matched = match(project, records, problems)
-        labels = Labels(project, records, problems, create_labels)
+        layer = layers.named(project)
+        newest = layer.submissions.aggregate(id=Max("id", default=0))["id"]
+        matched = match(layer, records, problems)
+        labels = Labels(layer, records, problems, create_labels)
         authors = Authors(project, [record for record, _ in matched], problems)
-        plan = Plan(project, labels, problems, replace)
+        plan = Plan(layer, labels, problems, replace)
         plan.add(matched, authors.users)
         problems.check()
         on_progress(0.6)
         with transaction.atomic():
-            projects.lock(project)
-            _check_still_true(project, plan, newest)
+            layers.lock(layer)
+            _check_still_true(layer, plan, newest)
             new_labels, new_accounts = labels.create(), authors.create()
             problems.check()
             for record, row in plan.new:
                 row.author_id = row.author.id if row.author else None
                 row.spans = plan.spans_of(record) if new_labels else row.spans
-            submissions.add(project, rows := [row for _, row in plan.new])
+            drafts.receive(layer, rows := [row for _, row in plan.new])
     except FormatError as error:
         raise _refusal(name, error) from None
-    behind = submissions.behind_in_editor(project, plan.kept)
-    submissions.update_working_copies(project, rows + behind)
     kinds = Counter(row.kind for row in rows)
     return ImportResult(
         submissions=kinds[SUBMISSION],
@@ -137,11 +136,11 @@ def import_annotations(
     )
 
 
-def _check_still_true(project: Project, plan: Plan, newest: int) -> None:
+def _check_still_true(layer: Layer, plan: Plan, newest: int) -> None:
     """The plan was made without the lock, when `newest` was the project's last submission."""
-    arrived = set(map(submissions.line_of, project.submissions.filter(id__gt=newest)))
-    planned = {row.stored_list_id for _, row in plan.new}
-    left = sum(project.lists.filter(id__in=batch).count() for batch in batches(planned))
+    arrived = set(map(submissions.line_of, layer.submissions.filter(id__gt=newest)))
+    planned = {row.task_id for _, row in plan.new}
+    left = sum(layer.tasks.filter(id__in=batch).count() for batch in batches(planned))
     if left < len(planned) or any(submissions.line_of(row) in arrived for _, row in plan.new):
         message = "Nothing was imported: a list in the file was submitted or deleted meanwhile."
         raise Conflict("changed_meanwhile", f"{message} Import it again.")

@@ -71,9 +71,9 @@ def command(
 def _of_project(name: str, filters: "Filters") -> "Report":
     boot.start()
     from annotations.services.annotation import agreement
-    from annotations.services.projects import projects
+    from annotations.services.projects import layers, projects
 
-    return agreement.report(projects.named(name), filters)
+    return agreement.report(layers.named(projects.named(name)), filters)
 
 
 def _of_file(file: Path, filters: "Filters") -> "Report":

@@ -1,0 +1,132 @@
+"""A project's layers."""
+
+from typing import Any
+
+from django.db import transaction
+from django.urls import path
+from drf_spectacular.utils import OpenApiExample, extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotations.api.base import CONFIRM, View, answering
+from annotations.models import Layer
+from annotations.services.annotation import queue
+from annotations.services.projects import deletion, layers
+
+MAX_QUEUED = 30_000
+
+
+@answering(
+    {
+        "name": "episodes",
+        "kind": "episodes",
+        "queued": True,
+        "queue_new_games": True,
+        "annotators_per_list": 2,
+        "overlap_percent": 100,
+        "blind_percent": 0,
+        "gold_checks": 0,
+        "claim_hours": 48,
+        "queue_order": "imported",
+        "annotators_create_labels": True,
+    }
+)
+class LayerSerializer(serializers.ModelSerializer[Layer]):
+    class Meta:
+        model = Layer
+        fields: tuple[str, ...] = ("name", "kind", *layers.SWITCHES, *layers.SETTINGS)
+        # Else a form without them says no.
+        extra_kwargs: dict[str, Any] = {
+            **{name: {"default": True} for name in (*layers.SWITCHES, "annotators_create_labels")},
+            "name": {"validators": []},
+        }
+
+
+class LayerChangeSerializer(LayerSerializer):
+    class Meta(LayerSerializer.Meta):
+        fields = (*layers.SWITCHES, *layers.SETTINGS)
+
+
+class QueuedGamesSerializer(serializers.Serializer[Any]):
+    replay_ids = serializers.ListField(
+        child=serializers.IntegerField(min_value=1, max_value=2**53),
+        max_length=MAX_QUEUED,
+        allow_null=True,
+        help_text="Null for every game, also those to come.",
+    )
+
+
+class QueuedSerializer(serializers.Serializer[Any]):
+    games = serializers.IntegerField()
+
+
+@extend_schema(tags=["projects"])
+class Layers(View):
+    serializer_class = LayerSerializer
+
+    @extend_schema(operation_id="layers_list", responses=LayerSerializer(many=True))
+    def get(self, request: Request, project_id: int) -> Response:
+        """The project's layers. Other calls take a layer's name as `?layer=`."""
+        return self.page_of(self.project().layers.all())
+
+    @extend_schema(
+        responses={201: LayerSerializer},
+        examples=[OpenApiExample("A tag", {"name": "style", "kind": "tag"}, request_only=True)],
+    )
+    @transaction.atomic
+    def post(self, request: Request, project_id: int) -> Response:
+        """Add a layer, which has no labels yet. For admins."""
+        project, sent = self.project(admin=True), self.exact(LayerSerializer)
+        layer = layers.create_layer(project=project, name=sent["name"], kind=sent["kind"])
+        return self.show(layers.update_layer(layer=layer, changes=sent), 201)
+
+
+@extend_schema(tags=["projects"])
+class OneLayer(View):
+    query_method = "DELETE"
+    serializer_class = LayerSerializer
+
+    def get(self, request: Request, project_id: int, layer_name: str) -> Response:
+        """A layer's settings."""
+        return self.show(layers.named(self.project(), layer_name))
+
+    @extend_schema(
+        request=LayerChangeSerializer,
+        examples=[OpenApiExample("Blind work", {"blind_percent": 20}, request_only=True)],
+    )
+    def patch(self, request: Request, project_id: int, layer_name: str) -> Response:
+        """Change how the queue hands it out. For admins."""
+        layer = layers.named(self.project(admin=True), layer_name)
+        changes = self.exact(LayerChangeSerializer)
+        return self.show(layers.update_layer(layer=layer, changes=changes))
+
+    @extend_schema(parameters=[CONFIRM])
+    def delete(self, request: Request, project_id: int, layer_name: str) -> Response:
+        """Delete a layer that was added, with its work and models. For admins."""
+        layer = layers.named(self.project(admin=True), layer_name)
+        deletion.delete_layer(layer=layer, confirmed_work=self.confirmed_work())
+        return Response(status=204)
+
+
+@extend_schema(tags=["projects"])
+class QueuedGames(View):
+    @extend_schema(
+        request=QueuedGamesSerializer,
+        responses=QueuedSerializer,
+        examples=[OpenApiExample("Two games", {"replay_ids": [1, 2]}, request_only=True)],
+    )
+    def post(self, request: Request, project_id: int, layer_name: str) -> Response:
+        """Have the layer's queue offer only these games. For admins."""
+        project = self.project(admin=True)
+        layer = layers.named(project, layer_name)
+        ids = self.exact(QueuedGamesSerializer)["replay_ids"]
+        return Response({"games": queue.queue_only(layer=layer, replay_ids=ids)})
+
+
+_LAYERS = "projects/<int:project_id>/layers/"
+urlpatterns = [
+    path(_LAYERS, Layers.as_view(), name="layers"),
+    path(f"{_LAYERS}<slug:layer_name>/", OneLayer.as_view(), name="layer"),
+    path(f"{_LAYERS}<slug:layer_name>/queue/", QueuedGames.as_view(), name="layer-queue"),
+]

@@ -1,0 +1,120 @@
+"""A project's layers: finding, adding and setting them, and telling others of a change."""
+
+from collections.abc import Collection, Mapping
+
+from django.db import transaction
+from django.db.models import F
+
+from annotations.models import Guide, Label, Layer, Project, Replay
+from annotations.models.layers import ACTIONS
+from annotations.services import hooks
+from annotations.services.annotation import tally
+from annotations.services.errors import Conflict, NotFound, Refused
+from annotations.services.projects import defaults
+from annotations.services.validation import apply_changes, validate
+
+MAX_LAYERS = 20
+SETTINGS = (
+    "annotators_per_list",
+    "overlap_percent",
+    "blind_percent",
+    "gold_checks",
+    "claim_hours",
+    "queue_order",
+    "annotators_create_labels",
+)
+SWITCHES = ("queued", "queue_new_games")
+# A layer is searched and trained under its name, and these mean something else there.
+RESERVED = frozenset(
+    [
+        "after",
+        "before",
+        "episode",
+        "league",
+        "made",
+        "map",
+        "mmr",
+        "moment",
+        "opening",
+        "patch",
+        "player",
+        "race",
+        "result",
+        "segmenter",
+        "sequence",
+        "vs",
+    ]
+)
+
+
+def named(project: Project, name: str = "") -> Layer:
+    """By default, `actions`."""
+    name = name.strip().lower() or ACTIONS
+    if name.isprintable() and (layer := project.layers.filter(name=name).first()):
+        return layer
+    known = ", ".join(project.layers.values_list("name", flat=True))
+    raise NotFound("not_found", f"This project has no layer {name[:40]!r}. It has: {known}.")
+
+
+def lock_project(project_id: int) -> None:
+    Project.objects.select_for_update(no_key=True).filter(id=project_id).values("id").first()
+
+
+def lock(layer: Layer) -> None:
+    """Its project's lock, which every writer takes before any other row."""
+    lock_project(layer.project_id)
+
+
+def changed(layer: Layer, list_ids: Collection[int] | None = None) -> None:
+    """Call in the transaction that changed the work on these lists or, with None, the labels."""
+    Layer.objects.filter(id=layer.id).update(revision=F("revision") + 1)
+    layer.refresh_from_db(fields=["revision"])
+    for hook in hooks.on_change:
+        hook(layer, list_ids)
+
+
+def create_defaults(project: Project) -> None:
+    for name, (kind, labels, guide) in defaults.LAYERS.items():
+        keys = "".join(key for _, _, key, _ in labels)
+        layer = Layer.objects.create(project=project, name=name, kind=kind, used_keys=keys)
+        Label.objects.bulk_create(
+            Label(layer=layer, name=label, rule=label, colour=colour, key=key, description=text)
+            for label, colour, key, text in labels
+        )
+        Guide.objects.create(layer=layer, version=1, text=guide)
+
+
+@transaction.atomic
+def create_layer(*, project: Project, name: str, kind: str) -> Layer:
+    """With no labels yet, so the queue hands it out only once it has some."""
+    lock_project(project.id)
+    layer = Layer(project=project, name="-".join(name.lower().split()), kind=kind)
+    validate(layer, "name", "kind")
+    names = list(project.layers.values_list("name", flat=True))
+    if layer.name in names:
+        raise Conflict("name_taken", f"There is already a layer named {layer.name!r}.")
+    if layer.name in RESERVED:
+        message = f"Searches and commands need the word {layer.name!r}. Choose another name."
+        raise Conflict("name_taken", message)
+    if len(names) >= MAX_LAYERS:
+        raise Refused("too_many_layers", f"A project may have at most {MAX_LAYERS} layers.")
+    layer.save()
+    Guide.objects.create(layer=layer, version=1, text=defaults.NEW_GUIDE)
+    tally.create_tasks([layer], project.lists.select_related("replay").iterator(2000))
+    return layer
+
+
+@transaction.atomic
+def update_layer(
+    *, layer: Layer, changes: Mapping[str, object], shown: Mapping[str, object] | None = None
+) -> Layer:
+    """`shown` holds the values that the person's form had; see `apply_changes`."""
+    lock(layer)
+    layer.refresh_from_db()
+    fields = apply_changes(layer, (*SETTINGS, *SWITCHES), changes, shown)
+    validate(layer, *fields)
+    layer.save(update_fields=fields)
+    if {"annotators_per_list", "overlap_percent"} & {*fields}:  # These say what is finished.
+        begun = (Replay.State.STARTED, Replay.State.FINISHED)
+        tally.restate(layer.project.replays.filter(state__in=begun))
+    return layer

@@ -1,0 +1,200 @@
+"""Layers of each kind, through their settings, the queue, drafts and adjudication."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from annotations.models import Submission
+from annotations.segments import as_spans, check_spans
+from annotations.services.annotation import adjudication, labellings, queue, submissions
+from annotations.services.projects import labels, layers
+from tests.factories import (
+    configure,
+    finish,
+    named_spans,
+    opened,
+    stored_replay,
+    submitted,
+    task_of,
+)
+
+
+def claim(project, user, layer):
+    return queue.next_annotation(layer=layers.named(project, layer), user=user)
+
+
+def held(user):
+    rows = user.annotations.filter(state="draft")
+    return sorted(rows.values_list("task__replay", "layer__name", "task__stored_list__player"))
+
+
+def spans(*triples):
+    return [dict(zip(("start", "end", "label"), triple, strict=True)) for triple in triples]
+
+
+def test_a_new_layer_has_its_own_labels_guide_and_queue(api, project, replay, owner, teammate):
+    admin, home = api(owner), f"/api/v1/projects/{project.id}/"
+    sent = {"name": "Attention", "kind": "segments", "annotators_per_list": 1}
+    assert admin.post(f"{home}layers/", sent).json()["name"] == "attention"
+    assert api(teammate).post(f"{home}next/?layer=attention").status_code == 204
+    assert admin.post(f"{home}labels/?layer=attention", {"name": "MOVE"}).json()["key"] == "1"
+    admin.post(f"{home}guides/?layer=attention", {"text": "Look."})
+    draft = api(teammate).post(f"{home}next/?layer=attention").json()
+    assert (draft["layer"], draft["guide_seen"], draft["segments"]) == ("attention", 2, [])
+    assert [label["name"] for label in draft["labels"]] == ["MOVE"]
+    url = f"/api/v1/annotations/{draft['id']}/submit/"
+    foreign = spans((0, draft["length"], layers.named(project).labels.first().id))
+    assert api(teammate).post(url, {"version": 1, "segments": foreign}, "json").status_code == 400
+    whole = {"version": 1, "segments": spans((0, draft["length"], "move"))}
+    assert api(teammate).post(url, whole, "json").status_code == 200
+
+    assert admin.get(f"{home}progress/?layer=attention").json()["finished"] == 1
+    assert admin.get(f"{home}progress/").json()["finished"] == 0
+    assert admin.get(f"{home}guides/").json()["count"] == 1
+    assert admin.post(f"{home}next/?layer=attention").json()["list"] != draft["list"]
+    assert admin.post(f"{home}next/").json()["list"] == draft["list"]
+    assert stored_replay(project, 1).tasks.filter(layer__name="attention").count() == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "code"), [("Plan", "name_taken"), ("race", "name_taken"), ("a:b", "invalid")]
+)
+def test_a_layers_name_must_be_free_and_fit_a_query(api, project, owner, name, code):
+    answer = api(owner).post(
+        f"/api/v1/projects/{project.id}/layers/", {"name": name, "kind": "tag"}
+    )
+    assert answer.json()["error"]["code"] == code
+
+
+def test_deleting_a_layer_names_its_work_and_spares_the_rest(api, project, replay, owner):
+    style = layers.create_layer(project=project, name="style", kind="tag")
+    labels.create_label(layer=style, name="SAFE")
+    submitted(replay.lists.first(), owner, [(0, 1, "SAFE")], layer="style")
+    kept = submitted(replay.lists.first(), owner)
+    url = f"/api/v1/projects/{project.id}/layers/"
+    assert api(owner).delete(f"{url}actions/?confirm=9").status_code == 400
+    assert api(owner).delete(f"{url}style/").json()["error"]["details"]["work"] == 1
+    assert api(owner).delete(f"{url}style/?confirm=1").status_code == 204
+    assert list(Submission.objects.all()) == [kept]
+
+
+def test_a_game_is_handed_out_whole_with_its_plans(project, replay, teammate, colleague, owner):
+    second = stored_replay(project, 1)
+    for user in (teammate, teammate, colleague, owner):
+        claim(project, user, "episodes")
+    whole = [(name, player) for name in ("episodes", "plan") for player in (1, 2)]
+    assert held(teammate) == held(colleague) == [(replay.id, *one) for one in whole]
+    assert held(owner) == [(second.id, *one) for one in whole]
+
+
+def test_a_layer_that_is_not_handed_out_stays_behind(project, replay, teammate):
+    configure(project, "plan", queued=False)
+    claim(project, teammate, "episodes")
+    assert {name for _, name, _ in held(teammate)} == {"episodes"}
+    assert claim(project, teammate, "plan") is None
+
+
+def test_only_the_chosen_games_are_queued(api, project, replay, owner, teammate):
+    chosen, url = stored_replay(project, 1), f"/api/v1/projects/{project.id}/layers/plan/queue/"
+    assert api(owner).post(url, {"replay_ids": [chosen.id]}, "json").json() == {"games": 1}
+    stored_replay(project, 2)
+    for _ in range(2):
+        assert finish(claim(project, teammate, "plan")).task.replay == chosen
+    assert claim(project, teammate, "plan") is None
+    assert api(owner).post(url, {"replay_ids": None}, "json").json() == {"games": 3}
+
+
+@pytest.mark.parametrize(
+    ("layer", "sent", "code"),
+    [
+        ("episodes", [(10, 90, "PUSH"), (20, 40, "HARASS"), (90, 99, "PUSH")], None),
+        ("episodes", [], None),
+        ("episodes", [(10, 90, "PUSH"), (80, 99, "PUSH")], "overlap"),
+        ("episodes", [(10, 10**6, "PUSH")], "out_of_range"),
+        ("plan", [(0, 1, "MACRO")], None),
+        ("plan", [], "gap"),
+        ("plan", [(0, 1, "MACRO"), (0, 1, "CHEESE")], "invalid"),
+    ],
+)
+def test_each_kind_has_its_own_checks(api, replay, teammate, layer, sent, code):
+    url = f"/api/v1/annotations/{opened(replay.lists.first(), teammate, layer).id}/submit/"
+    answer = api(teammate).post(url, {"version": 1, "segments": spans(*sent[::-1])}, "json").json()
+    assert answer.get("error", {}).get("code") == code
+    assert [named_spans(row) for row in Submission.objects.all()] == ([] if code else [sent])
+
+
+def test_episodes_are_agreed_where_each_side_has_one():
+    one = as_spans([(0, 100, 1), (50, 80, 2), (200, 300, 1), (400, 420, 1), (430, 450, 1)])
+    other = as_spans([(4, 96, 1), (200, 350, 1), (400, 450, 1)])
+    agreed, disputes = adjudication.compare_episodes([one, other], slack=10)
+    assert agreed == [(2, 98, 1), (200, 325, 1)]
+    assert disputes == [(50, 80), (200, 350), (400, 450)]
+
+
+@st.composite
+def episodes(draw):
+    rows = []
+    for label in (1, 2):
+        edges = sorted(draw(st.sets(st.integers(0, 30))))
+        rows += [(a, b, label) for a, b in zip(edges[::2], edges[1::2], strict=False)]
+    return as_spans(sorted(rows))
+
+
+@given(episodes(), episodes())
+def test_the_distance_counts_places_with_a_label_on_one_side(one, other):
+    first, second = ({(at, n) for a, b, n in s for at in range(a, b)} for s in (one, other))
+    assert submissions.distance(one, other) == len(first ^ second)
+    check_spans("episodes", adjudication.compare_episodes([one, other], 2)[0], 30)
+    assert adjudication.compare_episodes([one, one], 0) == (list(map(tuple, one.tolist())), [])
+
+
+def test_labels_come_from_gold_else_people_else_the_model(
+    project, replay, owner, teammate, colleague
+):
+    row, layer = replay.lists.first(), layers.named(project)
+
+    def shown(user):
+        found = labellings.of_lists(layer, [row], user)[row.id]
+        names = labels.LabelSet.of(layer).names
+        return found.source, names[found.spans[-1, 2]] if len(found.spans) == 1 else "many"
+
+    assert shown(None) == ("rules", "many")
+    for user, label in ((teammate, "MINE"), (colleague, "MINE"), (owner, "BUILD")):
+        submitted(row, user, [(0, row.length, label)])
+    assert shown(None) == shown(owner) == ("submission", "MINE")
+    submitted(row, owner, [(0, row.length, "TRAIN")], kind="gold")
+    assert shown(owner) == ("gold", "TRAIN")
+    assert shown(teammate) == ("submission", "MINE")
+
+
+def test_blindness_goes_by_layer(project, replay, teammate):
+    configure(project, "episodes", blind_percent=100)
+    row = replay.lists.first()
+    assert labellings.of_lists(layers.named(project), [row], teammate)[row.id].source == "rules"
+    assert finish(opened(row, teammate, "episodes"), []).started_from == "blank"
+
+
+def test_a_stale_settings_form_undoes_nothing(api, project, owner):
+    def form(shown, typed):
+        values = {name: getattr(layer, name) for name in ("queued", *layers.SETTINGS)}
+        before = {f"initial-{name}": value for name, value in (values | shown).items()}
+        return api(owner).post(url, {"action": "save", **values, **before, **typed}, "multipart")
+
+    layer, url = layers.named(project), f"/projects/{project.id}/settings/layers/"
+    assert 'name="initial-claim_hours" value="48"' in api(owner).get(url).text
+    configure(project, blind_percent=30)
+    form({}, {"claim_hours": 5})
+    assert "Someone has changed the blind percent" in form({}, {"blind_percent": 10}).text
+    now = layers.named(project)
+    assert (now.blind_percent, now.claim_hours, now.queued) == (30, 5, True)
+
+
+def test_a_layer_that_nobody_began_does_not_hold_a_replay_back(project, replay, teammate):
+    configure(project, annotators_per_list=1)
+    for row in replay.lists.all():
+        submitted(row, teammate)
+    replay.refresh_from_db()
+    assert replay.state == "finished"
+    claim(project, teammate, "episodes")
+    replay.refresh_from_db()
+    assert (replay.state, task_of(replay.lists.first(), "plan").taken) == ("started", 1)
