@@ -43,10 +43,9 @@ class Losses:
 
 def data_build(game: Game) -> int:
     """The build whose costs and times this game was played with."""
-    if game.tracker is None or game.build <= _LAST_BUILD_BEFORE_LEGACY:
-        return game.build
-    workers = game.tracker.stats.workers[:16].max(initial=0)
-    return _LAST_BUILD_BEFORE_LEGACY if 0 < workers <= 7 else game.build
+    if game.starting_workers == 6:
+        return min(game.build, _LAST_BUILD_BEFORE_LEGACY)
+    return max(game.build, _LAST_BUILD_BEFORE_LEGACY + 1)
 
 
 def named(tracker: Tracker, *names: str) -> Mask:
@@ -116,7 +115,7 @@ def losses(game: Game) -> Losses | None:
     refunded = (units.killer == units.owner) & (
         (units.done < 0) | named(tracker, *_SALVAGED)[types]
     )
-    lost = (units.died >= 0) & (units.died <= game.loops) & (units.killer > 0) & ~refunded
+    lost = (units.died >= 0) & (units.died <= game.end_loop) & (units.killer > 0) & ~refunded
     lost &= (role >= Role.WORKER) & ~hallucinated(game)
     lost &= np.isin(units.owner, [player.number for player in game.players])
     rows = np.flatnonzero(lost)

@@ -10,16 +10,17 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.api.base import View
+from annotations.api.typed import shape
 from annotations.models import Project, StoredList
 from annotations.replays import league_name
 from annotations.services.accounts import access
 from models_ml.api.league_schema import (
     LEAGUE_EXAMPLE,
-    GameReportSerializer,
     PlayerHistorySerializer,
     league_field,
 )
 from models_ml.services import game_report, league, uploaded_games
+from models_ml.services.game_report import GameReport
 
 _GAME = {"sha256": "9f2c…", "replay": 12, "map": "Goldenaura LE", "seconds": 612.4}
 _GAME |= {"played_at": "2026-03-01T12:00:00+00:00"}
@@ -27,14 +28,21 @@ _PLAYER = {"list": 23, "race": "Terran", "result": "win", "recorded": "Gold", "d
 _PLAYER |= {"league": LEAGUE_EXAMPLE}
 _REPORT = _GAME | {
     "file": "final.SC2Replay", "version": "5.0.14.94137", "mode": "1v1", "scripted": False,
-    "tracker_events": True, "warnings": [], "fights": [],
+    "tracker_events": True, "warnings": [], "limits": [], "fights": [],
+    "moments": [
+        {
+            "player": 1, "kind": "supply-block", "start": 200.0, "end": 221.4, "cost": 410,
+            "text": "Supply blocked at 46 for 21 s", "x": None, "y": None,
+        }
+    ],
     "players": [
         _PLAYER | {
             "player": 1, "name": "Blue", "team": 1, "human": True, "replay_league": "Gold",
-            "blind": True, "attention": None,
+            "mmr": 2900, "blind": True, "attention": None, "economy": None, "army": None,
+            "making": [],
             "apm": {
-                "raw": 140, "effective": 81, "edges": [0, 612.4], "raw_by_step": [140],
-                "effective_by_step": [81],
+                "game": 163, "raw": 140, "effective": 81, "edges": [0, 612.4],
+                "raw_by_step": [140], "effective_by_step": [81],
             },
             "build_order": [
                 {
@@ -108,9 +116,9 @@ def _record(row: StoredList) -> Response:
 
 
 class StoredReport(View):
-    @extend_schema(responses=GameReportSerializer, examples=REPORT)
+    @extend_schema(responses=shape(GameReport), examples=REPORT)
     def get(self, request: Request, replay_id: int) -> Response:
-        """Each player's league, habits, attention, pace and build order, and the game's fights."""
+        """The game's moments and fights, and each player's league, economy, pace and build."""
         replay = access.replay_for(request.user, replay_id)
         return Response(game_report.of_replay(request.user, replay))
 
@@ -119,7 +127,7 @@ class UploadedReport(View):
     prediction_scope = True
     parser_classes = [MultiPartParser]
 
-    @extend_schema(request=ReportUploadSerializer, responses=GameReportSerializer, examples=REPORT)
+    @extend_schema(request=ReportUploadSerializer, responses=shape(GameReport), examples=REPORT)
     def post(self, request: Request) -> Response:
         """The report on a replay, which is not stored."""
         form = self.valid(ReportUploadSerializer)

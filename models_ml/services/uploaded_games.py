@@ -1,13 +1,15 @@
 """Reads the replays and zips that a request brings to be judged. None of them is stored."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 from annotations.replays import Game, ReplayError, find_in_upload, read_replay
 from annotations.services.errors import Refused, TooLarge
 
 MOST_GAMES = 20
+
+_Answer = TypeVar("_Answer", bound=Mapping[str, Any])
 
 
 def refusal(error: ReplayError, name: str = "") -> Refused:
@@ -60,5 +62,6 @@ class Uploads:
         if refusals and not any_read:
             raise refusals[0]
 
-    def noted_in(self, answer: dict[str, Any]) -> dict[str, Any]:
-        return answer | {"warnings": [*self.warnings, *answer["warnings"]]}
+    def noted_in(self, answer: _Answer) -> _Answer:
+        answer["warnings"][:0] = self.warnings
+        return answer

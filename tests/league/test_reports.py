@@ -1,22 +1,20 @@
 """The game report, the player page, trying a replay and correcting a league: pages and API."""
 
-from dataclasses import replace
 from datetime import UTC, datetime
 
-import numpy as np
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from annotations.api.typed import shape
 from annotations.models import Replay
-from annotations.replays import ActionList, UnitClass, read_replay
-from annotations.segments import Segment
+from annotations.replays import read_replay
 from annotations.services.errors import Refused
-from models_ml.api.league_schema import GameReportSerializer, PlayerHistorySerializer
-from models_ml.league import opening, paper_features, replaying
+from models_ml.api.league_schema import PlayerHistorySerializer
 from models_ml.services import league, summary
+from models_ml.services.game_report import GameReport
 from tests.factories import game_bytes, stored_replay
 
 
@@ -40,7 +38,7 @@ def assert_documented(serializer, body):
 
 def test_the_report_holds_everything_for_each_player(api, owner, replay):
     report = api(owner).get(reverse("api:report", args=[replay.id])).json()
-    assert_documented(GameReportSerializer, report)
+    assert_documented(shape(GameReport), report)
     page = api(owner).get(reverse("report", args=[replay.id])).text
     for player in report["players"]:
         assert sum(label["share"] for label in player["attention"]["labels"]) == pytest.approx(
@@ -49,50 +47,6 @@ def test_the_report_holds_everything_for_each_player(api, owner, replay):
         assert player["apm"]["raw"] >= player["apm"]["effective"] > 0
         assert player["build_order"][0]["name"] in page
         assert all(habit["text"] in page for habit in player["league"]["habits"])
-
-
-def test_attention_is_time_until_the_next_segment():
-    rows = [{"time": time, "kind": "move"} for time in (0, 10, 20, 45, 60)]
-    game = replace(read_replay(game_bytes()), loops=960, loops_per_second=16)
-    segments = [Segment(0, 2, "A"), Segment(2, 3, "B"), Segment(3, 5, "A")]
-    found = replaying.attention(game, ActionList.from_rows(rows, "", 16), segments)
-    assert found["edges"] == [0, 30, 60]
-    assert [label["share_by_step"] for label in found["labels"]] == [[0.667, 0.5], [0.333, 0.5]]
-
-
-def test_the_build_order_leaves_out_orders_that_made_nothing():
-    game = read_replay(game_bytes(minutes=8))
-    made = next(
-        s["name"] for s in opening.build_order(game, game.players[0]) if s["kind"] == "train"
-    )
-    rows = [{"loop": 10, "kind": "train", "name": name} for name in ("Battlecruiser", made)]
-    rows[1]["loop"] = 2000
-    player = replace(game.players[0], actions=ActionList.from_rows(rows))
-
-    def trained(game):
-        return [s["name"] for s in opening.build_order(game, player) if s["kind"] == "train"]
-
-    assert trained(game) == [made]
-    assert trained(replace(game, tracker=None)) == ["Battlecruiser", made]
-
-
-def test_fights_count_workers_but_the_papers_combats_do_not():
-    game = read_replay(game_bytes(minutes=8))
-    units = game.tracker.units
-    army, workers = (
-        np.flatnonzero((units.unit_class == kind) & (units.owner == 1))[:6]
-        for kind in (UnitClass.ARMY, UnitClass.WORKER)
-    )
-    died = np.full_like(units.died, -1)
-    died[army], died[workers] = 4480 + 56 * np.arange(6), 8960 + 56 * np.arange(6)
-    units = replace(units, died=died, killer=np.full_like(units.killer, 2))
-    game = replace(game, tracker=replace(game.tracker, units=units))
-
-    assert paper_features.combats(game).tolist() == [[4480, 4760]]
-    assert [
-        (f["start"], f["end"], f["players"][0]["army_lost"], f["players"][0]["workers_lost"])
-        for f in replaying.fights(game)
-    ] == [(200, 212.5, 6, 0), (400, 412.5, 0, 6)]
 
 
 def test_blind_lists_show_no_labels_stored_or_uploaded(api, project, teammate, owner, replay):

@@ -1,0 +1,267 @@
+"""What each player made, and when they began it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Annotated, Any, Literal, TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotations.analysis.economy import supply_at
+from annotations.analysis.losses import data_build, hallucinated, named
+from annotations.replays import Game, Kind, Player, Tracker, UnitClass
+from annotations.replays.kinds import FASTER, MAKING
+from annotations.replays.names.vocabulary import Role, column, facts_of, research_loops
+
+BUILD_ORDER_LOOPS = round(8 * 60 * FASTER)
+_SAME_ROUND_SECONDS = 10
+# These change back and forth for nothing. So "Warp Gate" in a build is always the research.
+_MODES = ("Hellion", "Hellbat", "Gateway", "Warp Gate")
+# Chrono Boost adds half again for 20 s. From 3.0 until 4.0 it was a slight, lasting boost.
+_BOOST, _BOOST_SECONDS, _LASTING_BOOST_BUILDS = 0.5, 20, range(38750, 59587)
+_BOOSTED_CELLS = 4.5
+_REPLACED_SECONDS = 60
+
+StepKind = Literal["train", "build", "upgrade", "research"]
+_KINDS: dict[int, StepKind] = {
+    Kind.TRAIN: "train", Kind.BUILD: "build", Kind.UPGRADE: "upgrade", Kind.RESEARCH: "research",
+}  # fmt: skip
+# player, name, kind, begun, done, cancelled, x, y
+_Part = tuple[Any, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Production:
+    """Every unit, building and upgrade that was paid for, in the order in which they were begun.
+
+    The tracker sees a building or a warp-in begin. Of the rest it sees only the end, so they are
+    dated back by their build time, and one that was never finished is missing. Without tracker
+    events these are the orders, some of which made nothing.
+    """
+
+    names: tuple[str, ...]
+    player: NDArray[np.int64]
+    name: NDArray[np.int64]
+    """Index into `names`."""
+    kind: NDArray[np.int64]
+    """A `Kind`."""
+    begun: NDArray[np.int64]
+    done: NDArray[np.int64]
+    """When it was finished, cancelled or destroyed; the game's end if none of these."""
+    cancelled: NDArray[np.bool_]
+    x: NDArray[np.int64]
+    """Where it appeared, or -1."""
+    y: NDArray[np.int64]
+
+
+class BuildStep(TypedDict):
+    time: Annotated[float, "When the first was begun."]
+    supply: Annotated[int | None, "At the tracker's last sample before then."]
+    name: str
+    count: Annotated[int, "How many were begun within 10 s."]
+    kind: StepKind
+    cancelled: Annotated[bool, "Whether the player gave it up before it was finished."]
+
+
+class Making(TypedDict):
+    name: str
+    kind: StepKind
+    start: float
+    end: float
+    count: int
+
+
+@lru_cache(maxsize=2)
+def production(game: Game) -> Production:
+    if game.tracker:
+        names, parts = game.tracker.strings, list(_tracked(game, game.tracker))
+    else:
+        index: dict[str, int] = {}
+        parts = [_ordered(game, player, index) for player in game.players]
+        names = tuple(index)
+    table = np.concatenate([np.array(np.broadcast_arrays(*part), np.int64) for part in parts], 1)
+    players = [player.number for player in game.players]
+    table = table[:, np.isin(table[0], players) & (table[3] <= game.end_loop)]
+    table[3:5] = table[3:5].clip(0, game.end_loop)
+    player, name, kind, begun, done, cancelled, x, y = table[:, np.lexsort(table[[1, 2, 3]])]
+    return Production(names, player, name, kind, begun, done, cancelled > 0, x, y)
+
+
+def _tracked(game: Game, tracker: Tracker) -> Iterator[_Part]:
+    units, strings, build = tracker.units, tracker.strings, data_build(game)
+    role, building, loops = (column(strings, f, build) for f in ("role", "building", "build_loops"))
+
+    rows = np.flatnonzero((role[units.type] >= Role.WORKER) & (units.begun > 0))
+    rows = rows[~hallucinated(game)[rows] & (units.begun[rows] <= game.end_loop)]
+    owner, name, seen, done, died, killer, x, y = (
+        values[rows]
+        for values in (
+            units.owner, units.type, units.begun, units.done, units.died, units.killer, units.x,
+            units.y,
+        )
+    )  # fmt: skip
+    begun = np.where(done == seen, seen - loops[name], seen)
+    if build not in _LASTING_BOOST_BUILDS:
+        for player in game.players:
+            own = np.flatnonzero((owner == player.number) & (done == seen))
+            begun[own] += _boosted(game, player, begun[own], done[own], x[own], y[own])
+    cancelled = (done < 0) & (died >= 0) & ((killer == 0) | (killer == owner))
+    ended = np.where(done >= 0, done, np.where(died >= 0, died, game.end_loop))
+    yield (
+        owner,
+        name,
+        np.where(building[name], Kind.BUILD, Kind.TRAIN),
+        begun,
+        ended,
+        cancelled,
+        x,
+        y,
+    )
+
+    morphs = tracker.morphs
+    rows = np.flatnonzero(role[morphs.type] >= Role.WORKER)
+    rows = rows[np.argsort(morphs.unit[rows], kind="stable")]
+    unit, name, done = morphs.unit[rows], morphs.type[rows], morphs.loop[rows]
+    was = np.where(np.diff(unit, prepend=-1) == 0, np.roll(name, 1), units.type[unit])
+    new = (name != was) & ~named(tracker, *_MODES)[name] & (done <= game.end_loop)
+    unit, name, done = unit[new], name[new], done[new]
+    kind = np.where(building[name], Kind.UPGRADE, Kind.TRAIN)
+    yield units.owner[unit], name, kind, done - loops[name], done, 0, units.x[unit], units.y[unit]
+
+    yield _researched(game, tracker)
+
+
+def _boosted(
+    game: Game, player: Player, begun: Any, done: Any, x: Any, y: Any
+) -> NDArray[np.int64] | int:
+    """The loops that Chrono Boost saved each of these units."""
+    raw, strings = player.actions.raw, player.actions.strings
+    if "Chrono Boost" not in strings:
+        return 0
+    casts = np.flatnonzero(raw.name == strings.index("Chrono Boost"))
+    start, cast_x, cast_y = raw.loop[casts], raw.x[casts], raw.y[casts]
+    # A second cast on one building replaces what is left of the first.
+    again = np.triu((cast_x[:, None] == cast_x) & (cast_y[:, None] == cast_y), 1)
+    full = start + round(_BOOST_SECONDS * game.loops_per_second)
+    end = np.minimum(full, np.where(again, start, game.end_loop).min(axis=1, initial=game.end_loop))
+    near = np.maximum(abs(x[:, None] - cast_x), abs(y[:, None] - cast_y)) <= _BOOSTED_CELLS
+    saved = np.zeros(len(begun))
+    for _ in range(4):
+        during = np.minimum(done[:, None], end) - np.maximum((begun + saved)[:, None], start)
+        saved = (saved + 2 * _BOOST * (during.clip(0) * near).sum(axis=1)) / 3
+        saved = np.minimum(saved, (done - begun) * _BOOST / (1 + _BOOST))
+    return saved.round().astype(np.int64)
+
+
+def _researched(game: Game, tracker: Tracker) -> _Part:
+    """Research that was boosted began with its order, which is later than its time would say."""
+    upgrades, times = tracker.upgrades, research_loops(data_build(game))
+    found: dict[tuple[int, int], tuple[int, ...]] = {}
+    lists = {player.number: player.actions for player in game.players}
+    for done, number, name in zip(
+        upgrades.loop.tolist(), upgrades.player.tolist(), upgrades.name.tolist(), strict=True
+    ):
+        words = tracker.strings[name]
+        if not (0 < done <= game.end_loop and number in lists and words in times):
+            continue
+        actions, begun = lists[number], done - times[words]
+        if words in actions.strings:
+            orders = actions.raw.loop[actions.raw.name == actions.strings.index(words)]
+            begun = int(orders[orders <= done - times[words] / 2].max(initial=max(begun, 0)))
+        kind = Kind.UPGRADE if " Level " in words else Kind.RESEARCH
+        found.setdefault((number, name), (number, name, kind, begun, done, 0, -1, -1))
+    return tuple(np.array(list(found.values()), np.int64).reshape(-1, 8).T)
+
+
+def _ordered(game: Game, player: Player, index: dict[str, int]) -> _Part:
+    """An order that a later one plainly repeats or replaces is left out."""
+    raw, strings, build = player.actions.raw, player.actions.strings, data_build(game)
+    research, rate = research_loops(build), game.loops_per_second
+    rows = np.flatnonzero(np.isin(raw.kind, MAKING))
+    columns = (raw.loop, raw.kind, raw.name, raw.selection_class, raw.selection_size, raw.x, raw.y)
+    kept: list[tuple[int, ...]] = []
+    researched: set[str] = set()
+    sites: dict[int, tuple[int, float, float]] = {}
+    replaced: set[int] = set()
+    presses: dict[str, list[int]] = {}
+    for loop, kind, name, sort, size, x, y in zip(
+        *(c[rows].tolist() for c in columns), strict=True
+    ):
+        words, count = strings[name], 1
+        facts = facts_of(words, build)
+        loops = facts.build_loops
+        if kind == Kind.RESEARCH or " Level " in words:
+            count, loops = words not in researched, research.get(words, 0)
+            researched.add(words)
+        elif not facts.is_loss or (kind == Kind.UPGRADE and words in _MODES):
+            continue
+        elif kind == Kind.BUILD and facts.role != Role.ADD_ON:
+            sites = {i: s for i, s in sites.items() if loop - s[0] <= _REPLACED_SECONDS * rate}
+            reach = max(facts.footprint, 2)
+            replaced |= {i for i, s in sites.items() if max(abs(s[1] - x), abs(s[2] - y)) < reach}
+            sites[len(kept)] = loop, x, y
+        else:
+            # A held key gives more presses than the larvae or buildings can follow.
+            recent = [at for at in presses.get(words, []) if loop - at < loops]
+            room = max(size, 1) * (2 if kind == Kind.TRAIN and sort != UnitClass.LARVA else 1)
+            if sort == UnitClass.LARVA:
+                recent = [at for at in recent if loop - at < 2 * rate]
+            count = (len(recent) < room) * (2 if words == "Zergling" else 1)
+            presses[words] = recent + [loop] * bool(count)
+        place = (int(x), int(y)) if x >= 0 else (-1, -1)
+        row = player.number, index.setdefault(words, len(index)), kind, loop, loop + loops, 0
+        kept += [(*row, *place)] * count
+    left = [row for place, row in enumerate(kept) if place not in replaced]
+    return tuple(np.array(left, np.int64).reshape(-1, 8).T)
+
+
+def rounds(game: Game, player: Player) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The rows of `production` that are first of their kind in 10 s, and how many each heads."""
+    made = production(game)
+    rows = np.flatnonzero(made.player == player.number)
+    within = _SAME_ROUND_SECONDS * game.loops_per_second
+    keys = (made.name[rows] * 2 + made.cancelled[rows]).tolist()
+    latest: dict[int, tuple[int, int]] = {}
+    counts: dict[int, int] = {}
+    for row, key, begun in zip(rows.tolist(), keys, made.begun[rows].tolist(), strict=True):
+        if key not in latest or begun - latest[key][1] > within:
+            latest[key] = row, begun
+            counts[row] = 0
+        counts[latest[key][0]] += 1
+    return np.array(list(counts), np.intp), np.array(list(counts.values()), np.intp)
+
+
+def build_order(game: Game, player: Player) -> list[BuildStep]:
+    """The first eight real minutes, without workers."""
+    made = production(game)
+    rows, counts = rounds(game, player)
+    shown = made.begun[rows] <= BUILD_ORDER_LOOPS
+    shown &= column(made.names, "role")[made.name[rows]] != Role.WORKER
+    rows, counts = rows[shown], counts[shown]
+    supplies = supply_at(game, player.number, made.begun[rows])
+    return [
+        BuildStep(
+            time=round(game.seconds(int(made.begun[row])), 1),
+            supply=None if np.isnan(supply) else int(supply),
+            name=made.names[made.name[row]],
+            count=count,
+            kind=_KINDS[int(made.kind[row])],
+            cancelled=bool(made.cancelled[row]),
+        )
+        for row, count, supply in zip(rows.tolist(), counts.tolist(), supplies, strict=True)
+    ]
+
+
+def making(game: Game, player: Player) -> list[Making]:
+    """All that the player made, with workers. Those begun and ended in one second are one entry."""
+    made = production(game)
+    own = made.player == player.number
+    times = (np.array([made.begun[own], made.done[own]]) / game.loops_per_second).round()
+    rows, counts = np.unique(
+        np.column_stack([*times, made.name[own], made.kind[own]]), axis=0, return_counts=True
+    )
+    return [
+        Making(name=made.names[int(name)], kind=_KINDS[kind], start=start, end=end, count=count)
+        for (start, end, name, kind), count in zip(rows.tolist(), counts.tolist(), strict=True)
+    ]

@@ -1,0 +1,298 @@
+"""Holds a game's report against sc2reader's tracker events and the replay's score screen.
+
+Nothing of Labelr's reader or analysis is used here but the players' names for the game's ids.
+"""
+
+import json
+import math
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from io import BytesIO
+from itertools import pairwise
+
+import sc2reader
+from sc2reader import readers
+
+from annotations.replays.names import vocabulary
+
+# The game's ids of what nobody pays for.
+FREE = re.compile(
+    "MULE|AdeptPhaseShift|DisruptorPhased|Changeling|Locust|Broodling|InfestorTerran|Infested|Larva"
+    "|^Egg|Interceptor|CreepTumor|AutoTurret|Drone(?<!^Drone)|StasisTrap|ForceField|KD8|Nuke|XelNaga"
+)
+COCOON = re.compile("Cocoon|LurkerMPEgg")
+WORKERS = ("SCV", "Probe", "Drone")
+MODES = ("Hellion", "Hellbat", "Gateway", "Warp Gate")
+OPENING_LOOPS = 8 * 60 * 22.4
+
+
+@dataclass
+class Unit:
+    owner: int
+    seen: int
+    placed: bool
+    fake: bool
+    forms: list
+    """(loop, id) of each type that it took."""
+    done: int | None = None
+    died: int | None = None
+    killer: int = 0
+    spot: tuple = ()
+
+    def name(self, loop):
+        """None for what is free."""
+        key = [key for at, key in self.forms if at <= loop and not COCOON.search(key)][-1:]
+        known = key and not FREE.search(key[0]) and vocabulary.listed_unit(key[0])
+        return known[0] if known and not self.fake else None
+
+
+@dataclass
+class Record:
+    frames: int
+    sides: list
+    results: dict
+    ratings: dict
+    score_screen: dict
+    units: list = field(default_factory=list)
+    upgrades: list = field(default_factory=list)
+    stats: dict = field(default_factory=dict)
+    marks_fakes: bool = False
+
+
+def record(data):
+    """What sc2reader finds in a file. It raises on a few odd ones."""
+    replay = sc2reader.load_replay(BytesIO(data), load_level=2, engine=None)
+    text = replay.archive.read_file("replay.gamemetadata.json")
+    found = Record(
+        frames=replay.frames,
+        sides=sorted(len(team.players) for team in replay.teams),
+        results={player.name: player.result for player in replay.players},
+        ratings={p.name: p.init_data.get("scaled_rating") for p in replay.humans},
+        score_screen=json.loads(text) if text else {},
+    )
+    reader = readers.TrackerEventsReader()
+    born = reader.EVENT_DISPATCH[1]
+
+    def with_ability(frame, fields, build):
+        event = born(frame, fields, build)
+        event.made_by = fields.get(9)
+        return event
+
+    reader.EVENT_DISPATCH = reader.EVENT_DISPATCH | {1: with_ability}
+    stream = replay.archive.read_file("replay.tracker.events")
+    units = {}
+    for event in reader(stream, replay) if stream else []:
+        loop, unit = event.frame % 2**32, units.get(getattr(event, "unit_id", None))
+        match event.name:
+            case "UnitBornEvent" | "UnitInitEvent":
+                ability = getattr(event, "made_by", None) or b""
+                found.marks_fakes |= bool(ability)
+                placed, fake = event.name == "UnitInitEvent", ability.startswith(b"Hallucination")
+                unit = Unit(event.upkeep_pid, loop, placed, fake, [(loop, event.unit_type_name)])
+                unit.done = None if placed else loop
+                units[event.unit_id] = unit
+            case "UnitDoneEvent" if unit:
+                unit.done = loop
+            case "UnitTypeChangeEvent" if unit:
+                unit.forms.append((loop, event.unit_type_name))
+            case "UnitDiedEvent" if unit:
+                unit.died, unit.killer, unit.spot = loop, event.killer_pid or 0, event.location
+            case "UpgradeCompleteEvent":
+                found.upgrades.append((event.pid, loop, event.upgrade_type_name))
+            case "PlayerStatsEvent":
+                sample = {
+                    "workers": event.workers_active_count,
+                    "minerals": event.minerals_current,
+                    "gas": event.vespene_current,
+                    "mineral_income": event.minerals_collection_rate,
+                    "gas_income": event.vespene_collection_rate,
+                    "army_value": max(event.stats[11] + event.stats[14], 0),
+                    "supply_used": event.food_used,
+                    "supply_cap": min(event.food_made, 200),
+                    "lost": event.resources_lost,
+                }
+                found.stats.setdefault(event.pid, {}).setdefault(loop, sample)
+    found.units = [unit for unit in units.values() if unit.owner]
+    return found
+
+
+class Check:
+    """`wrong` lists what the report misstates, and `checked` counts the facts by kind."""
+
+    def __init__(self, report, truth, loops_per_second, end_loop):
+        self.report, self.truth, self.rate, self.end = report, truth, loops_per_second, end_loop
+        self.wrong, self.checked = [], Counter()
+        self.facts()
+        if not report["tracker_events"] or report["mode"] in ("arcade", "coop"):
+            return
+        for player in report["players"]:
+            self.player = player["player"]
+            self.units = [unit for unit in truth.units if unit.owner == self.player]
+            self.stats = truth.stats.get(self.player, {})
+            # Older files do not say what is hallucinated, so they can only bound the counts.
+            self.exact = truth.marks_fakes or all(u.forms[0][1] != "Sentry" for u in self.units)
+            self.deaths = list(self.lost())
+            self.fights()
+            self.build(player)
+            self.economy(player)
+            for moment in report["moments"]:
+                if moment["player"] == self.player:
+                    self.moment(moment, player)
+
+    def that(self, kind, holds, *details):
+        self.checked[kind] += 1
+        if not holds:
+            self.wrong.append((kind, *details))
+
+    def time(self, loop):
+        return round(loop / self.rate, 1)
+
+    def facts(self):
+        report, truth = self.report, self.truth
+        seconds = report["seconds"]
+        # A file that an observer leaves running records a length far past the game's.
+        idle = truth.frames - seconds * self.rate > 2000
+        self.that("length", idle or abs(seconds - truth.frames / self.rate) < 0.1, seconds)
+        if report["mode"] in ("1v1", "team", "ffa"):
+            mode = "1v1" if truth.sides == [1, 1] else "team" if max(truth.sides) > 1 else "ffa"
+            crowd = sum(truth.sides) != len(report["players"])
+            self.that("mode", crowd or report["mode"] == mode, report["mode"], truth.sides)
+        scores = {row["PlayerID"]: row for row in truth.score_screen.get("Players", [])}
+        for player in report["players"]:
+            score, number = scores.get(player["player"], {}), player["player"]
+            recorded = score.get("Result") if scores else truth.results.get(player["name"])
+            if recorded in ("Win", "Loss", "Tie") and len(truth.results) == len(report["players"]):
+                self.that("result", player["result"] == recorded.lower(), number, recorded)
+            if player["apm"] and score.get("APM"):
+                self.that("APM", player["apm"]["game"] == round(score["APM"]), number, score)
+            if score.get("MMR", 0) >= 1000:
+                # The lobby's figure can differ from the score screen's by one game's points.
+                stated = score["MMR"], truth.ratings.get(player["name"]) or score["MMR"]
+                self.that("MMR", player["mmr"] in stated, number, player["mmr"], score)
+
+    def lost(self):
+        for unit in self.units:
+            if unit.killer and unit.died <= self.end and (name := unit.name(unit.died)):
+                salvaged = name in ("Bunker", "Sensor Tower")
+                if unit.killer != unit.owner or (unit.done is not None and not salvaged):
+                    yield self.time(unit.died), name, unit
+
+    def fights(self):
+        for fight in self.report["fights"]:
+            start, end = fight["start"], fight["end"]
+            side = next(side for side in fight["players"] if side["player"] == self.player)
+            ours = Counter(side["lost"])
+            most = Counter(name for time, name, _ in self.deaths if start <= time <= end)
+            least = Counter(name for time, name, _ in self.deaths if start < time < end)
+            holds = ours <= most and (least <= ours or not self.exact)
+            self.that("losses", holds, self.player, start, ours - most, least - ours)
+            workers = sum(ours[name] for name in WORKERS)
+            floating = ours["Overlord"] + ours["Dropperlord"]
+            counted = side["army_lost"] + side["buildings_lost"] + workers + floating
+            self.that("losses", (side["workers_lost"], counted) == (workers, ours.total()), start)
+            self.that("fight times", start <= end <= self.time(self.end), start, end)
+
+    def made(self):
+        """(name, the loop at which the tracker first saw it, whether that was its start)."""
+        for unit in self.units:
+            if unit.seen and (name := unit.name(unit.seen)):
+                yield name, unit.seen, unit.placed
+            names = [(unit.name(loop), loop) for loop, _ in unit.forms]
+            for (was, _), (name, loop) in pairwise(names):
+                if name and name != was and name not in MODES:
+                    yield name, loop, False
+        research = {
+            vocabulary.upgrade(key): loop
+            for player, loop, key in reversed(self.truth.upgrades)
+            if player == self.player and loop
+        }
+        listed = vocabulary.research_loops()
+        yield from ((name, loop, False) for name, loop in research.items() if name in listed)
+
+    def build(self, player):
+        made = [row for row in self.made() if row[1] <= self.end]
+        ours, theirs = Counter(), Counter(name for name, *_ in made)
+        for entry in player["making"]:
+            ours[entry["name"]] += entry["count"]
+        holds = ours == theirs if self.exact else ours <= theirs
+        self.that("things made", holds, self.player, ours - theirs, theirs - ours)
+
+        steps, seen = Counter(), defaultdict(list)
+        for name, loop, placed in sorted(made):
+            seen[name].append((self.time(loop), placed))
+        for step in player["build_order"]:
+            name, time = step["name"], step["time"]
+            steps[name] += step["count"]
+            # No build time is over 250 game seconds.
+            near = [
+                at == time if placed else time < at <= time + 11 + 250 * 16 / self.rate
+                for at, placed in seen[name]
+            ]
+            self.that("build order", any(near) and steps[name] <= theirs[name], self.player, step)
+            before = [s["supply_used"] for at, s in self.stats.items() if self.time(at) < time]
+            upto = [s["supply_used"] for at, s in self.stats.items() if self.time(at) <= time]
+            supplies = {math.ceil(s) for s in before[-1:] + upto[-1:]}
+            self.that("supply", not supplies or step["supply"] in supplies, self.player, step)
+        early = Counter(n for n, loop, _ in made if loop <= OPENING_LOOPS and n not in WORKERS)
+        self.that("build order", early <= steps or not self.exact, self.player, early - steps)
+
+    def economy(self, player):
+        ours = player["economy"] or {"time": []}
+        theirs = {loop: sample for loop, sample in self.stats.items() if loop <= self.end}
+        self.that("economy", ours["time"] == [self.time(loop) for loop in theirs], self.player)
+        for key in ours.keys() - {"time"}:
+            # sc2reader raises a negative figure to 0.
+            values = [max(value, 0) for value in ours[key]]
+            self.that("economy", values == [s[key] for s in theirs.values()], self.player, key)
+        for place, loop in list(enumerate(theirs))[5::20]:
+            alive = Counter(
+                unit.name(loop)
+                for unit in self.units
+                if unit.done is not None and unit.done <= loop < (unit.died or math.inf)
+            )
+            army = Counter(
+                {name: counts[place] for name, counts in player["army"]["units"].items()}
+            )
+            moving = {n for n in alive if n and vocabulary.classes_by_name()[n].name == "ARMY"}
+            alive = Counter({n: alive[n] for n in moving - {"Overlord", "Dropperlord"}})
+            holds = army == alive if self.exact else army <= alive
+            self.that("army", holds, self.player, loop, army - alive, alive - army)
+
+    def moment(self, moment, player):
+        kind, start, end, text = (moment[key] for key in ("kind", "start", "end", "text"))
+        during = [s for loop, s in self.stats.items() if start <= self.time(loop) <= end]
+        banks = [s["minerals"] + s["gas"] for s in during]
+        seconds = (end - start) * self.rate / 22.4
+        finished = [n for n, loop, placed in self.made() if start < self.time(loop) < end]
+        fighting = [
+            f for f in self.report["fights"] if f["start"] <= start and end <= f["end"] + 0.1
+        ]
+        figures = [int(n.replace(",", "")) for n in re.findall(r"\d[\d,]*", text)]
+        match kind:
+            case "supply-block":
+                holds = seconds >= 14 and figures[0] in [s["supply_cap"] for s in during]
+                holds &= all(math.ceil(s["supply_used"]) >= s["supply_cap"] < 200 for s in during)
+            case "no-workers":
+                holds = seconds >= 59.9 and not (self.exact and set(finished) & set(WORKERS))
+                holds &= all(s["workers"] < 60 and s["supply_used"] < 190 for s in during)
+                holds &= figures[-1] == during[0]["workers"]
+            case "unspent-bank":
+                holds = seconds >= 59.9 and min(banks) > 1000 and sum(figures[-2:]) == max(banks)
+                holds &= all(s["supply_used"] < 190 for s in during)
+            case "workers-lost":
+                dead = sum(name in WORKERS and start <= at <= end for at, name, _ in self.deaths)
+                holds = 3 <= figures[0] <= dead and (figures[0] == dead or not self.exact)
+            case "lost-fight":
+                holds = len(fighting) == 1 and fighting[0]["ahead"] not in (None, player["team"])
+                holds &= figures[-2] >= 1.5 * figures[-1]
+            case "idle-production":
+                classes = vocabulary.classes_by_name()
+                trained = [n for n in finished if n in classes and classes[n].name in _MOVING]
+                holds = bool(fighting) and seconds >= 14.9 and figures[-1] == max(banks)
+                holds &= not (self.exact and trained)
+        over = player["result"] == "loss" and start > self.time(self.end - 30 * 22.4) + 0.1
+        self.that(kind, holds and not over, moment)
+
+
+_MOVING = ("ARMY", "WORKER")

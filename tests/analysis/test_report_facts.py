@@ -1,0 +1,54 @@
+"""Every fact in a report, against sc2reader's tracker events and the score screen."""
+
+from collections import Counter
+
+import pytest
+
+from annotations.analysis.moments import KINDS
+from annotations.replays import read_replay
+from models_ml.services import game_report
+from tests.analysis import oracle
+from tests.real import real_replays
+
+pytestmark = pytest.mark.real_replays
+
+# Games in which the report was once wrong: expired MULEs, Oracles, held keys, a computer's army,
+# and a winner who stayed.
+ONCE_WRONG = (
+    "711e45753018329a", "400a4c9e6ce8860a", "7e71b4b5977cfc53", "6d93b110a3e90189",
+    "b18abd602f0931d9", "958e271ccd5de70a",
+)  # fmt: skip
+
+
+def reported(path):
+    game = read_replay(path)
+    return game, game_report.of_game(None, None, path.name, game, labels=False)
+
+
+def check(path, change=lambda report: None):
+    game, report = reported(path)
+    change(report)
+    truth = oracle.record(path.read_bytes())
+    return oracle.Check(report, truth, game.loops_per_second, game.end_loop)
+
+
+def test_every_fact_holds():
+    paths = [path for path in real_replays() if path.stem in ONCE_WRONG]
+    for folder in ("ladder-2013", "ladder-modern", "ladder-wide", "pro", "amateur"):
+        paths += real_replays(folder, 3)
+    checks = {path.name: check(path) for path in paths}
+    assert {name: one.wrong for name, one in checks.items() if one.wrong} == {}
+    kinds = sum((one.checked for one in checks.values()), Counter())
+    assert kinds.keys() >= {*KINDS, "losses", "build order", "supply", "APM", "MMR", "result"}
+
+
+def test_the_check_finds_an_invented_fact():
+    def invent(report):
+        report["fights"][0]["players"][0]["lost"]["SCV"] = 99
+        report["players"][0]["build_order"][0]["count"] = 99
+        report["players"][0]["build_order"][1]["supply"] += 1
+        report["moments"][0] |= {"kind": "supply-block", "start": 0, "end": 60}
+        report["seconds"] += 1
+
+    found = {kind for kind, *_ in check(real_replays("pro", 1)[0], invent).wrong}
+    assert found == {"losses", "build order", "supply", "supply-block", "length"}
