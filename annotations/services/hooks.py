@@ -30,6 +30,10 @@ prelabeller: Callable[[Layer], PreLabeller]
 built_in: Callable[[Layer], PreLabeller]
 """The same for the rules or the starter, which have learned from nobody in the project."""
 
+live_name: Callable[[Layer], str]
+"""The name of the layer's live pre-labeller, or "" if it has none. It is quick, and changes
+whenever the proposals would."""
+
 on_import: list[Callable[[Game], SaveWithLists]] = []
 """Each works on a game outside any transaction, at import and again when derived data is rebuilt.
 What it returns is then called inside the one that stores the game, with a list for each of

@@ -1,0 +1,216 @@
+"""The query language, on tables small enough to check by eye."""
+
+from types import SimpleNamespace
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from annotations.analysis.search import QueryError, matches
+from annotations.analysis.search.completion import completions
+from annotations.analysis.search.syntax import parse, quoted, values_of, with_value
+from annotations.analysis.search.vocabulary import FIELDS, LayerNames
+
+ONE, TWO = "ab12cd34" * 8, "ef56ab78" * 8
+LAYERS = {
+    "actions": LayerNames(False, ["TRAIN", "MOVE"]),
+    "episodes": LayerNames(False, ["SCOUT", "HARASS", "DEFEND", "PUSH"]),
+    "plan": LayerNames(True, ["CHEESE", "ALL-IN", "MACRO"]),
+    "Team style": LayerNames(True, ["Greedy"]),
+}
+WHO = {"a": (ONE, 1), "b": (ONE, 2), "c": (TWO, 1), "d": (TWO, 2)}
+
+
+def events(columns, *rows):
+    return pd.DataFrame(
+        [(*WHO[who], *rest) for who, *rest in rows], columns=["replay", "player", *columns.split()]
+    )
+
+
+LABELS = {
+    "actions": [("a", 0, "TRAIN"), ("a", 9, "MOVE"), ("b", 0, "MOVE")],
+    "episodes": [
+        *[("a", 60, "SCOUT"), ("a", 200, "DEFEND")],
+        *[("b", 50, "SCOUT"), ("b", 190, "HARASS"), ("b", 400, "DEFEND")],
+        *[("c", 70, "DEFEND"), ("c", 90, "SCOUT"), ("c", 300, "HARASS")],
+    ],
+    "plan": [("a", 0, "MACRO"), ("b", 0, "ALL-IN")],
+    "Team style": [("d", 0, "Greedy")],
+}
+TABLES = SimpleNamespace(
+    layers=LAYERS,
+    openings=["Hatch first", "Proxy Barracks"],
+    maps=["Gresvan LE", "Gresvan", "Altitude LE"],
+    labels=lambda layer: events("start_time label", *LABELS[layer]),
+    games=pd.DataFrame(
+        {
+            "replay": [ONE, TWO],
+            "file": ["cups/final.SC2Replay", "Ünë wins.SC2Replay"],
+            "version": ["5.0.14.94137", "5.0.1.81009"],
+            "map": ["Gresvan LE", "Altitude LE"],
+            "mode": ["1v1", "computer"],
+            "played_at": pd.to_datetime(["2023-01-01 00:00", None], utc=True),
+            "seconds": [600.5, 200],
+        }
+    ),
+    players=events(
+        "name handle race opponent_race result league mmr apm opening era",
+        ("a", "Ünë", "2-S2-1-1", "Zerg", "Protoss", "win", "Gold", 3000, 90, "Hatch first", 12),
+        ("b", "Bob", "2-S2-1-2", "Protoss", "Zerg", "loss", "Bronze", 3500, 200, None, 12),
+        ("c", "Ünë", "2-S2-1-1", "Zerg", "Terran", "win", "Platinum", 3501, 91, None, 8),
+        ("d", "Bobby", "", "Terran", "Zerg", "loss", None, None, None, "Proxy Barracks", 8),
+    ),
+    builds=events(
+        "time name cancelled",
+        ("b", 290, "Dark Shrine", False),
+        ("b", 380, "Dark Templar", False),
+        ("b", 240, "Stargate", False),
+        ("b", 500, "Stargate", False),
+        ("d", 50, "Barracks", True),
+    ),
+    moments=events("start_time kind", ("a", 100, "supply-block"), ("c", 361, "supply-block")),
+)
+
+
+def found(query):
+    return "".join(who for who, hit in zip(WHO, matches(query, TABLES), strict=True) if hit)
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    {
+        "": "abcd",
+        "RACE:zerg Vs:T": "c",
+        "-race:zerg": "bd",
+        "matchup:zvp": "a",
+        "race:terran,vs:zerg": "bd",
+        "league:gold, platinum": "ac",
+        "league:bronze-gold": "ab",
+        "league:none": "d",
+        "-league:gold": "bcd",
+        "mmr:3000-3500": "ab",
+        "-mmr:3000-3500": "cd",
+        "mmr>3500": "c",
+        "mmr:<=3000,3501-": "ac",
+        "apm:91": "c",
+        "length:<10:00": "cd",
+        "length:5:00-10:00": "ab",
+        "patch:5.0": "abcd",
+        "patch:5.0.1": "cd",
+        "patch:5.0.1.81009 era:8 mode:computer": "cd",
+        'map:"gresvan le"': "ab",
+        "map:alti": "cd",
+        "map:nowhere": "",
+        "after:2023-01-01": "ab",
+        "before:2023": "",
+        "player:üNË result:win": "ac",
+        "player:bob": "b",
+        "player:2-s2-1-2": "b",
+        "opening:“hatch first”": "a",
+        'made:"Dark Shrine"<5:00': "b",
+        "made:darkshrine < 4:50": "",
+        "made:Stargate<4:00": "",
+        "made:Stargate<=4:00 made:Stargate>8:00": "b",
+        "made:Stargate,DarkShrine<3:00": "",
+        "made:Barracks": "",
+        "moment:supply-block>6:00": "c",
+        "episode:harass<4:00": "b",
+        "episode:push": "",
+        "-episode:harass": "ad",
+        "plan:all-in,macro": "ab",
+        '"team style":greedy': "d",
+        "actions:move>0:05": "a",
+        'sequence:"SCOUT > DEFEND"': "a",
+        'sequence:"scout >> defend"': "ab",
+        'sequence:"TRAIN>MOVE"': "a",
+        'episodes:"defend > scout >> harass"': "c",
+        "Dark Templar": "b",
+        "bronze": "b",
+        "hatch first": "a",
+        "bob": "bd",
+        "-bob": "ac",
+        "ünë": "ac",
+        "ünë bobby": "cd",
+        "ünë gresvan": "a",
+        "final": "ab",
+        "cups": "",
+        "ef56ab78": "cd",
+        "replay:AB": "ab",
+        "% <i> 12:30 -": "",
+    }.items(),
+)
+def test_what_a_query_finds(query, expected):
+    assert found(query) == expected
+
+
+@pytest.mark.parametrize(
+    ("query", "marked", "said"),
+    [
+        ("result:win rase:zerg", "rase", "Did you mean race?"),
+        ("race:zreg", "zreg", "Did you mean Zerg?"),
+        ("made:Dark Shrine", "Dark", '"Dark Shrine"'),
+        ("made:Stargate<4", "4", "such as 4:30"),
+        ("made:Stargate>3:00<4:00", "<", "term of its own"),
+        ('map:"Gresvan LE', '"', "never closed"),
+        ("race: zerg", "race:", "missing after race:"),
+        ("mmr:3500-3000", "3500-3000", "lower end first"),
+        ("after:01/02/2023", "01/02/2023", "2023-01-31"),
+        ("plan:cheese<3:00", "3:00", "takes no time"),
+        ('sequence:"SCOUT > DEFNED"', "DEFNED", "Did you mean DEFEND?"),
+        ('sequence:"SCOUT > MOVE"', '"SCOUT > MOVE"', "of one layer"),
+        ("sequence:SCOUT > DEFEND", "DEFEND", "in quotes"),
+        ("a " * 41, "a", "at most 40"),
+    ],
+)
+def test_a_mistake_is_pointed_at(query, marked, said):
+    with pytest.raises(QueryError) as caught:
+        found(query)
+    error = caught.value
+    assert (query[error.start : error.end], said in error.message) == (marked, True)
+    assert str(error).splitlines()[-1] == "  " + " " * error.start + "^" * len(marked)
+
+
+PIECES = [*(f"{field}:" for field in FIELDS), *' -,"“<>=:\0', "4:00", "zerg", "scout", "9", "é"]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=8).map("".join))
+def test_any_text_is_a_query_or_a_pointed_mistake(query):
+    completions(query, TABLES, lambda _: [])
+    try:
+        found(query)
+    except QueryError as error:
+        place = error.start, error.end
+    else:
+        place = 0, 0
+    assert 0 <= place[0] <= place[1] <= len(query)
+
+
+@given(st.text(st.characters(exclude_categories=["Cs", "Cc"]), min_size=1).filter(str.strip))
+def test_any_name_can_be_quoted(name):
+    assert parse(f"map:{quoted(name)}")[0].choices[0].value.text == name
+
+
+def test_a_filter_changes_its_own_term_alone():
+    query = with_value("race:zerg -map:x bob", "map", "Gresvan LE")
+    assert query == 'race:zerg -map:x bob map:"Gresvan LE"'
+    assert values_of(query, "map") == ["Gresvan LE"]
+    assert with_value(query, "race", "") == '-map:x bob map:"Gresvan LE"'
+
+
+@pytest.mark.parametrize(
+    ("typed", "first"),
+    {
+        "result:win ra": "result:win race:",
+        "-made:dark": '-made:"Dark Shrine"',
+        'made:"dark t': 'made:"Dark Templar"',
+        "league:gold,pl": "league:gold,Platinum",
+        "gresv": 'map:"Gresvan LE"',
+        "player:b": "player:Bob",
+        'sequence:"SCOUT > d': 'sequence:"SCOUT > DEFEND"',
+        "team": '"Team style":',
+    }.items(),
+)
+def test_completion(typed, first):
+    offer = completions(typed, TABLES, lambda _: ["Bob"])[0]
+    assert typed[: offer.start] + offer.text == first
