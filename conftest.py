@@ -1,12 +1,28 @@
-"""Rules for the whole test run: which tests count as database tests, and no skip in CI."""
+"""Rules for the whole test run: which tests need `--slow` or a database, and no skip in CI."""
 
 import os
 
 import pytest
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--slow",
+        action="store_true",
+        help="also run the slow tests, most of which start real servers and workers",
+    )
+
+
+def is_slow(item):
+    return any(map(item.get_closest_marker, ("processes", "slow")))
+
+
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
+    # Tests that are asked for by their path always run.
+    if not (config.option.slow or config.option.file_or_dir):
+        config.hook.pytest_deselected(items=list(filter(is_slow, items)))
+        items[:] = [item for item in items if not is_slow(item)]
     for item in items:
         if item.get_closest_marker("django_db") or "_django_db_helper" in item.fixturenames:
             item.add_marker("database")

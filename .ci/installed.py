@@ -1,32 +1,45 @@
-"""Checks that an installed Labelr predicts and serves its pages, with no checkout in reach."""
+"""Checks that the given `labelr` command serves its pages, imports a game and predicts."""
 
 import json
 import re
 import subprocess
 import sys
-from pathlib import Path
-from urllib.request import ProxyHandler, build_opener
+import time
+from urllib.request import ProxyHandler, Request, build_opener
 
-from annotations.replays import SAMPLE_REPLAY
+labelr, opener = sys.argv[1:], build_opener(ProxyHandler({}))
 
-labelr = Path(sys.executable).with_name("labelr")
-assert SAMPLE_REPLAY.is_relative_to(sys.prefix), SAMPLE_REPLAY
 
-answer = json.loads(subprocess.check_output([labelr, "predict", SAMPLE_REPLAY, "--format", "json"]))
-assert len(answer["players"]) == 2, answer
-for player in answer["players"]:
-    assert player["segments"] and player["league"]["name"], answer["warnings"]
+def fetch(url, data=None, headers=()):
+    return opener.open(Request(url, data, dict(headers)), timeout=300).read()
 
-fetch = build_opener(ProxyHandler({})).open
+
 with subprocess.Popen(
-    [labelr, "serve", "--port", "0"], stdout=subprocess.PIPE, text=True
+    [*labelr, "serve", "--port", "0"], stdout=subprocess.PIPE, text=True
 ) as server:
     try:
         link = next(line.strip() for line in server.stdout if "/join/" in line)
-        assets = re.findall(r'"(/static/[^"]+)"', fetch(link, timeout=60).read().decode())
-        assert assets
-        for asset in assets:
-            assert fetch(link.split("/join/")[0] + asset, timeout=60).read()
+        site = link.split("/join/")[0]
+        assets = re.findall(r'"(/static/[^"]+)"', fetch(link).decode())
+        assert assets and all(fetch(site + asset) for asset in assets)
+
+        subprocess.run([*labelr, "user", "add", "ada", "--admin", "--no-password"], check=True)
+        token = subprocess.check_output([*labelr, "token", "ada"], text=True).strip()
+
+        def call(path, body=None):
+            headers = {"Authorization": f"Token {token}", "Content-Type": "application/json"}
+            data = None if body is None else json.dumps(body).encode()
+            return json.loads(fetch(f"{site}/api/v1/{path}", data, headers))
+
+        job, deadline = call("projects/1/sample/", {}), time.monotonic() + 300
+        while not job["finished_at"] and time.monotonic() < deadline:
+            time.sleep(0.2)
+            job = call(f"jobs/{job['id']}/")
+        assert job["state"] == "done", job
+        answer = call("predict/", {"replay_id": job["result"]["replay"]})
+        assert len(answer["players"]) == 2, answer
+        for player in answer["players"]:
+            assert player["segments"] and player["league"]["name"], answer["warnings"]
     finally:
         server.terminate()
-print(f"The installed package predicts, and serves a page with its {len(assets)} static files.")
+print(f"`{' '.join(labelr)}` serves {len(assets)} static files, imports a game and predicts.")
