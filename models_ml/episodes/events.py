@@ -61,10 +61,13 @@ class Bases:
         return cls(complex(places[:1].sum()), places, units.begun[halls])
 
     def distance(self, place: Numbers, loop: Numbers) -> Numbers:
-        """To the nearest base of that time, counted for the main from its edge."""
-        apart = np.where(self.begun <= loop[:, None], np.abs(place[:, None] - self.places), np.inf)
-        to_main = np.abs(place - self.start) - MAIN_RADIUS
-        return np.asarray(np.minimum(apart.min(axis=1, initial=np.inf), to_main))
+        """To the nearest base of that time, counted for the main from its edge. `loop` rises."""
+        nearest: Numbers = np.abs(place - self.start) - MAIN_RADIUS
+        for hall, first in zip(
+            self.places[1:].tolist(), np.searchsorted(loop, self.begun[1:]), strict=True
+        ):
+            np.minimum(nearest[first:], np.abs(place[first:] - hall), out=nearest[first:])
+        return nearest
 
 
 @dataclass(frozen=True, eq=False)

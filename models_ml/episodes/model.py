@@ -17,9 +17,9 @@ from models_ml.episodes.signals import describe
 from models_ml.segmenter.segmentation import Segmentation
 
 STARTER_FILE = Path(__file__).with_name("starter.npz")
-THRESHOLD = 0.35
+THRESHOLD = 0.3
 """With calibrated chances, F1 is highest where the threshold is half of that F1."""
-LONGEST_PAUSE, SHORTEST = 8, 4
+LONGEST_PAUSE, SHORTEST = 12, 4
 _BLUR = np.array([1, 2, 3, 4, 3, 2, 1], np.float32) / 16
 
 

@@ -4,14 +4,17 @@ Stored models read these series by name. Add more freely, but change none under 
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
 
+from annotations.analysis.positions import estimate
 from annotations.replays import Game, Kind
 from annotations.replays.names.vocabulary import Role
 from models_ml.classifiers import Inputs
 from models_ml.episodes.events import LOOKOUTS, Events, Mask, events_of
+from models_ml.episodes.presence import presence
 from models_ml.episodes.series import NEVER, Numbers, Series
 
 MAIN_SHARE = 0.45
@@ -19,16 +22,21 @@ MAIN_SHARE = 0.45
 SIEGE_WORKS = ("Photon Cannon", "Bunker", "Spine Crawler", "Shield Battery")
 
 
+@lru_cache(maxsize=2)
 def describe(game: Game) -> Inputs:
     """For a game that `is_duel`: the first player's steps, and then the second's."""
-    sides = events_of(game)
+    sides, positions = events_of(game), estimate(game)
+    assert positions is not None
     steps = sides[0].clock.steps
     private, shared = [], []
     for own, enemy in (sides, sides[::-1]):
         groups = Groups.of(own)
         clock = {"time": steps, "time left": np.minimum(len(steps) - steps, NEVER)}
         private.append(Inputs.of(clock | _scouting(own, groups) | _fights(own, enemy, groups)))
-        shared.append(Inputs.of(_attacks(own, enemy, groups) | _defence(own, enemy, groups)))
+        stands = presence(game, positions, own, enemy)
+        shared.append(
+            Inputs.of(_attacks(own, enemy, groups) | _defence(own, enemy, groups) | stands)
+        )
     theirs = tuple(f"enemy {name}" for name in shared[0].names)
     rows = [[part.values for part in pair] for pair in (private, shared, shared[::-1])]
     return Inputs(private[0].names + shared[0].names + theirs, np.block(rows))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from math import prod
-from typing import Self
+from typing import Protocol, Self, TypeVar
 
 import numpy as np
 
@@ -105,14 +105,26 @@ def is_held_out(game: str) -> bool:
     return int(hashlib.sha256(f"held out/{game}".encode()).hexdigest(), 16) % FOLDS == 0
 
 
+class OfGame(Protocol):
+    @property
+    def game(self) -> str: ...
+
+
+Item = TypeVar("Item", bound=OfGame)
+
+
+def by_game(items: Sequence[Item]) -> list[tuple[list[Item], list[Item]]]:
+    """Up to five (training, test) splits that keep a game's items together. None for one game."""
+    fold_of = {game: i % FOLDS for i, game in enumerate(sorted({item.game for item in items}))}
+    return _splits([(fold_of[item.game], item) for item in items])
+
+
 def folds(examples: Sequence[Example]) -> list[tuple[list[Example], list[Example]]]:
-    """Up to five (training, test) splits by game. A lone game is cut into stretches instead."""
-    games = sorted({example.game for example in examples})
-    if len(games) > 1:
-        fold_of = {game: i % FOLDS for i, game in enumerate(games)}
-        placed = [(fold_of[example.game], example) for example in examples]
-    else:
-        placed = [pair for example in examples for pair in enumerate(_stretches(example))]
+    """The same, but a lone game is cut into stretches."""
+    return by_game(examples) or _splits([p for e in examples for p in enumerate(_stretches(e))])
+
+
+def _splits(placed: Sequence[tuple[int, Item]]) -> list[tuple[list[Item], list[Item]]]:
     used = sorted({fold for fold, _ in placed})
     return [
         ([e for fold, e in placed if fold != test], [e for fold, e in placed if fold == test])

@@ -3,6 +3,8 @@
 Stored models read these by name. Add more freely, but change none under its name.
 """
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from annotations.analysis.losses import hallucinated
@@ -10,13 +12,15 @@ from annotations.replays import Game, Tracker
 from annotations.replays.names.vocabulary import Role, column, names_with
 from models_ml.classifiers import Inputs
 from models_ml.episodes.events import LOOPS, Events, events_of
+from models_ml.episodes.model import starter
 from models_ml.episodes.series import Numbers
-from models_ml.episodes.signals import Groups
+from models_ml.segmenter.segmentation import Segmentation
 
 RACES = ("Terran", "Protoss", "Zerg")
 LATE = 600
 """Seconds. Anything later, or never, counts as this."""
 PROXY_CELLS = 55
+SHORTEST_PUSH = 20
 BUILDINGS = (Role.TOWN_HALL, Role.GAS, Role.PRODUCTION, Role.TECH, Role.DEFENCE, Role.ADD_ON)
 
 
@@ -24,60 +28,71 @@ def describe(game: Game) -> Inputs:
     """For a game that `is_duel`, with a column for each player."""
     sides = events_of(game)
     assert game.tracker is not None
+    attacks = {number: _attack(found) for number, found in starter().predict(game).items()}
     first, second = (
-        _opening(game, game.tracker, own, enemy) | _plan(game.tracker, own, enemy)
+        _opening(game, game.tracker, own, enemy) | _plan(game.tracker, own, enemy, attacks)
         for own, enemy in (sides, sides[::-1])
     )
     return Inputs.of({name: (first[name], second[name]) for name in first})
 
 
-def _first(times: Numbers, nth: int = 0) -> float:
-    return min(float(times[nth]), LATE) if len(times) > nth else LATE
+def _first(times: Numbers) -> float:
+    return float(times.min(initial=LATE))
 
 
 def _opening(game: Game, tracker: Tracker, own: Events, enemy: Events) -> dict[str, float]:
-    """When each thing was begun, and how it stands to the first two expansions."""
+    """When each thing was begun, and its place in the build order."""
     units, morphs = tracker.units, tracker.morphs
     mine = (units.owner == own.player.number) & ~hallucinated(game)
-    made, turned = mine & (units.begun > 0), mine[morphs.unit]
-    turned &= morphs.type != units.type[morphs.unit]
-    loops = np.concatenate([units.begun[made], morphs.loop[turned]])
-    order = loops.argsort(kind="stable")
-    time = loops[order] / LOOPS
-    types = np.concatenate([units.type[made], morphs.type[turned]])[order]
+    made = np.flatnonzero(mine & (units.begun > 0))
+    # A building that lifts off and lands is not made again.
+    turned = np.unique(morphs.unit.astype(np.int64) << 16 | morphs.type, return_index=True)[1]
+    turned = turned[mine[morphs.unit[turned]]]
+    turned = turned[morphs.type[turned] != units.type[morphs.unit[turned]]]
+    time = np.concatenate([units.begun[made], morphs.loop[turned]]) / LOOPS
+    types = np.concatenate([units.type[made], morphs.type[turned]])
     role = column(tracker.strings, "role")[types]
-    halls = own.bases.begun[own.bases.begun > 0] / LOOPS
-    natural, third = _first(halls), _first(halls, 1)
-    built = time[np.isin(role, BUILDINGS)]
+    role[len(made) :] = Role.NEUTRAL
+
+    times = {tracker.strings[t]: time[types == t] for t in set(types.tolist())}
+    times |= {sort.name.lower(): time[role == sort] for sort in BUILDINGS}
+    names = (*names_with(Role.ARMY, *BUILDINGS), *(sort.name.lower() for sort in BUILDINGS))
+    firsts = np.full((len(names), 4), float(LATE))
+    for row, name in zip(firsts, names, strict=True):
+        if name in times:
+            at = np.sort(times[name])[: len(row)]
+            row[: len(at)] = np.minimum(at, LATE)
+    first, natural = firsts[:, 0], firsts[names.index("town_hall"), 0]
+
+    def rank(*roles: Role) -> Numbers:
+        earlier = np.searchsorted(np.sort(time[np.isin(role, roles)]), first)
+        return np.where(first < LATE, earlier, LATE)
+
+    facts = {
+        "first": first,
+        "second": firsts[:, 1],
+        "by 5:00": (firsts < 300).sum(axis=1),
+        "before the natural": (firsts < natural).sum(axis=1),
+        "buildings before": rank(*BUILDINGS),
+        "main buildings before": rank(Role.TOWN_HALL, Role.PRODUCTION, Role.TECH),
+    }
     found: dict[str, float] = {race: own.player.race == race for race in RACES}
     found |= {f"against {race}": enemy.player.race == race for race in RACES}
-    found |= {"natural": natural, "third": third}
-    times = {tracker.strings[t]: time[types == t] for t in set(types.tolist())}
-    kinds = {sort.name.lower(): time[role == sort] for sort in BUILDINGS}
-    for name in (*names_with(Role.ARMY, *BUILDINGS), *kinds):
-        at = times.get(name, kinds.get(name, time[:0]))
-        first, second = _first(at), _first(at, 1)
-        found |= {f"first {name}": first, f"second {name}": second}
-        found[f"{name} by 5:00"] = np.searchsorted(at, 300)
-        found[f"{name} before the natural"] = np.searchsorted(at, natural)
-        found[f"buildings before {name}"] = np.searchsorted(built, first) if first < LATE else 99
+    for fact, values in facts.items():
+        found |= {f"{fact}: {name}": v for name, v in zip(names, values.tolist(), strict=True)}
     return found
 
 
-def _attack(own: Events, enemy: Events) -> int | None:
-    """The step at which the army first sets out on an attack that leads to losses."""
-    orders, lost, kills = own.orders, own.deaths, enemy.deaths
-    value = own.clock.count(lost.step[lost.forward], lost.value[lost.forward])
-    killed = own.clock.count(kills.step[kills.home], kills.value[kills.home])
-    sums = np.cumsum(value + killed)
-    sent = Groups.of(own).main & orders.forward & (orders.raider_value < orders.value)
-    at = orders.step[sent]
-    bloody = sums.take(at + 60, mode="clip") - sums.take(at, mode="clip") >= 300
-    at = at[bloody | (at + 45 > len(sums))]
-    return min(int(at[0]), len(sums) - 1) if len(at) else None
+def _attack(episodes: Segmentation) -> int | None:
+    """The step at which the first push of some length begins."""
+    starts, ends, _ = (episodes.spans[episodes.codes({"PUSH": 0}) == 0] / LOOPS).T
+    long = starts[ends - starts >= SHORTEST_PUSH]
+    return int(long[0]) if len(long) else None
 
 
-def _plan(tracker: Tracker, own: Events, enemy: Events) -> dict[str, float]:
+def _plan(
+    tracker: Tracker, own: Events, enemy: Events, attacks: Mapping[int, int | None]
+) -> dict[str, float]:
     """The guide's sentences about plans, as numbers that mostly lie between 0 and 1."""
     units, end = tracker.units, len(own.clock.steps)
     role, time = column(tracker.strings, "role")[units.type], units.begun / LOOPS
@@ -87,7 +102,7 @@ def _plan(tracker: Tracker, own: Events, enemy: Events) -> dict[str, float]:
     proxy = _first(time[mine & far & np.isin(role, BUILDINGS[2:5])])
     pool = _first(time[mine & (np.array(tracker.strings)[units.type] == "Spawning Pool")])
     workers = time[mine & (role == Role.WORKER)]
-    attack, attacked = _attack(own, enemy), _attack(enemy, own)
+    attack, attacked = attacks[own.player.number], attacks[enemy.player.number]
     at = end - 1 if attack is None else attack
 
     def rate(start: float, stop: float) -> float:
@@ -99,25 +114,30 @@ def _plan(tracker: Tracker, own: Events, enemy: Events) -> dict[str, float]:
     def falls(value: float, full: float, none: float) -> float:
         return float(np.interp(value, (full, none), (1, 0)))
 
-    attacks = attack is not None
-    strikes_first = attacks and (attacked is None or at < attacked)
+    pushes = attack is not None
+    strikes_first = pushes and (attacked is None or at < attacked)
     stall = falls(rate(at - 45, at + 60), 0.05, 0.45)
     few_bases = falls(np.count_nonzero(halls < at - 30), 1, 2)
     pulled = own.orders.forward & (own.orders.workers > 5) & (own.orders.step < 120)
+    # The longest time without a new worker, on two bases at most, before any attack came.
+    peace = min(attacked or end, end, at + 90, _first(halls[1:]))
+    pause = np.diff(workers[workers < peace], prepend=0, append=peace).max()
     return {
+        "plan: pause": 1 - falls(pause, 30, 130),
+        "plan: late natural": 1 - falls(min(_first(halls), end), 150, 400),
         "plan: early proxy": max(falls(proxy, 110, 170), float(pulled.any())),
         "plan: proxy": falls(proxy, 200, 300),
         "plan: early pool": falls(pool, 24, 40),
-        "plan: attacks": attacks,
+        "plan: attacks": pushes,
         "plan: strikes first": strikes_first,
-        "plan: early attack": attacks * falls(at, 120, 480),
-        "plan: stall": attacks * stall,
+        "plan: early attack": pushes * falls(at, 120, 480),
+        "plan: stall": pushes * stall,
         "plan: stall and strike": strikes_first * stall * few_bases,
-        "plan: no workers before": attacks * falls(rate(at - 90, at), 0.05, 0.6),
-        "plan: no workers after": attacks * falls(rate(at, at + 150), 0.05, 0.5),
-        "plan: few bases": attacks * few_bases,
+        "plan: no workers before": pushes * falls(rate(at - 90, at), 0.05, 0.6),
+        "plan: no workers after": pushes * falls(rate(at, at + 150), 0.05, 0.5),
+        "plan: few bases": pushes * few_bases,
         "plan: one base": falls(np.count_nonzero(halls < at), 0, 1),
-        "plan: no later base": attacks * (not np.any((halls > at - 60) & (halls < at + 120))),
+        "plan: no later base": pushes * (not np.any((halls > at - 60) & (halls < at + 120))),
         "plan: few workers": falls(own.workers[: at + 60].max(), 20, 55),
         "plan: fewer workers": falls(own.workers[at] - enemy.workers[at], -15, 10),
         "plan: more army": falls((enemy.army[at] + 200) / (own.army[at] + 200), 0.4, 1.4),

@@ -1,0 +1,113 @@
+"""Trains a model of tags on people's, and scores one."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+
+from annotations.replays import Game
+from models_ml import classifiers
+from models_ml.boosting import Settings
+from models_ml.classifiers import Inputs
+from models_ml.episodes.events import is_duel
+from models_ml.reports import Progress, part, quiet
+from models_ml.segmenter.examples import by_game
+from models_ml.segmenter.segmentation import Segmentation, labels_in
+from models_ml.tags.model import TagModel
+from models_ml.tags.traits import describe
+
+TREES = Settings(trees=150, depth=3, rate=0.15, column_share=0.3, rows=2000, penalty=0.3)
+NO_TREES = Settings(trees=0, depth=1, rate=0, column_share=0, rows=0, penalty=0)
+PENALTY = 0.2
+MOST_TO_CHOOSE_BY = 200
+
+
+@dataclass(frozen=True, eq=False)
+class TagExample:
+    """One player's game, with its tag."""
+
+    game: str
+    traits: Inputs
+    truth: Segmentation
+    lacked: frozenset[str] = frozenset()
+    """The labels that did not yet exist for its author. The game is no evidence against them."""
+
+    @classmethod
+    def of(cls, game: Game, player: int, truth: Segmentation, lacked: Iterable[str] = ()) -> Self:
+        if not is_duel(game):
+            raise ValueError("Tags are learnt from 1v1 games that have tracker events.")
+        both, side = describe(game), game.players.index(game.player(player))
+        own = Inputs(both.names, both.values[:, [side]])
+        return cls(game.sha256, own, truth, frozenset(lacked))
+
+    def guess(self, model: TagModel, without: Iterable[str] = ()) -> Segmentation:
+        return model.tag(self.traits, set(without))[0]
+
+
+def train(examples: Sequence[TagExample], progress: Progress = quiet) -> TagModel:
+    """A tag that is like a plan is a matter of degree, and one like an opening is a sharp rule.
+
+    So this fits a regression or trees, whichever does better on games that it has not seen.
+    """
+    splits = by_game(examples[-MOST_TO_CHOOSE_BY:])
+    right = {True: 0, False: 0}
+    for done, (known, unseen) in enumerate(splits):
+        for trees in right:
+            model = fit(known, trees)
+            right[trees] += TagTally.of((e, e.guess(model)) for e in unseen).right
+        progress(0.8 * (done + 1) / len(splits))
+    return fit(examples, right[True] >= right[False], part(progress, 0.8, 1))
+
+
+def fit(examples: Sequence[TagExample], trees: bool, progress: Progress = quiet) -> TagModel:
+    """Trees on every trait, or a regression on those that restate the guide to plans."""
+    labels = labels_in(example.truth for example in examples)
+    if not labels:
+        raise ValueError("Training needs at least one tag.")
+    names = examples[0].traits.names
+    values = np.hstack([example.traits.values for example in examples])
+    truth = np.array([[_tag(e.truth) == label for e in examples] for label in labels], np.float32)
+    weight = np.array([[label not in e.lacked for e in examples] for label in labels], np.float32)
+    linear = [name for name in names if name.startswith("plan: ") and not trees]
+
+    def fitted(weight: np.typing.NDArray[np.float32]) -> TagModel:
+        inputs, settings = Inputs(names, values), TREES if trees else NO_TREES
+        found = classifiers.fit(labels, inputs, truth, weight, linear, PENALTY, settings, progress)
+        return TagModel(found)
+
+    model = fitted(weight)
+    if weight.all():
+        return model
+    # An old game that looks like a new label must not draw its likes to the label that it has.
+    outdated = ((model.classifier.logits(Inputs(names, values)) > 0) & (weight == 0)).any(axis=0)
+    return fitted(weight * ~outdated)
+
+
+def _tag(found: Segmentation) -> str:
+    return found.labels[found.spans[0, 2]]
+
+
+@dataclass
+class TagTally:
+    """Games, by (true, guessed) tag. A guess that the author could not give counts for nothing."""
+
+    games: Counter[tuple[str, str]] = field(default_factory=Counter)
+
+    @classmethod
+    def of(cls, trials: Iterable[tuple[TagExample, Segmentation]]) -> Self:
+        pairs = ((_tag(e.truth), _tag(guess)) for e, guess in trials if _tag(guess) not in e.lacked)
+        return cls(Counter(pairs))
+
+    @property
+    def right(self) -> int:
+        return sum(count for (true, guessed), count in self.games.items() if true == guessed)
+
+    @property
+    def accuracy(self) -> float | None:
+        return self.right / self.games.total() if self.games else None
+
+    def label_f1(self, label: str) -> float | None:
+        mentions = sum(count * pair.count(label) for pair, count in self.games.items())
+        return 2 * self.games[label, label] / mentions if mentions else None
