@@ -4,9 +4,11 @@ from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from typing import Any
 
+from annotations.analysis import builds, pace
+from annotations.analysis.fights import Fight
+from annotations.analysis.fights import fights as fights_in
 from annotations.replays import Game, Player, clock
 from annotations.segments import Segment
-from models_ml.league import opening, replaying
 from models_ml.league.verdicts import Verdict
 
 _WIDTH = 100
@@ -20,7 +22,7 @@ def text(game: Game, prediction: Mapping[str, Any], verdicts: Mapping[int, Verdi
     facts = [game.map_name, game.mode, clock(game.seconds()), f"version {game.version}"]
     lines = [f"{prediction['file']}: {', '.join(filter(None, facts))}"]
     lines += [f"Warning: {warning}" for warning in game.warnings]
-    fights = replaying.fights(game)
+    fights = fights_in(game)
     if fights:
         lines += _field("Fights", [f"{clock(f['start'])}-{clock(f['end'])}" for f in fights], "")
     for predicted in prediction["players"]:
@@ -101,16 +103,17 @@ def _habits(league: Mapping[str, Any] | None) -> Iterator[str]:
 
 
 def _play(
-    game: Game, player: Player, predicted: Mapping[str, Any], fights: list[dict[str, Any]]
+    game: Game, player: Player, predicted: Mapping[str, Any], fights: list[Fight]
 ) -> Iterator[str]:
-    pace = replaying.pace(game, player.actions)
-    yield from _field("APM", [f"{pace['raw']} raw", f"{pace['effective']} effective"])
+    raw, effective = pace.rates(player.actions)
+    scored = [] if player.apm is None else [f"{player.apm} on the score screen"]
+    yield from _field("APM", [*scored, f"{raw} raw", f"{effective} effective"])
     segments = [Segment(s["start"], s["end"], s["label"]) for s in predicted["segments"] or []]
     if segments:
-        attention = replaying.attention(game, player.actions, segments)
+        attention = pace.attention(game, player.actions, segments)
         yield from _field("Segments", [f"{len(segments):,} by {predicted['segmenter']}"])
-        yield from _timeline(attention, fights)
-    if steps := [_step(step) for step in opening.build_order(game, player)]:
+        yield from _timeline(pace.edges(game, player.actions).tolist(), attention, fights)
+    if steps := [_step(step) for step in builds.build_order(game, player)]:
         rest = [f"and {len(steps) - _BUILD_STEPS} more"] if steps[_BUILD_STEPS:] else []
         yield from _field("Build order", steps[:_BUILD_STEPS] + rest)
 
@@ -120,15 +123,16 @@ def _step(step: Mapping[str, Any]) -> str:
     return f"{clock(step['time'])} {step['name']}{count}{' (cancelled)' * step['cancelled']}"
 
 
-def _timeline(attention: Mapping[str, Any], fights: list[dict[str, Any]]) -> Iterator[str]:
+def _timeline(
+    edges: list[float], attention: list[pace.LabelTime], fights: list[Fight]
+) -> Iterator[str]:
     """A row for each label, darker where it took more of the player's attention."""
-    edges = attention["edges"]
     wide = max(1, _TIMELINE_STEPS // (len(edges) - 1))
 
     def row(name: str, share: str, marks: list[str]) -> str:
         return f"{name[:14]:<14}{share:>4} |{''.join(mark * wide for mark in marks)}|"
 
-    labels = sorted(attention["labels"], key=lambda label: -label["share"])
+    labels = sorted(attention, key=lambda label: -label["share"])
     for place, label in enumerate(labels):
         marks = [
             " .:+#"[sum(s > low for low in (0, 0.1, 0.25, 0.5))] for s in label["share_by_step"]
