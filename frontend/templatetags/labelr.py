@@ -62,6 +62,11 @@ def clock(seconds: float) -> str:
 
 
 @register.filter
+def moment_title(kind: str) -> str:
+    return kind.replace("-", " ").capitalize()
+
+
+@register.filter
 def league_name(league: int | None) -> str:
     return replays.league_name(league) or ""
 

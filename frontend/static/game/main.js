@@ -8,7 +8,7 @@ import { GameMap } from "./map.js";
 import { offerNotes } from "./notes.js";
 import { Scene, loadScene } from "./scene.js";
 import { leadOf, showStanding } from "./standing.js";
-import { Transport } from "./transport.js";
+import { Transport, scrubbable } from "./transport.js";
 
 /** @typedef {{ seconds: number, players: import("./standing.js").Side[] }} PageData */
 
@@ -41,6 +41,13 @@ async function start() {
   const pin = () => pinEvents(transport.scrubber, clock.seconds);
   if (document.getElementById("notes")) offerNotes(clock, pin);
   else pin();
+  const lanes = () => {
+    for (const lane of document.querySelectorAll("#labels .on-axis:not(.scrubbable)")) {
+      scrubbable(/** @type {HTMLElement} */ (lane), clock);
+    }
+  };
+  document.addEventListener("htmx:afterSwap", lanes);
+  lanes();
   // A tried replay has no address to come back to.
   if (link) keepAddress(clock);
   obeyClicks(clock, map);

@@ -11,7 +11,7 @@ import { clockText } from "./clock.js";
  */
 export function offerNotes(clock, onChange) {
   const [panel, form] = [byId("notes"), byId("note-form", HTMLFormElement)];
-  const [text, error] = [byId("note-text", HTMLTextAreaElement), byId("note-error")];
+  const text = byId("note-text", HTMLTextAreaElement);
   const changed = () => {
     setText(byId("note-count"), `${panel.querySelectorAll(".note").length || ""}`);
     onChange();
@@ -24,23 +24,10 @@ export function offerNotes(clock, onChange) {
   });
   const time = /** @type {HTMLInputElement} */ (form.elements.namedItem("milliseconds"));
   panel.addEventListener("submit", () => (time.value = `${Math.round(clock.time * 1000)}`), true);
-  panel.addEventListener("htmx:beforeSwap", (event) => {
-    const { detail } = /** @type {CustomEvent} */ (event);
-    // After the login has run out, the answer is the login page.
-    if (!detail.xhr.responseURL.endsWith(form.getAttribute("hx-post"))) {
-      Object.assign(detail, { shouldSwap: false, isError: true });
-    }
-  });
-  panel.addEventListener("htmx:afterRequest", (event) => {
-    const { successful, xhr } = /** @type {CustomEvent} */ (event).detail;
-    const explained = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
-    const unsaved = "That was not saved. Check that you are online and logged in, and try again.";
-    error.hidden = Boolean(successful);
-    setText(error, explained ? xhr.responseText : unsaved);
-    if (successful && event.target === form) {
-      text.value = "";
-      text.blur();
-    }
+  form.addEventListener("htmx:afterRequest", (event) => {
+    if (!(/** @type {CustomEvent} */ (event).detail.successful)) return;
+    text.value = "";
+    text.blur();
   });
   panel.addEventListener("htmx:afterSwap", changed);
   addEventListener("beforeunload", (event) => text.value.trim() && event.preventDefault());

@@ -1,0 +1,85 @@
+"""Members' notes on games, and coaches' notes on players. All members of a project read them."""
+
+from datetime import date
+from math import isfinite
+from typing import TypeVar
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
+
+from annotations.models import Project, Replay, StoredList
+from annotations.models.notes import Lesson, Note
+from annotations.replays import clock
+from annotations.services.accounts import access
+from annotations.services.errors import Forbidden, Refused, TooLarge
+from annotations.services.projects import projects
+from annotations.services.validation import validate
+
+MOST = 500
+"""On one game, or on one player."""
+Row = TypeVar("Row", Note, Lesson)
+
+
+def notes_of(replay: Replay) -> QuerySet[Note]:
+    return replay.notes.select_related("author")
+
+
+def lessons_of(player: StoredList) -> QuerySet[Lesson]:
+    """Of the player who played this list, the newest first."""
+    return Lesson.objects.filter(**_whose(player)).select_related("author")
+
+
+@transaction.atomic
+def add_note(*, replay: Replay, author: User, time: float, text: str) -> Note:
+    """`time` is in seconds on the game's clock. The same note sent twice is stored once."""
+    if not (isfinite(time) and 0 <= time <= replay.seconds + 1):
+        raise Refused("invalid", f"The time must be from 0:00 to {clock(replay.seconds)}.")
+    loop = min(round(time * replay.loops_per_second), replay.loops)
+    projects.lock(replay.project)
+    note = Note(replay=replay, author=author, loop=loop, text=_tidy(text))
+    return _stored_once(note, notes_of(replay), loop=loop)
+
+
+@transaction.atomic
+def add_lesson(*, player: StoredList, author: User, day: date, text: str) -> Lesson:
+    projects.lock(player.project)
+    lesson = Lesson(**_whose(player), author=author, day=day, text=_tidy(text))
+    return _stored_once(lesson, lessons_of(player), day=day)
+
+
+def delete_note(*, replay: Replay, user: User, note_id: int) -> None:
+    _delete(replay.notes.filter(id=note_id), user, replay.project)
+
+
+def delete_lesson(*, player: StoredList, user: User, lesson_id: int) -> None:
+    _delete(lessons_of(player).filter(id=lesson_id), user, player.project)
+
+
+def _whose(player: StoredList) -> dict[str, object]:
+    """By the handle, a lesson outlives the game from which it was written."""
+    alone = None if player.handle else player
+    return {"project": player.project, "handle": player.handle, "stored_list": alone}
+
+
+def _tidy(text: str) -> str:
+    if not text.strip():
+        raise Refused("invalid", "Write the note first.")
+    return text.strip().replace("\r\n", "\n")
+
+
+def _stored_once(row: Row, others: QuerySet[Row], **when: object) -> Row:
+    validate(row, "text")
+    if same := others.filter(author=row.author, text=row.text, **when).first():
+        return same
+    if others.count() >= MOST:
+        raise TooLarge("too_large", f"There are {MOST} notes here already. Delete some first.")
+    row.save()
+    return row
+
+
+def _delete(rows: QuerySet[Note] | QuerySet[Lesson], user: User, project: Project) -> None:
+    """One that is gone already is no error: the click may have been a double one."""
+    if rows.exclude(author=user).exists() and not access.is_admin(user, project):
+        raise Forbidden("not_yours", "Only its author or an admin may delete a note.")
+    rows.delete()

@@ -1,0 +1,1 @@
+"""What the game page and its map are drawn from."""

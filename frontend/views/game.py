@@ -1,0 +1,109 @@
+"""The game page, with its map's data, its notes and, on request, its labels."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import orjson
+from annotations.analysis.moments import KINDS
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import path
+from django.views.decorators.gzip import gzip_page
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from annotations.models import Replay
+from annotations.replays import LEAGUES, Game
+from annotations.services import notes
+from annotations.services.accounts import access
+from annotations.services.library import lists
+from frontend.game import panels
+from frontend.game.scene import scene_of
+from frontend.requests import number, person
+from models_ml.services import game_report
+
+STATIC = Path(__file__).parent.parent / "static"
+# Named in the page, so that the browser fetches them at once and not import by import.
+MODULES = [
+    *sorted(file.relative_to(STATIC).as_posix() for file in STATIC.glob("game/*.js")),
+    *("editor/view/dom.js", "editor/view/surface.js"),
+]
+
+
+@require_safe
+@gzip_page
+def watch(request: HttpRequest, replay_id: int) -> HttpResponse:
+    replay = access.replay_for(request.user, replay_id)
+    return render(request, "game/page.html", page_context(request, replay))
+
+
+def page_context(request: HttpRequest, replay: Replay) -> dict[str, Any]:
+    """For `game/page.html` and the templates that extend it. It holds no labels."""
+    report = game_report.of_replay(request.user, replay, labels=False)
+    return _context(report) | _notes(request, replay) | {"project": replay.project}
+
+
+def tried_page(
+    request: HttpRequest, report: Mapping[str, Any], game: Game, labelled: bool
+) -> HttpResponse:
+    """The game is not stored, so the page brings its map's data along."""
+    context = _context(report) | {"scene": _scene(game).decode(), "labelled": labelled}
+    return render(request, "game/page.html", context)
+
+
+def _context(report: Mapping[str, Any]) -> dict[str, Any]:
+    players = panels.players_of(report)
+    return {
+        "report": report,
+        "players": players,
+        "fights": panels.fights_of(report, players),
+        "methods": KINDS,
+        "leagues": LEAGUES,
+        "modules": MODULES,
+        "data": panels.script_data(report, players),
+    }
+
+
+def _scene(game: Game) -> bytes:
+    return orjson.dumps(scene_of(game), option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+@require_safe
+@gzip_page
+def scene(request: HttpRequest, replay_id: int) -> HttpResponse:
+    game = lists.game_of(access.replay_for(request.user, replay_id))
+    return HttpResponse(_scene(game), "application/json", headers={"Cache-Control": "private"})
+
+
+def _notes(request: HttpRequest, replay: Replay) -> dict[str, Any]:
+    admin = access.is_admin(request.user, replay.project)
+    return {"replay": replay, "notes": notes.notes_of(replay), "admin": admin}
+
+
+@require_http_methods(["GET", "POST"])
+def game_notes(request: HttpRequest, replay_id: int) -> HttpResponse:
+    """The list of notes, after adding or deleting one."""
+    replay, form = access.replay_for(request.user, replay_id), request.POST
+    if "delete" in form:
+        notes.delete_note(replay=replay, user=person(request), note_id=number(form, "delete"))
+    elif request.method == "POST":
+        time, text = number(form, "milliseconds") / 1000, form.get("text", "")
+        notes.add_note(replay=replay, author=person(request), time=time, text=text)
+    return render(request, "game/_notes.html", _notes(request, replay))
+
+
+@require_POST
+@gzip_page
+def labels(request: HttpRequest, replay_id: int) -> HttpResponse:
+    """A POST, because seeing labels is recorded."""
+    report = game_report.of_replay(request.user, access.replay_for(request.user, replay_id))
+    context = {"report": report, "players": panels.players_of(report)}
+    return render(request, "game/_labels.html", context)
+
+
+urlpatterns = [
+    path("replays/<int:replay_id>/report/", watch, name="report"),
+    path("replays/<int:replay_id>/scene/", scene, name="scene"),
+    path("replays/<int:replay_id>/notes/", game_notes, name="notes"),
+    path("replays/<int:replay_id>/labels/", labels, name="game-labels"),
+]

@@ -1,0 +1,3 @@
+from tests.service.routes import MEMBERS
+
+ROUTES = {"scene": MEMBERS, "notes": MEMBERS, "game-labels": MEMBERS}
