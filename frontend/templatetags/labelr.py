@@ -13,16 +13,18 @@ from annotations.services.markdown import as_html
 
 register = template.Library()
 
-# Title, URL name, whether only admins see it.
-PROJECT_LINKS = [
+# Title, URL name, whether only admins see it. A coach needs the first row alone.
+GAME_LINKS = [
     ("Replays", "library", False),
-    ("Guide", "guide", False),
+]
+ANNOTATION_LINKS = [
     ("Progress", "progress", True),
+    ("Guide", "guide", False),
     ("Agreement", "agreement", True),
     ("Models", "models", True),
     ("Data", "transfer", False),
-    ("Settings", "settings", True),
 ]
+SETTINGS_LINKS = [("Settings", "settings", True)]
 ACCOUNT_LINKS = [
     ("Jobs", "jobs"),
     ("API tokens", "tokens"),
@@ -36,22 +38,29 @@ def top_bar(context: template.Context) -> dict[str, Any]:
     user, project = context.get("user"), context.get("project")
     if not (user and user.is_authenticated):
         return {}
-    links = []
-    if project:
-        admin = access.is_admin(user, project)
-        links = [
+    admin = bool(project) and access.is_admin(user, project)
+    games, annotation, settings = (
+        [
             (title, reverse(name, args=[project.id]))
-            for title, name, admins_only in PROJECT_LINKS
-            if admin or not admins_only
+            for title, name, admins_only in group
+            if project and (admin or not admins_only)
         ]
-    links.append(("Try a replay", reverse("try")))
+        for group in (GAME_LINKS, ANNOTATION_LINKS, SETTINGS_LINKS)
+    )
+    last = [*settings, ("Try a replay", reverse("try"))]
     path = context["request"].path
-    here = max((href for _, href in links if path.startswith(href)), key=len, default=None)
+    below = [link for link in (*games, *annotation, *last) if path.startswith(link[1])]
+    # A page outside the project's addresses may name its `section`.
+    here = context.get("section") or max(below, key=lambda link: len(link[1]), default=[""])[0]
+    annotating = here in dict(annotation)
     return {
         "user": user,
         "project": project,
         "projects": access.projects_of(user)[:30],
-        "links": [(title, href, href == here) for title, href in links],
+        "links": [*games, *[("Annotation", href) for _, href in annotation[:1]], *last],
+        "current": "Annotation" if annotating else here,
+        "inner_links": annotation if annotating else [],
+        "inner": here,
         "account_links": [(title, reverse(name)) for title, name in ACCOUNT_LINKS],
     }
 

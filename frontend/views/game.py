@@ -40,7 +40,8 @@ def watch(request: HttpRequest, replay_id: int) -> HttpResponse:
 def page_context(request: HttpRequest, replay: Replay) -> dict[str, Any]:
     """For `game/page.html` and the templates that extend it. It holds no labels."""
     report = game_report.of_replay(request.user, replay, labels=False)
-    return _context(report) | _notes(request, replay) | {"project": replay.project}
+    place = {"project": replay.project, "section": "Replays"}
+    return _context(report) | _notes(request, replay) | place
 
 
 def tried_page(
