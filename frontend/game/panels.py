@@ -5,7 +5,6 @@ from typing import Any
 
 from annotations.replays import clock
 from frontend.charts import Chart, Series
-from frontend.game import barcode
 from frontend.game.scene import colours
 
 Json = Mapping[str, Any]
@@ -22,10 +21,7 @@ def players_of(report: Json) -> list[Json]:
         own = [m | {"share": m["cost"] / dearest} for m in report["moments"] if _of(m, player)]
         shown = {"name": player["name"] or "Unnamed", "token": f"p{colour}"}
         lists = {"moments": own[:FIRST_MOMENTS], "more_moments": own[FIRST_MOMENTS:]}
-        drawn = {
-            "pace": player["apm"] and _pace(player["apm"]),
-            "lanes": player["attention"] and barcode.lanes(player["attention"], report["seconds"]),
-        }
+        drawn = {"pace": player["apm"] and _pace(player["apm"])}
         players.append(player | shown | lists | drawn)
     return players
 

@@ -10,14 +10,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import path
 from django.views.decorators.gzip import gzip_page
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_http_methods, require_safe
 
 from annotations.models import Replay
 from annotations.replays import LEAGUES, Game
 from annotations.services import notes
 from annotations.services.accounts import access
 from annotations.services.library import lists
-from frontend.game import panels
+from frontend.game import barcode, panels
 from frontend.game.scene import scene_of
 from frontend.requests import number, person
 from models_ml.services import game_report
@@ -34,7 +34,10 @@ MODULES = [
 @gzip_page
 def watch(request: HttpRequest, replay_id: int) -> HttpResponse:
     replay = access.replay_for(request.user, replay_id)
-    return render(request, "game/page.html", page_context(request, replay))
+    context = page_context(request, replay)
+    if "labels" in request.GET:
+        _add_labels(context, barcode.of_replay(request.user, replay))
+    return render(request, "game/page.html", context)
 
 
 def page_context(request: HttpRequest, replay: Replay) -> dict[str, Any]:
@@ -48,7 +51,9 @@ def tried_page(
     request: HttpRequest, report: Mapping[str, Any], game: Game, labelled: bool
 ) -> HttpResponse:
     """The game is not stored, so the page brings its map's data along."""
-    context = _context(report) | {"scene": _scene(game).decode(), "labelled": labelled}
+    context = _context(report) | {"scene": _scene(game).decode()}
+    if labelled:
+        _add_labels(context, barcode.of_report(report))
     return render(request, "game/page.html", context)
 
 
@@ -63,6 +68,11 @@ def _context(report: Mapping[str, Any]) -> dict[str, Any]:
         "modules": MODULES,
         "data": panels.script_data(report, players),
     }
+
+
+def _add_labels(context: dict[str, Any], bands: Mapping[int, list[barcode.Band]]) -> None:
+    players = [player | {"bands": bands.get(player["player"])} for player in context["players"]]
+    context |= {"players": players, "labelled": True}
 
 
 def _scene(game: Game) -> bytes:
@@ -93,18 +103,8 @@ def game_notes(request: HttpRequest, replay_id: int) -> HttpResponse:
     return render(request, "game/_notes.html", _notes(request, replay))
 
 
-@require_POST
-@gzip_page
-def labels(request: HttpRequest, replay_id: int) -> HttpResponse:
-    """A POST, because seeing labels is recorded."""
-    report = game_report.of_replay(request.user, access.replay_for(request.user, replay_id))
-    context = {"report": report, "players": panels.players_of(report)}
-    return render(request, "game/_labels.html", context)
-
-
 urlpatterns = [
     path("replays/<int:replay_id>/report/", watch, name="report"),
     path("replays/<int:replay_id>/scene/", scene, name="scene"),
     path("replays/<int:replay_id>/notes/", game_notes, name="notes"),
-    path("replays/<int:replay_id>/labels/", labels, name="game-labels"),
 ]

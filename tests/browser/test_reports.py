@@ -13,9 +13,11 @@ def test_a_tried_replay_gets_its_report_and_is_not_stored(visit, teammate):
     page = visit(teammate, reverse("try"))
     file = {"name": "game.SC2Replay", "mimeType": "application/octet-stream"}
     page.get_by_label("Replay", exact=True).set_input_files(file | {"buffer": game_bytes()})
-    follow(page.get_by_role("button", name="Show the report"))
+    page.get_by_label("labels too").check()
+    follow(page.get_by_role("button", name="Show the game"))
 
     expect(page.get_by_text("90% range")).to_have_count(2)
+    expect(page.get_by_role("slider", name="Game time")).to_be_visible()
     assert page.locator(".lane path").first.bounding_box()["width"] > 300
     assert not violations(page, "a tried replay")
     assert not Replay.objects.exists()

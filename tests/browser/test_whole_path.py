@@ -76,6 +76,7 @@ def test_from_an_empty_folder_to_a_prediction(site, new_context):
 
     kappa = json.loads(site.run("agreement", "--format", "json").stdout)["fleiss_kappa"]
     assert 0.9 < kappa < 1
+    follow(admin.get_by_role("link", name="Annotation", exact=True))
     follow(admin.get_by_role("link", name="Agreement"))
     expect(admin.locator("main")).to_contain_text(f"{kappa:.2f}")
 

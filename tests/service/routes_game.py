@@ -1,3 +1,3 @@
 from tests.service.routes import MEMBERS
 
-ROUTES = {"scene": MEMBERS, "notes": MEMBERS, "game-labels": MEMBERS}
+ROUTES = {"scene": MEMBERS, "notes": MEMBERS}

@@ -41,13 +41,9 @@ async function start() {
   const pin = () => pinEvents(transport.scrubber, clock.seconds);
   if (document.getElementById("notes")) offerNotes(clock, pin);
   else pin();
-  const lanes = () => {
-    for (const lane of document.querySelectorAll("#labels .on-axis:not(.scrubbable)")) {
-      scrubbable(/** @type {HTMLElement} */ (lane), clock);
-    }
-  };
-  document.addEventListener("htmx:afterSwap", lanes);
-  lanes();
+  for (const lane of document.querySelectorAll("#labels .on-axis")) {
+    scrubbable(/** @type {HTMLElement} */ (lane), clock);
+  }
   // A tried replay has no address to come back to.
   if (link) keepAddress(clock);
   obeyClicks(clock, map);
@@ -79,8 +75,11 @@ function keepAddress(clock) {
   let timer = 0;
   const write = () => {
     timer = 0;
-    if (timed(location.href) !== location.href)
-      history.replaceState(null, "", timed(location.href));
+    const url = new URL(timed(location.href));
+    // Whoever is sent this address must ask for labels themselves.
+    if (url.searchParams.has("labels")) url.hash = "";
+    url.searchParams.delete("labels");
+    if (url.href !== location.href) history.replaceState(null, "", url);
   };
   clock.listen(() => (timer ||= setTimeout(write, ADDRESS_PAUSE_MS * (clock.playing ? 3 : 1))));
   for (const other of document.querySelectorAll("a[data-with-time]")) {
