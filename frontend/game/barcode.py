@@ -13,7 +13,6 @@ from annotations.segments import SEGMENTS, TAG
 from annotations.services.accounts import access
 from annotations.services.annotation import labellings
 from annotations.services.library.lists import actions_of
-from annotations.services.projects import defaults
 from annotations.services.projects.labels import LabelSet
 
 _SHORTEST_MARK = 1 / 1500

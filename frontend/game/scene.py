@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any, TypedDict
 
 import numpy as np
-from annotations.analysis.fights import fights
 from numpy.typing import NDArray
 
 from annotations.analysis import positions
+from annotations.analysis.fights import fights
 from annotations.analysis.losses import data_build, hallucinated, losses
 from annotations.replays import Game, Kind, Tracker
 from annotations.replays.names.vocabulary import Role, facts_of

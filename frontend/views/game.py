@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any
 
 import orjson
-from annotations.analysis.moments import KINDS
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import path
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_http_methods, require_safe
 
+from annotations.analysis.moments import KINDS
 from annotations.models import Replay
 from annotations.replays import LEAGUES, Game
 from annotations.services import notes
