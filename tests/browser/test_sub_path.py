@@ -35,7 +35,10 @@ def crawl(page, root):
         assert answer.ok, url
         if "html" in answer.headers["content-type"]:
             page.goto(url)
-            links = page.eval_on_selector_all("a[href]", "all => all.map(a => a.href)")
+            written = page.locator("a[href]").evaluate_all(
+                "all => all.map(a => a.getAttribute('href'))"
+            )
+            links = [urljoin(page.url, link) for link in written]
             waiting += [link for link in links if link.startswith(urljoin(root, "/"))]
     return {kind.removeprefix(root) for kind in seen}
 

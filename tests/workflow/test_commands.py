@@ -59,3 +59,4 @@ def test_user_add_lets_in_no_account_that_someone_else_made(tmp_path):
     assert refused.returncode == 1 and "--existing" in refused.stderr
     added = site.run("user", "add", "carol", "--project", "other", "--existing")
     assert added.stdout == "carol is an annotator of the project other.\n"
+    assert "Made a new project, 'other'." in added.stderr

@@ -30,6 +30,7 @@ def add(name: str, admin: bool, project: str | None, no_password: bool, known: b
     from django.contrib.auth.models import User
     from django.db import transaction
 
+    from annotations.models import Project
     from annotations.services.accounts import accounts, members
     from annotations.services.projects import projects
 
@@ -50,6 +51,7 @@ def add(name: str, admin: bool, project: str | None, no_password: bool, known: b
             password = click.prompt(
                 "Password", hide_input=True, confirmation_prompt=True, value_proc=_strong, err=True
             )
+    projects_before = list(Project.objects.values_list("name", flat=True))
     with transaction.atomic():
         target = projects.named(project or projects.DEFAULT, create=True)
         user = existing or accounts.create_user(
@@ -59,6 +61,9 @@ def add(name: str, admin: bool, project: str | None, no_password: bool, known: b
             accounts.vouch_for(user)
         role = members.join(project=target, user=user, role="admin" if admin else "annotator").role
     where = "the site" if user.is_superuser else f"the project {target.name}"
+    if project and target.name not in projects_before:  # It may be a slip of the finger.
+        others = f" The others are: {', '.join(projects_before)}." if projects_before else ""
+        click.echo(f"Made a new project, {target.name!r}.{others}", err=True)
     if existing:
         click.echo(f"The account {name} exists already, and keeps its password.", err=True)
     click.echo(f"{user.username} is an {'admin' if user.is_superuser else role} of {where}.")
