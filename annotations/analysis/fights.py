@@ -131,6 +131,14 @@ def _halls(game: Game) -> list[tuple[Player, complex, int, int]]:
     ]
 
 
+@lru_cache(maxsize=2)
+def homes(game: Game) -> dict[Player, complex]:
+    """Where each player began, as x + yj."""
+    if game.tracker:
+        return {owner: site for owner, site, *_ in reversed(_halls(game))}
+    return {p: complex(*p.actions.start) for p in game.players if p.actions.start}
+
+
 def place(game: Game, x: float, y: float, loop: int) -> str:
     """A spot in words, by the town halls that stood at that loop."""
     spot, halls = complex(x, y), _halls(game)
@@ -141,7 +149,7 @@ def place(game: Game, x: float, y: float, loop: int) -> str:
     def whose(player: Player) -> str:
         return f"{player.name or f'player {player.number}'}’s"
 
-    starts = list({owner: site for owner, site, *_ in reversed(halls)}.items())
+    starts = list(homes(game).items())
     mains = nearest(starts)
     bases = nearest(
         [

@@ -155,13 +155,13 @@ def _decided(game: Game, player: Player, stats: Stats) -> int:
     return int(np.append(stats.loop, game.end_loop)[hopeful.max(initial=-1) + 1])
 
 
-def _blocked(stats: Stats) -> Mask:
+def blocked(stats: Stats) -> Mask:
     return (np.ceil(stats.supply_used) >= stats.supply_made) & (stats.supply_made < MAX_SUPPLY)
 
 
 def _blocks(side: _Side) -> Iterator[Moment]:
     stats = side.stats
-    for rows in side.stretches(_blocked(stats) & (stats.supply_used < _NEARLY_MAXED), 14 * _SECOND):
+    for rows in side.stretches(blocked(stats) & (stats.supply_used < _NEARLY_MAXED), 14 * _SECOND):
         start, end = side.bounds(rows)
         # The longest that one limit held says best where the player was stuck.
         limit = np.bincount(stats.supply_made[rows].clip(0).astype(int)).argmax()
@@ -270,7 +270,7 @@ def _idle_production(side: _Side) -> Iterator[Moment]:
         np.concatenate([np.maximum(made.done[own], made.begun[own] + takes), laid + 160])
     )
     idle = begun.searchsorted(stats.loop, "right") == done.searchsorted(stats.loop)
-    idle &= ~_blocked(stats) & (stats.supply_used < _NEARLY_MAXED)
+    idle &= ~blocked(stats) & (stats.supply_used < _NEARLY_MAXED)
     idle &= stats.loop <= side.ended - _LONGEST_UNIT
     fighting = np.zeros(len(idle), np.bool_)
     for fight in fights.fights(game):

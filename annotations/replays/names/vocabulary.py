@@ -232,8 +232,15 @@ def facts_of(name: str, build: int = NEWEST) -> UnitFacts:
 
 def column(names: Sequence[str], fact: str, build: int = NEWEST) -> NDArray[Any]:
     """One fact for each name: `column(tracker.strings, "role")[tracker.units.type]`."""
-    known, neutral = unit_facts(build), UnitFacts("")
-    return np.array([getattr(known.get(name, neutral), fact) for name in names])
+    known, neutral = _facts(fact, build), getattr(UnitFacts(""), fact)
+    return np.array([known.get(name, neutral) for name in names])
+
+
+@lru_cache(maxsize=1024)
+def _facts(fact: str, build: int) -> dict[str, Any]:
+    """Roles are plain numbers here, since NumPy is slow to convert an enumeration."""
+    found = {name: getattr(facts, fact) for name, facts in unit_facts(build).items()}
+    return {name: int(role) for name, role in found.items()} if fact == "role" else found
 
 
 def names_with(*roles: Role) -> tuple[str, ...]:

@@ -1,0 +1,216 @@
+"""What sets two groups of players' games apart. docs/compare.md states the method."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotations.analysis import effects
+from annotations.analysis.measures import APM, Block, Measure, Unit
+from annotations.replays import clock
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Mask = NDArray[np.bool_]
+Rows = NDArray[np.intp]
+
+ALPHA = 0.05
+_EXAMPLES, _EXAMPLE_POOL = 2, 400
+_MIX_GAP, _LENGTH_RATIO, _APM_RATIO = 0.2, 1.2, 1.15
+_ERAS = {6: "6 starting workers", 12: "12 starting workers", 8: "8 starting workers"}
+
+
+class CompareError(ValueError):
+    """Groups that cannot be compared."""
+
+
+class GameExample(TypedDict):
+    group: Annotated[str, "a or b."]
+    row: Annotated[int, "The game's place among those that were given."]
+    value: float
+    time: Annotated[float | None, "When to look."]
+
+
+class Difference(TypedDict):
+    measure: str
+    topic: str
+    unit: Unit
+    a: Annotated[float, "The mean of the players' means; with APM held, at the same APM."]
+    b: float
+    effect: Annotated[float, "Hedges' g: a less b, in standard deviations among players."]
+    low: Annotated[float, "Its 95% interval, not corrected for the number of measures."]
+    high: float
+    p: Annotated[float, "After Holm's correction."]
+    significant: bool
+    players_a: Annotated[int, "Those to whom the measure applies."]
+    players_b: int
+    text: str
+    source: Annotated[str, "“replay”, or whose labels were counted in how many games."]
+    examples: list[GameExample]
+
+
+class GroupSize(TypedDict):
+    games: int
+    players: int
+
+
+class Comparison(TypedDict):
+    a: GroupSize
+    b: GroupSize
+    players_in_both: int
+    hold_apm: bool
+    warnings: Annotated[list[str], "How else the groups differ, and limits of the result."]
+    rows: Annotated[list[Difference], "The largest effect first."]
+
+
+@dataclass(frozen=True)
+class _Column:
+    block: Block
+    place: int
+    source: str
+
+    @property
+    def measure(self) -> Measure:
+        return self.block.measures[self.place]
+
+
+def people_of(players: "DataFrame") -> Rows:
+    """A number for each person: by handle, or by name where a file records none."""
+    handle, name = (players[key].astype(object).fillna("") for key in ("handle", "name"))
+    return handle.where(handle != "", "name " + name).factorize()[0]
+
+
+def compare(
+    players: "DataFrame", blocks: Sequence[Block], a: Mask, b: Mask, hold_apm: bool = False
+) -> Comparison:
+    """`players` has replay, name, handle, race, opponent_race, era and seconds, and a row for each
+    column of the blocks, of which the first is `measures.game_block`. Raises `CompareError`."""
+    for words, mask in (("first", a), ("second", b)):
+        if not mask.any():
+            raise CompareError(f"The {words} group has no games.")
+    people = people_of(players)
+    apm = blocks[0].values[[measure.name for measure in blocks[0].measures].index(APM)]
+    warnings = list(_warnings(players, apm, a, b, hold_apm))
+    in_a, in_b = np.unique(people[a]), np.unique(people[b])
+    units = people
+    if len(np.union1d(in_a, in_b)) == 1:
+        units = np.arange(len(people))
+        warnings.append("All games are one player's, so the results hold for that player alone.")
+    elif min(len(in_a), len(in_b)) < effects.MIN_PLAYERS:
+        warnings.append(
+            "A group of so few players is no sample of players, so little or nothing can be "
+            "significant. The effects still say how far they are from the other group's players."
+        )
+    design = effects.Design(
+        units, players["replay"].factorize()[0], a, b, np.log1p(apm) if hold_apm else None
+    )
+    found = [
+        (_Column(block, place, source), estimate)
+        for block, source in ((block, _source(block, a | b)) for block in blocks)
+        for place, values in enumerate(design.means(block.values))
+        if (estimate := design.estimate(values))
+    ]
+    estimates = [estimate for _, estimate in found]
+    adjusted = effects.holm(effects.p_values(estimates)).tolist()
+    pools = [
+        np.random.default_rng(0).permutation(np.flatnonzero(m))[:_EXAMPLE_POOL] for m in (a, b)
+    ]
+    rows = [
+        _difference(column, estimate, interval, p, pools)
+        for (column, estimate), interval, p in zip(
+            found, effects.intervals(estimates).tolist(), adjusted, strict=True
+        )
+    ]
+    return Comparison(
+        a=GroupSize(games=int(a.sum()), players=len(in_a)),
+        b=GroupSize(games=int(b.sum()), players=len(in_b)),
+        players_in_both=len(np.intersect1d(in_a, in_b)),
+        hold_apm=hold_apm,
+        warnings=warnings,
+        rows=sorted(rows, key=lambda row: -abs(row["effect"])),
+    )
+
+
+def _difference(
+    column: _Column, estimate: effects.Estimate, interval: list[float], p: float, pools: list[Rows]
+) -> Difference:
+    measure = column.measure
+    return Difference(
+        measure=measure.name,
+        topic=measure.topic,
+        unit=measure.unit,
+        a=estimate.a,
+        b=estimate.b,
+        effect=estimate.effect,
+        low=interval[0],
+        high=interval[1],
+        p=p,
+        significant=p < ALPHA,
+        players_a=estimate.players_a,
+        players_b=estimate.players_b,
+        text=f"{measure.name}: {measure.shown(estimate.a)} against {measure.shown(estimate.b)}",
+        source=column.source,
+        examples=list(_examples(column, estimate, pools)),
+    )
+
+
+def _examples(
+    column: _Column, estimate: effects.Estimate, pools: list[Rows]
+) -> Iterator[GameExample]:
+    """Games that show the difference clearly, without being outliers."""
+    lean = np.sign(estimate.effect) * estimate.spread / 2
+    targets = estimate.a + lean, estimate.b - lean
+    for group, pool, target in zip("ab", pools, targets, strict=True):
+        values = column.block.values[column.place, pool]
+        distance = abs(values - target)
+        if target == max(targets):
+            distance[values == 0] = np.nan
+        for place in np.argsort(distance, kind="stable")[:_EXAMPLES]:
+            if not np.isnan(distance[place]):
+                row = int(pool[place])
+                time = column.block.time(column.place, row)
+                shown = None if np.isnan(time) else round(time, 1)
+                yield GameExample(group=group, row=row, value=float(values[place]), time=shown)
+
+
+def _source(block: Block, used: Mask) -> str:
+    if block.sources is None:
+        return "replay"
+    counts = Counter(s for s, use in zip(block.sources, used.tolist(), strict=True) if use and s)
+    return ", ".join(f"{source} ({count:,})" for source, count in counts.most_common())
+
+
+def _warnings(
+    players: "DataFrame", apm: NDArray[np.float32], a: Mask, b: Mask, hold_apm: bool
+) -> Iterator[str]:
+    own, other = (players[key].astype(object).fillna("") for key in ("race", "opponent_race"))
+    matchups = own.str[:1] + "v" + other.str[:1].replace("", "?")
+    eras = players["era"].astype(object).map(_ERAS).fillna("other starts")
+    for what, values in (("match-up", matchups), ("era", eras)):
+        codes, names = values.factorize()
+        first, second = (np.bincount(codes[m], minlength=len(names)) / m.sum() for m in (a, b))
+        if abs(first - second).sum() / 2 > _MIX_GAP:
+            most = int(abs(first - second).argmax())
+            yield (
+                f"The groups differ in {what}: {first[most]:.0%} of the first group's games have "
+                f"{names[most]}, and {second[most]:.0%} of the second's."
+            )
+    if eras[a | b].nunique() > 1:
+        yield "These games are from several eras, and no timing carries over from one to another."
+    seconds = players["seconds"].to_numpy(float)
+    short, long = sorted(lengths := [float(np.median(seconds[m])) for m in (a, b)])
+    if long > _LENGTH_RATIO * short:
+        medians = " against ".join(map(clock, lengths))
+        yield f"The groups differ in length: the median game lasts {medians}."
+    known = [apm[m & ~np.isnan(apm)] for m in (a, b)]
+    if not hold_apm and all(len(values) for values in known):
+        slow, fast = sorted(rates := [float(np.median(values)) for values in known])
+        if fast > _APM_RATIO * slow:
+            yield (
+                f"The groups differ in APM: {rates[0]:.0f} against {rates[1]:.0f}. Hold APM fixed "
+                "to see what sets them apart beyond speed."
+            )
