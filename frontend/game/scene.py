@@ -1,6 +1,6 @@
 """A game as the map plays it back. It holds no labels. `static/game/scene.js` reads it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
@@ -101,7 +101,7 @@ def scene_of(game: Game) -> Scene:
     else:
         types, forms, places = _ordered(game)
         unit, loop, aboard = forms.unit, forms.start, np.zeros(len(places), np.bool_)
-    extent, known = _ground(game, types, forms, places[np.searchsorted(unit, forms.unit)])
+    extent, known = _ground(types, forms, unit, places)
     tinted = zip(game.players, colours([player.team for player in game.players]), strict=True)
     return Scene(
         rate=game.loops_per_second,
@@ -214,33 +214,21 @@ def _deaths(game: Game) -> dict[str, Ints]:
 
 
 def _ground(
-    game: Game, types: Sequence[UnitType], forms: Forms, born: ground.Places
+    types: Sequence[UnitType], forms: Forms, unit: Ints, places: ground.Places
 ) -> tuple[ground.Extent, ground.Places]:
-    """What to show of the map, and places that are surely ground. `born` is by form."""
+    """What to show of the map, and places that are ground, from each keyframe's unit and place."""
 
-    def of(*roles: str) -> NDArray[np.bool_]:
-        return np.array([one.role in roles for one in types], np.bool_)[forms.type]
+    def of(holds: Callable[[UnitType], bool]) -> NDArray[np.bool_]:
+        return np.array([holds(one) for one in types], np.bool_)[forms.type]
 
-    building = np.array([one.building for one in types], np.bool_)[forms.type]
-    walked = [_walked(game, types)] if game.tracker else []
-    stood = np.vstack(
-        [
-            ground.discs(born[of("mineral", "geyser", "town_hall")], _AROUND_A_RESOURCE),
-            ground.discs(born[building & ~of("rocks")], _AROUND_A_BUILDING),
-            *walked,
-        ]
+    born = places[np.searchsorted(unit, forms.unit)]
+    resources = of(lambda one: one.role in ("mineral", "geyser", "town_hall"))
+    building = of(lambda one: one.building)
+    walks = of(lambda one: one.role in ("army", "worker") and not one.flying)
+    stood = (
+        ground.discs(born[resources], _AROUND_A_RESOURCE),
+        ground.discs(born[building], _AROUND_A_BUILDING),
+        places[np.isin(unit, forms.unit[walks])],
     )
-    minerals = born[of("mineral") & (forms.start == 0)]
-    return ground.extent_of(born[building]), ground.mirrored(stood, minerals)
-
-
-def _walked(game: Game, types: Sequence[UnitType]) -> ground.Places:
-    """Where the tracker saw units that cannot fly."""
-    assert game.tracker is not None
-    units, samples = game.tracker.units, game.tracker.samples
-    walks = np.array([one.role in ("army", "worker") and not one.flying for one in types])
-    walks = walks[units.type]
-    dead, seen = walks & (units.died >= 0), walks[samples.unit]
-    x = np.concatenate((units.x[walks], units.died_x[dead], samples.x[seen]))
-    y = np.concatenate((units.y[walks], units.died_y[dead], samples.y[seen]))
-    return np.column_stack((x, y)).astype(np.float32)
+    minerals = born[of(lambda one: one.role == "mineral") & (forms.start == 0)]
+    return ground.extent_of(born[building]), ground.mirrored(np.vstack(stood), minerals)

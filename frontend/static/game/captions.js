@@ -57,6 +57,8 @@ export class Captions {
       [left - gap - width, top - height / 2],
       [centred, top - gap - 2 * height - 2],
       [centred, top + gap + height + 2],
+      [centred, top - gap - 3 * height - 4],
+      [centred, top + gap + 2 * height + 4],
     ];
     const free = sides.find(
       ([x, y]) =>

@@ -18,6 +18,7 @@ export function openTab(id) {
     tab.ariaSelected = `${panel?.id === id}`;
     if (panel) panel.hidden = panel.id !== id;
   }
+  reveal();
 }
 
 /**
@@ -35,11 +36,26 @@ export function followEvents(clock) {
     on: false,
   }));
   clock.listen((time) => {
+    let changed = false;
     for (const event of events) {
       const on = event.start <= time + 0.05 && time <= event.end + 1;
-      if (on !== event.on) event.link.classList.toggle("now", (event.on = on));
+      if (on === event.on) continue;
+      event.link.classList.toggle("now", (event.on = on));
+      changed = true;
     }
+    if (changed) reveal();
   });
+}
+
+/** Scrolls the fights or builds to what is going on, unless the pointer is at work there. */
+function reveal() {
+  const [panel] = all(":is(#fights, #builds):not([hidden], :hover)");
+  const now = panel ? all(`#${panel.id} .now`).sort((a, b) => timeOf(b) - timeOf(a))[0] : undefined;
+  if (!now) return;
+  const above = now.getBoundingClientRect().top - panel.getBoundingClientRect().top;
+  if (above < 0 || above + now.offsetHeight > panel.clientHeight - 20) {
+    panel.scrollTop += above - panel.clientHeight / 3;
+  }
 }
 
 /** Where the jump keys stop: at every fight and moment. */

@@ -1,6 +1,6 @@
 // Units that stand together, and what to call them: the map's captions.
 
-/** @import { Player, Thing } from "./scene.js" */
+/** @import { Player, Thing, UnitType } from "./scene.js" */
 /**
  * @typedef {object} Group
  * @property {Player} player
@@ -15,11 +15,12 @@
 const REACH = 9;
 const HOME = 20;
 const ENEMY_BASE = 26;
-const MOST_NAMES = 3;
+const SPREADING_ROUNDS = 5;
+const GOLDEN_ANGLE = 2.39996;
 
 /**
  * Names with their numbers, the dearest first.
- * @param {Thing[]} things
+ * @param {{ type: UnitType }[]} things
  * @returns {[string, number][]}
  */
 export function tally(things) {
@@ -37,18 +38,28 @@ export function tally(things) {
 }
 
 /**
- * Such as "2 Medivac", "carrying 16 Marine".
- * @param {Thing[]} things
+ * Such as "2 Medivac, 16 Marine +3".
+ * @param {{ type: UnitType }[]} things
+ * @param {number} most Names.
  */
-export function caption(things) {
-  const listed = (/** @type {Thing[]} */ some) => {
-    const names = tally(some);
-    const rest = names.slice(MOST_NAMES).reduce((sum, [, count]) => sum + count, 0);
-    const first = names.slice(0, MOST_NAMES).map(([name, n]) => (n > 1 ? `${n} ${name}` : name));
-    return first.join(", ") + (rest ? ` +${rest}` : "");
-  };
+export function listed(things, most) {
+  const names = tally(things);
+  const rest = names.slice(most).reduce((sum, [, count]) => sum + count, 0);
+  const first = names.slice(0, most).map(([name, n]) => (n > 1 ? `${n} ${name}` : name));
+  return first.join(", ") + (rest ? ` +${rest}` : "");
+}
+
+/**
+ * Such as "2 Medivac" and, as a second line, "carrying 16 Marine".
+ * @param {Thing[]} things
+ * @param {number} most Names in a line.
+ */
+export function caption(things, most) {
   const [outside, inside] = [false, true].map((aboard) =>
-    listed(things.filter((thing) => thing.aboard === aboard)),
+    listed(
+      things.filter((thing) => thing.aboard === aboard),
+      most,
+    ),
   );
   return [outside, inside && `${outside ? "carrying" : "inside:"} ${inside}`].filter(Boolean);
 }
@@ -77,18 +88,10 @@ export function groupsOf(things) {
       (type.role === "worker" && !near(thing, true)) ||
       (type.role === "supply" && near(thing, false));
     if (!told) continue;
-    let group = groups.find(
-      (one) =>
-        one.player === player &&
-        (one.x - x) ** 2 + (one.y - y) ** 2 < (REACH + Math.sqrt(one.things.length)) ** 2,
-    );
-    if (!group)
-      groups.push((group = { player, things: [], x, y, radius: 0, value: 0, away: true }));
-    const size = group.things.push(thing);
-    group.x += (x - group.x) / size;
-    group.y += (y - group.y) / size;
-    group.value += type.value;
+    join(groups, { player, things: [thing], x, y, radius: 0, value: type.value, away: true });
   }
+  // Two groups that began at an army's two ends have since grown towards each other.
+  for (const group of groups.splice(0)) join(groups, group);
   for (const group of groups) {
     const { things, x, y } = group;
     group.radius = Math.max(...things.map((thing) => Math.hypot(thing.x - x, thing.y - y)));
@@ -96,4 +99,60 @@ export function groupsOf(things) {
   }
   const weight = (/** @type {Group} */ group) => (group.away ? 3 * group.value + 600 : group.value);
   return groups.sort((a, b) => weight(b) - weight(a));
+}
+
+/**
+ * @param {Group[]} groups
+ * @param {Group} newcomer It becomes part of a group within reach, or else one of its own.
+ */
+function join(groups, newcomer) {
+  const { player, things, x, y } = newcomer;
+  const reach = (/** @type {Group} */ one) => REACH + Math.sqrt(one.things.length + things.length);
+  const group = groups.find(
+    (one) => one.player === player && (one.x - x) ** 2 + (one.y - y) ** 2 < reach(one) ** 2,
+  );
+  if (!group) return void groups.push(newcomer);
+  const share = things.length / group.things.push(...things);
+  group.x += (x - group.x) * share;
+  group.y += (y - group.y) * share;
+  group.value += newcomer.value;
+}
+
+/**
+ * Units under one order are estimated at one point. Nudges them apart, so that ten look like ten.
+ * @param {Group[]} groups
+ * @returns {Map<Thing, { x: number, y: number }>} Where to draw them.
+ */
+export function spread(groups) {
+  const places = new Map();
+  for (const { things } of groups) {
+    if (things.length < 2) continue;
+    // Each keeps a side of its own, or a crowd would churn from frame to frame.
+    const spots = things
+      .filter((thing) => !thing.aboard)
+      .map((thing) => {
+        const [angle, far] = [thing.unit * GOLDEN_ANGLE, Math.sqrt((thing.unit * 0.7549) % 1)];
+        const [x, y] = [thing.x + far * Math.cos(angle), thing.y + far * Math.sin(angle)];
+        const spot = { x, y, radius: 0.35 + thing.type.size / 2, flying: thing.type.flying };
+        places.set(thing, spot);
+        return spot;
+      });
+    for (let round = 0; round < SPREADING_ROUNDS; round++) {
+      for (let i = 1; i < spots.length; i++) {
+        for (let j = 0, a = spots[i]; j < i; j++) {
+          const b = spots[j];
+          const x = a.x - b.x;
+          const y = a.y - b.y;
+          const wanted = a.radius + b.radius;
+          if (x * x + y * y >= wanted * wanted || a.flying !== b.flying) continue;
+          const push = 0.3 * (wanted / (Math.sqrt(x * x + y * y) + 0.05) - 1);
+          a.x += x * push;
+          a.y += y * push;
+          b.x -= x * push;
+          b.y -= y * push;
+        }
+      }
+    }
+  }
+  return places;
 }

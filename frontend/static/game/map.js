@@ -5,13 +5,14 @@ import { make } from "../editor/view/dom.js";
 import { iconButton } from "./elements.js";
 import { Glyphs } from "./glyphs.js";
 import { outline } from "./ground.js";
-import { caption, groupsOf, tally } from "./groups.js";
+import { caption, groupsOf, listed, spread } from "./groups.js";
 import { Surface } from "../editor/view/surface.js";
+import { Tip } from "./tip.js";
 import { Viewport } from "./viewport.js";
 
 /** @import { Clock } from "./clock.js" */
 /** @import { Group } from "./groups.js" */
-/** @import { Scene, Thing } from "./scene.js" */
+/** @import { Death, Scene, Thing } from "./scene.js" */
 /**
  * @callback Overlay
  * @param {CanvasRenderingContext2D} pen
@@ -25,6 +26,8 @@ const TRAIL_SECONDS = 4;
 // About what a 16:9 screen shows, in cells.
 const SCREEN = [26, 15];
 const FIGHT_RADIUS = 13;
+const LOSS_REACH = 30;
+const NARROW = 520;
 const TERRITORY = 6.5;
 const PIXELS_FOR_A_CAPTION = 45_000;
 
@@ -34,10 +37,8 @@ export class GameMap {
   #ground;
   #glyphs;
   #captions;
-  #tip = make("div", "map-tip");
+  #tip;
   #settled = "";
-  /** @type {{ offsetX: number, offsetY: number } | null} */
-  #pointer = null;
 
   /**
    * @param {HTMLElement} element The map fills it.
@@ -63,16 +64,9 @@ export class GameMap {
       iconButton("+", "Zoom in", () => this.view.zoomBy(1.6)),
       iconButton("−", "Zoom out", () => this.view.zoomBy(1 / 1.6)),
     ];
-    this.#tip.hidden = true;
+    this.#tip = new Tip(this.surface, this.view, (type) => this.#glyphs.radius(type));
     element.classList.add("game-map");
-    element.replaceChildren(below, above, make("div", "map-zoom", ...zooms), this.#tip);
-    for (const type of /** @type {const} */ (["pointermove", "pointerdown", "pointerleave"])) {
-      above.addEventListener(type, (event) => {
-        const left = type === "pointerleave" && event.pointerType !== "touch";
-        this.#pointer = left ? null : { offsetX: event.offsetX, offsetY: event.offsetY };
-        this.#name();
-      });
-    }
+    element.replaceChildren(below, above, make("div", "map-zoom", ...zooms), this.#tip.element);
     clock.listen(() => this.paint());
   }
 
@@ -109,15 +103,18 @@ export class GameMap {
     surface.clear();
     this.#drawCameras();
     this.#drawTrails(groups);
-    for (const thing of things) {
+    const nudged = spread(groups);
+    const shown = things.map((thing) => ({ ...thing, ...nudged.get(thing) }));
+    for (const thing of shown) {
       if (!thing.aboard) this.#glyphs.stamp(thing, ...view.point(thing.x, thing.y));
     }
-    this.#drawDeaths();
-    this.#drawCaptions(groups);
+    const deaths = this.scene.deathsBetween(this.clock.time - DEATH_SECONDS, this.clock.time);
+    this.#drawDeaths(deaths);
+    this.#drawCaptions(groups, deaths);
     surface.pen.save();
     this.overlay?.(surface.pen, view.point, surface);
     surface.pen.restore();
-    this.#name();
+    this.#tip.update(shown, deaths, this.scene.players);
   }
 
   /**
@@ -198,13 +195,16 @@ export class GameMap {
     pen.restore();
   }
 
-  /** A cross for each loss, which fades, and a ring around a fight. */
-  #drawDeaths() {
+  /**
+   * A cross for each loss, which fades, and a ring around a fight.
+   * @param {Death[]} deaths
+   */
+  #drawDeaths(deaths) {
     const { surface, view, fight } = this;
     const [{ pen }, { time }] = [surface, this.clock];
     const arm = 1.5 * Math.sqrt(view.scale);
     pen.save();
-    for (const death of this.scene.deathsBetween(time - DEATH_SECONDS, time)) {
+    for (const death of deaths) {
       const [left, top] = view.point(death.x, death.y);
       pen.globalAlpha = 1 - 0.85 * ((time - death.time) / DEATH_SECONDS);
       pen.beginPath();
@@ -228,55 +228,41 @@ export class GameMap {
     pen.restore();
   }
 
-  /** @param {Group[]} groups */
-  #drawCaptions(groups) {
-    const { surface, view } = this;
-    const room = Math.ceil((surface.width * surface.height) / PIXELS_FOR_A_CAPTION);
+  /**
+   * Names the groups that matter most, and what each player has just lost: in a fight, all of it.
+   * @param {Group[]} groups
+   * @param {Death[]} deaths
+   */
+  #drawCaptions(groups, deaths) {
+    const { surface, view, scene, fight } = this;
+    const room = 1 + Math.ceil((surface.width * surface.height) / PIXELS_FOR_A_CAPTION);
+    const names = surface.width < NARROW ? 2 : 3;
+    const inView = (/** @type {Group} */ { x, y }) => {
+      const [left, top] = view.point(x, y);
+      return left > 0 && top > 0 && left < surface.width && top < surface.height;
+    };
     // A lone Queen at home is no news.
-    const told = groups.filter((group) => group.away || group.value > 350).slice(0, room);
-    const circles = told.map(({ x, y, radius }) => {
-      const pixels = Math.min(radius, 7) * view.scale + 6;
-      return /** @type {const} */ ([...view.point(x, y), pixels]);
+    const told = groups.filter((one) => (one.away || one.value > 350) && inView(one));
+    const captions = told.slice(0, room).map(({ things, player, x, y, radius }) => {
+      const cells = Math.min(Math.max(radius, 0.6 * Math.sqrt(things.length)), 7);
+      return { lines: caption(things, names), player, x, y, reach: cells * view.scale + 6 };
+    });
+    const since = Math.min(this.clock.time - DEATH_SECONDS, (fight?.start ?? Infinity) - 0.1);
+    const lost = scene.deathsBetween(since, this.clock.time);
+    const losses = scene.players.flatMap((player) => {
+      const last = deaths.findLast((death) => death.player === player.number);
+      if (!last) return [];
+      const apart = (/** @type {{ x: number, y: number }} */ a, b = last) =>
+        Math.hypot(a.x - b.x, a.y - b.y);
+      const { x, y } = fight && apart(fight) < LOSS_REACH ? fight : last;
+      const own = lost.filter((one) => one.player === player.number && apart(one) < LOSS_REACH);
+      return [{ lines: [`✕ ${listed(own, names)}`], player, x, y, reach: 5 * view.scale }];
     });
     this.#captions.clear();
-    for (const circle of circles) this.#captions.avoid(...circle);
-    told.forEach(({ things, player }, i) => {
-      this.#captions.write(caption(things), `${player.token}-text`, ...circles[i]);
-    });
-  }
-
-  /** Say what is under the pointer. */
-  #name() {
-    const pointer = this.#pointer;
-    const away = (/** @type {{ x: number, y: number }} */ { x, y }) => {
-      const [left, top] = this.view.point(x, y);
-      return pointer ? Math.hypot(left - pointer.offsetX, top - pointer.offsetY) : Infinity;
-    };
-    const { time } = this.clock;
-    const things = pointer ? this.scene.things(time) : [];
-    const under = things.filter((thing) => away(thing) <= this.#glyphs.radius(thing.type) + 3);
-    const lines = [...this.scene.players, undefined].flatMap((player) => {
-      const own = under.filter((thing) => thing.player === player);
-      const states = Object.entries({
-        "": own.filter((thing) => thing.progress === 1 && !thing.aboard),
-        " (unfinished)": own.filter((thing) => thing.progress < 1),
-        " (inside)": own.filter((thing) => thing.aboard),
-      });
-      const names = states.flatMap(([state, some]) =>
-        tally(some).map(([name, count]) => (count > 1 ? `${count} ` : "") + name + state),
-      );
-      for (const death of pointer ? this.scene.deathsBetween(time - DEATH_SECONDS, time) : []) {
-        if (death.player === player?.number && away(death) <= 6) names.push(`${death.name} (lost)`);
-      }
-      const owner = player ? `${player.name}: ` : "";
-      return names.length ? [owner + [...new Set(names)].join(", ")] : [];
-    });
-    this.#tip.hidden = !lines.length;
-    if (!pointer || !lines.length) return;
-    this.#tip.textContent = lines.join("\n");
-    const [x, y] = [pointer.offsetX, pointer.offsetY];
-    const share = (100 * x) / this.surface.width;
-    const rise = y > 70 ? `calc(${y - 12}px - 100%)` : `${y + 20}px`;
-    this.#tip.style.translate = `calc(${x}px - ${share}%) ${rise}`;
+    for (const { x, y, reach } of captions) this.#captions.avoid(...view.point(x, y), 0.7 * reach);
+    captions.splice(2, 0, ...losses);
+    for (const { lines, player, x, y, reach } of captions) {
+      this.#captions.write(lines, `${player.token}-text`, ...view.point(x, y), reach);
+    }
   }
 }

@@ -19,7 +19,7 @@
  *
  * @typedef {{ loop: number[], x: number[], y: number[] }} Path
  * @typedef {{ start: number, end: number, x: number, y: number }} Fight
- * @typedef {{ time: number, player: number, name: string, x: number, y: number }} Death
+ * @typedef {{ time: number, player: number, name: string, type: UnitType, x: number, y: number }} Death
  * @typedef {{ left: number, bottom: number, step: number, across: number, levels: number[] }} Ground
  *
  * @typedef {object} SceneData
@@ -115,6 +115,7 @@ export class Scene {
       time: died.loop[i] / data.rate,
       player,
       name: data.types[data.deaths.type[i]].name,
+      type: data.types[data.deaths.type[i]],
       x: died.x[i],
       y: died.y[i],
     }));

@@ -88,6 +88,7 @@ export class Viewport {
   /** Keeps the map in view. Without arguments, it fits the view to a new size. */
   set(x = this.x, y = this.y, zoom = this.zoom) {
     const [left, bottom, right, top] = this.extent;
+    if (!this.#shorterSide) return;
     this.zoom = this.#allowed(zoom);
     this.scale = this.#fitting * this.zoom || 1;
     /** @type {(value: number, low: number, high: number, pixels: number) => number} */
