@@ -54,7 +54,8 @@ def mirrored(places: Places, minerals: Places) -> Places:
 
 
 def ground_of(places: Places, extent: Extent) -> Ground:
-    left, bottom, right, top = extent
+    left, bottom = (edge - MARGIN for edge in extent[:2])
+    right, top = (edge + MARGIN for edge in extent[2:])
     across, up = (right - left) // STEP + 1, (top - bottom) // STEP + 1
     x, y = ((places - (left, bottom)) / STEP).round().astype(int).T
     inside = (x >= 0) & (x < across) & (y >= 0) & (y < up)

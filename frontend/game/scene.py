@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from annotations.analysis import positions
 from annotations.analysis.fights import fights
 from annotations.analysis.losses import data_build, hallucinated, losses
-from annotations.replays import Game, Kind, Tracker
+from annotations.replays import Game, Kind, Player, Tracker
 from annotations.replays.names.vocabulary import Role, facts_of
 from frontend.game import ground
 
@@ -102,6 +102,9 @@ def scene_of(game: Game) -> Scene:
         types, forms, places = _ordered(game)
         unit, loop, aboard = forms.unit, forms.start, np.zeros(len(places), np.bool_)
     extent, known = _ground(types, forms, unit, places)
+    if game.tracker is None:
+        known = np.vstack([known, *map(_aims, game.players)])
+        extent = ground.extent_of(known)
     tinted = zip(game.players, colours([player.team for player in game.players]), strict=True)
     return Scene(
         rate=game.loops_per_second,
@@ -190,13 +193,18 @@ def _forms(game: Game, tracker: Tracker, types: Sequence[UnitType]) -> Forms:
 def _ordered(game: Game) -> tuple[list[UnitType], Forms, ground.Places]:
     """Without tracker events, all that is known is where players began and ordered buildings."""
     found: dict[tuple[float, float], tuple[str, int, int]] = {}
+    sites: set[tuple[int, int]] = set()
     for player in game.players:
         actions, clean = player.actions, player.actions.clean
         if actions.start and player.race in _TOWN_HALLS:
             found[actions.start] = _TOWN_HALLS[player.race], player.number, 0
         for row in np.flatnonzero((clean.kind == Kind.BUILD) & ~np.isnan(clean.x)):
             name, place = actions.strings[clean.name[row]], (clean.x[row], clean.y[row])
-            if facts_of(name).building:
+            # An order on the site of an earlier one is most often the same building again.
+            x, y = map(int, place)
+            near = {(x + right, y + up) for right in (-1, 0, 1) for up in (-1, 0, 1)}
+            if facts_of(name).building and sites.isdisjoint(near):
+                sites.add((x, y))
                 found.setdefault(place, (name, player.number, int(clean.loop[row])))
     names = sorted({name for name, _, _ in found.values()})
     rows = [(names.index(name), number, loop) for name, number, loop in found.values()]
@@ -204,6 +212,11 @@ def _ordered(game: Game) -> tuple[list[UnitType], Forms, ground.Places]:
     forms = Forms(np.arange(len(rows)), kind, number, start, start, np.full(len(rows), _FOR_EVER))
     types = [_type(game, name, game.build) for name in names]
     return types, forms, np.array(list(found), np.float32).reshape(-1, 2)
+
+
+def _aims(player: Player) -> ground.Places:
+    clean = player.actions.clean
+    return ground.discs(np.column_stack((clean.x, clean.y))[~np.isnan(clean.x)], _AROUND_A_BUILDING)
 
 
 def _deaths(game: Game) -> dict[str, Ints]:

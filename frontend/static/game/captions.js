@@ -24,6 +24,18 @@ export class Captions {
   }
 
   /**
+   * Add a line to those in the top left corner. They come first in a frame.
+   * @param {string} line
+   * @param {string} token The colour.
+   */
+  list(line, token) {
+    const { image, width, height } = this.#image([line], token);
+    const top = 6 + (height + 2) * this.#taken.length;
+    this.#taken.push([6, top, width, height]);
+    this.surface.pen.drawImage(image, 6, top, width, height);
+  }
+
+  /**
    * Keep captions off a circle.
    * @param {number} left
    * @param {number} top
@@ -44,10 +56,7 @@ export class Captions {
   write(lines, token, left, top, radius) {
     const { surface } = this;
     if (left < 0 || top < 0 || left > surface.width || top > surface.height) return;
-    const key = token + lines.join("\n");
-    const image = this.#drawn.get(key) ?? this.#draw(lines, token);
-    this.#drawn.set(key, image);
-    const [width, height] = [image.width / devicePixelRatio, image.height / devicePixelRatio];
+    const { image, width, height } = this.#image(lines, token);
     const centred = Math.max(2, Math.min(left - width / 2, surface.width - width - 2));
     const gap = radius + 2;
     const sides = [
@@ -70,6 +79,21 @@ export class Captions {
     if (!free) return;
     this.#taken.push([...free, width, height]);
     surface.pen.drawImage(image, Math.round(free[0]), Math.round(free[1]), width, height);
+  }
+
+  /**
+   * @param {string[]} lines
+   * @param {string} token
+   */
+  #image(lines, token) {
+    const key = token + lines.join("\n");
+    const image = this.#drawn.get(key) ?? this.#draw(lines, token);
+    this.#drawn.set(key, image);
+    return {
+      image,
+      width: image.width / devicePixelRatio,
+      height: image.height / devicePixelRatio,
+    };
   }
 
   /**

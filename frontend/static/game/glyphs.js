@@ -147,7 +147,7 @@ export class Glyphs {
    * @param {boolean} round
    * @param {number} progress
    */
-  #unit(pen, { role, flying }, r, round, progress) {
+  #unit(pen, { name, role, flying }, r, round, progress) {
     const polygon = (/** @type {number} */ corners, /** @type {number} */ reach) => {
       for (let i = 0; i < corners; i++) {
         const angle = (2 * Math.PI * i) / corners;
@@ -166,6 +166,10 @@ export class Glyphs {
       pen.strokeStyle = this.surface.colour("map-edge");
       pen.lineWidth = r > 3 ? 1 : 0.5;
       pen.stroke();
+      if (2 * r < SMALLEST_LETTERED + (flying ? 5 : 0)) return;
+      [pen.fillStyle, pen.textAlign, pen.textBaseline] = [pen.strokeStyle, "center", "middle"];
+      pen.font = `600 ${Math.min((flying ? 0.8 : 1.05) * r, 12)}px system-ui, sans-serif`;
+      pen.fillText(initials(name), 0, 0.5, 1.5 * r);
     } else {
       pen.globalAlpha = 0.8;
       pen.lineWidth = 1.2;

@@ -27,6 +27,7 @@ async function start() {
   const clock = new Clock(data.seconds);
   clock.seek(parseTime(new URLSearchParams(location.search).get("t")) ?? 0);
   followEvents(clock);
+  if (document.querySelector(".untracked")) openTab("builds");
   const scene = link
     ? await loadScene(link.href).catch(explain)
     : new Scene(JSON.parse(byId("scene-data").textContent ?? ""));

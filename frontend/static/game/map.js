@@ -26,7 +26,6 @@ const TRAIL_SECONDS = 4;
 // About what a 16:9 screen shows, in cells.
 const SCREEN = [26, 15];
 const FIGHT_RADIUS = 13;
-const LOSS_REACH = 30;
 const NARROW = 520;
 const TERRITORY = 6.5;
 const PIXELS_FOR_A_CAPTION = 45_000;
@@ -110,7 +109,7 @@ export class GameMap {
     }
     const deaths = this.scene.deathsBetween(this.clock.time - DEATH_SECONDS, this.clock.time);
     this.#drawDeaths(deaths);
-    this.#drawCaptions(groups, deaths);
+    this.#drawCaptions(groups);
     surface.pen.save();
     this.overlay?.(surface.pen, view.point, surface);
     surface.pen.restore();
@@ -231,9 +230,8 @@ export class GameMap {
   /**
    * Names the groups that matter most, and what each player has just lost: in a fight, all of it.
    * @param {Group[]} groups
-   * @param {Death[]} deaths
    */
-  #drawCaptions(groups, deaths) {
+  #drawCaptions(groups) {
     const { surface, view, scene, fight } = this;
     const room = 1 + Math.ceil((surface.width * surface.height) / PIXELS_FOR_A_CAPTION);
     const names = surface.width < NARROW ? 2 : 3;
@@ -247,20 +245,14 @@ export class GameMap {
       const cells = Math.min(Math.max(radius, 0.6 * Math.sqrt(things.length)), 7);
       return { lines: caption(things, names), player, x, y, reach: cells * view.scale + 6 };
     });
-    const since = Math.min(this.clock.time - DEATH_SECONDS, (fight?.start ?? Infinity) - 0.1);
-    const lost = scene.deathsBetween(since, this.clock.time);
-    const losses = scene.players.flatMap((player) => {
-      const last = deaths.findLast((death) => death.player === player.number);
-      if (!last) return [];
-      const apart = (/** @type {{ x: number, y: number }} */ a, b = last) =>
-        Math.hypot(a.x - b.x, a.y - b.y);
-      const { x, y } = fight && apart(fight) < LOSS_REACH ? fight : last;
-      const own = lost.filter((one) => one.player === player.number && apart(one) < LOSS_REACH);
-      return [{ lines: [`✕ ${listed(own, names)}`], player, x, y, reach: 5 * view.scale }];
-    });
     this.#captions.clear();
+    const since = Math.min(this.clock.time - DEATH_SECONDS, (fight?.start ?? Infinity) - 0.06);
+    const lost = scene.deathsBetween(since, this.clock.time);
+    for (const { number, name, token } of scene.players) {
+      const own = lost.filter((death) => death.player === number);
+      if (own.length) this.#captions.list(`✕ ${name} lost ${listed(own, names)}`, `${token}-text`);
+    }
     for (const { x, y, reach } of captions) this.#captions.avoid(...view.point(x, y), 0.7 * reach);
-    captions.splice(2, 0, ...losses);
     for (const { lines, player, x, y, reach } of captions) {
       this.#captions.write(lines, `${player.token}-text`, ...view.point(x, y), reach);
     }
