@@ -2,7 +2,7 @@
 import js from "@eslint/js";
 import globals from "globals";
 
-const STATE = "frontend/static/editor/state/**";
+const STATE = "frontend/static/*/state/**";
 
 export default [
   js.configs.recommended,

@@ -1,7 +1,8 @@
-"""The editor page, for annotating a list and for adjudicating it."""
+"""The pages for annotating and adjudicating: the action editor, and the game page with tracks."""
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -9,17 +10,17 @@ from django.urls import path, reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from annotations.api.draft_shapes import PastSubmissionSerializer, WorkingCopySerializer
-from annotations.models import Annotation, Submission
+from annotations.models import Layer, StoredList
 from annotations.models.work import WorkKind
-from annotations.replays import Game
+from annotations.segments import EPISODES, SEGMENTS, TAG
 from annotations.services.accounts import access
-from annotations.services.annotation import adjudication, drafts
-from annotations.services.annotation.patches import Marked
+from annotations.services.annotation import adjudication, drafts, queue
+from annotations.services.annotation.adjudication import Adjudication
 from annotations.services.library import lists
 from annotations.services.projects import guides
 from frontend import editor_data
 from frontend.requests import layer_in, layer_url, number, person
+from frontend.views import game
 
 STATIC = Path(__file__).parent.parent / "static"
 # Named in the page, so that the browser fetches them at once and not import by import.
@@ -30,8 +31,15 @@ MODULES = sorted(file.relative_to(STATIC).as_posix() for file in STATIC.glob("ed
 @never_cache
 def editor(request: HttpRequest, list_id: int) -> HttpResponse:
     stored_list = access.list_for(request.user, list_id)
-    task = drafts.task_of(layer_in(request, stored_list.project), stored_list)
-    return _page(request, drafts.open_annotation(task=task, user=person(request)))
+    layer = layer_in(request, stored_list.project)
+    players, together = [stored_list], [layer]
+    if layer.kind != SEGMENTS:
+        everyone = stored_list.replay.lists.order_by("player")
+        players = [each for each in everyone if each.length or each == stored_list]
+        together = _sitting(layer)
+    tasks = [drafts.task_of(each, player) for player in players for each in together]
+    copies = [drafts.open_annotation(task=task, user=person(request)) for task in tasks]
+    return _page(request, stored_list, [Adjudication(copy, [], []) for copy in copies])
 
 
 @require_safe
@@ -40,52 +48,70 @@ def adjudicate(request: HttpRequest, list_id: int) -> HttpResponse:
     stored_list = access.list_for(request.user, list_id, admin=True)
     task = drafts.task_of(layer_in(request, stored_list.project), stored_list)
     opened = adjudication.open_adjudication(task=task, user=person(request))
-    return _page(request, opened.annotation, opened.sides, opened.disputes)
+    return _page(request, stored_list, [opened])
+
+
+@require_safe
+@never_cache
+def guide_text(request: HttpRequest, project_id: int) -> HttpResponse:
+    """For a page that was opened before the guide's newest version."""
+    layer = layer_in(request, access.project_for(request.user, project_id))
+    return render(request, "editor/_guide_text.html", {"guide": guides.current(layer)})
+
+
+def _sitting(layer: Layer) -> list[Layer]:
+    """What the queue hands out together. Episodes outside the queue bring all tags along."""
+    if layer.queued or layer.kind != EPISODES:
+        return queue.sitting(layer)
+    return [layer, *layer.project.layers.filter(kind=TAG, labels__isnull=False).distinct()]
 
 
 def _page(
-    request: HttpRequest,
-    annotation: Annotation,
-    sides: Sequence[Submission] = (),
-    disputes: Sequence[tuple[int, int]] = (),
+    request: HttpRequest, stored_list: StoredList, opened: Sequence[Adjudication]
 ) -> HttpResponse:
-    layer, stored_list = annotation.layer, annotation.task.stored_list
-    project, actions = layer.project, lists.actions_of(stored_list)
-    game = Game.from_bytes(stored_list.replay.data.content)
-    if game.tracker is None:  # The map is then drawn from every player's actions.
-        game = lists.game_of(stored_list.replay)
-    # See `PageData` in static/editor/view/page.js.
-    data = {
-        "annotation": WorkingCopySerializer(annotation).data,
-        "segments": editor_data.segment_columns(Marked.read(annotation)),
-        "sides": PastSubmissionSerializer(sides, many=True).data,
-        "disputes": disputes,
-        "actions": editor_data.action_columns(actions),
-        "map": editor_data.map_of(game, stored_list.player, actions),
-        "at": number(request.GET, "at") if "at" in request.GET else None,
-        "urls": {
-            "annotation": reverse("api:annotation", args=[annotation.id]),
-            "labels": layer_url("api:labels", project.id, layer),
-            "raw": reverse("api:raw-actions", args=[stored_list.id, 0]),
-        },
-    }
+    layers = list(dict.fromkeys(each.annotation.layer for each in opened))
+    layer, project, replay = layers[0], stored_list.project, stored_list.replay
+    adjudicating = opened[0].annotation.kind == WorkKind.GOLD
+    sheets = [editor_data.sheet(each) for each in opened]
+    visit = {"user": request.user.pk, "me": reverse("api:me"), "adjudicating": adjudicating}
+    data: dict[str, Any] = {"visit": visit, "player": stored_list.player}
     context = {
         "project": project,
         "layer": layer,
         "list": stored_list,
-        "replay": stored_list.replay,
-        "guide": guides.current(layer),
-        "adjudicating": annotation.kind == WorkKind.GOLD,
+        "replay": replay,
+        "guides": [guides.current(each) for each in layers],
+        "adjudicating": adjudicating,
         "may_create_labels": layer.annotators_create_labels
         or access.is_admin(request.user, project),
-        "tracked": game.tracker is not None,
-        "modules": MODULES,
-        "data": editor_data.script_text(data),
     }
-    return render(request, "editor/page.html", context)
+    if layer.kind == SEGMENTS:
+        # See `ListData` in static/editor/view/page.js.
+        data |= sheets[0] | {
+            "actions": editor_data.action_columns(lists.actions_of(stored_list)),
+            "seconds": replay.seconds,
+            "at": number(request.GET, "at") if "at" in request.GET else None,
+        }
+        data["urls"]["raw"] = reverse("api:raw-actions", args=[stored_list.id, 0])
+        data["urls"]["scene"] = reverse("scene", args=[replay.id])
+        context |= {"noun": "list", "modules": [*MODULES, "game/clock.js"]}
+    else:
+        # See `GameData` in static/episodes/view/page.js.
+        data["sheets"] = sheets
+        links = [("Watch without the tracks", reverse("report", args=[replay.id]))]
+        if adjudicating:
+            others = replay.lists.exclude(id=stored_list.id)
+            links += [
+                (f"Adjudicate {other.name}", layer_url("adjudicate", other.id, layer))
+                for other in others.filter(tasks__layer=layer, tasks__submitted__gt=0)
+            ]
+        context = game.page_context(request, replay) | context | {"noun": "game", "links": links}
+    template = "editor/page.html" if layer.kind == SEGMENTS else "editor/game.html"
+    return render(request, template, context | {"editor_data": editor_data.script_text(data)})
 
 
 urlpatterns = [
     path("lists/<int:list_id>/", editor, name="editor"),
     path("lists/<int:list_id>/adjudicate/", adjudicate, name="adjudicate"),
+    path("projects/<int:project_id>/guide/text/", guide_text, name="guide-text"),
 ]

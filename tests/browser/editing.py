@@ -11,7 +11,9 @@ SAVES = "**/api/v1/annotations/**"
 class EditorPage:
     def __init__(self, page):
         self.page = page
-        self.id = page.evaluate("JSON.parse(window['editor-data'].textContent).annotation.id")
+        self.data = page.evaluate("JSON.parse(window['editor-data'].textContent)")
+        self.id = self.data.get("sheets", [self.data])[0]["annotation"]["id"]
+        page.wait_for_selector("#save-state[data-status]", state="attached")
 
     def press(self, keys):
         for key in keys.split():
@@ -68,7 +70,15 @@ class EditorPage:
         self.page.unroute(SAVES)
         self.press("Control+s")
 
+    def hear(self):
+        """As when the tab gets the focus again, and asks the server what is new."""
+        self.page.evaluate("dispatchEvent(new Event('focus'))")
+
+    def submit_and_stay(self):
+        self.press("Control+Enter")
+        self.page.locator("#submit-dialog [value=stay]").click()
+
     def another_tab(self):
         page = self.page.context.new_page()
         page.goto(self.page.url)
-        return EditorPage(page)
+        return type(self)(page)

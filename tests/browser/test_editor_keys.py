@@ -141,7 +141,7 @@ def test_submitting_counts_what_was_never_looked_at_and_goes_on(editor, stored_l
 def test_comment_new_label_and_skip(editor):
     editor.press("j c")
     editor.page.keyboard.type("Sum 1 up?")
-    editor.press("Enter Shift+L")
+    editor.press("Escape Shift+L")
     editor.page.keyboard.type("SCOUT")
     editor.press("Enter")
     expect(editor.shown(3)).to_have_text("SCOUT")

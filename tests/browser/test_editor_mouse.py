@@ -17,8 +17,8 @@ def test_each_button_and_its_undo(editor):
         (6, "Accept", "0-3 TRAIN, 3-5 MINE, 5-8 MOVE!, 8-10 ATTACK"),
         (7, "Split here", "0-3 TRAIN, 3-5 MINE, 5-7 MOVE!, 7-8 MOVE!, 8-10 ATTACK"),
         (6, "Merge", "0-3 TRAIN, 3-5 MINE, 5-10 MOVE!"),
-        (5, "Give to above", "0-3 TRAIN, 3-6 MINE!, 6-8 MOVE!, 8-10 ATTACK"),
-        (7, "Give to below", "0-3 TRAIN, 3-5 MINE, 5-7 MOVE!, 7-10 ATTACK!"),
+        (5, "Boundary down", "0-3 TRAIN, 3-6 MINE!, 6-8 MOVE!, 8-10 ATTACK"),
+        (7, "Boundary up", "0-3 TRAIN, 3-5 MINE, 5-7 MOVE!, 7-10 ATTACK!"),
         (1, "Unlabel", "3-5 MINE, 5-8 MOVE, 8-10 ATTACK"),
     ]:
         editor.click(action)
@@ -54,14 +54,8 @@ def test_dragging_past_the_edge_selects_across_a_scroll(editor):
     assert editor.saved(250, 300) == "250-253 TRAIN, 253-298 MOVE!, 298-300 ATTACK"
 
 
-def test_the_timeline_jumps_and_the_map_follows(editor):
-    timeline, canvas = editor.page.locator("#timeline"), editor.page.locator("#map")
-    editor.click(6)
-    expect(editor.page.locator("#map-note")).to_have_text("2 places")
-    with_orders = canvas.screenshot()
-    editor.click(0)
-    expect(editor.page.locator("#map-note")).to_have_text("no places")
-    assert canvas.screenshot() != with_orders
+def test_the_timeline_jumps(editor):
+    timeline = editor.page.locator("#timeline")
     timeline.click()
     assert editor.cursor == 150
     expect(editor.page.locator(".cursor")).to_be_in_viewport()

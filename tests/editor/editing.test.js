@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 
-import { clock } from "../../frontend/static/editor/state/actions.js";
-import { applyPatch } from "../../frontend/static/editor/state/patches.js";
+import { changesBetween, Labels } from "../../frontend/static/editor/state/labels.js";
 import { Review } from "../../frontend/static/editor/state/review.js";
 import { Stopwatch } from "../../frontend/static/editor/state/stopwatch.js";
+import { clockText } from "../../frontend/static/game/clock.js";
 import { actionsOf, editorOf, outline, randomEdit, randomText, seeded } from "./support.js";
 
 const content = ({ segments, comments }) => structuredClone({ segments, comments });
@@ -29,21 +29,6 @@ test("any edits keep the segments valid; undo restores the start and redo the en
     assert.deepEqual(content(editor.draft), start, `seed ${seed}`);
     while (editor.redo());
     assert.deepEqual(content(editor.draft), end, `seed ${seed}`);
-  }
-});
-
-test("the unsaved patch always turns the saved draft into the present one", () => {
-  for (let seed = 0; seed < 300; seed++) {
-    const random = seeded(seed);
-    const editor = editorOf(randomText(random));
-    let saved = content(editor.draft);
-    for (let step = 0; step < 40; step++) {
-      randomEdit(editor, random);
-      if (random(4)) continue;
-      saved = applyPatch(saved, editor.draft.unsaved());
-      editor.draft.markSaved();
-      assert.deepEqual(saved, content(editor.draft), `seed ${seed}`);
-    }
   }
 });
 
@@ -121,7 +106,7 @@ test("times and numbers name places", () => {
     places.map((query) => actions.place(query)),
     [65, 7, 60, 99, 12, 99, undefined, undefined],
   );
-  assert.deepEqual([59.9, 247, 3723].map(clock), ["0:59", "4:07", "1:02:03"]);
+  assert.deepEqual([59.9, 247, 3723].map(clockText), ["0:59", "4:07", "1:02:03"]);
 });
 
 test("breaks and time away are not working time", () => {
@@ -130,4 +115,22 @@ test("breaks and time away are not working time", () => {
   stopwatch.stop();
   stopwatch.input(905_000);
   assert.equal(stopwatch.seconds, 41);
+});
+
+test("every change to the labels is put in words", () => {
+  const label = (id, name, key) => ({ id, name, key, description: "", merged_into: null });
+  const before = ["A", "B", "C", "D", "E"].map((name, i) => label(i, name, String(i)));
+  const now = structuredClone([...before, label(5, "F", "1")]);
+  Object.assign(now[0], { name: "Z", key: "", description: "Last." });
+  Object.assign(now[1], { archived: true });
+  Object.assign(now[2], { merged_into: 3 });
+  assert.deepEqual(changesBetween(before, new Labels(now)), [
+    "A is now called Z.",
+    "Z now has no key.",
+    "Z now means: “Last.”",
+    "B is archived.",
+    "C now counts as D.",
+    "F is new, with the key 1.",
+  ]);
+  assert.deepEqual(changesBetween(now, new Labels(now)), []);
 });

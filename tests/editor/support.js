@@ -3,6 +3,7 @@
 import { Actions } from "../../frontend/static/editor/state/actions.js";
 import { Draft } from "../../frontend/static/editor/state/draft.js";
 import { Editor } from "../../frontend/static/editor/state/editor.js";
+import { withComments } from "../../frontend/static/editor/state/patches.js";
 
 /** `random(n)` gives a whole number below n, by the Park-Miller generator. */
 export function seeded(seed) {
@@ -42,6 +43,11 @@ export function randomText(random) {
   return Array.from({ length: 1 + random(20) }, part).join(" ");
 }
 
+export function comment({ draft, comment: { action } }, text) {
+  const comments = withComments(draft.comments, [{ action, text }]);
+  draft.edit({ comments }, action, `comment ${action}`);
+}
+
 export function randomEdit(editor, random) {
   const anywhere = () => random(editor.length + 4) - 2;
   const side = () => (random(2) ? 1 : -1);
@@ -57,7 +63,7 @@ export function randomEdit(editor, random) {
     () => editor.accept(),
     () => editor.repeat(),
     () => editor.take(editor.target, editorOf(`${"a".repeat(editor.length)}:3`).segments),
-    () => editor.setComment(editor.comment.action, ["", "hm", "why?"][random(3)]),
+    () => comment(editor, ["", "hm", "why?"][random(3)]),
     () => editor.undo(),
     () => editor.redo(),
   ];

@@ -1,13 +1,14 @@
 // Starts the editor page.
 
-import { commandsFor } from "./view/commands.js";
-import { Controls } from "./view/controls.js";
+import { parseTime } from "../game/clock.js";
+import { Board } from "./view/board.js";
+import { listenToCommands } from "./view/commands.js";
+import { CommentBox } from "./view/comment.js";
 import { Dialogs } from "./view/dialogs.js";
 import { byId } from "./view/dom.js";
 import { Finder } from "./view/finder.js";
-import { listKeys } from "./view/help.js";
 import { List } from "./view/list.js";
-import { Minimap } from "./view/minimap.js";
+import { News } from "./view/news.js";
 import { Page } from "./view/page.js";
 import { Panel } from "./view/panel.js";
 import { listenToPointer } from "./view/pointer.js";
@@ -23,24 +24,26 @@ if ([...styles].some(({ sheet }) => !sheet)) {
 }
 
 const page = new Page(JSON.parse(byId("editor-data").textContent ?? ""));
+const { editor, draft, review, copy } = page;
 const list = new List(page);
-const saving = new Saving(page);
-const finder = new Finder(page, list);
-const { saver } = saving;
-const dialogs = new Dialogs(page, saver);
-const commands = commandsFor({ page, list, finder, dialogs, saver });
-new Controls(page, list, commands);
-listKeys(commands, page.adjudicating);
+const board = new Board(page, list);
+const [saving, news, finder] = [new Saving(page), new News(page), new Finder(page, list)];
+listenToCommands({ page, list, board, finder, dialogs: new Dialogs(page, saving, news) });
 listenToPointer(page, list);
-page.views = [list, new Timeline(page, list), new Minimap(page), new Panel(page), finder, saving];
+const comment = new CommentBox(page, () => ({ draft, action: editor.comment.action }));
+const around = [new Timeline(page, list), board, new Panel(page), comment];
+page.views = [finder, list, ...around, saving, news];
 
-const [firstDispute] = page.review.openDisputes();
-const unfinished = firstDispute?.[0] ?? page.review.frontier();
-page.editor.moveTo(page.data.at ?? saving.backups.place ?? unfinished);
-if (!page.draft.segments.length && !page.adjudicating) {
+const [firstDispute] = review.openDisputes();
+const time = parseTime(new URLSearchParams(location.search).get("t"));
+// The game page rounds its times to a tenth of a second.
+const asked = page.data.at ?? (time === null ? null : page.actions.at(time - 0.06));
+editor.moveTo(asked ?? copy.backups.place ?? firstDispute?.[0] ?? review.frontier());
+if (!draft.segments.length && !page.adjudicating) {
   page.message = "Move down to a segment's last action, then press its label's key.";
 }
 list.reveal(4);
 list.element.focus();
-saving.start();
+copy.start();
 page.paint();
+requestAnimationFrame(() => setTimeout(() => board.load()));

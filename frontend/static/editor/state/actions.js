@@ -19,18 +19,6 @@ import { bisect } from "./segments.js";
  * @property {("select" | "hotkey" | "order")[]} roles
  */
 
-/**
- * A time as the game shows it: 4:07, or 1:02:03.
- * @param {number} seconds
- */
-export function clock(seconds) {
-  const whole = Math.floor(seconds);
-  const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];
-  /** @param {number} value */
-  const two = (value) => String(value).padStart(2, "0");
-  return `${hours ? `${hours}:${two(minutes)}` : minutes}:${two(whole % 60)}`;
-}
-
 export class Actions {
   /** @param {Columns} columns */
   constructor(columns) {

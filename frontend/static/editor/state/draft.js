@@ -1,7 +1,6 @@
-// A draft's content, its undo history, and which parts of it the server has yet to get.
+// A draft's content, and the undo history of this page's own edits to it.
 
-import { applyPatch, isEmpty, patchesBetween, patchOf } from "./patches.js";
-import { unite } from "./segments.js";
+import { applyPatch, isEmpty, patchesBetween } from "./patches.js";
 
 /** @import { Content, Patch } from "./patches.js" */
 /** @import { Range } from "./segments.js" */
@@ -12,37 +11,39 @@ import { unite } from "./segments.js";
  * @property {Patch} forward
  * @property {Patch} back
  * @property {number} cursor
+ * @property {number} order Rises over all drafts, so that a page with several undoes in order.
  * @property {string} [group] Consecutive comment edits of one group undo as one.
  */
+
+let steps = 0;
 
 export class Draft {
   /** @type {Step[]} */
   #done = [];
   /** @type {Step[]} */
   #undone = [];
-  /** @type {Range[]} */
-  #unsavedRanges = [];
-  /** @type {Set<number>} */
-  #unsavedComments = new Set();
 
   /** @param {Content} content */
   constructor({ segments, comments }) {
     this.segments = segments;
     this.comments = comments;
-    /** Called after each change. */
+    /** Called after each edit. */
     this.onChange = () => {};
   }
 
-  get canUndo() {
-    return this.#done.length > 0;
+  /** @returns {Content} */
+  get content() {
+    return { segments: this.segments, comments: this.comments };
   }
 
-  get canRedo() {
-    return this.#undone.length > 0;
+  /** When the step that `undo` would take back was made; 0 without one. */
+  get lastDone() {
+    return this.#done.at(-1)?.order ?? 0;
   }
 
-  get hasUnsaved() {
-    return this.#unsavedRanges.length + this.#unsavedComments.size > 0;
+  /** When the step that `redo` would make again was undone; 0 without one. */
+  get lastUndone() {
+    return this.#undone.at(-1)?.order ?? 0;
   }
 
   /**
@@ -57,17 +58,28 @@ export class Draft {
     if (isEmpty(forward)) return null;
     const last = this.#done.at(-1);
     if (group && last?.group === group) last.forward = forward;
-    else this.#done.push({ forward, back, cursor, group });
+    else this.#done.push({ forward, back, cursor, group, order: ++steps });
     this.#undone = [];
     this.#apply(forward);
     return forward.within;
+  }
+
+  /**
+   * Take in what was made somewhere else. Undo never takes that back: it is no step, and the
+   * steps whose places it changed are forgotten.
+   * @param {Content} content
+   */
+  adopt({ segments, comments }) {
+    [this.segments, this.comments] = [segments, comments];
+    this.#done = stillFitting(this.#done, this.content, "forward", "back");
+    this.#undone = stillFitting(this.#undone, this.content, "back", "forward");
   }
 
   /** @returns {number | undefined} The cursor of the step that was undone. */
   undo() {
     const step = this.#done.pop();
     if (!step) return;
-    this.#undone.push(step);
+    this.#undone.push({ ...step, order: ++steps });
     this.#apply(step.back);
     return step.cursor;
   }
@@ -76,31 +88,31 @@ export class Draft {
   redo() {
     const step = this.#undone.pop();
     if (!step) return;
-    this.#done.push(step);
+    this.#done.push({ ...step, order: ++steps });
     this.#apply(step.forward);
     return step.cursor;
-  }
-
-  /** What changed since `markSaved`. */
-  unsaved() {
-    return patchOf(this, this.#unsavedRanges, this.#unsavedComments);
-  }
-
-  markSaved() {
-    this.#unsavedRanges = [];
-    this.#unsavedComments.clear();
-  }
-
-  /** @param {Patch} patch */
-  markUnsaved({ within, comments }) {
-    this.#unsavedRanges = unite([...this.#unsavedRanges, ...within]);
-    for (const { action } of comments) this.#unsavedComments.add(action);
   }
 
   /** @param {Patch} patch */
   #apply(patch) {
     ({ segments: this.segments, comments: this.comments } = applyPatch(this, patch));
-    this.markUnsaved(patch);
     this.onChange();
   }
+}
+
+/**
+ * The steps of a stack that find their places as they left them.
+ * @param {Step[]} stack
+ * @param {Content} content
+ * @param {"forward" | "back"} left The patch that a step last applied.
+ * @param {"forward" | "back"} next
+ */
+function stillFitting(stack, content, left, next) {
+  const kept = [];
+  for (const step of stack.toReversed()) {
+    if (!isEmpty(patchesBetween(content, applyPatch(content, step[left])).forward)) continue;
+    kept.push(step);
+    content = applyPatch(content, step[next]);
+  }
+  return kept.reverse();
 }

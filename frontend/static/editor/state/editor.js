@@ -1,6 +1,5 @@
 // What a person does to a draft: the cursor, the selection and every editing operation.
 
-import { withComments } from "./patches.js";
 import * as edits from "./segments.js";
 import { bisect, blockAt, overlapping, segmentAt } from "./segments.js";
 import { repeats } from "./similar.js";
@@ -172,17 +171,6 @@ export class Editor {
     const here = this.draft.comments.filter(({ action }) => action >= start && action < end);
     const nearest = here.findLast(({ action }) => action <= this.cursor) ?? here[0];
     return nearest ?? { action: start, text: "" };
-  }
-
-  /**
-   * @param {number} action
-   * @param {string} text
-   */
-  setComment(action, text) {
-    // The server refuses NUL and half of a surrogate pair, and would so hold up every later edit.
-    const storable = text.replace(/[\0\p{Surrogate}]/gu, "").trim();
-    const comments = withComments(this.draft.comments, [{ action, text: storable }]);
-    this.draft.edit({ comments }, this.cursor, `comment ${action}`);
   }
 
   /** Where the last correction could be made again. */

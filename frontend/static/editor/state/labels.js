@@ -1,4 +1,4 @@
-// The project's labels, which an admin may rename, merge or archive while a draft is open.
+// A layer's labels, which an admin may rename, merge or archive while a draft is open.
 
 /**
  * @typedef {object} Label
@@ -36,4 +36,28 @@ export class Labels {
   withKey(key) {
     return this.active.find((label) => label.key.toLowerCase() === key);
   }
+}
+
+/**
+ * What an admin did to the labels, in sentences.
+ * @param {Label[]} before
+ * @param {Labels} now
+ */
+export function changesBetween(before, now) {
+  const was = new Labels(before);
+  return now.all.flatMap((label) => {
+    const { id, name, key, description, merged_into } = label;
+    const old = was.byId.get(id);
+    const [wasActive, active] = [old && was.active.includes(old), now.active.includes(label)];
+    const keyed = key ? `the key ${key.toUpperCase()}` : "no key";
+    if (!active && !wasActive) return [];
+    if (merged_into !== null) return [`${name} now counts as ${now.get(id).name}.`];
+    if (!active) return [`${name} is archived.`];
+    if (!old || !wasActive) return [`${name} is ${old ? "back" : "new"}, with ${keyed}.`];
+    return [
+      ...(old.name === name ? [] : [`${old.name} is now called ${name}.`]),
+      ...(old.key === key ? [] : [`${name} now has ${keyed}.`]),
+      ...(old.description === description ? [] : [`${name} now means: “${description}”`]),
+    ];
+  });
 }

@@ -1,20 +1,30 @@
 // Gets every edit to the server: saves, retries, keeps a backup meanwhile, and notices other tabs.
 
-import { applyPatch, isEmpty, sameContent } from "./patches.js";
+import { merged } from "./merging.js";
+import { applyPatch, isEmpty, patchesBetween, sameContent } from "./patches.js";
 
 /** @import { Draft } from "./draft.js" */
 /** @import { Labels } from "./labels.js" */
 /** @import { Content, Patch } from "./patches.js" */
 
-/** @typedef {Content & { version: number }} Stored */
-/** @typedef {"saved" | "saving" | "offline" | "signed-out" | "conflict" | "refused"} Status */
+/**
+ * The draft as the server has it. `saves` names each tab's last save that arrived: "tab:3".
+ * @typedef {Content & { version: number, saves: string[] }} Stored
+ */
+/** @typedef {"saved" | "saving" | "offline" | "signed-out" | "gone" | "conflict" | "refused"} Status */
+/** @typedef {{ id: string, patch: Patch, result: Content }} Save */
 /**
  * Edits that the server may not have: `sent` got no answer, and `unsaved` came after it.
- * @typedef {{ version: number, sent: Patch | null, unsaved: Patch }} Backup
+ * @typedef {object} Backup
+ * @property {number} version
+ * @property {Patch | null} sent
+ * @property {Patch} unsaved
+ * @property {string} [id] That of `sent`.
+ * @property {Patch[]} [back] What takes back `unsaved`, then what takes back `sent`.
  */
 /**
  * @typedef {object} Surroundings
- * @property {(version: number, patch: Patch) => Promise<{ version: number }>} save
+ * @property {(version: number, save: Save) => Promise<{ version: number }>} save
  * @property {() => Promise<Stored>} load
  * @property {(backup: Backup | null) => void} keep Stores the backup where a reload finds it.
  * @property {() => Labels} labels
@@ -37,16 +47,21 @@ export class Failure extends Error {
 
 const PAUSE_MS = 400;
 const RETRY_MS = [1000, 2000, 3000, 5000];
-const NOTHING = { within: [], segments: [], comments: [] };
+/** @type {Record<number, Status>} */
+const TROUBLES = { 401: "signed-out", 403: "signed-out", 404: "signed-out", 410: "gone" };
 
 export class Saver {
   /** @type {Status} */
   status = "saved";
   /** Why the last save failed. */
   reason = "";
-  /** @type {Patch | null} Sent again unchanged until it is answered, so that it can be known again. */
+  /** @type {Content} What the server held at `version`. */
+  #base;
+  #saves;
+  /** @type {Save | null} Sent again unchanged until it is answered, so that it can be known again. */
   #sent = null;
-  #mayHaveLanded = false;
+  /** Whether a backup was newer than the page, so that `#base` is right only where it edits. */
+  #behind = false;
   /** @type {Stored | null} What the server held when the conflict arose. */
   #theirs = null;
   /** @type {Promise<void> | null} */
@@ -54,26 +69,35 @@ export class Saver {
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #timer;
   #failures = 0;
+  #tab = Math.random().toString(36).slice(2);
+  #count = 0;
 
   /**
    * @param {Draft} draft
-   * @param {number} version
+   * @param {Pick<Stored, "version" | "saves">} stored
    * @param {Surroundings} surroundings
    */
-  constructor(draft, version, surroundings) {
+  constructor(draft, { version, saves }, surroundings) {
     this.draft = draft;
     this.version = version;
     this.outside = surroundings;
+    this.#base = draft.content;
+    this.#saves = saves;
   }
 
   /** Whether any edit is not known to be on the server. */
   get pending() {
-    return this.draft.hasUnsaved || (this.#sent !== null && !isEmpty(this.#sent));
+    return this.#hasUnsent || (this.#sent !== null && !isEmpty(this.#sent.patch));
   }
 
   /** Whether a save that began now would carry every pending edit at once. */
   get ready() {
-    return this.status === "saving" && !(this.#running && this.draft.hasUnsaved);
+    return this.status === "saving" && !(this.#running && this.#hasUnsent);
+  }
+
+  /** In a conflict, the places that both sides changed. */
+  get clashes() {
+    return this.#theirs ? this.#merged(this.#theirs).clashes : [];
   }
 
   /** To be called after each edit. */
@@ -100,32 +124,50 @@ export class Saver {
    * @param {Backup} backup
    * @returns {boolean} Whether any of them is missing from the draft.
    */
-  recover({ version, sent, unsaved }) {
-    const content = applyPatch(applyPatch(this.draft, sent ?? NOTHING), unsaved);
+  recover({ version, sent, unsaved, id = "", back = [] }) {
+    // A save that arrived is done with, whatever has become of its edits since.
+    if (sent && !isEmpty(sent) && arrived(id, this.#saves)) {
+      [version, sent, back] = [version + 1, null, back.slice(0, 1)];
+    }
+    const base = back.reduce(applyPatch, this.draft.content);
+    const result = sent ? applyPatch(base, sent) : base;
+    const content = applyPatch(result, unsaved);
     if (this.#same(content, this.draft)) return false;
-    [this.version, this.#sent, this.#mayHaveLanded] = [version, sent, true];
-    this.#become(content, unsaved);
-    this.changed();
+    this.#behind = version > this.version;
+    [this.version, this.#base] = [version, base];
+    this.#sent = sent && { id, patch: sent, result };
+    this.draft.edit(content, this.outside.cursor());
     return true;
   }
 
   /**
-   * End a conflict. Either way it is one undo step.
-   * @param {"both" | "theirs"} keep With "both", this tab's edits win where both changed.
+   * End a conflict. Undo then takes back this tab's edits, or brings them back.
+   * @param {"both" | "theirs"} keep
    */
   resolve(keep) {
-    if (!this.#theirs) return;
-    this.#rebase(this.#theirs, keep === "both" ? this.draft.unsaved() : NOTHING);
+    const theirs = this.#theirs;
+    if (!theirs) return;
+    const { content } = this.#merged(theirs);
     this.#theirs = null;
-    this.#backUp();
+    this.#rebase(theirs, theirs);
+    this.draft.edit(content, this.outside.cursor());
+    if (keep === "theirs") this.draft.edit(theirs, this.outside.cursor());
     this.#setStatus("saving");
     return this.save();
+  }
+
+  get #unsent() {
+    return patchesBetween(this.#sent?.result ?? this.#base, this.draft);
+  }
+
+  get #hasUnsent() {
+    return !isEmpty(this.#unsent.forward);
   }
 
   async #run() {
     try {
       do await this.#saveOnce();
-      while (this.draft.hasUnsaved && !this.#theirs);
+      while (!this.#theirs && this.#hasUnsent);
       this.#failures = 0;
       this.#setStatus(this.#theirs ? "conflict" : "saved");
     } catch (error) {
@@ -136,72 +178,61 @@ export class Saver {
   }
 
   async #saveOnce() {
-    if (!this.#sent) {
-      [this.#sent, this.#mayHaveLanded] = [this.draft.unsaved(), false];
-      this.draft.markSaved();
-    }
-    const sent = this.#sent;
+    if (this.#behind) return this.#reconcile(await this.outside.load());
+    const id = `${this.#tab}:${++this.#count}`;
+    const sent = (this.#sent ??= { id, patch: this.#unsent.forward, result: this.draft.content });
     this.#backUp();
     try {
       this.version = (await this.outside.save(this.version, sent)).version;
+      [this.#base, this.#sent] = [sent.result, null];
     } catch (error) {
       if (!(error instanceof Failure) || error.status !== 409) throw error;
-      this.#reconcile(await this.outside.load(), sent);
+      this.#reconcile(await this.outside.load());
     }
-    this.#sent = null;
   }
 
   /**
    * The server has a newer version: this page's own save whose answer got lost, or another's.
    * @param {Stored} theirs
-   * @param {Patch} sent
    */
-  #reconcile(theirs, sent) {
-    /** @param {Patch} patch */
-    const holds = (patch) => this.#same(applyPatch(theirs, patch), theirs);
-    const landed = !isEmpty(sent) && holds(sent);
-    const own = landed && this.#mayHaveLanded && theirs.version === this.version + 1;
-    if (!landed) this.draft.markUnsaved(sent);
-    const unsaved = this.draft.unsaved();
-    if (own) this.#rebase(theirs, unsaved);
-    else if (!holds(unsaved)) this.#theirs = theirs;
-    else if (this.#rebase(theirs, NOTHING)) this.outside.onAdopt();
+  #reconcile(theirs) {
+    const sent = this.#sent;
+    [this.#sent, this.#behind, this.#saves] = [null, false, theirs.saves];
+    if (sent && !isEmpty(sent.patch) && arrived(sent.id, theirs.saves)) {
+      [this.version, this.#base] = [this.version + 1, sent.result];
+    }
+    const { content, clashes } = this.#merged(theirs);
+    if (theirs.version <= this.version && !clashes.length) this.#rebase(theirs, content);
+    else if (clashes.length || !this.#same(content, theirs)) this.#theirs = theirs;
+    else if (this.#rebase(theirs, theirs)) this.outside.onAdopt();
   }
 
   /** @param {Failure} failure */
   #failed({ status, message }) {
     this.reason = message;
     if (status === 400 || status === 413) {
-      this.draft.markUnsaved(this.#sent ?? NOTHING);
       this.#sent = null;
       return this.#setStatus("refused");
     }
-    this.#mayHaveLanded = true;
-    this.#setStatus([401, 403, 404].includes(status) ? "signed-out" : "offline");
+    this.#setStatus(TROUBLES[status] ?? "offline");
     this.#saveIn(RETRY_MS[Math.min(this.#failures++, RETRY_MS.length - 1)]);
   }
 
   /**
    * @param {Stored} theirs
-   * @param {Patch} unsaved
+   * @param {Content} content Theirs, with what stays of this page's edits.
    * @returns {boolean} Whether the draft changed.
    */
-  #rebase(theirs, unsaved) {
-    const content = applyPatch(theirs, unsaved);
+  #rebase(theirs, content) {
     const differs = !this.#same(content, this.draft);
-    this.version = theirs.version;
-    this.#become(differs ? content : this.draft, unsaved);
+    [this.version, this.#base] = [theirs.version, theirs];
+    this.draft.adopt(content);
     return differs;
   }
 
-  /**
-   * @param {Content} content
-   * @param {Patch} unsaved The part of it that the server lacks.
-   */
-  #become(content, unsaved) {
-    this.draft.edit(content, this.outside.cursor());
-    this.draft.markSaved();
-    this.draft.markUnsaved(unsaved);
+  /** @param {Stored} theirs */
+  #merged(theirs) {
+    return merged(this.#base, this.draft, theirs, this.outside.labels());
   }
 
   /**
@@ -213,8 +244,15 @@ export class Saver {
   }
 
   #backUp() {
-    const backup = { version: this.version, sent: this.#sent, unsaved: this.draft.unsaved() };
-    this.outside.keep(this.pending ? backup : null);
+    const [sent, unsent] = [this.#sent, this.#unsent];
+    if (isEmpty(unsent.forward) && (!sent || isEmpty(sent.patch))) return this.outside.keep(null);
+    this.outside.keep({
+      version: this.version,
+      sent: sent && sent.patch,
+      unsaved: unsent.forward,
+      id: sent?.id,
+      back: [unsent.back, ...(sent ? [patchesBetween(this.#base, sent.result).back] : [])],
+    });
   }
 
   /** @param {number} milliseconds */
@@ -228,4 +266,14 @@ export class Saver {
     this.status = status;
     this.outside.onStatus();
   }
+}
+
+/**
+ * Whether the server has had this save, or a later one from its tab.
+ * @param {string} id
+ * @param {string[]} saves
+ */
+function arrived(id, saves) {
+  const [tab, count] = id.split(":");
+  return saves.some((save) => save.startsWith(`${tab}:`) && +save.split(":")[1] >= +count);
 }

@@ -7,7 +7,8 @@ const TIMEOUT_MS = 20_000;
 const KEEPALIVE_BYTES = 60_000;
 
 /** Read for each request, because logging in again replaces it. */
-export const csrfToken = () => /(?:^|; )(?:labelr-)?csrftoken=([^;]*)/.exec(document.cookie)?.[1] ?? "";
+export const csrfToken = () =>
+  /(?:^|; )(?:labelr-)?csrftoken=([^;]*)/.exec(document.cookie)?.[1] ?? "";
 
 /**
  * @param {"GET" | "POST" | "PATCH"} method

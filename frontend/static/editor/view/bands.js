@@ -1,18 +1,16 @@
 // The coloured bands behind the rows: the draft's segments, its gaps, and the sides beside them.
 
 import { overlapping, segmentAt } from "../state/segments.js";
-import { button, byId, coloured, Keyed, make } from "./dom.js";
+import { button, byId, coloured, Keyed, make, percent } from "./dom.js";
 
 /** @import { Range, Segment } from "../state/segments.js" */
 /** @import { List } from "./list.js" */
-/** @import { Page, Side } from "./page.js" */
+/** @import { Side } from "./copy.js" */
+/** @import { Page } from "./page.js" */
 
 /** @typedef {{ range: Range, classes: string, name: string, note: string, colour: string, side?: number }} Look */
 
 const UNSURE = 0.8;
-
-/** @param {number} confidence */
-export const percent = (confidence) => `${Math.floor(confidence * 100 + 1e-6)}%`;
 
 export class Bands {
   #bands = new Keyed(byId("bands"));
@@ -93,11 +91,11 @@ export class Bands {
     const { draft, labels, sides } = this.page;
     const others = side.earlier ? [draft] : sides.filter((other) => !other.earlier);
     return overlapping(side.segments, rows).map((segment) => {
-      const alike = others.every(({ segments }) => this.page.holds(segments, segment));
+      const alike = others.every(({ segments }) => this.page.copy.holds(segments, segment));
       const { name, colour } = labels.get(segment.label);
       const { start, end } = segment;
       const note = side.comments.some(({ action }) => action >= start && action < end) ? "✎" : "";
-      const classes = `side ${alike ? "alike" : "confirmed"}`;
+      const classes = `side ${alike ? "alike" : "confirmed"}${side.earlier ? " earlier" : ""}`;
       return { range: [start, end], classes, name, note, colour, side: index };
     });
   }
@@ -109,7 +107,7 @@ export class Bands {
     if (state === this.#heads) return;
     this.#heads = state;
     byId("sheet").style.setProperty("--sides", String(page.sides.length));
-    byId("sheet").classList.toggle("comparing", page.sides.length > 0);
+    document.body.classList.toggle("comparing", page.sides.length > 0);
     const heads = page.sides.map((side, i) => {
       const key = keys[i] ? [make("kbd", "", keys[i].toUpperCase())] : [];
       const pick = make("button", "quiet small", ...key, make("span", "", side.name));

@@ -1,36 +1,64 @@
 // Everything that a key or a button can do. The help dialog is made from this table.
 
+import { ROW_KEYS } from "../state/keys.js";
 import { overlapping } from "../state/segments.js";
-import { byId, counted } from "./dom.js";
-import { shownKey } from "./help.js";
-import { showHistory } from "./history.js";
+import { act, Controls } from "./controls.js";
+import { counted } from "./dom.js";
+import { listKeys, shownKey } from "./help.js";
 
-/** @import { Saver } from "../state/saver.js" */
+/** @import { Board } from "./board.js" */
+/** @import { Commands } from "./controls.js" */
 /** @import { Dialogs } from "./dialogs.js" */
 /** @import { Finder } from "./finder.js" */
 /** @import { List } from "./list.js" */
 /** @import { Page } from "./page.js" */
 
-/**
- * @typedef {object} Command
- * @property {string[]} keys As `keyName` gives them. The help shows the first two.
- * @property {string} help
- * @property {(extend: boolean) => unknown} run Gives false if there was nothing to do.
- * @property {string} [otherwise] What to say then.
- * @property {boolean} [extends] Whether it selects a range with Shift held.
- * @property {number} [margin] Rows kept in view around the cursor afterwards.
- * @property {boolean} [still] Whether the list stays where it is, even with the cursor out of sight.
- * @property {boolean} [whileTyping] Whether its key also works in a text box.
- */
+/** @typedef {{ page: Page, list: List, board: Board, finder: Finder, dialogs: Dialogs }} Parts */
+
+/** @param {Parts} parts */
+export function listenToCommands(parts) {
+  const { page, list } = parts;
+  const { editor } = page;
+  /** @param {number} id */
+  const label = (id) => ({ run: () => editor.label(id), margin: editor.segment ? 0 : 4 });
+  /** @param {number} index */
+  const pick = (index) => page.sides[index] && { run: () => page.pick(page.sides[index]) };
+
+  const commands = commandsFor(parts);
+  new Controls(page, commands, {
+    // The second key of "go to". One that names no row only ends it.
+    first(name) {
+      const first = list.keysFrom;
+      list.keysFrom = null;
+      if (first === null) return undefined;
+      const action = first + ROW_KEYS.indexOf(name);
+      const named = action >= first && action < list.visible[1];
+      return { run: () => named && editor.moveTo(action), still: true };
+    },
+    forKey(name) {
+      const found = page.labels.withKey(name);
+      return found ? label(found.id) : pick(page.sideKeys.indexOf(name));
+    },
+    forButton: (data) => (data.label ? label(Number(data.label)) : pick(Number(data.side))),
+    after({ margin = 0, still }) {
+      if (!still) list.reveal(margin);
+      page.review.see([editor.cursor, editor.cursor + 1]);
+    },
+  });
+  const sides = { keys: ["q", "W…"], help: "Pick a side, by the key above its column" };
+  const labelling = { keys: ["1…0"], help: "Label the segment or range" };
+  listKeys({
+    ...commands,
+    Edit: { labelling, ...(page.adjudicating && { sides }), ...commands.Edit },
+  });
+}
 
 /**
- * @param {{ page: Page, list: List, finder: Finder, dialogs: Dialogs, saver: Saver }} parts
- * @returns {Record<string, Record<string, Command>>} By heading, then by name.
+ * @param {Parts} parts
+ * @returns {Commands}
  */
-export function commandsFor({ page, list, finder, dialogs, saver }) {
+function commandsFor({ page, list, board, finder, dialogs }) {
   const { editor, review } = page;
-  /** @type {(keys: string[], help: string, run: Command["run"], more?: Partial<Command>) => Command} */
-  const act = (keys, help, run, more) => ({ keys, help, run, ...more });
   /** @type {typeof act} */
   const move = (keys, help, run, more) =>
     act(keys, help, run, { extends: true, margin: 4, ...more });
@@ -54,32 +82,17 @@ export function commandsFor({ page, list, finder, dialogs, saver }) {
     return count > 0;
   }
 
-  function toggleGuide() {
-    const guide = byId("guide");
-    guide.hidden = !guide.hidden;
-    document
-      .querySelector("[aria-controls=guide]")
-      ?.setAttribute("aria-expanded", String(!guide.hidden));
-  }
-
-  function comment() {
-    if (!byId("comment").checkVisibility()) toggleGuide();
-    page.paint();
-    byId("comment").focus();
-  }
-
   function dismiss() {
     if (editor.anchor !== null) editor.anchor = null;
     else if (list.unfolded) void list.toggleRaw(list.unfolded.action);
-    else if (finder.input.value) finder.clear();
+    else if (page.query) finder.clear();
     else page.stopComparing();
   }
 
-  const still = true;
+  const [still, repeats] = [true, true];
   const noNeighbour = { otherwise: "There is no segment on that side." };
   const noMatch = { otherwise: "Search first, with F." };
   const next = page.adjudicating ? "Next dispute" : "Next gap, or next least sure segment";
-  const submit = page.adjudicating ? "Save as gold" : "Submit, and go to the next list";
   // prettier-ignore
   return {
     "Move (with Shift: select a range)": {
@@ -99,19 +112,19 @@ export function commandsFor({ page, list, finder, dialogs, saver }) {
         { otherwise: "A split goes on a later action of a segment." }),
       merge: act(["m"], "Merge with the next, or merge the range", () => editor.merge(1), noNeighbour),
       mergeUp: act(["Shift+m"], "Merge with the previous segment", () => editor.merge(-1), noNeighbour),
-      giveUp: act(["u"], "Give rows down to here to the segment above", () => editor.give(-1), noNeighbour),
-      giveDown: act(["d"], "Give rows from here on to the segment below", () => editor.give(1), noNeighbour),
+      giveUp: act(["u"], "Move the boundary above down, to after this row", () => editor.give(-1), noNeighbour),
+      giveDown: act(["d"], "Move the boundary below up, to before this row", () => editor.give(1), noNeighbour),
       clear: act(["Delete", "Backspace"], "Remove the label", () => editor.clear(),
         { otherwise: "There is no label here." }),
       repeat: act(["r"], "Repeat the correction in similar places", repeat,
         { otherwise: "No place is like your last correction." }),
-      undo: act(["z", "Ctrl+z"], "Undo", () => editor.undo(), { otherwise: "Nothing to undo." }),
+      undo: act(["z", "Ctrl+z"], "Undo", () => editor.undo(), { otherwise: "Nothing to undo.", repeats }),
       redo: act(["Shift+z", "Ctrl+y", "Ctrl+Shift+z"], "Redo", () => editor.redo(),
-        { otherwise: "Nothing to redo." }),
+        { otherwise: "Nothing to redo.", repeats }),
     },
     Find: {
       nextOpen: act(["n"], next, () => review.next(),
-        { otherwise: `Nothing is left open. ${submits}`, margin: 6 }),
+        { otherwise: `Nothing is left open. ${submits}`, margin: 6, repeats }),
       back: act(["Shift+n"], "Back to the one before", () => review.back(),
         { otherwise: "There is none before.", margin: 6 }),
       goTo: act(["g"], "Go to a row on the screen: then press the key beside it",
@@ -121,20 +134,10 @@ export function commandsFor({ page, list, finder, dialogs, saver }) {
       nextMatch: act([".", "F3"], "Next match", () => finder.step(1), noMatch),
       previousMatch: act([",", "Shift+F3"], "Previous match", () => finder.step(-1), noMatch),
       raw: act(["o"], "Open the raw actions behind this row", () => list.toggleRaw(editor.cursor)),
+      play: act(["Shift+Space"], "Play the game from here, or pause it", () => board.clock.toggle()),
+      watch: act(["Shift+w"], "Open the game's page at this time", () => board.link.click(), { still }),
       dismiss: act(["Escape"], "End the range, search or comparison", dismiss, { still }),
     },
-    "This list": {
-      submit: act(["Ctrl+Enter"], submit, () => dialogs.askToSubmit(), { still, whileTyping: true }),
-      comment: act(["c"], "Comment on the segment", comment),
-      guide: act(["Shift+g"], "Show the guide beside the list", toggleGuide, { still }),
-      newLabel: act(["Shift+l"], "Create a label", () => dialogs.open("label-dialog"),
-        { otherwise: "In this project, only admins create labels." }),
-      history: act(["Shift+h"], "View or restore earlier submissions", () => showHistory(page), { still }),
-      skip: act(["Shift+x"], "Skip this list, with a reason", () => dialogs.open("skip-dialog"),
-        { otherwise: "An adjudication is not skipped: just leave it.", still }),
-      save: act(["Ctrl+s"], "Save now (it also saves by itself)", () => saver.save(),
-        { still, whileTyping: true }),
-      help: act(["?", "F1"], "Show these keys", () => dialogs.open("help-dialog"), { still }),
-    },
+    "This list": dialogs.commands,
   };
 }

@@ -1,24 +1,48 @@
 // Turns key presses and button clicks into commands.
 
-import { keyName, ROW_KEYS } from "../state/keys.js";
+import { keyName } from "../state/keys.js";
 import { byId } from "./dom.js";
 import { shownKey } from "./help.js";
 
-/** @import { Command } from "./commands.js" */
-/** @import { List } from "./list.js" */
-/** @import { Page } from "./page.js" */
+/** @import { AnyPage } from "./workbench.js" */
+
+/**
+ * @typedef {object} Deed
+ * @property {(extend: boolean) => unknown} run Gives false if there was nothing to do.
+ * @property {string} [otherwise] What to say then.
+ * @property {boolean} [extends] Whether it also runs with Shift held, and is told so.
+ * @property {boolean} [repeats] Whether a double click on its button runs it twice.
+ * @property {boolean} [whileTyping] Whether its key also works in a text box.
+ * @property {number} [margin] In a list, the rows kept in view around the cursor afterwards.
+ * @property {boolean} [still] Whether a list stays where it is, even with the cursor out of sight.
+ */
+/**
+ * `keys` are as `keyName` gives them. The help shows the first two.
+ * @typedef {Deed & { keys: string[], help: string }} Command
+ */
+/** @typedef {Record<string, Record<string, Command>>} Commands By heading, then by name. */
+/**
+ * @typedef {object} Extras What a page does beyond its table of commands.
+ * @property {(name: string) => Deed | undefined} [first] For a key, ahead of the table.
+ * @property {(name: string) => Deed | undefined} forKey For a key that the table lacks.
+ * @property {(data: DOMStringMap) => Deed | undefined} forButton
+ * @property {(deed: Deed) => void} [after]
+ */
 
 const MODIFIERS = ["Shift", "Control", "Alt", "AltGraph", "Meta", "CapsLock"];
 
+/** @type {(keys: string[], help: string, run: Deed["run"], more?: Partial<Deed>) => Command} */
+export const act = (keys, help, run, more) => ({ keys, help, run, ...more });
+
 export class Controls {
   /**
-   * @param {Page} page
-   * @param {List} list
-   * @param {Record<string, Record<string, Command>>} groups
+   * @param {AnyPage} page
+   * @param {Commands} groups
+   * @param {Extras} extras
    */
-  constructor(page, list, groups) {
+  constructor(page, groups, extras) {
     this.page = page;
-    this.list = list;
+    this.extras = extras;
     /** @type {Record<string, Command>} */
     this.commands = Object.assign({}, ...Object.values(groups));
     this.byKey = new Map(
@@ -37,17 +61,17 @@ export class Controls {
     const target = /** @type {HTMLElement} */ (event.target);
     if (event.defaultPrevented || MODIFIERS.includes(event.key)) return;
     if (document.querySelector("dialog[open]")) return;
-    if (target.closest("input, textarea")) return this.#onKeyWhileTyping(event);
+    if (target.closest("input:not([type=range]), textarea, select")) {
+      return this.#onKeyWhileTyping(event);
+    }
     const name = keyName(event);
     if (["Enter", "Space"].includes(name) && target.closest("button, a, summary")) return;
     if (/^(Arrow|Page|Home|End|Space)/.test(name) && target.closest("#guide")) return;
 
-    const { keysFrom } = this.list;
-    this.list.keysFrom = null;
-    const command = keysFrom === null ? this.#commandFor(name) : this.#goTo(keysFrom, name);
-    if (!command) return;
+    const deed = this.extras.first?.(name) ?? this.#commandFor(name) ?? this.extras.forKey(name);
+    if (!deed) return;
     event.preventDefault();
-    this.#run(command);
+    this.#run(deed);
   }
 
   /** @param {KeyboardEvent} event */
@@ -61,54 +85,28 @@ export class Controls {
 
   /** @param {MouseEvent} event */
   #onClick(event) {
-    const control = /** @type {HTMLElement} */ (event.target).closest("button");
-    const { command, label, side } = control?.dataset ?? {};
-    if (!(command ?? label ?? side)) return;
+    const data = /** @type {HTMLElement} */ (event.target).closest("button")?.dataset ?? {};
+    const deed = data.command ? this.commands[data.command] : this.extras.forButton(data);
+    if (!deed) return;
     byId("more").removeAttribute("open");
-    if (command) this.#run(this.commands[command]);
-    else this.#run(label ? this.#label(Number(label)) : this.#pick(Number(side)));
+    // Many commands move on, so a double click's second half would act on the next place.
+    if (event.detail < 2 || deed.repeats) this.#run(deed);
+    else this.page.focus();
   }
 
-  /** @param {Omit<Command, "keys" | "help">} command */
-  #run({ run, otherwise = "", margin = 0, still }) {
-    const { page, list } = this;
-    list.element.focus();
+  /** @param {Deed} deed */
+  #run(deed) {
+    const { page } = this;
+    page.focus();
     page.say("");
-    if (run(false) === false) page.say(otherwise);
-    if (!still) list.reveal(margin);
-    page.review.see([page.editor.cursor, page.editor.cursor + 1]);
+    if (deed.run(false) === false) page.say(deed.otherwise ?? "");
+    this.extras.after?.(deed);
   }
 
   /** @param {string} name */
   #commandFor(name) {
     if (this.byKey.has(name)) return this.byKey.get(name);
     const move = this.byKey.get(name.replace("Shift+", ""));
-    if (move?.extends) return { ...move, run: () => move.run(true) };
-    const label = this.page.labels.withKey(name);
-    if (label) return this.#label(label.id);
-    const side = this.page.sideKeys.indexOf(name);
-    return side < 0 ? undefined : this.#pick(side);
-  }
-
-  /** @param {number} id */
-  #label(id) {
-    const { editor } = this.page;
-    return { run: () => editor.label(id), margin: editor.segment ? 0 : 4 };
-  }
-
-  /** @param {number} index */
-  #pick(index) {
-    return { run: () => this.page.pick(this.page.sides[index]) };
-  }
-
-  /**
-   * The second key of "go to". One that names no row only ends it.
-   * @param {number} first
-   * @param {string} name
-   */
-  #goTo(first, name) {
-    const action = first + ROW_KEYS.indexOf(name);
-    const named = action >= first && action < this.list.visible[1];
-    return { run: () => named && this.page.editor.moveTo(action), still: true };
+    return move?.extends ? { ...move, run: () => move.run(true) } : undefined;
   }
 }

@@ -1,21 +1,25 @@
-// The dialogs that talk to the server: submit, skip, and a new label.
+// The dialogs that talk to the server, and the commands that open them.
 
 import { Failure } from "../state/saver.js";
 import { call, csrfToken } from "./api.js";
-import { byId, counted, make, setText } from "./dom.js";
+import { act } from "./controls.js";
+import { byId, make, setText } from "./dom.js";
+import { showHistory } from "./history.js";
 
-/** @import { Saver } from "../state/saver.js" */
-/** @import { Page } from "./page.js" */
+/** @import { News } from "./news.js" */
+/** @import { Saving } from "./saving.js" */
+/** @import { AnyPage } from "./workbench.js" */
 
 export class Dialogs {
   /**
-   * @param {Page} page
-   * @param {Saver} saver
+   * @param {AnyPage} page
+   * @param {Saving} saving
+   * @param {News} news
    */
-  constructor(page, saver) {
+  constructor(page, saving, news) {
     this.page = page;
-    this.saver = saver;
-    this.url = page.data.urls.annotation;
+    this.saving = saving;
+    this.news = news;
     for (const dialog of document.querySelectorAll("dialog")) {
       // The key that opened a dialog must not also answer it by being held.
       dialog.addEventListener("keydown", (event) => {
@@ -31,11 +35,39 @@ export class Dialogs {
     });
   }
 
+  /** The commands that every annotating page has. */
+  get commands() {
+    const { page, news } = this;
+    const still = true;
+    const submit = page.adjudicating
+      ? "Save as adjudicated"
+      : `Submit, and go to the next ${page.noun}`;
+    const comment = () => {
+      if (!byId("comment").checkVisibility()) void news.toggleGuide(false);
+      page.paint();
+      byId("comment").focus();
+    };
+    // prettier-ignore
+    return {
+      submit: act(["Ctrl+Enter"], submit, () => this.#askToSubmit(), { still, whileTyping: true }),
+      comment: act(["c"], "Write a comment; Esc leaves the box", comment),
+      guide: act(["Shift+g"], "Show the guide", () => news.toggleGuide(), { still }),
+      newLabel: act(["Shift+l"], "Create a label", () => this.#open("label-dialog"),
+        { otherwise: "In this project, only admins create labels." }),
+      history: act(["Shift+h"], "View or restore earlier submissions", () => showHistory(page), { still }),
+      skip: act(["Shift+x"], `Skip this ${page.noun}, with a reason`, () => this.#open("skip-dialog"),
+        { otherwise: "An adjudication is not skipped: just leave it.", still }),
+      save: act(["Ctrl+s"], "Save now (it also saves by itself)", () => this.saving.save(),
+        { still, whileTyping: true }),
+      help: act(["?", "F1"], "Show these keys", () => this.#open("help-dialog"), { still }),
+    };
+  }
+
   /**
    * @param {string} id
    * @returns {boolean} Whether this person has that dialog.
    */
-  open(id) {
+  #open(id) {
     const dialog = document.getElementById(id);
     if (!(dialog instanceof HTMLDialogElement)) return false;
     dialog.querySelector("form")?.reset();
@@ -44,41 +76,28 @@ export class Dialogs {
     return true;
   }
 
-  askToSubmit() {
-    byId("list").focus(); // The dialog gives the focus back to where it was.
-    const { editor, review, adjudicating } = this.page;
-    const { segments, confirmed, unseen, unlabelled } = review.counts();
-    const open = review.openDisputes().length;
-    if (unlabelled) {
-      const left = open
-        ? `${counted(open, "dispute")} to settle`
-        : `${counted(unlabelled, "action")} to label`;
-      setText(byId("unfinished-title"), `Not yet: ${left}`);
-      this.open("unfinished-dialog");
-      return;
-    }
-    const counts = adjudicating
-      ? {
-          Segments: segments,
-          "Disputes settled": editor.disputes.length - open,
-          "Still open": open,
-        }
-      : {
-          Confirmed: confirmed,
-          "Seen, left as is": segments - confirmed - unseen,
-          "Never looked at": unseen,
-        };
+  #askToSubmit() {
+    const { copies } = this.page;
+    this.page.focus(); // The dialog gives the focus back to where it was.
+    const { unfinished, counts, warning } = this.page.summary();
+    setText(byId("unfinished-title"), `Not yet: ${unfinished}`);
+    if (unfinished) return this.#open("unfinished-dialog");
     byId("submit-counts").replaceChildren(
       ...Object.entries(counts).map(([name, count]) =>
         make("div", "", make("dt", "", name), make("dd", "", String(count))),
       ),
     );
-    const warning = adjudicating
-      ? `Later submissions opened ${counted(open, "dispute")}. Saving keeps what was agreed there before.`
-      : `You never looked at ${counted(unseen, "segment")}. Submitting makes the pre-labels there your own.`;
-    setText(byId("submit-warning"), warning);
-    byId("submit-warning").hidden = !(adjudicating ? open : unseen);
-    this.open("submit-dialog");
+    const gold = copies.flatMap(({ data }) => data.sides).find(({ kind }) => kind === "gold");
+    const unread = copies.find((copy) => copy.standing.guide_version > copy.guideSeen);
+    const warnings = [
+      warning,
+      gold && `This replaces what ${gold.author} adjudicated.`,
+      unread &&
+        `You have not read the new guide, so this counts under version ${unread.guideSeen}.`,
+    ].filter(Boolean);
+    setText(byId("submit-warning"), warnings.join(" "));
+    byId("submit-warning").hidden = !warnings.length;
+    return this.#open("submit-dialog");
   }
 
   /**
@@ -111,28 +130,36 @@ export class Dialogs {
   }
 
   async #saveFirst() {
-    const before = this.page.draft.segments;
-    if (!(await this.saver.save())) {
+    const { copies, noun } = this.page;
+    const before = copies.map(({ draft }) => draft.segments);
+    if (!(await this.saving.save())) {
       throw new Failure(0, "Your edits are not saved yet. Close this to see why, then try again.");
     }
-    if (this.page.draft.segments !== before) {
-      throw new Failure(0, "This list was just changed somewhere else. Close this and look first.");
+    if (copies.some(({ draft }, i) => draft.segments !== before[i])) {
+      const changed = `This ${noun} was just changed somewhere else.`;
+      throw new Failure(0, `${changed} Close this and look first.`);
     }
   }
 
   /** @param {string} choice */
   async #submit(choice) {
+    const { page } = this;
     await this.#saveFirst();
-    await call("POST", `${this.url}submit/`, { version: this.saver.version });
-    [this.page.state, this.page.submittedBefore] = ["submitted", true];
-    this.page.say(this.page.adjudicating ? "Saved as gold." : "Submitted.");
+    if (page.copies.some((copy) => copy.overtaken)) {
+      throw new Failure(0, "Someone has just submitted or adjudicated this. Close this and look.");
+    }
+    // If one fails, all are sent again: the server takes a repeat for the same submission.
+    for (const copy of page.copies) await copy.submit();
+    page.say(page.adjudicating ? "Saved as adjudicated." : "Submitted.");
     if (choice === "next") goOn();
   }
 
   /** @param {object} fields */
   async #skip(fields) {
     await this.#saveFirst();
-    this.page.state = (await call("POST", `${this.url}skip/`, fields)).state;
+    const open = this.page.copies.filter(({ standing }) => standing.state !== "submitted");
+    // With nothing open, the server says why there is nothing to skip.
+    for (const copy of open.length ? open : this.page.copies) await copy.skip(fields);
     goOn();
   }
 
@@ -142,10 +169,14 @@ export class Dialogs {
    */
   async #createLabel(choice, fields) {
     const { page } = this;
+    const { data } = page.copy;
     const given = Object.fromEntries(Object.entries(fields).filter(([, value]) => value));
-    const label = await call("POST", page.data.urls.labels, given);
-    page.setLabels([...page.labels.all.filter(({ id }) => id !== label.id), label]);
-    if (choice === "apply") page.editor.label(label.id);
+    const label = await call("POST", data.urls.labels, given);
+    for (const copy of page.copies.filter((other) => other.data.layer.id === data.layer.id)) {
+      copy.setLabels([...copy.labels.all.filter(({ id }) => id !== label.id), label]);
+    }
+    this.news.made(page.copy, label);
+    if (choice === "apply") page.apply(label.id);
     page.say(`Created ${label.name}${label.key ? `; its key is ${label.key.toUpperCase()}` : ""}.`);
   }
 }

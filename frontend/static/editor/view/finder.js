@@ -10,6 +10,8 @@ export class Finder {
   input = byId("query", HTMLInputElement);
   /** Where the cursor was before the typing began. */
   #from = 0;
+  /** @type {unknown[]} What the matches were found in. */
+  #searched = [];
 
   /**
    * @param {Page} page
@@ -49,13 +51,13 @@ export class Finder {
   }
 
   clear() {
-    this.input.value = "";
-    this.page.matches = [];
+    [this.page.query, this.page.matches] = ["", []];
     this.page.repaint();
   }
 
   /** @param {number} step To the next match if positive, else to the one before. */
   step(step) {
+    this.#search();
     const { matches, editor } = this.page;
     const next = matches.find((action) => action > editor.cursor) ?? matches[0];
     const previous = matches.findLast((action) => action < editor.cursor) ?? matches.at(-1);
@@ -64,19 +66,30 @@ export class Finder {
   }
 
   paint() {
-    const { matches, editor, actions } = this.page;
-    const query = this.input.value.trim();
+    this.#search();
+    const { matches, editor, actions, query } = this.page;
+    if (this.input.value.trim() !== query) this.input.value = query;
     const index = matches.indexOf(editor.cursor);
     const count = index < 0 ? `${matches.length} found` : `${index + 1} of ${matches.length}`;
     setText(byId("found"), query && actions.place(query) === undefined ? count : "");
     byId("found-next").hidden = byId("found-previous").hidden = !matches.length;
   }
 
+  /** Labels and comments are searched too, so the matches follow every edit. */
+  #search() {
+    const { page } = this;
+    const { query, draft, labels } = page;
+    const searched = [draft.segments, draft.comments, labels];
+    if (!query || searched.every((part, i) => part === this.#searched[i])) return;
+    this.#searched = searched;
+    if (page.actions.place(query) === undefined) page.matches = search(query, page.editor, labels);
+  }
+
   #find() {
     const { page } = this;
-    const query = this.input.value.trim();
-    const place = page.actions.place(query);
-    page.matches = place === undefined ? search(query, page.editor, page.labels) : [];
+    [page.query, page.matches, this.#searched] = [this.input.value.trim(), [], []];
+    this.#search();
+    const place = page.actions.place(page.query);
     const match = page.matches.find((action) => action >= this.#from) ?? page.matches[0];
     this.#go(place ?? match ?? this.#from);
   }

@@ -1,8 +1,6 @@
-// Tells people the keys, by the names on their own keyboard.
+// Tells people the keys, by the names on their own keyboard, and what the labels mean.
 
-import { byId, make } from "./dom.js";
-
-/** @import { Command } from "./commands.js" */
+import { byId, coloured, make } from "./dom.js";
 
 const APPLE = /Mac|iPhone|iPad/.test(navigator.platform);
 /** @type {Record<string, string>} */
@@ -25,17 +23,11 @@ export const shownKey = (key) =>
 
 /**
  * Fill the help dialog.
- * @param {Record<string, Record<string, Command>>} groups
- * @param {boolean} adjudicating
+ * @param {Record<string, Record<string, { keys: string[], help: string }>>} groups
  */
-export function listKeys(groups, adjudicating) {
-  const labelling = [{ keys: ["1…0"], help: "Label the segment or range" }];
-  if (adjudicating) {
-    labelling.push({ keys: ["q", "W…"], help: "Pick a side, by the key above its column" });
-  }
+export function listKeys(groups) {
   const sections = Object.entries(groups).map(([heading, commands]) => {
-    const entries = [...(heading === "Edit" ? labelling : []), ...Object.values(commands)];
-    const lines = entries.flatMap(({ keys, help }) => [
+    const lines = Object.values(commands).flatMap(({ keys, help }) => [
       make("dt", "", ...keys.slice(0, 2).map((key) => make("kbd", "", shownKey(key)))),
       make("dd", "", help),
     ]);
@@ -43,4 +35,16 @@ export function listKeys(groups, adjudicating) {
   });
   const columns = [0, 1].map((side) => sections.filter((_, i) => i % 2 === side).flat());
   byId("keys").replaceChildren(...columns.map((column) => make("div", "", ...column)));
+}
+
+/**
+ * Fill the guide's list of labels.
+ * @param {import("./copy.js").WorkingCopy} copy
+ */
+export function listMeanings({ labels, data }) {
+  const meanings = labels.active.flatMap(({ name, colour, description }) => [
+    make("dt", "", coloured(make("span", "dot"), colour), name),
+    make("dd", "", description),
+  ]);
+  byId(`meanings-${data.layer.id}`).replaceChildren(...meanings);
 }

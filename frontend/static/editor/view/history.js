@@ -4,59 +4,65 @@ import { Failure } from "../state/saver.js";
 import { call } from "./api.js";
 import { button, byId, counted, make, setText } from "./dom.js";
 
-/** @import { Page, Submission } from "./page.js" */
+/** @import { Submission, WorkingCopy } from "./copy.js" */
+/** @import { AnyPage } from "./workbench.js" */
 
 const SOME = "Restoring changes your draft only, and can be undone. It counts once you submit.";
 const NONE = "None yet. Each time you submit, it is kept here.";
+const UNITS = { segments: "segment", episodes: "episode", tag: "tag" };
 
-/** @param {Page} page */
+/** @param {AnyPage} page */
 export async function showHistory(page) {
   const [note, list] = [byId("history-note"), byId("history")];
   list.replaceChildren();
   setText(note, "Loading…");
   byId("history-dialog", HTMLDialogElement).showModal();
-  /** @type {Submission[]} */
-  const submissions = [];
+  const items = [];
   try {
-    for (let number = 1, more = true; more; number++) {
-      const answer = await call("GET", `${page.data.urls.annotation}history/?page=${number}`);
-      submissions.push(...answer.results);
-      more = Boolean(answer.next);
+    for (const copy of page.copies) {
+      for (let number = 1, more = true; more; number++) {
+        /** @type {{ results: Submission[], next: string | null }} */
+        const { results, next } = await call("GET", `${copy.url}history/?page=${number}`);
+        items.push(...results.map((submission) => item(page, copy, copy.read(submission))));
+        more = Boolean(next);
+      }
     }
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     return setText(note, error.message);
   }
-  setText(note, submissions.length ? SOME : NONE);
-  list.replaceChildren(...submissions.map((submission) => item(page, submission)));
+  setText(note, items.length ? SOME : NONE);
+  list.replaceChildren(...items);
   list.querySelector("button")?.focus();
 }
 
 /**
- * @param {Page} page
+ * @param {AnyPage} page
+ * @param {WorkingCopy} copy
  * @param {Submission} submission
  */
-function item(page, { created_at, author, guide_version, segments, comments }) {
+function item(page, copy, submission) {
+  const { created_at, author, guide_version, segments } = submission;
+  const { draft, data } = copy;
   const dialog = byId("history-dialog", HTMLDialogElement);
   const date = new Date(created_at);
   const when = date.toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  const differing = segments.filter((segment) => !page.holds(page.draft.segments, segment));
+  const differing =
+    segments.filter((segment) => !copy.holds(draft.segments, segment)).length ||
+    draft.segments.length - segments.length;
   const facts = [
+    ...(page.copies.length > 1 ? [data.title] : []),
     ...(page.adjudicating ? [author] : []),
-    counted(segments.length, "segment"),
-    differing.length ? `${differing.length} unlike your draft` : "same as your draft",
+    counted(segments.length, UNITS[data.layer.kind]),
+    differing ? `${differing} unlike your draft` : "same as your draft",
     ...(guide_version ? [`guide version ${guide_version}`] : []),
   ];
   const view = () => {
-    const name = date.toLocaleDateString([], { month: "short", day: "numeric" });
-    page.stopComparing();
-    page.sides.push({ name, segments, comments, earlier: true });
-    page.matches = differing.map(({ start }) => start);
     dialog.close();
-    page.say(`Comparing with ${when}. The arrows here, or "." and ",", go to each difference.`);
+    page.compare(copy, submission, date.toLocaleDateString([], { month: "short", day: "numeric" }));
   };
   const restore = () => {
-    page.editor.take([0, page.editor.length], segments);
+    draft.edit({ segments }, page.cursor);
     dialog.close();
     page.say(`Restored the submission of ${when}.`);
   };

@@ -1,6 +1,7 @@
 // The scrolling list of actions. Only the rows near the screen exist as elements.
 
-import { clock } from "../state/actions.js";
+import { clockText } from "../../game/clock.js";
+import { eventsAt } from "../state/events.js";
 import { ROW_KEYS } from "../state/keys.js";
 import { textsOf } from "../state/patches.js";
 import { bisect, segmentAt } from "../state/segments.js";
@@ -110,10 +111,16 @@ export class List {
     const lines = await call("GET", url).then(
       /** @param {{ time: number, text: string }[]} rows */
       (rows) =>
-        rows.map(({ time, text }) => `${clock(time)}.${Math.floor(time * 10) % 10}   ${text}`),
+        rows.map(({ time, text }) => `${clockText(time)}.${Math.floor(time * 10) % 10}   ${text}`),
       (failure) => [failure.message],
     );
     if (this.unfolded?.action === action) this.#unfold(action, lines);
+  }
+
+  /** Build the rows anew, as there is more to say in them. */
+  rebuild() {
+    this.#rows.show(new Map());
+    this.page.paint();
   }
 
   paint() {
@@ -185,7 +192,7 @@ export class List {
       "div",
       `action ${actions.role(action)}`,
       make("span", "number", String(action)),
-      make("span", "time", clock(actions.seconds(action))),
+      make("span", "time", clockText(actions.seconds(action))),
       make("span", "text", actions.text(action)),
       make("span", "selected", actions.selected(action)),
       make("span", "raw", String(actions.columns.raw[action])),
@@ -195,6 +202,7 @@ export class List {
     row.ariaPosInSet = String(action + 1);
     row.ariaSetSize = String(this.length);
     row.style.top = `${this.yOf(action)}px`;
+    this.#markEvents(row, action);
     if (this.unfolded?.action === action) {
       row.classList.add("unfolded");
       row.append(
@@ -202,6 +210,28 @@ export class List {
       );
     }
     return row;
+  }
+
+  /**
+   * @param {HTMLElement} row
+   * @param {number} action
+   */
+  #markEvents(row, action) {
+    const { scene, actions, data } = this.page;
+    if (!scene) return;
+    const { lost, enemyLost, fighting, fightBegins } = eventsAt(
+      scene,
+      actions,
+      data.player,
+      action,
+    );
+    row.classList.toggle("fighting", fighting);
+    const marks = [
+      ...(fightBegins ? [make("span", "fight", "Fight")] : []),
+      ...(lost ? [make("span", "lost", `Lost ${lost}`)] : []),
+      ...(enemyLost ? [make("span", "enemy-lost", `Enemy lost ${enemyLost}`)] : []),
+    ];
+    if (marks.length) row.append(make("span", "events", ...marks));
   }
 
   /**

@@ -1,86 +1,61 @@
-// What the parts of the editor page share: the state, and a way to ask for a repaint.
+// What the parts of the action editor share: the list, the draft, and what is being compared.
 
+import { clockText } from "../../game/clock.js";
 import { Actions } from "../state/actions.js";
-import { Draft } from "../state/draft.js";
 import { Editor } from "../state/editor.js";
 import { FREE_LETTERS } from "../state/keys.js";
-import { Labels } from "../state/labels.js";
 import { Review } from "../state/review.js";
-import { blockAt, segmentAt } from "../state/segments.js";
+import { blockAt } from "../state/segments.js";
+import { WorkingCopy } from "./copy.js";
+import { counted } from "./dom.js";
+import { Workbench } from "./workbench.js";
 
 /** @import { Columns } from "../state/actions.js" */
-/** @import { Label } from "../state/labels.js" */
-/** @import { Comment, Content } from "../state/patches.js" */
-/** @import { Range, Segment, Segments } from "../state/segments.js" */
-/** @import { MapData } from "./minimap.js" */
+/** @import { Range } from "../state/segments.js" */
+/** @import { CopyData, Side, Submission } from "./copy.js" */
 
 /**
- * @typedef {object} Annotation
- * @property {number} id
- * @property {number} version
- * @property {string} state
- * @property {string} kind
- * @property {string} list_hash
- * @property {string} started_from
- * @property {Comment[]} comments
- * @property {Label[]} labels
- * @property {number} active_seconds
- * @property {boolean} submitted_before
- */
-/** @typedef {Content & { id: number, author: string, kind: string, created_at: string, guide_version: number | null }} Submission */
-/**
- * Segments shown beside the draft's: an annotator's, or an earlier submission's.
- * @typedef {Content & { name: string, earlier: boolean }} Side
- */
-/**
- * @typedef {object} PageData
- * @property {Annotation} annotation As the server had it when the page opened.
- * @property {Record<"start" | "end" | "label" | "confirmed" | "seen", number[]> & { confidence: (number | null)[] }} segments
- * @property {Submission[]} sides
+ * @typedef {object} ListData
+ * @property {ConstructorParameters<typeof Workbench>[0]} visit
  * @property {Range[]} disputes
  * @property {Columns} actions
- * @property {MapData} map
+ * @property {number} player
+ * @property {number} seconds The game's length.
  * @property {number | null} at
- * @property {{ annotation: string, labels: string, raw: string }} urls
+ * @property {{ raw: string, scene: string }} urls
  */
 
-export class Page {
-  /** @type {number[]} The actions that the search found. */
+export class Page extends Workbench {
+  noun = /** @type {const} */ ("list");
+  /** @type {number[]} The actions that the search found, or where a comparison differs. */
   matches = [];
-  /** One line on what just happened. */
-  message = "";
-  /** @type {{ paint: () => void }[]} */
-  views = [];
-  #frame = 0;
+  query = "";
+  /** @type {import("../../game/scene.js").Scene | null} Comes after the list is on the screen. */
+  scene = null;
 
-  /** @param {PageData} data */
+  /** @param {CopyData & ListData} data */
   constructor(data) {
-    const { start, end, label, confidence, confirmed, seen } = data.segments;
-    const segments = start.map((_, i) => ({
-      start: start[i],
-      end: end[i],
-      label: label[i],
-      confidence: confidence[i],
-      confirmed: Boolean(confirmed[i]),
-    }));
-    const { annotation } = data;
+    super(data.visit);
     this.data = data;
-    this.adjudicating = annotation.kind === "gold";
-    this.state = annotation.state;
-    this.submittedBefore = annotation.submitted_before;
-    this.labels = new Labels(annotation.labels);
+    /** @type {WorkingCopy} */
+    this.copy = new WorkingCopy(this, data);
+    this.copies = [this.copy];
+    this.draft = this.copy.draft;
     this.actions = new Actions(data.actions);
-    this.draft = new Draft({ segments, comments: annotation.comments });
     this.editor = new Editor(this.actions, this.draft, data.disputes);
-    this.review = new Review(
-      this.editor,
-      segments.filter((_, i) => seen[i]).map((s) => [s.start, s.end]),
-    );
-    /** @type {Side[]} */
-    this.sides = data.sides.map(({ author, kind, segments, comments }) => {
-      const name = kind === "gold" ? `Gold by ${author}` : author;
-      return { name, segments, comments, earlier: false };
-    });
+    this.review = new Review(this.editor, this.copy.seenBefore);
+  }
+
+  get labels() {
+    return this.copy.labels;
+  }
+
+  get sides() {
+    return this.copy.sides;
+  }
+
+  get cursor() {
+    return this.editor.cursor;
   }
 
   /** The key that picks each side: letters that no command or label has. */
@@ -89,26 +64,61 @@ export class Page {
     return free.slice(0, this.sides.length);
   }
 
+  focus() {
+    document.getElementById("list")?.focus();
+  }
+
+  seen() {
+    return this.review.seenRanges();
+  }
+
+  /** @type {(copy: WorkingCopy, range: Range) => string} */
+  placeOf(_, [start]) {
+    return clockText(this.actions.seconds(start));
+  }
+
+  /** @type {(copy: WorkingCopy, range: Range) => string} */
+  extentOf(_, [start, end]) {
+    return end - start > 1 ? `#${start}–${end - 1}` : `#${start}`;
+  }
+
+  /** @param {number} label */
+  apply(label) {
+    this.editor.label(label);
+  }
+
+  /** @returns {import("./workbench.js").Summary} */
+  summary() {
+    const { segments, confirmed, unseen, unlabelled } = this.review.counts();
+    const open = this.review.openDisputes().length;
+    const disputes = counted(open, "dispute");
+    const left = open ? `${disputes} to settle` : `${counted(unlabelled, "action")} to label`;
+    const unfinished = unlabelled ? left : "";
+    if (this.adjudicating) {
+      const settled = this.editor.disputes.length - open;
+      const warning = `Later submissions opened ${disputes}. Saving keeps what was there before.`;
+      const counts = { Segments: segments, "Disputes settled": settled, "Still open": open };
+      return { unfinished, counts, warning: open ? warning : "" };
+    }
+    const asIs = segments - confirmed - unseen;
+    const warning = `You never looked at ${counted(unseen, "segment")}. Submitting makes the pre-labels there your own.`;
+    const counts = { Confirmed: confirmed, "Seen, left as is": asIs, "Never looked at": unseen };
+    return { unfinished, counts, warning: unseen ? warning : "" };
+  }
+
+  /** @type {(copy: WorkingCopy, earlier: Submission, name: string) => void} */
+  compare(copy, { segments, comments }, name) {
+    this.stopComparing();
+    copy.sides.push({ name, segments, comments, earlier: true });
+    const differing = segments.filter((segment) => !copy.holds(this.draft.segments, segment));
+    [this.query, this.matches] = ["", differing.map(({ start }) => start)];
+    this.say(`Comparing with ${name}. The arrows here, or "." and ",", go to each difference.`);
+  }
+
   /** Put away the earlier submission that stands beside the draft, and its differences. */
   stopComparing() {
-    this.sides = this.sides.filter(({ earlier }) => !earlier);
-    this.matches = [];
-  }
-
-  /** @param {Label[]} all */
-  setLabels(all) {
-    if (JSON.stringify(all) !== JSON.stringify(this.labels.all)) this.labels = new Labels(all);
-  }
-
-  /**
-   * Whether other segments hold this very one.
-   * @param {Segments} others
-   * @param {Segment} segment
-   */
-  holds(others, { start, end, label }) {
-    const other = segmentAt(others, start);
-    if (other?.start !== start || other.end !== end) return false;
-    return this.labels.get(other.label) === this.labels.get(label);
+    this.copy.sides = this.sides.filter(({ earlier }) => !earlier);
+    if (!this.query) this.matches = [];
   }
 
   /**
@@ -121,22 +131,5 @@ export class Page {
     const here = dispute ?? blockAt(side.segments, editor.cursor, editor.length);
     editor.take(editor.anchor === null ? here : editor.target, side.segments);
     editor.anchor = null;
-  }
-
-  /** @param {string} message */
-  say(message) {
-    this.message = message;
-    this.repaint();
-  }
-
-  /** Paint once before the next frame, however often this is called. */
-  repaint() {
-    this.#frame ||= requestAnimationFrame(() => this.paint());
-  }
-
-  paint() {
-    cancelAnimationFrame(this.#frame);
-    this.#frame = 0;
-    for (const view of this.views) view.paint();
   }
 }

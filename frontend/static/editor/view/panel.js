@@ -1,17 +1,13 @@
-// What stands around the list: the labels, the current segment, its comment, and the progress.
+// What stands around the list: the labels, the current segment, and the progress.
 
-import { clock } from "../state/actions.js";
-import { keyName } from "../state/keys.js";
-import { percent } from "./bands.js";
-import { byId, coloured, composing, counted, make, setAttribute, setText } from "./dom.js";
+import { clockText } from "../../game/clock.js";
+import { byId, coloured, counted, make, percent, setAttribute, setText } from "./dom.js";
+import { listMeanings } from "./help.js";
 
 /** @import { Labels } from "../state/labels.js" */
 /** @import { Page } from "./page.js" */
 
 export class Panel {
-  comment = byId("comment", HTMLTextAreaElement);
-  /** The action whose comment the box shows. */
-  #commentOn = 0;
   /** @type {Labels | null} */
   #labels = null;
   #about = "";
@@ -19,16 +15,6 @@ export class Panel {
   /** @param {Page} page */
   constructor(page) {
     this.page = page;
-    this.comment.addEventListener("input", () => {
-      page.editor.setComment(this.#commentOn, this.comment.value);
-      page.repaint();
-    });
-    this.comment.addEventListener("blur", () => page.repaint());
-    this.comment.addEventListener("keydown", (event) => {
-      if (composing(event) || !["Escape", "Enter"].includes(keyName(event))) return;
-      event.preventDefault();
-      byId("list").focus();
-    });
   }
 
   paint() {
@@ -38,16 +24,10 @@ export class Panel {
     for (const choice of byId("palette").children) {
       setAttribute(choice, "aria-current", String(choice.getAttribute("data-label") === current));
     }
-    byId("undo").toggleAttribute("disabled", !draft.canUndo);
-    byId("redo").toggleAttribute("disabled", !draft.canRedo);
-    if (document.activeElement !== this.comment) {
-      const { action, text } = editor.comment;
-      this.#commentOn = action;
-      if (this.comment.value !== text) this.comment.value = text;
-    }
+    byId("undo").toggleAttribute("disabled", !draft.lastDone);
+    byId("redo").toggleAttribute("disabled", !draft.lastUndone);
     this.#paintSegment();
     this.#paintProgress();
-    this.#paintState();
   }
 
   #paintLabels() {
@@ -60,11 +40,7 @@ export class Panel {
       return choice;
     });
     byId("palette").replaceChildren(...choices);
-    const meanings = active.flatMap(({ name, colour, description }) => [
-      make("dt", "", coloured(make("span", "dot"), colour), name),
-      make("dd", "", description),
-    ]);
-    byId("meanings").replaceChildren(...meanings);
+    listMeanings(this.page.copy);
   }
 
   #paintSegment() {
@@ -72,7 +48,7 @@ export class Panel {
     const selecting = editor.anchor !== null;
     const dispute = selecting ? undefined : editor.dispute;
     const [start, end] = dispute ?? editor.target;
-    const times = new Set([start, end - 1].map((action) => clock(actions.seconds(action))));
+    const times = new Set([start, end - 1].map((action) => clockText(actions.seconds(action))));
     setText(byId("place"), `${[...times].join("–")} · ${counted(end - start, "action")}`);
 
     const segment = selecting ? undefined : editor.segment;
@@ -95,13 +71,14 @@ export class Panel {
   }
 
   #standing() {
-    const { editor, adjudicating, data, labels } = this.page;
+    const { editor, adjudicating, data, labels, copy } = this.page;
     const { segment } = editor;
     if (editor.anchor !== null) return "A label makes these one segment.";
     if (!segment && editor.dispute) return "Pick a side, or label it yourself.";
     if (!segment) return "A label goes on the shaded rows.";
     const archived = labels.get(segment.label).archived ? "(archived) " : "";
     if (segment.confirmed) return `${archived}confirmed`;
+    if (copy.overtaken) return `${archived}agreed before the newest submissions`;
     if (adjudicating) return archived + (editor.dispute ? "now disputed" : "all agree");
     const source = data.annotation.started_from;
     const by = source === "rules" ? "the rules" : `model ${source.split(":").at(-1)}`;
@@ -128,21 +105,5 @@ export class Panel {
     byId("repeat").hidden = !similar;
     setText(byId("repeat").children[0], `Same correction in ${counted(similar, "similar place")}`);
     setText(byId("message"), message);
-  }
-
-  #paintState() {
-    const [text, tone = ""] = this.#state();
-    setText(byId("state"), text);
-    setAttribute(byId("state"), "class", `chip ${tone}`);
-  }
-
-  #state() {
-    const { state, submittedBefore, adjudicating, data } = this.page;
-    if (state === "submitted") return [adjudicating ? "Gold" : "Submitted", "ok"];
-    if (state === "skipped") return ["Skipped", "warn"];
-    if (submittedBefore && state === "assigned") return ["Another pass", "accent"];
-    if (submittedBefore && state !== "opened") return ["Changes not submitted", "warn"];
-    if (adjudicating) return ["Adjudication", "accent"];
-    return [data.annotation.started_from === "blank" ? "Blind" : "Draft"];
   }
 }

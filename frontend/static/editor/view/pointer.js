@@ -83,6 +83,27 @@ export function listenToPointer(page, list) {
     });
   }
 
+  /**
+   * The annotator whose band this is. An earlier submission's column is only looked at.
+   * @param {Element | null} band
+   */
+  function sideOf(band) {
+    const side = page.sides[Number(band?.getAttribute("data-lane") ?? -1)];
+    return side?.earlier ? undefined : side;
+  }
+
+  /**
+   * Whether a press here takes a side for the selected range, and so must leave that standing.
+   * @param {Element | null} band
+   * @param {number} action
+   */
+  function picksForRange(band, action) {
+    const side = sideOf(band);
+    if (!side || editor.anchor === null) return false;
+    const [start, end] = blockAt(side.segments, action, editor.length);
+    return start < editor.target[1] && end > editor.target[0];
+  }
+
   element.addEventListener("pointerdown", (event) => {
     const target = /** @type {HTMLElement} */ (event.target);
     const onScrollbar = target === element && event.offsetX >= element.offsetWidth - SCROLLBAR;
@@ -93,7 +114,7 @@ export function listenToPointer(page, list) {
     list.keysFrom = null;
     page.say("");
     if (target.matches(".grip")) return dragBoundary(event, Number(band?.dataset.start));
-    editor.moveTo(action, event.shiftKey);
+    if (!picksForRange(band, action)) editor.moveTo(action, event.shiftKey);
     if (event.pointerType === "touch" || target.matches(".raw") || band?.dataset.lane) return;
     drag(event, (y) => {
       const reached = list.actionAt(y);
@@ -104,16 +125,16 @@ export function listenToPointer(page, list) {
   // On a click, not a press, so that a finger that scrolls changes nothing.
   element.addEventListener("click", (event) => {
     const target = /** @type {HTMLElement} */ (event.target);
-    const lane = target.closest(".band")?.getAttribute("data-lane");
+    const side = sideOf(target.closest(".band"));
     if (target.matches(".raw")) void list.toggleRaw(editor.cursor);
-    else if (lane) page.pick(page.sides[Number(lane)]);
+    else if (side && event.detail < 2 && !event.shiftKey) page.pick(side);
     page.repaint();
   });
 
   // Rows let the pointer through, so the list itself offers the text that a narrow column cuts.
   element.addEventListener("pointermove", (event) => {
     const action = list.actionAt(yInList(event.clientY));
-    const cells = document.querySelectorAll(`#action-${action} > :is(.text, .selected)`);
+    const cells = document.querySelectorAll(`#action-${action} > :is(.text, .selected, .events)`);
     const cut = [...cells].filter((cell) => cell.scrollWidth > cell.clientWidth);
     element.title = cut.map((cell) => cell.textContent).join("\n");
   });

@@ -1,62 +1,42 @@
-// Joins the saver to the server, the browser's storage and the page's life, and shows its state.
+// Saves a page's working copies at the turns of its life, and shows how they stand.
 
-import { Saver } from "../state/saver.js";
-import { Stopwatch } from "../state/stopwatch.js";
-import { call } from "./api.js";
-import { Backups } from "./backups.js";
-import { byId, setText } from "./dom.js";
+import { byId, make, setAttribute, setText } from "./dom.js";
 
-/** @import { Patch } from "../state/patches.js" */
-/** @import { Page } from "./page.js" */
+/** @import { Clash } from "../state/merging.js" */
+/** @import { Status } from "../state/saver.js" */
+/** @import { WorkingCopy } from "./copy.js" */
+/** @import { AnyPage } from "./workbench.js" */
 
 const REPORT_MS = 30_000;
 const KEPT = "Your edits are kept in this browser, and are saved as soon as";
 const AT_RISK = "Keep this tab open: your edits are saved as soon as";
+/** @type {Status[]} */
+const WORST_FIRST = ["gone", "conflict", "signed-out", "refused", "offline", "saving", "saved"];
 
 export class Saving {
-  /** The working time that the server knows of. */
-  #reported;
+  dialog = byId("conflict-dialog", HTMLDialogElement);
 
-  /** @param {Page} page */
+  /** @param {AnyPage} page */
   constructor(page) {
-    const { annotation, urls } = page.data;
     this.page = page;
-    this.backups = new Backups(annotation);
-    this.stopwatch = new Stopwatch(annotation.active_seconds);
-    this.#reported = annotation.active_seconds;
-    this.dialog = byId("conflict-dialog", HTMLDialogElement);
-    this.saver = new Saver(page.draft, annotation.version, {
-      save: (version, patch) => this.#send(version, patch),
-      load: async () => this.#hear(await call("GET", urls.annotation)),
-      keep: (backup) => this.backups.keep(backup),
-      labels: () => page.labels,
-      cursor: () => page.editor.cursor,
-      onStatus: () => this.#statusChanged(),
-      onAdopt: () => page.say("Took in changes that were made somewhere else."),
-    });
-    page.draft.onChange = () => this.saver.changed();
+    this.savers = page.copies.map(({ saver }) => saver);
+    for (const copy of page.copies) {
+      copy.onStatus = () => copy.saver.status === "conflict" && this.#ask();
+    }
     this.#listen();
   }
 
-  /** To be called once the page stands. */
-  start() {
-    this.#recover();
-    // On a reload, the old page may have saved after the server had made this one.
-    if (this.backups.version > this.saver.version) void this.saver.save();
-  }
-
-  /** Take up what closed tabs left unsaved. Each waits until the one before is saved. */
-  #recover() {
-    while (this.saver.status === "saved" && this.backups.leftBehind.length) {
-      this.backups.takeUp((backup) => {
-        if (this.saver.recover(backup)) this.page.say("Recovered edits that had not been saved.");
-      });
-    }
+  /** @returns {Promise<boolean>} Whether the server has everything. */
+  async save() {
+    return (await Promise.all(this.savers.map((saver) => saver.save()))).every(Boolean);
   }
 
   paint() {
-    const { status, reason, pending } = this.saver;
-    const safety = this.backups.working ? KEPT : AT_RISK;
+    const { copies, noun } = this.page;
+    const [{ status, reason, pending }] = this.savers.toSorted(
+      (a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status),
+    );
+    const safety = copies.every(({ backups }) => backups.working) ? KEPT : AT_RISK;
     const [word, trouble] = {
       saved: ["Saved", ""],
       saving: ["Saving…", ""],
@@ -64,78 +44,96 @@ export class Saving {
         pending ? "Not saved" : "Offline",
         `No answer from the server. ${safety} it is back.`,
       ],
-      "signed-out": [
-        "Not saved",
-        `You are logged out, or this list is no longer open to you. ${safety} you are back in.`,
-      ],
-      conflict: ["Not saved", "This list was also changed somewhere else."],
+      "signed-out": ["Not saved", `You are logged out. ${safety} you are back in.`],
+      gone: ["Not saved", `${reason} Edits made here cannot be saved.`],
+      conflict: ["Not saved", `This ${noun} was also changed somewhere else.`],
       refused: ["Not saved", `The server refused the last edit. ${reason} Undo it to go on.`],
     }[status];
-    byId("save-state").dataset.status = status;
+    setAttribute(byId("save-state"), "data-status", status);
     setText(byId("save-state"), word);
     setText(byId("trouble-text"), trouble);
     byId("trouble").hidden = !trouble;
     byId("sign-in").hidden = status !== "signed-out";
+    byId("leave").hidden = status !== "gone";
     byId("show-conflict").hidden = status !== "conflict";
+
+    const [text, tone = ""] = this.#state();
+    setText(byId("state"), text);
+    setAttribute(byId("state"), "class", `chip ${tone}`);
+  }
+
+  #state() {
+    const { copies, adjudicating } = this.page;
+    const open = copies.filter(({ standing }) => standing.state !== "submitted");
+    if (!open.length) return [adjudicating ? "Adjudicated" : "Submitted", "ok"];
+    if (open.some(({ standing }) => standing.state === "skipped")) return ["Skipped", "warn"];
+    const again = open.find(({ submittedBefore }) => submittedBefore)?.standing.state;
+    if (again === "assigned") return ["Another pass", "accent"];
+    if (again && again !== "opened") return ["Changes not submitted", "warn"];
+    if (adjudicating) return ["Adjudicating", "accent"];
+    const blank = copies.filter(({ data }) => data.annotation.started_from === "blank");
+    if (blank.some(({ standing }) => !standing.blind)) return ["No longer blind", "warn"];
+    return [blank.length === copies.length ? "Blind" : blank.length ? "Partly blind" : "Draft"];
+  }
+
+  #ask() {
+    const rows = this.page.copies.flatMap((copy) =>
+      copy.saver.clashes.map((clash) => this.#row(copy, clash)),
+    );
+    byId("clash-rows").replaceChildren(...rows);
+    byId("clashes").hidden = !rows.length;
+    byId("no-clashes").hidden = rows.length > 0;
+    if (!this.dialog.open) this.dialog.showModal();
   }
 
   /**
-   * @param {number} version
-   * @param {Patch} patch
+   * @param {WorkingCopy} copy
+   * @param {Clash} clash
    */
-  async #send(version, patch) {
-    const { review, data } = this.page;
-    const active_seconds = this.stopwatch.seconds;
-    const content = { version, ...patch, seen: review.seenRanges(), active_seconds };
-    const saved = await call("PATCH", data.urls.annotation, content);
-    this.#reported = active_seconds;
-    return this.#hear(saved);
-  }
-
-  /**
-   * @template {Pick<Page["data"]["annotation"], "state" | "labels" | "version">} T
-   * @param {T} answer
-   */
-  #hear(answer) {
-    this.backups.version = answer.version;
-    this.page.state = answer.state;
-    this.page.setLabels(answer.labels);
-    return answer;
-  }
-
-  #statusChanged() {
-    if (this.saver.status === "conflict") this.dialog.showModal();
-    this.#recover();
-    this.page.repaint();
+  #row(copy, { range, mine, theirs }) {
+    /** @param {Clash["mine"]} version */
+    const worded = (version) => {
+      if (!version.length) return "nothing";
+      if (typeof version === "string") return `“${version}”`;
+      const parts = version.map(({ start, end, label }) =>
+        [copy.labels.get(label).name, this.page.extentOf(copy, [start, end])].join(" "),
+      );
+      return parts.join(", ");
+    };
+    const cells = [this.page.placeOf(copy, range), worded(mine), worded(theirs)];
+    return make("tr", "", ...cells.map((text) => make("td", "", text)));
   }
 
   #listen() {
-    const { saver, stopwatch } = this;
+    const { page } = this;
+    const { copies, stopwatch } = page;
     for (const type of ["keydown", "pointerdown", "pointermove", "wheel"]) {
       addEventListener(type, () => stopwatch.input(performance.now()), { passive: true });
     }
-    const report = () => (saver.pending || stopwatch.seconds > this.#reported) && saver.save();
+    const report = () => copies.forEach((copy) => copy.unreported && copy.saver.save());
     setInterval(report, REPORT_MS);
-    addEventListener("online", () => saver.save());
-    addEventListener("focus", () => saver.save());
+    addEventListener("online", () => this.save());
+    addEventListener("focus", () => this.save());
     document.addEventListener("visibilitychange", () => {
       if (!document.hidden) return;
       stopwatch.stop();
-      this.backups.place = this.page.state === "submitted" ? null : this.page.editor.cursor;
+      copies[0].backups.place = copies[0].standing.state === "submitted" ? null : page.cursor;
       report();
     });
     addEventListener("beforeunload", (event) => {
       // A save on its way outlives the page. Any other edit would wait in this browser alone.
-      if (saver.pending && !(saver.ready && this.backups.working)) {
-        event.preventDefault();
+      for (const { saver, backups } of copies) {
+        const safe = saver.status === "gone" || (saver.ready && backups.working);
+        if (saver.pending && !safe) event.preventDefault();
       }
     });
     byId("show-conflict").addEventListener("click", () => {
-      byId("list").focus(); // The dialog gives the focus back, and this button will be gone.
-      this.dialog.showModal();
+      page.focus(); // The dialog gives the focus back, and this button will be gone.
+      this.#ask();
     });
     this.dialog.addEventListener("submit", ({ submitter }) => {
-      void saver.resolve(submitter?.getAttribute("value") === "both" ? "both" : "theirs");
+      const keep = submitter?.getAttribute("value") === "both" ? "both" : "theirs";
+      for (const saver of this.savers) void saver.resolve(keep);
     });
   }
 }

@@ -1,6 +1,6 @@
 // The whole game at a glance: labels over time, what is confirmed, and what needs a look.
 
-import { clock } from "../state/actions.js";
+import { clockText } from "../../game/clock.js";
 import { bisect, clipped, differences, segmentAt } from "../state/segments.js";
 import { byId } from "./dom.js";
 import { Surface } from "./surface.js";
@@ -45,7 +45,7 @@ export class Timeline {
       this.#jump(event);
     });
     this.element.addEventListener("pointermove", (event) => {
-      this.element.title = clock(this.#secondsAt(event));
+      this.element.title = clockText(this.#secondsAt(event));
       if (this.element.hasPointerCapture(event.pointerId)) this.#jump(event);
     });
   }
@@ -116,7 +116,7 @@ export class Timeline {
     for (let seconds = 0; seconds <= this.duration; seconds += step) {
       const x = (seconds / this.duration) * surface.width;
       surface.pen.textAlign = seconds ? "center" : "left";
-      if (x < surface.width - 16) surface.pen.fillText(clock(seconds), x, TIMES_BASE);
+      if (x < surface.width - 16) surface.pen.fillText(clockText(seconds), x, TIMES_BASE);
     }
   }
 

@@ -1,0 +1,50 @@
+// Starts annotating, or adjudicating, a game's episodes and tags on the game page.
+
+import { CommentBox } from "../editor/view/comment.js";
+import { Dialogs } from "../editor/view/dialogs.js";
+import { byId, counted } from "../editor/view/dom.js";
+import { News } from "../editor/view/news.js";
+import { Saving } from "../editor/view/saving.js";
+import { page as game } from "../game/main.js";
+import { listenToCommands } from "./view/commands.js";
+import { Page } from "./view/page.js";
+import { Panel } from "./view/panel.js";
+import { listenToPointer } from "./view/pointer.js";
+import { Tracks } from "./view/tracks.js";
+
+const { clock, scene } = await game;
+const page = new Page(JSON.parse(byId("editor-data").textContent ?? ""), clock, scene);
+const { sitting, agenda, copies } = page;
+// Ahead of the saving's own listener, so that an episode that was begun is saved with the rest.
+addEventListener("beforeunload", () => sitting.finish(page.cursor));
+const [saving, news, tracks] = [new Saving(page), new News(page), new Tracks(page)];
+listenToCommands(page, new Dialogs(page, saving, news));
+listenToPointer(page, tracks);
+const comment = new CommentBox(page, () => sitting.commentPlace(page.cursor));
+clock.listen(() => comment.paint());
+// Keys are for annotating, also after a click on one of the game page's own controls.
+for (const type of ["click", "change"]) {
+  addEventListener(type, (event) => {
+    const control = /** @type {Element} */ (event.target).closest(
+      ".game-board :is(button, a, select)",
+    );
+    const byKeys = event instanceof MouseEvent && !event.detail;
+    if (!control || byKeys || document.querySelector("dialog[open]")) return;
+    if (type === "change" || !control.matches("select")) page.focus();
+  });
+}
+page.views = [tracks, new Panel(page), comment, saving, news];
+
+if (!clock.time) clock.seek((copies[0].backups.place ?? 0) / page.rate);
+const { open } = agenda;
+if (page.adjudicating) {
+  // A link to a disagreement names its time.
+  const ahead = open.filter(({ sheet, end }) => sheet.tag || end > page.cursor);
+  sitting.select(ahead[0] ?? open[0] ?? null);
+  if (!clock.time && sitting.place) clock.seek(sitting.place.start / page.rate);
+} else if (open.some((place) => sitting.inside(place).length)) {
+  page.message = `Press Enter to play the first of ${counted(open.length, "proposal")}.`;
+} else page.message = "Press Space to play.";
+page.focus();
+for (const copy of copies) copy.start();
+page.paint();

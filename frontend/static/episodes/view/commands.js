@@ -1,0 +1,142 @@
+// Everything that a key or a button can do. The help dialog is made from this table.
+
+import { act, Controls } from "../../editor/view/controls.js";
+import { listKeys, shownKey } from "../../editor/view/help.js";
+
+/** @import { Commands } from "../../editor/view/controls.js" */
+/** @import { Dialogs } from "../../editor/view/dialogs.js" */
+/** @import { Page } from "./page.js" */
+
+// The game page obeys these itself.
+const WATCHING = {
+  play: { keys: ["Space"], help: "Play or pause" },
+  step: { keys: ["ArrowLeft", "ArrowRight"], help: "Back or on 5 s; with Shift, 1 s" },
+  speed: { keys: ["−", "="], help: "Slower or faster" },
+  jump: { keys: ["[", "]"], help: "Previous or next fight or moment" },
+  ends: { keys: ["Home", "End"], help: "The game's start or end" },
+};
+
+/**
+ * @param {Page} page
+ * @param {Dialogs} dialogs
+ */
+export function listenToCommands(page, dialogs) {
+  const { sitting, agenda } = page;
+  const commands = commandsFor(page, dialogs);
+  /** @param {number} index */
+  const take = (index) => ({
+    run() {
+      const { segments, earlier } = page.copy.sides[index];
+      if (!earlier) sitting.select(agenda.disputeAt(sitting.place) ?? sitting.place);
+      if (!sitting.take(segments)) return false;
+      return earlier || page.goOn();
+    },
+    otherwise: "Select a dispute first, with N.",
+  });
+
+  new Controls(page, commands, {
+    forKey(name) {
+      const found = page.labelFor(name);
+      if (found) return { run: () => page.apply(found.label, found.sheet) };
+      return page.sideKeys.includes(name) ? take(page.sideKeys.indexOf(name)) : undefined;
+    },
+    forButton({ sheet, label, relabel, side, player }) {
+      if (label) return { run: () => page.apply(Number(label), page.copies[Number(sheet)]) };
+      if (relabel) return { run: () => sitting.reshape({ label: Number(relabel) }) };
+      if (player) return { run: () => ([sitting.player, sitting.place] = [Number(player), null]) };
+      return side ? take(Number(side)) : undefined;
+    },
+    after(deed) {
+      page.relabelling = deed === commands.Edit.relabel && Boolean(sitting.episode);
+    },
+  });
+  const marking = { keys: ["1…5"], help: "A label's key begins an episode; again, it ends it" };
+  const tagging = { keys: ["Q…"], help: "A tag's key picks it for the current player" };
+  const sides = { keys: ["q", "W…"], help: "Take a person's version, by the key beside it" };
+  const first = { marking, tagging, ...(page.adjudicating && { sides }) };
+  listKeys({ Watch: WATCHING, ...commands, Edit: { ...first, ...commands.Edit } });
+}
+
+/**
+ * @param {Page} page
+ * @param {Dialogs} dialogs
+ * @returns {Commands}
+ */
+function commandsFor(page, dialogs) {
+  const { sitting, agenda, clock } = page;
+
+  function accept() {
+    const { place, episode } = sitting;
+    if (place?.sheet.tag && !episode) return false;
+    sitting.accept();
+    return page.goOn();
+  }
+
+  function reject() {
+    const { place, episode } = sitting;
+    const asked = page.adjudicating ? agenda.disputeAt(place) : episode && !episode.confirmed;
+    if (!sitting.remove() && !asked) return false;
+    // A tag still has to be picked, so the selection stays on it.
+    if (place?.sheet.tag) return true;
+    if (asked) return page.goOn();
+    return sitting.select(null);
+  }
+
+  /** @param {number | undefined} loop */
+  function returnTo(loop) {
+    if (loop === undefined) return false;
+    if (!sitting.place?.sheet.tag) clock.seek(loop / page.rate);
+    return clock.pause();
+  }
+
+  function relabel() {
+    page.say("Now press the new label's key.");
+    return Boolean(sitting.episode);
+  }
+
+  function dismiss() {
+    if (page.relabelling) return;
+    if (sitting.begun.length) sitting.begun = [];
+    else if (sitting.place) sitting.select(null);
+    else page.stopComparing();
+  }
+
+  const repeats = true;
+  const unselected = { otherwise: "Select an episode first: click it, or press J." };
+  const none = { otherwise: "There is no episode yet.", repeats };
+  const nothingOpen = {
+    otherwise: `Nothing is left open. ${shownKey("Ctrl+Enter")} submits.`,
+    repeats,
+  };
+  const open = page.adjudicating ? "dispute" : "proposal";
+  // prettier-ignore
+  return {
+    Edit: {
+      accept: act(["Enter"], `Accept, and play the next ${open}`, accept, { otherwise: "Pick a label for it." }),
+      reject: act(["Delete", "Backspace"], "Reject or delete", reject, unselected),
+      relabel: act(["r"], "Relabel: then press the label's key", relabel, unselected),
+      start: act([","], "Start the episode here", () => sitting.reshape({ start: page.cursor }),
+        { otherwise: "Select an episode, and go to a time before its end." }),
+      end: act(["."], "End the episode here", () => sitting.reshape({ end: page.cursor }),
+        { otherwise: "Select an episode, and go to a time after its start." }),
+      split: act(["s"], "Split the episode here", () => sitting.split(page.cursor),
+        { otherwise: "Select an episode, and go to a time inside it." }),
+      merge: act(["m"], "Merge with the next on its track", () => sitting.join(),
+        { otherwise: "Select an episode that has a later one on its track." }),
+      undo: act(["z", "Ctrl+z"], "Undo", () => returnTo(sitting.undo()), { otherwise: "Nothing to undo.", repeats }),
+      redo: act(["Shift+z", "Ctrl+y", "Ctrl+Shift+z"], "Redo", () => returnTo(sitting.redo()),
+        { otherwise: "Nothing to redo.", repeats }),
+    },
+    Select: {
+      nextOpen: act(["n"], `Play the next ${open}`, () => page.visit(agenda.open, 1), nothingOpen),
+      back: act(["Shift+n"], `Play the previous ${open}`, () => page.visit(agenda.open, -1), nothingOpen),
+      next: act(["j"], "Play the next episode", () => page.visit(agenda.all, 1), none),
+      previous: act(["k"], "Play the previous episode", () => page.visit(agenda.all, -1), none),
+      again: act(["o"], "Play the selected episode once more", () => page.play(), unselected),
+      nextPlayer: act(["ArrowDown"], "Next player", () => sitting.switchPlayer(1)),
+      previousPlayer: act(["ArrowUp"], "Previous player", () => sitting.switchPlayer(-1)),
+      dismiss: act(["Escape"], "Drop a begun mark, the selection or the comparison", dismiss),
+    },
+    "This game": dialogs.commands,
+  };
+}

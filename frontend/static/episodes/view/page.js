@@ -1,0 +1,232 @@
+// What the parts of the episode annotator share: the game's working copies, and its clock.
+
+import { FREE_LETTERS } from "../../editor/state/keys.js";
+import { read, store } from "../../editor/view/backups.js";
+import { WorkingCopy } from "../../editor/view/copy.js";
+import { counted } from "../../editor/view/dom.js";
+import { Workbench } from "../../editor/view/workbench.js";
+import { clockText } from "../../game/clock.js";
+import { Agenda } from "../state/agenda.js";
+import { lined, loopAt, timed } from "../state/episodes.js";
+import { Sitting, tagOf } from "../state/sitting.js";
+
+/** @import { Range } from "../../editor/state/segments.js" */
+/** @import { CopyData, Layout, Submission } from "../../editor/view/copy.js" */
+/** @import { Summary } from "../../editor/view/workbench.js" */
+/** @import { Clock } from "../../game/clock.js" */
+/** @import { Player } from "../../game/scene.js" */
+
+/** @typedef {import("../state/sitting.js").Place<Sheet>} Place */
+/** @typedef {CopyData & { player: number, length: number, disputes: Range[] }} SheetData */
+/**
+ * @typedef {object} GameData
+ * @property {ConstructorParameters<typeof Workbench>[0]} visit
+ * @property {SheetData[]} sheets By player, with episodes before tags.
+ * @property {number} player The one that the address names.
+ */
+
+// Seconds that are played before an episode's start, and after its end.
+const [LEAD_IN, RUN_OUT] = [3, 2];
+
+/** @type {Layout["write"]} */
+const whole = ({ patch, result }) => ({
+  segments: timed(result.segments),
+  comments: patch.comments,
+});
+
+export class Sheet extends WorkingCopy {
+  /**
+   * @param {Page} page
+   * @param {SheetData} data
+   */
+  constructor(page, data) {
+    const tag = data.layer.kind === "tag";
+    super(page, data, { read: tag ? (segments) => segments : lined, write: whole });
+    this.tag = tag;
+    this.player = data.player;
+    this.length = data.length;
+    this.disputes = data.disputes;
+  }
+}
+
+export class Page extends Workbench {
+  noun = /** @type {const} */ ("game");
+  /** Whether the next label's key relabels the selected episode. */
+  relabelling = false;
+  /** The time at which playback is to pause. */
+  #until = Infinity;
+
+  /**
+   * @param {GameData} data
+   * @param {Clock} clock
+   * @param {{ rate: number, byNumber: Map<number, Player> }} scene
+   */
+  constructor(data, clock, { rate, byNumber }) {
+    super(data.visit);
+    this.clock = clock;
+    this.rate = rate;
+    this.players = byNumber;
+    /** @type {Sheet[]} */
+    this.copies = data.sheets.map((sheet) => new Sheet(this, sheet));
+    this.sitting = new Sitting(this.copies, rate);
+    if (this.sitting.players.includes(data.player)) this.sitting.player = data.player;
+    this.agenda = new Agenda(this.sitting, this.adjudicating, read(this.#settledKey) ?? []);
+    clock.listen((time) => {
+      // Someone who has paused, jumped on or begun a mark has taken over.
+      if (!clock.playing || time > this.#until + clock.speed || this.sitting.begun.length) {
+        this.#until = Infinity;
+      } else if (time >= this.#until) clock.pause();
+    });
+  }
+
+  /** The current player's layers. */
+  get sheets() {
+    return this.copies.filter(({ player }) => player === this.sitting.player);
+  }
+
+  get copy() {
+    return this.sitting.place?.sheet ?? this.sheets[0];
+  }
+
+  /** The clock's time, in loops. */
+  get cursor() {
+    return Math.round(this.clock.time * this.rate);
+  }
+
+  /** The key that picks each of the selected layer's sides: letters that nothing else has. */
+  get sideKeys() {
+    const free = FREE_LETTERS.filter((letter) => !this.labelFor(letter));
+    return free.slice(0, this.copy.sides.length);
+  }
+
+  /**
+   * Where two layers use one key, the selected layer has it, and else the first.
+   * @param {string} key
+   */
+  labelFor(key) {
+    for (const sheet of [this.copy, ...this.sheets]) {
+      const label = sheet.labels.withKey(key);
+      if (label) return { sheet, label: label.id };
+    }
+    return undefined;
+  }
+
+  /**
+   * What a label's key or button does: pick a tag, relabel, or mark a start or an end.
+   * @param {number} label
+   */
+  apply(label, sheet = this.copy) {
+    const { sitting } = this;
+    const asked = sitting.place?.sheet === sheet;
+    sitting.player = sheet.player;
+    if (sheet.tag) {
+      const selected = sitting.place;
+      sitting.add({ ...tagOf(sheet), label });
+      if (asked) this.goOn();
+      else sitting.select(selected?.sheet.player === sheet.player ? selected : null);
+    } else if (this.relabelling && asked) sitting.reshape({ label });
+    else {
+      sitting.select(null);
+      sitting.mark(sheet, label, this.cursor);
+      if (sitting.place) return;
+      const { name, key } = sheet.labels.get(label);
+      this.say(
+        `${name} begun. ${key ? `Press ${key.toUpperCase()}` : "Click it"} again to end it.`,
+      );
+    }
+  }
+
+  /** Note that the selected place is decided, and play the next one that is open. */
+  goOn() {
+    this.settle();
+    if (this.visit(this.agenda.open, 1)) return;
+    this.clock.pause();
+    this.say("Nothing is left open. Look for what was missed, then submit.");
+  }
+
+  settle() {
+    this.agenda.settle();
+    if (this.agenda.settled.size) store(this.#settledKey, [...this.agenda.settled]);
+  }
+
+  /**
+   * @param {Place[]} places
+   * @param {1 | -1} step
+   */
+  visit(places, step) {
+    return Boolean(this.agenda.step(places, step, this.cursor)) && this.play();
+  }
+
+  /** Play the selected stretch, and pause after it. */
+  play() {
+    const { clock, rate } = this;
+    const { place } = this.sitting;
+    if (place?.sheet.tag) clock.pause();
+    else if (place) {
+      clock.seek(place.start / rate - LEAD_IN);
+      clock.play();
+      this.#until = place.end / rate + RUN_OUT;
+    }
+    return Boolean(place);
+  }
+
+  focus() {
+    document.getElementById("tracks")?.focus({ preventScroll: true });
+  }
+
+  seen() {
+    return [];
+  }
+
+  /** @param {{ start: number, end: number }} span */
+  times({ start, end }) {
+    return [start, end].map((loop) => clockText(loopAt(loop) / this.rate)).join("–");
+  }
+
+  /** @type {(copy: WorkingCopy, range: Range) => string} */
+  placeOf({ data }, [start]) {
+    const time = clockText(loopAt(start) / this.rate);
+    return data.layer.kind === "tag" ? data.title : `${data.title}, ${time}`;
+  }
+
+  /** @type {(copy: WorkingCopy, range: Range) => string} */
+  extentOf({ data }, [start, end]) {
+    return data.layer.kind === "tag" ? "" : this.times({ start, end });
+  }
+
+  /** @returns {Summary} */
+  summary() {
+    this.sitting.finish(this.cursor);
+    const missing = this.copies.find(({ tag, draft }) => tag && !draft.segments.length);
+    const unfinished = missing ? `choose ${missing.data.title}` : "";
+    const episodes = this.copies.flatMap(({ tag, draft }) => (tag ? [] : draft.segments)).length;
+    const open = this.agenda.open.length;
+    if (this.adjudicating) {
+      const settled = this.agenda.disputes.length - open;
+      const warning = `You left ${counted(open, "dispute")} open. Your own track there is saved as it stands.`;
+      const counts = { Episodes: episodes, "Disputes settled": settled, "Still open": open };
+      if (this.copy.tag) Reflect.deleteProperty(counts, "Episodes");
+      return { unfinished, counts, warning: open ? warning : "" };
+    }
+    const confirmed = this.agenda.all.length - open;
+    const warning = `You neither accepted nor rejected ${counted(open, "proposal")}. Submitting makes that your own work.`;
+    const counts = { Episodes: episodes, "Made or accepted": confirmed, "Still proposed": open };
+    return { unfinished, counts, warning: open ? warning : "" };
+  }
+
+  /** @type {(copy: WorkingCopy, earlier: Submission, name: string) => void} */
+  compare(copy, { segments, comments }, name) {
+    this.stopComparing();
+    copy.sides.push({ name, segments, comments, earlier: true });
+    this.say(`Comparing with ${name}. Esc puts it away.`);
+  }
+
+  stopComparing() {
+    for (const copy of this.copies) copy.sides = copy.sides.filter(({ earlier }) => !earlier);
+  }
+
+  get #settledKey() {
+    const [{ backups, data }] = this.copies;
+    return `${backups.prefix}settled:${data.annotation.basis}`;
+  }
+}

@@ -1,0 +1,117 @@
+// Beside the map: the selected episode or tag, what others made of it, and the progress.
+
+import { byId, coloured, counted, make, percent, setText } from "../../editor/view/dom.js";
+import { listMeanings } from "../../editor/view/help.js";
+
+/** @import { Segment } from "../../editor/state/segments.js" */
+/** @import { Page, Place } from "./page.js" */
+
+export class Panel {
+  /** @type {Map<string, string>} What each part was last filled from. */
+  #filled = new Map();
+
+  /** @param {Page} page */
+  constructor(page) {
+    this.page = page;
+  }
+
+  paint() {
+    const { sitting, agenda, copies, adjudicating, message, relabelling } = this.page;
+    const { place, episode } = sitting;
+    this.#paintSelection(place, episode);
+    this.#paintSides(place);
+    for (const tool of document.querySelectorAll("[data-needs=episode]")) {
+      tool.toggleAttribute("disabled", !episode || Boolean(place?.sheet.tag));
+    }
+    const timed = Boolean(place) && !place?.sheet.tag;
+    byId("again").toggleAttribute("disabled", !timed);
+    setText(byId("accept-word"), !place ? "Review" : timed && !episode ? "No episode" : "Accept");
+    setText(byId("reject-word"), episode?.confirmed ? "Delete" : "Reject");
+    byId("relabels").classList.toggle("armed", relabelling);
+    byId("undo").toggleAttribute("disabled", !copies.some(({ draft }) => draft.lastDone));
+    byId("redo").toggleAttribute("disabled", !copies.some(({ draft }) => draft.lastUndone));
+    const open = agenda.open.length;
+    const all = counted(agenda.disputes.length, "dispute");
+    setText(byId("tally"), adjudicating ? `${open} of ${all} open` : `${open} to review`);
+    setText(byId("message"), message);
+    const labels = copies.map((copy) => copy.labels.all);
+    if (this.#changed("meanings", labels)) copies.forEach(listMeanings);
+  }
+
+  /**
+   * @param {Place | null} place
+   * @param {Segment | undefined} episode
+   */
+  #paintSelection(place, episode) {
+    const { page } = this;
+    const sheet = page.copy;
+    const label = (episode ?? (sheet.tag ? undefined : place))?.label;
+    const { name, colour } = label ? sheet.labels.get(label) : { name: "", colour: "" };
+    const times = place && !sheet.tag ? page.times(episode ?? place) : "";
+    const standing = this.#standing(place, episode);
+    const choices = episode && !sheet.tag ? sheet.labels.active : [];
+    if (!this.#changed("selection", [place && sheet.data.title, name, times, standing, choices])) {
+      return;
+    }
+    setText(byId("place"), place ? sheet.data.title : "Nothing is selected");
+    const named = name
+      ? [coloured(make("span", "dot"), colour), make("strong", "", name), " "]
+      : [];
+    byId("about").replaceChildren(...named, times, make("div", "muted small", standing));
+    const buttons = choices.map((one) => {
+      const choice = coloured(make("button", "small", one.name), one.colour);
+      choice.dataset.relabel = String(one.id);
+      return Object.assign(choice, { ariaLabel: `Relabel as ${one.name}` });
+    });
+    byId("relabels").replaceChildren(...buttons);
+  }
+
+  /**
+   * @param {Place | null} place
+   * @param {Segment | undefined} episode
+   */
+  #standing(place, episode) {
+    const { agenda, adjudicating } = this.page;
+    if (!place)
+      return "Press a label's key at an episode's start and end, or drag along its track.";
+    if (episode?.confirmed) return "confirmed";
+    const dispute = agenda.disputeAt(place);
+    if (dispute) return agenda.open.includes(dispute) ? "disputed" : "settled: no episode";
+    if (!episode) return place.sheet.tag ? "Pick a label for it." : "no episode";
+    if (adjudicating) return place.sheet.overtaken ? "agreed before the newest work" : "all agree";
+    return `proposed${episode.confidence === null ? "" : `, ${percent(episode.confidence)}`}`;
+  }
+
+  /** @param {Place | null} selected */
+  #paintSides(selected) {
+    const { page } = this;
+    const { sitting, agenda, sideKeys } = page;
+    const place = agenda.disputeAt(selected) ?? selected;
+    const sides = (place?.sheet.sides ?? []).map(({ name, segments, comments }, i) => {
+      const { sheet, start, end } = /** @type {Place} */ (place);
+      const held = sitting.inside(/** @type {Place} */ (place), segments);
+      const said = held.map((e) => (sheet.tag ? sheet.labels.get(e.label).name : page.times(e)));
+      const from = Math.min(start, ...held.map((e) => e.start));
+      const remarks = comments.filter(({ action }) => action >= from && action < end);
+      return { name, key: sideKeys[i], said: said.join(", ") || "no episode", remarks };
+    });
+    if (!this.#changed("sides", sides)) return;
+    const items = sides.map(({ name, key, said, remarks }, i) => {
+      const keys = key ? [make("kbd", "", key.toUpperCase())] : [];
+      const take = make("button", "", ...keys, make("strong", "", name), make("span", "", said));
+      take.dataset.side = String(i);
+      take.title = `Take the version of ${name}`;
+      return make("li", "", take, ...remarks.map(({ text }) => make("p", "small", `✎ ${text}`)));
+    });
+    byId("sides").replaceChildren(...items);
+  }
+
+  /**
+   * @param {string} part
+   * @param {unknown} source
+   */
+  #changed(part, source) {
+    const before = this.#filled.get(part);
+    return this.#filled.set(part, JSON.stringify(source)).get(part) !== before;
+  }
+}

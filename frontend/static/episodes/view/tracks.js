@@ -1,0 +1,206 @@
+// The tracks under the map: one for each player and label, with other people's beside them.
+
+import { byId, coloured, make, percent, setAttribute } from "../../editor/view/dom.js";
+
+/** @import { Label } from "../../editor/state/labels.js" */
+/** @import { Segment } from "../../editor/state/segments.js" */
+/** @import { Side } from "../../editor/view/copy.js" */
+/** @import { Span } from "../state/episodes.js" */
+/** @import { Page, Sheet } from "./page.js" */
+
+/** @typedef {{ sheet: Sheet, label: number, side?: Side, axis: HTMLElement }} Track */
+
+export class Tracks {
+  element = byId("tracks");
+  /** @type {Track[]} */
+  tracks = [];
+  /** @type {Map<number, HTMLElement>} Where each player's comments are marked. */
+  #margins = new Map();
+  #built = "";
+  #needle = make("div", "time-needle");
+
+  /** @param {Page} page */
+  constructor(page) {
+    this.page = page;
+    this.loops = page.clock.seconds * page.rate;
+    page.clock.listen((time) => {
+      this.#needle.style.translate = `${(100 * time) / page.clock.seconds}%`;
+      if (page.sitting.begun.length) this.paint();
+    });
+  }
+
+  /**
+   * Put an element over a stretch of its track.
+   * @param {HTMLElement} element
+   * @param {{ start: number, end: number }} span
+   */
+  position(element, { start, end }) {
+    element.style.left = `${(100 * Math.min(start, end)) / this.loops}%`;
+    element.style.width = `${(100 * Math.abs(end - start)) / this.loops}%`;
+    return element;
+  }
+
+  /**
+   * The episodes that a track shows.
+   * @param {Omit<Track, "axis">} track
+   */
+  episodesOn({ sheet, label, side }) {
+    const everything = { sheet, label, start: 0, end: Infinity };
+    return this.page.sitting.inside(everything, (side ?? sheet.draft).segments);
+  }
+
+  paint() {
+    const { copies, sitting } = this.page;
+    const layout = copies.map((sheet) => [this.#labelsOf(sheet), sheet.sides.map((s) => s.name)]);
+    if (this.#built !== (this.#built = JSON.stringify(layout))) this.#build();
+    for (const track of this.tracks) {
+      const look = JSON.stringify(this.#blocks(track));
+      if (track.axis.dataset.look === look) continue;
+      track.axis.dataset.look = look;
+      track.axis.replaceChildren(...this.#blocks(track).map((block) => this.#block(block)));
+    }
+    for (const group of this.element.querySelectorAll(".player-tracks")) {
+      group.classList.toggle("current", group.getAttribute("data-of") === `${sitting.player}`);
+    }
+    this.#paintButtons();
+    this.#paintComments();
+  }
+
+  /**
+   * The active labels, and those that were archived after someone had used them here.
+   * @param {Sheet} sheet
+   */
+  #labelsOf({ labels, draft, sides }) {
+    const used = [draft, ...sides].flatMap(({ segments }) => segments.map(({ label }) => label));
+    const all = [...labels.active, ...used.map((id) => labels.get(id))];
+    return [...new Map(all.map((label) => [label.id, label])).values()];
+  }
+
+  #build() {
+    const { copies, sitting, players } = this.page;
+    this.tracks = [];
+    const groups = sitting.players.map((number) => {
+      const sheets = copies.filter(({ player }) => player === number);
+      const { name, token } = players.get(number) ?? { name: `Player ${number}`, token: "" };
+      const who = make("button", "quiet", make("span", `who ${token}`, name));
+      who.dataset.player = String(number);
+      const margin = make("div", "margin");
+      this.#margins.set(number, margin);
+      const tags = sheets.filter(({ tag }) => tag).map((sheet) => this.#tag(sheet));
+      const rows = sheets.flatMap((sheet) => (sheet.tag ? [] : this.#rows(sheet)));
+      const head = make("div", "player-head", who, ...tags);
+      const group = make("div", `player-tracks ${token}`, head, ...rows, margin);
+      group.dataset.of = String(number);
+      return group;
+    });
+    this.element.replaceChildren(...groups, make("div", "needle-axis", this.#needle));
+  }
+
+  /** @param {Sheet} sheet */
+  #tag(sheet) {
+    const { name } = sheet.data.layer;
+    const choices = this.#labelsOf(sheet).map((label) => this.#button(sheet, label));
+    const group = make("div", "tag-choices", make("span", "muted", name), ...choices);
+    return Object.assign(group, { role: "group", ariaLabel: sheet.data.title });
+  }
+
+  /** @param {Sheet} sheet */
+  #rows(sheet) {
+    return this.#labelsOf(sheet).flatMap((label) => {
+      const on = { sheet, label: label.id };
+      const used = sheet.sides.some((side) => this.episodesOn({ ...on, side }).length);
+      return [undefined, ...(used ? sheet.sides : [])].map((side) => {
+        const axis = make("div", "axis");
+        axis.dataset.track = String(this.tracks.push({ ...on, side, axis }) - 1);
+        const name = side ? make("span", "side-name", side.name) : this.#button(sheet, label);
+        return coloured(make("div", side ? "track theirs" : "track", name, axis), label.colour);
+      });
+    });
+  }
+
+  /**
+   * @param {Sheet} sheet
+   * @param {Label} label
+   */
+  #button(sheet, { id, name, key, colour, description, archived }) {
+    const keys = key && !archived ? [make("kbd", "", key.toUpperCase())] : [];
+    const choice = coloured(make("button", "", make("span", "", name), ...keys), colour);
+    Object.assign(choice.dataset, { sheet: this.page.copies.indexOf(sheet), label: id });
+    choice.title = `${name}: ${archived ? "archived" : description}`;
+    choice.disabled = archived;
+    return choice;
+  }
+
+  /**
+   * @param {Track} track
+   * @returns {(Span & { classes: string, note?: string })[]}
+   */
+  #blocks(track) {
+    const { sitting, agenda, cursor, adjudicating } = this.page;
+    const { sheet, label, side } = track;
+    const here = (/** @type {{ sheet: Sheet, label: number }} */ one) =>
+      one.sheet === sheet && sheet.labels.get(one.label).id === label;
+    const { place } = sitting;
+    const selected = (/** @type {Span} */ { start, end }) =>
+      !side && place && here(place) && start < place.end && place.start < end ? " selected" : "";
+    const open = adjudicating ? agenda.open : [];
+    /** @param {Segment} episode */
+    const block = ({ start, end, confirmed, confidence }) => ({
+      ...{ start, end, label },
+      classes: `episode ${confirmed ? "confirmed" : "proposed"}${selected({ start, end, label })}`,
+      note: side ? "" : confirmed ? "✓" : confidence === null ? "" : percent(confidence),
+    });
+    const disputes = agenda.disputes.filter(here).map((dispute) => ({
+      ...{ start: dispute.start, end: dispute.end, label },
+      classes: `dispute${open.includes(dispute) ? " open" : ""}${selected(dispute)}`,
+    }));
+    const begun = sitting.begun.filter((one) => !side && here(one));
+    return [
+      ...disputes,
+      ...this.episodesOn(track).map(block),
+      ...begun.map(({ start }) => ({ start, end: cursor, label, classes: "episode begun" })),
+    ];
+  }
+
+  /** @param {Span & { classes: string, note?: string }} look */
+  #block({ classes, note, ...span }) {
+    const block = this.position(make("div", classes), span);
+    block.title = this.page.times(span);
+    if (note === undefined) return block;
+    block.dataset.start = String(span.start);
+    block.append(make("span", "", note), make("div", "edge start"), make("div", "edge end"));
+    return block;
+  }
+
+  #paintButtons() {
+    const { copies, sitting } = this.page;
+    for (const choice of this.element.querySelectorAll("button[data-label]")) {
+      const sheet = copies[Number(choice.getAttribute("data-sheet"))];
+      const label = Number(choice.getAttribute("data-label"));
+      const [tag] = sheet.tag ? sheet.draft.segments : [];
+      const picked = tag && sheet.labels.get(tag.label).id === label;
+      const begun = sitting.begun.some((one) => one.sheet === sheet && one.label === label);
+      setAttribute(choice, "aria-pressed", String(Boolean(picked) || begun));
+      choice.classList.toggle("proposed", Boolean(picked) && !tag.confirmed);
+      if (sheet.tag)
+        choice.parentElement?.classList.toggle("selected", sitting.place?.sheet === sheet);
+    }
+  }
+
+  #paintComments() {
+    for (const [player, margin] of this.#margins) {
+      const sheets = this.page.copies.filter((sheet) => sheet.player === player && !sheet.tag);
+      const comments = sheets
+        .flatMap(({ draft, sides }) => [draft, ...sides])
+        .flatMap((c) => c.comments);
+      if (margin.dataset.look === JSON.stringify(comments)) continue;
+      margin.dataset.look = JSON.stringify(comments);
+      const marks = comments.map(({ action, text }) => {
+        const mark = this.position(make("span", "remark", "✎"), { start: action, end: action });
+        Object.assign(mark.dataset, { loop: action, of: player });
+        return Object.assign(mark, { title: text });
+      });
+      margin.replaceChildren(...marks);
+    }
+  }
+}

@@ -1,0 +1,153 @@
+import assert from "node:assert/strict";
+import test from "node:test";
+
+import { Draft } from "../../frontend/static/editor/state/draft.js";
+import { Labels } from "../../frontend/static/editor/state/labels.js";
+import { merged } from "../../frontend/static/editor/state/merging.js";
+import { Agenda } from "../../frontend/static/episodes/state/agenda.js";
+import { lined, timed } from "../../frontend/static/episodes/state/episodes.js";
+import { Sitting, tagOf } from "../../frontend/static/episodes/state/sitting.js";
+import { outline, seeded } from "./support.js";
+
+const LENGTH = 200;
+const labels = new Labels([1, 2, 3, 4].map((id) => ({ id, merged_into: id === 4 ? 1 : null })));
+
+/** From "10-20:1 15-30:2!", a proposal and a confirmed episode. */
+const episodesOf = (text) =>
+  [...text.matchAll(/(\d+)-(\d+):(\d)(!?)/g)].map(([, start, end, label, sure]) => ({
+    ...{ start: +start, end: +end, label: +label },
+    ...{ confidence: null, confirmed: Boolean(sure) },
+  }));
+
+function sheetOf(text, player = 1, more = {}) {
+  const segments = more.tag ? episodesOf(text) : lined(episodesOf(text));
+  const draft = new Draft({ segments, comments: [] });
+  return { draft, labels, player, length: LENGTH, tag: false, disputes: [], sides: [], ...more };
+}
+
+const shown = ({ draft }) => outline({ segments: timed(draft.segments) });
+
+function sittingOf(...sheets) {
+  const sitting = new Sitting(sheets, 2);
+  return { sitting, agenda: new Agenda(sitting, sheets[0].sides.length > 0) };
+}
+
+const marks =
+  (...presses) =>
+  (sitting, sheet) =>
+    presses.forEach(([label, loop]) => sitting.mark(sheet, label, loop));
+
+for (const [name, before, edit, after] of [
+  ["two marks overlap", "", marks([1, 5], [2, 8], [1, 20], [2, 30]), "5-20:1! 8-30:2!"],
+  ["a mark may run backwards", "", marks([1, 20], [1, 5]), "5-20:1!"],
+  ["two presses at once give ten seconds", "", marks([1, 5], [1, 5]), "5-25:1!"],
+  ["a mark stays in the game", "", marks([1, 200], [1, 200]), "199-200:1!"],
+  ["a mark replaces a proposal", "10-40:1", marks([1, 15], [1, 20]), "15-20:1!"],
+  ["a mark joins one's own", "10-40:1!", marks([1, 30], [1, 50]), "10-50:1!"],
+  ["merged labels share a track", "10-40:4!", marks([1, 30], [1, 50]), "10-50:1!"],
+  ["a relabel", "10-20:1 15-30:2!", (s) => s.reshape({ label: 2 }), "10-30:2!"],
+  ["an edge", "10-20:1", (s) => s.reshape({ end: 15 }), "10-15:1!"],
+  ["an edge past the other", "10-20:1", (s) => s.reshape({ start: 25 }), "10-20:1"],
+  ["a split", "10-20:1", (s) => s.split(14), "10-14:1! 14-20:1!"],
+  ["a join", "10-20:1 22-24:2 30-40:1", (s) => s.join(), "10-40:1! 22-24:2"],
+  ["an accept", "10-20:1 15-30:2", (s) => s.accept(), "10-20:1! 15-30:2"],
+  ["a reject", "10-20:1 15-30:2", (s) => s.remove(), "15-30:2"],
+]) {
+  test(name, () => {
+    const sheet = sheetOf(before);
+    const { sitting, agenda } = sittingOf(sheet);
+    agenda.step(agenda.all, 1, 0);
+    edit(sitting, sheet);
+    assert.equal(shown(sheet), after);
+  });
+}
+
+test("any edits keep the episodes valid, and undo runs back through all sheets in order", () => {
+  for (let seed = 0; seed < 200; seed++) {
+    const random = seeded(seed);
+    const sheets = [sheetOf("10-20:1 15-90:2 50-60:4"), sheetOf("0-200:3", 2)];
+    sheets.push(sheetOf("0-1:2", 1, { tag: true }));
+    const { sitting, agenda } = sittingOf(...sheets);
+    const [loop, label] = [() => random(LENGTH + 1), () => 1 + random(3)];
+    const edits = [
+      () => sitting.mark(sheets[random(2)], label(), loop()),
+      () => sitting.add({ ...tagOf(sheets[2]), label: label() }),
+      () => sitting.reshape([{ start: loop() }, { end: loop() }, { label: label() }][random(3)]),
+      () => sitting.split(loop()),
+      () => sitting.join(),
+      () => sitting.accept(),
+      () => sitting.remove(),
+    ];
+    const states = [sheets.map(shown).join("|")];
+    for (let step = 0; step < 40; step++) {
+      if (random(2)) agenda.step(agenda.all, 1, loop());
+      edits[random(edits.length)]();
+      for (const { draft, tag } of sheets) {
+        draft.segments.forEach((s, i) => assert.ok(!i || draft.segments[i - 1].end <= s.start));
+        const fits = (e) => 0 <= e.start && e.start < e.end && e.end <= (tag ? 1 : LENGTH);
+        assert.ok(timed(draft.segments).every(fits), `seed ${seed}`);
+      }
+      const state = sheets.map(shown).join("|");
+      if (state !== states.at(-1)) states.push(state);
+    }
+    for (const state of states.toReversed().slice(1)) {
+      sitting.undo();
+      assert.equal(sheets.map(shown).join("|"), state, `seed ${seed}`);
+    }
+    while (sitting.redo() !== undefined);
+    assert.equal(sheets.map(shown).join("|"), states.at(-1), `seed ${seed}`);
+  }
+});
+
+test("proposals come in order of time over both players, and tags last", () => {
+  const tag = sheetOf("", 1, { tag: true });
+  const { sitting, agenda } = sittingOf(
+    sheetOf("10-20:1 30-40:1! 50-60:2"),
+    tag,
+    sheetOf("10-15:3", 2),
+  );
+  const visited = [];
+  for (let step = 0; step < 5; step++) {
+    const { start, sheet } = agenda.step(agenda.open, 1, 0);
+    visited.push(sheet.tag ? "tag" : `${sitting.player}@${start}`);
+    if (step) sitting.accept();
+  }
+  assert.deepEqual(visited, ["1@10", "2@10", "1@50", "tag", "1@10"]);
+  assert.deepEqual(agenda.open, [tagOf(tag)]);
+});
+
+test("a comment goes along with its episode's start", () => {
+  const sheet = sheetOf("10-20:1");
+  const { sitting, agenda } = sittingOf(sheet);
+  agenda.step(agenda.all, 1, 0);
+  sheet.draft.edit({ comments: [{ action: sitting.commentPlace(99).action, text: "hm" }] }, 0);
+  sitting.reshape({ start: 4 });
+  assert.deepEqual(sheet.draft.comments, [{ action: 4, text: "hm" }]);
+});
+
+test("a dispute is settled by either side, also by the one that has nothing there", () => {
+  const sides = ["10-20:1 10-60:2", "10-60:2 80-90:1"].map((text) => ({
+    segments: lined(episodesOf(text)),
+  }));
+  const sheet = sheetOf("10-60:2", 1, {
+    sides,
+    disputes: [
+      [10, 20],
+      [80, 90],
+    ],
+  });
+  const { sitting, agenda } = sittingOf(sheet);
+  for (const left of [2, 1]) {
+    assert.equal(agenda.open.length, left);
+    agenda.step(agenda.open, 1, 0);
+    sitting.take(sides[0].segments);
+    agenda.settle();
+  }
+  assert.deepEqual([agenda.open, shown(sheet)], [[], "10-20:1! 10-60:2"]);
+});
+
+test("two tabs' episodes merge, and a rejection beats a bare accept", () => {
+  const [base, mine, theirs] = ["10-20:1 15-30:2", "10-20:1! 15-30:2! 40-50:1!", "15-35:2!"];
+  const { content, clashes } = merged(...[base, mine, theirs].map((t) => sheetOf(t).draft), labels);
+  assert.deepEqual([shown({ draft: content }), clashes], ["15-35:2! 40-50:1!", []]);
+});

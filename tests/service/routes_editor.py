@@ -1,0 +1,3 @@
+from tests.service.routes import MEMBERS
+
+ROUTES = {"guide-text": MEMBERS}
