@@ -53,13 +53,14 @@ async function start() {
 }
 
 /**
+ * Whatever waits for the page then waits for ever.
  * @param {Error} error
- * @returns {never}
+ * @returns {Promise<never>}
  */
 function explain(error) {
   const text = `The map could not be loaded. Reload the page to try again. ${error.message}`;
   byId("map").replaceChildren(make("p", "notice error", text));
-  throw error;
+  return new Promise(() => {});
 }
 
 /**

@@ -1,0 +1,123 @@
+"""The game page, in Chromium without a GPU against `labelr serve`: python -m benchmarks.game"""
+
+import time
+from statistics import median, quantiles
+
+import click
+import numpy as np
+import sc2reader
+
+from annotations.replays import read_replay
+from annotations.replays.names.vocabulary import column
+from benchmarks.editor_site import bench
+from benchmarks.editor_speed import FRAME_MS, cpu_clock
+from tests.real import real_replays
+
+# A message that is posted in a frame's callback arrives once that frame has been painted.
+PROBES = """
+window.frame = () => new Promise(requestAnimationFrame);
+window.game = async () => (await import(document.querySelector("[src*='game/main']").src)).page;
+window.opened = (async () => {
+  if (!location.pathname.endsWith("/report/")) return;
+  do await frame(); while (!document.querySelector(".curve .who:not(:empty)"));
+  const { port1, port2 } = new MessageChannel();
+  await new Promise((done) => { port1.onmessage = done; port2.postMessage(0); });
+  return performance.now();
+})();
+"""
+SENT = """() => [...performance.getEntriesByType("navigation"),
+  ...performance.getEntriesByType("resource")].reduce((sum, one) => sum + one.transferSize, 0)"""
+FRAMES = """async ([how, busiest, frames]) => {
+  const { clock, map, scene } = await game();
+  clock.pause();
+  clock.setSpeed(how === "play at 16x" ? 16 : 1);
+  clock.seek(busiest - (clock.speed * frames) / 120);
+  map.look(undefined, undefined, how.endsWith("zoomed") ? 60 : Infinity);
+  if (how.startsWith("play")) clock.play();
+  const gaps = [];
+  for (let i = 0, last = await frame(); i < frames; i++) {
+    // A hand that sweeps over two minutes and back, twice a second.
+    if (how === "scrub") clock.seek(busiest + 60 * Math.sin(i / 5));
+    const now = await frame();
+    gaps.push(now - last);
+    last = now;
+  }
+  clock.pause();
+  return gaps;
+}"""
+SHOWN = """async (time) => {
+  const things = (await game()).scene.things(time);
+  return [things.filter((one) => one.player && !one.type.building).length, things.length];
+}"""
+
+
+def busiest(game):
+    """The most units that live at once, and when."""
+    units, names = game.tracker.units, game.tracker.strings
+    counted = (column(names, "is_loss") & ~column(names, "building"))[units.type]
+    loops = np.arange(0, game.loops, 112)[:, None]
+    alive = counted & (units.begun <= loops) & ((units.died < 0) | (units.died > loops))
+    return alive.sum(axis=1).max(), game.seconds(int(loops[alive.sum(axis=1).argmax(), 0]))
+
+
+def chosen():
+    """The 1v1 game of 20 to 25 minutes with most units, and a team game with over 400."""
+    games = [(path, read_replay(path)) for path in real_replays("pro") + real_replays("amateur")]
+    long = [(path, game) for path, game in games if game.tracker and 1200 <= game.seconds() <= 1500]
+    yield max(long, key=lambda pair: busiest(pair[1]))
+    path = next(path for path in real_replays("versions") if path.name.startswith("de9c0718"))
+    yield path, read_replay(path)
+
+
+def report(running, path, game, rounds):
+    from annotations.services.library import ingest
+
+    stored = ingest.store_replay(project=running.project, name="a", data=path.read_bytes()).replay
+    when = busiest(game)[1]
+    started = time.perf_counter()
+    sc2reader.load_replay(str(path))
+    baseline = 1000 * (time.perf_counter() - started)
+
+    def first_frame(page):
+        page.goto(f"/projects/{running.project.id}/")
+        page.wait_for_timeout(400)
+        page.goto(f"/replays/{stored.id}/report/?t={when:.1f}")
+        return page.evaluate("opened")
+
+    cold, warm = [], []
+    for _ in range(rounds):
+        page = running.new_page()
+        page.add_init_script(PROBES)
+        cold.append(first_frame(page))
+        sent = page.evaluate(SENT)
+        warm.append(first_frame(page))
+        if len(warm) < rounds:
+            page.context.close()
+    units, things = page.evaluate(SHOWN, when)
+    print(f"{game.mode}, {game.seconds() / 60:.0f} min: {units} units, {things} things in all")
+    print(f"  sent with an empty cache: {sent / 1000:.0f} kB")
+    for name, times in {"empty cache": cold, "later visit": warm}.items():
+        share = median(times) / baseline
+        print(f"  first frame, {name}: {median(times):.0f} ms, {share:.2f} of sc2reader's load")
+    cpu = cpu_clock(page)
+    for how in ("idle", "play at 1x", "play at 16x", "play zoomed", "scrub"):
+        before, frames = cpu(), 300
+        gaps = page.evaluate(FRAMES, [how, when, frames])
+        spent = (cpu() - before) / frames
+        print(
+            f"  {how:12} {1000 * frames / sum(gaps):4.1f} frames a second; 95% within "
+            f"{quantiles(gaps, n=20)[-1]:.0f} ms; main thread {spent / FRAME_MS:.2f} of a frame"
+        )
+    page.context.close()
+
+
+@click.command(help=__doc__)
+@click.option("--rounds", default=7, show_default=True, help="Timings of the first frame.")
+def main(rounds):
+    with bench() as running:
+        for path, game in chosen():
+            report(running, path, game, rounds)
+
+
+if __name__ == "__main__":
+    main()
