@@ -45,13 +45,16 @@ def send(job_id: int, queue: str) -> None:
             run_job.apply_async((job_id, queue), queue=queue, retry=False)
 
 
+def waiting(broker: Any, queue: str) -> int:
+    return int(broker.default_channel.queue_declare(queue).message_count)
+
+
 def send_again(job_ids: Iterable[int], queue: str) -> None:
     """Only to an empty queue, so that a backlog is never sent twice over."""
     with if_it_answers(), app.connection_for_write() as broker:
         prepare()
         broker.ensure_connection(max_retries=0)
-        channel: Any = broker.default_channel
-        if not channel.queue_declare(queue).message_count:
+        if not waiting(broker, queue):
             for job_id in job_ids:
                 run_job.apply_async((job_id, queue), queue=queue, retry=False, connection=broker)
 
@@ -62,4 +65,5 @@ def forget_messages(queues: Iterable[str]) -> None:
         with if_it_answers(), app.connection_for_write() as broker:
             prepare()
             for queue in queues:
-                broker.default_channel.queue_purge(queue)
+                if not waiting(broker, queue):
+                    broker.default_channel.queue_purge(queue)

@@ -25,7 +25,7 @@ from labelr.server import broker, children
 log = logging.getLogger(__name__)
 
 LONG_QUEUES = ("training", "analysis")
-MOST_RESENT = 200
+MOST_RESENT = 500
 TIDY_EVERY_SECONDS = 1800
 
 
