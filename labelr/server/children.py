@@ -28,23 +28,22 @@ def start(*arguments: str) -> subprocess.Popen[bytes]:
 
 
 def kill(child: subprocess.Popen[bytes]) -> None:
-    """Kills a child with whatever it started, such as its pool."""
     if child.poll() is None:
-        with suppress(psutil.Error):
-            kill_descendants(psutil.Process(child.pid))
-        child.kill()
+        kill_family(child.pid)
     child.wait()
 
 
-def kill_descendants(process: psutil.Process) -> None:
-    for descendant in process.children(recursive=True):
-        with suppress(psutil.Error):
-            descendant.kill()
+def kill_family(pid: int) -> None:
+    """Kills a process with whatever it started."""
+    with suppress(psutil.Error):
+        head = psutil.Process(pid)
+        for process in [*head.children(recursive=True), head]:
+            with suppress(psutil.Error):
+                process.kill()
 
 
-def die(status: int = 1) -> None:
-    kill_descendants(psutil.Process())
-    os._exit(status)
+def die() -> None:
+    kill_family(os.getpid())
 
 
 def when_orphaned(act: Callable[[], object]) -> None:

@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import psutil
+import billiard
 from celery.worker import state
 from django.db import Error
 
@@ -77,10 +77,7 @@ class Sweeper(threading.Thread):
         log.warning("Killing a job that is no longer wanted", extra={"job": request.args[0]})
         if request.worker_pid == os.getpid():
             self.leave(1)  # A thread ends only with its process, which a supervisor restarts.
-        with suppress(psutil.Error):
-            process = psutil.Process(request.worker_pid)
-            children.kill_descendants(process)
-            process.kill()
+        children.kill_family(request.worker_pid)
 
     def settle_ended(self) -> None:
         """A task that has ended, though its job still runs, has lost its process."""
@@ -121,8 +118,9 @@ class Sweeper(threading.Thread):
     def leave(self, status: int) -> None:
         """Ends the worker now. Every job is safe to kill, and some would take an hour to end."""
         self.leaving = True
-        children.kill_descendants(psutil.Process())
+        for process in billiard.active_children():
+            children.kill_family(process.pid)
         giving = threading.Thread(target=self.give_back, daemon=True)
         giving.start()
         giving.join(5)  # A job in a thread may hold the database's lock.
-        children.die(status)
+        os._exit(status)

@@ -64,6 +64,7 @@ def start_process(**_: object) -> None:
     if "sweeper" not in globals():  # The solo pool says this of the main process.
         children.when_gone(os.getppid(), children.die)
         lower_priority()
+        boot.set_up()
 
 
 def lower_priority() -> None:
@@ -116,6 +117,8 @@ def work(queues: Sequence[str], alive_file: Path | None = None) -> None:
     if app.conf.worker_pool != "prefork":
         size = {"concurrency": len(queues)}
         lower_priority()
+    # The pool's tracker frees the semaphores that `leave` drops, and need not warn of it.
+    sys.warnoptions.append("ignore:semaphore_tracker")
     worker = app.WorkController(
         hostname=f"labelr-{os.getpid()}@{socket.gethostname()}",
         queues=queues,

@@ -7,7 +7,7 @@ from contextlib import suppress
 import pytest
 import requests
 
-from tests.processes import is_alive, wait_for
+from tests.processes import wait_for
 from tests.service.lab import game, ok, sha256, wait_until_gone
 
 pytestmark = pytest.mark.processes
@@ -114,8 +114,8 @@ def test_stopping_serve_leaves_no_process_and_costs_no_attempt(lab, how):
     assert lab.trapped(sha256(0)) in family
     server.send_signal(how)
     assert server.wait(30) == 0
-    assert not any(map(is_alive, family))
-    assert "Traceback" not in server.output
+    wait_until_gone(family)
+    assert "Traceback" not in server.output and "Warning" not in server.output
 
     lab.lift_trap(sha256(0))
     lab.serve()
