@@ -12,8 +12,9 @@ ENV PATH=/opt/labelr/bin:$PATH \
     PYTHONUNBUFFERED=1
 USER 1000
 WORKDIR /home/labelr
-# Compiles the replay reader now, and not at each container's start.
-RUN python -c "import annotations.replays as replays; replays.warm_up()"
+# Compiles the replay reader and the map's kernels now, and not at each container's start.
+RUN python -c "from annotations import replays; from annotations.analysis import positions; \
+    replays.warm_up(); positions.estimate(replays.read_replay(replays.SAMPLE_REPLAY))"
 VOLUME /data
 EXPOSE 8000
 CMD ["labelr", "serve", "--host", "0.0.0.0"]

@@ -17,6 +17,7 @@ from waitress.server import create_server
 from waitress.task import ErrorTask
 
 from annotations import replays
+from annotations.analysis import positions
 from annotations.api import docs
 from annotations.api.errors import body
 from annotations.services.annotation import agreement
@@ -104,6 +105,7 @@ def warm_up() -> None:
     _ = get_resolver().reverse_dict  # Imports every view.
     docs.document()
     replays.warm_up()
+    positions.estimate(replays.read_replay(replays.SAMPLE_REPLAY))
     agreement.warm_up()
     gc.freeze()  # Later collections skip all that start-up made.
 

@@ -27,10 +27,10 @@ def crawl(page, root):
     waiting, seen = [page.url], set()
     while waiting:
         url = waiting.pop()
-        if (kind := re.sub(r"\d+|[?#].*", "", url)) in seen:
+        assert url.startswith(root)
+        if (kind := re.sub(r"\d+|[?#].*", "", url.removeprefix(root))) in seen:
             continue
         seen.add(kind)
-        assert url.startswith(root)
         answer = page.request.get(url)
         assert answer.ok, url
         if "html" in answer.headers["content-type"]:
@@ -40,7 +40,7 @@ def crawl(page, root):
             )
             links = [urljoin(page.url, link) for link in written]
             waiting += [link for link in links if link.startswith(urljoin(root, "/"))]
-    return {kind.removeprefix(root) for kind in seen}
+    return seen
 
 
 @pytest.mark.parametrize("site", [""], indirect=True)

@@ -20,6 +20,10 @@ def sha256(seed):
     return hashlib.sha256(game(seed)).hexdigest()
 
 
+def before(seed):
+    return f"before-{sha256(seed)}"
+
+
 def ok(response):
     assert response.ok, (response.status_code, response.text)
     return response.json()

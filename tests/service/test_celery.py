@@ -6,7 +6,7 @@ import re
 import pytest
 
 from tests.processes import is_listening, wait_for
-from tests.service.lab import sha256, wait_until_gone
+from tests.service.lab import before, sha256, wait_until_gone
 
 pytestmark = pytest.mark.processes
 
@@ -21,9 +21,9 @@ def test_a_stock_worker_runs_jobs_side_by_side_and_shows_them(deployed):
     lab = deployed
     lab.serve("--no-worker")
     worker = stock_worker(lab, "-c", 2, "-Q", "imports")
-    lab.set_trap(sha256(0)), lab.set_trap(sha256(1))
+    lab.set_trap(before(0)), lab.set_trap(before(1))
     jobs = [lab.upload(0), lab.upload(1)]
-    processes = {lab.trapped(sha256(seed)) for seed in (0, 1)}
+    processes = {lab.trapped(before(seed)) for seed in (0, 1)}
     assert len(processes) == 2 and processes <= set(worker.children())
 
     inspect = ("-m", "celery", "-A", "labelr", "inspect", "active", "--json", "--timeout", 5)
@@ -32,7 +32,7 @@ def test_a_stock_worker_runs_jobs_side_by_side_and_shows_them(deployed):
     assert {task["worker_pid"] for task in active} == {process.pid for process in processes}
 
     worker.terminate()  # A warm shutdown waits for the jobs.
-    lab.lift_trap(sha256(0)), lab.lift_trap(sha256(1))
+    lab.lift_trap(before(0)), lab.lift_trap(before(1))
     assert worker.wait(60) == 0
     assert [(job["state"], job["attempts"]) for job in map(lab.ended, jobs)] == [("done", 1)] * 2
 

@@ -17,7 +17,7 @@ import pytest
 
 from tests.processes import ROOT, wait_for
 from tests.servers import PostgreSQL, Redis, program
-from tests.service.lab import Lab, game, ok, sha256
+from tests.service.lab import Lab, before, game, ok
 
 pytestmark = pytest.mark.processes
 
@@ -129,12 +129,12 @@ def test_the_whole_path_with_no_shared_disk(stack):
 
     # The first import holds one worker, so the other must take the rest.
     for importer in importers:
-        importer.set_trap(sha256(0))
+        importer.set_trap(before(0))
     web.upload(0)
-    wait_for(lambda: any(importer.visits(sha256(0)) for importer in importers))
+    wait_for(lambda: any(importer.visits(before(0)) for importer in importers))
     replays = [web.imported(seed) for seed in (1, 2)]
     for importer in importers:
-        importer.lift_trap(sha256(0))
+        importer.lift_trap(before(0))
     web.assert_holds_once(range(3))
 
     for replay in replays:

@@ -7,7 +7,7 @@ import pytest
 
 from tests.processes import wait_for
 from tests.servers import S3
-from tests.service.lab import ok, sha256, wait_until_gone
+from tests.service.lab import before, ok, sha256, wait_until_gone
 
 pytestmark = pytest.mark.processes
 
@@ -71,21 +71,21 @@ def test_a_job_delivered_many_times_to_two_workers_runs_once(deployed, redis):
     lab = deployed
     del lab.env["LABELR_JOB_LEASE_SECONDS"]  # Neither worker may take the other for dead.
     lab.serve("--no-worker")
-    lab.set_trap(sha256(0))
+    lab.set_trap(before(0))
     job = lab.upload(0)
     deliver = f"from labelr.server.broker import send\nfor _ in range(6): send({job}, 'imports')"
     lab.shell(deliver)
     assert redis.client().llen("imports") == 7
     lab.worker(), lab.worker()
-    lab.trapped(sha256(0))
+    lab.trapped(before(0))
     lab.shell(deliver)
     lab.imported(1)
-    lab.lift_trap(sha256(0))
+    lab.lift_trap(before(0))
     lab.ended(job)
     lab.shell(deliver)
     wait_for(lambda: not redis.client().llen("imports"), "the workers to take every message")
     lab.assert_holds_once([0, 1])
-    assert len(lab.visits(sha256(0))) == lab.ended(job)["attempts"] == 1
+    assert len(lab.visits(before(0))) == lab.ended(job)["attempts"] == 1
 
 
 def test_cancelling_frees_a_worker_from_a_job_that_hangs(deployed):

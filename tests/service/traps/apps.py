@@ -7,7 +7,7 @@ from pathlib import Path
 
 import psutil
 from django.apps import AppConfig
-from django.db.models.signals import post_save
+from django.db.models.signals import post_init, post_save
 
 
 def spring(point):
@@ -32,6 +32,11 @@ def in_import(instance, created, **_):
         spring(instance.sha256)
 
 
+def before_import(instance, **_):
+    if instance.pk is None:
+        spring(f"before-{instance.sha256}")
+
+
 def in_training(**_):
     spring("training")
 
@@ -43,5 +48,6 @@ class Traps(AppConfig):
         from annotations.services import jobs
 
         jobs.job_task("tests.wait")(lambda job: spring("job"))
+        post_init.connect(before_import, "annotations.Replay")
         post_save.connect(in_import, "annotations.Replay")
         post_save.connect(in_training, "models_ml.ModelVersion")
