@@ -14,13 +14,14 @@ import numpy as np
 import psutil
 
 from annotations.replays import ReplayError, read_replay
-from benchmarks.teams import TEAMS, mislabel
+from benchmarks.teams import TEAMS
 from models_ml.reports import Table
 from models_ml.segmenter import paper, rules, training
 from models_ml.segmenter.attributes import describe
 from models_ml.segmenter.examples import Example
-from models_ml.segmenter.scores import Tally, judge
+from models_ml.segmenter.scores import Tally, exact_segments
 from tests.real import FOLDER
+from tests.segmenter.noise import mislabel
 
 DEVELOPMENT = "01234"
 """The segmenter was tuned on the games whose SHA-256 begins with one of these, and on no others."""
@@ -50,14 +51,16 @@ def ours(lists, truths):
 
 def reviewed(truths, guesses):
     """The share of the wrong segments that lie in the least sure tenth; None without any."""
-    wrong = ~np.concatenate([judge(*pair)[0] for pair in zip(truths, guesses, strict=True)])
+    wrong = ~np.concatenate(
+        [exact_segments(*pair)[0] for pair in zip(truths, guesses, strict=True)]
+    )
     order = np.argsort(np.concatenate([guess.confidence for guess in guesses]), kind="stable")
     return float(wrong[order[: len(order) // 10]].sum() / wrong.sum()) if wrong.any() else None
 
 
 def calibration_error(truths, guesses):
     """The mean gap between confidence and the share that is right, over ten equal groups."""
-    right = np.concatenate([judge(*pair)[0] for pair in zip(truths, guesses, strict=True)])
+    right = np.concatenate([exact_segments(*pair)[0] for pair in zip(truths, guesses, strict=True)])
     confidence = np.concatenate([guess.confidence for guess in guesses])
     groups = np.array_split(np.argsort(confidence, kind="stable"), 10)
     return fmean(abs(right[group].mean() - confidence[group].mean()) for group in groups)

@@ -13,7 +13,6 @@ from models_ml.segmenter import rules
 from models_ml.segmenter.segmentation import Segmentation, spans_from
 
 Team = Callable[[ActionList], Segmentation]
-MISLABELLED = 0.05
 
 
 class Sheet:
@@ -120,18 +119,3 @@ def planners(actions: ActionList) -> Segmentation:
 
 
 TEAMS: dict[str, Team] = {team.__name__: team for team in (economists, scouts, fighters, planners)}
-
-
-def mislabel(lists: list[Segmentation], seed: int) -> list[Segmentation]:
-    """Give a share of the segments another of the team's labels, at random."""
-    random = np.random.default_rng(seed)
-    labels = tuple(sorted({label for one in lists for label in one.labels}))
-    index = {label: i for i, label in enumerate(labels)}
-    noisy = []
-    for one in lists:
-        codes = one.codes(index)
-        shift = random.integers(1, len(labels), len(codes))
-        codes = (codes + shift * (random.random(len(codes)) < MISLABELLED)) % len(labels)
-        spans = np.column_stack([one.spans[:, :2], codes]).astype(np.int32)
-        noisy.append(Segmentation(labels, spans))
-    return noisy

@@ -9,10 +9,12 @@ class ModelsConfig(AppConfig):
     def ready(self) -> None:
         from annotations.services import hooks
         from annotations.services.transfer import export_tables
-        from models_ml.services import league_features, runs, segmenters
+        from models_ml.services import labellers, league_features, runs
 
-        hooks.prelabeller = segmenters.prelabeller
-        hooks.built_in = segmenters.by_rules
+        hooks.prelabeller = labellers.prelabeller
+        hooks.built_in = labellers.built_in
+        hooks.live_name = labellers.live_name
+        hooks.versions["league"] = league_features.VERSION
         hooks.on_change.append(runs.retrain_soon)
         hooks.on_import.append(league_features.on_import)
         export_tables.tables["league-csv"] = league_features.export_table

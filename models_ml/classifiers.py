@@ -61,14 +61,21 @@ def fit(
     truth: Floats,
     weight: Floats,
     linear_inputs: Sequence[str],
+    priors: Mapping[str, Floats],
     penalty: float,
     settings: boosting.Settings,
     progress: Progress = quiet,
 ) -> Classifier:
-    """`truth` and `weight` are by label and case. `penalty` is on the regression's weights."""
+    """`truth` and `weight` are by label and case.
+
+    `penalty` draws the regression's weights to a label's prior ones, or without any to zero.
+    """
     linear = np.vstack([inputs.picked(linear_inputs), np.ones_like(inputs.values[:1])])
     weights = np.array(
-        [_regression(linear, *own, penalty) for own in zip(truth, weight, strict=True)]
+        [
+            _regression(linear, truth[i], weight[i], priors.get(label), penalty)
+            for i, label in enumerate(labels)
+        ]
     )
     binned, grown = boosting.Binned.of(inputs.values), []
     for label, start in enumerate(weights @ linear):
@@ -87,28 +94,33 @@ def fit(
     )
 
 
-def _regression(values: Floats, truth: Floats, weight: Floats, penalty: float) -> Floats:
-    """scikit-learn's would refuse a label that all cases have, or that half the people gave."""
+def _regression(
+    values: Floats, truth: Floats, weight: Floats, prior: Floats | None, penalty: float
+) -> Floats:
+    """scikit-learn's takes no prior, no label that all cases have, and none that is half true."""
     from scipy.optimize import minimize
 
     centre = np.append(values[:-1].mean(axis=1), 0)
-    centred = values - centre[:, None]
-    ridge = np.append(np.full(len(values) - 1, penalty), 0.01)
+    centred, ridge = values - centre[:, None], np.full(len(values), penalty)
+    if prior is None:
+        prior, ridge[-1] = np.zeros(len(values), np.float32), 0.01
+    start = prior @ values
 
     def cost(point: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-        logits = point @ centred
+        logits = start + point @ centred
         loss = weight @ (np.logaddexp(0, logits) - truth * logits) + ridge @ point**2 / 2
         return loss, centred @ (weight * (boosting.sigmoid(logits) - truth)) + ridge * point
 
     found = minimize(cost, np.zeros(len(values)), jac=True, method="L-BFGS-B").x
     found[-1] -= found @ centre
-    return np.asarray(found, np.float32)
+    return np.asarray(prior + found, np.float32)
 
 
-def pack(stages: Sequence[Classifier]) -> bytes:
+def pack(stages: Sequence[Classifier], old_games: bool) -> bytes:
     """A NumPy archive of plain arrays, with a JSON header."""
     names = [(stage.labels, stage.linear_inputs, stage.tree_inputs) for stage in stages]
-    arrays: dict[str, Any] = {"header": json.dumps({"format": FORMAT, "stages": names}).encode()}
+    header = {"format": FORMAT, "stages": names, "old_games": old_games}
+    arrays: dict[str, Any] = {"header": json.dumps(header).encode()}
     for i, stage in enumerate(stages):
         arrays[f"weights{i}"] = stage.weights
         arrays[f"columns{i}"] = [trees.columns for trees in stage.trees]
@@ -119,7 +131,7 @@ def pack(stages: Sequence[Classifier]) -> bytes:
     return file.getvalue()
 
 
-def unpack(content: bytes) -> tuple[Classifier, ...]:
+def unpack(content: bytes) -> tuple[tuple[Classifier, ...], bool]:
     with np.load(io.BytesIO(content), allow_pickle=False) as file:
         header = json.loads(file["header"].item())
         if header["format"] != FORMAT:
@@ -130,4 +142,4 @@ def unpack(content: bytes) -> tuple[Classifier, ...]:
             trees = tuple(map(Trees, file[f"columns{i}"], file[f"thresholds{i}"], leaves))
             weights = file[f"weights{i}"]
             stages.append(Classifier(tuple(labels), tuple(linear), weights, tuple(inputs), trees))
-        return tuple(stages)
+        return tuple(stages), header["old_games"]

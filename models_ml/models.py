@@ -3,24 +3,41 @@
 from django.db import models
 
 from annotations.models import Job, Project, StoredList
+from annotations.models.layers import ACTIONS
 from models_ml.reports import Table
 
 
 class ModelKind(models.TextChoices):
+    """A model's `kind` is one of these, or the name of any layer but `actions`."""
+
     SEGMENTER = "segmenter"
     LEAGUE = "league"
 
 
-BUILT_IN = {ModelKind.SEGMENTER.value: "rules", ModelKind.LEAGUE.value: "starter"}
-"""What serves a project until one of its own versions is live."""
-PREFIX = {ModelKind.SEGMENTER.value: "crf", ModelKind.LEAGUE.value: "league"}
+NO_MODEL = "none"
+_BUILT_IN = {"segmenter": "rules", "league": "starter", "episodes": "starter", "plan": "starter"}
+
+
+def kind_of(layer_name: str) -> str:
+    return ModelKind.SEGMENTER.value if layer_name == ACTIONS else layer_name
+
+
+def built_in_name(kind: str) -> str:
+    """What serves a project until one of its own versions is live."""
+    return _BUILT_IN.get(kind, NO_MODEL)
+
+
+def version_name(kind: str, number: int) -> str:
+    """As results and submissions cite it: "crf:3", "league:2" or "episodes:1". 0 is built in."""
+    prefix = "crf" if kind == ModelKind.SEGMENTER else kind
+    return f"{prefix}:{number}" if number else built_in_name(kind)
 
 
 class ModelVersion(models.Model):
     """A trained model. It never changes."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="model_versions")
-    kind = models.CharField(max_length=10, choices=ModelKind.choices)
+    kind = models.CharField(max_length=24)
     number = models.PositiveIntegerField(help_text="From 1, per project and kind.")
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
@@ -40,8 +57,7 @@ class ModelVersion(models.Model):
 
     @property
     def name(self) -> str:
-        """As results and submissions cite it: "crf:3" or "league:2"."""
-        return f"{PREFIX[self.kind]}:{self.number}"
+        return version_name(self.kind, self.number)
 
     def score_table(self) -> Table:
         rows = [[name, score, self.rival_scores.get(name)] for name, score in self.scores.items()]
@@ -67,11 +83,14 @@ class LiveModel(models.Model):
     """The version that serves a project. Without one, the built-in model does."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="live_models")
-    kind = models.CharField(max_length=10, choices=ModelKind.choices)
+    kind = models.CharField(max_length=24)
     version = models.ForeignKey(ModelVersion, models.CASCADE, null=True, related_name="+")
     pinned = models.BooleanField(default=False, help_text="No training replaces it.")
     earlier = models.JSONField(
         default=list, help_text="The numbers that were live before, oldest first; 0 is built in."
+    )
+    imported = models.CharField(
+        max_length=40, blank=True, help_text="The imported predictions that serve as pre-labels."
     )
 
     class Meta:
@@ -79,16 +98,12 @@ class LiveModel(models.Model):
 
     @property
     def name(self) -> str:
-        return self.version.name if self.version else BUILT_IN[self.kind]
+        return self.version.name if self.version else built_in_name(self.kind)
 
     @property
     def previous(self) -> str | None:
         """The name of the model that a rollback returns to."""
-        if not self.earlier:
-            return None
-        return (
-            f"{PREFIX[self.kind]}:{self.earlier[-1]}" if self.earlier[-1] else BUILT_IN[self.kind]
-        )
+        return version_name(self.kind, self.earlier[-1]) if self.earlier else None
 
 
 class Evaluation(models.Model):

@@ -12,7 +12,7 @@ from models_ml.segmenter import rules, training
 from models_ml.segmenter.crf import Crf
 from models_ml.segmenter.examples import Example
 from models_ml.segmenter.segmentation import Segmentation
-from models_ml.services import segmenters
+from models_ml.services import labellers
 
 
 def time_all(scene):
@@ -31,7 +31,7 @@ def time_all(scene):
     time(replays.warm_up)
     time(replays.clock, 754.2)
     time(replays.league_name, 5)
-    crf = time(Crf.from_bytes, time(segmenters.named(scene.project).model.to_bytes))
+    crf = time(Crf.from_bytes, time(labellers.named(scene.project, "actions").model.to_bytes))
     for which, extreme in scene.games.items():
 
         def on_game(function, *arguments, which=which):

@@ -6,36 +6,41 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 
-from annotations.models import Project
+from annotations.models import Layer, Project
 from annotations.services.accounts import access
 from annotations.services.errors import Refused
+from annotations.services.library import derived
 from frontend.charts import Chart, Series
 from frontend.figures import Figure
 from frontend.requests import explained, person
-from models_ml.models import BUILT_IN, ModelKind
+from models_ml.learners import LEARNERS
+from models_ml.models import built_in_name, kind_of
 from models_ml.reports import Report
-from models_ml.services import effort, runs, versions
+from models_ml.services import effort, evaluations, runs, versions
 
 
 def models_page(request: HttpRequest, project_id: int, kind: str = "segmenter") -> HttpResponse:
     project = access.project_for(request.user, project_id, admin=True)
-    kind = versions.kind_named(kind)
+    kind = versions.kind_named(project, kind)
     if request.method == "POST":
         with explained(request):
             _act(request, project, kind)
         return redirect("models-of", project.id, kind)
-    if kind == ModelKind.LEAGUE:
-        runs.rebuild_if_stale(project)
+    layer = versions.layer_of(project, kind)
     page = Paginator(versions.of_kind(project, kind), 15).get_page(request.GET.get("page"))
     context = {
         "project": project,
         "kind": kind,
-        "built_in": BUILT_IN[kind],
+        "layer": layer,
+        "tabs": [(kind_of(each.name), each.name) for each in project.layers.all()],
+        "built_in": built_in_name(kind),
         "live": versions.state(project, kind),
         "page": page,
         "jobs": runs.current_jobs(project, kind),
+        "waiting": None if layer else derived.waiting(project),
+        "imported": versions.imported_sources(layer).items() if layer else (),
         "evaluations": project.evaluations.filter(kind=kind).defer("report")[:10],
-        "charts": _effort_charts(project) if kind == ModelKind.SEGMENTER else [],
+        "charts": _effort_charts(layer) if layer else [],
     }
     return render(request, "models/models.html", context)
 
@@ -50,18 +55,20 @@ def _act(request: HttpRequest, project: Project, kind: str) -> None:
         quick = "quick" in sent
         runs.start_evaluation(project=project, kind=kind, labels=labels, quick=quick, user=user)
     elif action in runs.STEERINGS:
-        live = runs.steer(
-            project=project, kind=kind, action=action, version=sent.get("version", "")
-        )
+        shown = {"version": sent.get("version", ""), "shown": sent.get("live", "")}
+        live = runs.steer(project=project, kind=kind, action=action, **shown)
         messages.success(request, f"{live.name} is live{' and pinned' if live.pinned else ''}.")
+    elif action == "prelabels":
+        live = versions.choose_prelabels(project=project, kind=kind, source=sent.get("source", ""))
+        messages.success(request, f"New work starts from {live.imported or 'the live model'}.")
     else:
         raise Refused("invalid", "That button is not known. Reload the page and try again.")
 
 
-def _effort_charts(project: Project) -> list[Chart]:
-    stretches = effort.stretches(project)
+def _effort_charts(layer: Layer) -> list[Chart]:
+    stretches = effort.stretches(layer)
     plans = {
-        "Corrections per 100 segments": [
+        f"Corrections per 100 {LEARNERS[layer.kind].noun}s": [
             Series("Corrections", [s.corrections_per_100 for s in stretches])
         ],
         "Minutes per list": [
@@ -89,7 +96,8 @@ def _effort_charts(project: Project) -> list[Chart]:
 
 def version_page(request: HttpRequest, project_id: int, kind: str, number: int) -> HttpResponse:
     project = access.project_for(request.user, project_id, admin=True)
-    version = versions.trained(project, versions.kind_named(kind), number)
+    kind = versions.kind_named(project, kind)
+    version = versions.trained(project, kind, number)
     tables = [version.score_table(), *versions.tables_of(version)]
     context = {
         "project": project,
@@ -103,7 +111,7 @@ def version_page(request: HttpRequest, project_id: int, kind: str, number: int) 
 
 def evaluation_page(request: HttpRequest, project_id: int, evaluation_id: int) -> HttpResponse:
     project = access.project_for(request.user, project_id, admin=True)
-    evaluation = runs.evaluation_in(project, evaluation_id)
+    evaluation = evaluations.evaluation_in(project, evaluation_id)
     report = Report.from_json(evaluation.report)
     context = {
         "project": project,

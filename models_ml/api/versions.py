@@ -6,47 +6,111 @@ from django.http import StreamingHttpResponse
 from django.urls import path
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.api.base import View, check_names
+from annotations.api.base import LAYER, View, check_names
 from annotations.api.downloads import download
 from annotations.api.jobs import JobSerializer
+from annotations.api.typed import shape
 from annotations.models import Project
-from models_ml.api import models_schema as shapes
-from models_ml.models import Evaluation, ModelKind, ModelVersion
-from models_ml.reports import Report
-from models_ml.services import effort, report_files, runs, versions
+from models_ml.models import Evaluation, LiveModel, ModelVersion
+from models_ml.reports import Report, Table
+from models_ml.services import effort, evaluations, report_files, runs, versions
 
-KIND = OpenApiParameter("kind", str, "path", enum=ModelKind.values)
+KIND = OpenApiParameter("kind", str, "path", description="`segmenter`, `league` or a layer's name.")
 of_a_kind = extend_schema(tags=["models"], parameters=[KIND])
 of_a_project = extend_schema(tags=["models"])
 
 
+class LiveSerializer(serializers.ModelSerializer[LiveModel]):
+    live = serializers.CharField(source="name")
+    previous = serializers.CharField(allow_null=True, help_text="What a rollback returns to.")
+
+    class Meta:
+        model = LiveModel
+        fields = ("kind", "live", "pinned", "previous", "imported")
+
+
+class VersionSerializer(serializers.ModelSerializer[ModelVersion]):
+    name = serializers.CharField()
+
+    class Meta:
+        model = ModelVersion
+        exclude: tuple[str, ...] = ("id", "project", "job", "data")
+
+
+class VersionDetailSerializer(VersionSerializer):
+    tables = shape(Table)(many=True, source="file.tables")
+
+    class Meta(VersionSerializer.Meta):
+        exclude = ("id", "project", "job")
+
+
+class EvaluationSerializer(serializers.ModelSerializer[Evaluation]):
+    kind = serializers.CharField()
+
+    class Meta:
+        model = Evaluation
+        exclude = ("project", "job", "report")
+
+
+class EvaluationDetailSerializer(EvaluationSerializer):
+    title = serializers.CharField(source="report.title")
+    notes = serializers.ListField(child=serializers.CharField(), source="report.notes")
+    tables = shape(Table)(many=True, source="report.tables")
+
+
+def _optional(about: str) -> serializers.CharField:
+    return serializers.CharField(default="", allow_blank=True, help_text=about)
+
+
+class SteerSerializer(serializers.Serializer[Any]):
+    version = _optional("Such as `crf:2`, `rules` or `starter`.")
+    live = _optional("The model that you saw live. If that matters and has changed, you get 409.")
+
+
+class PreLabelsSerializer(serializers.Serializer[Any]):
+    imported = serializers.CharField(allow_blank=True, help_text="Empty for the live model.")
+
+
+class TrainSerializer(serializers.Serializer[Any]):
+    method = _optional("`forest` trains the league paper's model.")
+
+
+class EvaluateSerializer(serializers.Serializer[Any]):
+    labels = serializers.ChoiceField(runs.LABEL_SOURCES, default=runs.LABEL_SOURCES[0])
+    quick = serializers.BooleanField(default=False, help_text="Fewer and smaller trainings.")
+
+
 class KindView(View):
     def target(self) -> tuple[Project, str]:
-        return self.project(admin=True), versions.kind_named(self.kwargs["kind"])
+        project = self.project(admin=True)
+        return project, versions.kind_named(project, self.kwargs["kind"])
 
-    def steer(self, action: str, version: str = "") -> Response:
+    def steer(self, action: str) -> Response:
         project, kind = self.target()
-        return self.show(runs.steer(project=project, kind=kind, action=action, version=version))
+        sent = self.exact(SteerSerializer)
+        wish = {"action": action, "version": sent["version"], "shown": sent["live"]}
+        return self.show(runs.steer(project=project, kind=kind, **wish))
 
 
 @of_a_project
 class LiveModels(View):
-    serializer_class = shapes.LiveSerializer
+    serializer_class = LiveSerializer
     queryset = ModelVersion.objects.none()
 
-    @extend_schema(responses=shapes.LiveSerializer(many=True))
+    @extend_schema(responses=LiveSerializer(many=True))
     def get(self, request: Request, **_: Any) -> Response:
-        """Which segmenter and which league model serve the project."""
+        """Which model serves each layer, and which the leagues."""
         project = self.project(admin=True)
-        return self.page_of([versions.state(project, kind) for kind in ModelKind.values])
+        return self.page_of([versions.state(project, kind) for kind in versions.kinds(project)])
 
 
 @of_a_kind
 class Versions(KindView):
-    serializer_class = shapes.VersionSerializer
+    serializer_class = VersionSerializer
     queryset = ModelVersion.objects.none()
 
     @extend_schema(operation_id="models_versions_list", responses=serializer_class(many=True))
@@ -57,7 +121,7 @@ class Versions(KindView):
 
 @of_a_kind
 class OneVersion(KindView):
-    serializer_class = shapes.VersionDetailSerializer
+    serializer_class = VersionDetailSerializer
 
     def get(self, request: Request, number: int, **_: Any) -> Response:
         """A version with its training data, its scores and its confusion matrix."""
@@ -76,26 +140,25 @@ class VersionFile(KindView):
 
 @of_a_kind
 class Train(KindView):
-    @extend_schema(request=shapes.TrainSerializer, responses={202: JobSerializer})
+    @extend_schema(request=TrainSerializer, responses={202: JobSerializer})
     def post(self, request: Request, **_: Any) -> Response:
         """Train a version. The job's `result` names it, and says whether it went live and why."""
         project, kind = self.target()
-        sent = self.exact(shapes.TrainSerializer)
+        sent = self.exact(TrainSerializer)
         job = runs.start_training(project=project, kind=kind, user=self.user, **sent)
         return Response(JobSerializer(job).data, 202)
 
 
 @of_a_kind
 class Pin(KindView):
-    serializer_class = shapes.LiveSerializer
+    serializer_class = LiveSerializer
 
-    @extend_schema(request=shapes.PinSerializer)
+    @extend_schema(request=SteerSerializer)
     def post(self, request: Request, **_: Any) -> Response:
-        """Make a version live, and keep it so whatever is trained later."""
-        self.target()
-        return self.steer("pin", self.exact(shapes.PinSerializer)["version"])
+        """Make a version live, by default the live one, whatever is trained later."""
+        return self.steer("pin")
 
-    @extend_schema(responses={200: shapes.LiveSerializer})
+    @extend_schema(responses={200: LiveSerializer})
     def delete(self, request: Request, **_: Any) -> Response:
         """Let the next version that is no worse go live again."""
         return self.steer("unpin")
@@ -103,28 +166,40 @@ class Pin(KindView):
 
 @of_a_kind
 class RollBack(KindView):
-    serializer_class = shapes.LiveSerializer
+    serializer_class = LiveSerializer
 
-    @extend_schema(request=None)
+    @extend_schema(request=SteerSerializer)
     def post(self, request: Request, **_: Any) -> Response:
-        """Return to the model that was live before this one."""
+        """Return to the model that was live before this one. With `version`, only if that is it."""
         return self.steer("rollback")
 
 
 @of_a_kind
+class PreLabels(KindView):
+    serializer_class = LiveSerializer
+
+    @extend_schema(request=PreLabelsSerializer)
+    def post(self, request: Request, **_: Any) -> Response:
+        """Start new work from the imported predictions of this name, where a list has them."""
+        project, kind = self.target()
+        source = self.exact(PreLabelsSerializer)["imported"]
+        return self.show(versions.choose_prelabels(project=project, kind=kind, source=source))
+
+
+@of_a_kind
 class Evaluate(KindView):
-    @extend_schema(request=shapes.EvaluateSerializer, responses={202: JobSerializer})
+    @extend_schema(request=EvaluateSerializer, responses={202: JobSerializer})
     def post(self, request: Request, **_: Any) -> Response:
         """Run the paper's experiments. The job's `result` has the evaluation's id."""
         project, kind = self.target()
-        sent = self.exact(shapes.EvaluateSerializer)
+        sent = self.exact(EvaluateSerializer)
         job = runs.start_evaluation(project=project, kind=kind, user=self.user, **sent)
         return Response(JobSerializer(job).data, 202)
 
 
 @of_a_project
 class Evaluations(View):
-    serializer_class = shapes.EvaluationSerializer
+    serializer_class = EvaluationSerializer
     queryset = Evaluation.objects.none()
 
     @extend_schema(operation_id="evaluations_list", responses=serializer_class(many=True))
@@ -135,11 +210,11 @@ class Evaluations(View):
 
 @of_a_project
 class OneEvaluation(View):
-    serializer_class = shapes.EvaluationDetailSerializer
+    serializer_class = EvaluationDetailSerializer
 
     def get(self, request: Request, evaluation_id: int, **_: Any) -> Response:
         """An evaluation with its tables."""
-        return self.show(runs.evaluation_in(self.project(admin=True), evaluation_id))
+        return self.show(evaluations.evaluation_in(self.project(admin=True), evaluation_id))
 
 
 @of_a_project
@@ -152,7 +227,7 @@ class EvaluationFile(View):
     )
     def get(self, request: Request, evaluation_id: int, **_: Any) -> StreamingHttpResponse:
         """An evaluation's tables as a zip of CSV files, or one of them."""
-        evaluation = runs.evaluation_in(self.project(admin=True), evaluation_id)
+        evaluation = evaluations.evaluation_in(self.project(admin=True), evaluation_id)
         check_names(request.query_params, ["table"])
         report, name = Report.from_json(evaluation.report), f"{evaluation.kind}-{evaluation.id}"
         if slug := request.query_params.get("table"):
@@ -163,13 +238,14 @@ class EvaluationFile(View):
 
 @of_a_project
 class Effort(View):
-    serializer_class = shapes.EffortSerializer
+    serializer_class = shape(effort.Stretch)
     queryset = ModelVersion.objects.none()
+    layered = True
 
-    @extend_schema(responses=shapes.EffortSerializer(many=True))
+    @extend_schema(parameters=[LAYER], responses=serializer_class(many=True))
     def get(self, request: Request, **_: Any) -> Response:
         """Corrections and minutes per list, as means over runs of submissions, oldest first."""
-        return self.page_of(effort.stretches(self.project(admin=True)))
+        return self.page_of(effort.stretches(self.layer(self.project(admin=True))))
 
 
 _ROUTES: dict[str, tuple[str, type[View]]] = {
@@ -180,6 +256,7 @@ _ROUTES: dict[str, tuple[str, type[View]]] = {
     "model-train": ("models/<slug:kind>/train/", Train),
     "model-pin": ("models/<slug:kind>/pin/", Pin),
     "model-rollback": ("models/<slug:kind>/rollback/", RollBack),
+    "model-prelabels": ("models/<slug:kind>/prelabels/", PreLabels),
     "model-evaluate": ("models/<slug:kind>/evaluate/", Evaluate),
     "evaluations": ("evaluations/", Evaluations),
     "evaluation": ("evaluations/<int:evaluation_id>/", OneEvaluation),

@@ -38,6 +38,11 @@ def is_duel(game: Game) -> bool:
     return game.mode == "1v1" and game.tracker is not None and len(sides) == len(game.players) == 2
 
 
+def is_old(game: Game) -> bool:
+    """From before Legacy of the Void, when six workers made everything happen much later."""
+    return game.starting_workers < 8
+
+
 def is_force(names: Sequence[str]) -> Mask:
     """Whether each of these names is of the army that goes out to fight."""
     army: Mask = column(names, "role") == Role.ARMY

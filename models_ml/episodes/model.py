@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Self
 
@@ -12,7 +12,7 @@ from annotations.replays import Game
 from models_ml import classifiers
 from models_ml.boosting import Floats, sigmoid
 from models_ml.classifiers import Classifier, Inputs
-from models_ml.episodes.events import LOOPS, is_duel
+from models_ml.episodes.events import LOOPS, is_duel, is_old
 from models_ml.episodes.signals import describe
 from models_ml.segmenter.segmentation import Segmentation
 
@@ -27,6 +27,8 @@ _BLUR = np.array([1, 2, 3, 4, 3, 2, 1], np.float32) / 16
 class EpisodeModel:
     stages: tuple[Classifier, ...]
     """Each also sees what the one before it says. A team's model begins with the starter's."""
+    old_games: bool
+    """Whether it has learnt from any from before Legacy of the Void, and so speaks of those."""
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -34,9 +36,9 @@ class EpisodeModel:
 
     def predict(self, game: Game, without: Collection[str] = ()) -> dict[int, Segmentation]:
         """Each player's episodes, in game loops, by player number. Empty unless it is a duel."""
-        if not is_duel(game):
+        if not is_duel(game) or (is_old(game) and not self.old_games):
             return {}
-        found = self.find(describe(game), game.end_loop, without)
+        found = _found(self, game, frozenset(without))
         return {player.number: own for player, own in zip(game.players, found, strict=True)}
 
     def find(self, signals: Inputs, end: int, without: Collection[str] = ()) -> list[Segmentation]:
@@ -46,17 +48,23 @@ class EpisodeModel:
         return [_episodes(self.labels, own, end) for own in np.hsplit(chances, 2)]
 
     def to_bytes(self) -> bytes:
-        return classifiers.pack(self.stages)
+        return classifiers.pack(self.stages, self.old_games)
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Self:
-        return cls(classifiers.unpack(content))
+        return cls(*classifiers.unpack(content))
 
 
 @cache
 def starter() -> EpisodeModel:
     """The model that ships with Labelr."""
     return EpisodeModel.from_bytes(STARTER_FILE.read_bytes())
+
+
+@lru_cache(maxsize=4)
+def _found(model: EpisodeModel, game: Game, without: frozenset[str]) -> list[Segmentation]:
+    """A game's two lists ask in turn, and so do their plans."""
+    return model.find(describe(game), game.end_loop, without)
 
 
 def with_answers(stages: Sequence[Classifier], signals: Inputs) -> Inputs:

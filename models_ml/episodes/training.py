@@ -1,7 +1,7 @@
 """Trains a model of episodes on people's, and scores one."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -12,7 +12,7 @@ from annotations.replays import Game
 from models_ml import classifiers
 from models_ml.boosting import Settings
 from models_ml.classifiers import Inputs
-from models_ml.episodes.events import is_duel, step_of
+from models_ml.episodes.events import is_duel, is_old, step_of
 from models_ml.episodes.model import EpisodeModel, answer_names, with_answers
 from models_ml.episodes.signals import describe
 from models_ml.reports import Progress, quiet
@@ -34,6 +34,7 @@ class EpisodeExample:
     """Of both players, who share them."""
     side: int
     end: int
+    old: bool
     truth: Segmentation
     """In game loops."""
     lacked: frozenset[str] = frozenset()
@@ -44,7 +45,8 @@ class EpisodeExample:
         if not is_duel(game):
             raise ValueError("Episodes are learnt from 1v1 games that have tracker events.")
         side = game.players.index(game.player(player))
-        return cls(game.sha256, describe(game), side, game.end_loop, truth, frozenset(lacked))
+        facts = side, game.end_loop, is_old(game)
+        return cls(game.sha256, describe(game), *facts, truth, frozenset(lacked))
 
     @property
     def steps(self) -> int:
@@ -55,13 +57,25 @@ class EpisodeExample:
 
 
 def train(
-    examples: Sequence[EpisodeExample], base: EpisodeModel | None, progress: Progress = quiet
+    examples: Sequence[EpisodeExample],
+    base: EpisodeModel | None,
+    base_names: Mapping[str, str] | None = None,
+    progress: Progress = quiet,
 ) -> EpisodeModel:
-    """With the starter as its `base`, a label that is like one of the starter's needs few games."""
-    labels = labels_in(example.truth for example in examples)
-    if not labels:
+    """With the starter as its `base`, a label that is like one of the starter's needs few games.
+
+    `base_names` gives the examples' name for each label of the base that they have kept. Until
+    they show otherwise, the model says of those what the base says.
+    """
+    stages, known = (base.stages, base.labels) if base else ((), ())
+    priors = {
+        base_names[label]: np.eye(len(known) + 1, dtype=np.float32)[i]
+        for i, label in enumerate(known)
+        if base_names and label in base_names
+    }
+    labels = sorted({*labels_in(example.truth for example in examples), *priors})
+    if not examples or not labels:
         raise ValueError("Training needs at least one episode.")
-    stages = base.stages if base else ()
     readings = defaultdict(list)
     for example in examples:
         readings[example.game, example.side].append(example)
@@ -80,11 +94,13 @@ def train(
         np.hstack(truth, dtype=np.float32),
         np.hstack(weight, dtype=np.float32),
         answer_names(stages[-1]) if stages else (),
+        priors,
         BASE_PENALTY,
         ON_A_BASE if stages else AFRESH,
         progress,
     )
-    return EpisodeModel((*stages, stage))
+    old_games = any(example.old for example in examples) or bool(base and base.old_games)
+    return EpisodeModel((*stages, stage), old_games)
 
 
 def _marks(episodes: Segmentation, labels: Sequence[str], steps: int) -> NDArray[np.bool_]:

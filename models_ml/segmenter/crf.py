@@ -23,7 +23,7 @@ STEPS_PER_UNIT = 256
 
 
 @dataclass(frozen=True, eq=False)
-class Features:
+class FeatureMap:
     """Gives each action the numbers of its features: a leaf of each tree, a cell of each pair."""
 
     names: tuple[str, ...]
@@ -71,7 +71,7 @@ class Calibration:
 @dataclass(frozen=True, eq=False)
 class Crf:
     labels: tuple[str, ...]
-    features: Features
+    features: FeatureMap
     weights: NDArray[np.float32]
     moves: NDArray[np.float32]
     calibration: Calibration = Calibration()
@@ -146,7 +146,7 @@ class Crf:
                 columns[:] = present[columns]
             return cls(
                 tuple(header["labels"]),
-                Features(tuple(header["names"]), nodes, file["answers"], roots, pairs),
+                FeatureMap(tuple(header["names"]), nodes, file["answers"], roots, pairs),
                 file["weights"] / np.float32(STEPS_PER_UNIT),
                 file["moves"],
                 Calibration(**header["calibration"]),

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from math import prod
-from typing import Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Protocol, Self, TypeVar
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from annotations.replays import ActionList
 from models_ml.segmenter import rules
 from models_ml.segmenter.attributes import COLUMN, Attributes, describe
 from models_ml.segmenter.segmentation import Segmentation, spans_from
+
+if TYPE_CHECKING:
+    from models_ml.segmenter.crf import Crf
 
 FOLDS = 5
 
@@ -41,6 +44,12 @@ class Example:
         values = self.attributes.values
         spans = spans_from(values[:, COLUMN["opens"]] > 0, values[:, COLUMN["label"]])
         return Segmentation(rules.LABELS, spans)
+
+    def guess(self, model: "Crf | rules.Rules", without: Iterable[str] = ()) -> Segmentation:
+        """The model's segments for this list."""
+        if isinstance(model, rules.Rules):
+            return self.by_rules()
+        return model.tag(self.attributes, set(without))
 
     def truth_for(self, *guesses: Segmentation) -> Segmentation:
         """The truth to score by: unknown where a guess has a label that the author lacked."""

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from models_ml.segmenter import attributes, chain, rules, trees
 from models_ml.segmenter.attributes import COLUMN, COLUMNS, LEVELS, NAMES
-from models_ml.segmenter.crf import Features
+from models_ml.segmenter.crf import FeatureMap
 
 LABEL_TREES, BOUNDARY_TREES = 16, 4
 COLUMN_SHARE = 0.4
@@ -52,7 +52,7 @@ class Labelled:
 
 def grow(
     data: Labelled, rule_labels: Sequence[int], size: int, random: np.random.Generator
-) -> tuple[Features, NDArray[np.int32], chain.Floats]:
+) -> tuple[FeatureMap, NDArray[np.int32], chain.Floats]:
     """The features, those of each action, and weights that give the trees' mean answer.
 
     `rule_labels` has the number of each of the rules' labels, or -1; `size` counts the labels.
@@ -124,7 +124,7 @@ def _tree(
     return root, nodes, answers
 
 
-def _join(names: tuple[str, ...], grown: Sequence[Tree]) -> Features:
+def _join(names: tuple[str, ...], grown: Sequence[Tree]) -> FeatureMap:
     offset, roots, shifted, pairs = 0, [], [], []
     for root, nodes, _ in grown:
         roots.append((COLUMN[root], offset))
@@ -133,7 +133,7 @@ def _join(names: tuple[str, ...], grown: Sequence[Tree]) -> Features:
     for column, width in PAIRED.items():
         pairs.append((COLUMN["label"], COLUMN[column], width or len(names), offset))
         offset += len(rules.LABELS) * (width or len(names))
-    return Features(
+    return FeatureMap(
         names,
         np.concatenate(shifted).astype(np.int32),
         np.concatenate([answers for *_, answers in grown]),

@@ -171,6 +171,15 @@ def segment(actions: ActionList) -> Segmentation:
     return Segmentation(LABELS, spans, np.minimum.reduceat(_CONFIDENCE[reading.rule], spans[:, 0]))
 
 
+class Rules:
+    """The rules, where a model is wanted. They have no second choice of label."""
+
+    labels = LABELS
+
+    def segment(self, actions: ActionList, without: Collection[str] = ()) -> Segmentation:
+        return segment(actions)
+
+
 def _own_rules(actions: ActionList) -> NDArray[np.uint8]:
     clean = actions.clean
     clicks = clean.kind == int(Kind.RIGHT_CLICK)

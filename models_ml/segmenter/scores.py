@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 from models_ml.segmenter.segmentation import Segmentation
 
 
-def judge(truth: Segmentation, guess: Segmentation) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+def exact_segments(
+    truth: Segmentation, guess: Segmentation
+) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
     """For each guessed segment: whether it is exactly right, and whether the truth is known."""
     beside = np.searchsorted(truth.spans[:, 0], guess.spans[:, 0], side="right") - 1
     index = {label: i for i, label in enumerate(truth.labels) if label}
@@ -43,7 +45,7 @@ class Tally:
         for cell in np.flatnonzero(counts).tolist():
             if label := truth.labels[cell // width]:
                 self.actions[label, guess.labels[cell % width]] += int(counts[cell])
-        right, known = judge(truth, guess)
+        right, known = exact_segments(truth, guess)
         self.true_segments += int((truth.codes({"": 0}) < 0).sum())
         self.guessed_segments += int(known.sum())
         self.right_segments += int(right.sum())

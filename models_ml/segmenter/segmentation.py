@@ -1,4 +1,4 @@
-"""Segments that cover a list, held as arrays."""
+"""Spans with the names of their labels: a list's segments, or a player's episodes or tag."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -26,6 +26,13 @@ class Segmentation:
         rows = [(s.start, s.end, index.setdefault(s.label, len(index))) for s in segments]
         check_bounds([row[:2] for row in rows], rows[-1][1] if rows else 0, complete=True)
         return cls(tuple(index), np.array(rows, np.int32).reshape(-1, 3))
+
+    @classmethod
+    def named(cls, spans: Spans, names: Mapping[int, str]) -> Self:
+        """From stored spans, which hold label ids. An id that `names` lacks is unknown."""
+        own = spans.copy()
+        label_ids, own[:, 2] = np.unique(spans[:, 2], return_inverse=True)
+        return cls(tuple([names.get(label, "") for label in label_ids.tolist()]), own)
 
     @property
     def length(self) -> int:
@@ -57,6 +64,21 @@ class Segmentation:
         """With other names for the labels. A label that `names` lacks becomes unknown."""
         labels = tuple([names.get(label, "") for label in self.labels])
         return type(self)(labels, self.spans, self.confidence)
+
+    def united(self) -> Self:
+        """With overlapping spans of one name made one, as a merge of labels leaves episodes."""
+        if len(set(self.labels)) == len(self.labels):
+            return self
+        spans, kept, last = self.spans.copy(), [], dict[str, int]()
+        for row, (start, end, label) in enumerate(self.spans.tolist()):
+            open_row = last.get(self.labels[label])
+            if open_row is not None and start < spans[open_row, 1]:
+                spans[open_row, 1] = max(spans[open_row, 1], end)
+            else:
+                last[self.labels[label]] = row
+                kept.append(row)
+        confidence = None if self.confidence is None else self.confidence[kept]
+        return type(self)(self.labels, spans[kept], confidence)
 
     def segments(self) -> list[Segment]:
         """The segments whose label is known."""

@@ -13,7 +13,7 @@ from models_ml.segmenter import chain, forest, rules, trees
 from models_ml.segmenter.attributes import COLUMNS
 from models_ml.segmenter.crf import STEPS_PER_UNIT, Calibration, Crf
 from models_ml.segmenter.examples import Example, folds
-from models_ml.segmenter.scores import judge
+from models_ml.segmenter.scores import exact_segments
 from models_ml.segmenter.segmentation import Segmentation, labels_in
 
 MOST_NAMES = 1000
@@ -178,7 +178,7 @@ def calibrate(trials: Trials) -> Calibration:
 
     probability, right = np.empty(0), np.empty(0, np.bool_)
     for example, guess in trials:
-        exact, known = judge(example.truth_for(guess), guess)
+        exact, known = exact_segments(example.truth_for(guess), guess)
         probability = np.append(probability, np.asarray(guess.confidence)[known])
         right = np.append(right, exact[known])
 

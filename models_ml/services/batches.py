@@ -3,13 +3,12 @@
 import json
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from datetime import timedelta
 from functools import partial
-from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.files.base import File
-from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -17,9 +16,9 @@ from annotations.models import Job, Project, Replay
 from annotations.replays import find_in_upload
 from annotations.services import jobs
 from annotations.services.errors import NotFound, Refused, TooLarge
-from annotations.services.library import ingest, uploads
+from annotations.services.library import staging, uploads
 from models_ml.models import BatchResult
-from models_ml.services.prediction import Prediction, Predictor, failure, withhold_blind
+from models_ml.services.prediction import Failure, Outcome, Predictor, Unread, withhold_blind
 
 TASK = "models_ml.predict"
 MOST_BYTES = uploads.MAX_ZIP_BYTES
@@ -42,22 +41,14 @@ def start(
     own = Job.objects.filter(task=TASK, created_by=user, state=Job.State.QUEUED)
     if own.count() >= MOST_WAITING:
         raise Refused("too_many_batches", f"You have {MOST_WAITING} batches waiting. Let one end.")
-    payload = {
-        "files": [[ingest.storable(f.name or "replay", 255), uploads.stage(f)] for f in files],
-        "replay_ids": list(replay_ids),
-        "options": {
-            "only": predictor.only,
-            "segmenter": predictor.segmenter.name,
-            "league_model": predictor.league_model,
-        },
-    }
-    return jobs.enqueue(
+    return staging.enqueue(
+        [staging.stage(file, file.name or "replay") for file in files],
         task=TASK,
         queue="analysis",
         title="Predict a batch of replays",
         project=project,
-        payload=payload,
-        created_by=user,
+        user=user,
+        payload={"replay_ids": list(replay_ids), "options": predictor.options},
     )
 
 
@@ -89,25 +80,24 @@ def results_of(job: Job) -> QuerySet[BatchResult]:
     return BatchResult.objects.filter(job=job)
 
 
-def shown_to(user: User, results: Iterable[BatchResult]) -> list[dict[str, Any]]:
+def shown_to(user: User, results: Iterable[BatchResult]) -> list[Outcome]:
     predictions = [json.loads(zlib.decompress(result.content)) for result in results]
-    withhold_blind(user, predictions)
+    withhold_blind(user, [one for one in predictions if "players" in one])
     return predictions
 
 
-def _work(job: Job, predictor: Predictor) -> Iterator[Callable[[], Prediction]]:
-    for name, staged in job.payload["files"]:
-        if not default_storage.exists(staged):
-            raise Refused("upload_gone", "This upload is no longer kept. Start the batch again.")
-        with default_storage.open(staged) as file:
-            for entry in find_in_upload(file, name):
+def _work(job: Job, predictor: Predictor) -> Iterator[Callable[[], Outcome]]:
+    for upload in job.uploads.all():
+        with staging.opened(upload) as file:
+            for entry in find_in_upload(file, upload.name):
                 yield partial(predictor.of_entry, entry)
     for replay_id in job.payload["replay_ids"]:
         yield partial(_of_stored, predictor, job.project, replay_id)
 
 
-def _of_stored(predictor: Predictor, project: Project | None, replay_id: int) -> Prediction:
+def _of_stored(predictor: Predictor, project: Project | None, replay_id: int) -> Outcome:
     if project and (replay := Replay.objects.filter(id=replay_id, project=project).first()):
-        return predictor.of_stored(replay)
-    gone = failure(None, "not_found", "The batch's project has no such replay.")
-    return gone | {"replay_id": replay_id}
+        with suppress(NotFound):
+            return predictor.of_stored(replay)
+    problem = Failure(code="not_found", message="The batch's project has no such replay.")
+    return Unread(file=None, error=problem, replay_id=replay_id)

@@ -9,10 +9,9 @@ import numpy as np
 from django.db.models import Min
 from django.db.models.functions import Length
 
-from annotations.models import Project, Submission
+from annotations.models import Layer, Submission
 from annotations.models.work import BLANK, WorkKind
 from annotations.segments import pack_spans
-from annotations.services.projects import layers
 
 MOST_POINTS = 30
 MOST_SUBMISSIONS = 6000
@@ -43,11 +42,9 @@ class _Pass:
     packed_bytes: int
 
 
-def stretches(project: Project) -> list[Stretch]:
+def stretches(layer: Layer) -> list[Stretch]:
     """Over each person's first pass of a list in the editor; a second pass has little to mend."""
-    timed = layers.named(project).submissions.filter(
-        kind=WorkKind.SUBMISSION, active_seconds__isnull=False
-    )
+    timed = layer.submissions.filter(kind=WorkKind.SUBMISSION, active_seconds__isnull=False)
     firsts = timed.order_by().values("task", "author").annotate(first=Min("id"))
     ids = sorted(firsts.values_list("first", flat=True))
     # A long history is sampled evenly.

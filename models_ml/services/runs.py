@@ -1,55 +1,98 @@
-"""Starts and follows the jobs that train and evaluate both kinds of model."""
+"""The jobs that train, evaluate and rank: starting them, following them and doing them."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import asdict
+from functools import partial
 
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Max
 
 from annotations.models import Job, Layer, Project
-from annotations.models.layers import ACTIONS
+from annotations.models.work import WorkKind
+from annotations.segments import SEGMENTS
 from annotations.services import jobs
-from annotations.services.errors import NotFound, Refused
-from models_ml.league.features import VERSION as FEATURES_VERSION
+from annotations.services.errors import Refused
+from annotations.services.projects.labels import LabelSet
 from models_ml.league.model import METHODS as LEAGUE_METHODS
-from models_ml.models import Evaluation, LeagueFeatures, LiveModel, ModelKind
-from models_ml.services import versions
+from models_ml.models import LiveModel, ModelKind, ModelVersion, kind_of
+from models_ml.reports import part
+from models_ml.services import evaluations, ranking, training, training_data, versions
 
 TRAIN, EVALUATE, RANK = "models_ml.train", "models_ml.evaluate", "models_ml.rank"
-REBUILD = "models_ml.rebuild_league_features"
 LABEL_SOURCES = ("annotations", "rules")
 STEERINGS = ("pin", "unpin", "rollback")
 SHORTEST_WAIT, LONGEST_WAIT = 5, 600
-_NOUNS = {ModelKind.SEGMENTER.value: "the segmenter", ModelKind.LEAGUE.value: "the league model"}
-_METHODS = {ModelKind.SEGMENTER.value: ("crf",), ModelKind.LEAGUE.value: tuple(LEAGUE_METHODS)}
+
+
+def noun(kind: str) -> str:
+    return "the segmenter" if kind == ModelKind.SEGMENTER else f"the {kind} model"
 
 
 def start_training(
     *, project: Project, kind: str, method: str = "", user: User | None = None
 ) -> Job:
-    methods = _METHODS[kind]
+    layer = versions.layer_of(project, kind)
+    methods = ["crf" if layer.kind == SEGMENTS else "trees"] if layer else list(LEAGUE_METHODS)
     if method and method not in methods:
-        raise Refused("invalid", f"The method of {_NOUNS[kind]} is one of: {', '.join(methods)}.")
+        raise Refused("invalid", f"The method of {noun(kind)} is one of: {', '.join(methods)}.")
     payload = {"kind": kind, "method": method or methods[0]}
     key = f"{kind}/{payload['method']}"
-    return _enqueue(TRAIN, f"Train {_NOUNS[kind]}", project, payload, key, user)
+    return _enqueue(TRAIN, f"Train {noun(kind)}", project, payload, key, user)
 
 
 def retrain_soon(layer: Layer, list_ids: Collection[int] | None) -> None:
     """Submissions within a wait share one training. The wait is a second for each list learnt."""
-    if layer.name != ACTIONS or list_ids == set() or not layer.submissions.exists():
+    work = layer.submissions.exclude(kind=WorkKind.MACHINE)
+    if (list_ids is not None and not list_ids) or not work.exists():
         return
-    project = layer.project
-    live = versions.live(project, ModelKind.SEGMENTER)
+    kind = kind_of(layer.name)
+    live = versions.live(layer.project, kind)
     wait = min(SHORTEST_WAIT + (live.data["lists"] if live else 0), LONGEST_WAIT)
-    payload = {"kind": ModelKind.SEGMENTER.value, "automatic": True}
-    _enqueue(TRAIN, "Retrain the segmenter", project, payload, "automatic", delay=wait)
+    payload, key = {"kind": kind, "automatic": True}, f"{kind}/automatic"
+    _enqueue(TRAIN, f"Retrain {noun(kind)}", layer.project, payload, key, delay=wait)
 
 
-def rebuild_if_stale(project: Project) -> None:
-    """Has a worker measure the lists whose league features an older release stored."""
-    if LeagueFeatures.objects.filter(project=project, version__lt=FEATURES_VERSION).exists():
-        _enqueue(REBUILD, "Rebuild the league features", project, {"kind": "league"}, "rebuild")
+def run_training(job: Job) -> dict[str, object]:
+    project, kind, progress = job.project, job.payload["kind"], partial(jobs.report, job)
+    assert project is not None
+    layer, automatic = versions.layer_of(project, kind), job.payload.get("automatic")
+    nothing = {"version": None, "live": False, "verdict": "There was nothing new to learn."}
+    # A second delivery finds the version that the first one stored.
+    version = project.model_versions.filter(kind=kind, job_id=job.id).first()
+    if version is None:
+        if automatic and layer and _nothing_new(layer):
+            return {**nothing}
+        try:
+            version = _train(job, project, layer)
+        except Refused as refusal:
+            if automatic and refusal.code == "no_training_data":
+                return {**nothing}
+            raise
+    if layer:
+        ranking.rank(layer=layer, progress=part(progress, 0.9, 1))
+    return {"version": version.name, "live": version.promoted, "verdict": version.verdict}
+
+
+def _nothing_new(layer: Layer) -> bool:
+    labels = LabelSet.of(layer)
+    newest = layer.project.model_versions.filter(kind=kind_of(layer.name)).first()
+    fingerprint = training_data.fingerprint(training_data.choices(layer, labels), labels)
+    return newest is not None and newest.data["fingerprint"] == fingerprint
+
+
+def _train(job: Job, project: Project, layer: Layer | None) -> ModelVersion:
+    kind, progress = job.payload["kind"], part(partial(jobs.report, job), 0, 0.9)
+    live = versions.live(project, kind)
+    if layer:
+        candidate = training.train(layer, live, progress)
+    else:
+        from models_ml.services import league_training
+
+        candidate = league_training.train(project, live, job.payload["method"], progress)
+    return versions.record(
+        project=project, kind=kind, candidate=candidate, live_before=live, job=job
+    )
 
 
 def start_evaluation(
@@ -60,39 +103,62 @@ def start_evaluation(
     quick: bool = False,
     user: User | None = None,
 ) -> Job:
+    if kind not in ModelKind.values:
+        message = f"No paper has experiments for {noun(kind)}. Each version has its own scores."
+        raise Refused("invalid", message)
     if labels != "annotations" and kind != ModelKind.SEGMENTER:
         raise Refused("invalid", "Only the segmenter can be evaluated on the rules' labels.")
     payload = {"kind": kind, "labels": labels, "quick": quick}
     key = f"{kind}/{labels}/{quick}"
-    return _enqueue(EVALUATE, f"Evaluate {_NOUNS[kind]}", project, payload, key, user)
+    return _enqueue(EVALUATE, f"Evaluate {noun(kind)}", project, payload, key, user)
+
+
+def run_evaluation(job: Job) -> dict[str, object]:
+    project, progress, options = job.project, partial(jobs.report, job), dict(job.payload)
+    assert project is not None
+    kind = options.pop("kind")
+    if kind == ModelKind.SEGMENTER:
+        by_rules = options["labels"] == "rules"
+        report = evaluations.of_segmenter(project, by_rules, options["quick"], progress)
+    else:
+        from models_ml.services import league_evaluation
+
+        del options["labels"]
+        report = league_evaluation.evaluate(project, options["quick"], progress)
+    stored = {"kind": kind, "options": options, "report": asdict(report)}
+    return {"evaluation": project.evaluations.get_or_create(job=job, defaults=stored)[0].id}
 
 
 @transaction.atomic
-def steer(*, project: Project, kind: str, action: str, version: str = "") -> LiveModel:
-    """Pin a version (by default the live one), unpin, or roll back."""
+def steer(
+    *, project: Project, kind: str, action: str, version: str = "", shown: str = ""
+) -> LiveModel:
+    """Pin a version (by default the live one), unpin, or roll back to one.
+
+    `shown` is the model that the caller saw live: what has happened since is not undone unseen.
+    """
     if action == "unpin":
-        return versions.unpin(project=project, kind=kind)
-    if action == "pin":
-        slot = versions.pin(project=project, kind=kind, name=version)
-    else:
-        slot = versions.roll_back(project=project, kind=kind)
-    if kind == ModelKind.SEGMENTER:
-        _enqueue(RANK, "Find the least sure lists", project, {}, "rank")
+        return versions.unpin(project=project, kind=kind, shown=shown)
+    change = versions.pin if action == "pin" else versions.roll_back
+    slot = change(project=project, kind=kind, name=version, shown=shown)
+    if kind != ModelKind.LEAGUE:
+        _enqueue(RANK, "Find the least sure lists", project, {"kind": kind}, kind)
     return slot
+
+
+def run_ranking(job: Job) -> dict[str, object]:
+    assert job.project is not None
+    layer = versions.layer_of(job.project, job.payload["kind"])
+    assert layer is not None
+    return {"lists": ranking.rank(layer=layer, progress=partial(jobs.report, job))}
 
 
 def current_jobs(project: Project, kind: str) -> list[Job]:
     """The latest job of each sort for this kind of model, if it is unfinished or failed."""
-    own = project.jobs.filter(task__in=(TRAIN, EVALUATE, REBUILD), payload__kind=kind)
+    own = project.jobs.filter(task__in=(TRAIN, EVALUATE), payload__kind=kind)
     latest = own.order_by().values_list("task").annotate(last=Max("id"))
     shown = Job.objects.filter(id__in=[last for _, last in latest])
     return list(shown.exclude(state__in=(Job.State.DONE, Job.State.CANCELLED)))
-
-
-def evaluation_in(project: Project, evaluation_id: int) -> Evaluation:
-    if found := project.evaluations.filter(id=evaluation_id).first():
-        return found
-    raise NotFound("not_found", "This project has no such evaluation.")
 
 
 def _enqueue(

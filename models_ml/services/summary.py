@@ -113,6 +113,11 @@ def _play(
         attention = pace.attention(game, player.actions, segments)
         yield from _field("Segments", [f"{len(segments):,} by {predicted['segmenter']}"])
         yield from _timeline(pace.edges(game, player.actions).tolist(), attention, fights)
+    if plan := predicted["plan"]:
+        yield from _field("Plan", [f"{plan['label']} ({plan['confidence']:.0%} sure)"])
+    if episodes := predicted["episodes"]:
+        spans = [f"{clock(e['start_time'])}-{clock(e['end_time'])} {e['label']}" for e in episodes]
+        yield from _field("Episodes", spans)
     if steps := [_step(step) for step in builds.build_order(game, player)]:
         rest = [f"and {len(steps) - _BUILD_STEPS} more"] if steps[_BUILD_STEPS:] else []
         yield from _field("Build order", steps[:_BUILD_STEPS] + rest)

@@ -1,25 +1,24 @@
-"""Chooses the one sequence of each list that a segmenter learns from, or is scored on."""
+"""Chooses the one answer of each list that a layer's model learns from, or is scored on."""
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from itertools import groupby
 
-import numpy as np
-
-from annotations.models import ListData, Project, Submission
+from annotations.models import Layer, StoredList, Submission
 from annotations.models.work import BLANK, WorkKind
-from annotations.replays import ActionList
-from annotations.segments import unpack_spans
+from annotations.segments import EPISODES, unpack_spans
+from annotations.services.annotation.submissions import distance
 from annotations.services.annotation.tally import batches
-from annotations.services.projects import layers
 from annotations.services.projects.labels import LabelSet
+from models_ml.learners import LEARNERS
 from models_ml.segmenter.examples import is_held_out
 from models_ml.segmenter.segmentation import Segmentation
-from models_ml.services.segmenters import present_names
+from models_ml.services.labellers import Stored, present_names
 
-MOST_LISTS = 4000
-"""Bounds a training's time and memory. Gold comes first, then the newest work."""
+ONE_IMPORT = timedelta(seconds=30)
+CHANCE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,15 +29,20 @@ class Choice:
     basis: str
     """"gold", "blind" or "other"."""
     truth: Segmentation
+    made: datetime
+    lacked: frozenset[str]
+    """The labels that did not yet exist for its author."""
+    history_known: bool
+    """False for imported work and that of release 0.1.0, where `lacked` is only inferred."""
 
 
-def choices(project: Project, labels: LabelSet, most: int = MOST_LISTS) -> list[Choice]:
+def choices(layer: Layer, labels: LabelSet, most: int | None = None) -> list[Choice]:
     """For each list of a standard game: gold, else the submission that agrees most with the rest.
 
-    On a held-out game, blind work comes before work that began from a model's answer.
+    On a held-out game, blind work comes before work that began from a model's answer. Past `most`
+    lists, gold and the newest work are kept.
     """
-    work = Submission.objects.filter(
-        layer=layers.named(project),
+    work = layer.submissions.filter(
         kind__in=[WorkKind.SUBMISSION, WorkKind.GOLD],
         latest__in=[True],
         task__replay__standard=True,
@@ -46,17 +50,23 @@ def choices(project: Project, labels: LabelSet, most: int = MOST_LISTS) -> list[
     )
     ranked = work.order_by("-task__has_gold", "-id")
     games = dict(ranked.values_list("task__stored_list", "task__replay__sha256"))
-    names = present_names(labels)
-    chosen = []
-    for list_ids in batches(sorted(list(games)[:most]), 200):
+    names, chosen = present_names(labels), []
+    for list_ids in batches(sorted(list(games)[: most or LEARNERS[layer.kind].most_lists]), 200):
         rows = work.filter(task__stored_list__in=list_ids).select_related("task").defer("comments")
-        rows = rows.order_by("task", "id")
-        for list_id, group in groupby(rows, key=lambda row: row.task.stored_list_id):
-            options = [(row, _segmentation(row, names)) for row in group]
-            row, truth = _best(options, prefer_blind=is_held_out(games[list_id]))
-            if any(truth.labels):
-                chosen.append(Choice(row.id, list_id, games[list_id], _basis(row), truth))
+        for list_id, group in groupby(rows.order_by("task", "id"), lambda r: r.task.stored_list_id):
+            options = {row: _choice(row, list_id, games[list_id], names) for row in group}
+            best = _best(options, labels, prefer_blind=is_held_out(games[list_id]))
+            if any(best.truth.labels) or layer.kind == EPISODES:
+                chosen.append(best)
+    for label in own_labels(labels):
+        older = _before_first_use(chosen, label, layer.kind)
+        chosen = [replace(c, lacked=c.lacked | {label}) if c in older else c for c in chosen]
     return chosen
+
+
+def own_labels(labels: LabelSet) -> set[str]:
+    """Those that a team has added. The default ones were there for all work."""
+    return {label.name for label in labels.active} - set(labels.rule_names.values())
 
 
 def fingerprint(chosen: Sequence[Choice], labels: LabelSet) -> str:
@@ -65,38 +75,54 @@ def fingerprint(chosen: Sequence[Choice], labels: LabelSet) -> str:
     return hashlib.sha256(repr([[c.submission_id for c in chosen], meanings]).encode()).hexdigest()
 
 
-def action_lists(list_ids: Sequence[int]) -> Iterator[tuple[int, ActionList]]:
-    """Each list that still exists, with its id, a few in memory at a time."""
-    for batch in batches(list_ids, 100):
-        for row in ListData.objects.filter(pk__in=batch).order_by("pk"):
-            yield row.pk, ActionList.from_bytes(row.content)
+def subjects(list_ids: Sequence[int]) -> Iterator[Stored]:
+    """Each list that still exists, a few in memory at a time, and a game's lists in a row."""
+    for batch in batches(sorted(list_ids), 100):
+        rows = StoredList.objects.filter(id__in=batch).select_related("data", "replay")
+        yield from map(Stored, rows.order_by("id"))
 
 
-def _basis(row: Submission) -> str:
-    if row.kind == WorkKind.GOLD:
-        return "gold"
-    return "blind" if row.started_from == BLANK and not row.after_sighting else "other"
+def _choice(row: Submission, list_id: int, game: str, names: dict[int, str]) -> Choice:
+    truth = Segmentation.named(unpack_spans(row.spans), names)
+    newest = max(names, default=0) if row.newest_label is None else row.newest_label
+    offered = {name for label_id, name in names.items() if label_id <= newest}
+    lacked = frozenset(names.values()) - offered - set(truth.labels)
+    blind = row.started_from == BLANK and not row.after_sighting
+    basis = "gold" if row.kind == WorkKind.GOLD else "blind" if blind else "other"
+    known = row.newest_label is not None
+    return Choice(row.id, list_id, game, basis, truth, row.created_at, lacked, known)
 
 
-def _segmentation(row: Submission, names: dict[int, str]) -> Segmentation:
-    spans = unpack_spans(row.spans).copy()
-    label_ids, spans[:, 2] = np.unique(spans[:, 2], return_inverse=True)
-    return Segmentation(tuple([names.get(label, "") for label in label_ids.tolist()]), spans)
+def _best(options: dict[Submission, Choice], labels: LabelSet, prefer_blind: bool) -> Choice:
+    spans = {row: labels.resolve_spans(unpack_spans(row.spans)) for row in options}
+    lacked, own = set().union(*(one.lacked for one in options.values())), own_labels(labels)
 
-
-def _best(
-    options: list[tuple[Submission, Segmentation]], prefer_blind: bool
-) -> tuple[Submission, Segmentation]:
-    index = {label: i for i, label in enumerate({n for _, one in options for n in one.labels})}
-    # Two people agree on an action when they give it one label, and both or neither open there.
-    tags = np.array([one.per_action(index) * 2 + one.opens() for _, one in options])
-
-    def merit(i: int) -> tuple[object, ...]:
-        row = options[i][0]
-        blind = _basis(row) == "blind"
-        agreement = int((tags == tags[i]).sum())
+    def merit(row: Submission) -> tuple[object, ...]:
+        used, blind = set(options[row].truth.labels), options[row].basis == "blind"
+        # The others cannot outvote a label that they never had.
+        first = row.kind == WorkKind.GOLD, len(used & lacked), prefer_blind and blind
+        apart = (
+            sum(distance(spans[row], other) for other in spans.values()) if len(spans) > 2 else 0
+        )
         # Two people always tie. Then own judgement counts: the newer guide, blind, most mended.
-        ties = row.guide_version or 0, blind, row.corrections or 0, row.id
-        return row.kind == WorkKind.GOLD, prefer_blind and blind, agreement, *ties
+        ties = row.guide_version or 0, len(used & own), blind, row.corrections or 0, row.id
+        return *first, -apart, *ties
 
-    return options[max(range(len(options)), key=merit)]
+    return options[max(options, key=merit)]
+
+
+def _before_first_use(chosen: Sequence[Choice], label: str, kind: str) -> set[Choice]:
+    """The work of unknown history from before the label was first used, unless that is chance.
+
+    One file's rows are stored one after another, and may be sorted by race or by tag. Only episodes
+    are never sorted so, and there alone the order within a file counts.
+    """
+    uses = [choice.made for choice in chosen if label in choice.truth.labels]
+    if not uses:
+        return set()
+    start = min(uses) - (timedelta() if kind == EPISODES else ONE_IMPORT)
+    earlier = [choice for choice in chosen if choice.made < start]
+    rate = len(uses) / (len(chosen) - len(earlier) + 1)
+    if (1 - rate) ** len(earlier) > CHANCE:
+        return set()
+    return {choice for choice in earlier if not choice.history_known}

@@ -1,4 +1,4 @@
-"""Versions of both kinds of model: recording, promotion, pinning and rolling back."""
+"""Versions of every model: recording, promotion, pinning and rolling back."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -6,12 +6,22 @@ from functools import lru_cache
 from typing import Any, TypeVar, cast
 
 from django.db import transaction
-from django.db.models import Max, QuerySet
+from django.db.models import Count, Max, QuerySet
 
-from annotations.models import Job, Project
-from annotations.services.errors import Conflict, NotFound
-from annotations.services.projects import projects
-from models_ml.models import BUILT_IN, PREFIX, LiveModel, ModelFile, ModelKind, ModelVersion
+from annotations.models import Job, Layer, Project, Submission
+from annotations.models.layers import ACTIONS
+from annotations.models.work import BLANK, UNKNOWN, WorkKind
+from annotations.services.errors import Conflict, NotFound, Refused
+from annotations.services.projects import layers, projects
+from models_ml.models import (
+    LiveModel,
+    ModelFile,
+    ModelKind,
+    ModelVersion,
+    built_in_name,
+    kind_of,
+    version_name,
+)
 from models_ml.reports import Table
 
 Model = TypeVar("Model")
@@ -33,10 +43,24 @@ class Candidate:
     verdict: str
 
 
-def kind_named(name: str) -> str:
-    if name not in ModelKind.values:
-        raise NotFound("not_found", f"The kinds of model are {' and '.join(ModelKind.values)}.")
-    return name
+def kinds(project: Project) -> list[str]:
+    names = project.layers.exclude(name=ACTIONS).values_list("name", flat=True)
+    return [*ModelKind.values, *names]
+
+
+def kind_named(project: Project, name: str) -> str:
+    """From `league`, or a layer's name. `segmenter` is the model of `actions`."""
+    kind, known = kind_of(name.strip().lower()), kinds(project)
+    if kind not in known:
+        raise NotFound("not_found", f"This project's models are: {', '.join(known)}.")
+    return kind
+
+
+def layer_of(project: Project, kind: str) -> Layer | None:
+    """None for the league model."""
+    if kind == ModelKind.LEAGUE:
+        return None
+    return layers.named(project, ACTIONS if kind == ModelKind.SEGMENTER else kind)
 
 
 def state(project: Project, kind: str) -> LiveModel:
@@ -50,7 +74,7 @@ def live(project: Project, kind: str) -> ModelVersion | None:
 
 
 def name_of(version: ModelVersion | None, kind: str) -> str:
-    return version.name if version else BUILT_IN[kind]
+    return version.name if version else built_in_name(kind)
 
 
 def named(project: Project | None, kind: str, name: str = "") -> ModelVersion | None:
@@ -58,9 +82,9 @@ def named(project: Project | None, kind: str, name: str = "") -> ModelVersion | 
     name = name.strip().lower()
     if name in ("", "live"):
         return live(project, kind) if project else None
-    if name == BUILT_IN[kind]:
+    if name == built_in_name(kind):
         return None
-    number = name.removeprefix(f"{PREFIX[kind]}:")
+    number = name.removeprefix(version_name(kind, 1)[:-1])
     if project and number.isdecimal() and len(number) < 10:
         found = project.model_versions.filter(kind=kind, number=int(number)).first()
         if found:
@@ -68,7 +92,7 @@ def named(project: Project | None, kind: str, name: str = "") -> ModelVersion | 
     raise NotFound(
         "no_such_model",
         f"There is no {kind} model “{name[:40]}” here. "
-        f"Name a version, such as {PREFIX[kind]}:1, or {BUILT_IN[kind]}.",
+        f"Name a version, such as {version_name(kind, 1)}, or {built_in_name(kind)}.",
     )
 
 
@@ -121,8 +145,8 @@ def record(
     slot = _locked(project, kind)
     promoted, verdict = candidate.no_worse, candidate.verdict
     if promoted and (slot.pinned or slot.version != live_before):
-        why = "is pinned" if slot.pinned else "went live during the training"
-        promoted, verdict = False, f"{verdict} Not live, because {slot.name} {why}."
+        why = "was pinned" if slot.pinned else "went live during the training"
+        promoted, verdict = False, f"{verdict} It was not promoted, because {slot.name} {why}."
     last = project.model_versions.filter(kind=kind).aggregate(last=Max("number"))["last"]
     version = ModelVersion.objects.create(
         project=project,
@@ -145,31 +169,79 @@ def record(
 
 
 @transaction.atomic
-def pin(*, project: Project, kind: str, name: str) -> LiveModel:
-    """Make this model live, and keep it so whatever is trained later."""
-    slot = _locked(project, kind)
+def pin(*, project: Project, kind: str, name: str, shown: str = "") -> LiveModel:
+    """Make this model live, and keep it so whatever is trained later.
+
+    Here and below, `shown` names the model that the caller saw live.
+    """
+    slot, version = _locked(project, kind), named(project, kind, name or shown)
+    if slot.pinned and slot.version != version:
+        _check(slot, shown)
     slot.pinned = True
-    return _serve(slot, named(project, kind, name))
+    return _serve(slot, version)
 
 
 @transaction.atomic
-def unpin(*, project: Project, kind: str) -> LiveModel:
+def unpin(*, project: Project, kind: str, shown: str = "") -> LiveModel:
     slot = _locked(project, kind)
+    if slot.pinned:
+        _check(slot, shown)
     slot.pinned = False
     slot.save()
     return slot
 
 
 @transaction.atomic
-def roll_back(*, project: Project, kind: str) -> LiveModel:
-    """Return to the model that was live before this one."""
+def roll_back(*, project: Project, kind: str, name: str = "", shown: str = "") -> LiveModel:
+    """Return to the model that was live before this one. The caller expects that to be `name`."""
     slot = _locked(project, kind)
+    if name and named(project, kind, name) == slot.version:
+        return slot  # As after a double click.
+    _check(slot, shown)
     if slot.previous is None:
         raise Conflict("nothing_earlier", f"No {kind} model was live before this one.")
-    slot.version = named(project, kind, slot.previous)
+    earlier = named(project, kind, slot.previous)
+    if name and named(project, kind, name) != earlier:
+        raise _changed(f"A rollback would now return to {slot.previous}")
+    slot.version = earlier
     slot.earlier.pop()
     slot.save()
     return slot
+
+
+def predictions(layer: Layer) -> QuerySet[Submission]:
+    """Those that were imported. `started_from` names their model."""
+    return layer.submissions.filter(kind=WorkKind.MACHINE, latest__in=[True])
+
+
+def imported_sources(layer: Layer) -> dict[str, int]:
+    """How many lists each imported model has labelled."""
+    names = predictions(layer).order_by("started_from").values_list("started_from")
+    return dict(names.annotate(lists=Count("id")))
+
+
+@transaction.atomic
+def choose_prelabels(*, project: Project, kind: str, source: str) -> LiveModel:
+    """Start new work from these imported predictions, or with none from the live model again."""
+    slot, layer = _locked(project, kind), layer_of(project, kind)
+    known = imported_sources(layer) if layer else {}
+    if source and source not in known:
+        have = f"It has: {', '.join(known)}." if known else "Import some first."
+        raise NotFound("no_such_model", f"This layer has no predictions by “{source[:40]}”. {have}")
+    if source in (BLANK, UNKNOWN):
+        raise Refused("invalid", f"Import these predictions under another name than “{source}”.")
+    slot.imported = source
+    slot.save()
+    return slot
+
+
+def _check(slot: LiveModel, shown: str) -> None:
+    if shown and named(slot.project, slot.kind, shown) != slot.version:
+        raise _changed(f"{slot.name} has {'been pinned' if slot.pinned else 'gone live'} meanwhile")
+
+
+def _changed(what: str) -> Conflict:
+    return Conflict("changed_meanwhile", f"{what}, so nothing was changed. Look, and try again.")
 
 
 def _locked(project: Project, kind: str) -> LiveModel:

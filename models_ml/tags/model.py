@@ -12,7 +12,7 @@ from annotations.replays import Game
 from models_ml import classifiers
 from models_ml.boosting import sigmoid
 from models_ml.classifiers import Classifier, Inputs
-from models_ml.episodes.events import is_duel
+from models_ml.episodes.events import is_duel, is_old
 from models_ml.segmenter.segmentation import Segmentation
 from models_ml.tags.traits import describe
 
@@ -22,6 +22,8 @@ STARTER_FILE = Path(__file__).with_name("starter.npz")
 @dataclass(frozen=True, eq=False)
 class TagModel:
     classifier: Classifier
+    old_games: bool
+    """Whether it has learnt from any from before Legacy of the Void, and so speaks of those."""
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -29,7 +31,7 @@ class TagModel:
 
     def predict(self, game: Game, without: Collection[str] = ()) -> dict[int, Segmentation]:
         """Each player's tag, as the span (0, 1), by player number. Empty unless it is a duel."""
-        if not is_duel(game):
+        if not is_duel(game) or (is_old(game) and not self.old_games):
             return {}
         found = self.tag(describe(game), without)
         return {player.number: own for player, own in zip(game.players, found, strict=True)}
@@ -48,11 +50,12 @@ class TagModel:
         ]
 
     def to_bytes(self) -> bytes:
-        return classifiers.pack([self.classifier])
+        return classifiers.pack([self.classifier], self.old_games)
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Self:
-        return cls(*classifiers.unpack(content))
+        (classifier,), old_games = classifiers.unpack(content)
+        return cls(classifier, old_games)
 
 
 @cache

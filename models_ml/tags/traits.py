@@ -4,6 +4,7 @@ Stored models read these by name. Add more freely, but change none under its nam
 """
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 import numpy as np
 
@@ -24,11 +25,13 @@ SHORTEST_PUSH = 20
 BUILDINGS = (Role.TOWN_HALL, Role.GAS, Role.PRODUCTION, Role.TECH, Role.DEFENCE, Role.ADD_ON)
 
 
+@lru_cache(maxsize=2)
 def describe(game: Game) -> Inputs:
     """For a game that `is_duel`, with a column for each player."""
     sides = events_of(game)
     assert game.tracker is not None
-    attacks = {number: _attack(found) for number, found in starter().predict(game).items()}
+    episodes = starter().predict(game)
+    attacks = {p.number: _attack(episodes[p.number]) if episodes else None for p in game.players}
     first, second = (
         _opening(game, game.tracker, own, enemy) | _plan(game.tracker, own, enemy, attacks)
         for own, enemy in (sides, sides[::-1])

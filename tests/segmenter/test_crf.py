@@ -3,13 +3,13 @@ import pytest
 from hypothesis import given, settings
 
 from annotations.segments import Segment, check_bounds
-from benchmarks.teams import mislabel
 from models_ml.segmenter import rules, training
 from models_ml.segmenter.crf import Crf
 from models_ml.segmenter.examples import Example, folds, is_held_out
-from models_ml.segmenter.scores import Tally, judge
+from models_ml.segmenter.scores import Tally, exact_segments
 from models_ml.segmenter.segmentation import Segmentation
 from tests.segmenter.games import examples, game, triples, with_workers
+from tests.segmenter.noise import mislabel
 from tests.segmenter.test_rules import ROWS, listed
 
 UNSEEN = range(20, 24)
@@ -54,7 +54,9 @@ def test_slips_are_not_learnt_but_lower_the_confidence():
     model = training.train(noisy[:16])
     assert scored(model, with_workers).accuracy > 0.99
     guesses = [model.tag(example.attributes) for example in noisy[16:]]
-    right = np.concatenate([judge(e.truth, g)[0] for e, g in zip(noisy[16:], guesses, strict=True)])
+    right = np.concatenate(
+        [exact_segments(e.truth, g)[0] for e, g in zip(noisy[16:], guesses, strict=True)]
+    )
     confidence = np.concatenate([guess.confidence for guess in guesses])
     assert confidence.mean() == pytest.approx(right.mean(), abs=0.025)
     assert confidence.max() < 0.98

@@ -19,12 +19,11 @@ from models_ml.segmenter.examples import is_held_out
 from models_ml.services import (
     effort,
     ranking,
-    running,
     runs,
-    segmenter_training,
     training_data,
     versions,
 )
+from models_ml.services.training import train as train_layer
 from tests import factories
 from tests.factories import actions_layer, opened
 from tests.jobs import run_queued
@@ -52,7 +51,8 @@ def labels_of(proposal):
 
 def chosen(project):
     return [
-        c.submission_id for c in training_data.choices(project, LabelSet.of(actions_layer(project)))
+        c.submission_id
+        for c in training_data.choices(actions_layer(project), LabelSet.of(actions_layer(project)))
     ]
 
 
@@ -142,7 +142,7 @@ def test_the_held_out_fifth_decides_and_is_never_trained_on(project, teammate, w
     assert {row[1] for row in used.rows} == {str(stored_list.id) for stored_list in rest}
 
     for stored_list in rest:
-        factories.submitted(stored_list, teammate)
+        factories.submitted(stored_list, teammate, newest_label=worker_label.id)
     run_queued()
     bad = project.model_versions.first()
     assert (bad.name, bad.promoted, bad.rival, live(project)) == ("crf:2", False, "crf:1", "crf:1")
@@ -169,7 +169,7 @@ def test_a_failed_training_leaves_the_live_model(project, trained, monkeypatch):
 
 
 def test_a_job_delivered_twice_adds_one_version(project, trained):
-    assert running.run_training(trained.job)["version"] == "crf:1"
+    assert runs.run_training(trained.job)["version"] == "crf:1"
     assert project.model_versions.count() == 1
 
 
@@ -178,7 +178,7 @@ def test_pinning_and_rolling_back(project, trained):
         return runs.steer(project=project, kind=KIND, action=action, version=version).name
 
     assert steer("pin") == "crf:1"
-    assert "is pinned" in train(project).result["verdict"]
+    assert "was pinned" in train(project).result["verdict"]
     assert steer("unpin") == "crf:1"
     train(project)
     assert live(project) == "crf:3"
@@ -190,7 +190,7 @@ def test_pinning_and_rolling_back(project, trained):
 
 
 def test_a_rollback_during_a_training_stands(project, trained):
-    candidate = replace(segmenter_training.train(project, trained, lambda _: None), no_worse=True)
+    candidate = replace(train_layer(actions_layer(project), trained, lambda _: None), no_worse=True)
     versions.roll_back(project=project, kind=KIND)
     assert not versions.record(
         project=project, kind=KIND, candidate=candidate, live_before=trained
@@ -228,7 +228,11 @@ def test_the_queue_can_serve_the_least_sure_list_first(project, trained, owner, 
         factories.stored_replay(project, seed)
     monkeypatch.setattr(ranking, "KEPT", 2)
     monkeypatch.setattr(ranking, "DRAWN", 3)
-    assert ranking.rank(project=project) == Task.objects.filter(uncertainty__gt=0).count() == 5
+    assert (
+        ranking.rank(layer=actions_layer(project))
+        == Task.objects.filter(uncertainty__gt=0).count()
+        == 5
+    )
     factories.configure(project, queue_order="unsure", annotators_per_list=1)
     served = queue.next_annotation(layer=actions_layer(project), user=owner).task.stored_list
     assert served == Task.objects.order_by("-uncertainty").first().stored_list
@@ -248,7 +252,7 @@ def test_effort_counts_first_passes_and_keeps_blind_work_apart(
     factories.submitted(first, colleague, started_from="rules", active_seconds=60)
     found = [
         (s.submissions, s.corrections, s.corrections_per_100, s.minutes, s.blind_minutes)
-        for s in effort.stretches(project)
+        for s in effort.stretches(actions_layer(project))
     ]
     assert found == [
         (1, 30, pytest.approx(3000 / len(segments)), 10, None),

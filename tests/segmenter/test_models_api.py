@@ -5,7 +5,6 @@ import zipfile
 
 import pytest
 
-from models_ml.models import LeagueFeatures
 from models_ml.segmenter.crf import Crf
 from tests import factories
 from tests.factories import actions_layer
@@ -23,7 +22,7 @@ def test_versions_and_their_file(api, owner, base, trained):
     live = client.get(f"{base}models/").json()["results"]
     assert [(row["live"], row["previous"]) for row in live] == [
         ("crf:1", "rules"),
-        ("starter", None),
+        *[("starter", None)] * 3,
     ]
     assert [
         v["name"] for v in client.get(f"{base}models/segmenter/versions/").json()["results"]
@@ -100,12 +99,3 @@ def test_the_pages(api, owner, teammate, project, replay, worker_label):
     assert "<b>W" not in page
     assert "rules is live." in client.post(url, {"action": "rollback"}, follow=True).text
     assert "Live: starter" in client.get(f"{url}league/").text
-
-
-def test_the_league_page_has_old_features_rebuilt(api, owner, project, replay):
-    url = f"/projects/{project.id}/models/league/"
-    assert "Rebuild" not in api(owner).get(url).text
-    LeagueFeatures.objects.update(version=0)
-    assert "Rebuild the league features" in api(owner).get(url).text
-    run_queued()
-    assert not LeagueFeatures.objects.filter(version=0).exists()

@@ -46,11 +46,11 @@ def command(
     from frontend.figures import files_of
     from labelr.cli.job_output import result_of
     from models_ml.reports import Report
-    from models_ml.services import runs
+    from models_ml.services import evaluations, runs
 
     target = projects.named(project)
     job = runs.start_evaluation(project=target, kind=kind, labels=labels, quick=quick)
-    stored = runs.evaluation_in(target, result_of(job)["evaluation"]).report
+    stored = evaluations.evaluation_in(target, result_of(job)["evaluation"]).report
     report = Report.from_json(stored)
     click.echo(json.dumps(stored) if form == "json" else report.as_text())
     if output:

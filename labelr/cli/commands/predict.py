@@ -1,4 +1,4 @@
-"""`labelr predict`: segments and league for replays, with no server."""
+"""`labelr predict`: segments, episodes, plan and league for replays, with no server."""
 
 from pathlib import Path
 
@@ -19,8 +19,14 @@ from labelr import boot
     help="json is one object a line for each replay, with every segment.",
 )
 @click.option("--combine", metavar="PLAYER", help="One league for this player, from all the games.")
-@click.option("--only", type=click.Choice(["segments", "league"]), help="For json: one part alone.")
+@click.option(
+    "--only",
+    type=click.Choice(["segments", "episodes", "league"]),
+    help="For json: one part alone.",
+)
 @click.option("--segmenter", default="", metavar="VERSION", help="`rules`, or such as `crf:3`.")
+@click.option("--episode-model", default="", metavar="VERSION", help="`starter`, or `episodes:2`.")
+@click.option("--plan-model", default="", metavar="VERSION", help="`starter`, or `plan:2`.")
 @click.option("--league-model", default="", metavar="VERSION", help="`starter`, or `league:2`.")
 def command(
     files: tuple[str, ...],
@@ -28,13 +34,12 @@ def command(
     form: str,
     combine: str | None,
     only: str | None,
-    segmenter: str,
-    league_model: str,
+    **models: str,
 ) -> None:
-    """Segment replays, and judge each player's league.
+    """Find each player's segments, episodes, plan and league.
 
     FILES are replays, folders or zips; none is stored. The project's live models are used: at
-    first the rules and the starter league model. A file that cannot be read is reported, the
+    first the rules and the starter models. A file that cannot be read is reported, the
     others go on, and the exit status is 1.
 
     \b
@@ -57,7 +62,7 @@ def command(
     if not unused or project != projects.DEFAULT:
         boot.start()
         target = projects.named(project)
-    predictor = Predictor.of(target, only or "", segmenter, league_model)
+    predictor = Predictor.of(target, only or "", **models)
     if combine is None:
         all_read = print_predictions(files, predictor, form)
     else:

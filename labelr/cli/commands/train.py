@@ -1,4 +1,4 @@
-"""`labelr train`: a new version of a project's segmenter or league model."""
+"""`labelr train`: a new version of a layer's model, or of the league model."""
 
 import click
 
@@ -6,18 +6,19 @@ from labelr import boot
 
 
 @click.command("train")
-@click.argument("kind", type=click.Choice(["segmenter", "league"]))
+@click.argument("kind", metavar="LAYER")
 @click.option("--project", default="default", show_default=True)
 @click.option("--method", default="", help="`forest` trains the league paper's model, not ours.")
 def command(kind: str, project: str, method: str) -> None:
     """Train a model, and wait until it is done.
 
-    The segmenter learns from the project's submissions, and the league model from its replays. The
-    new version goes live only if it is no worse than the live one on games that neither has seen.
-    No server needs to run.
+    LAYER is the name of a layer, whose model learns from its submissions; `segmenter`, for the
+    layer `actions`; or `league`, which learns from the project's replays. The new version goes live
+    only if it is no worse than the live one on games that neither has seen. No server needs to run.
 
     \b
       labelr train segmenter
+      labelr train episodes
       labelr train league --project ladder
     """
     boot.start()
@@ -26,6 +27,7 @@ def command(kind: str, project: str, method: str) -> None:
     from models_ml.services import runs, versions
 
     target = projects.named(project)
+    kind = versions.kind_named(target, kind)
     result = result_of(runs.start_training(project=target, kind=kind, method=method))
     version = versions.named(target, kind, result["version"])
     assert version is not None

@@ -1,0 +1,243 @@
+"""What each kind of layer supplies: its model, how that is trained, and how it is scored.
+
+The models are imported when first needed, as Numba takes long to load.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Protocol
+
+from annotations.replays import ActionList, Game
+from annotations.segments import EPISODES, SEGMENTS, TAG
+from models_ml.reports import Progress, quiet
+from models_ml.segmenter import examples, rules
+from models_ml.segmenter.scores import Tally
+from models_ml.segmenter.segmentation import Segmentation
+
+Model = Any
+"""It has `labels`, and a trained one `to_bytes()`."""
+Names = Mapping[str, str]
+"""The layer's name for each of the built-in model's labels that it has kept."""
+
+
+class Subject(Protocol):
+    """One player's game. A stored one loads only the part that is asked for."""
+
+    @property
+    def number(self) -> int: ...
+    @property
+    def actions(self) -> ActionList: ...
+    @property
+    def game(self) -> Game: ...
+
+
+class Lesson(Protocol):
+    """A subject with people's labels, as its kind of model reads it."""
+
+    @property
+    def game(self) -> str: ...
+    @property
+    def truth(self) -> Segmentation: ...
+    @property
+    def lacked(self) -> frozenset[str]: ...
+    def guess(self, model: Model, without: Collection[str] = ()) -> Segmentation: ...
+
+
+Trial = tuple[Any, Segmentation, Segmentation]
+"""A lesson, a model's guess and its rival's."""
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    scores: Mapping[str, float | None]
+    label_f1: Mapping[str, float | None]
+    confusion: Counter[tuple[str, str]] | None = None
+
+    @property
+    def merit(self) -> float | None:
+        """What promotion goes by: the mean of the scores."""
+        known = [score for score in self.scores.values() if score is not None]
+        return sum(known) / len(self.scores) if known else None
+
+
+class Learner(Protocol):
+    noun: str
+    """What it labels in a list."""
+    merit: str
+    """`Scorecard.merit` in words."""
+    most_lists: int
+    """Bounds a training's time and memory."""
+    fewest_to_spare: int
+    """With fewer lists, none is held out."""
+
+    def built_in(self) -> Model: ...
+    def load(self, content: bytes) -> Model: ...
+    def label(
+        self, model: Model, subject: Subject, without: Collection[str]
+    ) -> Segmentation | None: ...
+    def lesson(
+        self, sha256: str, subject: Subject, truth: Segmentation, lacked: Collection[str]
+    ) -> Lesson | None: ...
+    def with_history(self, lessons: Sequence[Any], labels: Collection[str]) -> list[Any]:
+        """For work of unknown age: the same lessons, lacking the labels that they seem to."""
+        return list(lessons)
+
+    def folds(self, lessons: Sequence[Any]) -> list[tuple[list[Any], list[Any]]]:
+        return examples.by_game(lessons)
+
+    def trial_model(self, lessons: Sequence[Any], names: Names) -> Model:
+        """For cross-validation, where the confidences do not count."""
+        return self.train(lessons, names, quiet, None)
+
+    def train(
+        self,
+        lessons: Sequence[Any],
+        names: Names,
+        progress: Progress,
+        guesses: Sequence[tuple[Any, Segmentation]] | None,
+    ) -> Model:
+        """`guesses` are those of a cross-validation, if there was one."""
+
+    def score(self, trials: Sequence[Trial], labels: Collection[str]) -> Scorecard: ...
+
+
+class Segments(Learner):
+    noun, merit = "segment", "the mean of accuracy and segment F1"
+    most_lists, fewest_to_spare = 4000, 20
+
+    def built_in(self) -> Model:
+        return rules.Rules()
+
+    def load(self, content: bytes) -> Model:
+        from models_ml.segmenter.crf import Crf
+
+        return Crf.from_bytes(content)
+
+    def label(self, model: Model, subject: Subject, without: Collection[str]) -> Segmentation:
+        found: Segmentation = model.segment(subject.actions, without)
+        return found
+
+    def lesson(
+        self, sha256: str, subject: Subject, truth: Segmentation, lacked: Collection[str]
+    ) -> Lesson:
+        return examples.Example.of(sha256, subject.actions, truth, lacked)
+
+    def with_history(self, lessons: Sequence[Any], labels: Collection[str]) -> list[Any]:
+        pairs = zip(lessons, examples.lacked_by(lessons, labels), strict=True)
+        return [replace(lesson, lacked=lesson.lacked | lacked) for lesson, lacked in pairs]
+
+    def folds(self, lessons: Sequence[Any]) -> list[tuple[list[Any], list[Any]]]:
+        return examples.folds(lessons)
+
+    def trial_model(self, lessons: Sequence[Any], names: Names) -> Model:
+        from models_ml.segmenter import training
+
+        return training.fit(lessons, names)
+
+    def train(
+        self,
+        lessons: Sequence[Any],
+        names: Names,
+        progress: Progress,
+        guesses: Sequence[tuple[Any, Segmentation]] | None,
+    ) -> Model:
+        from models_ml.segmenter import training
+
+        return training.train(lessons, names, progress, guesses)
+
+    def score(self, trials: Sequence[Trial], labels: Collection[str]) -> Scorecard:
+        tally = Tally.of((lesson.truth_for(own, other), own) for lesson, own, other in trials)
+        scores = {"Accuracy": tally.accuracy, "Segment F1": tally.segment_f1}
+        return Scorecard(scores, {label: tally.label_f1(label) for label in labels}, tally.actions)
+
+
+class _OfGames(Learner):
+    def label(
+        self, model: Model, subject: Subject, without: Collection[str]
+    ) -> Segmentation | None:
+        found: dict[int, Segmentation] = model.predict(subject.game, without)
+        return found.get(subject.number)
+
+
+class Episodes(_OfGames):
+    noun, merit = "episode", "the mean F1 over seconds"
+    most_lists, fewest_to_spare = 300, 80
+
+    def built_in(self) -> Model:
+        from models_ml.episodes import starter
+
+        return starter()
+
+    def load(self, content: bytes) -> Model:
+        from models_ml.episodes import EpisodeModel
+
+        return EpisodeModel.from_bytes(content)
+
+    def lesson(
+        self, sha256: str, subject: Subject, truth: Segmentation, lacked: Collection[str]
+    ) -> Lesson | None:
+        from models_ml.episodes.events import is_duel
+        from models_ml.episodes.training import EpisodeExample
+
+        game = subject.game
+        return EpisodeExample.of(game, subject.number, truth, lacked) if is_duel(game) else None
+
+    def train(
+        self, lessons: Sequence[Any], names: Names, progress: Progress, guesses: object
+    ) -> Model:
+        from models_ml.episodes import training
+
+        return training.train(lessons, self.built_in(), names, progress)
+
+    def score(self, trials: Sequence[Trial], labels: Collection[str]) -> Scorecard:
+        from models_ml.episodes.training import EpisodeTally
+
+        tally = EpisodeTally.of((lesson, own) for lesson, own, _ in trials)
+        by_label = {label: tally.label_f1(label) for label in labels}
+        return Scorecard({"Mean F1": tally.mean_f1}, by_label)
+
+
+class Tags(_OfGames):
+    noun, merit = "tag", "the accuracy"
+    most_lists, fewest_to_spare = 4000, 150
+
+    def built_in(self) -> Model:
+        from models_ml.tags import starter
+
+        return starter()
+
+    def load(self, content: bytes) -> Model:
+        from models_ml.tags import TagModel
+
+        return TagModel.from_bytes(content)
+
+    def lesson(
+        self, sha256: str, subject: Subject, truth: Segmentation, lacked: Collection[str]
+    ) -> Lesson | None:
+        from models_ml.episodes.events import is_duel
+        from models_ml.tags.training import TagExample
+
+        game = subject.game
+        return TagExample.of(game, subject.number, truth, lacked) if is_duel(game) else None
+
+    def train(
+        self, lessons: Sequence[Any], names: Names, progress: Progress, guesses: object
+    ) -> Model:
+        from models_ml.tags import training
+
+        return training.train(lessons, names, progress)
+
+    def score(self, trials: Sequence[Trial], labels: Collection[str]) -> Scorecard:
+        from models_ml.tags.training import TagTally
+
+        tally = TagTally.of(
+            (lesson, own)
+            for lesson, own, other in trials
+            if lesson.lacked.isdisjoint(other.segment_counts())
+        )
+        by_label = {label: tally.label_f1(label) for label in labels}
+        return Scorecard({"Accuracy": tally.accuracy}, by_label, tally.games)
+
+
+LEARNERS: dict[str, Learner] = {SEGMENTS: Segments(), EPISODES: Episodes(), TAG: Tags()}

@@ -1,0 +1,178 @@
+"""A layer's model, ready to use: built in or a version, under the labels' present names."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Self
+
+import numpy as np
+from django.db.models import Max
+
+from annotations.models import Layer, Project, Replay, StoredList
+from annotations.replays import ActionList, Game
+from annotations.segments import unpack_spans
+from annotations.services.hooks import PreLabeller, Proposal
+from annotations.services.library import lists
+from annotations.services.projects import defaults, layers
+from annotations.services.projects.labels import LabelSet
+from models_ml.learners import LEARNERS, Learner, Lesson, Model, Subject
+from models_ml.models import NO_MODEL, ModelVersion, built_in_name, kind_of
+from models_ml.segmenter.segmentation import Segmentation
+from models_ml.services import versions
+
+
+@dataclass(frozen=True)
+class InGame:
+    game: Game
+    number: int
+
+    @property
+    def actions(self) -> ActionList:
+        return self.game.player(self.number).actions
+
+
+@dataclass(frozen=True)
+class Stored:
+    row: StoredList
+
+    @property
+    def number(self) -> int:
+        return self.row.player
+
+    @property
+    def actions(self) -> ActionList:
+        return lists.actions_of(self.row)
+
+    @property
+    def game(self) -> Game:
+        replay = self.row.replay
+        return _game(replay, replay.sha256, replay.derived)
+
+
+@lru_cache(maxsize=2)
+def _game(replay: Replay, *_: str) -> Game:
+    """A game's lists and layers ask in turn, and the models keep what they found in it."""
+    return lists.game_of(replay)
+
+
+@dataclass(frozen=True)
+class Labeller:
+    """A trained model does without an archived label. The rules leave its segments unlabelled."""
+
+    name: str
+    learner: Learner
+    version: ModelVersion | None
+    names: Mapping[str, str]
+    """The present name of each of the model's labels that is still in use."""
+
+    @classmethod
+    def of(cls, layer: Layer, labels: LabelSet, version: ModelVersion | None) -> Self:
+        name, learner = versions.name_of(version, kind_of(layer.name)), LEARNERS[layer.kind]
+        if version is None:
+            return cls(name, learner, None, rule_names(labels))
+        present, trained = present_names(labels), version.data["labels"].items()
+        names = {old: present[label_id] for old, label_id in trained if label_id in present}
+        return cls(name, learner, version, names)
+
+    @cached_property
+    def model(self) -> Model:
+        if self.version is None:
+            return self.learner.built_in()
+        return versions.load(self.version, self.learner.load)
+
+    def label(self, subject: Subject) -> Segmentation | None:
+        """None where the layer has no model yet, or its model cannot speak of this game."""
+        if self.name == NO_MODEL:
+            return None
+        found = self.learner.label(self.model, subject, self._archived)
+        return found and found.renamed(self.names).united()
+
+    def predict(self, game: Game) -> dict[int, Segmentation]:
+        """By player number, for those of whom the model can speak."""
+        found = {p.number: self.label(InGame(game, p.number)) for p in game.players}
+        return {number: own for number, own in found.items() if own}
+
+    def segment(self, actions: ActionList) -> Segmentation:
+        """For a layer of segments that has a model, which needs no game."""
+        found: Segmentation = self.model.segment(actions, self._archived)
+        return found.renamed(self.names)
+
+    def guess(self, lesson: Lesson) -> Segmentation:
+        return lesson.guess(self.model, self._archived).renamed(self.names)
+
+    @property
+    def _archived(self) -> set[str]:
+        return set(self.model.labels) - self.names.keys()
+
+
+def present_names(labels: LabelSet) -> dict[int, str]:
+    """What each label id is called now, through merges. Archived labels are left out."""
+    return {label_id: labels.names[label_id] for label_id in labels.in_use}
+
+
+def rule_names(labels: LabelSet) -> dict[str, str]:
+    active = {label.name for label in labels.active}
+    return {rule: name for rule, name in labels.rule_names.items() if name in active}
+
+
+def named(project: Project | None, layer_name: str, name: str = "") -> Labeller:
+    """By default the live one. Without a project, the built-in model of a default layer."""
+    # The version first: a label that it knows then exists.
+    version = versions.named(project, kind_of(layer_name), name)
+    if project:
+        layer = layers.named(project, layer_name)
+        return Labeller.of(layer, LabelSet.of(layer), version)
+    kind, labels, _ = defaults.LAYERS[layer_name]
+    own = {label: label for label, *_ in labels}
+    return Labeller(built_in_name(kind_of(layer_name)), LEARNERS[kind], None, own)
+
+
+def prelabeller(layer: Layer) -> PreLabeller:
+    """The chosen imported predictions for the lists that have them, and else the live model."""
+    slot = versions.state(layer.project, kind_of(layer.name))
+    labels = LabelSet.of(layer)
+    by_model = _proposing(Labeller.of(layer, labels, slot.version), labels)
+    if not slot.imported:
+        return by_model
+    names = present_names(labels)
+    imported = versions.predictions(layer).filter(started_from=slot.imported)
+
+    def propose(row: StoredList) -> Proposal | None:
+        packed = imported.filter(task__stored_list=row).values_list("spans", flat=True).last()
+        if packed is None:
+            return by_model(row)
+        found = Segmentation.named(unpack_spans(packed), names).united()
+        return _proposal(slot.imported, found, labels)
+
+    return propose
+
+
+def built_in(layer: Layer) -> PreLabeller:
+    labels = LabelSet.of(layer)
+    return _proposing(Labeller.of(layer, labels, None), labels)
+
+
+def live_name(layer: Layer) -> str:
+    slot = versions.state(layer.project, kind_of(layer.name))
+    if slot.imported:
+        newest = versions.predictions(layer).aggregate(newest=Max("id"))["newest"]
+        return f"{slot.name}@{newest}/{slot.imported}"
+    return "" if slot.name == NO_MODEL else slot.name
+
+
+def _proposing(labeller: Labeller, labels: LabelSet) -> PreLabeller:
+    def propose(row: StoredList) -> Proposal | None:
+        found = labeller.label(Stored(row))
+        return found and _proposal(labeller.name, found, labels)
+
+    return propose
+
+
+def _proposal(source: str, found: Segmentation, labels: LabelSet) -> Proposal:
+    codes = found.codes({label.name: label.id for label in labels.active})
+    spans = np.column_stack((found.spans[:, :2], codes))
+    order = np.lexsort(spans.T[::-1])
+    order = order[codes[order] >= 0]
+    return Proposal(
+        source, spans[order], None if found.confidence is None else found.confidence[order]
+    )

@@ -1,0 +1,3 @@
+from tests.service.routes import ADMINS
+
+ROUTES = {"api:model-prelabels": ADMINS}
