@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from django.db import transaction
 from django.db.models import F
 
+from annotations.analysis.search.vocabulary import FIELDS
 from annotations.models import Guide, Label, Layer, Project, Replay
 from annotations.models.layers import ACTIONS
 from annotations.services import hooks
@@ -25,26 +26,7 @@ SETTINGS = (
 )
 SWITCHES = ("queued", "queue_new_games")
 # A layer is searched and trained under its name, and these mean something else there.
-RESERVED = frozenset(
-    [
-        "after",
-        "before",
-        "episode",
-        "league",
-        "made",
-        "map",
-        "mmr",
-        "moment",
-        "opening",
-        "patch",
-        "player",
-        "race",
-        "result",
-        "segmenter",
-        "sequence",
-        "vs",
-    ]
-)
+RESERVED = {*FIELDS, "segmenter", "evaluations"}
 
 
 def named(project: Project, name: str = "") -> Layer:
