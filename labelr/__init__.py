@@ -1,7 +1,74 @@
-"""Wiring: settings, URLs, the Celery app, the commands and the embedded runner."""
+"""StarCraft II replays as pandas tables: `labelr.read` for files, `labelr.open_project` for a
+project. Importing this loads nothing else and changes nothing in the process."""
 
-import os
+from os import PathLike
+from typing import TYPE_CHECKING, Any
 
-# Set before NumPy loads. Our matrices are small, and its idle threads would spin on the cores that
-# other requests and workers need.
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from labelr.tables.data import Data
+
+__all__ = ["Data", "open_project", "read"]
+
+Source = str | PathLike[str] | bytes
+
+
+def read(
+    *sources: "Source | Iterable[Source]", workers: int | None = None, progress: bool | None = None
+) -> "Data":
+    """Read replays into tables, with the labels and leagues of the built-in models.
+
+    Args:
+        sources: Paths of replays, folders or zips, the bytes of a replay or zip, or lists of these.
+        workers: How many processes read. By default one for each core, if there are many files.
+        progress: Whether to show a bar. By default, in a terminal or a notebook.
+
+    Returns:
+        The tables. A file that cannot be read is listed in `errors`, with a warning, and a game
+        that was given twice counts once.
+
+    Raises:
+        FileNotFoundError: A path does not exist.
+
+    Example:
+        >>> data = labelr.read("replays/")
+        >>> data.players.groupby("league", observed=True).apm.median()
+    """
+    from labelr.tables import files
+
+    return files.read(sources, workers, progress)
+
+
+def open_project(name: str = "default", *, progress: bool | None = None) -> "Data":
+    """Open a project's games as tables, with people's labels and the project's models.
+
+    It starts Django in this process, with the same `LABELR_...` settings as the commands. No
+    server need run. Like `labelr export`, it shows all labels, also of lists that are blind.
+
+    Args:
+        name: The project's name.
+        progress: Whether to show a bar. By default, in a terminal or a notebook.
+
+    Returns:
+        The tables of the games that the project has now. Labels are the adjudicated ones, else a
+        submission, else the live model's, and `source` says which.
+
+    Raises:
+        LookupError: There is no such project.
+
+    Example:
+        >>> data = labelr.open_project("default")
+        >>> data.segments.query("source == 'gold'")
+    """
+    from labelr.tables import project
+
+    return project.open_project(name, progress)
+
+
+def __getattr__(name: str) -> Any:
+    if name != "Data":
+        raise AttributeError(f"module 'labelr' has no attribute {name!r}")
+    from labelr.tables.data import Data
+
+    return Data

@@ -22,6 +22,9 @@ from annotations.segments import EPISODES, SEGMENTS
 
 Unit = Literal["share", "clock", "number"]
 
+VERSION = 1
+"""Rises when `of_labels` would give other bytes."""
+
 APM = "APM"
 _MARKS = (240, 360, 480, 600)
 _CURVES = ("Workers", "Supply", "Army value", "Income")
@@ -207,7 +210,8 @@ def of_labels(
     """One player's spans on a layer of this kind, in order of start and in seconds."""
     ids = labels.astype(np.int64) + 1
     own, first, place = np.unique(ids, return_index=True, return_inverse=True)
-    seconds = max(seconds, 1)
+    # Segments cover the time up to the player's last action, whenever the others left.
+    seconds = max(float(ends[-1]) if kind == SEGMENTS and len(ends) else seconds, 1)
     if kind not in (SEGMENTS, EPISODES):
         parts = [(_TAG | own, np.ones(len(own)), np.full(len(own), nan))]
     else:

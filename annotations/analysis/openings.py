@@ -293,10 +293,11 @@ def beside_median(steps: Sequence[Step], group: Builds) -> list[BesideMedian]:
     games = np.count_nonzero(group.names[:, 0])
     counts = np.bincount(group.names.ravel(), minlength=len(group.words))
     usual = {group.words[name] for name in np.flatnonzero(2 * counts > games) if name}
-    found = []
+    found: list[tuple[float, BesideMedian]] = []
     for words in sorted(usual | seen.keys()):
         same = group.names == (group.words.index(words) if words in group.words else -1)
         times, nths = group.times[same], same.cumsum(axis=1)[same]
+        place = 0.0
         for nth in range(1, STEPS + 1):
             theirs, time = times[nths == nth], own.get((words, nth))
             if time is None and 2 * len(theirs) <= games:
@@ -304,10 +305,9 @@ def beside_median(steps: Sequence[Step], group: Builds) -> list[BesideMedian]:
             spread = np.percentile(theirs, [25, 50, 75]).round(1).tolist() if len(theirs) else None
             early, median, late = spread or (None, None, None)
             share = len(theirs) / max(games, 1)
-            found.append(
-                BesideMedian(
-                    name=words, nth=nth, time=time, share=share, median=median, early=early,
-                    late=late,
-                )
-            )  # fmt: skip
-    return sorted(found, key=lambda row: row["time"] or row["median"] or 0)
+            row = BesideMedian(
+                name=words, nth=nth, time=time, share=share, median=median, early=early, late=late
+            )
+            place = max(place, time or median or 0)
+            found.append((place, row))
+    return [row for _, row in sorted(found, key=lambda pair: pair[0])]

@@ -1,0 +1,302 @@
+"""One game as rows of the tables that docs/python.md describes."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotations.analysis import economy, measures, openings, pace
+from annotations.analysis.builds import production
+from annotations.analysis.fights import fights
+from annotations.analysis.frames import ACTION_KINDS, ROLES, Sheet, Words
+from annotations.analysis.losses import hallucinated, last_types, losses
+from annotations.analysis.moments import moments
+from annotations.analysis.positions import Positions
+from annotations.analysis.summary import summaries
+from annotations.replays import Game, Player, Tracker, league_name
+from annotations.replays.names.vocabulary import column
+from annotations.segments import EPISODES, SEGMENTS, Spans
+
+# The game gives each player these for its own use. Nobody sees them.
+_UNSEEN = re.compile("Beacon|Dummy|Placeholder")
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """One player's on one layer."""
+
+    source: str
+    spans: Spans
+    """The third column indexes the layer's `names`."""
+    confidence: NDArray[np.float64] | None = None
+
+
+@dataclass(frozen=True)
+class LayerInfo:
+    kind: str
+    names: tuple[str, ...]
+
+
+class Rating(NamedTuple):
+    """A league model's prediction."""
+
+    league: str | None = None
+    mmr: float | None = None
+
+    @classmethod
+    def of(cls, league: Mapping[str, Any] | None) -> "Rating":
+        """From a league as the API gives it."""
+        return cls(league["name"], (league.get("mmr") or {}).get("estimate")) if league else cls()
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """A game, with what people and models say of it. Players go by their number."""
+
+    game: Game
+    file: str
+    layers: Mapping[str, LayerInfo] = field(default_factory=dict)
+    labels: Mapping[str, Mapping[int, Labels]] = field(default_factory=dict)
+    ratings: Mapping[int, Rating] = field(default_factory=dict)
+    definitions: Sequence[openings.Definition] = openings.DEFAULTS
+
+    def sheet(self, table: str) -> Sheet:
+        """A layer's table is named "layer NAME"."""
+        if table.startswith("layer "):
+            return _layer(self, table.removeprefix("layer "))
+        return _SHEETS[table](self)
+
+
+def _games(reading: Reading) -> Sheet:
+    game = reading.game
+    row = {"file": reading.file, "version": game.version, "map": game.map_name, "mode": game.mode}
+    return [
+        {
+            **row,
+            "played_at": game.played_at,
+            "seconds": round(game.seconds(), 2),
+            "era": game.starting_workers,
+            "tracker_events": game.tracker is not None,
+            "_map": (game.map_id, game.map_name, game.map_name_english),
+        }
+    ]
+
+
+def _players(reading: Reading) -> Sheet:
+    game, sheet = reading.game, Sheet()
+    for player, summary in zip(game.players, summaries(game), strict=True):
+        others = [other.race for other in game.players if other is not player]
+        raw, effective = pace.rates(player.actions) if len(player.actions) else (None, None)
+        labels = {
+            layer: found[player.number]
+            for layer, found in reading.labels.items()
+            if player.number in found
+        }
+        plan, rating = labels.get("plan"), reading.ratings.get(player.number, Rating())
+        opening = openings.name_of(reading.definitions, player.race, summary.steps, summary.made)
+        sheet.append(
+            {
+                **{
+                    key: getattr(player, key) for key in ("name", "race", "result", "team", "human")
+                },
+                "player": player.number,
+                "handle": player.handle or None,
+                "opponent_race": others[0] if len(others) == 1 else None,
+                "league": league_name(player.league),
+                "mmr": player.mmr,
+                "apm": raw if player.apm is None else player.apm,
+                "apm_source": "game" if player.apm is not None else "raw" if raw else None,
+                "raw_apm": raw,
+                "effective_apm": effective,
+                "plan": reading.layers["plan"].names[plan.spans[0, 2]] if plan else None,
+                "plan_source": plan.source if plan else None,
+                "opening": opening,
+                "predicted_league": rating.league,
+                "predicted_mmr": rating.mmr,
+                "era": summary.era,
+                "_measures": summary.measures.tobytes(),
+                "_steps": summary.steps,
+                "_labels": {
+                    layer: (
+                        own.source,
+                        _boiled(game, player, reading.layers[layer].kind, own.spans),
+                    )
+                    for layer, own in labels.items()
+                },
+            }
+        )
+    return sheet
+
+
+def _boiled(game: Game, player: Player, kind: str, spans: Spans) -> bytes:
+    bounds, rate = spans[:, :2], game.loops_per_second
+    times = pace.segment_times(player.actions, bounds) if kind == SEGMENTS else bounds / rate
+    return measures.of_labels(spans[:, 2], times[:, 0], times[:, 1], game.seconds(), kind)
+
+
+def _layer(reading: Reading, name: str) -> Sheet:
+    game, layer, sheet = reading.game, reading.layers[name], Sheet()
+    for number, labels in sorted(reading.labels.get(name, {}).items()):
+        start, end, label = labels.spans.T
+        piece: dict[str, Any] = {"player": number, "label": Words(label, layer.names)}
+        piece |= {"source": labels.source, "confidence": labels.confidence}
+        if layer.kind == SEGMENTS:
+            actions = game.player(number).actions
+            times, lasts = (
+                actions.seconds().round(2),
+                pace.segment_times(actions, labels.spans[:, :2]),
+            )
+            piece |= {"start": start, "end": end, "seconds": np.diff(lasts)[:, 0].round(2)}
+            piece |= {"start_time": times[start], "end_time": times[end - 1]}
+        elif layer.kind == EPISODES:
+            piece |= {"start_time": _seconds(game, start), "end_time": _seconds(game, end)}
+        sheet.append(piece)
+    return sheet
+
+
+def _seconds(game: Game, loops: NDArray[np.integer]) -> NDArray[np.float64]:
+    return np.where(loops < 0, np.nan, (loops / game.loops_per_second).round(2))
+
+
+def _actions(reading: Reading) -> Sheet:
+    sheet = Sheet()
+    for player in reading.game.players:
+        actions, clean = player.actions, player.actions.clean
+        lines, places = actions.text_table()
+        sheet.append(
+            {
+                **{key: getattr(clean, key) for key in ("count", "x", "y")},
+                "player": player.number,
+                "time": actions.seconds().round(2),
+                "kind": Words(clean.kind, ACTION_KINDS),
+                "name": Words(clean.name, actions.strings),
+                "text": Words(places.astype(np.int32), lines),
+                "action": np.arange(len(clean), dtype=np.int32),
+            }
+        )
+    return sheet
+
+
+def _players_units(game: Game, tracker: Tracker) -> NDArray[np.bool_]:
+    seen = np.array([not _UNSEEN.search(name) for name in tracker.strings])
+    numbers = [player.number for player in game.players]
+    return seen[tracker.units.type] & np.isin(tracker.units.owner, numbers)
+
+
+def _units(reading: Reading) -> Sheet:
+    game, tracker, lost = reading.game, reading.game.tracker, losses(reading.game)
+    if tracker is None or lost is None:
+        return []
+    units, rows = tracker.units, np.flatnonzero(_players_units(game, tracker))
+    last = last_types(tracker)[rows]
+    return [
+        {
+            "unit": units.tag[rows],
+            "player": units.owner[rows],
+            "name": Words(units.type[rows], tracker.strings),
+            "born_time": _seconds(game, units.begun[rows]),
+            "died_time": _seconds(game, units.died[rows]),
+            "done_time": _seconds(game, units.done[rows]),
+            "last_name": Words(last, tracker.strings),
+            "role": Words(column(tracker.strings, "role")[last].astype(np.uint8), ROLES),
+            "lost": np.isin(rows, lost.unit),
+            "hallucinated": hallucinated(game)[rows],
+        }
+    ]
+
+
+def snapshot(game: Game, positions: Positions | None, time: float) -> Sheet:
+    """The players' living units, each under its name at that time. None after the replay's end."""
+    tracker, loop = game.tracker, round(time * game.loops_per_second, 3)
+    if tracker is None or positions is None or not 0 <= time <= round(game.seconds(), 2):
+        return []
+    found, units, morphs = positions.at(loop), tracker.units, tracker.morphs
+    own = _players_units(game, tracker)[found.unit]
+    types, owners = units.type.copy(), units.owner.copy()
+    types[morphs.unit[morphs.loop <= loop]] = morphs.type[morphs.loop <= loop]
+    taken = tracker.owners.loop <= loop
+    owners[tracker.owners.unit[taken]] = tracker.owners.owner[taken]
+    rows = found.unit[own]
+    return [
+        {
+            "unit": units.tag[rows],
+            "player": owners[rows],
+            "name": Words(types[rows], tracker.strings),
+            "x": found.x[own].astype(float).round(1),
+            "y": found.y[own].astype(float).round(1),
+            "carried": found.carrier[own] >= 0,
+        }
+    ]
+
+
+def _economy(reading: Reading) -> Sheet:
+    game = reading.game
+    return [
+        vars(stats)
+        | {
+            "time": _seconds(game, stats.loop),
+            "supply_cap": np.minimum(stats.supply_made, economy.MAX_SUPPLY),
+        }
+        for player in game.players
+        if (stats := economy.samples(game, player.number))
+    ]
+
+
+def _builds(reading: Reading) -> Sheet:
+    """Those that were begun in the same loop are one row."""
+    game, made, sheet = reading.game, production(reading.game), Sheet()
+    for player in game.players:
+        rows = np.flatnonzero(made.player == player.number)
+        keys = (made.begun[rows] << 16 | made.name[rows]) << 1 | made.cancelled[rows]
+        _, first, counts = np.unique(keys, return_index=True, return_counts=True)
+        rows = rows[first]
+        sheet.append(
+            {
+                "player": player.number,
+                "time": (made.begun[rows] / game.loops_per_second).round(1),
+                "supply": economy.supply_at(game, player.number, made.begun[rows]),
+                "name": Words(made.name[rows], made.names),
+                "count": counts,
+                "cancelled": made.cancelled[rows],
+                "kind": Words(made.kind[rows], ACTION_KINDS),
+            }
+        )
+    return sheet
+
+
+def _fights(reading: Reading) -> Sheet:
+    return [
+        {
+            **side,
+            "x": fight["x"],
+            "y": fight["y"],
+            "fight": number,
+            "start_time": fight["start"],
+            "end_time": fight["end"],
+            "ahead": fight["ahead"] == player.team,
+        }
+        for number, fight in enumerate(fights(reading.game), 1)
+        for player, side in zip(reading.game.players, fight["players"], strict=True)
+    ]
+
+
+def _moments(reading: Reading) -> Sheet:
+    in_order = sorted(moments(reading.game), key=lambda one: (one["player"], one["start"]))
+    return [{**one, "start_time": one["start"], "end_time": one["end"]} for one in in_order]
+
+
+_SHEETS: dict[str, Callable[[Reading], Sheet]] = {
+    "games": _games,
+    "players": _players,
+    "actions": _actions,
+    "units": _units,
+    "economy": _economy,
+    "builds": _builds,
+    "fights": _fights,
+    "moments": _moments,
+}
+TABLES = tuple(_SHEETS)
+"""Those that are no layer's."""

@@ -1,0 +1,97 @@
+"""A project's games with their labels and leagues, as the tables take them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from annotations.analysis import openings
+from annotations.analysis.tables import Labels, LayerInfo, Rating, Reading
+from annotations.models import Layer, Project, Replay, ReplayData, StoredList
+from annotations.replays import Game, Player
+from annotations.services.accounts import pseudonyms
+from annotations.services.annotation import labellings
+from annotations.services.errors import Conflict
+from annotations.services.library.lists import actions_of
+from annotations.services.projects.labels import LabelSet
+from models_ml.services import league
+
+_BATCH = 25
+
+
+class Readings:
+    """Of the games and labels that the project has when this is made. Twins count once.
+
+    It passes no gate: it is for whoever may read the database.
+    """
+
+    def __init__(self, project: Project, hide_names: bool = False) -> None:
+        self.project, self.hide_names = project, hide_names
+        self._ids = dict(project.replays.filter(twin_of=None).values_list("sha256", "id"))
+        self.replays = list(self._ids)
+        self.definitions: Sequence[openings.Definition] = openings.DEFAULTS
+        self._layers = {layer: LabelSet.of(layer).names for layer in project.layers.all()}
+        self.layers = {
+            layer.name: LayerInfo(layer.kind, tuple(dict.fromkeys(names.values())))
+            for layer, names in self._layers.items()
+        }
+
+    def game(self, sha256: str) -> Game | None:
+        """Without its action lists. None if it was deleted."""
+        data = ReplayData.objects.filter(replay=self._ids[sha256]).first()
+        return Game.from_bytes(data.content) if data else None
+
+    def batches(self, labelled: bool) -> Iterator[list[Reading]]:
+        ids = list(self._ids.values())
+        version = league.live(self.project) if labelled else None
+        for start in range(0, len(ids), _BATCH):
+            stored = Replay.objects.filter(id__in=ids[start : start + _BATCH])
+            replays = list(stored.select_related("data").prefetch_related("lists__data"))
+            lists = [row for replay in replays for row in replay.lists.all()]
+            labels = {layer.name: self._labels(layer, lists) for layer in self._layers if labelled}
+            batch = []
+            for replay in replays:
+                game = self._game(replay)
+                verdicts = league.judge_stored(replay, version, game) if labelled else {}
+                batch.append(
+                    Reading(
+                        game,
+                        f"{replay.sha256[:16]}.SC2Replay" if self.hide_names else replay.file_name,
+                        self.layers,
+                        {name: found[replay.id] for name, found in labels.items()},
+                        {number: Rating.of(verdict.league) for number, verdict in verdicts.items()},
+                        self.definitions,
+                    )
+                )
+            yield batch
+
+    def _game(self, replay: Replay) -> Game:
+        """With an admin's corrections, and the project's one name for the map."""
+        rows = {row.player: row for row in replay.lists.all()}
+        game = Game.from_bytes(replay.data.content, {n: actions_of(row) for n, row in rows.items()})
+        players = tuple(self._player(player, rows[player.number]) for player in game.players)
+        return replace(game, players=players, map_name=replay.map_name)
+
+    def _player(self, player: Player, row: StoredList) -> Player:
+        if self.hide_names:
+            player = replace(player, name=pseudonyms.of_player(self.project, row), handle="")
+        return replace(player, league=row.league)
+
+    def _labels(self, layer: Layer, lists: list[StoredList]) -> dict[int, dict[int, Labels]]:
+        """By replay and player."""
+        names = self.layers[layer.name].names
+        places = {label: names.index(name) for label, name in self._layers[layer].items()}
+        standing = labellings.of_lists(layer, lists, None)
+        found: dict[int, dict[int, Labels]] = defaultdict(dict)
+        for row in lists:
+            if labelling := standing.get(row.id):
+                spans = np.array(labelling.spans)
+                spans[:, 2] = [places.get(label, -1) for label in spans[:, 2].tolist()]
+                if (spans[:, 2] < 0).any():
+                    message = f"The layer {layer.name} got a new label meanwhile. Start again."
+                    raise Conflict("changed_meanwhile", message)
+                found[row.replay_id][row.player] = Labels(
+                    labelling.source, spans, labelling.confidence
+                )
+        return found
