@@ -81,6 +81,9 @@ class Words(NamedTuple):
     places: NDArray[np.integer]
     words: Sequence[str]
 
+    def tolist(self) -> list[str]:
+        return [self.words[place] for place in self.places.tolist()]
+
 
 Sheet = list[Mapping[str, Any]]
 """One game's part of a table, in pieces. A piece has an array, `Words` or one value by column."""

@@ -273,9 +273,10 @@ def _idle_production(side: _Side) -> Iterator[Moment]:
     idle &= ~blocked(stats) & (stats.supply_used < _NEARLY_MAXED)
     idle &= stats.loop <= side.ended - _LONGEST_UNIT
     fighting = np.zeros(len(idle), np.bool_)
+    times = np.array([round(game.seconds(loop), 1) for loop in stats.loop.tolist()])
     for fight in fights.fights(game):
         if any(part["player"] == number and part["lost"] for part in fight["players"]):
-            fighting[slice(*stats.loop.searchsorted(_loops(game, fight)))] = True
+            fighting |= (fight["start"] <= times) & (times <= fight["end"])
     for rows in side.stretches(idle & fighting, _IDLE):
         start, end = side.bounds(rows)
         text = (

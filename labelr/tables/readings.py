@@ -13,6 +13,7 @@ from annotations.replays import Game, Player
 from annotations.services.accounts import pseudonyms
 from annotations.services.annotation import labellings
 from annotations.services.errors import Conflict
+from annotations.services.library import derived
 from annotations.services.library.lists import actions_of
 from annotations.services.projects.labels import LabelSet
 from models_ml.services import league
@@ -23,11 +24,13 @@ _BATCH = 25
 class Readings:
     """Of the games and labels that the project has when this is made. Twins count once.
 
-    It passes no gate: it is for whoever may read the database.
+    It passes no gate: it is for whoever may read the database. Games that an upgrade left
+    outdated are rebuilt first.
     """
 
     def __init__(self, project: Project, hide_names: bool = False) -> None:
         self.project, self.hide_names = project, hide_names
+        derived.rebuild(project)
         self._ids = dict(project.replays.filter(twin_of=None).values_list("sha256", "id"))
         self.replays = list(self._ids)
         self.definitions: Sequence[openings.Definition] = openings.DEFAULTS

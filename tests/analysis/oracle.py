@@ -81,9 +81,15 @@ def record(data):
 
     reader.EVENT_DISPATCH = reader.EVENT_DISPATCH | {1: with_ability}
     stream = replay.archive.read_file("replay.tracker.events")
+    events = reader(stream, replay) if stream else []
+    # A game with a lobby inside it begins when its first workers appear.
+    workers = (e for e in events if e.name == "UnitBornEvent" and e.unit_type_name in WORKERS)
+    start = next((event.frame for event in workers), 0) * ("GH" in replay.map_name)
+    found.frames -= start
     units = {}
-    for event in reader(stream, replay) if stream else []:
-        loop, unit = event.frame % 2**32, units.get(getattr(event, "unit_id", None))
+    for event in events:
+        loop = max(event.frame % 2**32 - start, 0)
+        unit = units.get(getattr(event, "unit_id", None))
         match event.name:
             case "UnitBornEvent" | "UnitInitEvent":
                 ability = getattr(event, "made_by", None) or b""
@@ -100,7 +106,7 @@ def record(data):
                 unit.died, unit.killer, unit.spot = loop, event.killer_pid or 0, event.location
             case "UpgradeCompleteEvent":
                 found.upgrades.append((event.pid, loop, event.upgrade_type_name))
-            case "PlayerStatsEvent":
+            case "PlayerStatsEvent" if event.frame >= start:
                 sample = {
                     "workers": event.workers_active_count,
                     "minerals": event.minerals_current,
@@ -168,8 +174,10 @@ class Check:
                 self.that("APM", player["apm"]["game"] == round(score["APM"]), number, score)
             if score.get("MMR", 0) >= 1000:
                 # The lobby's figure can differ from the score screen's by one game's points.
-                stated = score["MMR"], truth.ratings.get(player["name"]) or score["MMR"]
-                self.that("MMR", player["mmr"] in stated, number, player["mmr"], score)
+                stated = score["MMR"], truth.ratings.get(player["name"].split(" & ")[0])
+                self.that(
+                    "MMR", player["mmr"] in filter(None, stated), number, player["mmr"], score
+                )
 
     def lost(self):
         for unit in self.units:

@@ -1,0 +1,82 @@
+"""A project's tables, in Python and exported, and its positions in the API."""
+
+import pandas as pd
+import pytest
+from django.urls import reverse
+
+import labelr
+from annotations.services.library import leagues
+from labelr import boot
+from labelr.tables import export
+from tests.analysis.test_tables import PUBLIC
+from tests.factories import game_bytes, stored_replay, submitted
+
+
+@pytest.fixture(autouse=True)
+def started(monkeypatch):
+    """The test database is made without the migrations that `start` looks for."""
+    monkeypatch.setattr(boot, "start", lambda: None)
+
+
+def test_a_project_without_work_has_the_tables_of_its_files(project, replay):
+    stored, read = labelr.open_project(), labelr.read(game_bytes())
+    for name in PUBLIC.keys() - {"games"}:
+        pd.testing.assert_frame_equal(getattr(stored, name), getattr(read, name))
+    assert stored.positions(100).equals(read.positions(100))
+    with pytest.raises(LookupError, match="nowhere"):
+        labelr.open_project("nowhere")
+
+
+def test_gold_comes_before_a_submission_and_that_before_the_model(project, owner, teammate):
+    first, second = stored_replay(project, 1).lists.all()
+    stored_replay(project, 2)
+    for row in (first, second):
+        submitted(row, teammate)
+    submitted(first, owner, [(0, first.length, "BUILD")], kind="gold")
+    submitted(first, teammate, [(0, 1, "CHEESE")], layer="plan")
+    submitted(first, teammate, [(224, 448, "HARASS")], layer="episodes")
+    leagues.correct(stored_list=first, league="Master")
+
+    data = labelr.open_project("default")
+    own = data.segments[["player", "label", "source"]].astype(object)
+    assert own[:2].values.tolist() == [[1, "BUILD", "gold"], [2, "MOVE", "submission"]]
+    assert set(own["source"][2:]) == {"rules"}
+    assert data.episodes.iloc[0][["start_time", "end_time", "label"]].tolist() == [10, 20, "HARASS"]
+    (found,) = data.search("plan:cheese episode:harass<0:11 league:master").itertuples()
+    assert (found.name, found.plan_source) == (first.name, "submission")
+    sources = set(data.compare("league:master,gold", "league:platinum")["source"])
+    assert "rules (2), gold (1), submission (1)" in sources
+
+
+@pytest.mark.parametrize("parquet", [False, True])
+def test_the_export_holds_every_table(project, tmp_path, monkeypatch, parquet):
+    monkeypatch.setattr(export, "_GAMES_AT_ONCE", 2)
+    for seed in range(3):
+        stored_replay(project, seed, tracker=seed > 1, names=("=1+1", "Zoë"))
+    paths = export.write(project, tmp_path / "new", parquet)
+    assert sorted(paths) == sorted((tmp_path / "new").iterdir())
+    files = {p.stem: pd.read_parquet(p) if parquet else pd.read_csv(p) for p in paths}
+    data = labelr.open_project()
+    for name in PUBLIC:
+        table = getattr(data, name)
+        assert (list(files[name]), len(files[name])) == (list(table), len(table))
+    assert files["builds"]["time"].tolist() == data.builds["time"].tolist()
+    assert set(files["players"]["name"]) == {"=1+1" if parquet else "'=1+1", "Zoë"}
+
+
+def test_hidden_names_are_in_no_file(project, tmp_path):
+    stored_replay(project, minutes=8, names=("Secret", "Hidden"), handles=("1-S2-1-777", ""))
+    text = "".join(p.read_text("utf-8") for p in export.write(project, tmp_path, hide_names=True))
+    assert "player-" in text
+    assert not any(word in text for word in ("Secret", "Hidden", "1-S2-1-777", "game-0"))
+
+
+def test_the_api_gives_the_same_positions(api, teammate, project, replay):
+    client, url = api(teammate), reverse("api:positions", args=[replay.id])
+    units = client.get(url, {"time": 100.5}).json()["units"]
+    table = labelr.read(game_bytes()).positions(100.5).drop(columns="replay")
+    assert units and units == table.to_dict("records")
+    for query in ({"time": "nan"}, {"time": "inf"}, {"time": -1}, {"t": 5}):
+        assert client.get(url, query).status_code == 400
+    blank = stored_replay(project, 1, tracker=False)
+    assert "records no units" in client.get(reverse("api:positions", args=[blank.id])).text

@@ -1,0 +1,3 @@
+from tests.service.routes import MEMBERS
+
+ROUTES = {"api:positions": MEMBERS}
