@@ -1,6 +1,7 @@
 """One annotation apart from any database: what files hold, and what agreement is measured on."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -8,13 +9,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from annotations.segments import Segment, Spans
+from annotations.segments import EPISODES, SEGMENTS, TAG, Segment, Spans, as_spans
 
 SUBMISSION, GOLD, MACHINE = KINDS = ("submission", "gold", "machine")
 BLANK, UNKNOWN = "blank", "unknown"
-SEGMENTS, EPISODES, TAG = "segments", "episodes", "tag"
 TICKS = 100
 """To a second. Files know no game loops, so a record's episodes are timed in these."""
+Stretch = tuple[int, int]
 PSEUDONYM = re.compile(r"annotator-[0-9a-f]{10}")
 
 
@@ -62,8 +63,7 @@ class Record:
         rows = [(s.start, s.end, ids.setdefault(s.label, len(ids))) for s in given]
         if any(s.confidence is not None for s in given):
             origin["confidences"] = [s.confidence for s in given]
-        spans = np.array(rows, np.int32).reshape(-1, 3)
-        return cls(replay, player, annotator, spans, dict(enumerate(ids)), **origin)
+        return cls(replay, player, annotator, as_spans(rows), dict(enumerate(ids)), **origin)
 
     @classmethod
     def of_episodes(
@@ -115,3 +115,20 @@ def in_loops(spans: Spans, loops_per_second: float) -> Spans:
     stored = spans.copy()
     stored[:, :2] = np.rint(spans[:, :2] * (loops_per_second / TICKS))
     return stored
+
+
+def episodes_by_label(rows: Iterable[Sequence[int]]) -> dict[int, list[Stretch]]:
+    """Episodes that overlap, as they may once their labels are merged, become one."""
+    found: dict[int, list[Stretch]] = defaultdict(list)
+    for start, end, label in sorted(map(tuple, rows)):
+        if (own := found[label]) and start < own[-1][1]:
+            own[-1] = own[-1][0], max(end, own[-1][1])
+        else:
+            own.append((start, end))
+    return dict(found)
+
+
+def joined(episodes: Spans) -> Spans:
+    by_label = episodes_by_label(episodes.tolist())
+    rows = sorted((*stretch, label) for label, own in by_label.items() for stretch in own)
+    return as_spans(rows)

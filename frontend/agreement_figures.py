@@ -6,20 +6,38 @@ from urllib.parse import urlencode
 
 from django.urls import reverse
 
-from annotations.agreement import BANDS, BASES, Estimate, Filters, band
+from annotations.agreement import BANDS, BASES, Estimate, Filters
 from annotations.agreement.documents import BASIS_NAMES, shown
-from annotations.agreement.sections import Section
-from annotations.services.annotation.agreement import Round
+from annotations.agreement.reports import Section
+from annotations.agreement.results import GuideAgreement
+from annotations.models import Layer
+from annotations.models.layers import ACTIONS
 from frontend.charts import Chart, Series
 from frontend.heatmaps import Heatmap
 
-MOST_CONFUSED = 12
+EXPLAINED = {
+    "fleiss_kappa": "Agreement beyond chance",
+    "mean_fleiss_kappa": "Each list counts once, however long",
+    "whole_game_kappa": "With the time between episodes, which raises it",
+    "krippendorff_alpha": "Like kappa, but what more people labelled weighs more",
+    "observed_agreement": "How often one person's label is another's too",
+    "boundary_kappa": "Kappa on whether a segment ends after each action, whatever its label",
+    "boundary_f1": "The share of a person's boundaries that another drew too",
+    "episode_f1": "The share of a person's episodes that another marked at much the same time",
+}
 
 
-def filter_query(filters: Filters) -> str:
+def filter_query(layer: Layer, filters: Filters) -> str:
     given = {"annotator": filters.annotators, "since": filters.since, "until": filters.until}
     values = given | {"guide": filters.guide_version, "hide_names": int(filters.hide_names)}
-    return urlencode({key: value for key, value in values.items() if value}, doseq=True)
+    named = {"layer": layer.name != ACTIONS and layer.name, **values}
+    return urlencode({key: value for key, value in named.items() if value}, doseq=True)
+
+
+def address(page: str, layer: Layer, filters: Filters) -> str:
+    """With these filters, and ready for another parameter."""
+    query = filter_query(layer, filters)
+    return f"{reverse(page, args=[layer.project_id])}?{query}{'&' if query else ''}"
 
 
 def two_places(value: float) -> str:
@@ -38,14 +56,22 @@ def _kappa_title(estimates: Sequence[Estimate]) -> str:
 class Figures:
     """`places` is the address of the section's differences, which each cell narrows down."""
 
-    def __init__(self, project_id: int, filters: Filters, section: Section) -> None:
-        self._section = section
-        page = reverse("agreement-places", args=[project_id])
-        self.places = f"{page}?{filter_query(filters)}&basis={section.basis}".replace("?&", "?")
+    def __init__(self, places: str, section: Section) -> None:
+        self._section, self.places = section, f"{places}basis={section.basis}"
         self._of = BASIS_NAMES[section.basis].lower()
 
     def _link(self, **focus: Sequence[str]) -> str:
         return f"{self.places}&{urlencode(focus, doseq=True)}"
+
+    def tiles(self) -> list[tuple[str, str, Estimate, str]]:
+        """Each measure that is defined: its title, its explanation, and the places behind it."""
+        section, marks = self._section, f"{self.places}&boundaries=1"
+        links = {"mean_fleiss_kappa": "#lists", "boundary_kappa": marks, section.unit.f1: marks}
+        return [
+            (title, EXPLAINED[name], getattr(section, name), links.get(name, self.places))
+            for name, title in section.unit.measures.items()
+            if getattr(section, name).value is not None
+        ]
 
     def by_label(self) -> Chart:
         rows = self._section.labels
@@ -68,7 +94,7 @@ class Figures:
         )
 
     def by_band(self) -> Chart:
-        counts = Counter(band(row.fleiss_kappa) for row in self._section.lists)
+        counts = Counter(row.band for row in self._section.lists)
         names = [words.removesuffix(" agreement") for _, words in BANDS]
         series = Series("Lists", [counts[words] for _, words in BANDS])
         title = f"Lists in each band ({self._of})"
@@ -82,12 +108,12 @@ class Figures:
         for row in self._section.confusions:
             counts[row.first, row.second] = counts[row.second, row.first] = row.actions
             involved.update({row.first: row.actions, row.second: row.actions})
-        names = [name for name, _ in involved.most_common(MOST_CONFUSED)]
+        names = [name for name, _ in involved.most_common()]
         if not names:
             return None
         rows, columns = names[1:], names[:-1]
         return Heatmap(
-            f"Actions on which two labels were confused ({self._of})",
+            f"{self._section.unit.name.title()}s with two labels confused ({self._of})",
             rows,
             columns,
             [
@@ -96,7 +122,9 @@ class Figures:
             ],
             shade="largest",
             format=lambda value: f"{value / 1000:.0f}k" if value >= 10_000 else f"{value:,.0f}",
-            link=lambda i, j: self._link(label=[rows[i], columns[j]]),
+            link=lambda i, j: (
+                self._link(label=two) if (two := (rows[i], columns[j])) in counts else None
+            ),
         )
 
     def by_pair(self) -> Heatmap:
@@ -122,7 +150,7 @@ class Figures:
         )
 
 
-def by_guide(rounds: Sequence[Round], page: str) -> Chart:
+def by_guide(rounds: Sequence[GuideAgreement], page: str) -> Chart:
     """`page` is the report's address, ready for another parameter."""
     versions = sorted({one.guide_version for one in rounds})
     kappas = {(one.basis, one.guide_version): one.fleiss_kappa for one in rounds}

@@ -5,20 +5,19 @@
 >>> report(read_file("annotations.csv")).headline.fleiss_kappa  # doctest: +SKIP
 """
 
-from annotations.agreement.estimates import BANDS, Estimate, band
+from annotations.agreement.measures import BANDS, Estimate, band
 from annotations.agreement.places import Focus, Place, places
-from annotations.agreement.reports import Report, report
-from annotations.agreement.selection import Filters
-from annotations.agreement.study import BASES
+from annotations.agreement.reports import AgreementReport, report
+from annotations.agreement.study import BASES, Filters
 
 __all__ = [
     "BANDS",
     "BASES",
+    "AgreementReport",
     "Estimate",
     "Filters",
     "Focus",
     "Place",
-    "Report",
     "band",
     "places",
     "report",

@@ -1,20 +1,24 @@
 """A report as JSON, as text for a terminal, and as rows for a spreadsheet."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import fields
 from typing import Any
 
-from annotations.agreement.estimates import FEWEST_GAMES, Estimate, band
-from annotations.agreement.reports import NO_OVERLAP, Report
-from annotations.agreement.sections import ListRow, Match, Section
+from annotations.agreement.measures import FEWEST_GAMES, Estimate
+from annotations.agreement.reports import AgreementReport, Section
+from annotations.agreement.results import (
+    OTHER_KIND,
+    Agreement,
+    AgreementSection,
+    ListAgreement,
+    Match,
+    Summary,
+    flat,
+)
+from annotations.agreement.units import Unit
+from annotations.segments import SEGMENTS
 
-MEASURES = {
-    "fleiss_kappa": "Fleiss' kappa, pooled",
-    "mean_fleiss_kappa": "Fleiss' kappa, mean over lists",
-    "krippendorff_alpha": "Krippendorff's alpha",
-    "observed_agreement": "Observed agreement",
-    "boundary_kappa": "Boundary kappa",
-    "boundary_f1": "Boundary F1",
-}
+NO_OVERLAP = "No list has been submitted by two annotators."
 BASIS_NAMES = {
     "blind": "Blind",
     "prelabelled": "Pre-labelled",
@@ -32,54 +36,34 @@ TABLES = ("labels", "confusions", "pairs", "annotators")
 LISTS_IN_TEXT = 20
 
 
-def flat(values: dict[str, Any]) -> dict[str, Any]:
-    """Each estimate `x` as `x`, `x_interval` and `x_reason`."""
-    result: dict[str, Any] = {}
-    for key, value in values.items():
-        if isinstance(value, Estimate):
-            result[key] = value.value
-            result[f"{key}_interval"] = value.interval and list(value.interval)
-            result[f"{key}_reason"] = value.reason
-        else:
-            result[key] = value
-    return result
+def _values(section: Section, result: type[Summary]) -> dict[str, Any]:
+    return {field.name: getattr(section, field.name) for field in fields(result)}
 
 
-def summary(section: Section | None) -> dict[str, Any]:
+def _summary(report: AgreementReport) -> dict[str, Any]:
+    if report.headline:
+        return _values(report.headline, Summary)
     undefined = Estimate(None, reason=NO_OVERLAP)
-    kappa = section.fleiss_kappa if section else undefined
-    return {
-        **flat({name: getattr(section, name, undefined) for name in MEASURES}),
-        "band": kappa.band,
-        "reason": kappa.reason,
-        **{name: getattr(section, name, 0) for name in ("list_count", "games", "actions")},
-    }
+    return dict.fromkeys(report.unit.measures, undefined) | {"reason": NO_OVERLAP}
 
 
-def _list(row: ListRow) -> dict[str, Any]:
-    return {name: getattr(row, name) for name in ListRow.__slots__} | {
-        "band": band(row.fleiss_kappa)
-    }
+def as_json(report: AgreementReport) -> Any:
+    sections = report.by_basis.items()
+    whole = Agreement(
+        **_summary(report),
+        basis=report.basis,
+        unit=report.unit.name,
+        worst_label=report.headline.worst_label if report.headline else None,
+        prelabel_gap=report.prelabel_gap,
+        left_out=report.left_out,
+        by_basis={key: AgreementSection(**_values(one, AgreementSection)) for key, one in sections},
+        gold=report.gold,
+        lists=report.lists,
+    )
+    return flat(whole)
 
 
-def as_json(report: Report) -> dict[str, Any]:
-    by_basis = {
-        basis: summary(section)
-        | {table: [flat(vars(row)) for row in getattr(section, table)] for table in TABLES}
-        for basis, section in report.by_basis.items()
-    }
-    return {
-        "basis": report.basis,
-        **summary(report.headline),
-        **flat({"prelabel_gap": report.prelabel_gap}),
-        "left_out": report.left_out,
-        "by_basis": by_basis,
-        "gold": [flat(vars(row)) for row in report.gold],
-        "lists": [_list(row) for row in report.lists],
-    }
-
-
-def as_rows(report: Report) -> Iterator[Sequence[object]]:
+def as_rows(report: AgreementReport) -> Iterator[Sequence[object]]:
     """One long table: a header, then a row for each value."""
     yield "table basis subject other measure value low high band reason".split()  # noqa: SIM905
 
@@ -89,7 +73,7 @@ def as_rows(report: Report) -> Iterator[Sequence[object]]:
         for measure, value in values.items():
             if isinstance(value, int | float) and not isinstance(value, bool):
                 value = Estimate(value)
-            if isinstance(value, Estimate):
+            if isinstance(value, Estimate) and value is not OTHER_KIND:
                 words = value.band if measure.endswith(("fleiss_kappa", "cohen_kappa")) else None
                 ends = value.interval or (None, None)
                 yield [table, basis, *names, measure, value.value, *ends, words, value.reason]
@@ -98,8 +82,7 @@ def as_rows(report: Report) -> Iterator[Sequence[object]]:
         yield from rows("overall", "", ("", ""), {"fleiss_kappa": Estimate(None, None, NO_OVERLAP)})
     yield from rows("overall", "", ("", ""), {"prelabel_gap": report.prelabel_gap})
     for basis, section in report.by_basis.items():
-        names = (*MEASURES, "list_count", "games", "actions")
-        yield from rows("overall", basis, ("", ""), {key: getattr(section, key) for key in names})
+        yield from rows("overall", basis, ("", ""), _values(section, Summary))
         for table in TABLES:
             for row in getattr(section, table):
                 subjects = [value for value in vars(row).values() if isinstance(value, str)]
@@ -108,8 +91,10 @@ def as_rows(report: Report) -> Iterator[Sequence[object]]:
         other = "gold check" if gold.gold_check else "gold"
         yield from rows("gold", gold.basis, (gold.annotator, other), vars(gold))
     for one in report.lists:
-        kappa = Estimate(one.fleiss_kappa, reason=one.reason)
-        yield from rows("lists", one.basis, (one.replay, one.player), {"fleiss_kappa": kappa})
+        values: dict[str, Any] = {"fleiss_kappa": Estimate(one.fleiss_kappa, reason=one.reason)}
+        if report.unit.layer_kind != SEGMENTS:
+            values = {"observed_agreement": one.observed_agreement}
+        yield from rows("lists", one.basis, (one.replay, one.player), values)
 
 
 def shown(estimate: Estimate) -> str:
@@ -130,14 +115,14 @@ def _table(title: str, rows: Sequence[Sequence[str]]) -> Iterator[str]:
         yield from ("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
-def _matched(name: str, row: Match) -> list[str]:
-    return [
-        name,
-        shown(row.cohen_kappa),
-        f"{row.observed_agreement:.1%} alike",
-        f"boundary F1 {shown(row.boundary_f1)}",
-        _count(row.lists, "list"),
-    ]
+def _f1(row: object, unit: Unit) -> str:
+    value = getattr(row, unit.f1, OTHER_KIND)
+    return "" if value is OTHER_KIND else f"{unit.measures[unit.f1]} {shown(value)}"
+
+
+def _matched(name: str, row: Match, unit: Unit) -> list[str]:
+    alike = "" if row.observed_agreement is None else f"{row.observed_agreement:.1%} alike"
+    return [name, shown(row.cohen_kappa), alike, _f1(row, unit), _count(row.lists, "list")]
 
 
 def _count(number: int, noun: str) -> str:
@@ -145,38 +130,56 @@ def _count(number: int, noun: str) -> str:
 
 
 def _section_lines(section: Section) -> Iterator[str]:
+    unit = section.unit
     sizes = f"{_count(section.list_count, 'list')} of {_count(section.games, 'game')}"
     overall = [
         [title, (_banded if "fleiss" in name else shown)(getattr(section, name))]
-        for name, title in MEASURES.items()
+        for name, title in unit.measures.items()
     ]
-    heading = f"{BASIS_NAMES[section.basis].upper()}: {sizes}, {_count(section.actions, 'action')}"
+    heading = f"{BASIS_NAMES[section.basis].upper()}: {sizes}, {_count(section.actions, unit.name)}"
     yield from _table(f"{heading}\n{BASIS_NOTES[section.basis]}", overall)
-    labels = [[r.label, f"{r.share:6.1%}", _banded(r.fleiss_kappa)] for r in section.labels]
-    yield from _table("By label (share of actions, Fleiss' kappa)", labels)
+    labels = [
+        [row.label, f"{row.share:6.1%}", _banded(row.fleiss_kappa), _f1(row, unit)]
+        for row in section.labels
+    ]
+    yield from _table(f"By label (share of {unit.name}s, Fleiss' kappa)", labels)
     confused = [[f"{r.first} / {r.second}", f"{r.share:6.1%}"] for r in section.confusions[:5]]
     yield from _table("Most confused (share of all differences)", confused)
-    pairs = [_matched(f"{row.first} / {row.second}", row) for row in section.pairs]
+    pairs = [_matched(f"{row.first} / {row.second}", row, unit) for row in section.pairs]
     yield from _table("By pair (Cohen's kappa)", pairs)
-    people = [_matched(row.annotator, row) for row in section.annotators]
+    people = [_matched(row.annotator, row, unit) for row in section.annotators]
     yield from _table("Against the others (Cohen's kappa)", people)
+    own = unit.layer_kind == SEGMENTS
     lists = [
-        [f"{r.replay[:12]} player {r.player}", _banded(Estimate(r.fleiss_kappa, reason=r.reason))]
-        for r in worst_first(section.lists)[:LISTS_IN_TEXT]
+        [
+            f"{r.replay[:12]} player {r.player}",
+            _banded(Estimate(r.fleiss_kappa, reason=r.reason))
+            if own
+            else f"{r.observed_agreement:6.1%}",
+        ]
+        for r in worst_first(section)[:LISTS_IN_TEXT]
     ]
     cut = f"; the lowest {len(lists)}, JSON has all" if section.list_count > len(lists) else ""
-    yield from _table(f"By list (Fleiss' kappa{cut})", lists)
+    title = "Fleiss' kappa" if own else unit.measures["observed_agreement"]
+    yield from _table(f"By list ({title}{cut})", lists)
 
 
-def worst_first(rows: Sequence[ListRow]) -> list[ListRow]:
-    return sorted(rows, key=lambda row: 2 if row.fleiss_kappa is None else row.fleiss_kappa)
+def worst_first(section: Section) -> list[ListAgreement]:
+    if section.unit.layer_kind != SEGMENTS:
+        return sorted(section.lists, key=lambda row: row.observed_agreement or 0)
+    return sorted(
+        section.lists, key=lambda row: 2 if row.fleiss_kappa is None else row.fleiss_kappa
+    )
 
 
-def as_text(report: Report) -> str:
-    if report.headline:
+def as_text(report: AgreementReport) -> str:
+    if top := report.headline:
         basis = BASIS_NAMES[report.basis].lower()
-        lines = [f"Fleiss' kappa ({basis}): {_banded(report.headline.fleiss_kappa)}".rstrip()]
-        lines.append(f"Pre-labelled minus blind: {shown(report.prelabel_gap)}")
+        lines = [f"Fleiss' kappa ({basis}): {_banded(top.fleiss_kappa)}".rstrip()]
+        if worst := top.worst_label:
+            lines.append(f"Worst label, {worst.label}: {_banded(worst.fleiss_kappa)}")
+        if report.prelabel_gap.value is not None:
+            lines.append(f"Pre-labelled minus blind: {shown(report.prelabel_gap)}")
     else:
         lines = [f"Fleiss' kappa is undefined: {NO_OVERLAP}"]
     if report.lone_lists:
@@ -187,7 +190,7 @@ def as_text(report: Report) -> str:
     for section in report.by_basis.values():
         lines += _section_lines(section)
     gold = [
-        _matched(f"{r.annotator} ({'gold check' if r.gold_check else r.basis})", r)
+        _matched(f"{r.annotator} ({'gold check' if r.gold_check else r.basis})", r, report.unit)
         for r in report.gold
     ]
     lines += _table("AGAINST GOLD (Cohen's kappa)", gold)

@@ -1,19 +1,22 @@
 """Finds the lists, and the places in them, that lie behind a cell of the report."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations, compress
-from typing import NamedTuple
+from functools import cache
+from itertools import combinations, groupby
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from annotations.agreement.selection import label_index
-from annotations.agreement.study import BASES, MIXED, Compared, Mask, Study
-from annotations.records import Record
-from annotations.segments import action_labels
+from annotations.agreement.study import BASES, MIXED, Compared, Mask, Study, label_index
+from annotations.agreement.units import NOTHING, confused, matches, second_of
+from annotations.records import Record, episodes_by_label
+from annotations.segments import EPISODES
 
 GOLD_NAME = ""
 """Gold's place among the names of a list's annotators."""
+Rows = Sequence[Sequence[int]]
+Held = tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -21,7 +24,8 @@ class Focus:
     """Which differences to look at. Each of `people` and `labels` holds up to two names.
 
     One name means differences that involve it, two those between them. With `gold`, people are
-    compared with gold, not with each other. With `boundaries`, labels are ignored.
+    compared with gold, not with each other. `boundaries` looks at those that one person lacks:
+    between segments, whatever their labels, or whole episodes without a match.
     """
 
     basis: str | None = None
@@ -34,15 +38,15 @@ class Focus:
 
 @dataclass(frozen=True)
 class Place:
-    """Actions `start` to `end` (exclusive), and what each person made of them.
+    """Actions or seconds from `start` to `end` (exclusive), and what each person made of them.
 
-    For a boundary, it is the one action that begins a segment for only the people in `cuts`.
+    A boundary is the one action that begins a segment.
     """
 
     start: int
     end: int
-    labels: Mapping[str, str]
-    cuts: tuple[str, ...] = ()
+    labels: Annotated[Mapping[str, str], "By annotator; gold's key is empty. ' + ' joins episodes."]
+    cuts: Annotated[tuple[str, ...], "Who drew this boundary or episode."] = ()
 
 
 class Disputed(NamedTuple):
@@ -78,13 +82,11 @@ class Disputes:
                     chosen |= study.against_gold(basis, check)
         people = _numbers(focus.people, study.people)
         self._chosen = chosen & _involves(study.first_person, study.second_person, people)
-        per_pair = study.unshared.astype(float)
+        per_pair = study.unshared.sum(1, dtype=float)
         if not focus.boundaries:
             labels = _numbers(focus.labels, list(study.labels))
             wanted = _involves(study.confused_first, study.confused_second, labels)
-            per_pair = np.bincount(
-                study.confused_pair, study.confused_actions * wanted, len(chosen)
-            )
+            per_pair = np.bincount(study.confused_pair, study.confused_units * wanted, len(chosen))
         self._counts = np.bincount(study.list, per_pair * self._chosen, len(study.lists))
         if list_id is not None:
             self._counts[[each.list_id != list_id for each in study.lists]] = 0
@@ -115,34 +117,76 @@ def places(
     names = sorted({name for pair in pairs for name in pair})
     if not names:
         return []
-    known = sorted({label for name in names for label in records[name].names.values()})
-    labels = np.zeros((len(names), records[names[0]].length), np.intp)
-    cuts = np.zeros(labels.shape, np.bool_)
-    for row, name in enumerate(names):
-        record = records[name]
-        labels[row] = label_index(record.names, known)[action_labels(record.spans)]
-        cuts[row, record.spans[:, 0]] = True
-
-    differ, wanted = np.zeros(labels.shape[1], np.bool_), _numbers(focus.labels, known)
-    for i, j in ((names.index(first), names.index(second)) for first, second in pairs):
+    labels = sorted({label for name in names for label in records[name].names.values()})
+    rows = {}
+    for name in names:
+        spans = records[name].spans.copy()
+        spans[:, 2] = label_index(records[name].names, labels)[spans[:, 2]]
+        rows[name] = spans.tolist()
+    known = [*labels, NOTHING]
+    if records[names[0]].layer_kind == EPISODES:
         if focus.boundaries:
-            differ |= cuts[i] != cuts[j]
-        else:
-            differ |= (labels[i] != labels[j]) & _involves(labels[i], labels[j], wanted)
+            return sorted(_unmatched(rows, pairs, known), key=lambda one: (one.start, one.end))
+        rows = {
+            name: [[second_of(a), second_of(b), label] for a, b, label in own]
+            for name, own in rows.items()
+        }
+    wanted, runs = set(_numbers(focus.labels, known)), _runs(list(rows.values()))
+    sides = [(names.index(first), names.index(second)) for first, second in pairs]
+
+    @cache
+    def worded(held: tuple[Held, ...]) -> dict[str, str]:
+        words = (" + ".join(known[label] for label in own) or NOTHING for own in held)
+        return dict(zip(names, words, strict=True))
+
+    @cache
+    def differ(first: Held, second: Held) -> bool:
+        found = confused(dict.fromkeys(first, 1), dict.fromkeys(second, 1), len(labels))
+        return any(there and wanted <= {one, other} for one, other, there in found)
+
+    if focus.boundaries:
+        starts = {name: {row[0] for row in own} for name, own in rows.items()}
+        return [
+            Place(start, start + 1, worded(held), cuts)
+            for start, _, held in runs
+            if any((start in starts[a]) != (start in starts[b]) for a, b in pairs)
+            for cuts in [tuple(name for name in names if start in starts[name])]
+        ]
     # A place lasts until anyone's label changes.
-    changes = np.diff(labels, prepend=-1, append=-1).any(0) | focus.boundaries
-    edges = np.flatnonzero(changes)
-    kept = differ[edges[:-1]]
-    starts, ends = edges[:-1][kept], edges[1:][kept]
-    drawn = (cuts[:, starts] & focus.boundaries).T.tolist()
     return [
-        Place(
-            start,
-            end,
-            {name: known[label] for name, label in zip(names, given, strict=True)},
-            tuple(compress(names, cut)),
-        )
-        for start, end, given, cut in zip(
-            starts.tolist(), ends.tolist(), labels[:, starts].T.tolist(), drawn, strict=True
-        )
+        Place(own[0][0], own[-1][1], worded(held))
+        for held, run in groupby(runs, lambda one: one[2])
+        if any(differ(held[i], held[j]) for i, j in sides)
+        for own in [list(run)]
     ]
+
+
+def _runs(people: Sequence[Rows]) -> list[tuple[int, int, tuple[Held, ...]]]:
+    """Each stretch between two edges of anyone's spans, with each person's labels there."""
+    edges = sorted({edge for rows in people for row in rows for edge in row[:2]})
+    place = {edge: number for number, edge in enumerate(edges)}
+    held: list[list[Held]] = [[()] * len(edges) for _ in people]
+    for own, rows in zip(held, people, strict=True):
+        for start, end, label in sorted(rows, key=lambda row: row[2]):
+            for number in range(place[start], place[end]):
+                if label not in own[number]:
+                    own[number] += (label,)
+    return list(zip(edges, edges[1:], zip(*held, strict=True), strict=False))
+
+
+def _unmatched(
+    rows: Mapping[str, Rows], pairs: Sequence[tuple[str, str]], known: Sequence[str]
+) -> Iterator[Place]:
+    """Episodes that someone lacks. One that several people have comes once."""
+    people = {name: episodes_by_label(own) for name, own in rows.items()}
+    listed: set[tuple[str, int, int]] = set()
+    for name, by_label in people.items():
+        others = {one for pair in pairs if name in pair for one in pair}
+        for label, own in by_label.items():
+            twins = {one: dict(matches(own, its.get(label, []))) for one, its in people.items()}
+            for i, (start, end) in enumerate(own):
+                cuts = tuple(one for one in people if i in twins[one])
+                if not others <= set(cuts) and (name, label, i) not in listed:
+                    listed.update((one, label, twins[one][i]) for one in cuts)
+                    labels = {one: known[label] if one in cuts else NOTHING for one in people}
+                    yield Place(second_of(start), second_of(end), labels, cuts)

@@ -1,14 +1,23 @@
-"""A set of annotated lists as flat arrays, with a row for every two annotations of one list."""
+"""Which annotations a report rests on, as flat arrays with a row for every two of one list."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from functools import reduce
+from itertools import pairwise
+from operator import or_
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from annotations.agreement.counts import Counts, Ints, pairs_of
-from annotations.records import BLANK, GOLD, UNKNOWN
+from annotations.agreement.measures import Floats
+from annotations.agreement.units import NOTHING, UNITS, Counts, Ints, Unit, pairs_of
+from annotations.records import BLANK, GOLD, MACHINE, PSEUDONYM, UNKNOWN, Record
+from annotations.segments import EPISODES, SEGMENTS, Spans, check_bounds
 
+MOST_LABELS = 1000
 BLIND, PRELABELLED, MIXED = "blind", "prelabelled", "mixed"
 BASES = (BLIND, PRELABELLED, MIXED, UNKNOWN)
 """What the compared annotations started from. The first with any work gives the headline."""
@@ -42,15 +51,117 @@ class Compared(NamedTuple):
     raters: Sequence[Rater]
     numbers: Numbers
     """Which entries the raters' annotations are; for stored ones, their ids."""
+    game_seconds: float | None
+
+
+@dataclass(frozen=True)
+class Filters:
+    """Keeps the submissions that pass all of these. Days are in UTC, and both ends count.
+
+    With `hide_names`, people have their pseudonyms, by which `annotators` may name them too.
+    """
+
+    annotators: tuple[str, ...] = ()
+    since: date | None = None
+    until: date | None = None
+    guide_version: int | None = None
+    hide_names: bool = False
+
+    def unknown_annotator(self, known: Collection[str]) -> str | None:
+        """A message if a name is mistyped, which would otherwise quietly drop that person."""
+        if unknown := sorted(set(self.annotators) - set(known)):
+            others = f" There is work by: {', '.join(sorted(known))}." if known else ""
+            return f"There is no work by {unknown[0]!r}.{others}"
+        return None
+
+    def admit(self, names: set[str], submitted_at: datetime | None, guide: int | None) -> bool:
+        if self.annotators and names.isdisjoint(self.annotators):
+            return False
+        if self.guide_version is not None and guide != self.guide_version:
+            return False
+        if not (self.since or self.until):
+            return True
+        return submitted_at is not None and (
+            (self.since or date.min)
+            <= submitted_at.astimezone(UTC).date()
+            <= (self.until or date.max)
+        )
+
+
+def label_index(names: Mapping[int, str], labels: Sequence[str]) -> Ints:
+    """For each label id, the place of its name in `labels`."""
+    place = {label: number for number, label in enumerate(labels)}
+    index = np.zeros(max(names, default=0) + 1, np.intp)
+    index[list(names)] = [place[name] for name in names.values()]
+    return index
+
+
+class Entry(NamedTuple):
+    """What decides whether one submission or gold annotation enters a report."""
+
+    number: int
+    of_list: tuple[str, int, int | None]
+    """The replay, the player and, if it is stored, the list's id."""
+    rater: Rater
+    submitted_at: datetime | None
+    guide_version: int | None
+    after_sighting: bool
+    game_seconds: float | None
+
+
+def _numbered(entries: Sequence[Entry]) -> dict[str, str]:
+    """Stand-ins for a file's names. Filters play no part, so they are the same in all figures."""
+    never = datetime.max.replace(tzinfo=UTC)
+    by_time = sorted(entries, key=lambda entry: entry.submitted_at or never)
+    names = dict.fromkeys(entry.rater.name for entry in by_time if entry.rater.name)
+    digits = len(str(len(names)))
+    return {
+        name: name if PSEUDONYM.fullmatch(name) else f"Annotator {number:0{digits}}"
+        for number, name in enumerate(names, 1)
+    }
+
+
+def choose(
+    entries: Sequence[Entry], filters: Filters, hidden: Mapping[str, str]
+) -> tuple[list[Compared], int]:
+    """Each list, not yet counted, with its last gold and each person's last entry that passes.
+
+    Also, how many submissions stay out because their authors had seen others' labels.
+    """
+    chosen: dict[tuple[str, int, int | None], dict[str, Entry]] = defaultdict(dict)
+    left_out, filtered = 0, filters != Filters()
+    for entry in entries:
+        name = entry.rater.name
+        if name and filtered:
+            names = {name, hidden.get(name, name)}
+            if not filters.admit(names, entry.submitted_at, entry.guide_version):
+                continue
+        if name and filters.hide_names:
+            name = hidden[name]
+            entry = entry._replace(rater=entry.rater._replace(name=name))
+        if name and entry.after_sighting:
+            left_out += 1
+        else:
+            chosen[entry.of_list][name] = entry
+    lists = []
+    for replay, player, list_id in sorted(chosen):
+        own = chosen[replay, player, list_id]
+        numbers, _, raters, *_, seconds = zip(*map(own.get, sorted(own)), strict=True)
+        lists.append(Compared(replay, player, list_id, raters, numbers, seconds[0]))
+    return lists, left_out
 
 
 class Study:
     """`lists` are in the order of their replays, and those with several raters have `counts`."""
 
     def __init__(
-        self, lists: Sequence[Compared], counts: Mapping[Numbers, Counts], labels: Sequence[str]
+        self,
+        lists: Sequence[Compared],
+        counts: Mapping[Numbers, Counts],
+        labels: Sequence[str],
+        unit: Unit,
     ) -> None:
-        self.lists, self.labels = lists, labels
+        self.lists, self.labels, self.unit = lists, [*labels, NOTHING], unit
         self.people = sorted({one.name for each in lists for one in each.raters} - {""})
         self._index_pairs()
         self._gather_counts([counts[each.numbers] for each in lists if len(each.numbers) > 1])
@@ -74,29 +185,41 @@ class Study:
         self._check = np.array([one.gold_check for one in raters], np.bool_)[self._second]
 
     def _gather_counts(self, counts: Sequence[Counts]) -> None:
-        width = len(self.labels)
-        nothing = Counts(*(np.zeros(shape, np.int32) for shape in ((0, width + 1), 0, (0, 4))))
-        totals, unshared, confusions = map(np.concatenate, zip(nothing, *counts, strict=True))
+        width = len(self.labels) - 1
+        marks = width if self.unit.layer_kind == EPISODES else 1
+        none = [np.zeros((0, columns), np.int32) for columns in (width + marks, marks, 4)]
+        totals, self.unshared, confusions = (
+            np.concatenate([none[i], *(one[i] for one in counts)])
+            for i in range(3)  # type: ignore[arg-type]
+        )
         first, second = totals[self._first].astype(float), totals[self._second].astype(float)
-        self.first, self.second = first[:, :-1], second[:, :-1]
+        self.first, self.second = first[:, :width], second[:, :width]
         self.used = (self.first + self.second) / 2
-        self.actions = self.first.sum(1)
+        self.marks = (first[:, width:] + second[:, width:]) / 2
+        self.matched = self.marks - self.unshared / 2
+        self._marked = [bits for one in counts for bits in one.marked]
 
         sizes = np.array([(len(one.unshared), len(one.confusions)) for one in counts], np.intp)
         pairs, rows = sizes.reshape(-1, 2).T
         pair = confusions[:, 0] + np.repeat(pairs.cumsum() - pairs, rows)
         self.confused_pair: Ints = pair
-        _, self.confused_first, self.confused_second, self.confused_actions = confusions.T
-        lost = np.bincount(
-            pair * width + self.confused_first, self.confused_actions, self.used.size
-        )
-        self.agreed = self.first - lost.reshape(self.first.shape)
+        _, self.confused_first, self.confused_second, self.confused_units = confusions.T
+        cells = pair * (width + 1) + self.confused_first
+        lost = np.bincount(cells, self.confused_units, len(first) * (width + 1))
+        self.agreed = self.first - lost.reshape(-1, width + 1)[:, :width]
 
-        # The gaps between actions are a second labelling, with two labels: a boundary, or none.
-        self.unshared = unshared
-        cuts, gaps = (first[:, -1] + second[:, -1]) / 2, self.actions - 1
-        self.gaps_used = np.column_stack([cuts, gaps - cuts])
-        self.gaps_agreed = self.gaps_used - unshared[:, None] / 2
+    def units(self, pairs: Ints, starts: Ints) -> Floats:
+        """The units of each run of `pairs`, which are of one list and begin at `starts`.
+
+        Seconds in which none of its people has an episode are none, so they cannot flatter.
+        """
+        if self.unit.layer_kind != EPISODES:
+            units: Floats = self.first[pairs[starts]].sum(1)
+            return units
+        sides = zip(self._first[pairs].tolist(), self._second[pairs].tolist(), strict=True)
+        marked = [self._marked[i] | self._marked[j] for i, j in sides]
+        runs = pairwise([*starts.tolist(), len(pairs)])
+        return np.array([reduce(or_, marked[a:b]).bit_count() for a, b in runs], float)
 
     def among_people(self, basis: str) -> Mask:
         """The pairs of people who both started from `basis`; for mixed, all on lists that vary."""
@@ -114,3 +237,54 @@ class Study:
     def _between(self, first: str, second: str) -> Mask:
         pairs: Mask = (self._first_basis == _CODES[first]) & (self._second_basis == _CODES[second])
         return pairs
+
+
+def study_of(given: Iterable[Record], filters: Filters) -> tuple[Study, int]:
+    """The study of these records, and how many stay out after a sighting."""
+    records = [record for record in given if record.kind != MACHINE]
+    kind, *others = {record.layer_kind for record in records} or {SEGMENTS}
+    if others:
+        raise ValueError(f"A report is of one layer, but these are {kind} and {others[0]}.")
+    entries = [_entry(*one) for one in enumerate(records)]
+    lists, left_out = choose(entries, filters, _numbered(entries))
+    namings = {id(record.names): record.names for record in records}
+    labels = sorted({name for names in namings.values() for name in names.values()})
+    if len(labels) > MOST_LABELS:
+        raise ValueError(f"There are {len(labels)} labels; the limit is {MOST_LABELS}.")
+    indexes = {key: label_index(names, labels) for key, names in namings.items()}
+
+    def spans_of(each: Compared) -> list[Spans]:
+        own = [records[number] for number in each.numbers]
+        length = max(one.length for one in own)
+        shared = [one.spans.copy() for one in own]
+        for one, spans in zip(own, shared, strict=True):
+            if kind != EPISODES:
+                _check(one, length)
+            spans[:, 2] = indexes[id(one.names)][spans[:, 2]]
+        return shared
+
+    several = [each for each in lists if len(each.numbers) > 1]
+    counted = UNITS[kind].count(map(spans_of, several), np.arange(len(labels)), len(labels))
+    counts = dict(zip((each.numbers for each in several), counted, strict=True))
+    return Study(lists, counts, labels, UNITS[kind]), left_out
+
+
+def _entry(number: int, one: Record) -> Entry:
+    who = rater(one.annotator, one.kind, one.started_from, one.gold_check)
+    of_list = one.replay or one.text_hash, one.player, None
+    return Entry(
+        number,
+        of_list,
+        who,
+        one.submitted_at,
+        one.guide_version,
+        one.after_sighting,
+        one.game_seconds,
+    )
+
+
+def _check(record: Record, length: int) -> None:
+    starts, ends = record.spans[:, 0], record.spans[:, 1]
+    whole = record.length == length > 0 and starts[0] == 0 and (starts < ends).all()
+    if not (whole and (starts[1:] == ends[:-1]).all()):
+        check_bounds(record.spans[:, :2].tolist(), max(length, 1), complete=True)

@@ -1,6 +1,7 @@
 """A project's agreement report, and the places behind it. For admins."""
 
-from typing import Any
+from dataclasses import dataclass
+from typing import Annotated, Any
 
 from django.http import StreamingHttpResponse
 from django.urls import path
@@ -10,14 +11,13 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.agreement import BASES, Filters, Focus, documents
-from annotations.api import agreement_shapes as shapes
+from annotations.agreement import BASES, Filters, Focus, Place, documents, results
 from annotations.api.base import Choice, View
 from annotations.api.downloads import download
+from annotations.api.typed import shape
 from annotations.formats.sheets import csv_lines
 from annotations.formats.writing import CSV, in_chunks
 from annotations.services.annotation import agreement
-from annotations.services.annotation.differences import Differences
 
 
 def _names(help_text: str, most: int) -> serializers.ListField:
@@ -26,6 +26,7 @@ def _names(help_text: str, most: int) -> serializers.ListField:
 
 
 class FiltersSerializer(serializers.Serializer[Any]):
+    layer = serializers.CharField(default="", help_text="A layer's name. By default, `actions`.")
     annotator = _names("Only these people's work.", 500)
     since = serializers.DateField(required=False, help_text="Only work from this day on (UTC).")
     until = serializers.DateField(required=False, help_text="Only work up to this day's end.")
@@ -33,15 +34,21 @@ class FiltersSerializer(serializers.Serializer[Any]):
         required=False, min_value=1, max_value=10**6, help_text="Only work under this version."
     )
     hide_names = serializers.BooleanField(
-        default=False, help_text="Number the annotators, in the order in which they began."
+        default=False, help_text="Use the annotators' pseudonyms, as an export does."
     )
+
+
+class TableSerializer(FiltersSerializer):
+    excel = serializers.BooleanField(default=False, help_text="As Excel opens it rightly.")
 
 
 class FocusSerializer(FiltersSerializer):
     basis = Choice(BASES, required=False)
     person = _names("Differences that involve this person, or between these two.", 2)
     label: Any = _names("Differences that involve this label, or between these two.", 2)
-    boundaries = serializers.BooleanField(default=False, help_text="Boundaries, not labels.")
+    boundaries = serializers.BooleanField(
+        default=False, help_text="Boundaries or whole episodes, not labels."
+    )
     gold = serializers.BooleanField(default=False, help_text="From gold, not from each other.")
     gold_check = serializers.BooleanField(required=False, allow_null=True)
     list_id = serializers.IntegerField(required=False, min_value=1)
@@ -74,7 +81,7 @@ class _Filtered(View):
 
 @extend_schema(tags=["agreement"], parameters=[FiltersSerializer])
 class Agreement(_Filtered):
-    @extend_schema(responses=shapes.REPORT)
+    @extend_schema(responses=shape(results.flat_type(results.Agreement)))
     def get(self, request: Request, project_id: int) -> Response:
         """The whole report. The top level repeats the measures of `basis`, blind if there is any.
 
@@ -84,23 +91,34 @@ class Agreement(_Filtered):
         return Response(documents.as_json(report))
 
 
-@extend_schema(tags=["agreement"], parameters=[FiltersSerializer])
+@extend_schema(tags=["agreement"], parameters=[TableSerializer])
 class AgreementTable(_Filtered):
     @extend_schema(responses={(200, "text/csv"): OpenApiTypes.BINARY})
     def get(self, request: Request, project_id: int) -> StreamingHttpResponse:
         """The report as CSV, with a row for each value."""
-        report = agreement.report(self.layer(self.project(admin=True)), self.filters())
-        return download(in_chunks(csv_lines(documents.as_rows(report))), "agreement.csv", CSV)
+        layer = self.layer(self.project(admin=True))
+        query = self.exact(TableSerializer, request.query_params)
+        rows = documents.as_rows(agreement.report(layer, filters_of(query)))
+        return download(in_chunks(csv_lines(rows, query["excel"])), "agreement.csv", CSV)
 
 
 @extend_schema(tags=["agreement"], parameters=[FiltersSerializer])
 class Rounds(_Filtered):
-    @extend_schema(responses=shapes.ROUND(many=True))
+    @extend_schema(responses=shape(results.flat_type(results.GuideAgreement))(many=True))
     def get(self, request: Request, project_id: int) -> Response:
         """Pooled kappa under each version of the guide, for each basis."""
         rounds: Any = agreement.rounds(self.layer(self.project(admin=True)), self.filters())
         page = self.paginate_queryset(rounds) or []
-        return self.get_paginated_response([documents.flat(vars(one)) for one in page])
+        return self.get_paginated_response(results.flat(list(page)))
+
+
+@dataclass(frozen=True)
+class ListDifferences:
+    replay: str
+    player: int
+    list_id: int
+    differences: Annotated[int, "Units or boundaries, once for each pair who differ on them."]
+    places: list[Place]
 
 
 EXAMPLE = {
@@ -117,7 +135,7 @@ class Places(View):
     query_method = "GET"
 
     @extend_schema(
-        responses=shapes.DIFFERENCES(many=True), examples=[OpenApiExample("A list", EXAMPLE)]
+        responses=shape(ListDifferences)(many=True), examples=[OpenApiExample("A list", EXAMPLE)]
     )
     def get(self, request: Request, project_id: int) -> Response:
         """Where people differ, the lists with most differences first.
@@ -126,19 +144,14 @@ class Places(View):
         """
         layer = self.layer(self.project(admin=True))
         query = self.exact(FocusSerializer, request.query_params)
-        found: Any = Differences(
+        found: Any = agreement.Differences(
             layer, self.user, filters_of(query), focus_of(query), query.get("list_id")
         )
         return self.get_paginated_response(
             [
-                {
-                    "replay": one.stored_list.replay.sha256,
-                    "player": one.stored_list.player,
-                    "list_id": one.stored_list.id,
-                    "differences": one.differences,
-                    "places": [vars(place) for place in one.places],
-                }
+                ListDifferences(row.replay.sha256, row.player, row.id, one.differences, one.places)
                 for one in self.paginate_queryset(found) or []
+                for row in [one.task.stored_list]
             ]
         )
 

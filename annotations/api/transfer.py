@@ -11,7 +11,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.api.base import Choice, View
+from annotations.api.base import LAYER, Choice, View
 from annotations.api.downloads import download
 from annotations.api.jobs import JobSerializer
 from annotations.formats import FORMATS
@@ -19,21 +19,25 @@ from annotations.services.transfer import exports, imports
 
 
 class ExportSerializer(serializers.Serializer[Any]):
+    layer = serializers.CharField(default="", help_text=LAYER.description)
     format = Choice(exports.format_names(), default="csv")
     include = serializers.ListField(
         child=Choice(exports.CONTENTS),
         default=list,
         help_text="By default, all stored work that you may have. `machine` is imported "
-        "predictions, `predictions` the live pre-labeller's, `lists` lists without labels.",
+        "predictions, `predictions` the live pre-labeller's, `lists` lists without labels, and "
+        "`best` each list's gold, else one submission, else the live prediction.",
     )
     history = serializers.BooleanField(
         default=False, help_text="Every round, not only each person's newest submission."
     )
     hide_names = serializers.BooleanField(default=False)
+    excel = serializers.BooleanField(default=False, help_text="A CSV as Excel opens it rightly.")
 
 
 class AnnotationFileSerializer(serializers.Serializer[Any]):
     file = serializers.FileField(help_text="Our CSV or JSON Lines, doccano's or Label Studio's.")
+    layer = serializers.CharField(required=False, help_text="As in the address.")
     create_labels = serializers.BooleanField(default=False)
     replace = serializers.BooleanField(
         default=False, help_text="Where stored work differs, add the file's as the newer version."
@@ -66,8 +70,11 @@ class Export(View):
 @extend_schema(tags=["data"])
 class Import(View):
     parser_classes = [MultiPartParser]
+    layered = True
 
-    @extend_schema(request=AnnotationFileSerializer, responses={202: JobSerializer})
+    @extend_schema(
+        parameters=[LAYER], request=AnnotationFileSerializer, responses={202: JobSerializer}
+    )
     def post(self, request: Request, project_id: int) -> Response:
         """Import a file of annotations, whole or not at all. For admins.
 
@@ -77,7 +84,7 @@ class Import(View):
         `problems`, each with its `where`, `code` and `message`.
         """
         project = self.project(admin=True)
-        options = self.exact(AnnotationFileSerializer)
+        options = {"layer": self.layer(project).name} | self.exact(AnnotationFileSerializer)
         job = imports.accept(project=project, user=self.user, **options)
         return Response(JobSerializer(job).data, 202)
 

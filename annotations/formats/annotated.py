@@ -4,8 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from annotations.records import SEGMENTS, Record
+from annotations.records import Record
 from annotations.replays import ActionList
+from annotations.segments import SEGMENTS
 
 
 @dataclass(frozen=True)

@@ -9,17 +9,8 @@ import numpy as np
 
 from annotations.formats import fields, sheets
 from annotations.formats.problems import Fault, Problems, quoted, unreadable
-from annotations.records import (
-    EPISODES,
-    GOLD,
-    MACHINE,
-    PSEUDONYM,
-    SEGMENTS,
-    SUBMISSION,
-    TAG,
-    Record,
-)
-from annotations.segments import Spans
+from annotations.records import GOLD, MACHINE, PSEUDONYM, SUBMISSION, Record
+from annotations.segments import EPISODES, SEGMENTS, TAG, Spans
 
 MOST_LABELS = 1000
 # Agreement compares every two of them.
@@ -60,25 +51,21 @@ def check_second_names(pairs: Iterable[tuple[Record, Record]], problems: Problem
     `pairs` are submissions for one list with the same label ids; the second is from the file.
     Equal labels alone prove nothing. It takes the same microsecond too, or telltale names.
     """
-    shared = defaultdict(list)
+    shared: dict[frozenset[str], list[tuple[bool, bool, int]]] = defaultdict(list)
+    examples: dict[frozenset[str], tuple[Record, Record]] = {}
     for first, second in pairs:
-        if first.annotator != second.annotator:
-            shared[frozenset((first.annotator, second.annotator))].append((first, second))
-    for own in shared.values():
-        first, second = own[0]
-        alike = [a.spans.tobytes() == b.spans.tobytes() for a, b in own]
-        at_once = [
-            same
-            for same, (a, b) in zip(alike, own, strict=True)
-            if a.submitted_at and a.submitted_at.microsecond and a.submitted_at == b.submitted_at
-        ]
-        if not any(alike):
-            continue
-        hidden = [bool(PSEUDONYM.fullmatch(one.annotator)) for one in (first, second)]
-        telling = sum(len(a.spans) for a, _ in own) >= FEWEST_TELLING_SPANS
+        if len(key := frozenset((first.annotator, second.annotator))) == 2:
+            time, alike = first.submitted_at, np.array_equal(first.spans, second.spans)
+            at_once = bool(time and time.microsecond and time == second.submitted_at)
+            shared[key].append((alike, at_once, len(first.spans)))
+            if alike:
+                examples.setdefault(key, (first, second))
+    for key, (first, second) in examples.items():
+        own, hidden = shared[key], [bool(PSEUDONYM.fullmatch(name)) for name in key]
+        telling = sum(spans for *_, spans in own) >= FEWEST_TELLING_SPANS
         telling |= not (first.submitted_at and second.submitted_at)
-        named_alike = one_name(first.annotator, second.annotator) or (sum(hidden) == 1 and telling)
-        if (at_once and all(at_once)) or (named_alike and all(alike)):
+        named_alike = one_name(*key) or (sum(hidden) == 1 and telling)
+        if {alike for alike, at_once, _ in own if at_once or named_alike} == {True}:
             cause = (
                 "One of them comes from an export with hidden names."
                 if any(hidden)

@@ -7,19 +7,8 @@ from typing import Any
 from unicodedata import normalize
 
 from annotations.formats.problems import Fault, quoted
-from annotations.records import (
-    BLANK,
-    EPISODES,
-    GOLD,
-    KINDS,
-    MACHINE,
-    SEGMENTS,
-    SUBMISSION,
-    TAG,
-    TICKS,
-    UNKNOWN,
-    Record,
-)
+from annotations.records import BLANK, GOLD, KINDS, MACHINE, SUBMISSION, TICKS, UNKNOWN, Record
+from annotations.segments import EPISODES, SEGMENTS, TAG
 
 MOST_ACTIONS = 200_000
 MOST_SECONDS = 10 * 3600

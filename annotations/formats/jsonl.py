@@ -10,7 +10,8 @@ from annotations.formats import fields
 from annotations.formats.annotated import Annotated, Options
 from annotations.formats.collecting import Collector
 from annotations.formats.problems import Fault
-from annotations.records import EPISODES, SEGMENTS, TAG, Record
+from annotations.records import Record
+from annotations.segments import EPISODES, SEGMENTS, TAG
 
 VERSION = 1
 

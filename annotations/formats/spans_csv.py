@@ -16,7 +16,8 @@ from annotations.formats.annotated import Annotated, Options
 from annotations.formats.collecting import Collector, identity
 from annotations.formats.problems import Fault, quoted, unreadable
 from annotations.formats.sheets import cells, csv_lines, unguard
-from annotations.records import EPISODES, SEGMENTS, TAG, Record
+from annotations.records import Record
+from annotations.segments import EPISODES, SEGMENTS, TAG
 
 WHOSE = ("replay", "player", "annotator")
 OPTIONAL = (

@@ -6,6 +6,7 @@ from django.utils.safestring import SafeString
 
 from annotations import agreement
 from annotations.agreement import Estimate, documents
+from annotations.agreement.units import Unit
 from annotations.models import StoredList
 from frontend.agreement_figures import two_places
 
@@ -16,9 +17,7 @@ register.filter("two_places", two_places)
 @register.filter
 def estimate(value: Estimate) -> SafeString:
     if value.value is None:
-        return format_html(
-            '<span class="undefined">undefined <small>{}</small></span>', value.reason
-        )
+        return format_html('<span class="undefined" title="{}">undefined</span>', value.reason)
     if not value.interval:
         return format_html("{}", two_places(value.value))
     numbers = map(two_places, (value.value, *value.interval))
@@ -40,8 +39,19 @@ def list_title(stored: StoredList, hide_names: bool) -> str:
 
 
 @register.filter
-def share(value: float) -> str:
-    return f"{value:.1%}"
+def share(value: float | None) -> str:
+    return "" if value is None else f"{value:.1%}"
+
+
+@register.filter
+def measure(row: object, name: str) -> Estimate:
+    value: Estimate = getattr(row, name)
+    return value
+
+
+@register.filter
+def f1_title(unit: Unit) -> str:
+    return unit.measures[unit.f1]
 
 
 @register.filter

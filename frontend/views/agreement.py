@@ -10,44 +10,52 @@ from django.urls import path, reverse
 
 from annotations.agreement import Filters, Place, documents
 from annotations.api.agreement import FiltersSerializer, FocusSerializer, filters_of, focus_of
+from annotations.models import Layer
 from annotations.replays import ActionList, Kind, describe
+from annotations.segments import EPISODES, SEGMENTS
 from annotations.services.accounts import access
 from annotations.services.annotation import agreement
-from annotations.services.annotation.differences import Differences, ListDifferences
 from annotations.services.library import lists
-from annotations.services.projects import layers
 from annotations.services.projects.labels import LabelSet
 from frontend import agreement_figures
-from frontend.agreement_figures import filter_query
+from frontend.agreement_figures import address, filter_query
 from frontend.parameters import checked
+from frontend.requests import layer_in
 
 LISTS_A_PAGE, FIRST_PLACES, PLACES_A_PAGE, FIRST_ACTIONS = 6, 5, 50, 3
 
 
-def _report_page(project_id: int, filters: Filters) -> str:
-    """The report's address with these filters, ready for another parameter."""
-    query = filter_query(filters)
-    return f"{reverse('agreement', args=[project_id])}?{query}{'&' if query else ''}"
+def _chosen(request: HttpRequest, project_id: int) -> tuple[Layer, Filters, dict[str, Any]]:
+    """The layer and the filters in the address, and what every template needs of them."""
+    project = access.project_for(request.user, project_id, admin=True)
+    layer = layer_in(request, project)
+    filters = agreement.as_shown(layer, filters_of(checked(FiltersSerializer, request.GET)))
+    context = {
+        "project": project,
+        "layer": layer,
+        "filters": filters,
+        "filtered": filters != Filters(hide_names=filters.hide_names),
+        "query": filter_query(layer, filters),
+        "here": address("agreement", layer, filters),
+        "places": address("agreement-places", layer, filters),
+    }
+    return layer, filters, context
 
 
 def report_page(request: HttpRequest, project_id: int) -> HttpResponse:
-    project = access.project_for(request.user, project_id, admin=True)
-    filters = filters_of(checked(FiltersSerializer, request.GET))
-    report = agreement.report(layers.named(project), filters)
+    layer, filters, context = _chosen(request, project_id)
+    report = agreement.report(layer, filters)
     section = report.by_basis.get(request.GET.get("basis", ""), report.headline)
-    rows = documents.worst_first(section.lists) if section else []
+    rows = documents.worst_first(section) if section else []
     page = Paginator(rows + report.lone_lists, 15).get_page(request.GET.get("page"))
-    stored = project.lists.select_related("replay").in_bulk([row.list_id for row in page])
-    context = {
-        "project": project,
-        "filters": filters,
-        "query": filter_query(filters),
-        "here": _report_page(project.id, filters),
-        "annotators": agreement.annotators(layers.named(project)),
-        "guides": agreement.guide_versions(layers.named(project)),
+    stored = layer.project.lists.select_related("replay").in_bulk([row.list_id for row in page])
+    context |= {
+        "annotators": agreement.annotators(layer, filters.hide_names),
+        "guides": agreement.guide_versions(layer),
         "report": report,
+        "unit": report.unit,
         "section": section,
-        "figures": section and agreement_figures.Figures(project.id, filters, section),
+        "figures": section and agreement_figures.Figures(context["places"], section),
         "page": page,
         "rows": [(row, stored[row.list_id]) for row in page if row.list_id in stored],
     }
@@ -56,16 +64,11 @@ def report_page(request: HttpRequest, project_id: int) -> HttpResponse:
 
 def guides_part(request: HttpRequest, project_id: int) -> HttpResponse:
     """Loaded after the report, as it takes a report for each version."""
-    project = access.project_for(request.user, project_id, admin=True)
-    filters = replace(filters_of(checked(FiltersSerializer, request.GET)), guide_version=None)
-    rounds, here = (
-        agreement.rounds(layers.named(project), filters),
-        _report_page(project.id, filters),
-    )
-    chart = rounds and agreement_figures.by_guide(rounds, here)
-    return render(
-        request, "agreement/_guides.html", {"rounds": rounds, "chart": chart, "here": here}
-    )
+    layer, filters, _ = _chosen(request, project_id)
+    rounds = agreement.rounds(layer, filters)
+    here = address("agreement", layer, replace(filters, guide_version=None))
+    context = {"rounds": rounds, "chart": rounds and agreement_figures.by_guide(rounds, here)}
+    return render(request, "agreement/_guides.html", context | {"here": here})
 
 
 def _selected(actions: ActionList, offset: int) -> str:
@@ -75,51 +78,50 @@ def _selected(actions: ActionList, offset: int) -> str:
     return describe(actions.selections[actions.clean.selection[offset]])
 
 
-def _shown(found: ListDifferences, places: list[Place], colours: dict[str, str]) -> dict[str, Any]:
-    actions = lists.actions_of(found.stored_list)
-    texts, seconds = actions.texts(), actions.seconds()
-    rows = [
-        {
-            "start": place.start,
-            "seconds": seconds[place.start],
-            "selected": _selected(actions, place.start),
-            "before": texts[place.start - 1] if place.start else "",
-            "texts": texts[place.start : place.end][:FIRST_ACTIONS],
-            "more": max(0, place.end - place.start - FIRST_ACTIONS),
-            "labels": [
-                (label, colours[label], who in place.cuts) for who, label in place.labels.items()
-            ],
-        }
-        for place in places
-    ]
+def _shown(
+    layer: Layer, found: agreement.Disagreement, places: list[Place], colours: dict[str, str]
+) -> dict[str, Any]:
+    stored, rows = found.task.stored_list, list[dict[str, Any]]()
+    page = f"{reverse('adjudicate', args=[stored.id])}?"
+    for place in places:
+        held = [
+            ([(one, colours.get(one)) for one in given.split(" + ")], who in place.cuts)
+            if layer.kind == EPISODES
+            else ([(given, colours.get(given))], who in place.cuts)
+            for who, given in place.labels.items()
+        ]
+        at = {SEGMENTS: f"at={place.start}&", EPISODES: f"t={place.start}&"}.get(layer.kind, "")
+        link = f"{page}{at}layer={layer.name}"
+        rows.append({"link": link, "labels": held, "seconds": place.start, "end": place.end})
+    if layer.kind == SEGMENTS:
+        actions = lists.actions_of(stored)
+        texts, seconds = actions.texts(), actions.seconds()
+        for row, place in zip(rows, places, strict=True):
+            row |= {
+                "seconds": seconds[place.start],
+                "selected": _selected(actions, place.start),
+                "before": texts[place.start - 1] if place.start else "",
+                "texts": texts[place.start : place.end][:FIRST_ACTIONS],
+                "more": max(0, place.end - place.start - FIRST_ACTIONS),
+            }
     people = list(found.places[0].labels)
-    return {"list": found.stored_list, "count": len(found.places), "people": people, "rows": rows}
+    return {"task": found.task, "count": len(found.places), "people": people, "rows": rows}
 
 
 def places_page(request: HttpRequest, project_id: int) -> HttpResponse:
-    project = access.project_for(request.user, project_id, admin=True)
+    layer, filters, context = _chosen(request, project_id)
     query = checked(FocusSerializer, request.GET)
-    filters, focus, list_id = filters_of(query), focus_of(query), query.get("list_id")
-    found: Any = Differences(layers.named(project), request.user, filters, focus, list_id)
-    colours = {
-        label.name: label.colour for label in LabelSet.of(layers.named(project)).by_id.values()
-    }
+    focus, list_id = focus_of(query), query.get("list_id")
+    found: Any = agreement.Differences(layer, request.user, filters, focus, list_id)
     if list_id and (only := next(iter(found[:1]), None)):
         page = Paginator(only.places, PLACES_A_PAGE).get_page(request.GET.get("page"))
-        shown = [_shown(only, list(page), colours)]
+        parts = [(only, list(page))]
     else:
         page = Paginator(found, LISTS_A_PAGE).get_page(request.GET.get("page"))
-        shown = [_shown(one, one.places[:FIRST_PLACES], colours) for one in page]
-    context = {
-        "project": project,
-        "report_page": _report_page(project.id, filters),
-        "filters": filters,
-        "focus": focus,
-        "list_id": list_id,
-        "found": found,
-        "page": page,
-        "lists": shown,
-    }
+        parts = [(one, one.places[:FIRST_PLACES]) for one in page]
+    colours = {label.name: label.colour for label in LabelSet.of(layer).by_id.values()}
+    shown = [_shown(layer, one, places, colours) for one, places in parts if places]
+    context |= {"focus": focus, "list_id": list_id, "found": found, "page": page, "lists": shown}
     return render(request, "agreement/places.html", context)
 
 

@@ -7,7 +7,7 @@ import pytest
 from sklearn.metrics import cohen_kappa_score, confusion_matrix, f1_score
 from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
-from annotations.agreement import band, counts, report
+from annotations.agreement import band, report, units
 from tests.agreement.data import noisy_labels, record
 
 # Fleiss (1971), Table 1: for 30 patients, how many of six psychiatrists gave each diagnosis.
@@ -52,7 +52,7 @@ def reference_fleiss(labels):
 
 @pytest.mark.parametrize("seed", range(8))
 def test_against_statsmodels_and_scikit_learn(seed, monkeypatch):
-    monkeypatch.setattr(counts, "BATCH_ACTIONS", 500)
+    monkeypatch.setattr(units, "BATCH_ACTIONS", 500)
     rng = np.random.default_rng(seed)
     people = int(rng.integers(2, 6))
     lists = [noisy_labels(rng, people, int(rng.integers(30, 120))) for _ in range(7)]

@@ -204,17 +204,23 @@ def test_names_can_be_hidden_in_charts_downloads_and_places(
     client, query = api(owner), {"hide_names": 1, "annotator": ["teammate", "colleague"]}
     page = client.get(reverse("agreement", args=[project.id]), query)
     pairs = page.context["figures"].by_pair()
-    assert pairs.rows == ["Annotator 1", "Annotator 3"]
-    texts = [pairs.svg()] + [
+    file = client.get(reverse("api:export", args=[project.id]), {"hide_names": 1}).getvalue()
+    exported = {row["annotator"] for row in csv.DictReader(file.decode().splitlines())}
+    assert (len(pairs.rows), set(pairs.rows) < exported) == (2, True)
+    texts = [pairs.svg(), page.text] + [
         client.get(reverse(name, args=[project.id]), query).getvalue().decode()
         for name in ("api:agreement", "api:agreement-csv", "api:agreement-places")
     ]
     for text in texts:
-        assert "Annotator 3" in text
+        assert pairs.rows[1] in text
         assert "teammate" not in text
         assert "colleague" not in text
     [shown] = client.get(pairs.link(0, 1)).context["lists"]
     assert shown["people"] == pairs.rows
+    unhidden = client.get(reverse("agreement", args=[project.id]), {"annotator": pairs.rows})
+    assert unhidden.context["filters"].annotators == ("colleague", "teammate")
+    mistyped = client.get(reverse("api:agreement", args=[project.id]), query | {"annotator": "x"})
+    assert "teammate" not in mistyped.text
 
 
 def test_a_server_counts_its_last_project_as_it_starts(project, replay, teammate, colleague):
@@ -225,3 +231,38 @@ def test_a_server_counts_its_last_project_as_it_starts(project, replay, teammate
     with CaptureQueriesContext(connection) as queries:
         assert agreement.report(actions_layer(project), Filters()).headline.list_count == 1
     assert not any("spans" in query["sql"] for query in queries)
+
+
+def test_the_page_names_the_worst_label_and_leaves_out_what_is_undefined(
+    get, stored, teammate, colleague
+):
+    for author, at in ((teammate, 1), (colleague, 2)):
+        parts = [
+            (0, at, "MOVE"),
+            (at, at + 1, "BUILD"),
+            (at + 1, 50, "MOVE"),
+            (50, stored.length, "MINE"),
+        ]
+        factories.submitted(stored, author, parts)
+    page = get("agreement").text
+    assert re.search(r"Almost perfect.*Worst label: <a[^>]*>BUILD</a> <strong>−0.01", page, re.S)
+    assert "undefined" not in page
+
+
+def test_the_confusion_figure_has_every_label(get, project, stored, teammate, colleague):
+    names = [
+        labels.create_label(layer=actions_layer(project), name=f"L{n}").name for n in range(14)
+    ]
+    rest = [(14, stored.length, "MOVE")]
+    for author, order in ((teammate, names), (colleague, names[::-1])):
+        factories.submitted(
+            stored, author, [(i, i + 1, name) for i, name in enumerate(order)] + rest
+        )
+    figure = get("agreement").context["figures"].confusions()
+    assert {*figure.rows, *figure.columns} == set(names)
+
+
+def test_the_filters_keep_the_basis(get, disputed):
+    form = get("agreement", basis="prelabelled").text.split('class="row filters"')[1]
+    assert 'name="basis" value="prelabelled"' in form.split("</form>")[0]
+    assert "This is blind work" in form

@@ -137,3 +137,18 @@ def test_each_cell_leads_to_as_many_differences_as_it_counts():
         for compared, pairs, differences in disputes[:]:
             own = {one.annotator: one for one in records if one.replay == compared.replay}
             assert sum(p.end - p.start for p in places(own, focus, pairs)) == differences
+
+
+def test_the_worst_label_stands_beside_a_flattering_headline():
+    common = "x" * 100 + "y" * 100
+    result = report([record("a", common + "zzxx"), record("b", common + "xxzz")])
+    assert as_json(result)["band"] == "Almost perfect agreement"
+    assert as_json(result)["worst_label"]["label"] == "z"
+    assert as_text(result).splitlines()[1] == "Worst label, z: -0.010  Poor agreement"
+    assert "undefined" not in as_text(result)
+
+
+def test_hiding_a_files_names_keeps_the_pseudonyms_of_an_export():
+    records = [record("ada", "xy"), record("annotator-0123456789", "xy")]
+    people = report(records, Filters(hide_names=True)).study.people
+    assert people == ["Annotator 1", "annotator-0123456789"]

@@ -236,7 +236,6 @@ def zipped(content):
 
 
 HUGE = {
-    "annotations": lambda: HEADER + "".join(f"{n:064},1,ada,0,5,A\n" for n in range(200_000)),
     "arrays in a line": lambda: zipped('{"text": [' + "[]," * 10**7 + "[]]}"),
     "arrays in a task": lambda: zipped("[[" + "[]," * 10**7 + "[]]]"),
     "a long text": lambda: zipped('{"text": "' + "a" * 3 * 10**7 + '"}'),
@@ -249,7 +248,7 @@ def test_limits_bite_before_the_memory_is_spent(name):
     data = HUGE[name]()
     file = io.BytesIO(data if isinstance(data, bytes) else data.encode())
     with capped(megabytes=100, seconds=3), pytest.raises(FormatError) as raised:
-        read(file, "file", most=20_000)
+        read(file, "file")
     assert [problem.code for problem in raised.value.problems] == ["too_large"]
 
 

@@ -3,11 +3,12 @@
 import csv
 import io
 import json
+import sqlite3
 import zipfile
 from itertools import count
 
 import pytest
-from django.db import connection
+from django.db import OperationalError, connection
 from django.urls import reverse
 
 from annotations.formats import FORMATS, writing
@@ -21,7 +22,7 @@ from tests.formats.conftest import exported
 
 
 def rows_of(data):
-    return list(csv.DictReader(io.StringIO(data.decode())))
+    return list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"))))
 
 
 def as_text(data):
@@ -57,7 +58,9 @@ def test_the_tools_count_characters_in_a_text_of_one_action_a_line(project, stor
     texts = lists.actions_of(stored).texts()
     archive = zipfile.ZipFile(io.BytesIO(exported(project, "doccano")))
     names = {"teammate.jsonl", "colleague.jsonl", "(gold).jsonl", "(machine crf-7).jsonl"}
-    assert set(archive.namelist()) == names
+    assert set(archive.namelist()) == {*names, "label_config.json"}
+    offered = [one["text"] for one in json.loads(archive.read("label_config.json"))]
+    assert offered == [label.name for label in actions_layer(project).labels.all()]
     document = json.loads(archive.read("teammate.jsonl"))
     parts = [document["text"][start:end].split("\n") for start, end, _ in document["label"]]
     assert parts == [texts[:2], texts[2:5], texts[5:]]
@@ -167,3 +170,54 @@ def test_a_replay_that_is_deleted_during_a_download_is_whole_or_absent(
         if not deleted:
             break
     assert delete_at > 2
+
+
+@pytest.mark.parametrize("format", ["csv", "actions-csv", "league-csv"])
+def test_the_page_writes_for_excel_and_the_api_only_on_request(format, api, project, work, owner):
+    def marked(route, **more):
+        query = {"format": format, "include": "gold", **more}
+        return (
+            api(owner).get(reverse(route, args=[project.id]), query).getvalue()[:3]
+            == b"\xef\xbb\xbf"
+        )
+
+    assert [marked("export"), marked("api:export", excel=1)] == [True, True]
+    assert [marked("export", plain=1), marked("api:export")] == [False, False]
+
+
+def test_the_best_labels_are_gold_else_a_submission_else_the_models(
+    project, stored, work, teammate
+):
+    second = factories.stored_replay(project, 1).lists.first()
+    factories.submitted(second, teammate)
+
+    def sources(**options):
+        rows = rows_of(exported(project, "csv", include=["best"], **options))
+        return list(
+            {(r["replay"], r["player"]): (r["kind"], r["annotator"]) for r in rows}.values()
+        )
+
+    own, model = ("submission", "teammate"), ("machine", "rules")
+    assert sources() == [("gold", "owner"), model, own, model]
+    assert sources(user=teammate) == [own, model, own, model]
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("route", ["export", "api:export"])
+@pytest.mark.parametrize("include", ["submissions", "predictions"])
+def test_a_full_disk_is_an_answer_and_no_broken_download(route, include, api, project, work, owner):
+    """What the admin sees must be recorded first."""
+
+    def full(execute, sql, *rest):
+        if sql.startswith("INSERT") and "sighting" in sql:
+            cause = sqlite3.OperationalError()
+            cause.sqlite_errorname = "SQLITE_FULL"
+            raise OperationalError from cause
+        return execute(sql, *rest)
+
+    client = api(owner)
+    client.raise_request_exception = False
+    with connection.execute_wrapper(full):
+        answer = client.get(reverse(route, args=[project.id]), {"include": include})
+    assert answer.status_code == 507
+    assert "disk is full" in answer.text

@@ -1,6 +1,7 @@
 """Every round of a study goes out in one file, and comes back with its kappa."""
 
 import io
+import re
 from datetime import UTC, datetime
 
 import pytest
@@ -69,7 +70,7 @@ def test_each_round_is_rebuilt_from_the_file(format, api, project, study, other,
 
 def test_earlier_rounds_can_come_after_the_newest(project, study, other):
     imported(other, exported(project, "csv"))
-    assert imported(other, exported(project, "csv", history=True)).unchanged == 3
+    assert imported(other, exported(project, "csv", history=True)).unchanged == 4
     assert_same_study(project, other)
 
 
@@ -104,3 +105,25 @@ def test_revisions_need_no_dates_and_may_not_contradict_them(project, stored):
 def test_a_format_that_cannot_tell_rounds_apart_is_refused(format, project):
     with pytest.raises(Refused, match="csv, actions-csv, jsonl"):
         exported(project, format, history=True)
+
+
+@pytest.mark.parametrize("format", ["csv", "jsonl"])
+def test_the_default_export_gives_the_reports_kappa(format, project, study, other):
+    data = exported(project, format)
+    imported(other, data)
+    ours, theirs = (agreement.report(actions_layer(p), Filters()) for p in (project, other))
+    filed = report(formats.read(io.BytesIO(data), "file"))
+    assert len({one.headline.fleiss_kappa for one in (ours, theirs, filed)}) == 1
+    assert (ours.headline.fleiss_kappa.value < 1, filed.left_out) == (True, 1)
+    assert imported(project, data).unchanged == 4
+
+
+def test_dates_that_lost_their_seconds_still_name_the_same_rounds(project, stored, teammate):
+    for day, label in ((13, "MINE"), (14, "MOVE")):
+        when = datetime(2026, 5, day, 12, 30, 45, tzinfo=UTC)
+        factories.submitted(stored, teammate, [(0, stored.length, label)], created_at=when)
+    text = exported(project, "csv", history=True).decode()
+    assert (
+        imported(project, re.sub(r"2026-05-(..)T12:30:45Z", r"5/\1/2026 12:30", text)).unchanged
+        == 2
+    )

@@ -5,16 +5,18 @@ import json
 
 import pytest
 from django.contrib.auth.models import User
-from django.core.files.storage import default_storage
+from django.core.files.base import ContentFile
 from django.urls import reverse
 
 from annotations.models import Job
 from annotations.segments import unpack_spans
+from annotations.services import jobs
 from annotations.services.annotation import drafts
 from annotations.services.annotation.patches import Patch
-from annotations.services.errors import Conflict, Refused
-from annotations.services.transfer import imports
+from annotations.services.errors import Conflict, Refused, TooLarge
+from annotations.services.transfer import import_plan, imports
 from tests import factories
+from tests.caps import capped
 from tests.factories import actions_layer, opened
 from tests.formats.conftest import exported, imported, stored_work
 from tests.jobs import run_queued
@@ -174,7 +176,7 @@ def test_admins_import_through_the_web(route, api, project, stored, owner, teamm
         url = reverse(route, args=[project.id])
         answer = api(user).post(url, {"file": file, **options}, format="multipart")
         for job in run_queued("imports"):
-            assert not default_storage.exists(job.payload["file"])
+            assert not job.uploads.get().path
             answer = api(user).get(answer.get("Location", f"/api/v1/jobs/{job.id}/"))
         return answer
 
@@ -221,3 +223,64 @@ def test_an_import_reaches_the_editor_of_work_that_it_replaces(project, stored, 
         assert unpack_spans(copy.spans)[:, 1].tolist() == [2, stored.length]
         versions.append(copy.version)
     assert versions[0] == versions[1]
+
+
+@pytest.mark.parametrize("step", ["check_second_names", "stored"])
+def test_a_cancelled_import_stores_nothing(step, project, stored, owner, monkeypatch):
+    file = ContentFile(sheet(stored, f"1,ada,0,{stored.length},MOVE,").encode(), "a.csv")
+    job = imports.accept(project=project, user=owner, file=file)
+    if step == "stored":
+        monkeypatch.setattr(imports, "_check_still_true", lambda *_: jobs.cancel(job=job))
+    else:
+        monkeypatch.setattr(import_plan, step, lambda *_: jobs.cancel(job=job))
+    run_queued("imports")
+    assert not actions_layer(project).submissions.exists()
+    assert not User.objects.filter(username="ada").exists()
+
+
+def test_an_import_that_has_stored_its_work_is_done(project, stored, owner, monkeypatch):
+    def cancel(*_):
+        with pytest.raises(Conflict, match="already ended"):
+            jobs.cancel(job=job)
+
+    file = ContentFile(sheet(stored, f"1,ada,0,{stored.length},MOVE,").encode(), "a.csv")
+    job = imports.accept(project=project, user=owner, file=file)
+    monkeypatch.setattr(imports.staging, "discard", cancel)
+    [done] = run_queued("imports")
+    assert (done.state, done.result["submissions"]) == ("done", 1)
+
+
+def test_a_csv_of_200_000_annotations_is_refused_cheaply(project):
+    data = (HEADER + "".join(f"{n:064},1,ada,0,5,MOVE,\n" for n in range(200_000))).encode()
+    with capped(megabytes=80, seconds=3), pytest.raises(TooLarge, match="20,000 annotations"):
+        imported(project, data)
+
+
+@pytest.mark.parametrize("format", ["csv", "jsonl", "doccano", "label-studio"])
+@pytest.mark.parametrize("first", [False, True])
+def test_hidden_names_beside_the_real_ones_are_refused(format, first, project, work, other):
+    imported(other, exported(project, format, hide_names=first), create_labels=True)
+    with pytest.raises(Refused, match=r"under a second name.*export with hidden names"):
+        imported(other, exported(project, format, hide_names=not first))
+    assert actions_layer(other).submissions.count() == 4
+
+
+@pytest.mark.parametrize(("name", "saved"), [("Raúl", "RaÃºl"), ("007", "7"), ("1e3", "1.00E+03")])
+def test_a_name_that_excel_changed_is_refused_even_with_other_work(name, saved, project, stored):
+    imported(project, sheet(stored, f"1,{name},0,{stored.length},MOVE,"))
+    with pytest.raises(Refused, match=f"what a spreadsheet makes of '{name}'"):
+        imported(project, sheet(stored, f"1,{saved},0,{stored.length},MINE,"))
+    assert imported(project, exported(project, "csv", excel=True)).unchanged == 1
+
+
+def test_equal_work_of_two_people_is_welcome_and_goes_round(project, stored, other):
+    for name in ("ada", "bo"):
+        imported(project, sheet(stored, f"1,{name},0,{stored.length},MOVE,"))
+    imported(project, sheet(stored, *(f"1,{name},0,{stored.length},MOVE," for name in "cd")))
+    assert imported(other, exported(project, "csv")).submissions == 4
+
+
+def test_a_hash_that_a_spreadsheet_rounded_still_names_its_list(project, stored):
+    project.lists.filter(id=stored.id).update(list_hash="1234567890123456")
+    assert imported(project, sheet(stored, f"1,a,0,{stored.length},MOVE,1.23457E+15")).submissions
+    assert b',"=""1234567890123456""",' in exported(project, "csv", excel=True)

@@ -1,28 +1,29 @@
-"""Reads what one person may take out of a project, a few lists at a time."""
+"""Reads what one person may take out of a layer, a few lists at a time."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
+import numpy as np
 from django.core.exceptions import ObjectDoesNotExist
-from django.db import IntegrityError
+from django.db import IntegrityError, transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotations.formats import Annotated
-from annotations.models import ListData, Project, StoredList, Submission
-from annotations.records import GOLD, KINDS, MACHINE, SUBMISSION, Record
+from annotations.models import Layer, ListData, StoredList, Submission
+from annotations.records import GOLD, KINDS, MACHINE, SUBMISSION, Record, in_ticks, joined
 from annotations.replays import ActionList
-from annotations.segments import unpack_spans
+from annotations.segments import EPISODES, SEGMENTS, Spans, unpack_spans
 from annotations.services import hooks
 from annotations.services.accounts import access, pseudonyms
-from annotations.services.annotation import gate, submissions
-from annotations.services.projects import layers
+from annotations.services.annotation import gate, labellings, submissions
 from annotations.services.projects.labels import LabelSet
 from annotations.services.transfer import export_tables
 
-SUBMISSIONS, PREDICTIONS, IMPORTED, UNLABELLED = "submissions", "predictions", "machine", "lists"
+SUBMISSIONS, PREDICTIONS, IMPORTED = "submissions", "predictions", "machine"
+UNLABELLED, BEST = "lists", "best"
 STORED = {SUBMISSIONS: SUBMISSION, GOLD: GOLD, IMPORTED: MACHINE}
 BATCH = 25
 TABLE_BATCH = 500  # A table's rows hold no action lists.
@@ -51,16 +52,22 @@ def _in_batches(
 
 
 class Source:
-    """What one person may take out of one project."""
+    """With `counted`, work that was redone after a sighting comes with the version before it,
+    which is the one that agreement counts."""
 
     def __init__(
-        self, project: Project, user: access.Visitor | None, hide_names: bool, history: bool
+        self,
+        layer: Layer,
+        user: access.Visitor | None,
+        hide_names: bool,
+        history: bool,
+        counted: bool,
     ) -> None:
-        self.project, self.user, self.hide_names, self.history = project, user, hide_names, history
-        self.admin = user is None or access.is_admin(user, project)
-        self.layer = layers.named(project)
-        self.names = LabelSet.of(self.layer).names
-        self.lists = StoredList.objects.filter(project=project).select_related("replay")
+        self.layer, self.project, self.user = layer, layer.project, user
+        self.hide_names, self.history, self.counted = hide_names, history, counted
+        self.admin = user is None or access.is_admin(user, self.project)
+        self.labels = LabelSet.of(layer)
+        self.lists = StoredList.objects.filter(project=self.project).select_related("replay")
 
     def table(self, table: export_tables.Table) -> Iterator[Sequence[object]]:
         yield ["replay", "player", "list_hash", "player_name", *table.columns]
@@ -69,15 +76,21 @@ class Source:
 
     def _stored(self, include: Collection[str]) -> QuerySet[Submission]:
         kinds = [kind for content, kind in STORED.items() if content in include]
-        stored = self.layer.submissions.filter(kind__in=kinds)
-        stored = stored if self.history else stored.filter(latest=True)
-        return stored if self.admin or not self.user else stored.filter(author=self.user.pk)
+        stored = self.layer.submissions.filter(
+            kind__in=[SUBMISSION, GOLD] if BEST in include else kinds
+        )
+        if not self.admin and self.user:
+            stored = stored.filter(author=self.user.pk, kind=SUBMISSION)
+        return stored if self.history else stored.filter(latest=True)
 
-    def ask_first(self, include: Collection[str]) -> None:
+    @transaction.atomic
+    def pass_gate(self, include: Collection[str]) -> None:
+        """Before the first byte, so that a refusal or a full disk is an answer and no cut file."""
         if self.user:
             mine = Q(kind=MACHINE) | Q(kind=SUBMISSION, author=self.user.pk)
-            others = self._stored(include).exclude(mine)
-            gate.ask_first(self.user, others.values_list("task", flat=True))
+            gate.show_people(
+                self.user, self._stored(include).exclude(mine).values_list("task", flat=True)
+            )
 
     def file_by_file(self, include: Collection[str], actions: bool) -> Iterator[Annotated]:
         """All of one person's lists in a row, then gold, then each machine's."""
@@ -100,8 +113,9 @@ class Source:
     def list_by_list(
         self, include: Collection[str], actions: bool, part: Q | None = None
     ) -> Iterator[Annotated]:
-        stored, wanted = self._stored(include).filter(part or Q()), self.lists.filter(length__gt=0)
-        predict = hooks.prelabeller(self.layer) if PREDICTIONS in include else None
+        stored, layer = self._stored(include).filter(part or Q()), self.layer
+        wanted = self.lists.filter(length__gt=0) if layer.kind == SEGMENTS else self.lists
+        predict = hooks.prelabeller(layer) if {PREDICTIONS, BEST} & set(include) else None
         if not (predict or UNLABELLED in include):
             wanted = wanted.filter(Exists(stored.filter(task__stored_list=OuterRef("id"))))
 
@@ -111,33 +125,38 @@ class Source:
             contents = dict(data.values_list("stored_list", "content"))
             hidden: set[str] = set()
             if self.user and (predict or IMPORTED in include):
-                hidden = gate.withheld(self.user, self.layer.name, [row.list_hash for row in batch])
-            work, models = self._work(stored, batch, hidden), {}
-            # People may create labels, and submit with them, during a download.
-            self.names = LabelSet.of(self.layer).names | self.names
+                hidden = gate.withheld(self.user, layer.name, [row.list_hash for row in batch])
+            work, models = self._work(stored, batch, hidden, BEST in include), {}
             for row in batch:
-                load = partial(_actions, contents, row.id)
                 records = list(self._records(row, work[row.id]))
-                if predict and row.list_hash not in hidden:
-                    records = _with_prediction(records, row, predict(row), self.names)
+                if predict and row.list_hash not in hidden and not (records and BEST in include):
+                    records = self._with_prediction(records, row, predict(row))
                 if records and records[-1].kind == MACHINE:
                     models[row.list_hash] = records[-1].annotator
                 if records or UNLABELLED in include:
                     key = row.replay.sha256, row.player, row.list_hash
+                    load = partial(_actions, contents, row.id)
                     yield Annotated(*key, load, records, self._player(row))
             if self.user:
-                gate.show_model(self.user, self.layer.name, models)
+                gate.show_model(self.user, layer.name, models)
 
         return _in_batches(wanted, read, BATCH)
 
     def _work(
-        self, stored: QuerySet[Submission], batch: list[StoredList], hidden: set[str]
+        self, stored: QuerySet[Submission], batch: list[StoredList], hidden: set[str], best: bool
     ) -> dict[int, list[Submission]]:
         """Each list's submissions. Those who get other people's have then seen them."""
         blind = {row.id for row in batch if row.list_hash in hidden}
-        work, seen = defaultdict(list), set()
         found = stored.filter(task__stored_list__in=batch).select_related("author", "task")
-        for one in sorted(found.order_by(*submissions.OLDEST_FIRST), key=_place):
+        rows = list(found.order_by(*submissions.OLDEST_FIRST))
+        # People may create labels, and submit with them, during a download.
+        self.labels = LabelSet.of(self.layer)
+        if best:
+            rows = self._standing(rows)
+        elif self.counted and not self.history:
+            rows = self._before_sightings(rows) + rows
+        work, seen = defaultdict(list), set()
+        for one in sorted(rows, key=_place):
             if one.kind != MACHINE or one.task.stored_list_id not in blind:
                 work[one.task.stored_list_id].append(one)
             if self.user and (one.kind == GOLD or one.author_id not in (None, self.user.pk)):
@@ -146,39 +165,79 @@ class Source:
             gate.show_people(self.user, seen)
         return work
 
+    def _standing(self, rows: list[Submission]) -> list[Submission]:
+        """The stored rows behind `labellings`, so that each keeps its author."""
+        ids = [row.task.stored_list_id for row in rows]
+        best = labellings.by_people(self.layer, ids, None if self.admin else self.user)
+        found = {}
+        for list_id, row in zip(ids, rows, strict=True):
+            spans = self.labels.resolve_spans(unpack_spans(row.spans))
+            stands = row.kind == best[list_id].source and np.array_equal(spans, best[list_id].spans)
+            if stands or list_id not in found:
+                found[list_id] = row
+        return list(found.values())
+
+    def _before_sightings(self, rows: list[Submission]) -> list[Submission]:
+        redone = {submissions.line_of(r) for r in rows if r.after_sighting and r.kind == SUBMISSION}
+        earlier = self.layer.submissions.filter(
+            task__in=[line[0] for line in redone], after_sighting=False, latest=False
+        ).select_related("author", "task")
+        last = {submissions.line_of(r): r for r in earlier.order_by(*submissions.OLDEST_FIRST)}
+        return [row for line, row in last.items() if line in redone]
+
     def _player(self, row: StoredList) -> str:
         return pseudonyms.of_player(self.project, row) if self.hide_names else row.name
 
+    def _record(self, row: StoredList, annotator: str, spans: Spans, **origin: Any) -> Record:
+        replay, kind = row.replay, self.layer.kind
+        if kind == EPISODES:
+            spans = in_ticks(spans, replay.loops_per_second)
+            origin["game_seconds"] = round(replay.seconds, 2)
+        origin |= {"list_hash": row.list_hash, "layer_kind": kind}
+        return Record(replay.sha256, row.player, annotator, spans, self.labels.names, **origin)
+
     def _records(self, row: StoredList, work: list[Submission]) -> Iterator[Record]:
-        revisions: Counter[object] = Counter()
+        versions, revisions = Counter(map(submissions.line_of, work)), Counter[object]()
         for one in work:
             revisions[line := submissions.line_of(one)] += 1
-            yield self._record(row, one, revisions[line])
+            spans = unpack_spans(one.spans)
+            record = self._record(
+                row,
+                _author(one),
+                joined(self.labels.resolve_spans(spans)) if self.layer.kind == EPISODES else spans,
+                kind=one.kind,
+                started_from=one.started_from,
+                guide_version=one.guide_version,
+                submitted_at=one.created_at,
+                after_sighting=one.after_sighting,
+                # Annotators are never told which of their lists were checks.
+                gold_check=one.gold_check and self.admin,
+                revision=revisions[line] if self.history or versions[line] > 1 else None,
+                active_seconds=one.active_seconds,
+                comments=one.comments,
+            )
+            if self.hide_names and one.author:
+                # Comments may name anyone.
+                pseudonym = pseudonyms.of_annotator(self.project, record.annotator)
+                record = replace(record, annotator=pseudonym, comments=())
+            yield record
 
-    def _record(self, row: StoredList, one: Submission, revision: int) -> Record:
-        record = Record(
-            replay=row.replay.sha256,
-            player=row.player,
-            annotator=_author(one),
-            spans=unpack_spans(one.spans),
-            names=self.names,
-            kind=one.kind,
-            started_from=one.started_from,
-            list_hash=row.list_hash,
-            guide_version=one.guide_version,
-            submitted_at=one.created_at,
-            after_sighting=one.after_sighting,
-            # Annotators are never told which of their lists were checks.
-            gold_check=one.gold_check and self.admin,
-            revision=revision if self.history else None,
-            active_seconds=one.active_seconds,
-            comments=one.comments,
+    def _with_prediction(
+        self, records: list[Record], row: StoredList, proposal: hooks.Proposal | None
+    ) -> list[Record]:
+        """A file holds one prediction from each source, so the live one displaces a stored one."""
+        if not proposal or not (len(proposal.spans) or self.layer.kind == EPISODES):
+            return records
+        source, sure = proposal.source, proposal.confidence
+        live = self._record(
+            row,
+            source,
+            proposal.spans,
+            kind=MACHINE,
+            started_from=source,
+            confidences=() if sure is None else np.round(sure.astype(float), 4).tolist(),
         )
-        if not (self.hide_names and one.author):
-            return record
-        # Comments may name anyone.
-        pseudonym = pseudonyms.of_annotator(self.project, record.annotator)
-        return replace(record, annotator=pseudonym, comments=())
+        return [*(one for one in records if (one.kind, one.annotator) != (MACHINE, source)), live]
 
 
 def _actions(contents: dict[int, bytes | memoryview], list_id: int) -> ActionList:
@@ -192,19 +251,3 @@ def _place(one: Submission) -> tuple[int, str]:
 
 def _author(submission: Submission) -> str:
     return submission.author.username if submission.author else submission.started_from
-
-
-def _with_prediction(
-    records: list[Record], row: StoredList, proposal: hooks.Proposal | None, names: dict[int, str]
-) -> list[Record]:
-    """A file holds one prediction from each source, so the live one displaces an imported one."""
-    if not (proposal and len(proposal.spans)):
-        return records
-    live = Record(
-        *(row.replay.sha256, row.player, proposal.source, proposal.spans, names),
-        kind=MACHINE,
-        started_from=proposal.source,
-        list_hash=row.list_hash,
-        confidences=() if proposal.confidence is None else proposal.confidence.tolist(),
-    )
-    return [*(r for r in records if (r.kind, r.annotator) != (MACHINE, proposal.source)), live]

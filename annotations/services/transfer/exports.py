@@ -1,4 +1,4 @@
-"""A project's annotations, gold and predictions as a file that is streamed."""
+"""A layer's annotations, gold and predictions as a file that is streamed."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -9,11 +9,15 @@ from annotations import formats
 from annotations.formats.sheets import csv_lines
 from annotations.formats.writing import CSV, in_chunks
 from annotations.models import Project
+from annotations.models.layers import ACTIONS
 from annotations.records import GOLD
+from annotations.segments import SEGMENTS
 from annotations.services.accounts import access
 from annotations.services.errors import Forbidden, Refused
+from annotations.services.projects import layers
 from annotations.services.transfer import export_tables
 from annotations.services.transfer.export_source import (
+    BEST,
     IMPORTED,
     PREDICTIONS,
     STORED,
@@ -22,7 +26,7 @@ from annotations.services.transfer.export_source import (
     Source,
 )
 
-CONTENTS = (*STORED, PREDICTIONS, UNLABELLED)
+CONTENTS = (*STORED, PREDICTIONS, BEST, UNLABELLED)
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,9 @@ class Export:
     chunks: Iterator[bytes]
 
 
-def format_names() -> list[str]:
+def format_names(layer_kind: str = SEGMENTS) -> list[str]:
+    if layer_kind != SEGMENTS:
+        return [name for name, one in formats.FORMATS.items() if one.any_layer]
     return [*formats.FORMATS, *export_tables.tables]
 
 
@@ -40,35 +46,42 @@ def export(
     *,
     project: Project,
     format: str,
+    layer: str = "",
     user: access.Visitor | None = None,
     include: Collection[str] = (),
     hide_names: bool = False,
     history: bool = False,
+    excel: bool = False,
 ) -> Export:
     """By default, all stored work that `user` may have. Without a user, nothing is held back.
 
     With `history`, earlier rounds come too. Every refusal comes before the first byte.
     """
-    if format not in format_names():
-        raise Refused("invalid", f"The format must be one of {', '.join(format_names())}.")
-    source = Source(project, user, hide_names, history)
+    found, chosen = layers.named(project, layer), formats.FORMATS.get(format)
+    if format not in (names := format_names(found.kind)):
+        raise Refused("invalid", f"For {found.name}, the format must be one of {', '.join(names)}.")
+    source = Source(found, user, hide_names, history, counted=bool(chosen and chosen.has_history))
     include = set(include or (STORED if source.admin else [SUBMISSIONS]))
-    if not source.admin and (format in export_tables.tables or include & {GOLD, IMPORTED}):
+    if not source.admin and (not chosen or include & {GOLD, IMPORTED}):
         raise Forbidden("admins_only", "Annotators may export their own work and predictions.")
     title = "annotations" if format in ("csv", "jsonl", "conll") else format.removesuffix("-csv")
-    stem = f"{slugify(project.name) or 'labelr'}-{title}"
-    with_history = [name for name, one in formats.FORMATS.items() if one.has_history]
-    if history and format not in with_history:
-        message = f"Earlier rounds fit only into these formats: {', '.join(with_history)}."
-        raise Refused("invalid", message)
-    if format in export_tables.tables:
+    own = found.name != ACTIONS and chosen
+    stem = f"{slugify(project.name) or 'labelr'}-{f'{found.name}-' if own else ''}{title}"
+    if history and not (chosen and chosen.has_history):
+        fitting = ", ".join(name for name, one in formats.FORMATS.items() if one.has_history)
+        raise Refused("invalid", f"Earlier rounds fit only into these formats: {fitting}.")
+    if not chosen:
         rows = source.table(export_tables.tables[format]())
-        return Export(f"{stem}.csv", CSV, in_chunks(csv_lines(rows)))
-    chosen = formats.FORMATS[format]
+        return Export(f"{stem}.csv", CSV, in_chunks(csv_lines(rows, excel)))
     if UNLABELLED in include and not (chosen.for_a_tool and len(include) == 1):
         message = "Lists without labels are exported on their own, for doccano or Label Studio."
         raise Refused("invalid", message)
-    source.ask_first(include)
+    if BEST in include and (len(include) > 1 or history or format == "doccano"):
+        message = "The best labels are one set for each list, so they are exported on their own,"
+        raise Refused("invalid", f"{message} without earlier rounds, and not for doccano.")
+    source.pass_gate(include)
     read = source.file_by_file if format == "doccano" else source.list_by_list
-    chunks = formats.write(read(include, chosen.needs_actions), format)
+    colours = {label.name: label.colour for label in source.labels.active}
+    lists = read(include, chosen.needs_actions and found.kind == SEGMENTS)
+    chunks = formats.write(lists, format, formats.Options(found.kind, excel, colours))
     return Export(f"{stem}{chosen.suffix}", chosen.media_type, chunks)

@@ -4,23 +4,24 @@ It only reads, so nobody waits for it.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from datetime import timedelta
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime, time, timedelta
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from annotations.formats.collecting import check_twins
+from annotations.formats.collecting import check_second_names, check_twins
 from annotations.formats.problems import Fault, Problems
 from annotations.models import Layer, Submission, Task
-from annotations.records import BLANK, GOLD, MACHINE, SUBMISSION, UNKNOWN, Record
-from annotations.segments import pack_spans, unpack_spans
+from annotations.records import BLANK, GOLD, MACHINE, SUBMISSION, UNKNOWN, Record, joined
+from annotations.segments import EPISODES, SEGMENTS, Spans, pack_spans, unpack_spans
 from annotations.services.annotation import submissions
 from annotations.services.annotation.tally import batches
-from annotations.services.transfer.import_matching import Matched
-from annotations.services.transfer.import_names import Labels
+from annotations.services.transfer.import_matching import Labels, Matched
 
 TICK, SAME_TIME = timedelta(microseconds=1), timedelta(seconds=1)
 
@@ -36,6 +37,9 @@ class Plan:
     def __init__(self, layer: Layer, labels: Labels, problems: Problems, replace: bool) -> None:
         self._layer, self._labels = layer, labels
         self._problems, self._replace = problems, replace
+        # No two are dated alike, which would mark them as one piece of work.
+        start = timezone.now()
+        self._now = (start + number * TICK for number in count())
         self.new: list[Given] = []
         self.replaced = self.unchanged = self.partial_predictions = 0
 
@@ -46,10 +50,11 @@ class Plan:
             author = None if record.kind == MACHINE else authors.get(record.annotator)
             if not (author or record.kind == MACHINE):
                 continue
-            if (record.spans[:, 1] - record.spans[:, 0]).sum() < task.length:
+            covered = (record.spans[:, 1] - record.spans[:, 0]).sum()
+            if record.layer_kind == SEGMENTS and covered < task.length:
                 self.partial_predictions += 1
                 continue
-            row = _submission(record, task, author)
+            row = _submission(record, task, author, record.submitted_at or next(self._now))
             row.spans = self.spans_of(record)
             if record.kind == SUBMISSION and record.started_from in (BLANK, UNKNOWN):
                 row.started_from = shown.get(submissions.line_of(row), record.started_from)
@@ -62,10 +67,35 @@ class Plan:
             for given in batch:
                 with self._problems.at(given[-1].record.where):
                     self._add_line(given, stored[submissions.line_of(given[0].row)])
+        check_second_names(self._beside_others(), self._problems)
 
     def spans_of(self, record: Record) -> bytes:
         ids = self._labels.ids[record.spans[:, 2]]
-        return pack_spans(np.column_stack([record.spans[:, :2], ids]))
+        return self._packed(np.column_stack([record.spans[:, :2], ids]))
+
+    def _packed(self, spans: Spans) -> bytes:
+        return pack_spans(joined(spans) if self._layer.kind == EPISODES else spans)
+
+    def _resolved(self, row: Submission) -> bytes:
+        return self._packed(self._labels.stored.resolve_spans(unpack_spans(row.spans)))
+
+    def _beside_others(self) -> Iterator[tuple[Record, Record]]:
+        """Each new submission, after each other person's of that time or else their newest."""
+        new = (one for one in self.new if one.row.kind == SUBMISSION)
+        for batch in batches(new, 200):
+            by_task = defaultdict(list)
+            for line, rows in _stored({one.row.task_id for one in batch}).items():
+                by_task[line[0]] += [rows] * (line[1] == SUBMISSION)
+            for record, row in batch:
+                own = replace(record, annotator=str(row.author), spans=unpack_spans(row.spans))
+                for rows in by_task[row.task_id]:
+                    then = (old for old in rows if old.created_at == record.submitted_at)
+                    old = next(then, rows[-1])
+                    spans = unpack_spans(self._resolved(old))
+                    yield (
+                        Record("", 0, str(old.author), spans, {}, submitted_at=old.created_at),
+                        own,
+                    )
 
     def _prelabels_shown(self) -> dict[tuple[object, ...], str]:
         """Work from elsewhere is not blind if its author is known to have had a pre-label."""
@@ -100,12 +130,13 @@ class Plan:
         self.new += reversed(new)
 
     def _same(self, given: Given, old: Submission) -> bool:
-        spans = self._labels.stored.resolve_spans(unpack_spans(old.spans))
-        return pack_spans(spans) == given.row.spans
+        return self._resolved(old) == given.row.spans
 
     def _known(self, given: Given, stored: list[Submission]) -> Submission | None:
-        time = given.record.submitted_at
-        then = (old for old in stored[::-1] if not time or abs(old.created_at - time) < SAME_TIME)
+        when = given.record.submitted_at
+        then = (
+            old for old in stored[::-1] if not when or abs(old.created_at - when) < _slack(when)
+        )
         return next((old for old in then if self._same(given, old)), None)
 
     def _known_newest(self, given: Given, stored: list[Submission]) -> Submission | None:
@@ -129,25 +160,32 @@ class Plan:
             self.replaced += 1
         row.after_sighting |= old.after_sighting
         if not record.revision or row.created_at < old.created_at:
-            row.created_at = timezone.now()
+            row.created_at = next(self._now)
+
+
+def _slack(when: datetime) -> timedelta:
+    """A spreadsheet drops the seconds, or the whole time of day."""
+    if when.second or when.microsecond:
+        return SAME_TIME
+    return timedelta(days=1) if when.time() == time.min else timedelta(minutes=1)
 
 
 def _stored(task_ids: set[int]) -> dict[tuple[object, ...], list[Submission]]:
     lines = defaultdict(list)
-    rows = Submission.objects.filter(task__in=task_ids).defer("comments")
+    rows = Submission.objects.filter(task__in=task_ids).select_related("author").defer("comments")
     for row in rows.order_by(*submissions.OLDEST_FIRST):
         lines[submissions.line_of(row)].append(row)
     return lines
 
 
-def _submission(record: Record, task: Task, author: User | None) -> Submission:
+def _submission(record: Record, task: Task, author: User | None, when: datetime) -> Submission:
     return Submission(
         task=task,
         author=author,
         kind=record.kind,
         started_from=record.started_from,
         guide_version=record.guide_version,
-        created_at=record.submitted_at or timezone.now(),
+        created_at=when,
         after_sighting=record.after_sighting,
         gold_check=record.gold_check and record.kind == SUBMISSION,
         active_seconds=record.active_seconds,

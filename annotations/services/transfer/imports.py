@@ -4,27 +4,27 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from functools import partial
-from typing import IO
+from typing import IO, Any
 
 from django.contrib.auth.models import User
 from django.core.files.base import File
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Max
 
 from annotations import formats
 from annotations.formats.problems import FormatError, Problems, unreadable
 from annotations.formats.reading import check_size
+from annotations.formats.spans_csv import required
 from annotations.models import Job, Layer, Project
 from annotations.records import GOLD, MACHINE, SUBMISSION
 from annotations.services import jobs
 from annotations.services.annotation import drafts, submissions
 from annotations.services.annotation.tally import batches
 from annotations.services.errors import Conflict, Refused, TooLarge
-from annotations.services.library import uploads
+from annotations.services.jobs import leases
+from annotations.services.library import staging
 from annotations.services.projects import layers
-from annotations.services.transfer.import_matching import match
-from annotations.services.transfer.import_names import Authors, Labels
+from annotations.services.transfer.import_matching import Authors, Labels, match
 from annotations.services.transfer.import_plan import Plan
 
 TASK = "annotations.import_annotations"
@@ -57,28 +57,46 @@ class ImportResult:
         return " ".join([added, *(f"{title}: {value}." for title, value in notes.items() if value)])
 
 
-def accept(*, project: Project, user: User, file: "File[bytes]", **options: bool) -> Job:
+def accept(
+    *, project: Project, user: User, file: "File[bytes]", layer: str = "", **options: bool
+) -> Job:
     """Have a worker import an upload. The options are those of `import_annotations`."""
-    name = file.name or "file"
+    name, payload = file.name or "file", {"layer": layers.named(project, layer).name, **options}
     try:
         check_size(file.size)
     except FormatError as error:
         raise _refusal(name, error) from None
-    return uploads.enqueue(TASK, project, user, name, {"file": uploads.stage(file), **options})
+    upload = staging.stage(file, name)
+    return staging.enqueue([upload], task=TASK, project=project, user=user, payload=payload)
 
 
-def import_staged(job: Job) -> dict[str, object]:
+def import_staged(job: Job) -> dict[str, Any]:
+    """The job ends in the transaction that stores its work, so it is done or has stored nothing."""
     assert job.project is not None
     if job.result and "summary" in job.result:
-        return dict(job.result)  # An earlier attempt got as far as removing the upload.
-    options = {key: job.payload[key] for key in ("name", "create_labels", "replace")}
-    with uploads.staged_file(job) as file:
-        done = import_annotations(
-            project=job.project, file=file, on_progress=partial(jobs.report, job), **options
+        return dict(job.result)
+    result: dict[str, Any] = {}
+
+    def finish(done: ImportResult) -> None:
+        if not leases.held(job).select_for_update().values("id").first():
+            raise jobs.Cancelled
+        result.update(asdict(done), summary=done.summary)
+        leases.finish(job, result)
+
+    upload = job.uploads.get()
+    options = {
+        key: job.payload[key] for key in ("layer", "create_labels", "replace") if key in job.payload
+    }
+    with staging.opened(upload) as file:
+        import_annotations(
+            project=job.project,
+            name=upload.name,
+            file=file,
+            on_progress=partial(jobs.report, job),
+            before_commit=finish,
+            **options,
         )
-    result = asdict(done) | {"summary": done.summary}
-    Job.objects.filter(id=job.id).update(result=result)
-    default_storage.delete(job.payload["file"])
+    staging.discard(upload, result)
     return result
 
 
@@ -87,53 +105,63 @@ def import_annotations(
     project: Project,
     name: str,
     file: IO[bytes],
+    layer: str = "",
     create_labels: bool = False,
     replace: bool = False,
     on_progress: Callable[[float], None] = lambda _: None,
+    before_commit: Callable[[ImportResult], None] = lambda _: None,
 ) -> ImportResult:
     """A refusal's `details` list each problem with its place.
 
     With `replace`, the file's version is added on top where a person's stored work differs.
     """
+    target, problems = layers.named(project, layer), Problems()
     try:
-        if not (records := formats.read(file, name)):
+        if not (records := formats.read(file, name, MOST_ANNOTATIONS)):
             raise unreadable("empty", "The file holds no annotations.")
-        if len(records) > MOST_ANNOTATIONS:
-            message = f"The file holds more than {MOST_ANNOTATIONS:,} annotations. Split it."
-            raise unreadable("too_large", message)
+        _check_kind(target, records[0].layer_kind)
         on_progress(0.4)
-        problems = Problems()
-        layer = layers.named(project)
-        newest = layer.submissions.aggregate(id=Max("id", default=0))["id"]
-        matched = match(layer, records, problems)
-        labels = Labels(layer, records, problems, create_labels)
+        newest = target.submissions.aggregate(id=Max("id", default=0))["id"]
+        matched = match(target, records, problems)
+        labels = Labels(target, records, problems, create_labels)
         authors = Authors(project, [record for record, _ in matched], problems)
-        plan = Plan(layer, labels, problems, replace)
+        plan = Plan(target, labels, problems, replace)
         plan.add(matched, authors.users)
         problems.check()
         on_progress(0.6)
         with transaction.atomic():
-            layers.lock(layer)
-            _check_still_true(layer, plan, newest)
+            layers.lock(target)
+            _check_still_true(target, plan, newest)
             new_labels, new_accounts = labels.create(), authors.create()
             problems.check()
             for record, row in plan.new:
                 row.author_id = row.author.id if row.author else None
                 row.spans = plan.spans_of(record) if new_labels else row.spans
-            drafts.receive(layer, rows := [row for _, row in plan.new])
+            drafts.receive(target, rows := [row for _, row in plan.new])
+            kinds = Counter(row.kind for row in rows)
+            result = ImportResult(
+                submissions=kinds[SUBMISSION],
+                gold=kinds[GOLD],
+                predictions=kinds[MACHINE],
+                replaced=plan.replaced,
+                unchanged=plan.unchanged,
+                partial_predictions=plan.partial_predictions,
+                new_accounts=new_accounts,
+                new_labels=new_labels,
+            )
+            before_commit(result)
     except FormatError as error:
         raise _refusal(name, error) from None
-    kinds = Counter(row.kind for row in rows)
-    return ImportResult(
-        submissions=kinds[SUBMISSION],
-        gold=kinds[GOLD],
-        predictions=kinds[MACHINE],
-        replaced=plan.replaced,
-        unchanged=plan.unchanged,
-        partial_predictions=plan.partial_predictions,
-        new_accounts=new_accounts,
-        new_labels=new_labels,
-    )
+    return result
+
+
+def _check_kind(layer: Layer, kind: str) -> None:
+    if kind != layer.kind:
+        fitting = " or ".join(layer.project.layers.filter(kind=kind).values_list("name", flat=True))
+        message = f"The file has the columns of {kind.removesuffix('s')}s"
+        message += f" ({','.join(required(kind))}), but the layer {layer.name} takes"
+        message += f" {','.join(required(layer.kind))}. Mend them, or choose the layer"
+        raise unreadable("wrong_layer", f"{message}: --layer {fitting}.")
 
 
 def _check_still_true(layer: Layer, plan: Plan, newest: int) -> None:

@@ -10,7 +10,7 @@ import click
 from labelr import boot
 
 if TYPE_CHECKING:
-    from annotations.agreement import Filters, Report
+    from annotations.agreement import AgreementReport, Filters
 
 DAY = click.DateTime(["%Y-%m-%d"])
 
@@ -20,6 +20,7 @@ DAY = click.DateTime(["%Y-%m-%d"])
     "file", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path)
 )
 @click.option("--project", default="default", show_default=True, help="Used without a FILE.")
+@click.option("--layer", default="actions", show_default=True, help="Used without a FILE.")
 @click.option("--format", type=click.Choice(["text", "json", "csv"]), default="text")
 @click.option("--annotator", multiple=True, help="Only this person's work. Give it twice or more.")
 @click.option("--since", type=DAY, metavar="DAY", help="Only work from this day on (UTC).")
@@ -27,24 +28,29 @@ DAY = click.DateTime(["%Y-%m-%d"])
 @click.option(
     "--guide", type=click.IntRange(1, 10**6), metavar="N", help="Only work under guide N."
 )
-@click.option("--hide-names", is_flag=True, help="Number the annotators.")
+@click.option("--hide-names", is_flag=True, help="Use pseudonyms for the annotators.")
+@click.option("--excel", is_flag=True, help="Write the CSV as Excel opens it rightly.")
 def command(
     file: Path | None,
     project: str,
+    layer: str,
     format: str,
     annotator: tuple[str, ...],
     since: datetime | None,
     until: datetime | None,
     guide: int | None,
     hide_names: bool,
+    excel: bool,
 ) -> None:
     """Report Fleiss' kappa and other measures of agreement.
 
-    FILE is a CSV (replay,player,annotator,start,end,label) or any other file of annotations that
-    `labelr import` reads. It needs no stored replays. Blind and pre-labelled work are kept apart.
+    FILE is a CSV (replay,player,annotator,start,end,label) or any other file of segments,
+    episodes or tags that `labelr import` reads. It needs no stored replays. Blind and pre-labelled
+    work are kept apart.
 
     \b
       labelr agreement --project study --guide 2
+      labelr agreement --layer episodes
       labelr agreement round-1.csv --format json --since 2026-05-31
     """
     from annotations.agreement import Filters, documents
@@ -57,9 +63,9 @@ def command(
         guide,
         hide_names,
     )
-    report = _of_file(file, filters) if file else _of_project(project, filters)
+    report = _of_file(file, filters) if file else _of_project(project, layer, filters)
     if format == "csv":
-        text = "".join(csv_lines(documents.as_rows(report)))
+        text = "".join(csv_lines(documents.as_rows(report), excel))
     elif format == "json":
         text = json.dumps(documents.as_json(report)) + "\n"
     else:
@@ -68,15 +74,15 @@ def command(
     click.echo(text.encode(), nl=False)
 
 
-def _of_project(name: str, filters: "Filters") -> "Report":
+def _of_project(name: str, layer: str, filters: "Filters") -> "AgreementReport":
     boot.start()
     from annotations.services.annotation import agreement
     from annotations.services.projects import layers, projects
 
-    return agreement.report(layers.named(projects.named(name)), filters)
+    return agreement.report(layers.named(projects.named(name), layer), filters)
 
 
-def _of_file(file: Path, filters: "Filters") -> "Report":
+def _of_file(file: Path, filters: "Filters") -> "AgreementReport":
     from annotations.agreement import report
     from annotations.formats import FormatError, read_file
 

@@ -10,24 +10,27 @@ import click
 from labelr import boot
 
 FORMATS = ["csv", "actions-csv", "jsonl", "conll", "doccano", "label-studio", "league-csv"]
-CONTENTS = ["submissions", "gold", "machine", "predictions", "lists"]
+CONTENTS = ["submissions", "gold", "machine", "predictions", "best", "lists"]
 
 
 @click.command("export")
 @click.option("--project", default="default", show_default=True)
+@click.option("--layer", default="actions", show_default=True)
 @click.option("--format", type=click.Choice(FORMATS), default="csv", show_default=True)
 @click.option(
     "--include",
     type=click.Choice(CONTENTS),
     multiple=True,
     help="May be repeated. By default all that is stored: submissions, gold, and machine "
-    "(imported predictions). predictions are the live pre-labeller's, for every list. lists are "
-    "without labels, to annotate in doccano or Label Studio.",
+    "(imported predictions). predictions are the live pre-labeller's, for every list. best is "
+    "each list's gold, else one submission, else the live prediction. lists are without labels, "
+    "to annotate in doccano or Label Studio.",
 )
 @click.option(
     "--history", is_flag=True, help="Every round, not only each person's newest submission."
 )
 @click.option("--hide-names", is_flag=True, help="Use pseudonyms for players and annotators.")
+@click.option("--excel", is_flag=True, help="Write a CSV as Excel opens it rightly.")
 @click.option(
     "-o",
     "--output",
@@ -37,18 +40,22 @@ CONTENTS = ["submissions", "gold", "machine", "predictions", "lists"]
 )
 def command(
     project: str,
+    layer: str,
     format: str,
     include: tuple[str, ...],
     history: bool,
     hide_names: bool,
+    excel: bool,
     output: Path,
 ) -> None:
     """Export annotations, gold, predictions or league features.
 
-    csv has a row for each segment and actions-csv one for each action; doccano is a zip.
+    csv has a row for each segment, episode or tag, and actions-csv one for each action; doccano
+    is a zip.
 
     \b
       labelr export --format csv -o annotations.csv
+      labelr export --layer episodes --excel -o episodes.csv
       labelr export --format conll --include gold --hide-names -o gold.conll
     """
     stdout = sys.stdout.buffer
@@ -60,7 +67,9 @@ def command(
 
     export = exports.export(
         project=projects.named(project),
+        layer=layer,
         format=format,
+        excel=excel,
         include=include,
         history=history,
         hide_names=hide_names,
