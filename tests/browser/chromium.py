@@ -1,28 +1,38 @@
-"""Starts Chromium, for browser tests and benchmarks."""
+"""Starts Chromium, for browser tests and benchmarks; with LABELR_TEST_BROWSER=firefox, Firefox.
 
+Debian's Firefox is driven over WebDriver BiDi. That needs Playwright 1.62: 1.66 sends a command
+that Firefox 153 does not know.
+"""
+
+import os
 import shutil
 from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
 
 WINDOW = {"width": 1440, "height": 900}
+FIREFOX = os.environ.get("LABELR_TEST_BROWSER") == "firefox"
+PROGRAMS = (
+    ["firefox-esr", "firefox"] if FIREFOX else ["chromium", "chromium-browser", "google-chrome"]
+)
 
 
 def find():
-    """The system's Chromium or Chrome, or None."""
-    return next(
-        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-    )
+    """The system's browser, or None."""
+    return next(filter(None, map(shutil.which, PROGRAMS)), None)
 
 
 @contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=find(),
-            args=["--disable-background-networking"],
-            ignore_default_args=["--hide-scrollbars"],
-        )
+        if FIREFOX:
+            browser = playwright.firefox.launch(executable_path=find(), channel="moz-firefox")
+        else:
+            browser = playwright.chromium.launch(
+                executable_path=find(),
+                args=["--disable-background-networking"],
+                ignore_default_args=["--hide-scrollbars"],
+            )
         try:
             yield browser
         finally:

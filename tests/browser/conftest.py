@@ -28,7 +28,7 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(scope="package")
 def browser():
     if not chromium.find():
-        pytest.skip("Chromium is not installed")
+        pytest.skip(f"{chromium.PROGRAMS[0]} is not installed")
     expect.set_options(timeout=PATIENCE_MS)
     with pytest.MonkeyPatch.context() as patch, chromium.chromium() as started:
         # Playwright keeps an event loop in this thread, and Django would take that for async code.

@@ -20,7 +20,6 @@ import { Backups } from "./backups.js";
  * @property {string} state
  * @property {Label[]} labels
  * @property {number} guide_version The layer's newest.
- * @property {number | null} guide_seen The version that its author follows.
  * @property {boolean} blind
  * @property {number} [basis] The newest submission that any tab has shown in an adjudication.
  * @property {boolean} outdated In an adjudication, whether work has come since it was last opened.
@@ -33,6 +32,7 @@ import { Backups } from "./backups.js";
  * @property {string} skip_reason
  * @property {Comment[]} comments
  * @property {string[]} saves
+ * @property {number | null} guide_seen The version that its author follows.
  * @property {number} basis
  * @property {number} active_seconds
  * @property {boolean} submitted_before
@@ -223,7 +223,6 @@ export class WorkingCopy {
   #hear(answer) {
     this.backups.version = answer.version;
     this.standing = { ...this.standing, ...answer };
-    this.guideSeen = Math.max(this.guideSeen, answer.guide_seen ?? 0);
     this.setLabels(answer.labels);
     return answer;
   }
