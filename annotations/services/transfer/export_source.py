@@ -69,7 +69,7 @@ class Source:
         self.labels = LabelSet.of(layer)
         self.lists = StoredList.objects.filter(project=self.project).select_related("replay")
 
-    def table(self, table: export_tables.Table) -> Iterator[Sequence[object]]:
+    def table(self, table: export_tables.ListColumns) -> Iterator[Sequence[object]]:
         yield ["replay", "player", "list_hash", "player_name", *table.columns]
         for row, values in _in_batches(self.lists, table.rows, TABLE_BATCH):
             yield [row.replay.sha256, row.player, row.list_hash, self._player(row), *values]

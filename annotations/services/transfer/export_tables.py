@@ -7,7 +7,7 @@ from annotations.models import StoredList
 
 
 @dataclass(frozen=True)
-class Table:
+class ListColumns:
     """`rows` gets a batch of lists, with their replays loaded, and yields rows for any of them.
 
     The export puts `replay`, `player`, `list_hash` and `player_name` before a row's own columns.
@@ -17,5 +17,6 @@ class Table:
     rows: Callable[[Sequence[StoredList]], Iterator[tuple[StoredList, Iterable[object]]]]
 
 
-tables: dict[str, Callable[[], Table]] = {}
+tables: dict[str, Callable[[], ListColumns]] = {}
 """By the name of the format. Each is called only when it is exported, so it may import late."""
+Table = ListColumns
