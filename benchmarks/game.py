@@ -1,18 +1,22 @@
 """The game page, in Chromium without a GPU against `labelr serve`: python -m benchmarks.game"""
 
+import logging
 import time
-from statistics import median, quantiles
+from contextlib import suppress
+from statistics import quantiles
 
 import click
 import numpy as np
+import psutil
 import sc2reader
 
 from annotations.replays import read_replay
 from annotations.replays.names.vocabulary import column
 from benchmarks.editor_site import bench
-from benchmarks.editor_speed import FRAME_MS, cpu_clock
 from tests.real import real_replays
 
+# The 1v1 of about 20 minutes with most units, and a 4v4.
+GAMES = ("c236e639", "de9c0718")
 # A message that is posted in a frame's callback arrives once that frame has been painted.
 PROBES = """
 window.frame = () => new Promise(requestAnimationFrame);
@@ -52,37 +56,44 @@ SHOWN = """async (time) => {
 
 
 def busiest(game):
-    """The most units that live at once, and when."""
+    """When most units lived."""
     units, names = game.tracker.units, game.tracker.strings
     counted = (column(names, "is_loss") & ~column(names, "building"))[units.type]
     loops = np.arange(0, game.loops, 112)[:, None]
     alive = counted & (units.begun <= loops) & ((units.died < 0) | (units.died > loops))
-    return alive.sum(axis=1).max(), game.seconds(int(loops[alive.sum(axis=1).argmax(), 0]))
+    return game.seconds(int(loops[alive.sum(axis=1).argmax(), 0]))
 
 
-def chosen():
-    """The 1v1 game of 20 to 25 minutes with most units, and a team game with over 400."""
-    games = [(path, read_replay(path)) for path in real_replays("pro") + real_replays("amateur")]
-    long = [(path, game) for path, game in games if game.tracker and 1200 <= game.seconds() <= 1500]
-    yield max(long, key=lambda pair: busiest(pair[1]))
-    path = next(path for path in real_replays("versions") if path.name.startswith("de9c0718"))
-    yield path, read_replay(path)
+def cpu_ms(processes):
+    """A busy machine hardly changes it, and a quiet one can only be quicker than it says."""
+    total = 0
+    for process in processes:
+        with suppress(psutil.Error):
+            total += sum(process.cpu_times()[:2])
+    return 1000 * total
 
 
-def report(running, path, game, rounds):
+def report(running, path, rounds):
     from annotations.services.library import ingest
 
     stored = ingest.store_replay(project=running.project, name="a", data=path.read_bytes()).replay
-    when = busiest(game)[1]
-    started = time.perf_counter()
+    game = read_replay(path)
+    when = busiest(game)
+    started = time.process_time()
     sc2reader.load_replay(str(path))
-    baseline = 1000 * (time.perf_counter() - started)
+    baseline = 1000 * (time.process_time() - started)
+    server = running.site.processes[0].family()
+
+    def browser():
+        return [one for one in psutil.Process().children(recursive=True) if "chrom" in one.name()]
 
     def first_frame(page):
         page.goto(f"/projects/{running.project.id}/")
         page.wait_for_timeout(400)
+        both = [server, browser()]
+        before = np.array([*map(cpu_ms, both)])
         page.goto(f"/replays/{stored.id}/report/?t={when:.1f}")
-        return page.evaluate("opened")
+        return page.evaluate("opened"), *([*map(cpu_ms, both)] - before)
 
     cold, warm = [], []
     for _ in range(rounds):
@@ -97,16 +108,19 @@ def report(running, path, game, rounds):
     print(f"{game.mode}, {game.seconds() / 60:.0f} min: {units} units, {things} things in all")
     print(f"  sent with an empty cache: {sent / 1000:.0f} kB")
     for name, times in {"empty cache": cold, "later visit": warm}.items():
-        share = median(times) / baseline
-        print(f"  first frame, {name}: {median(times):.0f} ms, {share:.2f} of sc2reader's load")
-    cpu = cpu_clock(page)
+        shown, served, drawn = np.median(times, axis=0)
+        print(
+            f"  first frame, {name}: {shown:.0f} ms. CPU: server {served:.0f} ms, browser "
+            f"{drawn:.0f} ms, together {(served + drawn) / baseline:.2f} of sc2reader's load"
+        )
     for how in ("idle", "play at 1x", "play at 16x", "play zoomed", "scrub"):
-        before, frames = cpu(), 300
+        processes, frames = browser(), 300
+        before = cpu_ms(processes)
         gaps = page.evaluate(FRAMES, [how, when, frames])
-        spent = (cpu() - before) / frames
+        spent = (cpu_ms(processes) - before) / frames
         print(
             f"  {how:12} {1000 * frames / sum(gaps):4.1f} frames a second; 95% within "
-            f"{quantiles(gaps, n=20)[-1]:.0f} ms; main thread {spent / FRAME_MS:.2f} of a frame"
+            f"{quantiles(gaps, n=20)[-1]:.0f} ms; the whole browser's CPU {spent:.1f} ms a frame"
         )
     page.context.close()
 
@@ -115,8 +129,10 @@ def report(running, path, game, rounds):
 @click.option("--rounds", default=7, show_default=True, help="Timings of the first frame.")
 def main(rounds):
     with bench() as running:
-        for path, game in chosen():
-            report(running, path, game, rounds)
+        logging.disable()  # sc2reader's
+        for path in real_replays():
+            if path.name.startswith(GAMES):
+                report(running, path, rounds)
 
 
 if __name__ == "__main__":

@@ -63,6 +63,15 @@ def test_effects_lie_on_both_sides_of_zero_with_their_intervals():
     assert up.find(f"{SVG}title").text == "Effect, up: 2 (1 to 4)"
 
 
+def test_a_file_carries_its_notes_within_its_frame():
+    chart = Chart("bar", "t", ["a"], [Series("s", [1])], notes=["Group A: " + "zerg " * 40])
+    root = fromstring(chart.svg())
+    lines = [node for node in root.iter(f"{SVG}text") if "zerg" in node.text]
+    _, top, _, height = map(float, root.get("viewBox").split())
+    assert len(lines) == 3 and float(lines[-1].get("y")) < top + height
+    assert "zerg" not in chart.inline()
+
+
 def test_a_missing_value_breaks_a_line_and_a_lone_one_still_shows():
     values = [*range(50), None, 7, None]
     chart = fromstring(Chart("line", "t", range(53), [Series("s", values)]).inline())

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import isfinite, log10
+from textwrap import wrap
 from typing import Literal
 
 from django.utils.safestring import SafeString, mark_safe
@@ -65,6 +66,8 @@ class Chart:
     """Flat charts grow beyond it, to give each row its room."""
     x_rule: float | None = None
     """Where a line chart has an upright line, such as at a date."""
+    notes: Sequence[str] = ()
+    """Small print under the figure in its file, which has no page to explain it."""
 
     @property
     def legend(self) -> list[tuple[str, str]]:
@@ -95,6 +98,10 @@ class Chart:
             parts += [tag("rect", x=x, y=y, width=10, height=10, fill=colour)]
             parts += [text(name, x + 15, y + 9, "start")]
             x += needed
+        for note in self.notes:
+            for line in wrap(note, int((self.width - 16) / 5.4)):
+                y += 13
+                parts += [text(line, 8, y + 13, "start", font_size=10, fill_opacity=0.75)]
         look = {"font_family": FONT, "color": "#111"}
         return self._root("".join(parts), TITLE_HEIGHT, TITLE_HEIGHT + y + 18, look)
 

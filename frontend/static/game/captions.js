@@ -7,7 +7,7 @@ const PADDING = 4;
 const MOST_KEPT = 400;
 
 export class Captions {
-  /** @type {Map<string, OffscreenCanvas>} */
+  /** @type {Map<string, ImageBitmap>} */
   #drawn = new Map();
   /** @type {number[][]} */
   #taken = [];
@@ -115,6 +115,6 @@ export class Captions {
     pen.fill();
     [pen.fillStyle, pen.globalAlpha, pen.font] = [this.surface.colour(token), 1, font];
     lines.forEach((line, i) => pen.fillText(line, PADDING, LINE * (i + 1) - 2));
-    return image;
+    return image.transferToImageBitmap();
   }
 }

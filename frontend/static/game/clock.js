@@ -24,6 +24,25 @@ export function parseTime(text) {
   return text.split(":").reduce((seconds, part) => seconds * 60 + Number(part), 0);
 }
 
+/**
+ * Runs at once, but at most once in so many milliseconds. A last call is never dropped.
+ * @param {number} milliseconds
+ * @param {() => void} run
+ */
+export function throttled(milliseconds, run) {
+  let [resting, due] = [false, false];
+  return function call() {
+    due = resting;
+    if (resting) return;
+    resting = true;
+    run();
+    setTimeout(() => {
+      resting = false;
+      if (due) call();
+    }, milliseconds);
+  };
+}
+
 export class Clock {
   /** Seconds on the in-game clock. */
   time = 0;

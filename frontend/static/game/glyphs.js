@@ -3,6 +3,7 @@
 
 /** @import { Player, Thing, UnitType } from "./scene.js" */
 /** @import { Surface } from "../editor/view/surface.js" */
+/** @import { Viewport } from "./viewport.js" */
 
 const STAGES = 6;
 const SMALLEST_LETTERED = 13;
@@ -17,7 +18,8 @@ function initials(name) {
 }
 
 export class Glyphs {
-  /** @type {Map<UnitType, HTMLCanvasElement[]>} */
+  ratio = devicePixelRatio;
+  /** @type {Map<UnitType, ImageBitmap[]>} */
   #drawn = new Map();
 
   /**
@@ -44,19 +46,23 @@ export class Glyphs {
 
   /**
    * @param {Thing} thing
-   * @param {number} left
-   * @param {number} top
+   * @param {Viewport} view
    */
-  stamp({ type, player, progress }, left, top) {
+  stamp({ type, player, progress, shownX, shownY }, view) {
+    const { surface, ratio } = this;
+    const left = surface.width / 2 + (shownX - view.x) * view.scale;
+    const top = surface.height / 2 - (shownY - view.y) * view.scale;
+    const beyond = Math.max(-left, -top, left - surface.width, top - surface.height);
+    if (beyond > 3 * view.scale) return;
     const stage = Math.floor(progress * STAGES);
     let ofType = this.#drawn.get(type);
     if (!ofType) this.#drawn.set(type, (ofType = []));
     const index = (player?.colour ?? 0) * (STAGES + 1) + stage;
     const image = (ofType[index] ??= this.#draw(type, player, stage / STAGES));
     // On whole pixels of the screen, where a copy needs no blending of neighbours.
-    const [ratio, { width }] = [devicePixelRatio, image];
-    const snap = (/** @type {number} */ middle) => Math.round(middle * ratio - width / 2) / ratio;
-    this.surface.pen.drawImage(image, snap(left), snap(top), width / ratio, width / ratio);
+    const x = Math.round(left * ratio - image.width / 2) / ratio;
+    const y = Math.round(top * ratio - image.width / 2) / ratio;
+    surface.pen.drawImage(image, x, y, image.width / ratio, image.width / ratio);
   }
 
   /**
@@ -66,9 +72,9 @@ export class Glyphs {
    */
   #draw(type, player, progress) {
     const radius = this.radius(type);
-    const image = document.createElement("canvas");
-    image.width = image.height = Math.ceil((2.8 * radius + 3) * devicePixelRatio);
-    const pen = /** @type {CanvasRenderingContext2D} */ (image.getContext("2d"));
+    const side = Math.ceil(((type.building ? 2.6 : 2.7) * radius + 2) * devicePixelRatio);
+    const image = new OffscreenCanvas(side, side);
+    const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (image.getContext("2d"));
     pen.translate(image.width / 2, image.width / 2);
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.lineJoin = "round";
@@ -78,11 +84,11 @@ export class Glyphs {
     if (!player) this.#scenery(pen, type, radius);
     else if (type.building) this.#building(pen, type, radius, round, progress);
     else this.#unit(pen, type, radius, round, progress);
-    return image;
+    return image.transferToImageBitmap();
   }
 
   /**
-   * @param {CanvasRenderingContext2D} pen
+   * @param {OffscreenCanvasRenderingContext2D} pen
    * @param {UnitType} type
    * @param {number} r
    */
@@ -104,7 +110,7 @@ export class Glyphs {
 
   /**
    * A pale tile with initials, which fills from below as it rises. Armies show on top of it.
-   * @param {CanvasRenderingContext2D} pen
+   * @param {OffscreenCanvasRenderingContext2D} pen
    * @param {UnitType} type
    * @param {number} r
    * @param {boolean} round
@@ -141,7 +147,7 @@ export class Glyphs {
 
   /**
    * A triangle flies. What does not fight is hollow or pale.
-   * @param {CanvasRenderingContext2D} pen
+   * @param {OffscreenCanvasRenderingContext2D} pen
    * @param {UnitType} type
    * @param {number} r
    * @param {boolean} round

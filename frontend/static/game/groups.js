@@ -121,10 +121,8 @@ function join(groups, newcomer) {
 /**
  * Units under one order are estimated at one point. Nudges them apart, so that ten look like ten.
  * @param {Group[]} groups
- * @returns {Map<Thing, { x: number, y: number }>} Where to draw them.
  */
 export function spread(groups) {
-  const places = new Map();
   for (const { things } of groups) {
     if (things.length < 2) continue;
     // Each keeps a side of its own, or a crowd would churn from frame to frame.
@@ -133,9 +131,7 @@ export function spread(groups) {
       .map((thing) => {
         const [angle, far] = [thing.unit * GOLDEN_ANGLE, Math.sqrt((thing.unit * 0.7549) % 1)];
         const [x, y] = [thing.x + far * Math.cos(angle), thing.y + far * Math.sin(angle)];
-        const spot = { x, y, radius: 0.35 + thing.type.size / 2, flying: thing.type.flying };
-        places.set(thing, spot);
-        return spot;
+        return { thing, x, y, radius: 0.35 + thing.type.size / 2, flying: thing.type.flying };
       });
     for (let round = 0; round < SPREADING_ROUNDS; round++) {
       for (let i = 1; i < spots.length; i++) {
@@ -153,6 +149,6 @@ export function spread(groups) {
         }
       }
     }
+    for (const { thing, x, y } of spots) [thing.shownX, thing.shownY] = [x, y];
   }
-  return places;
 }

@@ -3,7 +3,6 @@
 import { byId, make } from "../editor/view/dom.js";
 import { Clock, parseTime } from "./clock.js";
 import { followEvents, openTab, pinEvents, stops, timeOf } from "./events.js";
-import { groupsOf } from "./groups.js";
 import { GameMap } from "./map.js";
 import { offerNotes } from "./notes.js";
 import { Scene, loadScene } from "./scene.js";
@@ -12,7 +11,6 @@ import { Transport, scrubbable } from "./transport.js";
 
 /** @typedef {{ seconds: number, players: import("./standing.js").Side[] }} PageData */
 
-const CLOSE_CELLS = 60;
 // Browsers limit how often a page may change its address.
 const ADDRESS_PAUSE_MS = 400;
 
@@ -123,10 +121,7 @@ function obeyKeys(transport, map) {
       openTab("notes");
       byId("note-text").focus();
     },
-    z() {
-      const action = map.fight ?? groupsOf(map.scene.things(map.clock.time))[0];
-      map.look(action?.x, action?.y, map.view.zoom > 1 ? Infinity : CLOSE_CELLS);
-    },
+    f: () => map.zoomToAction(),
   };
   // After a click, Space is for playing; it presses a button only for those who came by Tab.
   let tabbed = false;

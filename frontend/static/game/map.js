@@ -4,7 +4,7 @@ import { Captions } from "./captions.js";
 import { make } from "../editor/view/dom.js";
 import { iconButton } from "./elements.js";
 import { Glyphs } from "./glyphs.js";
-import { outline } from "./ground.js";
+import { Backdrop } from "./ground.js";
 import { caption, groupsOf, listed, spread } from "./groups.js";
 import { Surface } from "../editor/view/surface.js";
 import { Tip } from "./tip.js";
@@ -26,18 +26,17 @@ const TRAIL_SECONDS = 4;
 // About what a 16:9 screen shows, in cells.
 const SCREEN = [26, 15];
 const FIGHT_RADIUS = 13;
+const CLOSE_CELLS = 60;
 const NARROW = 520;
-const TERRITORY = 6.5;
 const PIXELS_FOR_A_CAPTION = 45_000;
 
 export class GameMap {
   /** @type {Overlay | undefined} */
   overlay;
-  #ground;
+  #backdrop;
   #glyphs;
   #captions;
   #tip;
-  #settled = "";
 
   /**
    * @param {HTMLElement} element The map fills it.
@@ -49,16 +48,17 @@ export class GameMap {
     this.scene = scene;
     this.clock = clock;
     this.overlay = overlay;
-    this.#ground = outline(scene.ground);
     const [below, above] = [make("canvas", ""), make("canvas", "")];
     above.setAttribute("role", "img");
     above.setAttribute("aria-label", "The map, with each player’s buildings and units");
-    // The ground changes seldom, so it has a canvas of its own.
-    this.below = new Surface(below, () => this.#refit());
     this.surface = new Surface(above, () => this.#refit());
     this.#glyphs = new Glyphs(this.surface, 0);
     this.#captions = new Captions(this.surface);
-    this.view = new Viewport(this.surface, scene.extent, () => this.paint());
+    this.view = new Viewport(this.surface, scene.extent, () => {
+      this.#backdrop.paint();
+      this.paint();
+    });
+    this.#backdrop = new Backdrop(below, scene, clock, this.view);
     const zooms = [
       iconButton("+", "Zoom in", () => this.view.zoomBy(1.6)),
       iconButton("−", "Zoom out", () => this.view.zoomBy(1 / 1.6)),
@@ -85,8 +85,13 @@ export class GameMap {
     return this.scene.fights.findLast(({ start, end }) => start - 3 <= time && time <= end + 2);
   }
 
+  /** Zoom in on the fight of this moment, or else on the group that matters most; or out again. */
+  zoomToAction() {
+    const action = this.fight ?? groupsOf(this.scene.things(this.clock.time))[0];
+    this.look(action?.x, action?.y, this.view.zoom > 1 ? Infinity : CLOSE_CELLS);
+  }
+
   #refit() {
-    this.#settled = "";
     this.#glyphs = new Glyphs(this.surface, 0);
     this.#captions = new Captions(this.surface);
     this.view.set();
@@ -98,14 +103,12 @@ export class GameMap {
     if (this.#glyphs.scale !== view.scale) this.#glyphs = new Glyphs(surface, view.scale);
     const things = this.scene.things(this.clock.time);
     const groups = groupsOf(things);
-    this.#drawGround(things);
     surface.clear();
     this.#drawCameras();
     this.#drawTrails(groups);
-    const nudged = spread(groups);
-    const shown = things.map((thing) => ({ ...thing, ...nudged.get(thing) }));
-    for (const thing of shown) {
-      if (!thing.aboard) this.#glyphs.stamp(thing, ...view.point(thing.x, thing.y));
+    spread(groups);
+    for (const thing of things) {
+      if (thing.player && !thing.aboard) this.#glyphs.stamp(thing, view);
     }
     const deaths = this.scene.deathsBetween(this.clock.time - DEATH_SECONDS, this.clock.time);
     this.#drawDeaths(deaths);
@@ -113,39 +116,7 @@ export class GameMap {
     surface.pen.save();
     this.overlay?.(surface.pen, view.point, surface);
     surface.pen.restore();
-    this.#tip.update(shown, deaths, this.scene.players);
-  }
-
-  /**
-   * The known ground, tinted around each player's buildings.
-   * @param {Thing[]} things
-   */
-  #drawGround(things) {
-    const { below, view } = this;
-    const owned = things.filter(({ player, type }) => player && type.building);
-    const places = owned.reduce((sum, { x, y }) => sum + Math.round(x) * 997 + Math.round(y), 0);
-    const state = [view.x, view.y, view.scale, places].join();
-    if (state === this.#settled) return;
-    this.#settled = state;
-    const { pen } = below;
-    below.clear();
-    pen.save();
-    pen.translate(...view.point(0, 0));
-    pen.scale(view.scale, -view.scale);
-    pen.fillStyle = below.colour("map-ground");
-    pen.fill(this.#ground);
-    pen.globalAlpha = 0.09;
-    for (const player of this.scene.players) {
-      pen.beginPath();
-      for (const { x, y, type } of owned.filter((thing) => thing.player === player)) {
-        const radius = type.role === "town_hall" ? 1.8 * TERRITORY : TERRITORY;
-        pen.moveTo(x + radius, y);
-        pen.arc(x, y, radius, 0, 2 * Math.PI);
-      }
-      pen.fillStyle = below.colour(player.token);
-      pen.fill();
-    }
-    pen.restore();
+    this.#tip.update(things, deaths, this.scene.players);
   }
 
   /** The four corners of each player's screen. */

@@ -43,6 +43,8 @@
  * @property {number} x
  * @property {number} y
  * @property {number} progress Under 1 while it is being built or warped in.
+ * @property {number} shownX Where it is drawn: a crowd is spread out.
+ * @property {number} shownY
  * @property {boolean} aboard In a transport or a Bunker.
  */
 
@@ -142,6 +144,8 @@ export class Scene {
         progress: loop >= done[i] ? 1 : (loop - start[i]) / (done[i] - start[i]),
         x,
         y,
+        shownX: x,
+        shownY: y,
         aboard,
       });
     }

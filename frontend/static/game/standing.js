@@ -1,6 +1,7 @@
 // How each player stands at the clock's time: curves, army, and what is being made.
 
 import { make, setText } from "../editor/view/dom.js";
+import { throttled } from "./clock.js";
 import { drawn } from "./elements.js";
 import { tally } from "./groups.js";
 import { lastUpTo } from "./scene.js";
@@ -28,7 +29,7 @@ import { scrubbable, timeAxis } from "./transport.js";
 
 const grouped = new Intl.NumberFormat("en").format;
 // More often than this, numbers could not be read, and the layout would slow the map down.
-const PAUSE_MS = 90;
+const PAUSE_MS = 120;
 
 /** @type {Curve[]} */
 const CURVES = [
@@ -65,18 +66,7 @@ export function showStanding(element, sides, scene, clock) {
     listOf("Being made", sides, makingOf),
   ];
   element.replaceChildren(...parts.map((part) => part.element));
-  let [resting, due] = [false, false];
-  const update = () => {
-    due = resting;
-    if (resting) return;
-    for (const part of parts) part.show(clock.time);
-    resting = true;
-    setTimeout(() => {
-      resting = false;
-      if (due) update();
-    }, PAUSE_MS);
-  };
-  clock.listen(update);
+  clock.listen(throttled(PAUSE_MS, () => parts.forEach((part) => part.show(clock.time))));
 }
 
 /**

@@ -59,9 +59,10 @@ export class Tip {
    */
   #lines(left, top) {
     const [things, deaths, players] = this.#shown;
-    const touches = (/** @type {Thing | Death} */ { x, y, type }) => {
+    const touches = (/** @type {Thing | Death} */ one) => {
+      const [x, y] = "unit" in one ? [one.shownX, one.shownY] : [one.x, one.y];
       const point = this.view.point(x, y);
-      return Math.hypot(point[0] - left, point[1] - top) <= this.radiusOf(type) + SLACK;
+      return Math.hypot(point[0] - left, point[1] - top) <= this.radiusOf(one.type) + SLACK;
     };
     const [under, lost] = [things.filter(touches), deaths.filter(touches)];
     return [...players, undefined].flatMap((player) => {
