@@ -19,7 +19,7 @@ from models_ml.api.league_schema import (
     PlayerHistorySerializer,
     league_field,
 )
-from models_ml.services import game_report, league, uploaded_games
+from models_ml.services import game_report, league, prediction, uploaded_games
 from models_ml.services.game_report import GameReport
 
 _GAME = {"sha256": "9f2c…", "replay": 12, "map": "Goldenaura LE", "seconds": 612.4}
@@ -39,7 +39,9 @@ _REPORT = _GAME | {
         _PLAYER | {
             "player": 1, "name": "Blue", "team": 1, "human": True, "replay_league": "Gold",
             "mmr": 2900, "blind": True, "attention": None, "economy": None, "army": None,
-            "making": [],
+            "making": [], "withheld": ["actions"], "sources": {"plan": "gold"}, "episodes": None,
+            "plan": {"label": "MACRO", "confidence": None, "colour": "#009988"},
+            "opening": "Reaper expand",
             "apm": {
                 "game": 163, "raw": 140, "effective": 81, "edges": [0, 612.4],
                 "raw_by_step": [140], "effective_by_step": [81],
@@ -71,7 +73,8 @@ class _UploadSerializer(serializers.Serializer[Any]):
     project = serializers.CharField(
         required=False,
         allow_blank=True,
-        help_text="The name of the project whose models to use; by default, the built-in ones.",
+        help_text="The name of the project whose models to use. By default `default`, or the "
+        "built-in models if you are not in it.",
     )
 
 
@@ -107,7 +110,7 @@ class LeagueRecordSerializer(serializers.Serializer[Any]):
 
 
 def _project(request: Request, form: dict[str, Any]) -> Project | None:
-    return access.project_named(request.user, form["project"]) if form.get("project") else None
+    return prediction.project_for(request.user, form.get("project", ""))
 
 
 def _record(row: StoredList) -> Response:
@@ -115,12 +118,21 @@ def _record(row: StoredList) -> Response:
     return Response({key: league_name(n) for key, n in leagues.items()})
 
 
+class LabelsSerializer(serializers.Serializer[Any]):
+    labels = serializers.BooleanField(
+        default=True, help_text="Without them, your later work on this game still counts as blind."
+    )
+
+
 class StoredReport(View):
-    @extend_schema(responses=shape(GameReport), examples=REPORT)
+    query_method = "GET"
+
+    @extend_schema(parameters=[LabelsSerializer], responses=shape(GameReport), examples=REPORT)
     def get(self, request: Request, replay_id: int) -> Response:
         """The game's moments and fights, and each player's league, economy, pace and build."""
         replay = access.replay_for(request.user, replay_id)
-        return Response(game_report.of_replay(request.user, replay))
+        labels = self.exact(LabelsSerializer, request.query_params)["labels"]
+        return Response(game_report.of_replay(request.user, replay, labels))
 
 
 class UploadedReport(View):

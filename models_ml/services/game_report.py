@@ -1,22 +1,30 @@
 """The report on one game, stored or uploaded, as the page and the API both give it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, TypedDict
 
-from annotations.analysis import builds, economy, pace
+from annotations.analysis import builds, economy, openings, pace
 from annotations.analysis.fights import Fight, fights
 from annotations.analysis.moments import Moment, moments
-from annotations.models import Project, Replay, StoredList
+from annotations.analysis.summary import summaries
+from annotations.models import Layer, Project, Replay, StoredList
 from annotations.models.layers import ACTIONS
 from annotations.replays import Game, Player, league_name
+from annotations.segments import Segment
 from annotations.services.accounts import access
-from annotations.services.annotation import gate
+from annotations.services.annotation import gate, labellings
+from annotations.services.library import derived
 from annotations.services.library.lists import game_of
 from annotations.services.projects import defaults, layers
 from annotations.services.projects.labels import LabelSet
 from models_ml.league.verdicts import Verdict
-from models_ml.services import league, segmenters
-from models_ml.services.segmenters import Segmenter
+from models_ml.services import labellers, league
+
+WAITING = (
+    "This game is waiting to be read again after an upgrade. Until then some facts are missing."
+)
+_Shown = tuple[str, list[Segment]]
+"""A source and its spans."""
 
 
 class LabelAttention(pace.LabelTime):
@@ -24,9 +32,20 @@ class LabelAttention(pace.LabelTime):
 
 
 class Attention(TypedDict):
-    segmenter: str
+    segmenter: Annotated[str, "The source of the segments."]
     edges: pace.Edges
     labels: list[LabelAttention]
+
+
+class ReportedLabel(TypedDict):
+    label: str
+    confidence: Annotated[float | None, "Null for people's labels."]
+    colour: str
+
+
+class ReportedEpisode(ReportedLabel):
+    start_time: float
+    end_time: float
 
 
 class PlayerReport(TypedDict):
@@ -42,8 +61,13 @@ class PlayerReport(TypedDict):
     league: dict[str, Any] | None
     declined: Annotated[str | None, "Why there is no league."]
     apm: pace.Pace | None
-    blind: Annotated[bool, "Whether labels are withheld, as this player's game is blind for you."]
+    blind: Annotated[bool, "Whether `attention` is withheld, as the list is blind for you."]
+    withheld: Annotated[list[str], "The layers whose labels are withheld for that reason."]
+    sources: Annotated[dict[str, str], "By layer: gold, submission, or a model's name."]
     attention: Attention | None
+    episodes: list[ReportedEpisode] | None
+    plan: ReportedLabel | None
+    opening: str | None
     build_order: Annotated[list[builds.BuildStep], "The first eight real minutes, without workers."]
     making: Annotated[list[builds.Making], "All that was made in the game, from start to end."]
     economy: economy.Economy | None
@@ -73,30 +97,44 @@ class GameReport(TypedDict):
 
 def of_replay(user: access.Visitor, replay: Replay, labels: bool = True) -> GameReport:
     """Without `labels`, the report spoils no blind work, and no sighting is recorded."""
-    game = game_of(replay)
-    verdicts = league.judge_stored(replay, league.live(replay.project), game)
-    lists = {row.player: row for row in replay.lists.all()}
-    report = _report(replay.id, replay.file_name, game, verdicts, lists)
-    return _labelled(report, user, replay.project, game) if labels else report
+    game, project = game_of(replay), replay.project
+    verdicts = league.judge_stored(replay, league.live(project), game)
+    lists = list(replay.lists.all())
+    report = _report(project, replay.file_name, game, verdicts, {row.player: row for row in lists})
+    report["replay"] = replay.id
+    if derived.is_waiting(replay) and derived.waiting(project):
+        report["limits"].append(WAITING)
+    for layer in project.layers.filter(name__in=defaults.LAYERS) if labels else ():
+        found = _stored_labels(user, layer, lists)
+        _add_labels(report, game, layer.name, found, _colours(project, layer.name))
+    return report
 
 
 def of_game(
     user: access.Visitor, project: Project | None, name: str, game: Game, labels: bool = True
 ) -> GameReport:
     """The game is not stored. Without a project, the rules and the starter models serve."""
-    report = _report(None, name, game, league.judge_game(game, league.live(project)), {})
-    return _labelled(report, user, project, game) if labels else report
+    report = _report(project, name, game, league.judge_game(game, league.live(project)), {})
+    for layer in defaults.LAYERS if labels else ():
+        found = _predicted_labels(user, project, layer, game)
+        _add_labels(report, game, layer, found, _colours(project, layer))
+    return report
 
 
 def _report(
-    replay: int | None,
+    project: Project | None,
     file: str,
     game: Game,
     verdicts: Mapping[int, Verdict],
     lists: Mapping[int, StoredList],
 ) -> GameReport:
+    rules = openings.DEFAULTS
+    named = {
+        p.number: openings.name_of(rules, p.race, own.steps, own.made)
+        for p, own in zip(game.players, summaries(game), strict=True)
+    }
     return GameReport(
-        replay=replay,
+        replay=None,
         file=file,
         sha256=game.sha256,
         map=game.map_name,
@@ -110,11 +148,16 @@ def _report(
         limits=_limits(game),
         moments=moments(game),
         fights=fights(game),
-        players=[_player(game, p, verdicts[p.number], lists.get(p.number)) for p in game.players],
+        players=[
+            _player(game, p, verdicts[p.number], lists.get(p.number), named[p.number])
+            for p in game.players
+        ],
     )
 
 
-def _player(game: Game, player: Player, verdict: Verdict, row: StoredList | None) -> PlayerReport:
+def _player(
+    game: Game, player: Player, verdict: Verdict, row: StoredList | None, opening: str | None
+) -> PlayerReport:
     return PlayerReport(
         player=player.number,
         list=row.id if row else None,
@@ -130,7 +173,12 @@ def _player(game: Game, player: Player, verdict: Verdict, row: StoredList | None
         declined=verdict.declined,
         apm=pace.pace(game, player) if len(player.actions) else None,
         blind=False,
+        withheld=[],
+        sources={},
         attention=None,
+        episodes=None,
+        plan=None,
+        opening=opening,
         build_order=builds.build_order(game, player),
         making=builds.making(game, player),
         economy=economy.economy(game, player),
@@ -153,31 +201,87 @@ def _limits(game: Game) -> list[str]:
     return limits
 
 
-def _labelled(
-    report: GameReport, user: access.Visitor, project: Project | None, game: Game
-) -> GameReport:
-    segmenter = segmenters.named(project) if project else segmenters.DEFAULT
-    hashes = [player.actions.list_hash for player in game.players if len(player.actions)]
-    hidden = gate.show_model(user, ACTIONS, dict.fromkeys(hashes, segmenter.name))
-    colours = (
-        {label.name: label.colour for label in LabelSet.of(layers.named(project)).by_id.values()}
-        if project
-        else {name: colour for name, colour, *_ in defaults.LABELS}
-    )
+def _colours(project: Project | None, layer: str) -> dict[str, str]:
+    if project is None:
+        return {name: colour for name, colour, *_ in defaults.LAYERS[layer][1]}
+    labels = LabelSet.of(layers.named(project, layer))
+    return {label.name: label.colour for label in labels.by_id.values()}
+
+
+def _stored_labels(
+    user: access.Visitor, layer: Layer, lists: Sequence[StoredList]
+) -> dict[int, _Shown | None]:
+    """By player: gold, else a submission, else the live model's. None where they are withheld."""
+    found = labellings.of_lists(layer, lists, user)
+    names = LabelSet.of(layer).names
+
+    def shown(labelling: labellings.Labelling) -> _Shown:
+        spans = labelling.spans.tolist()
+        sure = (
+            [None] * len(spans) if labelling.confidence is None else labelling.confidence.tolist()
+        )
+        rows = zip(spans, sure, strict=True)
+        return labelling.source, [Segment(a, b, names[label], c) for (a, b, label), c in rows]
+
+    return {
+        row.player: shown(one) if (one := found[row.id]) else None
+        for row in lists
+        if row.id in found
+    }
+
+
+def _predicted_labels(
+    user: access.Visitor, project: Project | None, layer: str, game: Game
+) -> dict[int, _Shown | None]:
+    labeller = labellers.named(project, layer)
+    found = labeller.predict(game)
+    hashes = {
+        p.number: p.actions.list_hash for p in game.players if p.number in found and len(p.actions)
+    }
+    hidden = gate.show_model(user, layer, dict.fromkeys(hashes.values(), labeller.name))
+    return {
+        number: None if list_hash in hidden else (labeller.name, found[number].segments())
+        for number, list_hash in hashes.items()
+    }
+
+
+def _add_labels(
+    report: GameReport,
+    game: Game,
+    layer: str,
+    found: Mapping[int, _Shown | None],
+    colours: Mapping[str, str],
+) -> None:
     for player, part in zip(game.players, report["players"], strict=True):
-        part["blind"] = player.actions.list_hash in hidden
-        if len(player.actions) and not part["blind"]:
-            part["attention"] = _attention(game, player, segmenter, colours)
-    return report
+        if player.number not in found:
+            continue
+        if (shown := found[player.number]) is None:
+            part["withheld"].append(layer)
+            part["blind"] |= layer == ACTIONS
+            continue
+        source, spans = shown
+        part["sources"][layer] = source
+        if layer == ACTIONS:
+            times = {one["label"]: one for one in pace.attention(game, player.actions, spans)}
+            part["attention"] = Attention(
+                segmenter=source,
+                edges=pace.edges(game, player.actions).round(1).tolist(),
+                labels=[
+                    {**times[n], "colour": colour} for n, colour in colours.items() if n in times
+                ],
+            )
+        elif layer == "episodes":
+            part["episodes"] = [
+                {
+                    "start_time": round(game.seconds(span.start), 2),
+                    "end_time": round(game.seconds(span.end), 2),
+                    **_label(span, colours),
+                }
+                for span in spans
+            ]
+        elif spans:
+            part["plan"] = _label(spans[0], colours)
 
 
-def _attention(
-    game: Game, player: Player, segmenter: Segmenter, colours: Mapping[str, str]
-) -> Attention:
-    segments = segmenter.segment(player.actions).segments()
-    by_name = {label["label"]: label for label in pace.attention(game, player.actions, segments)}
-    return Attention(
-        segmenter=segmenter.name,
-        edges=pace.edges(game, player.actions).round(1).tolist(),
-        labels=[{**by_name[name], "colour": colours[name]} for name in colours if name in by_name],
-    )
+def _label(span: Segment, colours: Mapping[str, str]) -> ReportedLabel:
+    return ReportedLabel(label=span.label, confidence=span.confidence, colour=colours[span.label])

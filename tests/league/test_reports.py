@@ -9,13 +9,13 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from annotations.api.typed import shape
-from annotations.models import Replay
+from annotations.models import ModelSighting, Replay, Task
 from annotations.replays import read_replay
 from annotations.services.errors import Refused
 from models_ml.api.league_schema import PlayerHistorySerializer
 from models_ml.services import league, summary
 from models_ml.services.game_report import GameReport
-from tests.factories import game_bytes, stored_replay
+from tests.factories import game_bytes, stored_replay, submitted
 
 
 def upload(seed=0, **options):
@@ -49,22 +49,59 @@ def test_the_report_holds_everything_for_each_player(api, owner, replay):
         assert all(habit["text"] in page for habit in player["league"]["habits"])
 
 
-def test_blind_lists_show_no_labels_stored_or_uploaded(api, project, teammate, owner, replay):
-    replay.lists.filter(player=1).update(blind=True)
-    replay.lists.filter(player=2).update(blind=False)
+def test_blind_lists_show_no_labels_stored_or_uploaded(api, project, teammate, replay):
+    Task.objects.update(blind=False)
+    Task.objects.filter(stored_list__player=1, layer__name__in=["actions", "plan"]).update(
+        blind=True
+    )
     client = api(teammate)
+    client.get(reverse("api:report", args=[replay.id]), {"labels": "false"})
+    assert not ModelSighting.objects.exists()
     for answer in (
         client.get(reverse("api:report", args=[replay.id])),
         client.post(reverse("api:try"), {"replay": upload()}, "multipart"),
     ):
         hidden, shown = answer.json()["players"]
-        assert (hidden["blind"], hidden["attention"]) == (True, None)
-        assert shown["attention"]["labels"]
+        assert (hidden["blind"], hidden["attention"], hidden["plan"]) == (True, None, None)
+        assert (hidden["withheld"], hidden["sources"]) == (
+            ["actions", "plan"],
+            {"episodes": "starter"},
+        )
+        assert shown["attention"]["labels"] and shown["plan"]["label"]
+    assert ModelSighting.objects.count() == 4
 
-    replay.lists.update(blind=True)
-    assert "TRAIN" not in client.get(reverse("report", args=[replay.id])).text
-    assert "TRAIN" not in client.post(reverse("try"), {"replay": upload()}, "multipart").text
-    assert "TRAIN" in api(owner).get(reverse("report", args=[replay.id])).text
+
+def test_the_report_shows_gold_else_a_submission_else_the_model(
+    api, owner, teammate, colleague, replay
+):
+    first, second = replay.lists.all()
+    for row in (first, second):
+        submitted(row, teammate)
+    submitted(first, owner, [(0, first.length, "BUILD")], kind="gold")
+    submitted(first, teammate, [(224, 448, "HARASS")], layer="episodes")
+
+    def players(user):
+        return api(user).get(reverse("api:report", args=[replay.id])).json()["players"]
+
+    one, two = players(owner)
+    assert one["sources"] == {"actions": "gold", "episodes": "submission", "plan": "starter"}
+    assert [[row["label"] for row in p["attention"]["labels"]] for p in (one, two)] == [
+        ["BUILD"],
+        ["MOVE"],
+    ]
+    assert [(e["start_time"], e["end_time"], e["label"]) for e in one["episodes"]] == [
+        (10, 20, "HARASS")
+    ]
+    assert players(teammate)[0]["sources"]["actions"] == "submission"
+    assert players(colleague)[0]["sources"]["actions"] == "rules"
+
+
+def test_a_report_says_what_its_replay_cannot_show(api, owner, project):
+    replay = stored_replay(project, tracker=False)
+    Replay.objects.update(derived="")
+    report = api(owner).get(reverse("api:report", args=[replay.id])).json()
+    assert (report["fights"], report["moments"], report["players"][0]["economy"]) == ([], [], None)
+    assert all(part in " ".join(report["limits"]) for part in ("may be too high", "read again"))
 
 
 def test_outsiders_find_nothing(api, outsider, project, replay):
@@ -203,7 +240,8 @@ def test_an_admin_corrects_a_league_and_undoes_it(api, owner, teammate, project)
 def test_the_summary_reads_well_and_cannot_steer_the_terminal():
     game = read_replay(game_bytes(names=("Evil\x1b[2J", "Good")))
     segments = [{"start": 0, "end": 9, "label": "TRAIN"}]
-    players = [{"player": n, "segmenter": "rules", "segments": segments} for n in (1, 2)]
+    labels = {"segmenter": "rules", "segments": segments, "plan": None, "episodes": None}
+    players = [{"player": n, **labels} for n in (1, 2)]
     verdicts = league.judge_game(game, None)
     text = summary.text(game, {"file": "a.SC2Replay", "players": players}, verdicts)
     assert "\x1b" not in text
