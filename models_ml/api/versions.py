@@ -15,7 +15,7 @@ from annotations.api.downloads import download
 from annotations.api.jobs import JobSerializer
 from annotations.api.typed import shape
 from annotations.models import Project
-from models_ml.models import Evaluation, LiveModel, ModelVersion
+from models_ml.models import Evaluation, LiveModel, ModelKind, ModelVersion, kind_of
 from models_ml.reports import Report, Table
 from models_ml.services import effort, evaluations, report_files, runs, versions
 
@@ -100,12 +100,14 @@ class KindView(View):
 class LiveModels(View):
     serializer_class = LiveSerializer
     queryset = ModelVersion.objects.none()
+    layered = True
 
-    @extend_schema(responses=LiveSerializer(many=True))
+    @extend_schema(parameters=[LAYER], responses=LiveSerializer(many=True))
     def get(self, request: Request, **_: Any) -> Response:
-        """Which model serves each layer, and which the leagues."""
+        """Which model serves the layer, and which the leagues."""
         project = self.project(admin=True)
-        return self.page_of([versions.state(project, kind) for kind in versions.kinds(project)])
+        kinds = kind_of(self.layer(project).name), ModelKind.LEAGUE.value
+        return self.page_of([versions.state(project, kind) for kind in kinds])
 
 
 @of_a_kind

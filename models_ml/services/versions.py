@@ -43,14 +43,10 @@ class Candidate:
     verdict: str
 
 
-def kinds(project: Project) -> list[str]:
-    names = project.layers.exclude(name=ACTIONS).values_list("name", flat=True)
-    return [*ModelKind.values, *names]
-
-
 def kind_named(project: Project, name: str) -> str:
     """From `league`, or a layer's name. `segmenter` is the model of `actions`."""
-    kind, known = kind_of(name.strip().lower()), kinds(project)
+    kind, names = kind_of(name.strip().lower()), project.layers.values_list("name", flat=True)
+    known = [*map(kind_of, names), ModelKind.LEAGUE.value]
     if kind not in known:
         raise NotFound("not_found", f"This project's models are: {', '.join(known)}.")
     return kind

@@ -22,7 +22,7 @@ def test_versions_and_their_file(api, owner, base, trained):
     live = client.get(f"{base}models/").json()["results"]
     assert [(row["live"], row["previous"]) for row in live] == [
         ("crf:1", "rules"),
-        *[("starter", None)] * 3,
+        ("starter", None),
     ]
     assert [
         v["name"] for v in client.get(f"{base}models/segmenter/versions/").json()["results"]
