@@ -18,6 +18,7 @@ BOUNDS = {SEGMENTS: ("start", "end"), EPISODES: ("start_time", "end_time"), TAG:
 # A spreadsheet may write 12 as 12.0 or 12,00. With three digits, 12.000 could be thousands.
 _WHOLE = re.compile(r"\+?([0-9]{1,9})([.,]0{1,2})?")
 _SECONDS = re.compile(r"(?:([0-9]{1,3}):(?=[0-5][0-9](?![0-9])))?([0-9]+(?:\.[0-9]*|,[0-9]{1,2})?)")
+_EXPONENT = re.compile(r"[0-9](\.[0-9]+)?[eE][+-]?[0-9]{1,2}")
 _SOURCE = re.compile(r"rules|crf:[0-9]+")
 _FLAGS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
 _ALIASES = {"blind": BLANK, "none": UNKNOWN, "null": UNKNOWN, "n/a": UNKNOWN, "na": UNKNOWN}
@@ -41,9 +42,15 @@ def words(value: object, name: str, longest: int = 150) -> str:
     return text
 
 
+def _plain(value: object) -> str:
+    """R writes 100000 as 1e+05."""
+    text = str(value).strip()
+    return f"{float(text):.12g}" if _EXPONENT.fullmatch(text) else text
+
+
 def whole(value: object, name: str, largest: int = MOST_ACTIONS) -> int:
     if type(value) is not int or value < 0:
-        if not (found := _WHOLE.fullmatch(str(value).strip())):
+        if not (found := _WHOLE.fullmatch(_plain(value))):
             was = "missing" if value in (None, "") else quoted(value)
             raise Fault("invalid", f"The {name} is {was}; write a whole number from 0, as 1234.")
         value = int(found[1])
@@ -56,7 +63,7 @@ def bound(value: object, name: str) -> int:
     """An action's offset, or a time in ticks, as the field's name tells."""
     if name in BOUNDS[SEGMENTS]:
         return whole(value, name)
-    if not (found := _SECONDS.fullmatch(str(value).strip())):
+    if not (found := _SECONDS.fullmatch(_plain(value))):
         was = "missing" if value in (None, "") else quoted(value)
         raise Fault("invalid", f"The {name} is {was}; write seconds from 0, as 188.5 or 3:08.")
     if (time := 60 * int(found[1] or 0) + float(found[2].replace(",", "."))) > MOST_SECONDS:

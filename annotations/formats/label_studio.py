@@ -71,7 +71,10 @@ def _user(user: object) -> tuple[object, str]:
     """The tool's number for a user, and a name for them here."""
     if isinstance(user, dict):
         return user.get("id"), str(user.get("email") or f"label-studio-{user.get('id')}")
-    return user, f"label-studio-{user}" if str(user).isdecimal() else str(user)
+    if isinstance(user, str) and not user.isdecimal():
+        return user, user
+    number = fields.whole(user, "user's number", 10**9)
+    return number, f"label-studio-{number}"
 
 
 def read(task: dict[str, Any], where: str, collector: Collector) -> None:

@@ -55,6 +55,7 @@ def problems(text):
         CLEAN.replace("\n", ",,\n"),
         re.sub(r"([^,\n]+)", r'"\1"', CLEAN),
         re.sub(r",(\d)", r",\1.0", CLEAN),
+        re.sub(r",(\d)", r",\1e+00", CLEAN),
         HEADER + "".join(reversed(ROWS.splitlines(keepends=True))),
         CLEAN.replace("ab,1,bo", HEADER + "ab,1,bo"),
         "\n".join(",".join(reversed(line.split(","))) + ",note" for line in CLEAN.splitlines()),

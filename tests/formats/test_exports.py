@@ -6,8 +6,10 @@ import json
 import sqlite3
 import zipfile
 from itertools import count
+from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from django.db import OperationalError, connection
 from django.urls import reverse
 
@@ -16,6 +18,7 @@ from annotations.models import Replay, Sighting
 from annotations.services.library import lists
 from annotations.services.projects import labels
 from annotations.services.transfer import export_source, exports
+from labelr.cli import main
 from tests import factories
 from tests.factories import actions_layer
 from tests.formats.conftest import exported
@@ -221,3 +224,22 @@ def test_a_full_disk_is_an_answer_and_no_broken_download(route, include, api, pr
         answer = client.get(reverse(route, args=[project.id]), {"include": include})
     assert answer.status_code == 507
     assert "disk is full" in answer.text
+
+
+@pytest.fixture
+def command(monkeypatch):
+    monkeypatch.setattr("labelr.boot.start", lambda: None)
+    return lambda *words: CliRunner().invoke(main, ["export", *map(str, words)])
+
+
+def test_the_command_writes_tables_into_a_folder(command, work, tmp_path):
+    assert "Name a folder" in command("--format", "tables").output
+    assert "Is a directory" in command("-o", tmp_path).output
+    assert command("--format", "tables", "-o", tmp_path / "tables").exit_code == 0
+    segments = rows_of((tmp_path / "tables/segments.csv").read_bytes())
+    assert {row["source"] for row in segments} == {"gold", "rules"}
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="Only Linux has a full device")
+def test_the_command_names_a_full_disk(command, work):
+    assert "Cannot write /dev/full: No space left" in command("-o", "/dev/full").output
