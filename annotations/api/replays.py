@@ -7,6 +7,7 @@ from django.contrib.auth.models import User
 from django.http import FileResponse
 from django.urls import path
 from django_filters.rest_framework import DjangoFilterBackend
+from django_filters.utils import translate_validation
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
@@ -145,21 +146,34 @@ class RawSerializer(serializers.Serializer[Any]):
     raw = serializers.BooleanField(default=False, help_text="Before the noise rules.")
 
 
+class _Described(DjangoFilterBackend):  # type: ignore[misc]
+    """Puts the filters in the schema. The view applies them, as it needs their searches after."""
+
+    def filter_queryset(self, request: Request, queryset: Any, view: View) -> Any:
+        return queryset
+
+
 @extend_schema(tags=["replays"])
 class Replays(View):
     query_method = "GET"
     serializer_class = ReplaySerializer
     queryset = Replay.objects.none()
     parser_classes = (MultiPartParser,)
-    filter_backends = (DjangoFilterBackend,)
+    filter_backends = (_Described,)
     filterset_class = library.ReplayFilter
 
     @extend_schema(operation_id="replays_list", responses=ReplaySerializer(many=True))
     def get(self, request: Request) -> Response:
         """The replays of all your projects. A player's `id` is that of their action list."""
         mine = Replay.objects.filter(project__in=list(access.projects_of(self.user)))
-        ids = self.paginate_queryset(self.filter_queryset(mine).values_list("id", flat=True))
-        return self.get_paginated_response(_shown(self.user, library.fetch(list(ids or ()))))
+        self.filter_queryset(mine)
+        found = library.ReplayFilter(request.query_params, mine, request=request)
+        if not found.is_valid():
+            raise translate_validation(found.errors)
+        ids = self.paginate_queryset(found.qs.values_list("id", flat=True))
+        replays = library.fetch(list(ids or ()))
+        found.reasons(replays)
+        return self.get_paginated_response(_shown(self.user, replays))
 
     @extend_schema(request=UploadSerializer, responses={202: JobSerializer})
     def post(self, request: Request) -> Response:

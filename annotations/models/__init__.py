@@ -1,6 +1,16 @@
 """What Labelr stores about projects, replays, annotations and jobs."""
 
 from annotations.models.accounts import PseudonymKeys, Vouch
+from annotations.models.facts import (
+    Fact,
+    FactName,
+    LabelFacts,
+    LabelMeasures,
+    OpeningBook,
+    PlayerFacts,
+    PlayerMeasures,
+    SavedSearch,
+)
 from annotations.models.jobs import Job
 from annotations.models.layers import Guide, Label, LabelChange, Layer
 from annotations.models.notes import Lesson, Note
@@ -12,11 +22,15 @@ from annotations.models.work import Annotation, ModelSighting, PreLabel, Sightin
 
 __all__ = [
     "Annotation",
+    "Fact",
+    "FactName",
     "Guide",
     "Invitation",
     "Job",
     "Label",
     "LabelChange",
+    "LabelFacts",
+    "LabelMeasures",
     "Layer",
     "LeagueCorrection",
     "Lesson",
@@ -24,11 +38,15 @@ __all__ = [
     "Membership",
     "ModelSighting",
     "Note",
+    "OpeningBook",
+    "PlayerFacts",
+    "PlayerMeasures",
     "PreLabel",
     "Project",
     "PseudonymKeys",
     "Replay",
     "ReplayData",
+    "SavedSearch",
     "Sighting",
     "StoredList",
     "Submission",

@@ -10,7 +10,7 @@ class Replay(models.Model):
         NEW = "new", "Not begun"
         STARTED = "started", "In progress"
         FINISHED = "finished", "Finished"
-        GOLD = "gold", "Gold"
+        GOLD = "gold", "Adjudicated"
 
     SEARCHED_CHARACTERS = 640  # Of four bytes each, they still fit an entry of a PostgreSQL index.
 
@@ -39,6 +39,7 @@ class Replay(models.Model):
     scripted = models.BooleanField(default=False)
     played_at = models.DateTimeField(null=True)
     loops = models.PositiveIntegerField()
+    end_loop = models.PositiveIntegerField(null=True, help_text="When the game was decided.")
     loops_per_second = models.FloatField()
     warnings = models.JSONField(default=list)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -109,6 +110,7 @@ class StoredList(models.Model):
         indexes = [
             models.Index(fields=["project", "handle"]),
             models.Index(fields=["project", "name"]),
+            models.Index(fields=["project", "folded_name"]),
         ]
 
 

@@ -10,17 +10,22 @@ from annotations.models import Replay
 from annotations.services.accounts import access
 from annotations.services.annotation import queue
 from annotations.services.library import derived, library
+from annotations.services.questions.search import BadQuery
+from annotations.services.questions.view import ProjectView
+from frontend.queries import after_filter, filters, pointed
+from frontend.requests import person
 from frontend.views.guide import news_of
 from frontend.views.uploads import offered_folder, upload_status
 
 PAGE_SIZE = 50
-FILTERS = ("q", "matchup", "league", "version", "map", "state")
+KEPT = ("matchup", "league", "version", "map", "sort")
+"""The API's filters, which an address may have beside the search."""
 # Title, sort order, CSS class.
 COLUMNS = [
-    ("Map (opens the report)", "map", ""),
-    ("Players (open in the editor)", "", ""),
-    ("Matchup", "matchup", ""),
-    ("League", "league", ""),
+    ("Game", "map", ""),
+    ("Players", "", ""),
+    ("Matchup", "matchup", "roomy-only"),
+    ("League", "league", "roomy-only"),
     ("Length", "length", "num"),
     ("Version", "version", "wide-only"),
     ("Played", "played", "wide-only"),
@@ -29,39 +34,50 @@ COLUMNS = [
 
 @require_safe
 def replay_library(request: HttpRequest, project_id: int) -> HttpResponse:
-    project = access.project_for(request.user, project_id)
-    admin = access.is_admin(request.user, project)
-    found = library.ReplayFilter(request.GET, project.replays.order_by("-id"), request=request).qs
-    page = Paginator(found.values_list("id", flat=True), PAGE_SIZE).get_page(
-        request.GET.get("page")
-    )
-    replays = library.fetch(list(page))
-    own = library.own_states(request.user, replays)
-    states = [choice for choice in Replay.State.choices if admin or choice[0] != Replay.State.GOLD]
-    options = {name: [(v, v) for v in values] for name, values in library.choices(project).items()}
-    handed_out = queue.handed_out(project)
+    view = ProjectView(access.project_for(request.user, project_id), person(request))
+    project, query = view.project, request.GET.get("q", "")
+    if moved := after_filter(request):
+        return moved
+    has_replays, handed_out = project.replays.exists(), queue.handed_out(project)
     context = {
         "project": project,
-        "admin": admin,
-        "page": page,
+        "admin": view.admin,
         "news": news_of(request, handed_out),
         "offered": queue.entries(handed_out),
-        "rows": [
-            (replay, [(row, own.get(row.id)) for row in replay.lists.all()]) for replay in replays
-        ],
-        "has_replays": bool(options["matchup"]),
-        "filtered": any(request.GET.get(name) for name in FILTERS),
-        "selects": [
-            (name, request.GET.get(name), values)
-            for name, values in (options | {"state": states}).items()
-        ],
+        "has_replays": has_replays,
+        "query": query,
+        "kept": [(name, request.GET[name]) for name in KEPT if request.GET.get(name)],
+        "filters": filters(view, query, ("race", "vs", "result", "league", "map", "patch")),
+        "states": [one for one in Replay.State.choices if view.admin or one[0] != "gold"],
+        "saved": project.searches.all(),
         "columns": COLUMNS,
         "sort": request.GET.get("sort", ""),
         "waiting": derived.waiting(project),
-        "game_folder": not options["matchup"] and offered_folder(request),
-        "uploads": admin and upload_status(request, project),
+        "game_folder": not has_replays and offered_folder(request),
+        "uploads": view.admin and upload_status(request, project),
     }
-    return render(request, "library/library.html", context)
+    try:
+        context |= _results(request, view)
+    except BadQuery as mistake:
+        context["mistake"] = pointed(mistake)
+    return render(request, "library/library.html", context | {"view": view})
+
+
+def _results(request: HttpRequest, view: ProjectView) -> dict[str, object]:
+    replays = view.project.replays.order_by("-id")
+    found = library.ReplayFilter(request.GET, replays, request=request, view=view)
+    ids = found.qs.values_list("id", flat=True)
+    # Counting and then paging would run a search twice.
+    page = Paginator(list(ids) if found.searches else ids, PAGE_SIZE).get_page(
+        request.GET.get("page")
+    )
+    shown = library.fetch(list(page))
+    own, reasons = library.own_states(request.user, shown), found.reasons(shown)
+    rows = [
+        (replay, [(row, own.get(row.id), reasons.get(row.id)) for row in replay.lists.all()])
+        for replay in shown
+    ]
+    return {"page": page, "rows": rows, "searched": bool(found.searches)}
 
 
 @require_safe

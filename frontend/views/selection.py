@@ -1,4 +1,4 @@
-"""What an admin does with replays chosen in the library: assign their lists, or delete them."""
+"""What an admin does with replays chosen in the library: assign, queue or delete them."""
 
 from django.contrib import messages
 from django.db.models import QuerySet
@@ -9,24 +9,34 @@ from django.urls import path
 
 from annotations.models import Project, Replay
 from annotations.services.accounts import access, members
-from annotations.services.annotation import assignments
+from annotations.services.annotation import assignments, queue
 from annotations.services.errors import Refused
 from annotations.services.library import id_sets, library
 from annotations.services.projects import deletion
-from frontend.requests import explained, layer_in, layer_url, numbers
+from annotations.services.questions.search import Search
+from annotations.services.questions.view import ProjectView
+from frontend.requests import explained, layer_in, layer_url, numbers, person
 
 MAX_OFFERED_LISTS = 800
 
 
+def _filter(request: HttpRequest, project: Project) -> library.ReplayFilter:
+    view = ProjectView(project, person(request))
+    found = library.ReplayFilter(request.GET, project.replays.all(), request=request, view=view)
+    if not found.is_valid():
+        raise Refused("invalid", "The library's filters in this address are not valid.")
+    return found
+
+
 def _chosen(request: HttpRequest, project: Project) -> QuerySet[Replay]:
     """The ticked replays, or with `all`, every one that the library's filters match."""
-    if request.GET.get("all"):
-        found = library.ReplayFilter(request.GET, project.replays.all(), request=request)
-        if not found.is_valid():
-            raise Refused("invalid", "The library's filters in this address are not valid.")
-        matching: QuerySet[Replay] = found.qs
-        return matching
-    return project.replays.filter(id__in=numbers(request.GET, "replay"))
+    if not request.GET.get("all"):
+        return project.replays.filter(id__in=numbers(request.GET, "replay"))
+    found = _filter(request, project)
+    matching: QuerySet[Replay] = found.qs
+    for search in found.searches:
+        search.view.require_complete()
+    return matching
 
 
 def _nothing_chosen(request: HttpRequest, project: Project) -> HttpResponse:
@@ -48,11 +58,15 @@ def assign(request: HttpRequest, project_id: int) -> HttpResponse:
             messages.success(request, f"Made {count} assignment{pluralize(count)}.")
             return redirect(layer_url("progress", project.id, layer))
     lists = project.lists.filter(replay__in=_chosen(request, project), length__gt=0)
+    search = Search(ProjectView(project, person(request)), request.GET.get("q", ""))
+    if search.query.strip():
+        lists = lists.filter(id__in=search.lists().values("id"))
     shown = list(
         library.with_work(lists, layer.name).select_related("replay")[: MAX_OFFERED_LISTS + 1]
     )
     if not shown:
         return _nothing_chosen(request, project)
+    search.reasons([row.id for row in shown[:MAX_OFFERED_LISTS]])
     context = {
         "project": project,
         "layer": layer,
@@ -61,6 +75,31 @@ def assign(request: HttpRequest, project_id: int) -> HttpResponse:
         "people": members.people(project),
     }
     return render(request, "library/assign.html", context)
+
+
+def queue_games(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = access.project_for(request.user, project_id, admin=True)
+    layer = layer_in(request, project)
+    if request.method == "POST":
+        ids = id_sets.parsed(request.POST.get("shown", ""))
+        if not ids:
+            return _nothing_chosen(request, project)
+        count = queue.queue_only(layer=layer, replay_ids=ids)
+        unfit = f" {len(ids) - count:,} are not fit for the queue." if count < len(ids) else ""
+        told = f"The queue of {layer.name} now offers {count:,} game{pluralize(count)}.{unfit}"
+        messages.success(request, told)
+        return redirect(layer_url("progress", project.id, layer))
+    if not (ids := list(_chosen(request, project).values_list("id", flat=True))):
+        return _nothing_chosen(request, project)
+    context = {
+        "project": project,
+        "layer": layer,
+        "count": len(ids),
+        "shown": id_sets.written(ids),
+        "queued": layer.queued
+        and layer.tasks.filter(queued=True).values("replay").distinct().count(),
+    }
+    return render(request, "library/queue.html", context)
 
 
 def delete(request: HttpRequest, project_id: int) -> HttpResponse:
@@ -95,5 +134,6 @@ def delete(request: HttpRequest, project_id: int) -> HttpResponse:
 
 urlpatterns = [
     path("projects/<int:project_id>/assign/", assign, name="assign"),
+    path("projects/<int:project_id>/replays/queue/", queue_games, name="queue-games"),
     path("projects/<int:project_id>/replays/delete/", delete, name="delete-replays"),
 ]

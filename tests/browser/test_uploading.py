@@ -59,3 +59,25 @@ def test_a_file_that_does_not_arrive_is_named(visit, owner, project):
     page.context.set_offline(True)
     page.evaluate(DROP, [["lost.SC2Replay", [1]]])
     expect(page.locator("#sending li")).to_contain_text("lost.SC2Replay The file did not arrive")
+
+
+def test_an_import_keeps_what_is_typed_and_ticked(visit, owner, project, replay):
+    page = visit(owner, f"/projects/{project.id}/")
+    rows, box = page.locator(".replays tbody tr"), page.get_by_label("Search", exact=True)
+
+    def arrives(seed):
+        page.evaluate(DROP, [[f"{seed}.SC2Replay", list(game_bytes(seed))]])
+        expect(page.locator("#uploads")).to_contain_text("Reading replays")
+        run_queued()
+
+    box.press_sequentially("half a wor")
+    arrives(1)
+    expect(rows).to_have_count(2)
+    expect(box).to_have_value("half a wor")
+    expect(box).to_be_focused()
+    box.blur()
+    page.get_by_label("Tick game-0").check()
+    arrives(2)
+    expect(page.locator("#arrivals")).to_be_visible()
+    expect(page.get_by_label("Tick game-0")).to_be_checked()
+    expect(box).to_have_value("half a wor")

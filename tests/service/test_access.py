@@ -64,6 +64,7 @@ def form_for(name, world):
 def client_in(role, world, api):
     if role == "prediction token":
         # An admin's, so that only its scope holds it back.
+        tokens.tokens_of(world.admin).delete()
         secret = tokens.create(user=world.admin, name="Bot", scope="prediction")[1]
         return APIClient(headers={"Authorization": f"Token {secret}"})
     return api(getattr(world, role, None))

@@ -9,6 +9,7 @@ from annotations.services.accounts import accounts, tokens
 from annotations.services.annotation import drafts
 from annotations.services.library import uploads
 from annotations.services.projects import guides, labels, projects
+from annotations.services.questions import saved
 from models_ml.services import batches, runs
 from tests import factories
 from tests.factories import actions_layer, opened
@@ -79,6 +80,7 @@ def build():
         "evaluation_id": project.evaluations.get().id,
         "kind": "segmenter",
         "number": project.model_versions.get().number,
+        "search_id": saved.save(project=project, user=annotator, name=MARKUP, query=PRIVATE).id,
         "offset": 0,
         "layer_name": "actions",
     }

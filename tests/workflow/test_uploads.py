@@ -10,11 +10,11 @@ from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
-from annotations.models import Job, Upload
+from annotations.models import Job, Project, Upload
 from annotations.services.accounts import members
 from annotations.services.library import files, lists, uploads
-from annotations.services.projects import deletion, layers, projects
-from tests.factories import actions_layer, game_bytes, stored_replay
+from annotations.services.projects import deletion, projects
+from tests.factories import game_bytes, stored_replay
 from tests.jobs import run_queued
 
 
@@ -152,7 +152,7 @@ def test_retry_is_offered_only_while_the_upload_is_kept(api, project, owner):
 def test_an_open_page_uploads_to_its_project_whatever_it_is_called_now(api, project, owner):
     page = api(owner).get(f"/projects/{project.id}/").text
     form = dict(re.findall(r'type="hidden" name="(project\w*)" value="([^"]*)"', page))
-    layers.update_layer(layer=actions_layer(project), changes={"name": "renamed"})
+    Project.objects.update(name="renamed")
     for name in ("default", str(project.id)):
         members.join(project=projects.create_project(name=name), user=owner, role="admin")
     assert upload(api(owner), "a.SC2Replay", game_bytes(), **form).json()["project"] == project.id

@@ -31,6 +31,7 @@ def of_replay(game: Game, file_name: str) -> dict[str, object]:
         "scripted": game.scripted,
         "played_at": game.played_at,
         "loops": game.loops,
+        "end_loop": game.end_loop,
         "loops_per_second": game.loops_per_second,
         "warnings": [storable(warning, 1000) for warning in game.warnings],
         "matchup": _matchup(game),

@@ -12,7 +12,6 @@ from annotations.replays import Game, Player, ReplayError, read_replay
 from annotations.services.annotation import tally
 from annotations.services.errors import Refused
 from annotations.services.library import columns, derived, files, leagues
-from annotations.services.library.columns import storable as storable
 from annotations.services.projects import projects
 
 
@@ -39,7 +38,7 @@ def store_replay(*, project: Project, name: str, data: bytes) -> Stored:
 
     # All the work comes before the transaction, which holds SQLite's only write lock.
     savers = derived.savers(game)
-    file_name = storable(PureWindowsPath(name).name, 255)
+    file_name = columns.storable(PureWindowsPath(name).name, 255)
     replay = Replay(
         project=project,
         sha256=sha256,

@@ -1,7 +1,8 @@
 """Finding replays: the search, filters and sort orders that the library page and the API share."""
 
+import operator
 import re
-from collections.abc import Mapping
+from functools import reduce
 from typing import Any
 
 import django_filters as filters
@@ -12,6 +13,8 @@ from annotations.models.layers import ACTIONS
 from annotations.models.work import WorkKind
 from annotations.replays import LEAGUES
 from annotations.services.accounts import access
+from annotations.services.questions.search import BadQuery, Reason, Search
+from annotations.services.questions.view import ProjectView
 
 SORTS = {
     "added": "id",
@@ -28,7 +31,9 @@ class ReplayFilter(filters.FilterSet):  # type: ignore[misc]
     """Needs a `request`, because an annotator's `state` is that of their own work."""
 
     q = filters.CharFilter(
-        method="search", max_length=200, help_text="Words of a player, map or file; or a SHA-256."
+        method="search",
+        help_text="A search that finds one of the players: names, a SHA-256, or terms such as "
+        "`race:zerg made:Spire<6:00`.",
     )
     project = filters.CharFilter(method="in_project", help_text="A project's name or id.")
     sha256 = filters.CharFilter()
@@ -45,13 +50,35 @@ class ReplayFilter(filters.FilterSet):  # type: ignore[misc]
         method="sorted_by", choices=[(sign + name,) * 2 for name in SORTS for sign in ("", "-")]
     )
 
-    def search(self, replays: QuerySet[Replay], _: str, text: str) -> QuerySet[Replay]:
-        for word in text.casefold().split()[:10]:
-            found = Q(search_text__contains=word)
-            if re.fullmatch("[0-9a-f]{8,64}", word):
-                found |= Q(sha256__startswith=word)
-            replays = replays.filter(found)
-        return replays
+    def __init__(self, *args: Any, view: ProjectView | None = None, **options: Any) -> None:
+        """`view` is of the only project that the replays are in."""
+        super().__init__(*args, **options)
+        self.view = view
+        self.searches: list[Search] = []
+
+    def search(self, replays: QuerySet[Replay], _: str, query: str) -> QuerySet[Replay]:
+        """In each project, as labels and openings differ. It is a mistake only if it is in all."""
+        user, named = self.request.user, self.form.cleaned_data.get("project")
+        wanted = [access.project_named(user, named)] if named else access.projects_of(user)
+        mistakes = []
+        for view in [self.view] if self.view else [ProjectView(one, user) for one in wanted]:
+            try:
+                self.searches.append(Search(view, query))
+            except BadQuery as mistake:
+                mistakes.append(mistake)
+        if mistakes and not self.searches:
+            raise mistakes[0]
+        found = (Q(id__in=search.lists().values("replay")) for search in self.searches)
+        return replays.filter(reduce(operator.or_, found, Q(id__in=[])))
+
+    def reasons(self, replays: list[Replay]) -> dict[int, list[Reason]]:
+        """By each list of these replays that `q` found, why. Call it before showing them."""
+        found = {}
+        for search in self.searches:
+            own = [replay for replay in replays if replay.project_id == search.view.project.id]
+            lists = search.lists(row.id for replay in own for row in replay.lists.all())
+            found |= search.reasons(list(lists.values_list("id", flat=True)))
+        return found
 
     def in_project(self, replays: QuerySet[Replay], _: str, name: str) -> QuerySet[Replay]:
         return replays.filter(project=access.project_named(self.request.user, name))
@@ -99,20 +126,11 @@ def fetch(ids: list[int]) -> list[Replay]:
     return [found[replay_id] for replay_id in ids if replay_id in found]
 
 
-def choices(project: Project) -> Mapping[str, list[Any]]:
-    """The values that each filter can take in this project."""
-
-    def distinct(field: str) -> list[str]:
-        return list(project.replays.order_by(field).values_list(field, flat=True).distinct())
-
+def patches(project: Project) -> list[str]:
+    """Newest first."""
     builds = project.replays.order_by("build").values_list("build", "version").distinct()
-    patches = {version.rsplit(".", 1)[0] for _, version in builds}
-    return {
-        "matchup": distinct("matchup"),
-        "league": list(LEAGUES),
-        "version": sorted(patches, key=lambda patch: [-int(n) for n in re.findall(r"\d+", patch)]),
-        "map": [name for name in distinct("map_name") if name],
-    }
+    found = {version.rsplit(".", 1)[0] for _, version in builds}
+    return sorted(found, key=lambda patch: [-int(n) for n in re.findall(r"\d+", patch)])
 
 
 def own_states(user: access.Visitor, replays: list[Replay]) -> dict[int, str]:

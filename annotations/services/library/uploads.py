@@ -1,11 +1,9 @@
 """Takes an uploaded replay or zip, and has a worker import it: one job for each replay."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Iterable
 from dataclasses import dataclass
 from os import SEEK_END
-from typing import IO
 
 from django.contrib.auth.models import User
 from django.core.files.base import ContentFile, File
@@ -22,7 +20,7 @@ from annotations.replays import (
 )
 from annotations.services import jobs
 from annotations.services.errors import NotFound, TooLarge
-from annotations.services.library import game_folder, ingest, staging
+from annotations.services.library import columns, game_folder, ingest, staging
 
 IMPORT, UNPACK = "annotations.import_replay", "annotations.unpack_zip"
 FOLDER = "annotations.import_folder"
@@ -45,22 +43,6 @@ def accept(*, project: Project, user: User, file: "File[bytes]") -> Job:
 def accept_sample(*, project: Project, user: User) -> Job:
     file = ContentFile(SAMPLE_REPLAY.read_bytes(), "Scripted sample.SC2Replay")
     return accept(project=project, user=user, file=file)
-
-
-def stage(file: "File[bytes]") -> str:
-    return staging.stage(file, "").path
-
-
-def enqueue(
-    task: str, project: Project, user: User | None, name: str, payload: Mapping[str, object]
-) -> Job:
-    upload = Upload(name=ingest.storable(name[-255:], 255), path=str(payload["file"]))
-    payload = {**payload, "name": upload.name}
-    return staging.enqueue([upload], task=task, project=project, user=user, payload=payload)
-
-
-def staged_file(job: Job) -> AbstractContextManager[IO[bytes]]:
-    return staging.opened(job.uploads.get())
 
 
 def import_staged(job: Job) -> dict[str, object]:
@@ -129,7 +111,7 @@ def _member(entry: Entry) -> Upload:
     try:
         return staging.stage(ContentFile(entry.read()), entry.name)
     except ReplayError as error:
-        name = ingest.storable(entry.name[-255:], 255)
+        name = columns.storable(entry.name[-255:], 255)
         return Upload(name=name, error_code=error.code, error=error.message)
 
 

@@ -21,7 +21,10 @@ if TYPE_CHECKING:
 @click.argument("paths", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path))
 @click.option("--project", default="default", show_default=True, help="Created if it is new.")
 @click.option("--watch", is_flag=True, help="Go on taking in each new replay in these folders.")
-@click.option("--create-labels", is_flag=True, help="Add the labels that the project lacks.")
+@click.option(
+    "--layer", default="actions", show_default=True, help="The layer that annotations go into."
+)
+@click.option("--create-labels", is_flag=True, help="Add the labels that the layer lacks.")
 @click.option(
     "--replace",
     is_flag=True,
@@ -38,6 +41,7 @@ def command(
     paths: tuple[Path, ...],
     project: str,
     watch: bool,
+    layer: str,
     create_labels: bool,
     replace: bool,
     workers: int,
@@ -48,12 +52,14 @@ def command(
     file is named, the rest go on, and the exit status is 1.
 
     Annotations are a CSV (replay,player,annotator,start,end,label), Labelr's JSON Lines, or an
-    export of doccano or Label Studio. Each such file is imported whole or not at all.
+    export of doccano or Label Studio. For episodes the columns are start_time and end_time, and
+    for tags neither. Each such file is imported whole or not at all.
 
     \b
       labelr import Replays/ pack.zip
       labelr import Replays/ --watch
       labelr import round-1.csv --project study --create-labels
+      labelr import episodes.csv --layer episodes
     """
     if watch and (other := next((path for path in paths if not path.is_dir()), None)):
         raise click.UsageError(f"--watch takes folders, and {other} is none.")
@@ -73,6 +79,7 @@ def command(
         with path.open("rb") as file:
             result = import_annotations(
                 project=target,
+                layer=layer,
                 name=path.name,
                 file=file,
                 create_labels=create_labels,

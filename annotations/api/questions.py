@@ -1,0 +1,158 @@
+"""Comparing groups of games, the opening explorer, and the definitions of openings."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from django.http import StreamingHttpResponse
+from django.urls import path
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotations.analysis import openings
+from annotations.analysis.openings import Definition
+from annotations.analysis.search.vocabulary import FIXED, RACES
+from annotations.api.base import Choice, View
+from annotations.api.downloads import download
+from annotations.api.search import QuerySerializer, QuestionView, query_field
+from annotations.api.typed import shape
+from annotations.formats.sheets import csv_lines
+from annotations.models import Project
+from annotations.services.accounts import access
+from annotations.services.questions import comparison, definitions, explorer
+from annotations.services.questions.search import Search
+from annotations.services.questions.view import ProjectView
+
+CSV = {(200, "text/csv"): OpenApiTypes.STR}
+
+
+class GroupsSerializer(serializers.Serializer[Any]):
+    a = query_field("The first group, such as `league:master`.")
+    b = query_field("The second. By default, all other games.")
+    hold_apm = serializers.BooleanField(default=False, help_text="Compare at the same APM.")
+
+
+class StepSerializer(QuerySerializer):
+    matchup = Choice(FIXED["matchup"], required=False, help_text="By default, the commonest.")
+    era = serializers.IntegerField(
+        required=False, min_value=0, max_value=255, help_text="The starting workers."
+    )
+    path = serializers.ListField(
+        child=serializers.CharField(max_length=80),
+        max_length=openings.STEPS,
+        required=False,
+        help_text="The buildings so far. Repeat it for each.",
+    )
+
+
+class DefinitionSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField(max_length=definitions.LONGEST_NAME)
+    race = Choice(RACES)
+    rule = serializers.CharField(max_length=openings.MAX_RULE_LENGTH, help_text=openings.RULE_HELP)
+
+
+class NewBookSerializer(serializers.Serializer[Any]):
+    definitions = serializers.ListField(child=DefinitionSerializer(), max_length=definitions.MOST)
+    mark = serializers.CharField(
+        required=False, help_text="Of those that you read. If they have changed since, you get 409."
+    )
+
+
+@dataclass(frozen=True)
+class OpeningDefinitions:
+    definitions: Annotated[list[Definition], "The first that fits names a game."]
+    mark: str
+
+
+def _csv(rows: Iterator[Sequence[object]], name: str) -> StreamingHttpResponse:
+    lines = map(str.encode, csv_lines(rows, excel=True))
+    return download(lines, f"{name}.csv", "text/csv; charset=utf-8")
+
+
+@extend_schema(tags=["questions"])
+class Compare(QuestionView):
+    def compared(self, view: ProjectView) -> comparison.ComparedGroups:
+        asked = self.exact(GroupsSerializer, self.request.query_params)
+        a, b = (Search(view, asked[group]) for group in "ab")
+        return comparison.of_searches(a, b, asked["hold_apm"])
+
+    @extend_schema(parameters=[GroupsSerializer], responses=shape(comparison.ComparedGroups))
+    def get(self, request: Request, project_id: int) -> Response | StreamingHttpResponse:
+        """What sets two groups of players' games apart, the largest effect first."""
+        return Response(self.compared(self.project_view()))
+
+
+@extend_schema(tags=["questions"])
+class CompareCsv(Compare):
+    @extend_schema(parameters=[GroupsSerializer], responses=CSV)
+    def get(self, request: Request, project_id: int) -> StreamingHttpResponse:
+        """The same, as a table that Excel opens."""
+        result = self.compared(view := self.project_view())
+        view.require_complete()
+        return _csv(comparison.table(result), "comparison")
+
+
+@extend_schema(tags=["questions"])
+class Explore(QuestionView):
+    def explored(self, view: ProjectView) -> explorer.Exploration:
+        asked = self.exact(StepSerializer, self.request.query_params)
+        return explorer.explore(Search(view, asked.pop("q")), **asked)
+
+    @extend_schema(parameters=[StepSerializer], responses=shape(explorer.Exploration))
+    def get(self, request: Request, project_id: int) -> Response | StreamingHttpResponse:
+        """What was built after these steps, how often, when, and with what win rate."""
+        return Response(self.explored(self.project_view()))
+
+
+@extend_schema(tags=["questions"])
+class ExploreCsv(Explore):
+    @extend_schema(parameters=[StepSerializer], responses=CSV)
+    def get(self, request: Request, project_id: int) -> StreamingHttpResponse:
+        """The next steps and the named openings, as a table that Excel opens."""
+        result = self.explored(view := self.project_view())
+        view.require_complete()
+        return _csv(explorer.table(result), "openings")
+
+
+@extend_schema(tags=["questions"])
+class Book(View):
+    def book(self, project: Project) -> Response:
+        now = definitions.of(project.id)
+        return Response(OpeningDefinitions(list(now), definitions.mark(now)))
+
+    @extend_schema(responses=shape(OpeningDefinitions))
+    def get(self, request: Request, project_id: int) -> Response:
+        """The project's named openings."""
+        return self.book(self.project())
+
+    @extend_schema(request=NewBookSerializer, responses=shape(OpeningDefinitions))
+    def put(self, request: Request, project_id: int) -> Response:
+        """Replace them. All games are named anew. For admins."""
+        project, sent = self.project(admin=True), self.exact(NewBookSerializer)
+        new = [Definition(**one) for one in sent["definitions"]]
+        definitions.replace(project=project, new=new, based_on=sent.get("mark"))
+        return self.book(project)
+
+
+@extend_schema(tags=["questions"])
+class Beside(QuestionView):
+    @extend_schema(parameters=[QuerySerializer], responses=shape(explorer.BuildBeside))
+    def get(self, request: Request, list_id: int) -> Response:
+        """A player's first buildings, beside the median of the games that `q` finds."""
+        row = access.list_for(self.user, list_id)
+        query = self.exact(QuerySerializer, request.query_params)["q"]
+        return Response(explorer.beside(row, Search(ProjectView(row.project, self.user), query)))
+
+
+_IN = "projects/<int:project_id>"
+urlpatterns = [
+    path(f"{_IN}/compare/", Compare.as_view(), name="compare"),
+    path(f"{_IN}/compare.csv", CompareCsv.as_view(), name="compare-csv"),
+    path(f"{_IN}/openings/", Explore.as_view(), name="openings"),
+    path(f"{_IN}/openings.csv", ExploreCsv.as_view(), name="openings-csv"),
+    path(f"{_IN}/openings/definitions/", Book.as_view(), name="opening-definitions"),
+    path("lists/<int:list_id>/build/", Beside.as_view(), name="build"),
+]

@@ -1,0 +1,149 @@
+"""Searching players' games, completing a query, and saved searches."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from django.http import StreamingHttpResponse
+from django.urls import path
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotations.analysis.search.completion import Completion, completions
+from annotations.analysis.search.syntax import MAX_CHARACTERS
+from annotations.api.base import View, answering
+from annotations.api.downloads import download
+from annotations.api.typed import shape
+from annotations.formats.sheets import csv_lines
+from annotations.models import SavedSearch
+from annotations.services.questions import results, saved
+from annotations.services.questions.search import Search
+from annotations.services.questions.view import ProjectView
+
+
+def query_field(help_text: str = "Such as `race:zerg made:Spire<6:00`.") -> serializers.CharField:
+    return serializers.CharField(
+        default="",
+        allow_blank=True,
+        trim_whitespace=False,
+        max_length=MAX_CHARACTERS,
+        help_text=help_text,
+    )
+
+
+class QuerySerializer(serializers.Serializer[Any]):
+    q = query_field()
+
+
+@dataclass(frozen=True)
+class SearchPage:
+    count: int
+    next: str | None
+    previous: str | None
+    results: list[results.FoundGame]
+    labels: Annotated[list[str], "Whose labels were counted, for each layer that was asked about."]
+    waiting: Annotated[int, "While it is above 0, a job is at work and the answer is not complete."]
+
+
+@dataclass(frozen=True)
+class Completions:
+    completions: list[Completion]
+
+
+class QuestionView(View):
+    query_method = "GET"
+
+    def project_view(self) -> ProjectView:
+        return ProjectView(self.project(), self.user)
+
+    def search(self) -> Search:
+        view = self.project_view()
+        return Search(view, self.exact(QuerySerializer, self.request.query_params)["q"])
+
+
+@extend_schema(tags=["questions"])
+class Found(QuestionView):
+    @extend_schema(
+        parameters=[QuerySerializer, *(OpenApiParameter(n, int) for n in ("page", "page_size"))],
+        responses=shape(SearchPage),
+    )
+    def get(self, request: Request, project_id: int) -> Response:
+        """The players' games that a query finds, last added first, each with why it matched.
+
+        A mistake gets `invalid_query`, whose `details` say where in the query it is.
+        """
+        search = self.search()
+        ids: Any = results.newest_first(search)
+        games = list(results.found_games(search, self.paginate_queryset(ids) or ()))
+        page, view = self.get_paginated_response(games).data, search.view
+        labels = [one.words() for one in view.used.values()]
+        return Response(SearchPage(**page, labels=labels, waiting=view.all_waiting()))
+
+
+@extend_schema(tags=["questions"])
+class FoundCsv(QuestionView):
+    @extend_schema(parameters=[QuerySerializer], responses={(200, "text/csv"): OpenApiTypes.STR})
+    def get(self, request: Request, project_id: int) -> StreamingHttpResponse:
+        """All that a query finds, as a table that Excel opens."""
+        search = self.search()
+        ids = results.newest_first(search)
+        search.view.require_complete()
+        lines = csv_lines(results.table(search, ids), excel=True)
+        return download(map(str.encode, lines), "search.csv", "text/csv; charset=utf-8")
+
+
+@extend_schema(tags=["questions"])
+class Complete(QuestionView):
+    @extend_schema(parameters=[QuerySerializer], responses=shape(Completions))
+    def get(self, request: Request, project_id: int) -> Response:
+        """How a query could go on. `q` is its text up to the cursor."""
+        view = self.project_view()
+        typed = self.exact(QuerySerializer, request.query_params)["q"]
+        return Response(Completions(completions(typed, view, view.players)))
+
+
+@answering({"id": 1, "name": "Early Spires", "query": "made:Spire<6:00"})
+class SavedSearchSerializer(serializers.ModelSerializer[SavedSearch]):
+    class Meta:
+        model = SavedSearch
+        fields = ("id", "name", "query")
+
+
+@extend_schema(tags=["questions"])
+class SavedSearches(View):
+    query_method = "GET"
+    serializer_class = SavedSearchSerializer
+
+    @extend_schema(responses=SavedSearchSerializer(many=True))
+    def get(self, request: Request, project_id: int) -> Response:
+        """The project's saved searches."""
+        return self.page_of(self.project().searches.all())
+
+    @extend_schema(responses={201: SavedSearchSerializer})
+    def post(self, request: Request, project_id: int) -> Response:
+        """Save a search for everyone in the project."""
+        project = self.project()
+        row = saved.save(project=project, user=self.user, **self.exact(SavedSearchSerializer))
+        return self.show(row, 201)
+
+
+@extend_schema(tags=["questions"])
+class OneSavedSearch(View):
+    serializer_class = SavedSearchSerializer
+
+    def delete(self, request: Request, project_id: int, search_id: int) -> Response:
+        """Delete a saved search. For its author, and admins."""
+        saved.delete(project=self.project(), user=self.user, search_id=search_id)
+        return Response(status=204)
+
+
+_IN = "projects/<int:project_id>"
+urlpatterns = [
+    path(f"{_IN}/search/", Found.as_view(), name="search"),
+    path(f"{_IN}/search.csv", FoundCsv.as_view(), name="search-csv"),
+    path(f"{_IN}/search/completions/", Complete.as_view(), name="search-completions"),
+    path(f"{_IN}/searches/", SavedSearches.as_view(), name="searches"),
+    path(f"{_IN}/searches/<int:search_id>/", OneSavedSearch.as_view(), name="saved-search"),
+]

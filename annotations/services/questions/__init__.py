@@ -1,0 +1,1 @@
+"""Questions across games: search, compare and openings, on small tables of facts."""

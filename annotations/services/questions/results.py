@@ -1,0 +1,106 @@
+"""A search's players' games as plain rows, for the API, downloads and the command."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Annotated
+
+from annotations.models import StoredList
+from annotations.replays import league_name
+from annotations.services.annotation.tally import batches
+from annotations.services.library.id_sets import among
+from annotations.services.questions.search import Reason, Search
+
+COLUMNS = (
+    *("replay", "player", "name", "race", "opponent_race", "result", "league", "mmr", "apm"),
+    *("opening", "map", "version", "played_at", "seconds", "file"),
+)
+
+
+@dataclass(frozen=True)
+class FoundGame:
+    """One player's game that a search found."""
+
+    list_id: int
+    replay_id: int
+    replay: Annotated[str, "The file's SHA-256."]
+    player: Annotated[int, "The game's own player number."]
+    name: str
+    race: str
+    opponent_race: str | None
+    result: str
+    league: str | None
+    mmr: int | None
+    apm: int | None
+    opening: str | None
+    map: str
+    version: str
+    played_at: datetime | None
+    seconds: float
+    file: str
+    reasons: list[Reason]
+
+
+@dataclass(frozen=True)
+class Example:
+    """One player's game to look at."""
+
+    list_id: int
+    replay_id: int
+    name: str
+    map: str
+    result: str
+    time: Annotated[float | None, "When to look, if at one time."]
+
+
+def examples(times: Mapping[int, float | None]) -> dict[int, Example]:
+    """From the time to look at in each list, in that order."""
+    fields = ("id", "replay", "name", "replay__map_name", "result")
+    rows = StoredList.objects.filter(id__in=among(times)).values_list(*fields)
+    found = {row[0]: Example(*row, times[row[0]]) for row in rows}
+    return {list_id: found[list_id] for list_id in times if list_id in found}
+
+
+def newest_first(search: Search) -> list[int]:
+    """The ids of the lists, by when they were added."""
+    return sorted(search.lists().values_list("id", flat=True), reverse=True)
+
+
+def found_games(search: Search, list_ids: Sequence[int]) -> Iterator[FoundGame]:
+    search.view.name_openings()
+    for batch in batches(list_ids):
+        rows = StoredList.objects.select_related("replay", "player_facts").in_bulk(batch)
+        reasons = search.reasons(batch)
+        for row in filter(None, map(rows.get, batch)):
+            game, facts = row.replay, getattr(row, "player_facts", None)
+            yield FoundGame(
+                list_id=row.id,
+                replay_id=game.id,
+                replay=game.sha256,
+                player=row.player,
+                name=row.name,
+                race=row.race,
+                opponent_race=row.opponent_race or None,
+                result=row.result,
+                league=league_name(row.league),
+                mmr=row.mmr,
+                apm=facts.apm if facts else row.apm,
+                opening=(facts and facts.opening) or None,
+                map=game.map_name,
+                version=game.version,
+                played_at=game.played_at,
+                seconds=round(game.seconds, 2),
+                file=game.file_name,
+                reasons=reasons[row.id],
+            )
+
+
+def table(search: Search, list_ids: Sequence[int]) -> Iterator[Sequence[object]]:
+    yield (*COLUMNS, "why", "labels")
+    for game in found_games(search, list_ids):
+        values = (getattr(game, column) for column in COLUMNS)
+        yield (
+            *(value.isoformat() if isinstance(value, datetime) else value for value in values),
+            ", ".join(reason.text for reason in game.reasons),
+            ", ".join(dict.fromkeys(reason.source for reason in game.reasons if reason.source)),
+        )

@@ -1,0 +1,206 @@
+"""A query in the database: the players' games that it finds, and why each matched."""
+
+import operator
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import reduce
+from typing import Annotated, Any
+
+import numpy as np
+from django.db.models import F, Q, QuerySet
+from django.db.models.expressions import Func, Value
+from django.db.models.fields import BooleanField
+
+from annotations.analysis.search import QueryError
+from annotations.analysis.search import conditions as c
+from annotations.analysis.search.meaning import meaning
+from annotations.models import Fact, PlayerFacts, Replay, StoredList
+from annotations.replays import LEAGUES, clock
+from annotations.segments import TAG
+from annotations.services.errors import Refused
+from annotations.services.library.id_sets import among
+from annotations.services.questions import facts
+from annotations.services.questions.label_facts import Index, letters
+from annotations.services.questions.view import NOTHING, ProjectView, has, of_game
+
+
+@dataclass(frozen=True)
+class Reason:
+    """Something in the game that a term asked for."""
+
+    text: str
+    time: Annotated[float | None, "When it began, in seconds on the in-game clock."] = None
+    source: Annotated[str | None, "For a label: gold, submission, or a model's name."] = None
+
+
+class BadQuery(Refused):
+    def __init__(self, error: QueryError) -> None:
+        place = {"query": error.query, "start": error.start, "end": error.end}
+        super().__init__("invalid_query", error.message, place)
+        self.error = error
+
+
+class Search:
+    def __init__(self, view: ProjectView, query: str) -> None:
+        self.view, self.query = view, query
+        try:
+            self.condition = meaning(query, view)
+        except QueryError as error:
+            raise BadQuery(error) from None
+
+    def lists(self, within: Iterable[int] | None = None) -> QuerySet[StoredList]:
+        """In no order. `within` names the only lists to look at, which is quick if they are few."""
+        ids = None if within is None else list(within)
+        lists = self.view.lists() if ids is None else self.view.lists().filter(id__in=among(ids))
+        return lists.filter(_Translation(self.view, ids).of(self.condition))
+
+    def reasons(self, list_ids: Sequence[int]) -> dict[int, list[Reason]]:
+        """For found lists that are about to be shown. The gate is told of them."""
+        for layer in {getattr(test, "layer", "") for test in c.tests_in(self.condition)} - {""}:
+            self.view.labels(layer).show(list_ids)
+        found: dict[int, list[Reason]] = {list_id: [] for list_id in list_ids}
+        for test in dict.fromkeys(c.tests_in(self.condition, negated=False)):
+            for list_id, reason in self._reasons(test, list_ids):
+                if reason not in found[list_id]:
+                    found[list_id].append(reason)
+        return found
+
+    def _reasons(self, test: c.Test, list_ids: Sequence[int]) -> Iterable[tuple[int, Reason]]:
+        translation = _Translation(self.view, list(list_ids))
+        match test:
+            case c.Happened(kind="label"):
+                labels = self.view.labels(test.layer)
+                counted = labels.values(list_ids, "source")
+                for index in (labels.people, labels.model):
+                    for fact in translation.happened(test, index):
+                        whose, source = counted.get(fact.stored_list_id, ("", ""))
+                        if whose == index.whose:
+                            timed = labels.layer.kind != TAG
+                            yield fact.stored_list_id, _begun(test, fact, source, timed)
+            case c.Happened():
+                for fact in translation.happened(test):
+                    yield fact.stored_list_id, _begun(test, fact)
+            case c.Follows(layer, runs):
+                labels = self.view.labels(layer)
+                text = " … ".join(" > ".join(run) for run in runs)
+                rows = labels.values(list_ids, "source", "sequence", "bulk__starts")
+                for list_id, (_, source, sequence, starts) in rows.items():
+                    if (at := c.find_runs(sequence, translation.runs(test))) >= 0:
+                        time = float(np.frombuffer(starts, "<u2")[at])
+                        yield list_id, Reason(f"{text} from {clock(time)}", time, source)
+            case c.Is("opening", name):
+                named = PlayerFacts.objects.filter(stored_list__in=list_ids, opening=name)
+                yield from ((pk, Reason(name)) for pk in named.values_list("pk", flat=True))
+
+
+def _begun(test: c.Happened, fact: Fact, source: str | None = None, timed: bool = True) -> Reason:
+    name = test.name.replace("-", " ").capitalize() if test.kind == "moment" else test.name
+    time = fact.first if fact.first >= (test.since or 0) else fact.last
+    return Reason(f"{name} at {clock(time)}", time, source) if timed else Reason(name, None, source)
+
+
+class _Like(Func):
+    """`contains` would escape the wildcards between a sequence's runs."""
+
+    template, arg_joiner, output_field = "%(expressions)s", " LIKE ", BooleanField()
+
+
+class _Translation:
+    """Conditions as filters of `StoredList`."""
+
+    def __init__(self, view: ProjectView, within: list[int] | None) -> None:
+        self.view, self.project = view, view.project
+        self.within = Q() if within is None else Q(stored_list__in=among(within))
+
+    def of(self, condition: c.Condition) -> Q:
+        match condition:
+            case c.AllOf(parts):
+                return reduce(operator.and_, map(self.of, parts), Q())
+            case c.AnyOf(parts):
+                return reduce(operator.or_, map(self.of, parts)) if parts else NOTHING
+            case c.Not(part):
+                return ~self.of(part)
+            case c.Is():
+                return self.equal(condition)
+            case c.Between():
+                return self.between(condition)
+            case c.Starts("version", text):
+                return self.games(Q(version=text) | Q(version__startswith=f"{text}."))
+            case c.Starts(_, text):
+                return self.games(Q(sha256__startswith=text))
+            case c.Mentions("any", text):
+                return self.games(Q(search_text__contains=text))
+            case c.Mentions("own", text):
+                return Q(folded_name__contains=text)
+            case c.Mentions(_, text):
+                named = self.project.lists.filter(folded_name__contains=text)
+                return has(named, "replay_id", "replay_id")
+            case c.Happened(kind="made" | "moment"):
+                self.view.reads_facts = True
+                return has(self.happened(condition))
+        sources = self.view.labels(condition.layer).counted()
+        found = (has(self.labelled(condition, index)) & lists for index, lists in sources)
+        return reduce(operator.or_, found)
+
+    def games(self, test: Q) -> Q:
+        return of_game(Replay.objects.filter(test, project=self.project))
+
+    def equal(self, test: c.Is) -> Q:
+        value = test.value
+        match test.column:
+            case "league":
+                return Q(league=LEAGUES.index(value) + 1 if value else None)
+            case "name":
+                return Q(folded_name=value)
+            case "map":
+                return self.games(Q(map_name=value))
+            case "mode":
+                return self.games(Q(mode=value))
+            case "opening" | "era":
+                self.view.reads_facts = True
+                if test.column == "opening":
+                    self.view.name_openings()
+                wanted = {"project": self.project, test.column: value}
+                return has(PlayerFacts.objects.filter(self.within, **wanted))
+        return Q(**{test.column: value})
+
+    def between(self, test: c.Between) -> Q:
+        inside = Q()
+        for lookup, end in (("gte", test.low), ("lt", test.high)):
+            if end is None:
+                continue
+            if isinstance(end, datetime):
+                inside &= Q(**{f"played_at__{lookup}": end})
+            elif test.column == "seconds":
+                inside &= Q(**{f"length__{lookup}": end})
+            else:
+                inside &= Q(**{f"{test.column}__{lookup}": int(np.ceil(end))})
+        if test.column == "seconds":
+            timed = self.project.replays.alias(length=F("loops") / F("loops_per_second"))
+            return of_game(timed.filter(inside))
+        if test.column == "apm":
+            self.view.reads_facts = True
+            return has(PlayerFacts.objects.filter(self.within, inside))
+        return self.games(inside) if test.column == "played_at" else inside
+
+    def happened(self, test: c.Happened, index: Index | None = None) -> QuerySet[Fact]:
+        text = f"{test.kind}:{test.name}"
+        if index:
+            label = index.labels.find(test.name)
+            text = f"{index.whose}:{label and label.id}"
+        name = facts.name_ids(self.project.id, [text]).get(text, 0)
+        rows = Fact.objects.filter(self.within, name=name)
+        rows = rows if test.since is None else rows.filter(last__gte=test.since)
+        return rows if test.until is None else rows.filter(first__lt=test.until)
+
+    def runs(self, test: c.Follows) -> list[str]:
+        labels = self.view.labels(test.layer).set
+        letter = {labels.by_id[label].name: text for label, text in letters(labels).items()}
+        return ["".join(letter[name] for name in run) for run in test.runs]
+
+    def labelled(self, test: c.Happened | c.Follows, index: Index) -> QuerySet[Any]:
+        if isinstance(test, c.Happened):
+            return self.happened(test, index)
+        pattern = "%".join(["", *self.runs(test), ""])
+        return index.rows.filter(self.within, _Like("sequence", Value(pattern)))

@@ -1,0 +1,229 @@
+"""A project as one person may ask about it: its names, and whose labels count for them."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import connection
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from annotations.analysis.search.vocabulary import LayerNames
+from annotations.models import Annotation, Fact, LabelFacts, Layer, Project, Replay, StoredList
+from annotations.segments import TAG
+from annotations.services.accounts import access
+from annotations.services.annotation import gate, labellings
+from annotations.services.errors import Conflict
+from annotations.services.library import derived
+from annotations.services.library.id_sets import among
+from annotations.services.questions import definitions, facts, upkeep
+from annotations.services.questions.label_facts import MODEL, TEAM, Index
+
+NOTHING = Q(pk__in=[])
+
+
+def has(rows: QuerySet[Any], own: str = "id", theirs: str = "stored_list") -> Q:
+    """The lists that one of these rows points at, in the form that each database is quick with."""
+    if connection.vendor == "sqlite":
+        return Q(**{f"{own}__in": rows.order_by().values(theirs)})
+    return Q(Exists(rows.filter(**{theirs: OuterRef(own)})))
+
+
+def of_game(replays: QuerySet[Replay]) -> Q:
+    return has(replays, "replay_id", "id")
+
+
+class Labels:
+    """One layer's labels: people's where the person may see them, else the live model's.
+
+    An admin sees the team's, and an annotator only their own. A list whose labels are withheld
+    counts as having none.
+    """
+
+    def __init__(self, layer: Layer, view: "ProjectView") -> None:
+        self.layer, self.user, self.admin = layer, view.user, view.admin
+        self.people = Index(layer, self.user if self.user and not self.admin else TEAM)
+        self.model = Index(layer, MODEL)
+        self.set = self.model.labels = self.people.labels
+        self.waiting = max(view.catch_up(self.people), view.catch_up(self.model))
+
+    @cached_property
+    def _at_stake(self) -> list[int]:
+        if not (self.user and self.admin):
+            return []
+        stakes = gate.at_stake(self.user).filter(layer=self.layer)
+        return list(stakes.values_list("task__stored_list", flat=True))
+
+    @cached_property
+    def _blind(self) -> list[int]:
+        if not self.user:
+            return []
+        tasks = gate.blind_tasks(self.user, self.layer.name)
+        if not access.projects_of(self.user).exclude(id__in=access.admin_of(self.user)).exists():
+            # Only work of their own blinds an admin, so the other tasks need no look.
+            tasks = tasks.filter(id__in=Annotation.objects.filter(author=self.user).values("task"))
+        hashes = tasks.values("stored_list__list_hash")
+        found = StoredList.objects.filter(list_hash__in=hashes).order_by()
+        return list(found.values_list("id", flat=True))
+
+    def counted(self) -> list[tuple[Index, Q]]:
+        """Each source, with the lists on which it counts if it has labels there."""
+
+        def but(ids: list[int]) -> Q:
+            return ~Q(id__in=among(ids)) if ids else Q()
+
+        if not self.people.rows.exists():
+            return [(self.model, but(self._blind))]
+        unlabelled = ~has(self.people.rows)
+        return [(self.people, but(self._at_stake)), (self.model, unlabelled & but(self._blind))]
+
+    def values(self, list_ids: Sequence[int], *fields: str) -> dict[int, tuple[Any, ...]]:
+        """By list, `whose` and these fields of the `LabelFacts` that count."""
+        found: dict[int, tuple[Any, ...]] = {}
+        taken: set[int] = set()
+        for index, hidden in ((self.people, self._at_stake), (self.model, self._blind)):
+            rows: QuerySet[LabelFacts] = index.rows.filter(stored_list__in=among(list_ids))
+            left_out = taken.union(hidden)
+            for row in rows.exclude(source="").values_list("stored_list", "whose", *fields):
+                taken.add(row[0])
+                if row[0] not in left_out:
+                    found[row[0]] = row[1:]
+        return found
+
+    def firsts(self, list_ids: Sequence[int]) -> dict[int, dict[str, float]]:
+        """By each list whose labels count, when each of them first began. A tag begins at 0."""
+        whose = {list_id: row[0] for list_id, row in self.values(list_ids).items()}
+        texts = {
+            f"{w}:{label}": (w, name)
+            for w in set(whose.values())
+            for label, name in self.set.names.items()
+        }
+        names = {
+            key: texts[text] for text, key in facts.name_ids(self.layer.project_id, texts).items()
+        }
+        found: dict[int, dict[str, float]] = {list_id: {} for list_id in whose}
+        rows = Fact.objects.filter(name__in=names, stored_list__in=among(whose))
+        for list_id, key, first in rows.values_list("stored_list", "name", "first"):
+            if names[key][0] == whose[list_id]:
+                found[list_id][names[key][1]] = first
+        return found
+
+    def show(self, list_ids: Sequence[int]) -> None:
+        """Call before a page names these lists for their labels, so that the gate knows."""
+        if not self.user:
+            return
+        found = self.values(list_ids, "source", "stored_list__list_hash")
+        models = {key: source for whose, source, key in found.values() if whose == MODEL}
+        gate.show_model(self.user, self.layer.name, models)
+        if teams := [list_id for list_id, row in found.items() if row[0] == TEAM]:
+            labellings.of_lists(
+                self.layer, list(StoredList.objects.filter(id__in=teams)), self.user
+            )
+
+    def words(self, sources: Counter[str] | None = None) -> str:
+        """Whose labels were counted: by the rule, or with `sources` in numbers."""
+        names = {"gold": "adjudicated", "submission": "submitted" if self.admin else "your own"}
+        if sources is not None:
+            counts = [f"{n:,} {names.get(key, f'by {key}')}" for key, n in sources.most_common()]
+            return f"{self.layer.name}: {', '.join(counts) or 'none'}"
+        order = list(names.values()) if self.admin else [names["submission"]]
+        order += [f"by {self.model.model}"] if self.model.model else []
+        return f"{self.layer.name}: {', else '.join(order)}"
+
+
+class ProjectView:
+    """Without a user, as for a command, nothing is held back and nothing is left waiting."""
+
+    def __init__(
+        self,
+        project: Project,
+        user: User | None,
+        progress: Callable[[float], object] = lambda _: None,
+    ) -> None:
+        self.project, self.user, self.progress = project, user, progress
+        self.used: dict[str, Labels] = {}
+        """The layers that have been asked about."""
+        self.reads_facts = False
+        self._unnamed: int | None = None
+
+    @cached_property
+    def admin(self) -> bool:
+        return self.user is None or access.is_admin(self.user, self.project)
+
+    @cached_property
+    def all_layers(self) -> dict[str, Layer]:
+        return {layer.name: layer for layer in self.project.layers.prefetch_related("labels")}
+
+    def catch_up(self, backlog: upkeep.Backlog) -> int:
+        """Returns how many lists are left to a job."""
+        behind = backlog.behind()
+        if self.user and behind > backlog.at_once:
+            upkeep.queue(self.project)
+            return behind
+        if behind:
+            backlog.catch_up(self.progress)
+        return 0
+
+    def labels(self, layer: str) -> Labels:
+        if layer not in self.used:
+            self.used[layer] = Labels(self.all_layers[layer], self)
+        return self.used[layer]
+
+    def name_openings(self) -> None:
+        """Call before reading `PlayerFacts.opening`."""
+        if self._unnamed is None:
+            self._unnamed = self.catch_up(definitions.Naming(self.project))
+
+    @property
+    def waiting(self) -> int:
+        """At most how many players' games still lack the labels or openings that were asked for."""
+        return max([self._unnamed or 0, *(labels.waiting for labels in self.used.values())])
+
+    def all_waiting(self) -> int:
+        """The same, or more if what was asked for awaits the rebuild after an upgrade."""
+        rebuild = derived.waiting(self.project) if self.reads_facts else None
+        return max(self.waiting, rebuild.left if rebuild else 0)
+
+    def require_complete(self) -> None:
+        """Before acting on all that a search finds: it must not miss, or wrongly find, any."""
+        if left := self.all_waiting():
+            message = f"{left:,} games are still being made searchable. Try again when they are."
+            raise Conflict("not_indexed", message)
+
+    def lists(self) -> QuerySet[StoredList]:
+        """Every player's game, with twins counted once."""
+        twins = Replay.objects.filter(twin_of__gt=0)
+        return StoredList.objects.filter(~of_game(twins), project=self.project).order_by()
+
+    # The query language's `Vocabulary`.
+
+    @cached_property
+    def layers(self) -> Mapping[str, LayerNames]:
+        return {
+            name: LayerNames(
+                layer.kind == TAG,
+                [one.name for one in layer.labels.all() if not one.merged_into_id],
+            )
+            for name, layer in self.all_layers.items()
+        }
+
+    @cached_property
+    def maps(self) -> list[str]:
+        names = self.project.replays.order_by("map_name").values_list("map_name", flat=True)
+        return list(filter(None, names.distinct()))
+
+    @cached_property
+    def openings(self) -> list[str]:
+        return list(dict.fromkeys(one.name for one in definitions.of(self.project.id)))
+
+    @cached_property
+    def made(self) -> list[str]:
+        texts = self.project.fact_names.filter(text__startswith="made:").values_list("text")
+        return [text.removeprefix("made:") for (text,) in texts]
+
+    def players(self, start: str) -> list[str]:
+        """Some of the names that begin so."""
+        folded = start.casefold()
+        lists = self.project.lists.filter(folded_name__startswith=folded).exclude(name="")
+        return list(lists.order_by("name").values_list("name", flat=True).distinct()[:12])

@@ -1,0 +1,74 @@
+"""The page that compares two groups of games."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import path
+from django.views.decorators.http import require_safe
+
+from annotations.services.accounts import access
+from annotations.services.library import derived
+from annotations.services.questions import comparison
+from annotations.services.questions.search import BadQuery, Search
+from annotations.services.questions.view import ProjectView
+from frontend import comparisons
+from frontend.queries import pointed
+from frontend.requests import explained, person
+
+FIRST_ROWS = 40
+STARTS = [
+    ("Wins against losses", "result:win", "result:loss"),
+    ("Master against Gold", "league:master", "league:gold"),
+    ("Zerg's wins and losses against Terran", "matchup:ZvT result:win", "matchup:ZvT result:loss"),
+    ("Before and after 2020", "before:2020", "after:2020"),
+]
+
+
+@require_safe
+def compare(request: HttpRequest, project_id: int) -> HttpResponse:
+    view = ProjectView(access.project_for(request.user, project_id), person(request))
+    a, b = request.GET.get("a", ""), request.GET.get("b", "")
+    context = {
+        "project": view.project,
+        "view": view,
+        "a": a,
+        "b": b,
+        "hold_apm": bool(request.GET.get("hold_apm")),
+        "saved": view.project.searches.all(),
+        "starts": STARTS,
+        "waiting": derived.waiting(view.project),
+    }
+    with explained(request):
+        try:
+            if a.strip() or b.strip():
+                searches = Search(view, a), Search(view, b)
+                result = comparison.of_searches(*searches, bool(context["hold_apm"]))
+                context |= _shown(request, result, comparisons.group_names(a, b))
+        except BadQuery as mistake:
+            context["mistake"] = pointed(mistake)
+    return render(request, "questions/compare.html", context)
+
+
+def _shown(
+    request: HttpRequest, result: comparison.ComparedGroups, names: tuple[str, str]
+) -> dict[str, object]:
+    """Findings come before the larger effects that may be chance."""
+    topic = request.GET.get("topic", "")
+    rows = [row for row in result["rows"] if topic in ("", row["topic"])]
+    rows.sort(key=lambda row: not row["significant"])
+    found = [row for row in result["rows"] if row["significant"]]
+    topics = dict.fromkeys(sorted(row["topic"] for row in result["rows"]))
+    listed = rows if request.GET.get("all") else rows[:FIRST_ROWS]
+    return {
+        "result": result,
+        "names": names,
+        "findings": len(found),
+        "leading": [row["text"] for row in rows[:3] if row["significant"]],
+        "topic": topic,
+        "topics": [(name, sum(row["topic"] == name for row in found)) for name in topics],
+        "rows": [comparisons.shown(result, row) for row in listed],
+        "more": len(rows) - len(listed),
+        "chart": rows and comparisons.figure(result, rows, names),
+    }
+
+
+urlpatterns = [path("projects/<int:project_id>/compare/", compare, name="compare")]

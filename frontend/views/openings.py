@@ -1,0 +1,146 @@
+"""The opening explorer, a build beside a group's, and a project's definitions of openings."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.views.decorators.http import require_safe
+
+from annotations.analysis import openings
+from annotations.analysis.openings import Definition
+from annotations.analysis.search.syntax import quoted
+from annotations.analysis.search.vocabulary import RACES
+from annotations.api.questions import StepSerializer
+from annotations.services.accounts import access
+from annotations.services.library import derived
+from annotations.services.questions import definitions, explorer
+from annotations.services.questions.search import BadQuery, Search
+from annotations.services.questions.view import ProjectView
+from frontend.charts import Chart, Series, percent
+from frontend.parameters import checked
+from frontend.queries import after_filter, filters, pointed
+from frontend.requests import explained, person
+
+ERAS = {6: "Before Legacy of the Void", 12: "Legacy of the Void", 8: "From patch 5.0.16"}
+FILTERS = ("result", "league", "map", "patch")
+SPARE_ROWS = 2
+
+
+def _context(request: HttpRequest, view: ProjectView) -> dict[str, object]:
+    query = request.GET.get("q", "")
+    return {
+        "project": view.project,
+        "view": view,
+        "query": query,
+        "filters": filters(view, query, FILTERS),
+        "saved": view.project.searches.all(),
+        "waiting": derived.waiting(view.project),
+    }
+
+
+@require_safe
+def explore(request: HttpRequest, project_id: int) -> HttpResponse:
+    view = ProjectView(access.project_for(request.user, project_id), person(request))
+    if moved := after_filter(request):
+        return moved
+    context, asked = _context(request, view), checked(StepSerializer, request.GET)
+    try:
+        query = asked.pop("q")
+        found = explorer.explore(Search(view, query), **asked)
+    except BadQuery as mistake:
+        return render(request, "questions/openings.html", context | {"mistake": pointed(mistake)})
+    eras = sorted({one.era for one in found.pairings}, key=lambda era: (era != 6, -era))
+    within = f"{query} matchup:{found.matchup} era:{found.era}".strip()
+    context |= {
+        "found": found,
+        "eras": [(era, ERAS.get(era, f"{era} starting workers")) for era in eras],
+        "matchups": sorted((p.matchup, p.games) for p in found.pairings if p.era == found.era),
+        "trail": [(step, found.path[: n + 1]) for n, step in enumerate(found.path)],
+        "steps": [(step, [*found.path, step["name"]]) for step in found.next],
+        "named": [(one, f"{within} opening:{quoted(one.name or '')}") for one in found.openings],
+        "chart": found.next and _win_rates(found, query),
+    }
+    return render(request, "questions/openings.html", context)
+
+
+def _win_rates(found: explorer.Exploration, query: str) -> Chart:
+    steps = found.next[:8]
+    ends = [(step["low"], step["high"]) for step in steps]
+    rates = Series(
+        "Win rate",
+        [step["win_rate"] for step in steps],
+        intervals=[None if low is None or high is None else (low, high) for low, high in ends],
+    )
+    games = f"{found.matchup} with {found.era} starting workers, {query.strip() or 'all games'}."
+    return Chart(
+        "dots",
+        "Win rate by the next building",
+        [f"{step['name']} ({step['games']:,})" for step in steps],
+        [rates],
+        y_title="With its 95% interval",
+        y_range=(0, 1),
+        y_format=percent,
+        height=120,
+        notes=[
+            f"{games} After: {' > '.join(found.path) or 'the start'}.",
+            f"Labels counted. {'. '.join(found.labels) or 'None'}.",
+        ],
+    )
+
+
+@require_safe
+def build(request: HttpRequest, list_id: int) -> HttpResponse:
+    row = access.list_for(request.user, list_id)
+    view = ProjectView(row.project, person(request))
+    if moved := after_filter(request):
+        return moved
+    context = _context(request, view) | {"list": row}
+    with explained(request):
+        try:
+            beside = explorer.beside(row, Search(view, request.GET.get("q", "")))
+        except BadQuery as mistake:
+            context["mistake"] = pointed(mistake)
+        else:
+            context["beside"] = beside
+            context["steps"] = [(step, _gap(step)) for step in beside.steps]
+    return render(request, "questions/build.html", context)
+
+
+def _gap(step: openings.BesideMedian) -> tuple[str, bool]:
+    """In words, and whether it is outside of the group's middle half."""
+    time, median = step["time"], step["median"]
+    if time is None or median is None:
+        return ("not built" if time is None else ""), time is None
+    gap = round(time - median)
+    words = f"{abs(gap)} s {'later' if gap > 0 else 'earlier'}" if gap else "the same"
+    return words, not (step["early"] or 0) <= time <= (step["late"] or 0)
+
+
+def edit(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = access.project_for(request.user, project_id, admin=request.method == "POST")
+    rows = list(stored := definitions.of(project.id))
+    mark = definitions.mark(stored)
+    if request.method == "POST":
+        mark, sent = request.POST.get("mark", ""), request.POST
+        cells = zip(*(sent.getlist(key) for key in ("place", "name", "race", "rule")), strict=False)
+        ordered = sorted(cells, key=lambda row: float(row[0]) if row[0].isdecimal() else 1e9)
+        rows = [Definition(*row[1:]) for row in ordered if row[1].strip() or row[3].strip()]
+        with explained(request):
+            new = openings.DEFAULTS if "reset" in sent else rows
+            definitions.replace(project=project, new=new, based_on=mark)
+            messages.success(request, "Saved. All games are named by these.")
+            return redirect("opening-definitions", project.id)
+    admin = access.is_admin(request.user, project)
+    races = [
+        (race, [one for one in rows if one.race == race] + [None] * (SPARE_ROWS if admin else 0))
+        for race in RACES
+    ]
+    context = {"project": project, "admin": admin, "races": races, "mark": mark}
+    return render(request, "questions/definitions.html", context | {"help": openings.RULE_HELP})
+
+
+urlpatterns = [
+    path("projects/<int:project_id>/openings/", explore, name="openings"),
+    path("projects/<int:project_id>/openings/definitions/", edit, name="opening-definitions"),
+    path("lists/<int:list_id>/build/", build, name="build"),
+]

@@ -1,0 +1,59 @@
+"""`labelr compare`: what sets two groups of games apart."""
+
+import click
+
+from labelr.cli import questions
+
+
+@click.command("compare", context_settings=questions.SETTINGS)
+@click.argument("a")
+@click.argument("b", default="")
+@click.option("--project", default="default", show_default=True)
+@click.option("--hold-apm", is_flag=True, help="Compare the groups at the same APM.")
+@click.option(
+    "--format",
+    type=click.Choice(["text", "csv", "json", "svg"]),
+    default="text",
+    help="text and svg give the findings; csv and json, every measure.",
+)
+@click.option("--excel", is_flag=True, help="CSV that Excel opens rightly by a double click.")
+def command(a: str, b: str, project: str, hold_apm: bool, format: str, excel: bool) -> None:
+    """Show what sets two groups of players' games apart.
+
+    A and B are queries, as for `labelr search`. Without B, it is all other games.
+
+    \b
+      labelr compare league:master league:gold --hold-apm
+      labelr compare 'player:NAME after:2025-03' 'player:NAME before:2025-03' --format csv
+    """
+    first, second = questions.searches(project, a, b)
+    import orjson
+
+    from annotations.services.questions import comparison
+    from frontend import comparisons
+
+    result = comparison.of_searches(first, second, hold_apm)
+    names = comparisons.group_names(first.query, second.query)
+    found = [row for row in result["rows"] if row["significant"]]
+    if format == "csv" or excel:
+        questions.echo_csv(comparison.table(result), excel)
+    elif format == "json":
+        click.echo(orjson.dumps(result, option=orjson.OPT_SERIALIZE_NUMPY))
+    elif format == "svg":
+        click.echo(comparisons.figure(result, found or result["rows"], names).svg())
+    else:
+        for letter, name, size in zip("AB", names, (result["a"], result["b"]), strict=True):
+            click.echo(f"{letter}: {name} (games: {size['games']:,}, players: {size['players']:,})")
+        click.echo(f"Labels counted. {'. '.join(result['labels'])}.")
+        click.echo(f"{len(found)} of {len(result['rows'])} measures differ beyond chance.")
+        table = [
+            [
+                *(one.row["measure"], one.a, one.b, f"{one.row['effect']:+.2f}"),
+                *(f"{one.row['low']:+.2f} to {one.row['high']:+.2f}", one.p),
+            ]
+            for one in (comparisons.shown(result, row) for row in found)
+        ]
+        titles = ["Measure", "A", "B", "Effect", "95% interval", "p"]
+        questions.echo_columns([titles, *table] if table else [])
+    for warning in result["warnings"]:
+        click.echo(warning, err=True)

@@ -1,0 +1,32 @@
+"""Searching in a real browser: filters, completion, and the way to the game."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.browser.chromium import follow
+from tests.factories import stored_replay
+
+
+def test_filters_and_completion_build_one_query_whose_results_open_the_game(visit, owner, project):
+    stored_replay(project, 1, races=("Zerg", "Protoss"))
+    stored_replay(project, 2, races=("Terran", "Terran"))
+    page = visit(owner, f"/projects/{project.id}/")
+    box = page.get_by_label("Search", exact=True)
+    box.press_sequentially("made:spawn")
+    expect(page.get_by_role("listbox").get_by_role("option")).to_have_text(['"Spawning Pool"'])
+    box.press("ArrowDown")
+    box.press("Enter")
+    expect(box).to_have_value('made:"Spawning Pool" ')
+    with page.expect_navigation():
+        page.get_by_label("Opponent").select_option("Protoss")
+    expect(box).to_have_value('made:"Spawning Pool" vs:Protoss')
+    expect(page.get_by_label("Opponent")).to_have_value("Protoss")
+    expect(page.locator(".replays tbody tr")).to_have_count(1)
+
+    page.get_by_text("Saved searches").click()
+    page.get_by_label("Name this search").fill("Pools")
+    follow(page.get_by_role("button", name="Save"))
+    expect(page.locator(".saved a")).to_have_text(["Pools"])
+    follow(page.get_by_role("link", name="Spawning Pool at"))
+    expect(page).to_have_url(re.compile(r"\?t=\d"))

@@ -1,0 +1,108 @@
+"""Compare and the opening explorer on stored games. Their statistics are tested on their own."""
+
+import csv
+import io
+import re
+from statistics import mean, median
+
+import pytest
+from click.testing import CliRunner
+
+from annotations.analysis import pace
+from annotations.analysis.summary import summaries
+from annotations.services.library.lists import actions_of, game_of
+from labelr.cli import main
+from tests.factories import stored_replay, submitted
+
+
+def steps_of(row):
+    return next(one.steps for one in summaries(game_of(row.replay)) if one.player == row.player)
+
+
+def test_compare_gives_each_groups_values_examples_and_sources(ask, api, project, owner, lists):
+    submitted(lists[0], owner, kind="gold")
+    result = ask(owner, "compare/", a="race:zerg")
+    assert (result["a"]["games"], result["b"]["games"]) == (3, 3)
+    (apm,) = (row for row in result["rows"] if row["measure"] == "APM")
+    zerg = [row for row in lists if row.race == "Zerg"]
+    assert apm["a"] == pytest.approx(mean(pace.rates(actions_of(row))[0] for row in zerg))
+    for example in apm["examples"]:
+        row = project.lists.get(id=result["games"][example["row"]]["list_id"])
+        assert (row in zerg) == (example["group"] == "a")
+        assert example["value"] == pace.rates(actions_of(row))[0]
+    assert "actions: 5 by rules, 1 adjudicated" in result["labels"]
+
+    download = api(owner).get(f"/api/v1/projects/{project.id}/compare.csv", {"a": "race:zerg"})
+    rows = list(csv.DictReader(io.StringIO(download.getvalue().decode("utf-8-sig"))))
+    assert len(rows) == len(result["rows"])
+    assert {"replay", "rules (5), gold (1)"} <= {row["source"] for row in rows}
+    page = api(owner).get(f"/projects/{project.id}/compare/", {"a": "race:zerg"}).text
+    assert "3 games of 3 players" in page
+    link = re.search(r'href="([^"]*compare\.csv[^"]*)"', page)[1].replace("&amp;", "&")
+    assert api(owner).get(link).getvalue().count(b"\n") == len(rows) + 1
+
+
+def test_an_empty_group_is_named(ask, api, project, owner, games):
+    assert "second group" in ask(owner, "compare/", 400, a="zerg", b="map:x")["error"]["message"]
+    page = api(owner).get(f"/projects/{project.id}/compare/", {"a": "map:x", "b": "map:y"})
+    assert "The first group has no games." in page.text
+
+
+def test_the_command_and_its_figure_say_whose_labels_count(games, monkeypatch):
+    monkeypatch.setattr("labelr.boot.start", lambda: None)
+    for format in ("text", "svg"):
+        told = CliRunner().invoke(main, ["compare", "race:zerg", "-race:zerg", "--format", format])
+        assert "actions: 6 by rules" in told.output
+
+
+def test_the_explorer_counts_what_was_built_next(ask, api, project, owner, lists):
+    zerg = [lists[0], lists[4]]
+    first = ask(owner, "openings/", q="race:zerg")
+    assert (first["matchup"], first["era"], first["games"]) == ("ZvP", 12, 2)
+    assert [(one["matchup"], one["games"]) for one in first["pairings"]] == [("ZvP", 2), ("ZvT", 1)]
+    path = [steps_of(zerg[0])[0].words]
+    rows = [row for row in zerg if steps_of(row)[0].words == path[0]]
+    (step,) = (one for one in first["next"] if one["name"] == path[0])
+    assert step["games"] == len(rows) == ask(owner, "openings/", matchup="ZvP", path=path)["games"]
+    assert step["time"] == pytest.approx(median(steps_of(row)[0].time for row in rows), abs=0.06)
+    assert step["win_rate"] == mean(row.result == "win" for row in rows)
+    assert ask(owner, "openings/", matchup="ZvP", path=["Nexus"])["games"] == 0
+    assert ask(owner, "openings/", matchup="TvT")["next"] == []
+    page = (
+        api(owner).get(f"/projects/{project.id}/openings/", {"matchup": "ZvP", "path": path}).text
+    )
+    link = re.search(r'href="([^"]*openings\.csv[^"]*)"', page)[1].replace("&amp;", "&")
+    assert f"ZvP,12,{path[0]},next," in api(owner).get(link).getvalue().decode()
+
+
+def test_a_build_stands_beside_the_others_of_its_match_up(api, owner, lists):
+    answer = api(owner).get(f"/api/v1/lists/{lists[0].id}/build/").json()
+    own, other = steps_of(lists[0])[0], steps_of(lists[4])
+    row = next(step for step in answer["steps"] if step["name"] == own.words)
+    theirs = next(step.time for step in other if step.words == own.words)
+    assert (answer["games"], row["time"], row["median"]) == (1, own.time, theirs)
+    assert "1 other ZvP game" in api(owner).get(f"/lists/{lists[0].id}/build/").text
+
+
+def test_edited_definitions_name_old_and_new_games(ask, api, project, owner, games):
+    client, url = api(owner), f"/projects/{project.id}/openings/definitions/"
+    page = client.get(url).text
+    form = {
+        key: re.findall(rf'name="{key}" value="([^"]*)"', page)
+        for key in ("mark", "place", "race", "name", "rule")
+    }
+    form["place"][-1], form["name"][-1], form["rule"][-1] = "0", "Any pool", "Spawning Pol"
+    refused = client.post(url, form).text
+    assert "Did you mean “Spawning Pool”" in refused
+    assert 'value="Any pool"' in refused
+    form["rule"][-1] = "Spawning Pool"
+    assert client.post(url, form).status_code == client.post(url, form).status_code == 302
+    stored_replay(project, 4, races=("Zerg", "Terran"))
+    assert ask(owner, "search/", q='opening:"any pool"')["count"] == 4
+
+    form["name"][-1] = "From a stale page"
+    assert "Someone has changed the openings" in client.post(url, form).text
+    book = ask(owner, "openings/definitions/")
+    book["definitions"] = []
+    assert client.put(f"/api/v1{url}", book, format="json").status_code == 200
+    assert [one["name"] for one in ask(owner, "openings/")["openings"]] == [None]
