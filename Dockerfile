@@ -1,9 +1,9 @@
-FROM python:3.13-slim AS build
+FROM python:3.14-slim AS build
 RUN python -m venv /opt/labelr
 COPY . /source
 RUN /opt/labelr/bin/pip install --no-cache-dir -c /source/constraints.txt "/source[s3]"
 
-FROM python:3.13-slim
+FROM python:3.14-slim
 RUN useradd --create-home --uid 1000 labelr && install -d -o labelr -g labelr -m 700 /data
 COPY --from=build /opt/labelr /opt/labelr
 ENV PATH=/opt/labelr/bin:$PATH \

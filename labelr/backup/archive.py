@@ -5,7 +5,8 @@ import os
 import re
 import shutil
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
@@ -153,6 +154,24 @@ def restore(source: Path) -> Restored:
         raise Refused("bad_backup", f"{source} is damaged, or no Labelr backup: {error}.") from None
 
 
+@contextmanager
+def files_restored(archive: ZipFile) -> Iterator[None]:
+    """If the restore fails, the files that it brought go again."""
+    brought = []
+    try:
+        for match in filter(None, map(STORED_FILE.fullmatch, archive.namelist())):
+            if not default_storage.exists(match[1]):
+                brought.append(match[1])
+            with archive.open(match[0]) as file:
+                default_storage.save(match[1], File(file))
+        yield
+    except BaseException:
+        if is_empty():  # Else its rows are in, or someone has begun to use the installation.
+            for name in brought:
+                default_storage.delete(name)
+        raise
+
+
 def restore_from(archive: ZipFile) -> Restored:
     if not {MANIFEST, DATABASE} <= set(archive.namelist()):
         raise BadZipFile("it holds no database")
@@ -165,11 +184,7 @@ def restore_from(archive: ZipFile) -> Restored:
     ):
         had_keys = PseudonymKeys._meta.db_table in connections[side].introspection.table_names()
         boot.migrate(side)
-        for member in archive.namelist():
-            if match := STORED_FILE.fullmatch(member):
-                with archive.open(member) as file:
-                    default_storage.save(match[1], File(file))
-        with transaction.atomic():
+        with files_restored(archive), transaction.atomic():
             require_empty()
             tables.copy_all(side, MAIN)
     hashes = Replay.objects.order_by().values_list("sha256", flat=True).distinct()

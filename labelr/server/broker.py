@@ -19,12 +19,18 @@ QUIET_SECONDS = 5
 quiet_until = 0.0
 
 
+@contextmanager
+def channel() -> Iterator[Any]:
+    with app.connection_for_write() as connection:
+        yield connection.ensure_connection(max_retries=0).default_channel
+
+
 @cache
 def prepare() -> None:
     """kombu makes the SQLite broker's tables on first use, and fails if two processes do."""
     if not settings.REDIS:
-        with locked(settings.DATA_DIR), app.connection_for_write() as broker:
-            broker.default_channel.queue_declare("imports")
+        with locked(settings.DATA_DIR), channel() as broker:
+            broker.queue_declare("imports")
 
 
 @contextmanager
@@ -45,25 +51,21 @@ def send(job_id: int, queue: str) -> None:
             run_job.apply_async((job_id, queue), queue=queue, retry=False)
 
 
-def waiting(broker: Any, queue: str) -> int:
-    return int(broker.default_channel.queue_declare(queue).message_count)
-
-
 def send_again(job_ids: Iterable[int], queue: str) -> None:
     """Only to an empty queue, so that a backlog is never sent twice over."""
-    with if_it_answers(), app.connection_for_write() as broker:
+    with if_it_answers(), channel() as broker:
         prepare()
-        broker.ensure_connection(max_retries=0)
-        if not waiting(broker, queue):
+        if not broker.queue_declare(queue).message_count:
+            producer = app.amqp.Producer(broker)
             for job_id in job_ids:
-                run_job.apply_async((job_id, queue), queue=queue, retry=False, connection=broker)
+                run_job.apply_async((job_id, queue), queue=queue, retry=False, producer=producer)
 
 
 def forget_messages(queues: Iterable[str]) -> None:
     """The SQLite broker keeps every message that it ever carried."""
     if not settings.REDIS:
-        with if_it_answers(), app.connection_for_write() as broker:
+        with if_it_answers(), channel() as broker:
             prepare()
             for queue in queues:
-                if not waiting(broker, queue):
-                    broker.default_channel.queue_purge(queue)
+                if not broker.queue_declare(queue).message_count:
+                    broker.queue_purge(queue)

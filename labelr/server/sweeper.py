@@ -119,7 +119,8 @@ class Sweeper(threading.Thread):
         """Ends the worker now. Every job is safe to kill, and some would take an hour to end."""
         self.leaving = True
         for process in billiard.active_children():
-            children.kill_family(process.pid)
+            if process.pid:
+                children.kill_family(process.pid)
         giving = threading.Thread(target=self.give_back, daemon=True)
         giving.start()
         giving.join(5)  # A job in a thread may hold the database's lock.

@@ -11,7 +11,7 @@ from typing import Any
 from kombu.transport import sqlalchemy
 
 
-class Transport(sqlalchemy.Transport):  # type: ignore[misc]
+class Transport(sqlalchemy.Transport):
     implements = sqlalchemy.Transport.implements.extend(asynchronous=True)
     polling_interval = 0.25
     polling: Any = None
@@ -22,9 +22,9 @@ class Transport(sqlalchemy.Transport):  # type: ignore[misc]
 
     def take_messages(self) -> None:
         with suppress(Empty):
-            while self.channels:
+            while self.channels and self.cycle:
                 self.cycle.get(self._deliver)
 
-    def drain_events(self, connection: object, timeout: float | None = None) -> None:
+    def drain_events(self, connection: Any, *_: object, **__: object) -> None:
         """For the thread pool, which has no event loop, and acknowledges between these calls."""
-        super().drain_events(connection, self.polling_interval)
+        super().drain_events(connection, timeout=self.polling_interval)

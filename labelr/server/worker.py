@@ -100,11 +100,12 @@ def receiver(task: Any, app: Any, consumer: Any, **options: Any) -> Callable[...
     return receive
 
 
-class ProcessPerQueue(autoscale.Autoscaler):  # type: ignore[misc]
+class ProcessPerQueue(autoscale.Autoscaler):
     """One process for each queue that has work, and none when idle: each holds over 100 MB."""
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options, keepalive=IDLE_SECONDS)
+        super().__init__(*arguments, **options)
+        self.keepalive = IDLE_SECONDS
 
     @property
     def qty(self) -> int:

@@ -124,6 +124,11 @@ def test_a_good_backup_is_replaced_by_no_empty_or_incomplete_one(lab, tmp_path):
     refused = typo.run("backup", file, check=False)
     assert refused.returncode == 1 and "no accounts and no replays" in refused.stderr
 
+    failing = "from labelr.backup import tables; tables.copy_all = lambda *_: 1 / 0\n"
+    with pytest.raises(RuntimeError, match="ZeroDivisionError"):
+        typo.shell(f"{failing}import labelr.backup; labelr.backup.restore({str(file)!r})")
+    assert not list(typo.data.rglob("*.SC2Replay"))
+
     shutil.rmtree(lab.data / "files")
     partial = lab.run("backup", file, check=False)
     assert partial.returncode == 1 and "default: a.SC2Replay" in partial.stderr

@@ -1,5 +1,6 @@
 """Settings from the environment, and the first start on a data folder."""
 
+import shutil
 import sqlite3
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -10,9 +11,10 @@ import pytest
 from django.core.exceptions import ImproperlyConfigured
 from django.core.files.base import ContentFile
 
+from annotations.services.ops import progress
 from labelr import environment
 from labelr.server.storage import DurableStorage
-from tests.processes import Site
+from tests.processes import ROOT, Site
 
 
 @pytest.fixture
@@ -113,3 +115,28 @@ def test_data_from_a_newer_release_is_left_alone(tmp_path):
     done = site.run("token", "ada", check=False)
     assert (done.returncode, done.stdout) == (1, "")
     assert done.stderr.startswith("Error: A newer Labelr")
+
+
+KILLED_BEFORE_THE_RECORD = """
+import os
+from labelr import boot
+boot.set_up()
+from django.db.migrations.recorder import MigrationRecorder
+MigrationRecorder.record_applied = lambda *_: os._exit(0)
+boot.start()
+"""
+
+
+@pytest.mark.processes
+def test_a_migration_that_is_killed_at_its_very_end_runs_again(tmp_path):
+    site = Site(tmp_path)
+    shutil.unpack_archive(ROOT / "tests" / "stored" / "0.1.0" / "data.zip", site.data)
+    assert "annotations.0002" in site.python("-c", KILLED_BEFORE_THE_RECORD).stderr
+    assert "annotations.0002" in site.run("token", "ada").stderr
+    assert site.run("token", "ada").stderr == ""
+
+
+def test_a_long_migration_counts_aloud(monkeypatch, capsys):
+    monkeypatch.setattr(progress, "EVERY_SECONDS", 0)
+    assert list(progress.counted("ab", 2000, "replays")) == ["a", "b"]
+    assert capsys.readouterr().err.endswith("replays: 1 of 2,000\n")

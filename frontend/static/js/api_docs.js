@@ -14,7 +14,8 @@ const isFile = (field) => (field.items ?? field).format === "binary";
  */
 function withoutSamples(form) {
   const fields = Object.entries(form.properties).flatMap(([name, field]) => {
-    if (form.required?.includes(name) || isFile(field) || "default" in field) return [[name, field]];
+    if (form.required?.includes(name) || isFile(field) || "default" in field)
+      return [[name, field]];
     // What is nested belongs in a JSON body.
     const plain = ["string", "integer", "number", "boolean"].includes(field.type);
     return plain ? [[name, { ...field, example: "" }]] : [];
