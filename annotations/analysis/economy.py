@@ -49,7 +49,7 @@ def supply_at(game: Game, player: int, loops: NDArray[np.int64]) -> NDArray[np.f
     if stats is None:
         return np.full(len(loops), np.nan, np.float32)
     before = np.searchsorted(stats.loop, loops, "right") - 1
-    return np.ceil(stats.supply_used[before.clip(0)])
+    return np.asarray(np.ceil(stats.supply_used[before.clip(0)]))
 
 
 def _times(game: Game, stats: Stats) -> list[float]:

@@ -55,7 +55,7 @@ class Design:
             2 * people[games] + (np.arange(len(games)) < a.sum()), return_inverse=True
         )
         person, self.in_a = keys // 2, (keys % 2).astype(np.float64)
-        self.least = [min(MIN_PLAYERS, np.count_nonzero(self.in_a == side)) for side in (1, 0)]
+        self.least = [min(MIN_PLAYERS, int((self.in_a == side).sum())) for side in (1, 0)]
         # A person's two units are neighbours; this is the first of each such pair.
         self.paired = np.flatnonzero(np.diff(person) == 0)
         ones = np.ones(len(games), np.float32)

@@ -120,7 +120,9 @@ def _size(piece: Mapping[str, Any]) -> int:
     return 1
 
 
-def _categories(values: Sequence[Any], sizes: Sequence[int], fixed: Sequence[str]) -> "Categorical":
+def _categories(
+    values: Sequence[Any], sizes: Sequence[int], fixed: Sequence[str]
+) -> "Categorical[str]":
     """Without fixed categories, those that occur, in alphabetical order."""
     import pandas as pd
 

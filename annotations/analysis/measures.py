@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from math import nan
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -146,7 +146,7 @@ def _habits(player: Player) -> Iterator[tuple[str, float]]:
     gaps = np.diff(raw.loop[~camera]) / actions.loops_per_second
     yield "Camera moves a minute", 60 * np.count_nonzero(camera) / seconds
     yield "Selections made by hotkey", recalled[select].mean() if select.any() else nan
-    yield "Control groups used", np.count_nonzero(np.bincount(raw.group[recalled].clip(0)) >= 3)
+    yield "Control groups used", int((np.bincount(raw.group[recalled].clip(0)) >= 3).sum())
     yield "Orders that are queued", raw.queued[order].mean() if order.any() else nan
     yield "Time in pauses of over 2 s", gaps[gaps > _PAUSE_SECONDS].sum() / seconds
 
@@ -161,7 +161,7 @@ def _economy(game: Game, player: Player, moments: Sequence[Moment]) -> Iterator[
     income = stats.mineral_income + stats.gas_income
     curves = stats.workers, stats.supply_used, stats.army_value, income
     for name, curve in zip(_CURVES, curves, strict=True):
-        at_marks = np.interp(_MARKS, seconds, curve, right=nan).tolist()
+        at_marks = np.interp(np.array(_MARKS), seconds, curve, right=nan).tolist()
         yield from zip([f"{name} at {clock(mark)}" for mark in _MARKS], at_marks, strict=True)
     for kind in KINDS:
         rate, first = _moment_names(kind)
@@ -212,6 +212,7 @@ def of_labels(
     own, first, place = np.unique(ids, return_index=True, return_inverse=True)
     # Segments cover the time up to the player's last action, whenever the others left.
     seconds = max(float(ends[-1]) if kind == SEGMENTS and len(ends) else seconds, 1)
+    parts: list[tuple[NDArray[Any], ...]]
     if kind not in (SEGMENTS, EPISODES):
         parts = [(_TAG | own, np.ones(len(own)), np.full(len(own), nan))]
     else:

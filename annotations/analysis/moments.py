@@ -21,7 +21,7 @@ MomentKind = Literal[
 ]  # fmt: skip
 
 KINDS: dict[MomentKind, str] = {
-    "supply-block": "No free supply, below 200, for at least 14 s. "
+    "supply-block": "No free supply, below 190, for at least 14 s. "
     "The cost is the income of that time, as far as it lay unspent.",
     "no-workers": "No new worker for a minute or more, with fewer than 22 a base and 60 in all. "
     "The cost is what the missing workers would have mined in that time, made one after another.",

@@ -234,7 +234,7 @@ def next_steps(builds: Builds, path: Sequence[str] = ()) -> list[NextStep]:
     rows = following(builds, path)
     names = builds.names[rows, len(path)]
     counts, found = np.bincount(names), []
-    for name in np.flatnonzero(counts[1:]) + 1:
+    for name in (np.flatnonzero(counts[1:]) + 1).tolist():
         own = rows[names == name]
         early, time, late = np.percentile(builds.times[own, len(path)], [25, 50, 75]).tolist()
         rate, low, high = win_rate(builds.won[own], builds.people[own])
@@ -290,9 +290,9 @@ def beside_median(steps: Sequence[Step], group: Builds) -> list[BesideMedian]:
     for step in steps:
         seen[step.words] += 1
         own[step.words, seen[step.words]] = step.time
-    games = np.count_nonzero(group.names[:, 0])
+    games = int(np.count_nonzero(group.names[:, 0]))
     counts = np.bincount(group.names.ravel(), minlength=len(group.words))
-    usual = {group.words[name] for name in np.flatnonzero(2 * counts > games) if name}
+    usual = {group.words[name] for name in np.flatnonzero(2 * counts > games).tolist() if name}
     found: list[tuple[float, BesideMedian]] = []
     for words in sorted(usual | seen.keys()):
         same = group.names == (group.words.index(words) if words in group.words else -1)

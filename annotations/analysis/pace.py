@@ -71,7 +71,7 @@ def pace(game: Game, player: Player) -> Pace:
 
 def segment_times(actions: ActionList, bounds: NDArray[np.integer]) -> NDArray[np.float64]:
     """For rows of (start, end): a segment lasts from its first action until the next one's."""
-    return np.append(actions.seconds(), last_time(actions))[bounds]
+    return np.asarray(np.append(actions.seconds(), last_time(actions))[bounds])
 
 
 def attention(game: Game, actions: ActionList, segments: Sequence[Segment]) -> list[LabelTime]:

@@ -270,16 +270,7 @@ class Data:
 
     @cached_property
     def _blocks(self) -> list[measures.Block]:
-        players = self._table("players")
-        names, races = (_texts(players[key]) for key in ("opening", "race"))
-        blocks = [measures.game_block(players["_measures"].tolist())]
-        blocks.append(measures.opening_block(names, races))
-        for name, layer in self._games.layers.items():
-            found = [labels.get(name, (None, None)) for labels in players["_labels"]]
-            sources, blobs = [one[0] for one in found], [one[1] for one in found]
-            labels = dict(enumerate(layer.names))
-            blocks.append(measures.label_block(name, layer.kind, labels, blobs, sources))
-        return blocks
+        return blocks_of(self._table("players"), self._games.layers)
 
     def next_steps(self, group: Group, *path: str) -> pd.DataFrame:
         """The opening explorer: what a group built next, how often, when, and how it went.
@@ -320,8 +311,22 @@ class Data:
 
     def _builds(self, group: Group) -> openings.Builds:
         players = self._table("players")[self._mask(group)]
-        won = players["result"].astype(object).map({"win": 1, "loss": 0}).to_numpy(float)
+        won = np.select([players["result"] == "win", players["result"] == "loss"], [1.0, 0], np.nan)
         return openings.Builds.of(players["_steps"].tolist(), won, compare.people_of(players))
+
+
+def blocks_of(
+    players: pd.DataFrame, layers: Mapping[str, tables.LayerInfo]
+) -> list[measures.Block]:
+    names, races = (_texts(players[key]) for key in ("opening", "race"))
+    blocks = [measures.game_block(players["_measures"].tolist())]
+    blocks.append(measures.opening_block(names, races))
+    for name, layer in layers.items():
+        found = [labels.get(name, (None, None)) for labels in players["_labels"]]
+        sources, blobs = [one[0] for one in found], [one[1] for one in found]
+        labels = dict(enumerate(layer.names))
+        blocks.append(measures.label_block(name, layer.kind, labels, blobs, sources))
+    return blocks
 
 
 def _texts(column: "pd.Series[Any]") -> list[str]:

@@ -4,6 +4,7 @@ import tempfile
 from contextlib import ExitStack
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -69,7 +70,7 @@ def _append_csv(table: pd.DataFrame, path: Path, first: bool, excel: bool) -> No
         file.writelines(islice(lines, 0 if first else 1, None))
 
 
-def _cells(column: "pd.Series[float]") -> list[object]:
+def _cells(column: "pd.Series[Any]") -> list[object]:
     if pd.api.types.is_float_dtype(column):
         column = column.astype(float).round(3)
         column = column.astype("Int64") if (column.dropna() % 1 == 0).all() else column

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from io import BytesIO
 from pathlib import Path
@@ -46,10 +46,10 @@ class _Read:
 class _Files:
     games: dict[str, _Read]
     layers: Mapping[str, LayerInfo] = field(default_factory=lambda: LAYERS)
-    definitions = openings.DEFAULTS
+    definitions: Sequence[openings.Definition] = openings.DEFAULTS
 
     def __post_init__(self) -> None:
-        self.replays = list(self.games)
+        self.replays: Sequence[str] = list(self.games)
 
     def sheets(self, table: str) -> dict[str, Sheet]:
         return {replay: game.sheets[table] for replay, game in self.games.items()}

@@ -1,7 +1,7 @@
 """A project's games with their labels and leagues, as the tables take them."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -35,7 +35,7 @@ class Readings:
         self.replays = list(self._ids)
         self.definitions: Sequence[openings.Definition] = openings.DEFAULTS
         self._layers = {layer: LabelSet.of(layer).names for layer in project.layers.all()}
-        self.layers = {
+        self.layers: Mapping[str, LayerInfo] = {
             layer.name: LayerInfo(layer.kind, tuple(dict.fromkeys(names.values())))
             for layer, names in self._layers.items()
         }

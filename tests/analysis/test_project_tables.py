@@ -1,5 +1,7 @@
 """A project's tables, in Python and exported, and its positions in the API."""
 
+import asyncio
+
 import pandas as pd
 import pytest
 from django.urls import reverse
@@ -80,3 +82,11 @@ def test_the_api_gives_the_same_positions(api, teammate, project, replay):
         assert client.get(url, query).status_code == 400
     blank = stored_replay(project, 1, tracker=False)
     assert "records no units" in client.get(reverse("api:positions", args=[blank.id])).text
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_project_opens_under_a_notebooks_event_loop(project, replay):
+    async def cell():
+        return labelr.open_project().players
+
+    assert len(asyncio.run(cell())) == 2
