@@ -79,9 +79,14 @@ class _Column:
 
 
 def people_of(players: "DataFrame") -> Rows:
-    """A number for each person: by handle, or by name where a file records none."""
+    """A number for each person: by handle, or by name where a file records none.
+
+    One with neither stands alone.
+    """
     handle, name = (players[key].astype(object).fillna("") for key in ("handle", "name"))
-    return handle.where(handle != "", "name " + name).factorize()[0]
+    people = handle.where(handle != "", "name " + name).factorize()[0]
+    nameless = ((handle == "") & (name == "")).to_numpy()
+    return np.where(nameless, people.max(initial=0) + nameless.cumsum(), people)
 
 
 def compare(

@@ -223,8 +223,13 @@ class Data:
             mask.index = self.players.index
         return mask.sort_index().to_numpy(bool, na_value=False)
 
+    def _people(self, group: Group) -> NDArray[np.bool_]:
+        return self._mask(group) & self._table("players")["human"].to_numpy(bool)
+
     def compare(self, a: Group, b: Group, hold_apm: bool = False) -> pd.DataFrame:
         """What sets two groups of players' games apart, with the player as the unit.
+
+        Computers are left out.
 
         Args:
             a: A query, a Boolean mask over `players`, or rows of `players`.
@@ -247,8 +252,8 @@ class Data:
         found = compare.compare(
             players.assign(seconds=seconds.to_numpy()),
             self._blocks,
-            self._mask(a),
-            self._mask(b),
+            self._people(a),
+            self._people(b),
             hold_apm,
         )
         replays, numbers = players["replay"].tolist(), players["player"].tolist()
@@ -310,7 +315,7 @@ class Data:
         return pd.DataFrame(rows, columns=list(openings.BesideMedian.__annotations__))
 
     def _builds(self, group: Group) -> openings.Builds:
-        players = self._table("players")[self._mask(group)]
+        players = self._table("players")[self._people(group)]
         won = np.select([players["result"] == "win", players["result"] == "loss"], [1.0, 0], np.nan)
         return openings.Builds.of(players["_steps"].tolist(), won, compare.people_of(players))
 

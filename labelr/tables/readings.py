@@ -16,6 +16,7 @@ from annotations.services.errors import Conflict
 from annotations.services.library import derived
 from annotations.services.library.lists import actions_of
 from annotations.services.projects.labels import LabelSet
+from annotations.services.questions import definitions
 from models_ml.services import league
 
 _BATCH = 25
@@ -33,7 +34,7 @@ class Readings:
         derived.rebuild(project)
         self._ids = dict(project.replays.filter(twin_of=None).values_list("sha256", "id"))
         self.replays = list(self._ids)
-        self.definitions: Sequence[openings.Definition] = openings.DEFAULTS
+        self.definitions: Sequence[openings.Definition] = definitions.of(project.id)
         self._layers = {layer: LabelSet.of(layer).names for layer in project.layers.all()}
         self.layers: Mapping[str, LayerInfo] = {
             layer.name: LayerInfo(layer.kind, tuple(dict.fromkeys(names.values())))

@@ -17,6 +17,7 @@ from annotations.services.library import derived
 from annotations.services.library.lists import game_of
 from annotations.services.projects import defaults, layers
 from annotations.services.projects.labels import LabelSet
+from annotations.services.questions import definitions
 from models_ml.league.verdicts import Verdict
 from models_ml.services import labellers, league
 
@@ -128,7 +129,7 @@ def _report(
     verdicts: Mapping[int, Verdict],
     lists: Mapping[int, StoredList],
 ) -> GameReport:
-    rules = openings.DEFAULTS
+    rules = definitions.of(project.id) if project else openings.DEFAULTS
     named = {
         p.number: openings.name_of(rules, p.race, own.steps, own.made)
         for p, own in zip(game.players, summaries(game), strict=True)

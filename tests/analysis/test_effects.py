@@ -9,7 +9,7 @@ from statsmodels.stats.meta_analysis import effectsize_smd
 from statsmodels.stats.multitest import multipletests
 
 from annotations.analysis import effects
-from annotations.analysis.compare import CompareError, compare
+from annotations.analysis.compare import CompareError, compare, people_of
 from annotations.analysis.measures import APM, Block, Measure
 
 
@@ -91,6 +91,11 @@ def games(count, **columns):
     usual = {"replay": np.arange(count), "handle": [f"h{n}" for n in range(count)], "name": "x"}
     usual |= {"race": "Zerg", "opponent_race": "Terran", "era": 12, "seconds": 600.0}
     return pd.DataFrame(usual | columns)
+
+
+def test_a_person_is_their_handle_else_their_name_else_alone():
+    players = games(6, handle=["h", "h", None, None, None, ""], name=["a", "b", "c", "c", "", ""])
+    assert pd.factorize(people_of(players))[0].tolist() == [0, 0, 1, 1, 2, 3]
 
 
 def block(**values):

@@ -7,7 +7,10 @@ import pytest
 from django.urls import reverse
 
 import labelr
+from annotations.analysis.openings import Definition
 from annotations.services.library import leagues
+from annotations.services.questions import comparison, definitions
+from annotations.services.questions.view import ProjectView
 from labelr import boot
 from labelr.tables import export
 from tests.analysis.test_tables import PUBLIC
@@ -48,6 +51,20 @@ def test_gold_comes_before_a_submission_and_that_before_the_model(project, owner
     assert (found.name, found.plan_source) == (first.name, "submission")
     sources = set(data.compare("league:master,gold", "league:platinum")["source"])
     assert "rules (2), gold (1), submission (1)" in sources
+
+
+def test_a_project_compares_alike_in_python_and_on_the_server(project):
+    for seed in range(6):
+        stored_replay(project, seed, races=("Terran", "Terran"))
+    mine = [Definition("Mine", "Terran", "SCV")]
+    definitions.replace(project=project, new=mine, based_on=None)
+    data = labelr.open_project()
+    assert set(data.players["opening"]) == {"Mine"}
+    groups = [project.lists.filter(result=r).values_list("id", flat=True) for r in ("win", "loss")]
+    served = comparison.of_lists(ProjectView(project, None), *map(set, groups))["rows"]
+    ours = data.compare("result:win", "result:loss").set_index("measure")["effect"]
+    assert len(ours) > 20
+    assert {row["measure"]: row["effect"] for row in served} == pytest.approx(dict(ours), abs=0.02)
 
 
 @pytest.mark.parametrize("parquet", [False, True])
