@@ -1,6 +1,6 @@
 """The agreement report: a section for each basis, and everyone against gold."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from math import isnan
 
@@ -88,7 +88,7 @@ class Section(Summary):
         self._marks = games.sums(matched, marks)
         self._lone = _lone_label(study, pairs)
         kappa = self._lone or games.estimate(measures.fleiss, self._sums, ONE_LABEL)
-        further = {
+        further: dict[str, Callable[[], Estimate]] = {
             "krippendorff_alpha": self._alpha,
             "boundary_kappa": self._boundary_kappa,
             "mean_fleiss_kappa": self._mean_over_lists,
@@ -148,10 +148,12 @@ class Section(Summary):
             measures.fleiss(agreed, used, self._units).tolist(),
             strict=True,
         ):
-            *of_list, raters, _, _ = self._study.lists[number]
+            replay, player, list_id, raters, _, _ = self._study.lists[number]
             names = [one.name for one in raters if one.name and self.basis in (one.basis, MIXED)]
             result = (kappa, band(kappa), None) if own and not isnan(kappa) else (None, None, why)
-            rows.append(ListAgreement(*of_list, self.basis, names, units, share, *result))
+            rows.append(
+                ListAgreement(replay, player, list_id, self.basis, names, units, share, *result)
+            )
         return rows
 
     @cached_property

@@ -165,7 +165,7 @@ def flat_type(hint: Any) -> Any:
         return flat_type(parts[0]) | parts[1]
     if not (isinstance(hint, type) and is_dataclass(hint)):
         return hint
-    hints, keys = get_type_hints(hint, include_extras=True), {}
+    hints, keys = get_type_hints(hint, include_extras=True), dict[str, Any]()
     for field in fields(hint):
         own = _PARTS if field.type is Estimate else {"": flat_type(hints[field.name])}
         keys |= {field.name + suffix: part for suffix, part in own.items()}

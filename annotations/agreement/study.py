@@ -189,8 +189,7 @@ class Study:
         marks = width if self.unit.layer_kind == EPISODES else 1
         none = [np.zeros((0, columns), np.int32) for columns in (width + marks, marks, 4)]
         totals, self.unshared, confusions = (
-            np.concatenate([none[i], *(one[i] for one in counts)])
-            for i in range(3)  # type: ignore[arg-type]
+            np.concatenate([none[i], *(one[i] for one in counts)]) for i in range(3)
         )
         first, second = totals[self._first].astype(float), totals[self._second].astype(float)
         self.first, self.second = first[:, :width], second[:, :width]

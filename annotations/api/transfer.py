@@ -19,7 +19,7 @@ from annotations.services.transfer import exports, imports
 
 
 class ExportSerializer(serializers.Serializer[Any]):
-    layer = serializers.CharField(default="", help_text=LAYER.description)
+    layer = serializers.CharField(default="", help_text=str(LAYER.description))
     format = Choice(exports.format_names(), default="csv")
     include = serializers.ListField(
         child=Choice(exports.CONTENTS),

@@ -19,7 +19,7 @@ BOUNDS = {SEGMENTS: ("start", "end"), EPISODES: ("start_time", "end_time"), TAG:
 _WHOLE = re.compile(r"\+?([0-9]{1,9})([.,]0{1,2})?")
 _SECONDS = re.compile(r"(?:([0-9]{1,3}):(?=[0-5][0-9](?![0-9])))?([0-9]+(?:\.[0-9]*|,[0-9]{1,2})?)")
 _EXPONENT = re.compile(r"[0-9](\.[0-9]+)?[eE][+-]?[0-9]{1,2}")
-_SOURCE = re.compile(r"rules|crf:[0-9]+")
+_SOURCE = re.compile(r"rules|starter|[a-z][a-z0-9_-]*:[0-9]+")
 _FLAGS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
 _ALIASES = {"blind": BLANK, "none": UNKNOWN, "null": UNKNOWN, "n/a": UNKNOWN, "na": UNKNOWN}
 

@@ -190,7 +190,7 @@ def _json_values(file: TextIO, prefix: str, problems: Problems) -> Iterator[tupl
             raise
         except (ValueError, RecursionError) as error:
             nested = isinstance(error, RecursionError)
-            cause = "it is nested too deeply" if nested else getattr(error, "msg", error)
+            cause = "it is nested too deeply" if nested else getattr(error, "msg", str(error))
             problems.add(where, "invalid", f"This is not valid JSON: {cause}.")
             # Only where a line holds a value can reading go on.
             if array or (end := window.text.find("\n{", window.at)) < 0:

@@ -54,7 +54,7 @@ def report_page(request: HttpRequest, project_id: int) -> HttpResponse:
         "guides": agreement.guide_versions(layer),
         "report": report,
         "unit": report.unit,
-        "section": section,
+        "shown": section,
         "figures": section and agreement_figures.Figures(context["places"], section),
         "page": page,
         "rows": [(row, stored[row.list_id]) for row in page if row.list_id in stored],

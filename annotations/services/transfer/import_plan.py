@@ -83,7 +83,7 @@ class Plan:
         """Each new submission, after each other person's of that time or else their newest."""
         new = (one for one in self.new if one.row.kind == SUBMISSION)
         for batch in batches(new, 200):
-            by_task = defaultdict(list)
+            by_task: dict[object, list[list[Submission]]] = defaultdict(list)
             for line, rows in _stored({one.row.task_id for one in batch}).items():
                 by_task[line[0]] += [rows] * (line[1] == SUBMISSION)
             for record, row in batch:
