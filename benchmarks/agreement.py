@@ -23,7 +23,6 @@ import numpy as np
 from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
 from annotations.segments import action_labels, unpack_spans
-from tests.factories import actions_layer
 
 ROUNDS = 7
 
@@ -44,10 +43,11 @@ def measure() -> None:
     from django.urls import reverse
 
     from annotations.services.annotation import agreement, submissions
-    from annotations.services.projects import projects
+    from annotations.services.projects import layers, projects
 
     project, by_list = projects.named(), defaultdict(list)
-    for row in actions_layer(project).submissions.filter(latest=True).order_by("task"):
+    layer = layers.named(project)
+    for row in layer.submissions.filter(latest=True).order_by("task"):
         by_list[row.task_id].append(unpack_spans(row.spans))
     client = Client(SERVER_NAME="localhost")
     client.force_login(
@@ -71,9 +71,9 @@ def measure() -> None:
         agreement.warm_up()
 
     def submit() -> None:
-        again = actions_layer(project).submissions.last()
+        again = layer.submissions.last()
         again.pk = None
-        submissions.add(actions_layer(project), [again])
+        submissions.add(layer, [again])
 
     ours = {row["list_id"]: row["fleiss_kappa"] for row in get("api:agreement")().json()["lists"]}
     np.testing.assert_allclose([ours[list_id] for list_id in by_list], baseline())
@@ -95,6 +95,37 @@ def measure() -> None:
         print(f"{title:32}{ms:8.0f} ms{slow / ms:8.1f}×")
 
 
+def measure_episodes(lists: int = 1000, seconds: int = 600) -> None:
+    """The whole report on records, beside statsmodels on a row for each second and label."""
+    from annotations.agreement import documents, report
+    from annotations.records import TICKS, Record
+
+    rng, labels = np.random.default_rng(0), "ABCDE"
+    records = [
+        Record.of_episodes(f"{number // 2}", number % 2, who, episodes)
+        for number in range(lists)
+        for given in [rng.integers(len(labels), size=9)]
+        for who in "abc"
+        for starts in [(np.arange(9) * 60 + rng.integers(15, size=9)).tolist()]
+        for episodes in [[(at, at + 30, labels[j]) for at, j in zip(starts, given, strict=True)]]
+    ]
+
+    def baseline() -> list[float]:
+        grid = np.zeros((len(records), len(labels), seconds), bool)
+        for own, record in zip(grid, records, strict=True):
+            for start, end, label, _ in record.rows():
+                own[labels.index(label), start // TICKS : end // TICKS] = True
+        by_label = grid.reshape(lists, 3, len(labels), seconds).transpose(2, 0, 3, 1)
+        marked = by_label.any((0, 3))
+        yes = [one[marked].sum(1) for one in by_label]
+        return [fleiss_kappa(np.column_stack([one, 3 - one])) for one in yes]
+
+    ours = {row.label: row.fleiss_kappa.value for row in report(records).headline.labels}
+    np.testing.assert_allclose([ours[label] for label in labels], baseline())
+    slow, ms = cpu_ms(baseline), cpu_ms(lambda: documents.as_json(report(records)))
+    print(f"episodes: statsmodels' kappas {slow:.0f} ms, the report {ms:.0f} ms{slow / ms:8.1f}×")
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         os.environ |= {"LABELR_DATA_DIR": folder, "DATABASE_URL": ""}
@@ -103,6 +134,7 @@ def main() -> None:
 
         study.build(*map(int, sys.argv[1:]))
         measure()
+        measure_episodes()
 
 
 if __name__ == "__main__":

@@ -28,6 +28,9 @@ class ExportSerializer(serializers.Serializer[Any]):
         "predictions, `predictions` the live pre-labeller's, `lists` lists without labels, and "
         "`best` each list's gold, else one submission, else the live prediction.",
     )
+    search = serializers.CharField(
+        default="", allow_blank=True, max_length=1000, help_text="Only the lists that it finds."
+    )
     history = serializers.BooleanField(
         default=False, help_text="Every round, not only each person's newest submission."
     )

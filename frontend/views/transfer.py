@@ -70,7 +70,7 @@ def export_file(request: HttpRequest, project_id: int) -> StreamingHttpResponse:
         options |= {"include": ["best"], "history": False}
     if not options["include"] and options["format"] not in export_tables.tables:
         raise Refused("invalid", "Tick at least one thing to include.")
-    export = exports.export(project=project, user=request.user, **options)
+    export = exports.export(project=project, user=person(request), **options)
     return download(export.chunks, export.file_name, export.media_type)
 
 

@@ -243,3 +243,17 @@ def test_the_command_writes_tables_into_a_folder(command, work, tmp_path):
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="Only Linux has a full device")
 def test_the_command_names_a_full_disk(command, work):
     assert "Cannot write /dev/full: No space left" in command("-o", "/dev/full").output
+
+
+@pytest.mark.parametrize("format", ["csv", "league-csv"])
+def test_a_search_narrows_an_export_and_what_it_shows(
+    format, api, project, replay, owner, teammate
+):
+    first, second = replay.lists.all()
+    for row in (first, second):
+        factories.submitted(row, teammate)
+    url = reverse("api:export", args=[project.id])
+    found = api(owner).get(url, {"format": format, "search": f'player:"{second.name}"'})
+    assert {row["player"] for row in rows_of(found.getvalue())} == {"2"}
+    assert not Sighting.objects.filter(task__stored_list=first).exists()
+    assert api(owner).get(url, {"search": "race:elf"}).json()["error"]["code"] == "invalid_query"

@@ -19,6 +19,7 @@ from annotations.segments import EPISODES, SEGMENTS, Spans, unpack_spans
 from annotations.services import hooks
 from annotations.services.accounts import access, pseudonyms
 from annotations.services.annotation import gate, labellings, submissions
+from annotations.services.library.id_sets import among
 from annotations.services.projects.labels import LabelSet
 from annotations.services.transfer import export_tables
 
@@ -68,6 +69,11 @@ class Source:
         self.admin = user is None or access.is_admin(user, self.project)
         self.labels = LabelSet.of(layer)
         self.lists = StoredList.objects.filter(project=self.project).select_related("replay")
+        self._work_in = Q()
+
+    def only(self, list_ids: list[int]) -> None:
+        self.lists = self.lists.filter(id__in=among(list_ids))
+        self._work_in = Q(task__stored_list__in=among(list_ids))
 
     def table(self, table: export_tables.ListColumns) -> Iterator[Sequence[object]]:
         yield ["replay", "player", "list_hash", "player_name", *table.columns]
@@ -77,7 +83,7 @@ class Source:
     def _stored(self, include: Collection[str]) -> QuerySet[Submission]:
         kinds = [kind for content, kind in STORED.items() if content in include]
         stored = self.layer.submissions.filter(
-            kind__in=[SUBMISSION, GOLD] if BEST in include else kinds
+            self._work_in, kind__in=[SUBMISSION, GOLD] if BEST in include else kinds
         )
         if not self.admin and self.user:
             stored = stored.filter(author=self.user.pk, kind=SUBMISSION)

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
+from django.contrib.auth.models import User
 from django.utils.text import slugify
 
 from annotations import formats
@@ -12,9 +13,10 @@ from annotations.models import Project
 from annotations.models.layers import ACTIONS
 from annotations.records import GOLD
 from annotations.segments import SEGMENTS
-from annotations.services.accounts import access
 from annotations.services.errors import Forbidden, Refused
 from annotations.services.projects import layers
+from annotations.services.questions.search import Search
+from annotations.services.questions.view import ProjectView
 from annotations.services.transfer import export_tables
 from annotations.services.transfer.export_source import (
     BEST,
@@ -47,7 +49,8 @@ def export(
     project: Project,
     format: str,
     layer: str = "",
-    user: access.Visitor | None = None,
+    user: User | None = None,
+    search: str = "",
     include: Collection[str] = (),
     hide_names: bool = False,
     history: bool = False,
@@ -70,6 +73,10 @@ def export(
     if history and not (chosen and chosen.has_history):
         fitting = ", ".join(name for name, one in formats.FORMATS.items() if one.has_history)
         raise Refused("invalid", f"Earlier rounds fit only into these formats: {fitting}.")
+    if search.strip():
+        view = ProjectView(project, user)
+        source.only(list(Search(view, search).lists().values_list("id", flat=True)))
+        view.require_complete()
     if not chosen:
         rows = source.table(export_tables.tables[format]())
         return Export(f"{stem}.csv", CSV, in_chunks(csv_lines(rows, excel)))

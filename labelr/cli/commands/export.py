@@ -30,6 +30,7 @@ CONTENTS = ["submissions", "gold", "machine", "predictions", "best", "lists"]
 @click.option(
     "--history", is_flag=True, help="Every round, not only each person's newest submission."
 )
+@click.option("--search", default="", metavar="QUERY", help="Only the lists that this finds.")
 @click.option("--hide-names", is_flag=True, help="Use pseudonyms for players and annotators.")
 @click.option("--excel", is_flag=True, help="Write a CSV as Excel opens it rightly.")
 @click.option("--parquet", is_flag=True, help="Write the tables as Parquet, not CSV.")
@@ -46,6 +47,7 @@ def command(
     format: str,
     include: tuple[str, ...],
     history: bool,
+    search: str,
     hide_names: bool,
     excel: bool,
     parquet: bool,
@@ -66,10 +68,10 @@ def command(
     if format == "tables":
         if piped:
             raise click.UsageError("The tables are several files. Name a folder with -o.")
-        if include or history or layer != "actions" or (excel and parquet):
+        if include or history or search or layer != "actions" or (excel and parquet):
             raise click.UsageError(
                 "The tables hold every layer, with one set of labels for each list, so --layer, "
-                "--include and --history do not apply; nor does --excel to Parquet."
+                "--include, --history and --search do not apply; nor does --excel to Parquet."
             )
     elif parquet:
         raise click.UsageError("--parquet needs --format tables.")
@@ -95,6 +97,7 @@ def command(
         excel=excel,
         include=include,
         history=history,
+        search=search,
         hide_names=hide_names,
     )
     with _writing("standard output" if piped else output):
