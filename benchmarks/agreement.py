@@ -47,8 +47,8 @@ def measure() -> None:
 
     project, by_list = projects.named(), defaultdict(list)
     layer = layers.named(project)
-    for row in layer.submissions.filter(latest=True).order_by("task"):
-        by_list[row.task_id].append(unpack_spans(row.spans))
+    for row in layer.submissions.filter(latest=True).select_related("task").order_by("task"):
+        by_list[row.task.stored_list_id].append(unpack_spans(row.spans))
     client = Client(SERVER_NAME="localhost")
     client.force_login(
         User.objects.get(username="admin"), "django.contrib.auth.backends.ModelBackend"
