@@ -1,13 +1,16 @@
 """Layers of each kind, through their settings, the queue, drafts and adjudication."""
 
 import pytest
+from django.core.files.base import ContentFile
 from hypothesis import given
 from hypothesis import strategies as st
 
 from annotations.models import Submission
 from annotations.segments import as_spans, check_spans
 from annotations.services.annotation import adjudication, labellings, queue, submissions
+from annotations.services.library import lists
 from annotations.services.projects import labels, layers
+from models_ml.segmenter import rules
 from tests.factories import (
     configure,
     finish,
@@ -17,6 +20,7 @@ from tests.factories import (
     submitted,
     task_of,
 )
+from tests.jobs import run_queued
 
 
 def claim(project, user, layer):
@@ -198,3 +202,43 @@ def test_a_layer_that_nobody_began_does_not_hold_a_replay_back(project, replay, 
     claim(project, teammate, "episodes")
     replay.refresh_from_db()
     assert (replay.state, task_of(replay.lists.first(), "plan").taken) == ("started", 1)
+
+
+def test_a_second_segments_layer_goes_the_whole_way(api, project, owner, teammate, colleague):
+    """Queue, drafts, agreement, export, import and training, and nothing leaks into `actions`."""
+    admin, home, here = api(owner), f"/api/v1/projects/{project.id}/", "?layer=hands"
+    first, unseen = (stored_replay(project, seed) for seed in (0, 1))
+    admin.post(f"{home}layers/", {"name": "hands", "kind": "segments"})
+    for name in ("ECONOMY", "ARMY"):
+        admin.post(f"{home}labels/{here}", {"name": name})
+
+    def by_convention(list_id):
+        found = rules.segment(lists.actions_of(project.lists.get(id=list_id))).segments()
+        army = ("MOVE", "ATTACK")
+        return [(s.start, s.end, "ARMY" if s.label in army else "ECONOMY") for s in found]
+
+    for client in 2 * [api(teammate), api(colleague)]:
+        draft = client.post(f"{home}next/{here}").json()
+        assert draft["blind"]
+        body = {"version": 1, "segments": spans(*by_convention(draft["list"]))}
+        assert (
+            client.post(f"/api/v1/annotations/{draft['id']}/submit/", body, "json").status_code
+            == 200
+        )
+
+    report = admin.get(f"{home}agreement/{here}").json()
+    assert (report["basis"], report["fleiss_kappa"], len(report["lists"])) == ("blind", 1, 2)
+    assert admin.get(f"{home}agreement/").json()["lists"] == []
+    exported = admin.get(f"{home}export/{here}").getvalue()
+    assert b"ECONOMY" in exported and first.sha256.encode() in exported
+    assert first.sha256.encode() not in admin.get(f"{home}export/").getvalue()
+    job = admin.post(f"{home}import/{here}", {"file": ContentFile(exported, "a.csv")}, "multipart")
+    admin.post(f"{home}models/hands/train/")
+    run_queued()
+    assert admin.get(f"/api/v1/jobs/{job.json()['id']}/").json()["result"]["unchanged"] == 4
+
+    row = unseen.lists.first()
+    fresh = opened(row, teammate, "hands")
+    assert fresh.started_from.startswith("hands:")
+    assert len(set(named_spans(fresh)) & set(by_convention(row.id))) > 0.9 * len(named_spans(fresh))
+    assert opened(row, teammate).started_from == "rules"
