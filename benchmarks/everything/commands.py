@@ -38,6 +38,8 @@ def time_all(scene):
     run("--help")
     run("token", "admin")
     run("agreement")
+    run("search", "race:zerg made:Spire<9:00")
+    run("compare", "league:master", "league:gold", repeats=1)
     run("user", "add", "simulated-1", "--project", "default", "--existing")
     run("user", "reset", "simulated-1")
     for name in ("site-admin-1", "site-admin-2"):

@@ -1,4 +1,4 @@
-"""Clears away what crashes and time leave."""
+"""Clears away what crashes and time leave, and queues the work that has fallen behind."""
 
 from contextlib import suppress
 from datetime import timedelta
@@ -7,7 +7,9 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
+from annotations.models import Project
 from annotations.services.library import derived, staging
+from annotations.services.questions import upkeep
 
 DRAFTS = "unfinished"
 
@@ -21,3 +23,5 @@ def tidy() -> None:
                 default_storage.delete(f"{DRAFTS}/{name}")
     SessionStore.clear_expired()
     derived.queue_outdated()
+    for project in Project.objects.all():
+        upkeep.queue_if_behind(project)
