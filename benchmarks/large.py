@@ -9,7 +9,20 @@ from django.core.management.color import no_style
 from django.db import connection, transaction
 from django.db.models import Max, QuerySet
 
-from annotations.models import ListData, Project, Replay, ReplayData, StoredList, Submission
+from annotations.models import (
+    Fact,
+    LabelFacts,
+    LabelMeasures,
+    ListData,
+    PlayerFacts,
+    PlayerMeasures,
+    Project,
+    Replay,
+    ReplayData,
+    StoredList,
+    Submission,
+    Task,
+)
 from annotations.segments import pack_spans
 from annotations.services.accounts import members
 from annotations.services.annotation import submissions, tally
@@ -19,51 +32,67 @@ from models_ml.models import LeagueFeatures
 from models_ml.segmenter import rules
 from tests.factories import actions_layer
 
-COPIED = (Replay, ReplayData, StoredList, ListData, LeagueFeatures)
+BULK = (ReplayData, ListData, LeagueFeatures)
+SHORT = (Replay, StoredList, Task, Fact, PlayerFacts, PlayerMeasures, LabelFacts, LabelMeasures)
+# The table whose ids each column holds.
+POINTS_AT = {
+    "replay_id": Replay,
+    "twin_of_id": Replay,
+    "stored_list_id": StoredList,
+    "facts_id": LabelFacts,
+}
 
 
-def multiply(project: Project, total: int) -> None:
-    """Copy the replays of the database's only project until there are `total`."""
-    originals = project.replays.count()
-    last_replay = Replay.objects.aggregate(last=Max("id"))["last"]
-    last_list = StoredList.objects.aggregate(last=Max("id"))["last"]
-    ids = list(project.replays.values_list("id", flat=True))
-    for copy in range(1, -(-total // originals)):
+def multiply(project: Project, total: int, originals: int = 0, bulk: bool = True) -> None:
+    """Copy the first replays of the database's only project until there are `total`.
+
+    By default all that it has are the `originals`, and nobody may have annotated them yet. Without
+    `bulk`, the copies cannot be opened: they serve only questions across games.
+    """
+    present = project.replays.count()
+    originals = originals or present
+    ids = list(project.replays.values_list("id", flat=True)[:originals])
+    for copy in range(present // originals, -(-total // originals)):
         upto = ids[min(originals, total - copy * originals) - 1]
-        wanted = {
-            "replay": f"<= {upto}",
-            "list": f"IN (SELECT id FROM {StoredList._meta.db_table} WHERE replay_id <= {upto})",
+        last_list = project.lists.filter(replay__lte=upto).aggregate(last=Max("id"))["last"]
+        shift = {
+            model: model.objects.aggregate(last=Max("id"))["last"] or 0
+            for model in POINTS_AT.values()
         }
-        shift = {"replay": copy * last_replay, "list": copy * last_list}
         with transaction.atomic(), connection.cursor() as cursor:
-            for model in COPIED:
-                cursor.execute(_copy_sql(model, copy, wanted, shift))
+            for model in SHORT + BULK * bulk:
+                cursor.execute(_copy_sql(model, copy, upto, last_list, shift))
     with connection.cursor() as cursor:
-        for sql in connection.ops.sequence_reset_sql(no_style(), [Replay, StoredList]):
+        for sql in connection.ops.sequence_reset_sql(no_style(), SHORT):
             cursor.execute(sql)
-    copies = project.lists.filter(id__gt=last_list).select_related("replay")
-    with transaction.atomic():
-        tally.create_tasks(list(project.layers.all()), copies.iterator(2000))
 
 
-def _copy_sql(model: type, copy: int, wanted: dict[str, str], shift: dict[str, int]) -> str:
-    own = "replay" if model in (Replay, ReplayData) else "list"
-    key = model._meta.pk.column
+def _copy_sql(model: type, copy: int, upto: int, last_list: int, shift: dict[type, int]) -> str:
     changed = {
         "sha256": f"'{copy:08x}' || substr(sha256, 9)",
+        "identity": f"'{copy:08x}' || substr(identity, 9)",
         "list_hash": f"'{copy:04x}' || substr(list_hash, 5)",
         "handle": f"handle || '-{copy}'",
         "name": f"name || '{copy}'",
-        "replay_id": f"replay_id + {shift['replay']}",
-        key: f"{key} + {shift[own]}",
-    }
+        "folded_name": f"folded_name || '{copy}'",
+        "id": f"id + {shift.get(model)}",
+    } | {column: f"{column} + {shift[table]}" for column, table in POINTS_AT.items()}
     columns = [field.column for field in model._meta.concrete_fields]
+    if model not in shift and "id" in columns:
+        columns.remove("id")
     quoted = [connection.ops.quote_name(column) for column in columns]
     values = [changed.get(column, name) for column, name in zip(columns, quoted, strict=True)]
-    table = model._meta.db_table
+    table, labelled = model._meta.db_table, LabelFacts._meta.db_table
+    of_lists = f"stored_list_id BETWEEN 1 AND {last_list}"
+    wanted = {
+        Replay: f"id <= {upto}",
+        ReplayData: f"replay_id <= {upto}",
+        StoredList: f"id <= {last_list}",
+        LabelMeasures: f"facts_id IN (SELECT id FROM {labelled} WHERE {of_lists})",
+    }.get(model, of_lists)
     return (
         f"INSERT INTO {table} ({', '.join(quoted)}) "
-        f"SELECT {', '.join(values)} FROM {table} WHERE {key} {wanted[own]}"
+        f"SELECT {', '.join(values)} FROM {table} WHERE {wanted}"
     )
 
 

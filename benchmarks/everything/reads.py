@@ -15,6 +15,10 @@ QUERIES = {
     "api:replays": ["q=no-such-player", "sort=-played", "page_size=200"],
     "api:list": ["raw=true"],
     "agreement": ["annotator=simulated-1&annotator=simulated-2"],
+    "compare": ["a=league:master&b=league:gold"],
+    "api:compare": ["a=league:master&b=league:gold"],
+    "api:search": ["q=race:zerg made:Spire<9:00"],
+    "queue-games": ["all=1"],
     "assign": ["all=1"],
     "delete-replays": ["all=1"],
 }

@@ -10,6 +10,8 @@ from django.contrib.auth.models import User
 from django.test import Client as DjangoClient
 from django.urls import reverse
 
+from annotations.models import Replay
+from annotations.replays import read_replay
 from annotations.services import jobs
 from annotations.services.accounts import accounts, members, tokens
 from annotations.services.library import files
@@ -52,7 +54,12 @@ class Extreme:
         return ("replay", (f"{self.file.name}.SC2Replay", self.file.read_bytes()))
 
     def copy(self):
-        """Bytes after a replay's archive change its hash and nothing else."""
+        """Bytes after a replay's archive change its hash, and make it a twin of the stored one.
+
+        So that one is first made to seem another game.
+        """
+        stored = Replay.objects.filter(identity=read_replay(self.file).identity)
+        stored.update(identity=fresh())
         return self.file.read_bytes() + fresh().encode()
 
 

@@ -2,11 +2,14 @@
 
 from django.urls import resolve
 
+from annotations.analysis.openings import DEFAULTS
 from annotations.models import Annotation, Job, Replay, Submission
 from annotations.services import jobs
 from annotations.services.accounts import accounts, tokens
-from annotations.services.library import ingest
-from annotations.services.projects import guides, labels, layers, projects
+from annotations.services.annotation import queue
+from annotations.services.library import id_sets, ingest
+from annotations.services.projects import deletion, guides, labels, layers, projects
+from annotations.services.questions import saved
 from benchmarks.everything.scene import fresh
 from models_ml.services import runs
 from tests.factories import PASSWORD, actions_layer
@@ -66,7 +69,8 @@ def time_projects(scene):
 
     def deleting():
         doomed = new_project()
-        return {"project_id": doomed.id, "data": {"name": doomed.name}}
+        mark = deletion.losses(doomed.replays.all(), doomed).mark
+        return {"project_id": doomed.id, "data": {"name": doomed.name, "mark": mark}}
 
     def guide():
         return {"text": fresh(), "based_on": guides.current(actions_layer(scene.project)).version}
@@ -158,7 +162,8 @@ def time_replays(scene):
 
     def deleting():
         replay = doomed()
-        return {"params": {"replay": replay}, "data": {"newest": replay}}
+        mark = deletion.losses(scene.project.replays.filter(id=replay)).mark
+        return {"data": {"shown": replay, "mark": mark}}
 
     scene.time("POST", "delete-replays", deleting)
     scene.time("DELETE", "api:replay", lambda: {"replay_id": doomed()})
@@ -170,6 +175,22 @@ def time_replays(scene):
     for route in ("transfer", "api:import"):
         sent = {"files": {"file": ("annotations.csv", scene.annotations.read_bytes())}}
         scene.time("POST", route, sent.copy, "all annotations", repeats=1)
+
+
+def time_questions(scene):
+    def spare():
+        row = saved.save(project=scene.project, user=scene.admin, name=fresh(), query="zerg")
+        return {"search_id": row.id}
+
+    scene.time("POST", "saved-searches", lambda: {"data": {"name": fresh(), "q": "race:zerg"}})
+    scene.time("POST", "api:searches", lambda: {"json": {"name": fresh(), "query": "race:zerg"}})
+    scene.time("DELETE", "api:saved-search", spare)
+    scene.project.searches.all().delete()
+    scene.time("POST", "opening-definitions", form(reset=1))
+    scene.time("PUT", "api:opening-definitions", body(definitions=list(map(vars, DEFAULTS))))
+    shown = id_sets.written(scene.project.replays.values_list("id", flat=True))
+    scene.time("POST", "queue-games", form(shown=shown), repeats=1)
+    queue.queue_only(layer=actions_layer(scene.project), replay_ids=None)
 
 
 def time_predictions(scene):
@@ -209,6 +230,7 @@ def time_models(scene):
     scene.time("POST", "api:model-evaluate", body(quick=True))
     scene.time("POST", "api:model-rollback", pinned)
     scene.time("DELETE", "api:model-pin", pinned)
+    scene.time("POST", "api:model-prelabels", body(imported=""))
     scene.time("POST", "api:model-pin", body(version="crf:1"))
     scene.time("POST", "jobs", lambda: {"data": {"cancel": waiting().id}}, "cancel")
     scene.time("POST", "api:job-cancel", lambda: {"job_id": waiting().id})
@@ -222,6 +244,7 @@ def time_all(scene):
     time_labels(scene)
     time_annotating(scene)
     time_replays(scene)
+    time_questions(scene)
     time_predictions(scene)
     time_models(scene)
     Job.objects.filter(state=Job.State.QUEUED).delete()

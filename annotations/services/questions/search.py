@@ -128,7 +128,9 @@ class _Translation:
             case c.Starts("version", text):
                 return self.games(Q(version=text) | Q(version__startswith=f"{text}."))
             case c.Starts(_, text):
-                return self.games(Q(sha256__startswith=text))
+                return self.games(
+                    Q(sha256__gte=text, sha256__lt=f"{text}g")
+                )  # Unlike LIKE, by index.
             case c.Mentions("any", text):
                 return self.games(Q(search_text__contains=text))
             case c.Mentions("own", text):

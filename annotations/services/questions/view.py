@@ -1,5 +1,6 @@
 """A project as one person may ask about it: its names, and whose labels count for them."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
@@ -128,7 +129,7 @@ class Labels:
             counts = [f"{n:,} {names.get(key, f'by {key}')}" for key, n in sources.most_common()]
             return f"{self.layer.name}: {', '.join(counts) or 'none'}"
         order = list(names.values()) if self.admin else [names["submission"]]
-        order += [f"by {self.model.model}"] if self.model.model else []
+        order += [f"by {re.sub('@[0-9]+/', ' and ', self.model.model)}"] if self.model.model else []
         return f"{self.layer.name}: {', else '.join(order)}"
 
 
