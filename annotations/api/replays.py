@@ -134,6 +134,9 @@ def _shown(user: User, replays: list[Replay]) -> list[dict[str, Any]]:
 class UploadSerializer(serializers.Serializer[Any]):
     replay = serializers.FileField(allow_empty_file=True, help_text="A replay, or a zip of them.")
     project = serializers.CharField(default=projects.DEFAULT, help_text="A project's name or id.")
+    folder = serializers.CharField(
+        default="", allow_blank=True, max_length=100, help_text="What `folder:` finds it by."
+    )
     project_id = serializers.IntegerField(
         required=False,
         min_value=1,
@@ -188,7 +191,7 @@ class Replays(View):
             project = access.project_for(self.user, sent["project_id"], admin=True)
         else:
             project = access.project_named(self.user, sent["project"], admin=True)
-        job = uploads.accept(project=project, user=self.user, file=sent["replay"])
+        job = uploads.accept(project=project, user=self.user, file=sent["replay"], folder=sent["folder"])
         return Response(JobSerializer(job).data, 202)
 
 

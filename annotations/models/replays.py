@@ -17,6 +17,7 @@ class Replay(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="replays")
     sha256 = models.CharField(max_length=64, db_index=True)
     file_name = models.CharField(max_length=255)
+    folders = models.CharField(max_length=255, default="", help_text="Such as /pack/round 1/.")
     version = models.CharField(max_length=24)
     build = models.PositiveIntegerField()
     map_name = models.CharField(max_length=200, help_text="The same for all games on the map.")

@@ -23,7 +23,8 @@ from frontend.requests import explained, person
 
 ERAS = {6: "Before Legacy of the Void", 12: "Legacy of the Void", 8: "From patch 5.0.16"}
 FILTERS = ("result", "league", "map", "patch")
-SPARE_ROWS = 2
+SPARE_ROWS = 1
+"""They come first, or the broad built-in rules would leave them no game."""
 
 
 def _context(request: HttpRequest, view: ProjectView) -> dict[str, object]:
@@ -110,7 +111,7 @@ def _gap(step: openings.BesideMedian) -> tuple[str, bool]:
     """In words, and whether it is outside of the group's middle half."""
     time, median = step["time"], step["median"]
     if time is None or median is None:
-        return ("not built" if time is None else ""), time is None
+        return ("not in the first twelve" if time is None else ""), time is None
     gap = round(time - median)
     words = f"{abs(gap)} s {'later' if gap > 0 else 'earlier'}" if gap else "the same"
     return words, not (step["early"] or 0) <= time <= (step["late"] or 0)
@@ -123,7 +124,7 @@ def edit(request: HttpRequest, project_id: int) -> HttpResponse:
     if request.method == "POST":
         mark, sent = request.POST.get("mark", ""), request.POST
         cells = zip(*(sent.getlist(key) for key in ("place", "name", "race", "rule")), strict=False)
-        ordered = sorted(cells, key=lambda row: float(row[0]) if row[0].isdecimal() else 1e9)
+        ordered = sorted(cells, key=lambda row: (row[2], float(row[0]) if row[0].isdecimal() else 0))
         rows = [Definition(*row[1:]) for row in ordered if row[1].strip() or row[3].strip()]
         with explained(request):
             new = openings.DEFAULTS if "reset" in sent else rows
@@ -132,7 +133,7 @@ def edit(request: HttpRequest, project_id: int) -> HttpResponse:
             return redirect("opening-definitions", project.id)
     admin = access.is_admin(request.user, project)
     races = [
-        (race, [one for one in rows if one.race == race] + [None] * (SPARE_ROWS if admin else 0))
+        (race, [None] * (SPARE_ROWS if admin else 0) + [one for one in rows if one.race == race])
         for race in RACES
     ]
     context = {"project": project, "admin": admin, "races": races, "mark": mark}

@@ -51,7 +51,7 @@ def test_a_folder_sends_only_its_replays(visit, owner, project, tmp_path):
     page.get_by_label("Add a folder").set_input_files(tmp_path)
     wait_for(Job.objects.exists)
     expect(page.locator("#sending")).to_be_hidden()
-    assert [job.title for job in Job.objects.all()] == ["é.SC2REPLAY"]
+    assert [job.title for job in Job.objects.all()] == ["deep/é.SC2REPLAY"]
 
 
 def test_a_file_that_does_not_arrive_is_named(visit, owner, project):

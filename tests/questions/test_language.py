@@ -135,6 +135,8 @@ def found(query):
         "ünë gresvan": "a",
         "final": "ab",
         "cups": "",
+        "folder:Cups/": "ab",
+        "folder:cup": "",
         "ef56ab78": "cd",
         "replay:AB": "ab",
         "% <i> 12:30 -": "",

@@ -91,16 +91,17 @@ def test_edited_definitions_name_old_and_new_games(ask, api, project, owner, gam
         key: re.findall(rf'name="{key}" value="([^"]*)"', page)
         for key in ("mark", "place", "race", "name", "rule")
     }
-    form["place"][-1], form["name"][-1], form["rule"][-1] = "0", "Any pool", "Spawning Pol"
+    new = form["race"].index("Zerg")
+    form["name"][new], form["rule"][new] = "Any pool", "Spawning Pol"
     refused = client.post(url, form).text
     assert "Did you mean “Spawning Pool”" in refused
     assert 'value="Any pool"' in refused
-    form["rule"][-1] = "Spawning Pool"
+    form["rule"][new] = "Spawning Pool"
     assert client.post(url, form).status_code == client.post(url, form).status_code == 302
     stored_replay(project, 4, races=("Zerg", "Terran"))
     assert ask(owner, "search/", q='opening:"any pool"')["count"] == 4
 
-    form["name"][-1] = "From a stale page"
+    form["name"][new] = "From a stale page"
     assert "Someone has changed the openings" in client.post(url, form).text
     book = ask(owner, "openings/definitions/")
     book["definitions"] = []

@@ -18,7 +18,7 @@ TERMS = [
     *("made:Stargate<5:00", "made:Marine>9:00", "made:Stimpack", "Roach", "diamond", "an", "e le"),
     *("moment:supply-block>6:00", "moment:workers-lost", "episode:harass<6:00", "plan:macro"),
     *('sequence:"SCOUT > DEFEND"', 'sequence:"scout >> push"', "actions:attack<3:00"),
-    'sequence:"BUILD > ATTACK > TRAIN"',
+    *('sequence:"BUILD > ATTACK > TRAIN"', "folder:ladder-2013"),
 ]
 
 
@@ -28,7 +28,7 @@ def test_on_real_games(project):
     paths = real_replays("ladder-modern", 12) + real_replays("ladder-2013", 3)
     paths += real_replays("versions", 4)
     for path in paths:
-        ingest.store_replay(project=project, name=path.name, data=path.read_bytes())
+        ingest.store_replay(project=project, name=str(path), data=path.read_bytes())
     data, view = labelr.read(*paths), ProjectView(project, None)
     mixed = [
         " ".join(luck.choice(("", "-")) + term for term in luck.sample(TERMS, 3)) for _ in range(60)

@@ -78,6 +78,8 @@ def test_a_zip_gives_each_replay_a_job(api, project, owner):
         "a.SC2Replay",
         "b.sc2replay",
     ]
+    for query, count in {"folder:pack": 2, "folder:deep": 1, "folder:round": 0}.items():
+        assert api(owner).get("/api/v1/replays/", {"q": query}).json()["count"] == count
     assert Job.objects.get(state="failed").title == "pack.zip/bad.SC2Replay"
 
 

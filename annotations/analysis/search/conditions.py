@@ -6,14 +6,15 @@ from datetime import datetime
 from typing import Literal
 
 Named = Literal[
-    "race", "opponent_race", "result", "league", "name", "handle", "map", "mode", "opening", "era"
+    "race", "opponent_race", "result", "league", "name", "handle", "map", "mode", "opening", "era",
+    "folder",
 ]  # fmt: skip
 Measured = Literal["mmr", "apm", "seconds", "played_at"]
 
 
 @dataclass(frozen=True)
 class Is:
-    """The column has this value. A `name` is case-folded, and "" is no league."""
+    """The column has this value. A `name` or `folder` is case-folded, and "" is no league."""
 
     column: Named
     value: str

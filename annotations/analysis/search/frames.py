@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from annotations.analysis.search import conditions as c
 from annotations.analysis.search.meaning import meaning
-from annotations.analysis.search.vocabulary import LayerNames
+from annotations.analysis.search.vocabulary import LayerNames, folders_of
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
@@ -88,6 +88,8 @@ class _Frames:
                 return np.any([~every, *map(self.test, parts)], axis=0)
             case c.Not(part):
                 return ~self.test(part)
+            case c.Is("folder", value):
+                return np.array([value in folders_of(path) for path in self.texts("file")], bool)
             case c.Is(column, value):
                 fold = str.casefold if column == "name" else str
                 return np.array([fold(text) == value for text in self.texts(column)], bool)

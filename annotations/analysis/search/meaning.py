@@ -129,6 +129,8 @@ class _Reader:
         match field:
             case "player":
                 return AnyOf((Is("name", text.casefold()), Is("handle", text.upper())))
+            case "folder":
+                return Is("folder", text.casefold().strip("/").removesuffix(".zip"))
             case "matchup":
                 return _matchup(self.name(FIXED[field], value, "match-up"))
             case "league":

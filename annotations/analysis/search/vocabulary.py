@@ -31,6 +31,7 @@ FIELDS = {
     "episode": "an episode, and when: harass<4:00",
     "plan": "the player's plan",
     "sequence": 'labels in a row: "SCOUT > DEFEND"; with >>, any time later',
+    "folder": "the folder or zip that the file came in",
     "replay": "a file's SHA-256, or its start",
 }
 """Each with what it takes. A layer's name is a field too."""
@@ -73,6 +74,13 @@ class Vocabulary(Protocol):
 def makeable() -> tuple[str, ...]:
     units = [name for name, facts in unit_facts().items() if facts.role >= Role.WORKER]
     return tuple(sorted({*units, *research_loops()}))
+
+
+def folders_of(path: str) -> list[str]:
+    """What `folder:` finds a file by: its own folder, and the zips that it is in."""
+    *parents, _ = path.replace("\\", "/").casefold().split("/")
+    zips = [name.removesuffix(".zip") for name in parents if name.endswith(".zip")]
+    return list(dict.fromkeys([*zips, *(name.removesuffix(".zip") for name in parents[-1:])]))
 
 
 def loose(name: str) -> str:

@@ -7,6 +7,7 @@ from pathlib import PureWindowsPath
 
 from django.db import IntegrityError, transaction
 
+from annotations.analysis.search.vocabulary import folders_of
 from annotations.models import ListData, Project, Replay, ReplayData, StoredList
 from annotations.replays import Game, Player, ReplayError, read_replay
 from annotations.services.annotation import tally
@@ -43,6 +44,7 @@ def store_replay(*, project: Project, name: str, data: bytes) -> Stored:
         project=project,
         sha256=sha256,
         file_name=file_name,
+        folders=columns.storable("/".join(["", *folders_of(name), ""]), 255),
         derived=derived.version(),
         **columns.of_replay(game, file_name),
     )

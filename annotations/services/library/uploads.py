@@ -28,7 +28,7 @@ MAX_ZIP_BYTES = 2**30
 SHOWN_FILES = 50
 
 
-def accept(*, project: Project, user: User, file: "File[bytes]") -> Job:
+def accept(*, project: Project, user: User, file: "File[bytes]", folder: str = "") -> Job:
     """Once this returns, the file is safe in storage and its job is on record."""
     name = file.name or "replay"
     is_zip = name.lower().endswith(".zip") or file.read(2) == b"PK"
@@ -37,7 +37,7 @@ def accept(*, project: Project, user: User, file: "File[bytes]") -> Job:
         raise TooLarge("too_large", f"{name} is larger than the limit of {limit >> 20:,} MB.")
     file.seek(0)
     task = UNPACK if is_zip else IMPORT
-    return staging.enqueue([staging.stage(file, name)], task=task, project=project, user=user)
+    return staging.enqueue([staging.stage(file, f"{folder}/{name}" if folder else name)], task=task, project=project, user=user)
 
 
 def accept_sample(*, project: Project, user: User) -> Job:

@@ -157,6 +157,8 @@ class _Translation:
                 return Q(folded_name=value)
             case "map":
                 return self.games(Q(map_name=value))
+            case "folder":
+                return NOTHING if "/" in value else self.games(Q(folders__contains=f"/{value}/"))
             case "mode":
                 return self.games(Q(mode=value))
             case "opening" | "era":

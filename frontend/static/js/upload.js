@@ -11,6 +11,8 @@ const [status, bar, failures] = /** @type {[HTMLElement, HTMLProgressElement, HT
 const waiting = [];
 /** Bytes sent so far of each file in this batch. @type {Map<File, number>} */
 const sent = new Map();
+/** Where in a dropped folder each file was. @type {WeakMap<File, string>} */
+const paths = new WeakMap();
 let senders = 0;
 let ended = 0;
 /** Whether a file has arrived since the panel of imports last asked the server. */
@@ -23,7 +25,10 @@ const wanted = (file) => /\.(sc2replay|zip)$/i.test(file.name) && !file.name.sta
 async function filesIn(entry) {
   if (entry.isFile) {
     const file = /** @type {FileSystemFileEntry} */ (entry);
-    return [await new Promise((resolve, reject) => file.file(resolve, reject))];
+    /** @type {File} */
+    const found = await new Promise((resolve, reject) => file.file(resolve, reject));
+    paths.set(found, entry.fullPath);
+    return [found];
   }
   const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
   const files = [];
@@ -60,6 +65,8 @@ function show() {
 function post(file) {
   const body = new FormData(form);
   body.set("replay", file);
+  const folder = (paths.get(file) ?? file.webkitRelativePath).split("/").at(-2) ?? "";
+  body.set("folder", folder.slice(0, 100));
   const request = new XMLHttpRequest();
   request.open("POST", form.action);
   request.responseType = "json";
