@@ -74,10 +74,12 @@ def _csv(rows: Iterator[Sequence[object]], name: str) -> StreamingHttpResponse:
 
 @extend_schema(tags=["questions"])
 class Compare(QuestionView):
-    def compared(self, view: ProjectView) -> comparison.ComparedGroups:
+    def compared(
+        self, view: ProjectView, listed: comparison.Listed = list
+    ) -> comparison.ComparedGroups:
         asked = self.exact(GroupsSerializer, self.request.query_params)
         a, b = (Search(view, asked[group]) for group in "ab")
-        return comparison.of_searches(a, b, asked["hold_apm"])
+        return comparison.of_searches(a, b, asked["hold_apm"], listed)
 
     @extend_schema(parameters=[GroupsSerializer], responses=shape(comparison.ComparedGroups))
     def get(self, request: Request, project_id: int) -> Response | StreamingHttpResponse:
@@ -90,7 +92,7 @@ class CompareCsv(Compare):
     @extend_schema(parameters=[GroupsSerializer], responses=CSV)
     def get(self, request: Request, project_id: int) -> StreamingHttpResponse:
         """The same, as a table that Excel opens."""
-        result = self.compared(view := self.project_view())
+        result = self.compared(view := self.project_view(), lambda _: [])
         view.require_complete()
         return _csv(comparison.table(result), "comparison")
 

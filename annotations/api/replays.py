@@ -191,7 +191,9 @@ class Replays(View):
             project = access.project_for(self.user, sent["project_id"], admin=True)
         else:
             project = access.project_named(self.user, sent["project"], admin=True)
-        job = uploads.accept(project=project, user=self.user, file=sent["replay"], folder=sent["folder"])
+        job = uploads.accept(
+            project=project, user=self.user, file=sent["replay"], folder=sent["folder"]
+        )
         return Response(JobSerializer(job).data, 202)
 
 

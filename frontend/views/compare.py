@@ -1,10 +1,13 @@
 """The page that compares two groups of games."""
 
+from functools import partial
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import path
 from django.views.decorators.http import require_safe
 
+from annotations.analysis.compare import Difference
 from annotations.services.accounts import access
 from annotations.services.library import derived
 from annotations.services.questions import comparison
@@ -41,23 +44,28 @@ def compare(request: HttpRequest, project_id: int) -> HttpResponse:
         try:
             if a.strip() or b.strip():
                 searches = Search(view, a), Search(view, b)
-                result = comparison.of_searches(*searches, bool(context["hold_apm"]))
+                result = comparison.of_searches(
+                    *searches, bool(context["hold_apm"]), partial(_listed, request)
+                )
                 context |= _shown(request, result, comparisons.group_names(a, b))
         except BadQuery as mistake:
             context["mistake"] = pointed(mistake)
     return render(request, "questions/compare.html", context)
 
 
+def _listed(request: HttpRequest, rows: list[Difference]) -> list[Difference]:
+    """Findings come before the larger effects that may be chance."""
+    rows = [row for row in rows if request.GET.get("topic", "") in ("", row["topic"])]
+    rows.sort(key=lambda row: not row["significant"])
+    return rows if request.GET.get("all") else rows[:FIRST_ROWS]
+
+
 def _shown(
     request: HttpRequest, result: comparison.ComparedGroups, names: tuple[str, str]
 ) -> dict[str, object]:
-    """Findings come before the larger effects that may be chance."""
-    topic = request.GET.get("topic", "")
-    rows = [row for row in result["rows"] if topic in ("", row["topic"])]
-    rows.sort(key=lambda row: not row["significant"])
+    topic, rows = request.GET.get("topic", ""), _listed(request, result["rows"])
     found = [row for row in result["rows"] if row["significant"]]
     topics = dict.fromkeys(sorted(row["topic"] for row in result["rows"]))
-    listed = rows if request.GET.get("all") else rows[:FIRST_ROWS]
     return {
         "result": result,
         "names": names,
@@ -65,8 +73,8 @@ def _shown(
         "leading": [row["text"] for row in rows[:3] if row["significant"]],
         "topic": topic,
         "topics": [(name, sum(row["topic"] == name for row in found)) for name in topics],
-        "rows": [comparisons.shown(result, row) for row in listed],
-        "more": len(rows) - len(listed),
+        "rows": [comparisons.shown(result, row) for row in rows],
+        "more": sum(topic in ("", row["topic"]) for row in result["rows"]) - len(rows),
         "chart": rows and comparisons.figure(result, rows, names),
     }
 

@@ -124,7 +124,9 @@ def edit(request: HttpRequest, project_id: int) -> HttpResponse:
     if request.method == "POST":
         mark, sent = request.POST.get("mark", ""), request.POST
         cells = zip(*(sent.getlist(key) for key in ("place", "name", "race", "rule")), strict=False)
-        ordered = sorted(cells, key=lambda row: (row[2], float(row[0]) if row[0].isdecimal() else 0))
+        ordered = sorted(
+            cells, key=lambda row: (row[2], float(row[0]) if row[0].isdecimal() else 0)
+        )
         rows = [Definition(*row[1:]) for row in ordered if row[1].strip() or row[3].strip()]
         with explained(request):
             new = openings.DEFAULTS if "reset" in sent else rows

@@ -10,7 +10,9 @@ from click.testing import CliRunner
 
 from annotations.analysis import pace
 from annotations.analysis.summary import summaries
+from annotations.models import Sighting
 from annotations.services.library.lists import actions_of, game_of
+from annotations.services.questions import comparison
 from labelr.cli import main
 from tests.factories import stored_replay, submitted
 
@@ -40,6 +42,22 @@ def test_compare_gives_each_groups_values_examples_and_sources(ask, api, project
     assert "3 games of 3 players" in page
     link = re.search(r'href="([^"]*compare\.csv[^"]*)"', page)[1].replace("&amp;", "&")
     assert api(owner).get(link).getvalue().count(b"\n") == len(rows) + 1
+
+
+def test_only_examples_that_are_shown_count_as_seen(
+    api, project, owner, teammate, lists, monkeypatch
+):
+    monkeypatch.setattr(comparison, "_FEW_GAMES", 1)
+    for row in lists:
+        submitted(
+            row, teammate, [(0, row.id % 6 + 1, "TRAIN"), (row.id % 6 + 1, row.length, "MOVE")]
+        )
+    client, url = api(owner), f"/projects/{project.id}/compare"
+    client.get(f"/api/v1{url}.csv", {"a": "zerg"})
+    client.get(f"{url}/", {"a": "zerg", "topic": "habits"})
+    assert not Sighting.objects.exists()
+    client.get(f"{url}/", {"a": "zerg", "topic": "actions"})
+    assert Sighting.objects.exists()
 
 
 def test_an_empty_group_is_named(ask, api, project, owner, games):

@@ -37,7 +37,12 @@ def accept(*, project: Project, user: User, file: "File[bytes]", folder: str = "
         raise TooLarge("too_large", f"{name} is larger than the limit of {limit >> 20:,} MB.")
     file.seek(0)
     task = UNPACK if is_zip else IMPORT
-    return staging.enqueue([staging.stage(file, f"{folder}/{name}" if folder else name)], task=task, project=project, user=user)
+    return staging.enqueue(
+        [staging.stage(file, f"{folder}/{name}" if folder else name)],
+        task=task,
+        project=project,
+        user=user,
+    )
 
 
 def accept_sample(*, project: Project, user: User) -> Job:

@@ -1,14 +1,14 @@
 """Compares two groups of a project's players' games."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Annotated
 
 import numpy as np
 
 from annotations.analysis import compare as statistics
 from annotations.analysis import measures
-from annotations.analysis.compare import Comparison
+from annotations.analysis.compare import Comparison, Difference
 from annotations.models import StoredList
 from annotations.services.errors import Refused
 from annotations.services.library.id_sets import among
@@ -43,10 +43,17 @@ class ComparedGroups(Comparison):
     waiting: Annotated[int, "While it is above 0, a job is at work and the answer is not complete."]
 
 
-def of_searches(a: Search, b: Search, hold_apm: bool = False) -> ComparedGroups:
+Listed = Callable[[list[Difference]], list[Difference]]
+
+
+def of_searches(
+    a: Search, b: Search, hold_apm: bool = False, listed: Listed = list
+) -> ComparedGroups:
     """An empty second query stands for all games that the first does not find."""
     first, second = (set(one.lists().values_list("id", flat=True)) for one in (a, b))
-    return of_lists(a.view, first, second if b.query.strip() else second - first, hold_apm)
+    return of_lists(
+        a.view, first, second if b.query.strip() else second - first, hold_apm, None, listed
+    )
 
 
 def of_lists(
@@ -55,8 +62,12 @@ def of_lists(
     b: Collection[int],
     hold_apm: bool = False,
     layers: Sequence[str] | None = None,
+    listed: Listed = list,
 ) -> ComparedGroups:
-    """Computer players are left out. By default, every layer's labels are compared."""
+    """Computer players are left out. By default, every layer's labels are compared.
+
+    Only the rows that `listed` picks keep their examples, since seeing those counts at the gate.
+    """
     from pandas import DataFrame
 
     if len(wanted := {*a, *b}) > MOST_GAMES:
@@ -89,6 +100,9 @@ def of_lists(
         view.require_complete()
         raise Refused("empty_group", str(error)) from None
 
+    kept = set(map(id, listed(result["rows"])))
+    for row in result["rows"]:
+        row["examples"] = row["examples"] if id(row) in kept else []
     shown = [example for row in result["rows"] for example in row["examples"]]
     games = examples(dict.fromkeys(ids[example["row"]] for example in shown))
     places = {list_id: place for place, list_id in enumerate(games)}
