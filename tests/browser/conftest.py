@@ -19,7 +19,13 @@ from tests.editor.lists import known_list
 PATIENCE_MS = 30_000
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "chromium_only: needs what Firefox's driver cannot do")
+
+
 def pytest_collection_modifyitems(items):
+    if chromium.FIREFOX:
+        items[:] = [item for item in items if not item.get_closest_marker("chromium_only")]
     for item in items:
         if Path(__file__).parent in item.path.parents:
             item.add_marker(pytest.mark.browser)

@@ -190,6 +190,7 @@ def test_help_and_guide(editor):
     assert (editor.cursor, editor.annotation.version) == (3, 1)
 
 
+@pytest.mark.chromium_only
 @pytest.mark.parametrize(
     "presses",
     [

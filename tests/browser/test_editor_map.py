@@ -38,6 +38,7 @@ def test_the_cursor_follows_playback_until_it_is_moved(editor):
     assert (editor.cursor, editor.annotation.version) == (299, 1)
 
 
+@pytest.mark.slow
 def test_a_link_leads_to_the_game_and_back_at_the_same_time(visit, teammate, replay):
     stored_list = replay.lists.first()
     editor = EditorPage(visit(teammate, f"/lists/{stored_list.id}/?t=1:30"))
@@ -66,6 +67,7 @@ ALL_ROWS = """async () => {
 
 
 @pytest.mark.real_replays
+@pytest.mark.slow
 def test_the_rows_name_the_worker_losses_that_sc2reader_finds(visit, project, teammate):
     import sc2reader
 

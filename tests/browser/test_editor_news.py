@@ -38,6 +38,7 @@ def test_a_new_guide_is_announced_and_counts_once_it_is_read(editor, layer):
     assert submitted(editor).guide_version == 2
 
 
+@pytest.mark.slow
 def test_someone_who_returns_to_a_draft_is_told_too(editor, layer, visit, teammate):
     editor.press("2")
     editor.status("saved")
@@ -75,6 +76,7 @@ def test_blind_is_said_only_while_it_is_true(visit, project, owner, stored_list)
     expect(editor.page.locator("#state")).to_have_text("No longer blind")
 
 
+@pytest.mark.slow
 def test_an_adjudication_saves_nothing_over_work_that_it_has_not_shown(
     visit, project, owner, teammate, stored_list
 ):
@@ -102,6 +104,7 @@ def test_an_adjudication_saves_nothing_over_work_that_it_has_not_shown(
     expect(gold.page.get_by_role("dialog")).to_contain_text("replaces what rival adjudicated")
 
 
+@pytest.mark.slow
 def test_another_segments_layer_has_its_own_labels_guide_and_queue(
     visit, project, teammate, stored_list
 ):

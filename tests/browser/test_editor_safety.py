@@ -66,6 +66,7 @@ def test_a_tab_closed_while_offline(editor, gate):
     assert not again.page.evaluate("Object.keys(localStorage).some(key => key.includes('edits'))")
 
 
+@pytest.mark.chromium_only
 def test_two_tabs_closed_while_offline_both_come_back_after_a_failed_save(editor, gate):
     gate.refuses = is_save
     second = editor.another_tab()
@@ -91,6 +92,7 @@ def test_a_dropped_connection(editor):
     assert not Submission.objects.exists()
 
 
+@pytest.mark.chromium_only
 def test_a_lost_answer_is_no_conflict(editor):
     def lose_the_answer(route):
         route.fetch()
@@ -110,6 +112,7 @@ def test_an_expired_login_and_someone_elses_meanwhile(editor, colleague):
     with editor.page.context.expect_page() as opened:
         editor.page.get_by_role("link", name="Log in").click()
     other = opened.value
+    other.wait_for_url("**/login/")
     login = other.url
     log_in(other, "colleague", factories.PASSWORD)
     with editor.page.expect_response(lambda response: response.status == 404):
@@ -152,7 +155,7 @@ def test_an_idle_tab_takes_in_the_others_edits_and_submits_nothing_unseen(editor
     second = editor.another_tab()
     second.press("2")
     second.status("saved")
-    editor.press("Control+Enter Enter")
+    editor.submit_and_stay()
     expect(editor.page.get_by_role("dialog")).to_contain_text("changed somewhere else")
     expect(editor.shown(0)).to_have_text("BUILD")
     assert not Submission.objects.exists()

@@ -67,3 +67,14 @@ def test_keeping_both_shows_the_clashes_and_no_accept_beats_a_correction(editor)
     assert cells == ["0:05", "RESEARCH #5–7", "UPGRADE #5–7"]
     second.press("z")
     assert second.saved(0, 8) == "0-3 BUILD!, 3-5 MINE, 5-8 UPGRADE!"
+
+
+def test_changes_that_come_behind_the_submit_dialog_are_not_submitted_unseen(editor):
+    editor.press("Control+Enter")
+    second = editor.another_tab()
+    second.press("2")
+    second.status("saved")
+    hear(editor)
+    editor.button("Submit and stay")
+    expect(editor.page.locator("#submit-dialog .error")).to_contain_text("changed somewhere else")
+    assert editor.annotation.state == "draft"

@@ -61,6 +61,7 @@ def test_marks_are_set_while_the_game_plays(game):
     assert game.saved(1) == PROPOSED
 
 
+@pytest.mark.slow
 def test_each_edit_by_key_and_its_undo(game):
     for keys, expected in [
         (",", "10-20 SCOUT, 70-90 HARASS!, MACRO"),
@@ -80,6 +81,7 @@ def test_each_edit_by_key_and_its_undo(game):
     assert game.saved() == expected
 
 
+@pytest.mark.slow
 def test_the_mouse_alone(game, first):
     game.drag(2, "PUSH", 120, 150)
     assert game.saved(2) == "62-92 DEFEND, 120-150 PUSH!, MACRO"
@@ -130,6 +132,7 @@ def test_a_reload_at_once_keeps_every_edit_and_a_begun_episode(game):
     assert game.saved(2) == "62-92 DEFEND, ALL-IN!"
 
 
+@pytest.mark.slow
 def test_an_outage_loses_nothing_even_over_a_reload(game, gate):
     gate.refuses = lambda environ: environ["REQUEST_METHOD"] == "PATCH"
     game.press("Enter Delete Enter q")
@@ -156,6 +159,7 @@ def test_two_tabs_keep_both_and_see_their_clash(game, first):
     assert second.saved() == "60-90 PUSH!, ALL-IN!"
 
 
+@pytest.mark.slow
 def test_an_earlier_submission_is_viewed_and_restored(game):
     game.submit_and_stay()
     expect(game.page.locator("#state")).to_have_text("Submitted")
@@ -188,6 +192,7 @@ def disagreeing(first, teammate, colleague):
     return f"/lists/{first.id}/adjudicate/"
 
 
+@pytest.mark.slow
 def test_a_disagreement_opens_at_its_time_with_each_persons_track(visit, owner, disagreeing):
     gold = GamePage(visit(owner, f"{disagreeing}?layer=episodes&t=120"))
     gold.paused_at("2:00")
@@ -216,6 +221,7 @@ def test_a_plan_is_adjudicated(visit, owner, disagreeing):
     assert factories.named_spans(Submission.objects.get(kind="gold")) == [(0, 1, "CHEESE")]
 
 
+@pytest.mark.slow
 def test_accessibility(game):
     game.press("Enter")
     found = violations(game.page, "reviewing")

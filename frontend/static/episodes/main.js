@@ -5,6 +5,7 @@ import { Dialogs } from "../editor/view/dialogs.js";
 import { byId, counted } from "../editor/view/dom.js";
 import { News } from "../editor/view/news.js";
 import { Saving } from "../editor/view/saving.js";
+import { openTab } from "../game/events.js";
 import { page as game } from "../game/main.js";
 import { listenToCommands } from "./view/commands.js";
 import { Page } from "./view/page.js";
@@ -45,6 +46,7 @@ if (page.adjudicating) {
 } else if (open.some((place) => sitting.inside(place).length)) {
   page.message = `Press Enter to play the first of ${counted(open.length, "proposal")}.`;
 } else page.message = "Press Space to play.";
+openTab("review");
 page.focus();
 for (const copy of copies) copy.start();
 page.paint();

@@ -11,6 +11,9 @@ import { showHistory } from "./history.js";
 /** @import { AnyPage } from "./workbench.js" */
 
 export class Dialogs {
+  /** @type {unknown[]} The segments of each copy when the dialog opened. */
+  #shown = [];
+
   /**
    * @param {AnyPage} page
    * @param {Saving} saving
@@ -72,6 +75,7 @@ export class Dialogs {
     if (!(dialog instanceof HTMLDialogElement)) return false;
     dialog.querySelector("form")?.reset();
     dialog.querySelector(".error")?.toggleAttribute("hidden", true);
+    this.#shown = this.page.copies.map(({ draft }) => draft.segments);
     dialog.showModal();
     return true;
   }
@@ -131,11 +135,10 @@ export class Dialogs {
 
   async #saveFirst() {
     const { copies, noun } = this.page;
-    const before = copies.map(({ draft }) => draft.segments);
     if (!(await this.saving.save())) {
       throw new Failure(0, "Your edits are not saved yet. Close this to see why, then try again.");
     }
-    if (copies.some(({ draft }, i) => draft.segments !== before[i])) {
+    if (copies.some(({ draft }, i) => draft.segments !== this.#shown[i])) {
       const changed = `This ${noun} was just changed somewhere else.`;
       throw new Failure(0, `${changed} Close this and look first.`);
     }

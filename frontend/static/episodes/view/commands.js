@@ -2,6 +2,7 @@
 
 import { act, Controls } from "../../editor/view/controls.js";
 import { listKeys, shownKey } from "../../editor/view/help.js";
+import { openTab } from "../../game/events.js";
 
 /** @import { Commands } from "../../editor/view/controls.js" */
 /** @import { Dialogs } from "../../editor/view/dialogs.js" */
@@ -13,6 +14,7 @@ const WATCHING = {
   step: { keys: ["ArrowLeft", "ArrowRight"], help: "Back or on 5 s; with Shift, 1 s" },
   speed: { keys: ["−", "="], help: "Slower or faster" },
   jump: { keys: ["[", "]"], help: "Previous or next fight or moment" },
+  zoom: { keys: ["f"], help: "Zoom the map to the action, or out" },
   ends: { keys: ["Home", "End"], help: "The game's start or end" },
 };
 
@@ -94,6 +96,13 @@ function commandsFor(page, dialogs) {
     return Boolean(sitting.episode);
   }
 
+  const shared = dialogs.commands;
+  function comment() {
+    openTab("review");
+    clock.pause();
+    shared.comment.run(false);
+  }
+
   function dismiss() {
     if (page.relabelling) return;
     if (sitting.begun.length) sitting.begun = [];
@@ -137,6 +146,6 @@ function commandsFor(page, dialogs) {
       previousPlayer: act(["ArrowUp"], "Previous player", () => sitting.switchPlayer(-1)),
       dismiss: act(["Escape"], "Drop a begun mark, the selection or the comparison", dismiss),
     },
-    "This game": dialogs.commands,
+    "This game": { ...shared, comment: { ...shared.comment, run: comment } },
   };
 }

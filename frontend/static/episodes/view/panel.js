@@ -24,6 +24,7 @@ export class Panel {
       tool.toggleAttribute("disabled", !episode || Boolean(place?.sheet.tag));
     }
     const timed = Boolean(place) && !place?.sheet.tag;
+    byId("reject").toggleAttribute("disabled", !place);
     byId("again").toggleAttribute("disabled", !timed);
     setText(byId("accept-word"), !place ? "Review" : timed && !episode ? "No episode" : "Accept");
     setText(byId("reject-word"), episode?.confirmed ? "Delete" : "Reject");
