@@ -36,10 +36,12 @@ def step(function: Function) -> Function:
 
 @numba.njit(locals={"pointer": numba.types.voidptr})
 def borrowed(array: Any) -> Any:
-    """A kernel's argument, which must be C-contiguous, as an array that counts no references.
+    """An argument of a kernel, as an array that counts no references.
 
     Handing an array to a step would otherwise cost more than most steps do.
     """
+    if not array.flags.c_contiguous:
+        raise ValueError("A kernel was given an array that is not contiguous.")
     pointer = array.ctypes.data
     return numba.carray(pointer, array.shape, array.dtype)
 

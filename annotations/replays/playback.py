@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotations.replays import selecting
-from annotations.replays.compiling import kernel
+from annotations.replays.compiling import borrowed, kernel
 from annotations.replays.decode import layout as at
 from annotations.replays.decode.layout import Ints
 from annotations.replays.kinds import Event
@@ -56,6 +56,11 @@ def play(
     user's lists, `orders` each one's last order, and `seen_links` gets the tracker's type for each
     link. `units`, `hashes` and `counts` are room to work in.
     """
+    events, pool, changes = borrowed(events), borrowed(pool), borrowed(changes)
+    of_link, traits, groups = borrowed(of_link), borrowed(traits), borrowed(groups)
+    orders, units, seen_links = borrowed(orders), borrowed(units), borrowed(seen_links)
+    actions, hashes, counts = borrowed(actions), borrowed(hashes), borrowed(counts)
+    members, listed = borrowed(members), borrowed(listed)
     count = filled = changed = selections = steps = used = 0
     begun = -1000
     for event in events:

@@ -30,6 +30,7 @@ _NEW_CONTROLLER, _NEW_OWNER = at.FIELDS + 2, at.FIELDS + 3
 _PLAYER, _UPGRADE = at.FIELDS, at.FIELDS + 1
 _SUPPLY_UNIT = np.float32(4096)
 _MAX_STARTING = 200
+_EMPTY = tracker_of({})
 
 
 def _of(rows: Ints, *ids: int) -> Ints:
@@ -133,7 +134,9 @@ def tables(events: at.TrackerEvents, types: UnitTypes, build: int) -> Tracker:
     rows, names = rows[names > 0], names[names > 0]
     upgrades = Upgrades(rows[:, at.LOOP].copy(), rows[:, _PLAYER].astype(np.uint8), names)
     return replace(
-        tracker_of({}, tuple(strings), ("", *events.names[:-1])),
+        _EMPTY,
+        strings=tuple(strings),
+        ids=("", *events.names[:-1]),
         units=units,
         morphs=changed,
         upgrades=upgrades,

@@ -1,6 +1,6 @@
 """The compiled decoders of the two event streams. They trust nothing in their input."""
 
-from annotations.replays.compiling import kernel, step
+from annotations.replays.compiling import borrowed, kernel, step
 from annotations.replays.decode import layout as at
 from annotations.replays.decode.layout import Bytes, Ints
 
@@ -31,6 +31,7 @@ def decode_game(
 
     `entries` gives each event id's first instruction, and whether its row is kept.
     """
+    data = borrowed(data)
     position = loop = count = filled = seen = 0
     end = len(data) * 8
     while position < end:
@@ -144,6 +145,7 @@ def decode_tracker(
     This stream describes itself, so one decoder fits every build. An event is three values:
     the loops since the last, its id, and a struct.
     """
+    data, names = borrowed(data), borrowed(names)
     position = loop = count = samples = placed = 0
     while position < len(data):
         if count == len(rows) or samples == len(stats):
