@@ -25,7 +25,7 @@ from models_ml.league.measuring import (
 WORKER_MINUTES = 7
 _MARKS = (2, 3, 4, 5, 6, 8, 10, 13)
 _PHASES = {"opening": (0, 3), "early": (3, 6), "middle": (6, 10), "game": (0, 20)}
-_BOOSTS = ("Spawn Larva", "Inject", "MULE", "Chrono")
+_BOOSTS = ("Spawn Larva", "Call Down MULE", "Chrono Boost")
 _SCOUTING_DISTANCE = 60
 
 
@@ -36,8 +36,7 @@ def ordered(actions: ActionList, end: int) -> Measures:
     train, build = raw.kind == Kind.TRAIN, raw.kind == Kind.BUILD
     worker = train & named(strings, WORKERS)[raw.name]
     supply = (train | build) & named(strings, SUPPLY)[raw.name]
-    boosts = [name for name in strings if any(part in name for part in _BOOSTS)]
-    boost = (raw.kind == Kind.ABILITY) & named(strings, boosts)[raw.name]
+    boost = (raw.kind == Kind.ABILITY) & named(strings, _BOOSTS)[raw.name]
     tech = (raw.kind == Kind.UPGRADE) | (raw.kind == Kind.RESEARCH)
     early = raw.loop < WORKER_MINUTES * MINUTE
     halls = raw.loop[build & named(strings, TOWN_HALLS)[raw.name]]

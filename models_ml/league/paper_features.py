@@ -3,7 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from annotations.replays import ActionList, Event, Game, Kind, UnitClass
+from annotations.analysis.losses import losses
+from annotations.replays import ActionList, Event, Game, Kind
+from annotations.replays.names.vocabulary import Role
 
 Intervals = NDArray[np.int64]
 """Shape (n, 2): the first loop and the last, both included."""
@@ -25,11 +27,6 @@ RACES = ("Protoss", "Terran", "Zerg")
 
 COMBAT_GAP_SECONDS = 3
 COMBAT_MIN_SECONDS = 10
-# They move, but neither fight nor stand for a loss: most expire on their own.
-_NO_FIGHTERS = (
-    "Overlord", "Broodling", "Locust", "Changeling", "Interceptor", "Infested", "Adept Phase",
-    "Disruptor Phase", "Force Field",
-)  # fmt: skip
 _GROUP_EVENTS = [Event.GROUP_SET, Event.GROUP_RECALL, Event.GROUP_ADD]
 _COMMAND_EVENTS = [
     Event.COMMAND, Event.COMMAND_UNIT, Event.COMMAND_POINT, Event.UPDATE_UNIT, Event.UPDATE_POINT,
@@ -38,17 +35,6 @@ _COMMAND_EVENTS = [
 
 def race_index(race: str) -> int:
     return RACES.index(race) if race in RACES else len(RACES)
-
-
-def fallen(game: Game, classes: tuple[UnitClass, ...] = (UnitClass.ARMY,)) -> NDArray[np.intp]:
-    """The rows of `tracker.units` of these classes that a player killed, in order of death."""
-    if game.tracker is None:
-        return np.empty(0, np.intp)
-    units = game.tracker.units
-    fights = np.array([not name.startswith(_NO_FIGHTERS) for name in game.tracker.strings], bool)
-    killed = (units.died >= 0) & (units.killer > 0) & (units.owner > 0)
-    rows = np.flatnonzero(killed & np.isin(units.unit_class, classes) & fights[units.type])
-    return rows[np.argsort(units.died[rows], kind="stable")]
 
 
 def chain_deaths(
@@ -68,13 +54,14 @@ def chain_deaths(
 
 def combats(game: Game) -> Intervals:
     """A game without tracker events records no deaths, so it has none."""
-    deaths = game.tracker.units.died[fallen(game)] if game.tracker else np.empty(0, np.int32)
+    lost = losses(game)
+    deaths = lost.loop[lost.role == Role.ARMY] if lost else np.empty(0, np.int32)
     return chain_deaths(deaths, game.loops_per_second)
 
 
 def windows(game: Game) -> list[Intervals]:
     """D1 to D6. A window longer than the game is the whole game."""
-    end = game.loops
+    end = game.end_loop
     short, long = (min(round(seconds * game.loops_per_second), end) for seconds in (18, 300))
     spans = [(0, short), (end - short, end), (0, long), (end - long, end), (0, end)]
     return [combats(game), *(np.array([span], np.int64) for span in spans)]

@@ -24,9 +24,14 @@ def player_key(handle: str, sha256: str, number: int) -> int:
 
 
 def is_test(players: Keys) -> Mask:
-    """The locked test set. Changing this rule voids every published score."""
+    """The players on whom a project's versions are compared."""
     tested: Mask = players % TEST_ONE_IN == 0
     return tested
+
+
+def is_card_test(players: Keys) -> Mask:
+    """The locked players of the starter's model card. Changing this rule voids its scores."""
+    return is_test(players // TEST_ONE_IN)
 
 
 def apart_from(held_out: Mask, games: Keys) -> Mask:
