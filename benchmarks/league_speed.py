@@ -16,7 +16,7 @@ import sc2reader
 from annotations.replays import read_replay
 from benchmarks.installations import real_games
 from labelr import boot
-from models_ml.league.features import Features, measure
+from models_ml.league.features import PlayerFeatures, measure
 from models_ml.league.model import METHODS
 from models_ml.league.verdicts import judge
 
@@ -60,9 +60,9 @@ def at_scale(paths, replays):
     for batch in tally.batches(list(LeagueFeatures.objects.values_list("pk", flat=True))):
         rows = list(LeagueFeatures.objects.filter(pk__in=batch))
         for row in rows:
-            copy = Features.from_bytes(row.content)
+            copy = PlayerFeatures.from_bytes(row.content)
             paper = copy.paper * luck.lognormal(0, 0.2, copy.paper.shape)
-            row.content = Features(paper, copy.own).to_bytes()
+            row.content = PlayerFeatures(paper, copy.own).to_bytes()
         LeagueFeatures.objects.bulk_update(rows, ["content"])
     for method in METHODS:
         taken = seconds(league_training.train, project, None, method)

@@ -1,4 +1,4 @@
-"""Reads a replay from start to end: decode, play back, name, list, and judge the names."""
+"""Reads a replay from start to end: decode, play back, name, list, and check the names."""
 
 import hashlib
 from collections import Counter
@@ -120,7 +120,7 @@ def name(recording: Recording, evidence: Evidence, choice: Choice) -> Game:
     crews = recording.crews
     players = roster.players(crews, lobby, recording.played, orders, tracker, recording.left)
     mode = roster.mode(crews, lobby, tracker)
-    standard, doubts = _judge(recording, choice, players, mode)
+    standard, doubts = _fitness(recording, choice, players, mode)
     if tracker:
         numbers = {user: crew.number for crew in crews for user in crew.users}
         tracker = listing.with_orders(tracker, recording.played, orders, numbers)
@@ -148,7 +148,7 @@ def name(recording: Recording, evidence: Evidence, choice: Choice) -> Game:
     )
 
 
-def _judge(
+def _fitness(
     recording: Recording, choice: Choice, players: tuple[Player, ...], mode: str
 ) -> tuple[bool, tuple[str, ...]]:
     """Whether the game is fit for training, and what to warn of."""

@@ -1,4 +1,4 @@
-"""How a player uses keyboard, mouse and camera, from their raw actions alone."""
+"""How a player uses keyboard, mouse and camera, and divides their attention, from their actions."""
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from models_ml.league.measuring import (
     quantiles,
     ratio,
 )
+from models_ml.segmenter import rules
 
 MOVES = ("camera", "click", "recall", "assign", "go", "attack", "train", "build", "cast")
 CAMERA, CLICK, RECALL, ASSIGN, GO, ATTACK, TRAIN, BUILD, CAST = range(len(MOVES))
@@ -41,6 +42,9 @@ _SEQUELS = [f"{second}_after_{first}" for first in MOVES[1:] for second in MOVES
 _LOOP_BANDS = (1, 2, 3, 4, 5, 6, 8, 11, 15, 22, 33, 50, 90)
 # In map cells. A screen is about 24 by 14.
 _LOOK_AWAY, _JUMP, _OFF_SCREEN = 6, 20, 24
+_LABELS = [label.lower().replace(" ", "_") for label in rules.LABELS]
+_AT_HOME = np.isin(rules.LABELS, ["TRAIN", "BUILD", "UPGRADE", "RESEARCH", "MINE", "RALLY POINT"])
+_TRAIN = rules.LABELS.index("TRAIN")
 
 
 def control(actions: ActionList, end: int) -> Measures:
@@ -189,4 +193,28 @@ def _texture(raw: Actions, move: np.ndarray, minutes: float) -> Measures:
         **bands("camera_loops", np.diff(raw.loop[move == CAMERA]), (2, 3, 4, 6, 11, 22, 50, 120)),
         **bands("click_distance", np.abs(np.diff(sent)), (0.01, 0.5, 1.5, 4, 10, 25, 60)),
         **bands("box_size", raw.selection_size[move == CLICK], (1, 2, 3, 6, 12, 24)),
+    }
+
+
+def rhythm(actions: ActionList, end: int) -> Measures:
+    """What they attend to and for how long, by the rules' segments, which need no training."""
+    reading = rules.read(actions)
+    label, start = reading.label[reading.opens], actions.clean.loop[reading.opens]
+    seconds = (np.append(start[1:], end) - start) / SECOND if len(start) else np.empty(0)
+    counts = np.bincount(label, minlength=len(_LABELS))
+    attention = np.bincount(label, seconds, len(_LABELS))
+    at_home, minutes = _AT_HOME[label], end / MINUTE
+    found = {}
+    for name, count, spent in zip(_LABELS, counts.tolist(), attention.tolist(), strict=True):
+        found[f"{name}_segment_rate"] = ratio(count, minutes)
+        found[f"{name}_segment_seconds"] = ratio(spent, count)
+        found[f"{name}_attention"] = ratio(spent, end / SECOND)
+    return found | {
+        "segment_rate": ratio(len(label), minutes),
+        "label_switch_rate": ratio((label[1:] != label[:-1]).sum(), minutes),
+        "home_switch_rate": ratio((at_home[1:] != at_home[:-1]).sum(), minutes),
+        "attention_entropy": entropy(attention),
+        **quantiles("segment_seconds", seconds, (10, 30, 50, 70, 90)),
+        **quantiles("home_gap", gaps(start[at_home]), (50, 90)),
+        **quantiles("train_round_gap", gaps(start[label == _TRAIN]), (50, 90)),
     }

@@ -27,6 +27,11 @@ _MARKS = (2, 3, 4, 5, 6, 8, 10, 13)
 _PHASES = {"opening": (0, 3), "early": (3, 6), "middle": (6, 10), "game": (0, 20)}
 _BOOSTS = ("Spawn Larva", "Call Down MULE", "Chrono Boost")
 _SCOUTING_DISTANCE = 60
+TIMINGS = (
+    "worker_order_rate", "boost_rate", "first_worker_order", "first_supply_order",
+    "first_hall_order", "first_tech_order", "first_boost", "first_scout",
+)  # fmt: skip
+"""The features of `ordered` that depend on how many workers the game starts with."""
 
 
 def ordered(actions: ActionList, end: int) -> Measures:

@@ -1,7 +1,7 @@
 """Everything that the league models know of a player, and its stored form."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cache, lru_cache
 from typing import Any, Self
@@ -9,33 +9,42 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from annotations.replays import ActionList, Game, Tracker
+from annotations.analysis.pace import rates
+from annotations.replays import ActionList, Actions, Game, Tracker
 from annotations.replays.game import tracker_of
 from models_ml.league import paper_features as paper
-from models_ml.league.control import control
-from models_ml.league.economy import ordered, tracked
+from models_ml.league.control import control, rhythm
+from models_ml.league.economy import TIMINGS, ordered, tracked
 from models_ml.league.measuring import MINUTE, Floats, Measures
-from models_ml.league.rhythm import rhythm
 
 # Raise it whenever a feature is added or changes its meaning; stored features are then rebuilt.
-VERSION = 1
+VERSION = 2
+MIN_MINUTES = 2
+"""The least play, in real time, that can be judged or learnt from."""
+CONTEXT = ("era", "race", "tracked", "build", "raw_apm", "effective_apm")
+"""The first of `names()`. They say how to read the others, or are only shown."""
 _PAPER_SHAPE = (len(paper.WINDOWS), len(paper.NAMES))
 _PAPER_SIZE = _PAPER_SHAPE[0] * _PAPER_SHAPE[1]
-_FIRST_LEGACY_BUILD = 38215
 
 
 class Era(IntEnum):
-    """Legacy of the Void doubled the starting workers, so no timing carries over."""
+    """Games with the same starting workers. No timing carries over from one era to another."""
 
-    CLASSIC = 0
-    MODERN = 1
+    CLASSIC = 0  # 6, before Legacy of the Void
+    MODERN = 1  # 12
+    EIGHT_WORKER = 2  # from patch 5.0.16
+
+    @classmethod
+    def of(cls, starting_workers: int) -> "Era":
+        nearest = min((6, 12, 8), key=lambda workers: abs(workers - starting_workers))
+        return cls((6, 12, 8).index(nearest))
 
 
-ERAS = tuple(era.name.lower() for era in Era)
+ERAS = tuple(era.name.lower().replace("_", "-") for era in Era)
 
 
 @dataclass(frozen=True, eq=False)
-class Features:
+class PlayerFeatures:
     """One row for each player of a game, or of many games. NaN is "did not happen"."""
 
     paper: NDArray[np.float32]
@@ -84,6 +93,13 @@ class Features:
         own[:, _places()["tracked"]] = 0
         return type(self)(self.paper, own)
 
+    def as_modern(self) -> Self:
+        """Without what depends on the starting workers, for a model that lacks this era."""
+        own = self.without_tracker().own
+        own[:, _places_of(TIMINGS)] = np.nan
+        own[:, _places()["era"]] = Era.MODERN
+        return type(self)(self.paper, own)
+
     def to_bytes(self) -> bytes:
         return np.hstack([self.paper.reshape(-1, _PAPER_SIZE), self.own]).astype("<f4").tobytes()
 
@@ -94,29 +110,39 @@ class Features:
         return cls(table[:, :_PAPER_SIZE].reshape(-1, *_PAPER_SHAPE), table[:, _PAPER_SIZE:])
 
 
-def measure(game: Game) -> Features:
+def measure(game: Game) -> PlayerFeatures:
     """A row for each of `game.players`, in order."""
     windows = paper.windows(game)
+    era = Era.of(game.starting_workers)
     rows = [
-        list(_own(player.actions, game.tracker, player.number, game.build).values())
-        for player in game.players
+        list(_own(p.actions, game.tracker, p.number, era, game.build, game.end_loop).values())
+        for p in game.players
     ]
     table = [paper.paper_features(player.actions, windows) for player in game.players]
-    return Features(
+    return PlayerFeatures(
         np.array(table, np.float32).reshape(-1, *_PAPER_SHAPE),
         np.array(rows, np.float32).reshape(-1, len(names())),
     )
 
 
-def _own(actions: ActionList, tracker: Tracker | None, player: int, build: int) -> Measures:
+def _own(
+    actions: ActionList, tracker: Tracker | None, player: int, era: Era, build: int, decided: int
+) -> Measures:
     """It is given neither the game nor the player, so it cannot see a league, name or result."""
+    raw_apm, effective_apm = rates(actions)
+    if last_loop(actions) > decided:
+        actions = replace(
+            actions, raw=_until(actions.raw, decided), clean=_until(actions.clean, decided)
+        )
     end = last_loop(actions)
-    modern = build >= _FIRST_LEGACY_BUILD and actions.loops_per_second != 16
     has_stats = tracker is not None and bool((tracker.stats.player == player).any())
     return {
-        "era": Era.MODERN if modern else Era.CLASSIC,
+        "era": era,
         "race": paper.race_index(actions.race),
         "tracked": has_stats,
+        "build": build,
+        "raw_apm": raw_apm,
+        "effective_apm": effective_apm,
         "minutes": end / MINUTE,
         **control(actions, end),
         **ordered(actions, end),
@@ -129,6 +155,12 @@ def _own(actions: ActionList, tracker: Tracker | None, player: int, build: int) 
     }
 
 
+def _until(actions: Actions, loop: int) -> Actions:
+    """Without what a winner does who stays in the game."""
+    count = np.searchsorted(actions.loop, loop, "right")
+    return Actions.of({name: column[:count] for name, column in vars(actions).items()})
+
+
 def last_loop(actions: ActionList) -> int:
     """A player's game ends with their own last action, whenever the others left."""
     return int(actions.raw.loop[-1]) if len(actions.raw) else 0
@@ -136,8 +168,8 @@ def last_loop(actions: ActionList) -> int:
 
 @cache
 def names() -> tuple[str, ...]:
-    """The columns of `Features.own`."""
-    return tuple(_own(ActionList.from_rows([]), None, 0, 0))
+    """The columns of `PlayerFeatures.own`."""
+    return tuple(_own(ActionList.from_rows([]), None, 0, Era.MODERN, 0, 0))
 
 
 @cache

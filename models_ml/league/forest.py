@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from annotations.replays import LEAGUES
 from models_ml.league.dataset import Dataset
 from models_ml.league.estimates import Estimates
-from models_ml.league.features import Features
+from models_ml.league.features import PlayerFeatures
 from models_ml.league.paper_features import WHOLE_GAME
 
 TREES = 100
@@ -65,7 +65,7 @@ class Forest:
             vote=np.concatenate(votes).astype(np.int8),
         )
 
-    def estimate(self, features: Features) -> Estimates:
+    def estimate(self, features: PlayerFeatures) -> Estimates:
         table = features.paper[:, WHOLE_GAME] * self.scale + self.shift
         rows = np.arange(len(table))[:, None]
         node = np.tile(self.roots, (len(table), 1))
@@ -74,6 +74,6 @@ class Forest:
             node += np.where(left, 1, self.right[node]) * inner
         return Estimates.of((self.vote[node][..., None] == np.arange(len(LEAGUES))).mean(axis=1))
 
-    def combine(self, features: Features) -> Estimates:
+    def combine(self, features: PlayerFeatures) -> Estimates:
         """The votes of all the games, pooled."""
         return Estimates.of(self.estimate(features).probabilities.mean(axis=0, keepdims=True))

@@ -3,21 +3,55 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any
+from typing import Annotated, Literal, NotRequired, TypedDict
 
 import numpy as np
 
-from annotations.replays import Game, Player, league_name
-from models_ml.league.eligibility import decline
-from models_ml.league.features import Features, measure
-from models_ml.league.measuring import SECOND
+from annotations.replays import Game, Player
+from models_ml.league.estimates import League, LeagueEstimate, league_named
+from models_ml.league.features import PlayerFeatures, measure
 from models_ml.league.model import LeagueModel
-from models_ml.league.verdicts import assess, gap
+from models_ml.league.verdicts import LeagueVerdict, assess, decline
 
 # Older games add almost nothing to the estimate, and tell of a player who has since changed.
 COMBINED_GAMES = 20
 TREND_GAMES = 6
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
+
+
+class PlayedGame(TypedDict):
+    sha256: str
+    replay: int | None
+    list: int | None
+    played_at: Annotated[str | None, "In ISO 8601."]
+    map: str
+    seconds: float
+    race: str
+    result: str
+    game_apm: Annotated[int | None, "The figure of the game's score screen."]
+    raw_apm: int
+    effective_apm: int
+    recorded: League | None
+    mmr: Annotated[int | None, "As the replay records it."]
+    league: LeagueEstimate | None
+    declined: str | None
+    combined: Annotated[bool, "Whether it is part of the combined estimate."]
+
+
+class Trend(TypedDict):
+    direction: Literal["rising", "steady", "falling"]
+    change: Annotated[float, "In leagues: the newer half of the games less the older."]
+    games: int
+
+
+class PlayerHistory(TypedDict):
+    player: str
+    league: Annotated[LeagueVerdict | None, "From several games together."]
+    games_combined: int
+    games_stored: NotRequired[Annotated[int, "Only the newest 100 are listed."]]
+    trend: Trend | None
+    warnings: list[str]
+    games: list[PlayedGame]
 
 
 @dataclass(frozen=True)
@@ -38,6 +72,8 @@ class Played:
     human: bool
     result: str
     league: int | None
+    mmr: int | None
+    apm: int | None
     features: bytes | memoryview
     replay_id: int | None = None
     list_id: int | None = None
@@ -50,24 +86,23 @@ class Played:
             return cls(
                 game.sha256, player.actions.list_hash, game.played_at, game.map_name, game.mode,
                 game.standard, game.loops, game.loops_per_second, player.name, player.handle,
-                player.race, player.human, player.result, player.league,
+                player.race, player.human, player.result, player.league, player.mmr, player.apm,
                 features[row : row + 1].to_bytes(),
             )  # fmt: skip
 
         return [played(row, player) for row, player in enumerate(game.players)]
 
 
-def history(games: Iterable[Played], model: LeagueModel, name: str) -> dict[str, Any]:
+def history(games: Iterable[Played], model: LeagueModel, name: str) -> PlayerHistory:
     """The newest game first. The combined estimate is of the newest ones, and of their era only."""
     distinct = {(game.played_at, game.list_hash): game for game in games}.values()
     played = sorted(distinct, key=lambda game: game.played_at or _LONG_AGO, reverse=True)
-    features = Features.from_bytes(b"".join(game.features for game in played))
+    features = PlayerFeatures.from_bytes(b"".join(game.features for game in played))
     rows = _rows(played, features)
     judged = np.flatnonzero([row["declined"] is None for row in rows])
     estimates = model.estimate(features[judged])
     for place, row in enumerate(judged.tolist()):
-        far = gap(estimates, place, played[row].league)
-        rows[row]["league"] = estimates.as_json(place) | {"gap": far}
+        rows[row]["league"] = estimates.as_json(place, played[row].league)
 
     same_era = judged[features.era[judged] == features.era[judged[:1]]]
     used = same_era[:COMBINED_GAMES].tolist()
@@ -76,7 +111,8 @@ def history(games: Iterable[Played], model: LeagueModel, name: str) -> dict[str,
     league, warnings = None, []
     if used:
         recorded = next((played[row].league for row in used if played[row].league), None)
-        league = assess(features[used], model, name, recorded, played[used[0]].loops_per_second)
+        rate = played[used[0]].loops_per_second
+        league = assess(features[used], model, name, recorded, rate, above_record=True)
         races = np.bincount(features.race[used])
         if league["habits"] and races.max() < len(used):
             race = next(played[row].race for row in used if features.race[row] == races.argmax())
@@ -85,20 +121,20 @@ def history(games: Iterable[Played], model: LeagueModel, name: str) -> dict[str,
     else:
         warnings.append(f"No game could be judged. {rows[0]['declined']}")
     if len(same_era) < len(judged):
-        warnings.append("Games from before and after Legacy of the Void are not combined.")
+        warnings.append("Games that start with different numbers of workers are not combined.")
     if len({game.handle for game in played if game.handle}) > 1:
         warnings.append("These games were played on several accounts with this name.")
     return {
         "player": played[0].name,
         "league": league,
         "games_combined": len(used),
-        "trend": _trend([rows[row]["league"]["level"] for row in same_era.tolist()]),
+        "trend": _trend([one["level"] for row in same_era if (one := rows[row]["league"])]),
         "warnings": warnings,
         "games": rows,
     }
 
 
-def _trend(levels: list[float]) -> dict[str, Any] | None:
+def _trend(levels: list[float]) -> Trend | None:
     """The newer half of the games against the older. Under 2.5 standard errors is "steady"."""
     if len(levels) < TREND_GAMES:
         return None
@@ -106,33 +142,37 @@ def _trend(levels: list[float]) -> dict[str, Any] | None:
     change = float(newer.mean() - older.mean())
     error = np.sqrt(sum(half.var(ddof=1) / len(half) for half in (newer, older)))
     clear = abs(change) > max(2.5 * error, 0.1)
-    direction = "steady" if not clear else "rising" if change > 0 else "falling"
-    return {"direction": direction, "change": round(change, 2), "games": len(levels)}
+    return {
+        "direction": "steady" if not clear else "rising" if change > 0 else "falling",
+        "change": round(change, 2),
+        "games": len(levels),
+    }
 
 
-def _rows(played: Sequence[Played], features: Features) -> list[dict[str, Any]]:
-    columns = features.columns(["minutes", "action_rate_game", "effective_rate"])
-    rows = []
+def _rows(played: Sequence[Played], features: PlayerFeatures) -> list[PlayedGame]:
+    columns = features.columns(["minutes", "raw_apm", "effective_apm"])
+    rows: list[PlayedGame] = []
     for game, (minutes, raw, effective) in zip(
         played, np.nan_to_num(columns).tolist(), strict=True
     ):
         reason = decline(mode=game.mode, standard=game.standard, human=game.human, minutes=minutes)
-        pace = game.loops_per_second / SECOND
         rows.append(
             {
                 "sha256": game.sha256,
                 "replay": game.replay_id,
                 "list": game.list_id,
-                "played_at": game.played_at and game.played_at.isoformat(),
+                "played_at": game.played_at.isoformat() if game.played_at else None,
                 "map": game.map_name,
                 "seconds": round(game.loops / game.loops_per_second, 1),
                 "race": game.race,
                 "result": game.result,
-                "raw_apm": round(raw * pace),
-                "effective_apm": round(effective * pace),
-                "recorded": league_name(game.league),
+                "game_apm": game.apm,
+                "raw_apm": round(raw),
+                "effective_apm": round(effective),
+                "recorded": league_named(game.league),
+                "mmr": game.mmr,
                 "league": None,
-                "declined": reason and reason.message,
+                "declined": reason.message if reason else None,
                 "combined": False,
             }
         )

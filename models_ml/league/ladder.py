@@ -41,6 +41,10 @@ class Ladder:
     combined_mass: float
     """The same for an estimate from several games."""
     cuts: Floats
+    weak_mass: float = 0
+    """In place of `mass`, if higher, for a player below the mean."""
+    stale: bool = False
+    """Whether many leagues on record are years old, and so say little of weak players' play."""
 
     def as_array(self) -> Floats:
         return np.hstack(astuple(self))
@@ -48,7 +52,10 @@ class Ladder:
     @classmethod
     def of(cls, array: Floats) -> Self:
         mean, skill, luck, league, mass, combined_mass = array[:6].tolist()
-        return cls(mean, skill, luck, league, mass, combined_mass, array[6:])
+        weak_mass, stale = array[12:].tolist() or (0, 0)
+        return cls(
+            mean, skill, luck, league, mass, combined_mass, array[6:12], weak_mass, stale > 0
+        )
 
     def estimate(
         self, scores: Floats, minutes: Floats, player: NDArray[np.intp] | None = None
@@ -56,7 +63,10 @@ class Ladder:
         """One row for each game, or for each value of `player` (0, 1, ...) from all its games."""
         games = np.ones(len(scores)) if player is None else np.bincount(player)
         mass = np.where(games > 1, self.combined_mass, self.mass)
-        return Estimates.of(self._probabilities(*self._skill(scores, minutes, player)), mass)
+        skill, *spread = self._skill(scores, minutes, player)
+        mass = np.maximum(mass, self.weak_mass * (skill < self.mean))
+        chances = self._probabilities(skill, *spread)
+        return Estimates.of(peaked_at_median(chances) if self.stale else chances, mass)
 
     def _skill(
         self, scores: Floats, minutes: Floats, player: NDArray[np.intp] | None = None
@@ -83,6 +93,7 @@ class Ladder:
         players: NDArray[np.int64],
         weights: Floats,
         coverage: float = COVERAGE,
+        stale: bool = False,
     ) -> "Ladder":
         """`scores` must come from models that did not train on these players."""
         mean = float(np.average(scores, weights=weights))
@@ -96,13 +107,18 @@ class Ladder:
             mass=coverage,
             combined_mass=coverage,
             cuts=np.arange(0.5, len(LEAGUES) - 1, dtype=float),
+            stale=stale,
         )._with_fitted_cuts(scores, minutes, league, weights)
 
         _, first, player, games = np.unique_all(players)
         several = (games > 1).astype(float)
         alone, together = ladder.estimate(scores, minutes), ladder.estimate(scores, minutes, player)
+        # Each league counts alike here: collections hold far fewer weak players than the ladder.
+        weak = weights * (scores < mean) / np.bincount(league, weights)[league]
+        weak *= weights.sum() / max(weak.sum(), 1)
         return replace(
             ladder,
+            weak_mass=_mass_for(coverage, alone, league, weak) * stale,
             mass=_mass_for(coverage, alone, league, weights),
             combined_mass=_mass_for(coverage, together, league[first], several),
         )
@@ -134,11 +150,26 @@ class Ladder:
         return shaped(minimize(loss, np.r_[0, self.cuts[0], np.zeros(size - 2)], bounds=bounds).x)
 
 
+def peaked_at_median(chances: Floats) -> Floats:
+    """Each row with its median league levelled with any that is likelier.
+
+    Stale records put a second peak at Bronze. The median is the guess with the least mean error.
+    """
+    rows, median = np.arange(len(chances)), (chances.cumsum(axis=1) < 0.5).sum(axis=1)
+    others = chances.copy()
+    own, others[rows, median] = chances[rows, median, None], 0
+    pooled = np.hstack([own, -np.sort(-others)]).cumsum(axis=1) / np.arange(1, len(LEAGUES) + 2)
+    level = pooled.max(axis=1)
+    peaked = np.minimum(chances, level[:, None])
+    peaked[rows, median] = level + 1e-4
+    return np.asarray(peaked / peaked.sum(axis=1, keepdims=True))
+
+
 def _mass_for(
     coverage: float, estimates: Estimates, league: NDArray[np.intp], weights: Floats
 ) -> float:
     """With few players their coverage is mostly chance, so the answer stays near `coverage`."""
-    masses = np.linspace(0.8, 0.97, 18)
+    masses = np.linspace(0.8, 0.98, 19)
     ranges = (Estimates.of(estimates.probabilities, mass) for mass in masses)
     covered = np.array([one.holds(league) @ weights for one in ranges])
     return float(np.interp(coverage, (covered + 100 * masses) / (weights.sum() + 100), masses))

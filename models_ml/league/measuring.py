@@ -7,18 +7,26 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from annotations.replays.names.vocabulary import Role, facts_of, names_with
+
 Floats = NDArray[np.float64]
+Matrix = NDArray[np.float32]
 Measures = dict[str, float]
 
 # Features are in real time on Faster, whatever the game's own clock showed.
 SECOND = 22.4
 MINUTE = 60 * SECOND
 
-WORKERS = ("SCV", "Probe", "Drone")
-TOWN_HALLS = ("Command Center", "Nexus", "Hatchery")
-GAS_BUILDINGS = ("Refinery", "Assimilator", "Extractor")
-SUPPLY = ("Supply Depot", "Pylon", "Overlord")
-PRODUCTION = ("Barracks", "Factory", "Starport", "Gateway", "Robotics Facility", "Stargate")
+
+def _new(role: Role) -> tuple[str, ...]:
+    """Those of a role that are no morph of another of them, as a Lair is of a Hatchery."""
+    names = names_with(role)
+    return tuple(name for name in names if facts_of(name).made_from not in names)
+
+
+WORKERS, TOWN_HALLS, GAS_BUILDINGS, SUPPLY, PRODUCTION = map(
+    _new, (Role.WORKER, Role.TOWN_HALL, Role.GAS, Role.SUPPLY, Role.PRODUCTION)
+)
 
 
 def ratio(part: Any, whole: Any) -> float:

@@ -1,4 +1,4 @@
-"""Ordinal logistic regression whose eras share their weights, but for small differences."""
+"""Ridge regression, and ordinal logistic regression whose eras nearly share their weights."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotations.replays import LEAGUES
-from models_ml.league.measuring import Floats
-from models_ml.league.scaling import Table
+from models_ml.league.measuring import Floats, Matrix
 
 MIDDLE = (len(LEAGUES) - 1) / 2
 # Chosen by cross-validation on the players outside the test set.
@@ -23,29 +22,50 @@ _CHUNK = 5000
 class Rows:
     """The training rows of one era. A row that is held out has no weight."""
 
-    design: Table
+    design: Matrix
     league: NDArray[np.intp]
     weights: Floats
 
-    def gram(self) -> Floats:
-        total = np.zeros((self.design.shape[1],) * 2)
-        for start in range(0, len(self.design), _CHUNK):
-            rows = start + np.flatnonzero(self.weights[start : start + _CHUNK])
-            scaled = self.design[rows] * np.sqrt(self.weights[rows, None], dtype=np.float32)
-            total += scaled.T @ scaled
-        return total
+
+def fold_count(rows: int) -> int:
+    """For finding how far off a model is for players who are new to it."""
+    return 8 if rows < 10_000 else 3
 
 
-def fit(eras: Sequence[Rows], widths: Sequence[int]) -> Table:
+def _gram(design: Matrix, weights: Floats) -> Floats:
+    total = np.zeros((design.shape[1],) * 2)
+    for start in range(0, len(design), _CHUNK):
+        rows = start + np.flatnonzero(weights[start : start + _CHUNK])
+        scaled = design[rows] * np.sqrt(weights[rows, None], dtype=np.float32)
+        total += scaled.T @ scaled
+    return total
+
+
+def ridge(
+    design: Matrix, targets: Floats, weights: Floats, widths: Sequence[int], penalty: float
+) -> Matrix:
+    """Weights of shape (widths, columns): a model on the first columns, for each width."""
+    from scipy.linalg import cho_solve, cholesky
+
+    # The factor of a matrix's first rows and columns is the first part of the whole one's.
+    factor = cholesky(_gram(design, weights) + penalty * np.eye(design.shape[1]))
+    moments = (weights * targets).astype(np.float32) @ design
+    found = np.zeros((len(widths), design.shape[1]), np.float32)
+    for row, width in zip(found, widths, strict=True):
+        row[:width] = cho_solve((factor[:width, :width], False), moments[:width])
+    return found
+
+
+def fit(eras: Sequence[Rows], widths: Sequence[int]) -> Matrix:
     """Weights of shape (widths, eras, columns): a model on the first columns, for each width."""
-    grams = [era.gram() for era in eras]
+    grams = [_gram(era.design, era.weights) for era in eras]
     weights = np.zeros((len(widths), len(eras), len(grams[0])), np.float32)
     for found, width in zip(weights, widths, strict=True):
         found[:, :width] = _fit(eras, [gram[:width, :width] for gram in grams])
     return weights
 
 
-def _fit(eras: Sequence[Rows], grams: list[Floats]) -> Table:
+def _fit(eras: Sequence[Rows], grams: list[Floats]) -> Matrix:
     """The loss's curvature has a fixed bound, so each round is a ridge fit with the same matrix."""
     from scipy.linalg import block_diag, cho_factor, cho_solve
 
@@ -60,7 +80,7 @@ def _fit(eras: Sequence[Rows], grams: list[Floats]) -> Table:
             for era, target in zip(eras, targets, strict=True)
         ]
         solved = cho_solve(factor, np.concatenate(moments), check_finite=False)
-        weights: Table = solved.reshape(len(eras), width).astype(np.float32)
+        weights: Matrix = solved.reshape(len(eras), width).astype(np.float32)
         targets = [
             _pull(era, era.design[:, :width] @ own, own_cuts)
             for era, own, own_cuts in zip(eras, weights, cuts, strict=True)
@@ -68,7 +88,7 @@ def _fit(eras: Sequence[Rows], grams: list[Floats]) -> Table:
     return weights
 
 
-def _pull(era: Rows, scores: Table, cuts: Floats) -> Floats:
+def _pull(era: Rows, scores: Matrix, cuts: Floats) -> Floats:
     """Move `cuts` a step, and give each score's next target.
 
     A row pulls by less than one league however wrong its label is, so smurfs do little harm.

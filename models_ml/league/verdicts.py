@@ -1,25 +1,49 @@
-"""A model's word on a player: from one game, or from several together."""
+"""A player's league, MMR and habits, from one game or from several; or why there are none."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
-from annotations.replays import LEAGUES, Game, league_name
-from models_ml.league.eligibility import Declined, decline
-from models_ml.league.estimates import Estimates
-from models_ml.league.features import ERAS, Features, measure
+from annotations.replays import LEAGUES, Game
+from models_ml.league.estimates import League, LeagueEstimate, league_named
+from models_ml.league.features import ERAS, MIN_MINUTES, Era, PlayerFeatures, measure
+from models_ml.league.habits import Shortfall
 from models_ml.league.model import LeagueModel, starter
 
-LARGE_GAP = 2
+_MODES = {
+    "team": "a team game",
+    "ffa": "a free-for-all",
+    "archon": "an archon game",
+    "computer": "a game against the computer",
+    "solo": "a game without an opponent",
+    "arcade": "an arcade game",
+    "coop": "a co-op mission",
+}
+
+
+class LeagueVerdict(LeagueEstimate):
+    model: str
+    era: Annotated[str, "By the starting workers: classic (6), modern (12) or eight-worker."]
+    tracker_events: bool
+    recorded: Annotated[League | None, "The model never sees it."]
+    habits: list[Shortfall]
+
+
+@dataclass(frozen=True)
+class Declined:
+    """Why there is no league. `code` is stable."""
+
+    code: str
+    message: str
 
 
 @dataclass(frozen=True)
 class Verdict:
     """Either `league`, as the API gives it, or the reason why there is none."""
 
-    league: dict[str, Any] | None = None
+    league: LeagueVerdict | None = None
     reason: Declined | None = None
 
     @property
@@ -27,11 +51,26 @@ class Verdict:
         return self.reason.message if self.reason else None
 
 
+def decline(*, mode: str, standard: bool, human: bool, minutes: float) -> Declined | None:
+    """`minutes` is how long the player played, in real time."""
+    if not human:
+        return Declined("computer", "A computer player has no league.")
+    if mode != "1v1":
+        played = _MODES.get(mode, "another mode")
+        return Declined("mode", f"This is {played}; the model knows only 1v1 between two people.")
+    if not standard:
+        return Declined("unsure_names", "This game's orders have no sure names to judge it by.")
+    if minutes < MIN_MINUTES:
+        needed = f"a league takes {MIN_MINUTES} minutes of play, in real time"
+        return Declined("too_short", f"The game is too short to judge: {needed}.")
+    return None
+
+
 def judge(
     game: Game,
     model: LeagueModel | None = None,
     name: str = "starter",
-    features: Features | None = None,
+    features: PlayerFeatures | None = None,
     recorded: Sequence[int | None] | None = None,
 ) -> dict[int, Verdict]:
     """A verdict for each player number, by default the starter's.
@@ -55,37 +94,33 @@ def judge(
 
 
 def assess(
-    games: Features, model: LeagueModel, name: str, recorded: int | None, loops_per_second: float
-) -> dict[str, Any]:
-    """One player's league and habits, from one or more of their games of one era."""
+    games: PlayerFeatures,
+    model: LeagueModel,
+    name: str,
+    recorded: int | None,
+    loops_per_second: float,
+    above_record: bool = False,
+) -> LeagueVerdict:
+    """One player's league and habits, from one or more of their games of one era.
+
+    The habits aim at the next league or, with `above_record`, past a higher one on record.
+    """
     era = int(games.era[0])
-    serving = model.for_era(era)
-    estimate = serving.estimator.combine(games)
-    race = int(np.bincount(games.race).argmax())
-    goal = min(int(estimate.league[0]) + 1, len(LEAGUES) - 1)
-    norms = serving.norms if serving.norms.knows(era, race) else starter().norms
-    habits = norms.shortfalls(games[games.race == race], goal, loops_per_second)
-    return estimate.as_json(0) | {
+    serving, estimate = model.for_era(era), model.combine(games)
+    stands = int(estimate.league[0])
+    if above_record and recorded:
+        stands = max(stands, min(recorded - 1, int(estimate.high[0])))
+    goal, race = min(stands + 1, len(LEAGUES) - 1), int(np.bincount(games.race).argmax())
+    choices = [(one.norms, among) for among in (era, Era.MODERN) for one in (serving, starter())]
+    norms, among = next((pair for pair in choices if pair[0].knows(pair[1], race)), choices[0])
+    habits = norms.shortfalls(
+        games[games.race == race], goal, loops_per_second, among=None if among == era else among
+    )
+    return {
+        **estimate.as_json(0, recorded),
         "model": name if serving is model else "starter",
         "era": ERAS[era],
         "tracker_events": bool(games.tracked.any()),
-        "recorded": league_name(recorded),
-        "gap": gap(estimate, 0, recorded),
-        "habits": [asdict(habit) for habit in habits],
+        "recorded": league_named(recorded),
+        "habits": habits,
     }
-
-
-def gap(estimates: Estimates, row: int, recorded: int | None) -> str | None:
-    """A sentence if the league on record is far from the estimate, and outside its range."""
-    if not recorded or estimates.low[row] <= recorded - 1 <= estimates.high[row]:
-        return None
-    above = int(estimates.probabilities[row].argmax()) - (recorded - 1)
-    if abs(above) < LARGE_GAP:
-        return None
-    side, cause = (
-        ("above", "a second account, or a player who has improved since")
-        if above > 0
-        else ("below", "an off-race, a long break or a casual game")
-    )
-    record = f"the {LEAGUES[recorded - 1]} on record"
-    return f"This play is {abs(above)} leagues {side} {record}: perhaps {cause}."

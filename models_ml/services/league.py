@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from django.db.models import F
 
@@ -10,8 +9,8 @@ from annotations.models import Project, Replay, StoredList
 from annotations.replays import Game
 from annotations.services.errors import Refused
 from annotations.services.library.leagues import correct, lists_of_player, restore
-from models_ml.league.features import Features
-from models_ml.league.history import Played, history
+from models_ml.league.features import PlayerFeatures
+from models_ml.league.history import Played, PlayerHistory, history
 from models_ml.league.model import LeagueModel, starter
 from models_ml.league.verdicts import Verdict, judge
 from models_ml.models import ModelKind, ModelVersion
@@ -44,26 +43,31 @@ def judge_stored(
     game = game or Game.from_bytes(replay.data.content)
     by_number = {row.player: row for row in replay.lists.all()}
     lists = [by_number[player.number] for player in game.players]
-    features = Features.from_bytes(b"".join(league_features.contents_of(lists)))
+    features = PlayerFeatures.from_bytes(b"".join(league_features.contents_of(lists)))
     return judge(game, *model_of(version), features, [row.league for row in lists])
 
 
 def combine_games(
     games: Iterable[Game], player_name: str, version: ModelVersion | None
-) -> dict[str, Any]:
-    """Of the player with this name or handle; without one, of whoever is in most of the games."""
-    parts = {game.sha256: [p for p in Played.all_in(game) if p.human] for game in games}.values()
-    names = Counter(name for game in parts for name in {part.name for part in game})
+) -> PlayerHistory:
+    """Of the player with this name or handle; without one, of whoever is in most of the games.
+
+    A player is their handle, so their games under another name count too.
+    """
+    parts = {game.identity: [p for p in Played.all_in(game) if p.human] for game in games}.values()
+    everyone = [part for game in parts for part in game]
+    names = Counter(part.name for part in everyone)
     wanted = player_name.strip().casefold()
-    if not wanted:
-        commonest = names.most_common(2)
+    if wanted:
+        chosen = {_who(p) for p in everyone if wanted in (p.name.casefold(), p.handle.casefold())}
+    else:
+        commonest = Counter(who for game in parts for who in set(map(_who, game))).most_common(2)
         if not commonest or (len(commonest) == 2 and commonest[0][1] == commonest[1][1]):
             raise _no_player("Name the player whose games these are.", names)
-        wanted = commonest[0][0].casefold()
-    matches = [
-        [part for part in game if wanted in (part.name.casefold(), part.handle.casefold())]
-        for game in parts
-    ]
+        chosen = {commonest[0][0]}
+    # An anonymised game has only the name.
+    chosen |= {part.name.casefold() for part in everyone if _who(part) in chosen}
+    matches = [[part for part in game if _who(part) in chosen] for game in parts]
     if shared := next((found for found in matches if len(found) > 1), None):
         handles = " or ".join(part.handle for part in shared if part.handle) or "none is recorded"
         message = f"Two players of one game have that name. Give the handle instead: {handles}."
@@ -76,23 +80,30 @@ def combine_games(
     return result
 
 
+def _who(part: Played) -> str:
+    return (part.handle or part.name).casefold()
+
+
 def _no_player(message: str, names: Counter[str]) -> Refused:
     listed = ", ".join(name for name, _ in names.most_common(8))
     return Refused("no_such_player", f"{message} The players include: {listed or 'nobody'}.")
 
 
-def player_history(stored_list: StoredList) -> dict[str, Any]:
+def player_history(stored_list: StoredList) -> PlayerHistory:
     """The newest games of this list's player in its project."""
-    lists = lists_of_player(stored_list).filter(replay__twin_of=None).select_related("replay")
+    lists = lists_of_player(stored_list).select_related("replay")
+    lists = lists.filter(replay__twin_of=None) if stored_list.handle else lists
     newest = lists.order_by(F("replay__played_at").desc(nulls_last=True), "-id")
     rows: Sequence[StoredList] = list(newest[:MAX_LISTED_GAMES])
     played = [
         Played(
             row.replay.sha256, row.list_hash, row.replay.played_at, row.replay.map_name,
             row.replay.mode, row.replay.standard, row.replay.loops, row.replay.loops_per_second,
-            row.name, row.handle, row.race, row.human, row.result, row.league, content,
-            row.replay_id, row.id,
+            row.name, row.handle, row.race, row.human, row.result, row.league, row.mmr, row.apm,
+            content, row.replay_id, row.id,
         )
         for row, content in zip(rows, league_features.contents_of(rows), strict=True)
     ]  # fmt: skip
-    return history(played, *model_of(live(stored_list.project))) | {"games_stored": lists.count()}
+    found = history(played, *model_of(live(stored_list.project)))
+    found["games_stored"] = lists.count()
+    return found

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from annotations.models import Project, Replay, StoredList
 from annotations.replays import Game, league_name
@@ -14,8 +14,8 @@ from annotations.services.library.lists import game_of
 from annotations.services.projects import projects
 from annotations.services.transfer import export_tables
 from models_ml.league import paper_features as paper
-from models_ml.league.dataset import Dataset, Example
-from models_ml.league.features import VERSION, Features, measure
+from models_ml.league.dataset import Dataset, RatedPlayer
+from models_ml.league.features import VERSION, PlayerFeatures, measure
 from models_ml.models import LeagueFeatures
 from models_ml.reports import Progress, quiet
 
@@ -81,17 +81,18 @@ def rebuild(project: Project, progress: Progress = quiet) -> int:
 def dataset(project: Project) -> Dataset:
     """The human players of the project's standard 1v1 games, with any corrected leagues."""
     lists = project.lists.filter(
+        # An admin who takes a league away keeps that player out of training.
+        Q(league__isnull=False) | Q(replay_league=None, mmr__isnull=False),
         league_features__version=VERSION,
-        league__isnull=False,
         human=True,
         replay__mode="1v1",
         replay__standard=True,
         replay__twin_of=None,
     )
     rows = lists.values_list(
-        "replay__sha256", "player", "handle", "league", "league_features__content"
+        "replay__sha256", "player", "handle", "league", "mmr", "league_features__content"
     )
-    return Dataset.of(Example(*row) for row in rows.iterator(2000))
+    return Dataset.of(RatedPlayer(*row) for row in rows.iterator(2000))
 
 
 def export_table() -> export_tables.Table:
@@ -99,7 +100,9 @@ def export_table() -> export_tables.Table:
 
     def rows(lists: Sequence[StoredList]) -> Iterator[tuple[StoredList, Iterable[object]]]:
         humans = [row for row in lists if row.human]
-        rates = Features.from_bytes(b"".join(contents_of(humans))).paper[:, :, :-1].astype(float)
+        rates = (
+            PlayerFeatures.from_bytes(b"".join(contents_of(humans))).paper[:, :, :-1].astype(float)
+        )
         tables = np.where(np.isnan(rates), np.array(None), rates.round(6)).tolist()
         for row, table in zip(humans, tables, strict=True):
             facts = league_name(row.league), row.replay.mode, row.replay.version

@@ -4,12 +4,17 @@ from dataclasses import replace
 
 from annotations.models import Project
 from annotations.services.errors import Refused
+from annotations.services.library import derived
 from models_ml.league.dataset import Dataset
-from models_ml.league.estimates import Estimates
-from models_ml.league.features import ERAS, VERSION
-from models_ml.league.model import LeagueModel
-from models_ml.league.scores import breakdown, player_scores
-from models_ml.league.tables import MEASURES, breakdown_tables
+from models_ml.league.features import ERAS, VERSION, Era
+from models_ml.league.model import LeagueModel, starter
+from models_ml.league.scores import (
+    MEASURES,
+    MMR_MEASURES,
+    breakdown_tables,
+    mmr_scores,
+    player_scores,
+)
 from models_ml.models import ModelVersion
 from models_ml.reports import Progress, counted, part, quiet
 from models_ml.services import league, league_features
@@ -20,9 +25,9 @@ MIN_TEST_PLAYERS = 30
 
 
 def current_data(project: Project, progress: Progress) -> Dataset:
-    league_features.rebuild(project, progress)
+    derived.rebuild(project, progress)
     data = league_features.dataset(project)
-    if not len(data):
+    if not data.ranked.any():
         raise Refused(
             "no_league_data",
             "No player of a 1v1 game in this project has a league. Import ladder replays, or set "
@@ -39,7 +44,7 @@ def train(
 ) -> Candidate:
     data = current_data(project, part(progress, 0, 0.1))
     training, tested = data.split()
-    if not len(training):
+    if not training.ranked.any():
         training, tested = data, data[:0]
     model = LeagueModel.fit(training, method, part(progress, 0.1, 0.95))
 
@@ -53,10 +58,12 @@ def train(
     tested, fair = tested[served], tested[served & unseen]
     # Where the rival has seen every game, the new model's scores still tell something.
     scored = fair if len(fair) else tested
-    estimates = model.estimate(scored.features)
-    scores = _named(scored, estimates)
-    rival_scores = _named(fair, rival.estimate(fair.features))
     no_worse, verdict = _decide(fair, model, rival, rival_name)
+    rated = tested[rival.unseen_for_mmr(tested)]
+    model, mmr_no_worse, mmr_verdict = _decide_mmr(rated, model, rival, rival_name)
+    scores = _named(model, scored, rated[model.unseen_for_mmr(rated)])
+    rival_scores = _named(rival, fair, rated)
+    estimates = model.estimate(scored.features)
 
     facts = training.summary()
     eras = [era for era, known in zip(ERAS, model.eras, strict=True) if known]
@@ -64,21 +71,50 @@ def train(
         content=model.to_bytes(),
         summary=f"{counted(facts['games'], 'game')} of {counted(facts['players'], 'player')} "
         f"({method})",
-        data=facts | {"method": method, "features_version": VERSION, "eras": eras},
+        data={**facts, "method": method, "features_version": VERSION, "eras": eras},
         scores=scores,
         rival=rival_name,
         rival_scores=rival_scores,
-        tables=breakdown_tables("test", "Test players", breakdown(scored, estimates))
-        if len(scored)
+        tables=breakdown_tables("test", "Test players", scored, estimates)
+        if scored.ranked.any()
         else [],
-        no_worse=no_worse,
-        verdict=verdict,
+        no_worse=no_worse and mmr_no_worse,
+        verdict=f"{verdict} {mmr_verdict}".strip(),
     )
 
 
-def _named(data: Dataset, estimates: Estimates) -> Scores:
-    scores = player_scores(data, estimates)
-    return {MEASURES[key]: scores[key] for key in ("mean_error", "exact", "off_by_two", "coverage")}
+def _named(model: LeagueModel, data: Dataset, rated: Dataset) -> Scores:
+    scores = player_scores(data, model.estimate(data.features))
+    keys = "mean_error", "exact", "off_by_two", "coverage"
+    found = {MEASURES[key]: getattr(scores, key) for key in keys}
+    if len(rated):
+        scores = mmr_scores(rated, model.estimate(rated.features).mmr)
+        found |= {MMR_MEASURES[key]: getattr(scores, key) for key in ("mean_error", "coverage")}
+    return found
+
+
+def _decide_mmr(
+    rated: Dataset, model: LeagueModel, rival: LeagueModel, rival_name: str
+) -> tuple[LeagueModel, bool, str]:
+    """A version gives its own MMR only where that is shown to be no worse than the live one's."""
+    if not model.eras[Era.MODERN :].any():
+        return model, True, ""
+    left = replace(model, rates=False)
+    if rated.rated_players() < MIN_TEST_PLAYERS:
+        return left, True, "It leaves MMR to the starter: too few test players have one."
+    ours, theirs = (
+        mmr_scores(rated, one.estimate(rated.features).mmr).mean_error or 0
+        for one in (model, rival)
+    )
+    if not model.rates and not rival.rates:
+        return model, True, "It leaves MMR to the starter."
+    sentence = (
+        f"On {rated.rated_players():,} test players its MMR is off by {ours:,.0f}, "
+        f"{'no worse' if ours <= theirs else 'worse'} than the {theirs:,.0f} of {rival_name}."
+    )
+    if ours > theirs and not rival.rates:
+        return left, True, f"{sentence} So it leaves MMR to the starter."
+    return model, ours <= theirs, sentence
 
 
 def _decide(
@@ -95,11 +131,13 @@ def _decide(
     no_worse, sentences = True, []
     for era, name in enumerate(ERAS):
         if not model.eras[era]:
-            sentences.append(f"It leaves {name} games to the starter.")
+            if starter().eras[era]:
+                sentences.append(f"It leaves {name} games to the starter.")
             continue
         rows = fair[fair.features.era == era]
         ours, theirs = (
-            player_scores(rows, one.estimate(rows.features))["mean_error"] for one in (model, rival)
+            player_scores(rows, one.estimate(rows.features)).mean_error or 0
+            for one in (model, rival)
         )
         no_worse &= ours <= theirs
         word = "no worse" if ours <= theirs else "worse"

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from annotations.replays import LEAGUES, SAMPLE_REPLAY, ActionList, ReplayError, read_replay
-from models_ml.league.features import Features, measure, names
+from models_ml.league.features import PlayerFeatures, measure, names
 from models_ml.league.model import STARTER_FILE, starter
 from models_ml.league.verdicts import judge
 from tests.factories import game_bytes
@@ -114,7 +114,7 @@ def test_dropping_the_trackers_features_is_the_same_as_never_having_them():
 
 def test_features_survive_storage():
     features = measure(game())
-    stored = Features.from_bytes(features[:1].to_bytes() + features[1:].to_bytes())
+    stored = PlayerFeatures.from_bytes(features[:1].to_bytes() + features[1:].to_bytes())
     np.testing.assert_array_equal(stored.own, features.own)
     np.testing.assert_array_equal(stored.paper, features.paper)
 
@@ -127,7 +127,7 @@ def test_the_starter_is_small_and_fits_todays_features():
 def test_prediction_needs_neither_scikit_learn_nor_scipy():
     code = (
         "import sys; from models_ml.league import features, history, verdicts;"
-        "rows = features.Features.from_bytes(bytes.fromhex(input()));"
+        "rows = features.PlayerFeatures.from_bytes(bytes.fromhex(input()));"
         "verdicts.assess(rows, verdicts.starter(), 'starter', None, 22.4);"
         "print({'sklearn', 'scipy', 'django'} & set(sys.modules))"
     )

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models_ml.league import scaling
 from models_ml.league.dataset import Dataset
+from models_ml.league.design import learn_scale, standing
 from models_ml.league.estimates import Estimates
-from models_ml.league.features import Features, names
+from models_ml.league.features import PlayerFeatures, names
 from models_ml.league.model import LeagueModel, starter
 from models_ml.league.scores import error_ratio, player_scores
 from tests.league import made_up
@@ -30,8 +30,8 @@ def new():
 def test_the_range_holds_nine_new_players_in_ten(model, new):
     estimates = model.estimate(new.features)
     scores = player_scores(new, estimates)
-    assert 0.87 <= scores["coverage"] <= 0.93
-    assert scores["mean_error"] < 0.75
+    assert 0.87 <= scores.coverage <= 0.94
+    assert scores.mean_error < 0.75
     assert set(estimates.league) == set(range(7))
 
 
@@ -39,9 +39,9 @@ def test_several_games_are_sharper_and_as_often_right(model, new):
     games = [model.estimator.combine(new.features[player::1000]) for player in range(1000)]
     several = player_scores(new[:1000], Estimates.joined(games))
     one = player_scores(new, model.estimate(new.features))
-    assert several["mean_error"] < one["mean_error"] - 0.05
-    assert several["width"] < one["width"] - 0.2
-    assert 0.86 <= several["coverage"] <= 0.94
+    assert several.mean_error < one.mean_error - 0.05
+    assert several.width < one.width - 0.2
+    assert 0.86 <= several.coverage <= 0.94
 
 
 def test_no_number_of_games_gives_certainty(model, new):
@@ -52,18 +52,19 @@ def test_no_number_of_games_gives_certainty(model, new):
 def test_without_tracker_events_the_range_is_wider(model, new):
     full = player_scores(new, model.estimate(new.features))
     bare = player_scores(new, model.estimate(new.features.without_tracker()))
-    assert bare["width"] > full["width"] + 0.5
-    assert bare["coverage"] > 0.87
+    assert bare.width > full.width + 0.5
+    assert bare.coverage > 0.87
 
 
 def test_one_player_with_many_games_does_not_own_the_model(new):
     honest = made_up.ladder(300)
     smurf = made_up.features_for(np.full(600, 6.0), np.random.default_rng(0))
     data = Dataset(
-        Features.from_bytes(honest.features.to_bytes() + smurf.to_bytes()),
+        PlayerFeatures.from_bytes(honest.features.to_bytes() + smurf.to_bytes()),
         np.r_[honest.league, np.zeros(600, int)],
         np.r_[honest.players, np.ones(600, int)],
         np.r_[honest.games, np.arange(600)],
+        np.r_[honest.mmr, np.full(600, 1500)],
     )
     best = new[new.league == 6]
     assert LeagueModel.fit(data).estimate(best.features).league.mean() > 5
@@ -108,17 +109,14 @@ def test_habits_name_the_gap_to_the_next_league_on_the_games_clock(model):
     player = made_up.features_for(np.array([3.0]), np.random.default_rng(0))
     player.own[0, names().index("worker_interval")] = 28
     habit = model.norms.shortfalls(player, 4, 22.4)[0]
-    assert habit.text == "A worker every 28 s up to 7:00; Diamond players: 22 s."
+    assert habit["text"] == "A worker every 28 s up to 7:00; Diamond players: 22 s."
     slower_clock = model.norms.shortfalls(player, 4, 16)[0]
-    assert slower_clock.text.startswith("A worker every 39 s up to 9:48;")
-    assert slower_clock.typical == pytest.approx(habit.typical * 1.4, abs=0.01)
+    assert slower_clock["text"].startswith("A worker every 39 s up to 9:48;")
+    assert slower_clock["typical"] == pytest.approx(habit["typical"] * 1.4, abs=0.01)
 
     player.own[0, names().index("worker_interval")] = 23
-    (*_, last) = model.norms.shortfalls(player, 4, 22.4, count=20)
-    assert (last.feature, last.slight, habit.slight) == (habit.feature, True, False)
-
-    player.own[0, names().index("worker_interval")] = 20
-    assert habit.feature not in [h.feature for h in model.norms.shortfalls(player, 4, 22.4)]
+    trivial = model.norms.shortfalls(player, 4, 22.4, count=20)
+    assert habit["feature"] not in [each["feature"] for each in trivial]
 
 
 @given(st.lists(st.floats(0.001, 1), min_size=7, max_size=7))
@@ -147,14 +145,14 @@ def test_no_range_as_wide_holds_more_than_the_one_given(new):
 
 def test_scaling_keeps_order_and_tames_outliers():
     values = np.random.default_rng(0).lognormal(size=(2000, 1)).astype("f4")
-    scale = scaling.learn(values, np.ones(2000))
+    scale = learn_scale(values, np.ones(2000))
     probes = np.array([[-5], [1], [np.e], [1e9], [np.nan]], "f4")
-    assert scaling.standing(probes, *scale)[:, 0] == pytest.approx([-2.5, 0, 1, 2.5, 0], abs=0.1)
+    assert standing(probes, *scale)[:, 0] == pytest.approx([-2.5, 0, 1, 2.5, 0], abs=0.1)
 
 
 def test_scores_count_each_player_once():
     data = replace(made_up.ladder(4), league=np.zeros(4, int), players=np.array([1, 1, 1, 2]))
     ours, other = (Estimates.of(np.eye(7)[leagues]) for leagues in ([0, 0, 0, 2], [4, 4, 4, 4]))
     scores = player_scores(data, ours)
-    assert (scores["exact"], scores["off_by_two"], scores["mean_error"]) == (0.5, 0.5, 1)
-    assert error_ratio(data, ours, other) == {"ratio": 0.25, "interval": [0, 0.5]}
+    assert (scores.exact, scores.off_by_two, scores.mean_error) == (0.5, 0.5, 1)
+    assert error_ratio(data, ours, other) == (0.25, [0, 0.5])

@@ -8,11 +8,11 @@ from scipy.stats import ttest_rel
 from sklearn.metrics import precision_recall_fscore_support
 
 from annotations.replays import ActionList, read_replay
+from models_ml.league import dataset, study
 from models_ml.league import paper_features as paper
-from models_ml.league import splits, study
 from models_ml.league.features import measure
 from models_ml.league.forest import Forest, paper_classifier
-from models_ml.league.scores import confusion, paper_scores
+from models_ml.league.scores import confusion
 from tests.factories import game_bytes
 from tests.league import made_up
 
@@ -48,7 +48,7 @@ def test_a_combat_is_ten_seconds_of_deaths_at_most_three_apart():
 
 
 def test_windows_are_on_the_games_own_clock():
-    game = replace(read_replay(game_bytes()), loops=16_000, loops_per_second=16, tracker=None)
+    game = replace(read_replay(game_bytes()), end_loop=16_000, loops_per_second=16, tracker=None)
     assert [window.tolist() for window in paper.windows(game)] == [
         [], [[0, 288]], [[15_712, 16_000]], [[0, 4800]], [[11_200, 16_000]], [[0, 16_000]],
     ]  # fmt: skip
@@ -64,7 +64,7 @@ def test_the_filter_keeps_pairs_at_most_one_league_apart():
 def test_no_player_and_no_game_is_on_both_sides(seed):
     players = np.random.default_rng(seed).integers(60, size=300)
     games = np.arange(300) // 2
-    folds = list(splits.folds(players, games, 5))
+    folds = list(dataset.folds(players, games, 5))
     assert (sum(held_out for _, held_out in folds) == 1).all()
     for training, held_out in folds:
         assert not set(players[training]) & set(players[held_out])
@@ -72,8 +72,8 @@ def test_no_player_and_no_game_is_on_both_sides(seed):
 
 
 def test_the_test_players_are_locked():
-    keys = np.array([splits.player_key(f"1-S2-1-{number}", "", 1) for number in range(20)])
-    assert np.flatnonzero(splits.is_test(keys)).tolist() == [0, 4, 9, 14]
+    keys = np.array([dataset.player_key(f"1-S2-1-{number}", "", 1) for number in range(20)])
+    assert np.flatnonzero(dataset.is_test(keys)).tolist() == [0, 4, 9, 14]
 
 
 def test_scaling_is_learnt_from_training_rows_and_spares_race():
@@ -95,7 +95,7 @@ def test_the_stored_forest_votes_as_scikit_learns():
 
 def test_the_measures_match_scikit_learn():
     truth, predicted = np.random.default_rng(0).integers(7, size=(2, 300))
-    scores = paper_scores(confusion(truth, predicted))
+    scores = study.paper_scores(confusion(truth, predicted))
     expected = precision_recall_fscore_support(truth, predicted, average="macro")[:3]
     assert [scores[key] for key in ("precision", "recall", "f1")] == pytest.approx(
         expected, abs=2e-4

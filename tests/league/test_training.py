@@ -8,7 +8,7 @@ import pytest
 
 from annotations.replays import read_replay
 from annotations.services.errors import Refused
-from models_ml.league import splits
+from models_ml.league import dataset
 from models_ml.league.features import measure
 from models_ml.league.model import METHODS, LeagueModel, starter
 from models_ml.models import LeagueFeatures
@@ -77,7 +77,7 @@ def test_a_better_model_goes_live_and_a_worse_one_does_not(project, monkeypatch)
     better = trained(project)
     assert better.promoted
     assert better.scores["Mean error"] < better.rival_scores["Mean error"]
-    assert league.model_of(better)[0].unseen(data[splits.is_test(data.players)]).all()
+    assert league.model_of(better)[0].unseen(data[dataset.is_test(data.players)]).all()
 
     worse = trained(project, "forest")
     assert (worse.promoted, worse.rival) == (False, "league:1")

@@ -70,8 +70,8 @@ class Positions:
 
 
 def estimate(game: Game, settings: Settings = _FITTED) -> Positions | None:
-    """None for a game without tracker events. It needs no action list."""
-    if game.tracker is None:
+    """It needs no action list. None without tracker events, and for a game stored by 0.1.0."""
+    if game.tracker is None or game.game_version < 2:
         return None
     from annotations.analysis.positions import motion, simulation, tracks
 
