@@ -8,11 +8,13 @@ import numpy as np
 import pytest
 
 from annotations.replays import LEAGUES, SAMPLE_REPLAY, ActionList, ReplayError, read_replay
-from models_ml.league.features import PlayerFeatures, measure, names
+from models_ml.league.features import CONTEXT, PlayerFeatures, measure, names
+from models_ml.league.habits import HABITS
 from models_ml.league.model import STARTER_FILE, starter
-from models_ml.league.verdicts import judge
+from models_ml.league.verdicts import assess, judge
 from tests.factories import game_bytes
 from tests.real import real_replays
+from tests.writer import Script
 
 
 def game(seed=0, **options):
@@ -64,7 +66,9 @@ def test_the_sample_game_gets_a_league_and_habits():
         league = verdict.league
         assert list(league["probabilities"]) == list(LEAGUES)
         assert sum(league["probabilities"].values()) == pytest.approx(1, abs=1e-5)
-        assert len(league["habits"]) == 3
+        assert 1 <= len(league["habits"]) <= 3
+        low, high = league["mmr"]["range"]
+        assert 1000 < low < league["mmr"]["estimate"] < high < 7000
 
 
 def test_faster_play_is_judged_higher():
@@ -121,7 +125,7 @@ def test_features_survive_storage():
 
 def test_the_starter_is_small_and_fits_todays_features():
     assert STARTER_FILE.stat().st_size < 2_000_000
-    assert starter().estimator.design.features.tolist() == list(names()[3:])
+    assert starter().estimator.design.features.tolist() == list(names()[len(CONTEXT) :])
 
 
 def test_prediction_needs_neither_scikit_learn_nor_scipy():
@@ -138,11 +142,67 @@ def test_prediction_needs_neither_scikit_learn_nor_scipy():
 
 @pytest.mark.real_replays
 @pytest.mark.filterwarnings("error::RuntimeWarning")
-def test_every_version_is_judged_or_declined_with_a_reason():
+def test_every_duel_of_every_version_is_judged_and_the_rest_declined():
+    judged = 0
     for path in real_replays("versions"):
         try:
-            verdicts = judge(read_replay(path.read_bytes()))
+            played = read_replay(path)
         except ReplayError:
             continue
-        for verdict in verdicts.values():
-            assert verdict.declined or 1 <= verdict.league["level"] <= 7
+        duel = played.mode == "1v1" and played.standard
+        for player, verdict in zip(played.players, judge(played).values(), strict=True):
+            long_enough = duel and min(player.actions.raw.loop[-1], played.end_loop) > 2700
+            assert bool(verdict.declined) != (verdict.league is not None)
+            assert verdict.league if long_enough else duel or verdict.declined
+            if long_enough:
+                judged += 1
+                assert 1 <= verdict.league["level"] <= 7
+                assert (verdict.league["mmr"] is None) == (played.starting_workers == 6)
+    assert judged >= 120
+
+
+def test_eight_workers_are_an_era_of_their_own_with_no_timing_advice():
+    slow = game(leagues=(1, 1), minutes=6)
+    timed = {habit.feature for habit in HABITS if habit.timed}
+    named = {}
+    for workers in (12, 8):
+        features = measure(replace(slow, starting_workers=workers))[:1]
+        for habit in HABITS:
+            if not habit.timed:  # So that only timings are left to find fault with.
+                features.column(habit.feature)[:] = np.nan
+        league = assess(features, starter(), "starter", None, 22.4)
+        named[league["era"]] = {habit["feature"] for habit in league["habits"]}
+    assert named["modern"] & timed
+    assert named["eight-worker"] == set()
+    assert judge(replace(slow, starting_workers=8))[1].league["habits"]
+
+
+@pytest.mark.real_replays
+def test_the_players_of_patch_5_0_16_are_not_told_to_expand_sooner():
+    (path,) = [path for path in real_replays("versions") if path.stem == "0577070fa61b32aa"]
+    for verdict in judge(read_replay(path)).values():
+        assert verdict.league["era"] == "eight-worker"
+        assert verdict.league["level"] > 5
+        assert "second_base" not in [habit["feature"] for habit in verdict.league["habits"]]
+
+
+def test_a_player_who_never_expanded_is_told_so():
+    def said(features):
+        habits = starter().norms.shortfalls(features, 4, 22.4, count=20)
+        return next(habit["text"] for habit in habits if habit["feature"] == "second_base")
+
+    script = Script()
+    one, two = script.player(), script.player()
+    for player in (one, two):
+        player.report(50, 0, 600, 12, 12, 15, 0)
+    two.at(400).make("CommandCenter", (100, 100), after=71, building=True)
+    for player in (one, two):
+        player.at(480).select(player.base)
+    features = measure(read_replay(script.to_bytes()))
+    assert said(features[:1]).startswith("Never expanded; Diamond players: ")
+    assert said(features[1:]).startswith("On one base until 6:40;")
+    assert said(features[[0, 0, 1]]).startswith("Never expanded in 2 of 3 games;")
+
+
+def test_what_a_winner_does_after_the_end_is_not_judged():
+    assert measure(replace(game(), end_loop=3000)).minutes.max() <= 3000 / 22.4 / 60

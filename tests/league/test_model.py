@@ -12,8 +12,9 @@ from models_ml.league.dataset import Dataset
 from models_ml.league.design import learn_scale, standing
 from models_ml.league.estimates import Estimates
 from models_ml.league.features import PlayerFeatures, names
+from models_ml.league.ladder import peaked_at_median
 from models_ml.league.model import LeagueModel, starter
-from models_ml.league.scores import error_ratio, player_scores
+from models_ml.league.scores import error_ratio, mmr_scores, player_scores
 from tests.league import made_up
 
 
@@ -33,6 +34,57 @@ def test_the_range_holds_nine_new_players_in_ten(model, new):
     assert 0.87 <= scores.coverage <= 0.94
     assert scores.mean_error < 0.75
     assert set(estimates.league) == set(range(7))
+
+
+def test_mmr_is_learnt_and_its_range_holds_nine_new_players_in_ten(model, new):
+    scores = mmr_scores(new, model.estimate(new.features).mmr)
+    assert scores.mean_error < 0.6 * np.abs(new.mmr - np.median(new.mmr)).mean()
+    assert 0.86 <= scores.coverage <= 0.94
+
+
+def test_the_same_play_has_the_mmr_of_its_patch():
+    data = made_up.ladder(400)
+    data.features.column("build")[::2] = 60_000
+    data.mmr[::2] *= 1.3
+    fitted, play = LeagueModel.fit(data), made_up.ladder(50, seed=1).features
+    found = {}
+    for build in (60_000, 93_333, 200_000):
+        play.column("build")[:] = build
+        found[build] = fitted.estimate(play).mmr[:, 0]
+    assert (found[60_000] / found[93_333]).mean() == pytest.approx(1.3, abs=0.08)
+    assert (found[200_000] == found[93_333]).all()
+
+
+def test_a_model_that_saw_no_mmr_leaves_it_to_the_starter(new):
+    unrated = LeagueModel.fit(replace(made_up.ladder(40), mmr=np.full(40, np.nan)))
+    ours, theirs = (one.estimate(new.features[:9]).mmr for one in (unrated, starter()))
+    assert (ours == theirs).all()
+
+
+def test_a_model_of_the_first_release_predicts_as_it_did(new):
+    """That format had two eras, shorter ladders and no MMR."""
+    trained = LeagueModel.fit(replace(made_up.ladder(60, era=0), mmr=np.full(60, np.nan)))
+    arrays = dict(np.load(io.BytesIO(trained.to_bytes())))
+    del arrays["rates"]
+    for name, array in arrays.items():
+        if name == "eras" or name.endswith(("knots", "levels", "typical", "correlation")):
+            arrays[name] = array[:2]
+    arrays["estimator.weights"] = arrays["estimator.weights"][:, :2]
+    arrays["estimator.ladders"] = arrays["estimator.ladders"][:, :2, :12]
+    file = io.BytesIO()
+    np.savez(file, **arrays | {"format": 1})
+    old, play = LeagueModel.from_bytes(file.getvalue()), made_up.ladder(9, seed=1, era=0).features
+    assert (old.estimate(play).probabilities == trained.estimate(play).probabilities).all()
+    play.column("era")[:] = [0, 1, 2] * 3
+    assert np.isnan(old.estimate(play).mmr[:, 0]).tolist() == [True, False, False] * 3
+
+
+@given(st.lists(st.floats(0.001, 1), min_size=7, max_size=7))
+def test_levelling_makes_the_median_the_likeliest_and_raises_no_other(weights):
+    chances = np.array([weights]) / sum(weights)
+    median, (peaked,) = (chances.cumsum() < 0.5).sum(), peaked_at_median(chances)
+    assert (peaked.argmax(), peaked.sum()) == (median, pytest.approx(1))
+    assert (np.delete(peaked - chances[0], median) <= 1e-9).all()
 
 
 def test_several_games_are_sharper_and_as_often_right(model, new):

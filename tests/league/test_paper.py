@@ -97,19 +97,16 @@ def test_the_measures_match_scikit_learn():
     truth, predicted = np.random.default_rng(0).integers(7, size=(2, 300))
     scores = study.paper_scores(confusion(truth, predicted))
     expected = precision_recall_fscore_support(truth, predicted, average="macro")[:3]
-    assert [scores[key] for key in ("precision", "recall", "f1")] == pytest.approx(
-        expected, abs=2e-4
-    )
-    assert scores["within_one"] == pytest.approx((abs(truth - predicted) <= 1).mean(), abs=1e-4)
+    assert [scores.precision, scores.recall, scores.f1] == pytest.approx(expected, abs=2e-4)
+    assert scores.within_one == pytest.approx((abs(truth - predicted) <= 1).mean(), abs=1e-4)
 
 
 def test_random_rows_flatter_a_model_that_knows_the_players(monkeypatch):
     monkeypatch.setattr("models_ml.league.forest.TREES", 5)
     twice = made_up.ladder(80)[np.tile(np.arange(80), 3)]
     twice = replace(twice, games=np.arange(240) // 2)
-    results = study.study(twice)["splits"]
-    by_player, by_rows = (results[split]["forest"]["windows"]["D6"] for split in study.SPLITS)
-    assert by_rows["accuracy"] > by_player["accuracy"] + 0.3
+    accuracy = {row[0]: row[-1] for row in study.study(twice)[1].rows}
+    assert accuracy["Random forest, random rows"] > accuracy["Random forest, by player"] + 0.3
 
 
 def test_the_t_tests_pair_the_folds():
@@ -118,7 +115,7 @@ def test_the_t_tests_pair_the_folds():
         window: np.array([[[hit, 100 - hit], [0, 0]] for hit in folds])
         for window, folds in zip(paper.WINDOWS, hits, strict=True)
     }
-    tests = {tuple(test["pair"]): test["t"] for test in study._t_tests(matrices)}
+    tests = {test.pair: test.t for test in study.t_tests(study.with_groups(matrices))}
     assert len(tests) == 7
     assert tests["D4", "D6"] == pytest.approx(ttest_rel(hits[3], hits[5]).statistic, abs=0.01)
     groups = ttest_rel(hits[:3].sum(axis=0), hits[3:].sum(axis=0)).statistic

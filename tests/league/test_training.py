@@ -37,16 +37,24 @@ def test_features_are_stored_at_import(project, replay):
     np.testing.assert_array_equal(stored.own, measure(read_replay(game_bytes())).own)
 
 
-def test_stale_features_are_measured_anew_and_rebuilt_without_parsing(project, replay, monkeypatch):
+def test_stale_features_are_measured_anew_and_rebuilt_before_training(project, replay):
     lists = list(replay.lists.all())
     before = [bytes(content) for content in league_features.contents_of(lists)]
-    monkeypatch.setattr("annotations.replays.reading.read", None)
     LeagueFeatures.objects.filter(stored_list=lists[0]).update(version=0, content=b"old")
     LeagueFeatures.objects.filter(stored_list=lists[1]).delete()
+    project.replays.update(derived="")
 
     assert league_features.contents_of(lists) == before
-    assert (league_features.rebuild(project), league_features.rebuild(project)) == (1, 0)
-    assert league_features.dataset(project).features.to_bytes() == b"".join(before)
+    data = league_training.current_data(project, lambda _: None)
+    assert data.features.to_bytes() == b"".join(before)
+
+
+def test_a_player_with_only_an_mmr_trains_unless_an_admin_said_no(project):
+    first, second = stored_replay(project, leagues=(None, 4), mmrs=(2500, 3100)).lists.all()
+    data = league_features.dataset(project)
+    assert sorted(zip(data.league, data.mmr, strict=True)) == [(-1, 2500), (3, 3100)]
+    league.correct(stored_list=first if first.league else second, league=None)
+    assert league_features.dataset(project).mmr.tolist() == [2500]
 
 
 def test_only_judgeable_players_with_a_league_train(project):
@@ -77,6 +85,8 @@ def test_a_better_model_goes_live_and_a_worse_one_does_not(project, monkeypatch)
     better = trained(project)
     assert better.promoted
     assert better.scores["Mean error"] < better.rival_scores["Mean error"]
+    assert better.scores["MMR error"] < better.rival_scores["MMR error"]
+    assert league.model_of(better)[0].rates
     assert league.model_of(better)[0].unseen(data[dataset.is_test(data.players)]).all()
 
     worse = trained(project, "forest")
