@@ -1,23 +1,20 @@
-"""League features in the database: stored at import, read back, rebuilt and exported."""
+"""League features in the database: stored at import, read back and exported."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
-from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
-from annotations.models import Project, Replay, StoredList
+from annotations.models import Project, StoredList
 from annotations.replays import Game, league_name
 from annotations.services import hooks
 from annotations.services.annotation.tally import batches
 from annotations.services.library.lists import game_of
-from annotations.services.projects import projects
 from annotations.services.transfer import export_tables
 from models_ml.league import paper_features as paper
 from models_ml.league.dataset import Dataset, RatedPlayer
 from models_ml.league.features import VERSION, PlayerFeatures, measure
 from models_ml.models import LeagueFeatures
-from models_ml.reports import Progress, quiet
 
 
 def on_import(game: Game) -> hooks.SaveWithLists:
@@ -55,27 +52,6 @@ def contents_of(lists: Sequence[StoredList]) -> list[bytes | memoryview]:
         current = LeagueFeatures.objects.filter(stored_list_id__in=batch, version=VERSION)
         stored.update(current.values_list("stored_list_id", "content"))
     return [stored.get(row.id) or _contents(game_of(row.replay))[row.player] for row in lists]
-
-
-def stale(project: Project) -> QuerySet[StoredList]:
-    """The lists whose features are missing, or were measured by another release."""
-    return project.lists.exclude(league_features__version=VERSION)
-
-
-def rebuild(project: Project, progress: Progress = quiet) -> int:
-    """From the stored lists, so nothing is parsed. Returns the number of replays."""
-    replay_ids = sorted(set(stale(project).values_list("replay_id", flat=True)))
-    for done, replay_id in enumerate(replay_ids):
-        progress(done / len(replay_ids))
-        found = Replay.objects.filter(id=replay_id)
-        if replay := found.first():
-            save = on_import(game_of(replay))
-            with transaction.atomic():
-                projects.lock(project)
-                if found.exists():
-                    LeagueFeatures.objects.filter(stored_list__replay=replay).delete()
-                    save(list(replay.lists.all()))
-    return len(replay_ids)
 
 
 def dataset(project: Project) -> Dataset:

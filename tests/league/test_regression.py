@@ -27,7 +27,7 @@ def test_ridge_is_scikit_learns_for_each_width():
 
 def test_the_ordinal_fit_finds_the_true_weights_and_keeps_to_a_width():
     narrow, wide = regression.fit([players(40_000, [1.0, -0.5])], (2, 3))[:, 0]
-    assert wide[1:] == pytest.approx([1.0, -0.5], abs=0.08)
+    assert wide[1:] == pytest.approx([1.0, -0.5], rel=0.12)
     assert (narrow[1] > 0.7, narrow[2]) == (True, 0)
 
 

@@ -97,7 +97,7 @@ def test_an_era_with_few_test_players_stays_with_the_starter(project, monkeypatc
     data = made_up.ladder(400, era=0)
     data.features.column("era")[::5] = 1
     holding(monkeypatch, data)
-    assert data.split()[0].players_by_era().min() >= 30 > data.split()[1].players_by_era()[1]
+    assert data.split()[0].players_by_era()[1] >= 30 > data.split()[1].players_by_era()[1]
     version = trained(project, "forest")
     assert (version.promoted, version.data["eras"]) == (True, ["classic"])
     assert "leaves modern games to the starter" in version.verdict

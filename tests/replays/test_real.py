@@ -7,8 +7,8 @@ from collections import Counter
 import pytest
 
 from annotations.replays import Kind, ReplayError, read_replay
-from benchmarks.read_accuracy import score
 from tests.real import FOLDER, real_replays
+from tests.replays.accuracy import score
 from tests.replays.oracle import differences
 
 pytestmark = pytest.mark.real_replays

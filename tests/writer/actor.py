@@ -167,10 +167,16 @@ class Actor:
         loop = self.loop + round(after * self.script.loops_per_second)
         self.script.tracked.append((loop, at.UPGRADE, (self.number, upgrade_id, 1)))
 
-    def lose(self, unit, killer=None):
-        """A unit dies, and the game takes it out of the selection and the groups."""
-        by = {killer.number} if killer else set()
-        fields = unit.index, 1, by, *self.script.cells(unit), set(), set()
+    def lose(self, unit, killer=None, by=None):
+        """A unit dies, and the game takes it out of the selection and the groups.
+
+        `killer` is a player, and `by` their unit.
+        """
+        player, tag = (
+            {killer.number} if killer else set(),
+            ({by.index}, {1}) if by else (set(),) * 2,
+        )
+        fields = unit.index, 1, player, *self.script.cells(unit), *tag
         self.script.tracked.append((self.loop, at.DIED, fields))
         self.loop += 1
         for group, units in [*self.groups.items(), (10, self.selected)]:

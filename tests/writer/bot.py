@@ -119,10 +119,13 @@ class Bot:
         else:
             self.build(type_id)
 
+    def site(self, type_id):
+        return self.near(self.between(0.08), 7)
+
     def build(self, type_id):
         me, name = self.me, _name(type_id)
         on_geyser = type_id == PLANS[me.race][1]
-        spot = (me.geyser.x, me.geyser.y) if on_geyser else self.near(self.between(0.08), 7)
+        spot = (me.geyser.x, me.geyser.y) if on_geyser else self.site(type_id)
         if name == "Tech Lab":
             me.recall(PRODUCTION_KEY).order(name)
         elif type_id == "SpawningPool" and type_id in self.built:

@@ -40,18 +40,6 @@ def scripted_game(seed=0, minutes=3, **options):
     return script_game(seed, minutes, **options).to_bytes()
 
 
-def sample_game():
-    return scripted_game(
-        seed=7,
-        minutes=5,
-        leagues=(None, None),
-        names=("Scripted Terran", "Scripted Zerg"),
-        handles=("", ""),
-        races=("Terran", "Zerg"),
-        map_name="Sample game (scripted)",
-    )
-
-
 def table_one():
     """Player 1 does the eight actions of Table I in Gong et al. (2012)."""
     script = Script(build=25604)

@@ -65,6 +65,15 @@ class Script:
             self.tracked.append((done, at.DONE, (unit.index, 1)))
         return unit
 
+    def sample(self, units, loop):
+        """The tracker records where these units stand."""
+        units = sorted(units, key=lambda unit: unit.index)
+        steps = [b.index - a.index for a, b in zip([units[0], *units], units, strict=False)]
+        items = [
+            n for step, unit in zip(steps, units, strict=True) for n in (step, *self.cells(unit))
+        ]
+        self.tracked.append((loop, at.POSITIONS, (units[0].index, items)))
+
     def cells(self, unit):
         scale = 4 if self.build < 27950 else 1
         return int(unit.x) // scale, int(unit.y) // scale

@@ -49,31 +49,31 @@ POINT = _record("x y fix_x fix_y gain pace", "carrier")
 class Settings(NamedTuple):
     """Fitted by `benchmarks.positions --tune`. Variances are in square cells."""
 
-    walking: float = 0.85
+    walking: float = 0.89
     """The share of its speed at which a unit nears its goal, since paths wind and are blocked."""
-    flying: float = 0.95
+    flying: float = 1.0
     noise_moving: float = 1.0
     """Variance for each cell moved."""
-    noise_fighting: float = 0.1
+    noise_fighting: float = 0.017
     """Variance for each loop in reach of an enemy."""
-    noise_resting: float = 0.005
-    forgetting: float = 0.5
+    noise_resting: float = 0.009
+    forgetting: float = 0.67
     """How much of an error is lost by reaching a goal."""
-    sight: float = 1.0
+    sight: float = 3.2
     """Added to a weapon's range, for where an attacking unit halts."""
-    formation: float = 0.5
-    """How much of its place in a group a unit keeps."""
-    near_variance: float = 4.0
-    near_depth: float = 0.8
+    formation: float = 0.25
+    """How much of its place in a group a unit keeps. More than is best, so groups look whole."""
+    near_variance: float = 0.3
+    near_depth: float = 0.73
     """Where a unit is put, as a share of the reach within which it is known to be."""
-    peer_radius: float = 5.0
-    peer_variance: float = 8.0
-    peer_stranger: float = 0.3
+    peer_radius: float = 2.8
+    peer_variance: float = 6.0
+    peer_stranger: float = 0.17
     """The weight of a neighbour who has other orders."""
     peer_pull: float = 0.3
     """How far a unit is drawn to where its neighbours were seen, besides moving as they did."""
-    screen: float = 10.0
-    """Half the width within which a selected unit is taken to be."""
+    screen: float = 6.4
+    """How far across from the camera a unit that was selected by mouse is taken to be."""
     screen_variance: float = 20.0
-    sprint: float = 1.3
+    sprint: float = 1.55
     """The most that a unit can exceed its speed by."""

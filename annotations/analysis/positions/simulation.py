@@ -170,7 +170,7 @@ def _command(world: World, number: int, loop: int, settings: Settings) -> None:
             continue
         off_x, off_y = unit.x - middle_x / count, unit.y - middle_y / count
         share = settings.formation * min(sqrt(count) / (length(off_x, off_y) + 0.01), 1.0)
-        own_x, own_y = motion.spiral(rank, 0.25)
+        own_x, own_y = motion.spiral(rank, min(0.7 * kind.radius, 0.45))
         unit.side_x, unit.side_y = off_x * share + own_x, off_y * share + own_y
         unit.queued, rank = 0, rank + 1
         motion.begin(world, row, number)
