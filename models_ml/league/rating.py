@@ -17,7 +17,9 @@ from models_ml.league.measuring import Floats, Matrix
 
 MIN_PLAYERS = 30
 # Chosen by cross-validation on the players outside the test set.
-_PENALTY, _PATCH, _DRIFT, _STEPS = 700.0, 15.0, 1.2, 9
+_PENALTY, _PATCH, _DRIFT, _STEPS = 600.0, 15.0, 1.2, 9
+# A rating that is off by more than this share, as a new account's is, pulls no harder for it.
+_REACH = 0.1
 _CENTRE = np.log(3300)
 
 
@@ -64,7 +66,9 @@ class Rating:
         targets = np.where(rated, truth - _CENTRE, 0)
 
         def regress(rows: NDArray[np.bool_]) -> Matrix:
-            return regression.ridge(table, targets, weights * (rows & rated), widths, _PENALTY)
+            return regression.ridge(
+                table, targets, weights * (rows & rated), widths, _PENALTY, _REACH
+            )
 
         limits = np.array([truth[rated].min(), truth[rated].max()])
         held_out = np.full((2, len(data)), truth[rated].mean())

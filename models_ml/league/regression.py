@@ -14,7 +14,7 @@ MIDDLE = (len(LEAGUES) - 1) / 2
 PENALTY = 750.0
 ERA_FREEDOM = 0.15
 _NOISE = 0.42
-_ROUNDS = 20
+_ROUNDS, _HUBER_ROUNDS = 20, 6
 _CHUNK = 5000
 
 
@@ -42,17 +42,29 @@ def _gram(design: Matrix, weights: Floats) -> Floats:
 
 
 def ridge(
-    design: Matrix, targets: Floats, weights: Floats, widths: Sequence[int], penalty: float
+    design: Matrix,
+    targets: Floats,
+    weights: Floats,
+    widths: Sequence[int],
+    penalty: float,
+    reach: float = np.inf,
 ) -> Matrix:
-    """Weights of shape (widths, columns): a model on the first columns, for each width."""
+    """Weights of shape (widths, columns): a model on the first columns, for each width.
+
+    An error beyond `reach` pulls no harder than one of that size: Huber's loss.
+    """
     from scipy.linalg import cho_solve, cholesky
 
     # The factor of a matrix's first rows and columns is the first part of the whole one's.
     factor = cholesky(_gram(design, weights) + penalty * np.eye(design.shape[1]))
-    moments = (weights * targets).astype(np.float32) @ design
     found = np.zeros((len(widths), design.shape[1]), np.float32)
     for row, width in zip(found, widths, strict=True):
-        row[:width] = cho_solve((factor[:width, :width], False), moments[:width])
+        own, pulled = (np.asfortranarray(factor[:width, :width]), False), targets
+        for _ in range(_HUBER_ROUNDS if reach < np.inf else 1):
+            moments = (weights * pulled).astype(np.float32) @ design
+            row[:width] = cho_solve(own, moments[:width], check_finite=False)
+            fitted = design @ row
+            pulled = fitted + (targets - fitted).clip(-reach, reach)
     return found
 
 

@@ -25,6 +25,15 @@ def test_ridge_is_scikit_learns_for_each_width():
         assert row == pytest.approx([*expected, *[0] * (6 - width)], abs=1e-3)
 
 
+def test_with_a_reach_an_outlier_hardly_moves_the_ridge():
+    design = np.linspace(-1, 1, 100, dtype="f4")[:, None]
+    targets = np.r_[2 * design[:-1, 0], 100]
+    plain, robust = (
+        regression.ridge(design, targets, np.ones(100), (1,), 0, r) for r in (np.inf, 1)
+    )
+    assert (plain[0, 0] > 4, robust[0, 0]) == (True, pytest.approx(2, abs=0.1))
+
+
 def test_the_ordinal_fit_finds_the_true_weights_and_keeps_to_a_width():
     narrow, wide = regression.fit([players(40_000, [1.0, -0.5])], (2, 3))[:, 0]
     assert wide[1:] == pytest.approx([1.0, -0.5], rel=0.12)
