@@ -35,14 +35,15 @@ from annotations.replays.kinds import (
     league_name,
 )
 from annotations.replays.names.vocabulary import classes_by_name
+from annotations.replays.rows import CLASSES, KINDS, SIDES
 from annotations.replays.wording import clock, describe
 
 __all__ = [
-    "GAME_VERSION", "GATHER", "LANDED", "LEAGUES", "MAX_FILE_BYTES", "RALLYING", "READER_VERSION",
-    "RETURN_CARGO", "SAMPLE_REPLAY", "ActionList", "Actions", "Entry", "Event", "Game", "Kind",
-    "Morphs", "Owners", "Player", "ReplayError", "Samples", "Selection", "Side", "Stats", "Tracker",
-    "UnitClass", "Units", "Upgrades", "classes_by_name", "clock", "describe", "find_in_upload",
-    "find_replays", "league_name", "read_replay", "warm_up",
+    "CLASSES", "GAME_VERSION", "GATHER", "KINDS", "LANDED", "LEAGUES", "MAX_FILE_BYTES", "RALLYING",
+    "READER_VERSION", "RETURN_CARGO", "SAMPLE_REPLAY", "SIDES", "ActionList", "Actions", "Entry",
+    "Event", "Game", "Kind", "Morphs", "Owners", "Player", "ReplayError", "Samples", "Selection",
+    "Side", "Stats", "Tracker", "UnitClass", "Units", "Upgrades", "classes_by_name", "clock",
+    "describe", "find_in_upload", "find_replays", "league_name", "read_replay", "warm_up",
 ]  # fmt: skip
 
 SAMPLE_REPLAY = Path(__file__).with_name("sample.SC2Replay")

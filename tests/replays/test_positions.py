@@ -21,8 +21,9 @@ def terran():
 
 
 def place(player, unit, *seconds):
-    positions = estimate(read_replay(player.script.to_bytes()))
-    return positions.sample(np.array(seconds) * 22.4, [unit.index - 1])[:, 0]
+    game = read_replay(player.script.to_bytes())
+    rows = np.flatnonzero(game.tracker.units.tag == unit.tag)
+    return estimate(game).sample(np.array(seconds) * 22.4, rows)[:, 0]
 
 
 def near(x, y, cells=1.5):
@@ -90,8 +91,8 @@ def test_a_building_moves_only_while_it_is_lifted(terran):
 
 
 def test_an_attack_halts_in_range_of_an_enemy(terran):
+    terran.script.unit("SpineCrawler", 2, (80, 60))
     marine = terran.make("Marine", (40, 60))
-    terran.script.actors[1].script.unit("SpineCrawler", 2, (80, 60))
     terran.at(1).select(marine).order("Attack", (120, 60))
     assert 68 < place(terran, marine, 100)[0][0] < 76
 
