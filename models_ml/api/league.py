@@ -57,10 +57,7 @@ _REPORT = _GAME | {
 }  # fmt: skip
 _HISTORY = {
     "player": "Blue", "league": LEAGUE_EXAMPLE, "games_combined": 1, "trend": None, "warnings": [],
-    "games": [
-        _GAME | _PLAYER
-        | {"mmr": 2900, "game_apm": 163, "raw_apm": 140, "effective_apm": 81, "combined": True}
-    ],
+    "games": [_GAME | _PLAYER | {"raw_apm": 140, "effective_apm": 81, "combined": True}],
 }  # fmt: skip
 REPORT = [OpenApiExample("A report", _REPORT, response_only=True)]
 HISTORY = [OpenApiExample("A player", _HISTORY, response_only=True)]
