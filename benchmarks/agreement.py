@@ -14,6 +14,7 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from itertools import combinations
 from statistics import median
 
 from labelr import boot  # Before NumPy, as in the server: it sets the number of threads.
@@ -96,7 +97,7 @@ def measure() -> None:
 
 
 def measure_episodes(lists: int = 1000, seconds: int = 600) -> None:
-    """The whole report on records, beside statsmodels on a row for each second and label."""
+    """The whole report on records, beside statsmodels' kappas and a loop for episode F1."""
     from annotations.agreement import documents, report
     from annotations.records import TICKS, Record
 
@@ -118,12 +119,22 @@ def measure_episodes(lists: int = 1000, seconds: int = 600) -> None:
         by_label = grid.reshape(lists, 3, len(labels), seconds).transpose(2, 0, 3, 1)
         marked = by_label.any((0, 3))
         yes = [one[marked].sum(1) for one in by_label]
-        return [fleiss_kappa(np.column_stack([one, 3 - one])) for one in yes]
+        matched = sum(
+            2 * (min(b, d) - max(a, c)) > max(b, d) - min(a, c)
+            for at in range(0, len(records), 3)
+            for first, second in combinations([one.rows() for one in records[at : at + 3]], 2)
+            for a, b, label, _ in first
+            for c, d, other, _ in second
+            if label == other
+        )
+        kappas = [fleiss_kappa(np.column_stack([one, 3 - one])) for one in yes]
+        return [*kappas, matched / (27 * lists)]
 
-    ours = {row.label: row.fleiss_kappa.value for row in report(records).headline.labels}
-    np.testing.assert_allclose([ours[label] for label in labels], baseline())
+    section = report(records).headline
+    ours = {row.label: row.fleiss_kappa.value for row in section.labels}
+    np.testing.assert_allclose([*map(ours.get, labels), section.episode_f1.value], baseline())
     slow, ms = cpu_ms(baseline), cpu_ms(lambda: documents.as_json(report(records)))
-    print(f"episodes: statsmodels' kappas {slow:.0f} ms, the report {ms:.0f} ms{slow / ms:8.1f}×")
+    print(f"episodes: kappas and F1 by hand {slow:.0f} ms, the report {ms:.0f} ms{slow / ms:8.1f}×")
 
 
 def main() -> None:

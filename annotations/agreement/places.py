@@ -183,7 +183,7 @@ def _unmatched(
     for name, by_label in people.items():
         others = {one for pair in pairs if name in pair for one in pair}
         for label, own in by_label.items():
-            twins = {one: dict(matches(own, its.get(label, []))) for one, its in people.items()}
+            twins = {one: matches(own, its.get(label, [])) for one, its in people.items()}
             for i, (start, end) in enumerate(own):
                 cuts = tuple(one for one in people if i in twins[one])
                 if not others <= set(cuts) and (name, label, i) not in listed:

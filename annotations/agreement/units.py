@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate, combinations
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
@@ -118,14 +119,20 @@ def second_of(ticks: int) -> int:
     return (ticks + TICKS // 2 - 1) // TICKS
 
 
-def matches(first: Sequence[Stretch], second: Sequence[Stretch]) -> Iterator[tuple[int, int]]:
+def matches(first: Sequence[Stretch], second: Sequence[Stretch]) -> dict[int, int]:
     """Episodes that share more than half of their joint time. No episode can do so twice."""
-    i = j = 0
-    while i < len(first) and j < len(second):
-        (a, b), (c, d) = first[i], second[j]
-        if 2 * (min(b, d) - max(a, c)) > max(b, d) - min(a, c):
-            yield i, j
-        i, j = (i + 1, j) if b < d else (i, j + 1)
+    found, j = {}, 0
+    for i, (start, end) in enumerate(first):
+        # A match must hold this episode's middle.
+        while j < len(second) and 2 * second[j][1] <= start + end:
+            j += 1
+        if j < len(second):
+            other_start, other_end = second[j]
+            # Their lengths add up to twice the shared time, and once the time apart.
+            apart = abs(start - other_start) + abs(end - other_end)
+            if 3 * apart < end - start + other_end - other_start:
+                found[i] = j
+    return found
 
 
 def confused(
@@ -152,34 +159,33 @@ def confused(
     yield from ((nothing, label, bits & ~swapped) for label, bits in extras[1].items())
 
 
-def _union(stretches: Iterable[Stretch]) -> int:
-    bits = 0
-    for start, end in stretches:
-        bits |= (1 << second_of(end)) - (1 << second_of(start))
-    return bits
-
-
 def _count_episodes(lists: Iterable[Sequence[Spans]], index: Ints, labels: int) -> Iterator[Counts]:
     place = index.tolist()
     for annotations in lists:
         people = [
-            episodes_by_label((start, end, place[label]) for start, end, label in spans.tolist())
+            episodes_by_label([(start, end, place[label]) for start, end, label in spans.tolist()])
             for spans in annotations
         ]
-        seconds = [{label: _union(own) for label, own in one.items()} for one in people]
-        totals, marked = np.zeros((len(people), 2 * labels), np.int32), [0] * len(people)
-        for i, one in enumerate(people):
+        seconds, totals, marked = [dict[int, int]() for _ in people], [], []
+        for one, by_label in zip(people, seconds, strict=True):
+            total, anywhere = [0] * (2 * labels), 0
             for label, own in one.items():
-                totals[i, label::labels] = seconds[i][label].bit_count(), len(own)
-                marked[i] |= seconds[i][label]
-        pairs, rows = pairs_of(len(people)), []
-        unshared = totals[np.array(pairs), labels:].sum(1, dtype=np.int32)
-        for pair, (i, j) in enumerate(pairs):
+                bits = 0
+                for start, end in own:
+                    bits |= (1 << second_of(end)) - (1 << second_of(start))
+                by_label[label], anywhere = bits, anywhere | bits
+                total[label], total[labels + label] = bits.bit_count(), len(own)
+            totals.append(total)
+            marked.append(anywhere)
+        unshared, rows = [], []
+        for pair, (i, j) in enumerate(pairs_of(len(people))):
+            unshared.append(list(map(add, totals[i][labels:], totals[j][labels:])))
             for label in people[i].keys() & people[j].keys():
-                unshared[pair, label] -= 2 * len([*matches(people[i][label], people[j][label])])
+                unshared[-1][label] -= 2 * len(matches(people[i][label], people[j][label]))
             differences = confused(seconds[i], seconds[j], labels)
             rows += [(pair, a, b, bits.bit_count()) for a, b, bits in differences if bits]
-        yield Counts(totals, unshared, np.array(rows, np.int32).reshape(-1, 4), marked)
+        confusions = np.array(rows, np.int32).reshape(-1, 4)
+        yield Counts(np.array(totals, np.int32), np.array(unshared, np.int32), confusions, marked)
 
 
 @dataclass(frozen=True)
