@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from annotations.formats.annotated import Annotated, Options
 from annotations.formats.sheets import cells, csv_lines
 from annotations.formats.spans_csv import OPTIONAL, WHOSE, origin_cells
-from annotations.replays.rows import CLASSES, KINDS, SIDES
+from annotations.replays import CLASSES, KINDS, SIDES
 
 ACTION_COLUMNS = ("action", "time", "action_kind", "name", "text")
 
