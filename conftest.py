@@ -9,12 +9,13 @@ def pytest_addoption(parser):
     parser.addoption(
         "--slow",
         action="store_true",
-        help="also run the slow tests, most of which start real servers and workers",
+        help="also run the slow tests, most of which start real servers, workers or a browser",
     )
 
 
 def is_slow(item):
-    return any(map(item.get_closest_marker, ("processes", "slow")))
+    in_browser = item.path.parent.name == "browser"
+    return in_browser or any(map(item.get_closest_marker, ("processes", "slow")))
 
 
 @pytest.hookimpl(tryfirst=True)
