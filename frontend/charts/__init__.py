@@ -2,6 +2,18 @@
 
 from frontend.charts.axes import percent, plain
 from frontend.charts.chart import PALETTE, Chart, Series
+from frontend.charts.sparkline import sparkline
 from frontend.charts.svg import FONT, SVG, data_url, printable
 
-__all__ = ["FONT", "PALETTE", "SVG", "Chart", "Series", "data_url", "percent", "plain", "printable"]
+__all__ = [
+    "FONT",
+    "PALETTE",
+    "SVG",
+    "Chart",
+    "Series",
+    "data_url",
+    "percent",
+    "plain",
+    "printable",
+    "sparkline",
+]

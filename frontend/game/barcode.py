@@ -90,10 +90,18 @@ def of_report(report: Mapping[str, Any]) -> dict[int, list[Band]]:
 
 
 def _reported(player: Mapping[str, Any], seconds: float) -> Iterable[Band]:
-    if player["blind"]:
-        yield Band("actions", "")
+    sources = {layer: _source(name) for layer, name in player["sources"].items()}
+    yield from (Band(layer, "") for layer in player["withheld"])
     if attention := player["attention"]:
         lanes = [
             _lane(a["label"], a["colour"], a["segments"], seconds) for a in attention["labels"]
         ]
-        yield Band("actions", _source(attention["segmenter"]), lanes)
+        yield Band("actions", sources["actions"], lanes)
+    if player["episodes"] is not None:
+        spans = defaultdict(list)
+        for one in player["episodes"]:
+            spans[one["label"], one["colour"]].append((one["start_time"], one["end_time"]))
+        lanes = [_lane(label, colour, times, seconds) for (label, colour), times in spans.items()]
+        yield Band("episodes", sources["episodes"], lanes)
+    if plan := player["plan"]:
+        yield Band("plan", sources["plan"], [_lane(plan["label"], plan["colour"], [], seconds)])

@@ -8,6 +8,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from annotations import replays
+from annotations.analysis.measures import Measure, Unit
 from annotations.services.accounts import access
 from annotations.services.markdown import as_html
 
@@ -16,6 +17,9 @@ register = template.Library()
 # Title, URL name, whether only admins see it. A coach needs the first row alone.
 GAME_LINKS = [
     ("Replays", "library", False),
+    ("Players", "players", False),
+    ("Compare", "compare", False),
+    ("Openings", "openings", False),
 ]
 ANNOTATION_LINKS = [
     ("Progress", "progress", True),
@@ -73,6 +77,11 @@ def clock(seconds: float) -> str:
 @register.filter
 def moment_title(kind: str) -> str:
     return kind.replace("-", " ").capitalize()
+
+
+@register.filter
+def measured(value: float, unit: Unit) -> str:
+    return Measure("", "", unit).shown(value)
 
 
 @register.filter

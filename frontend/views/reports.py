@@ -1,4 +1,4 @@
-"""The player page, trying a replay, and correcting a league."""
+"""Trying replays that are not stored, and correcting a league."""
 
 from collections.abc import Mapping
 from itertools import chain
@@ -10,23 +10,15 @@ from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 from django.urls import path
 from django.views.decorators.gzip import gzip_page
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_POST
 
-from annotations.replays import LEAGUES
 from annotations.services.accounts import access
 from annotations.services.errors import Refused
-from frontend import report_drawing as drawing
+from frontend.charts import Chart, Series
+from frontend.players.progress import LEAGUE_AXIS, league_at
 from frontend.requests import explained, number
 from frontend.views.game import tried_page
-from models_ml.services import game_report, league, uploaded_games
-
-
-@require_safe
-def player(request: HttpRequest, list_id: int) -> HttpResponse:
-    row = access.list_for(request.user, list_id)
-    admin = access.is_admin(request.user, row.project)
-    context = {"project": row.project, "stored_list": row, "admin": admin and row.human}
-    return _player_page(request, league.player_history(row), context)
+from models_ml.services import game_report, league, prediction, uploaded_games
 
 
 @gzip_page
@@ -34,10 +26,13 @@ def try_replay(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         with explained(request):
             return _tried(request)
+    default = prediction.project_for(request.user)
     context = {
         "projects": access.projects_of(request.user),
         "most": uploaded_games.MOST_GAMES,
-        "chosen": number(request.POST, "project"),
+        "chosen": number(request.POST, "project")
+        if request.method == "POST"
+        else default and default.id,
     }
     status = 400 if request.method == "POST" else 200
     return render(request, "reports/try.html", context, status=status)
@@ -60,7 +55,8 @@ def _tried(request: HttpRequest) -> HttpResponse:
         request.POST.get("player", ""),
         league.live(project),
     )
-    return _player_page(request, uploads.noted_in(history), {})
+    context = {"history": uploads.noted_in(history), "chart": _trend(history)}
+    return render(request, "reports/combined.html", context)
 
 
 @require_POST
@@ -80,15 +76,25 @@ def correct_league(request: HttpRequest, list_id: int) -> HttpResponse:
     return redirect("report", row.replay_id)
 
 
-def _player_page(
-    request: HttpRequest, history: Mapping[str, Any], context: dict[str, Any]
-) -> HttpResponse:
-    context |= {"history": history, "trend": drawing.trend(history["games"]), "leagues": LEAGUES}
-    return render(request, "reports/player.html", context)
+def _trend(history: Mapping[str, Any]) -> Chart | None:
+    games = [game for game in reversed(history["games"]) if game["league"]]
+    days = [(game["played_at"] or "")[:10] for game in games]
+    levels = Series("Estimated league", [game["league"]["level"] for game in games])
+    chart = Chart(
+        "line",
+        "League, game by game",
+        range(len(games)),
+        [levels],
+        x_format=lambda place: days[int(place)],
+        y_format=league_at,
+        y_range=LEAGUE_AXIS,
+        width=1100,
+        height=320,
+    )
+    return chart if games[1:] else None
 
 
 urlpatterns = [
-    path("lists/<int:list_id>/player/", player, name="player"),
     path("lists/<int:list_id>/league/", correct_league, name="correct-league"),
     path("try/", try_replay, name="try"),
 ]

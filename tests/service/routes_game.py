@@ -1,3 +1,3 @@
 from tests.service.routes import MEMBERS
 
-ROUTES = {"scene": MEMBERS, "notes": MEMBERS}
+ROUTES = {"scene": MEMBERS, "notes": MEMBERS, "players": MEMBERS, "lessons": MEMBERS}

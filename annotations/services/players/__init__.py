@@ -1,0 +1,1 @@
+"""Questions about one person across their games, asked through search and compare."""

@@ -1,0 +1,1 @@
+"""What the player's page takes from the league model, and its charts."""

@@ -1,0 +1,127 @@
+"""The list of players, and one player's page, which prints as a lesson sheet."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from annotations.services.questions.search import BadQuery
+from annotations.services.questions.view import ProjectView
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.utils import timezone
+from django.views.decorators.http import require_POST, require_safe
+
+from annotations.models import Lesson, StoredList
+from annotations.replays import LEAGUES
+from annotations.services import notes
+from annotations.services.accounts import access
+from annotations.services.errors import Refused
+from annotations.services.library import derived
+from annotations.services.players import findings, roster, tendencies
+from annotations.services.players.career import Career, OwnGame, career_of
+from frontend.players.progress import progress_of
+from frontend.requests import explained, number, person
+
+PLAYERS_A_PAGE, GAMES_A_PAGE = 50, 20
+
+
+@require_safe
+def player_list(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = access.project_for(request.user, project_id)
+    view, name = ProjectView(project, person(request)), request.GET.get("q", "")[:200]
+    order = next((key for key in roster.ORDERS if key == request.GET.get("sort")), "games")
+    pages = Paginator(roster.totals(view, name, order), PLAYERS_A_PAGE)
+    page = pages.get_page(request.GET.get("page"))
+    context = {"project": project, "page": page, "people": roster.people(view, list(page))}
+    return render(request, "players/list.html", context | {"name": name, "order": order})
+
+
+@require_safe
+def player(request: HttpRequest, list_id: int) -> HttpResponse:
+    return _page(request, access.list_for(request.user, list_id))
+
+
+@require_POST
+def lessons(request: HttpRequest, list_id: int) -> HttpResponse:
+    row, form = access.list_for(request.user, list_id), request.POST
+    with explained(request):
+        if "delete" in form:
+            notes.delete_lesson(player=row, user=person(request), lesson_id=number(form, "delete"))
+        else:
+            day = _date(form, "day") or timezone.localdate()
+            notes.add_lesson(player=row, author=person(request), day=day, text=form.get("text", ""))
+        return redirect("player", row.id)
+    return _page(request, row, status=400)
+
+
+def _date(values: QueryDict, name: str) -> date | None:
+    try:
+        return date.fromisoformat(values[name]) if values.get(name) else None
+    except ValueError:
+        raise Refused("invalid", "Write the date as year, month and day: 2025-03-01.") from None
+
+
+def _page(request: HttpRequest, row: StoredList, status: int = 200) -> HttpResponse:
+    view, query = ProjectView(row.project, person(request)), request.GET.get("q", "")
+    try:
+        career = career_of(view, row, query)
+    except BadQuery as refusal:
+        messages.error(request, f"{refusal.message} All games are shown.")
+        career, status = career_of(view, row), 400
+    taught = list(notes.lessons_of(row))
+    context = {
+        "project": row.project,
+        "section": "Players",
+        "player": row,
+        "name": (career.games[-1].name if career.games else row.name) or "Unnamed",
+        "career": career,
+        "query": query,
+        "lessons": taught,
+        "today": timezone.localdate(),
+        "admin": view.admin,
+        "leagues": LEAGUES,
+        "waiting": derived.waiting(row.project),
+        "view": view,
+    }
+    if career.games:
+        since = _last_lesson(taught, career) if "since" not in request.GET else None
+        with explained(request):
+            since = _date(request.GET, "since") or since
+        labelled = "labels" in request.GET or tendencies.harmless(career)
+        page = Paginator(career.games[::-1], GAMES_A_PAGE).get_page(request.GET.get("page"))
+        context |= {
+            "since": since,
+            "progress": progress_of(career, since),
+            "record": findings.record_of("", career.search(), career.counted),
+            "records": findings.records(career),
+            "recurring": findings.recurring(career, career.counted),
+            "contrast": findings.contrast(career),
+            "matchups": tendencies.by_matchup(career, labelled),
+            "labelled": labelled,
+            "sources": [view.used[name].words() for name in tendencies.LAYERS if name in view.used],
+            "page": page,
+            "rows": _with_opponents(page.object_list),
+        }
+    return render(request, "players/player.html", context, status=status)
+
+
+def _last_lesson(taught: Sequence[Lesson], career: Career) -> date | None:
+    """The newest that has games on both sides of it."""
+    days = [game.played_at.date() for game in career.main if game.played_at]
+    return next((one.day for one in taught if days and days[0] < one.day <= days[-1]), None)
+
+
+def _with_opponents(games: Sequence[OwnGame]) -> list[tuple[OwnGame, StoredList | None]]:
+    duels = [game.replay for game in games if game.opponent_race]
+    others = StoredList.objects.filter(replay__in=duels).exclude(id__in=[game.id for game in games])
+    opponents = {other.replay_id: other for other in others}
+    return [(game, opponents.get(game.replay)) for game in games]
+
+
+urlpatterns = [
+    path("projects/<int:project_id>/players/", player_list, name="players"),
+    path("lists/<int:list_id>/player/", player, name="player"),
+    path("lists/<int:list_id>/player/lessons/", lessons, name="lessons"),
+]
