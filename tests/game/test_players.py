@@ -1,0 +1,214 @@
+"""The list of players, and a player's page."""
+
+import re
+from collections import Counter
+from datetime import UTC, date, datetime
+from io import BytesIO
+
+import pytest
+import sc2reader
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
+from scipy.stats import binomtest
+
+from annotations.models import Lesson, ModelSighting, Sighting, StoredList
+from annotations.replays import LEAGUES, read_replay
+from annotations.services.library import ingest
+from annotations.services.players.findings import Record
+from annotations.services.questions.search import Search
+from annotations.services.questions.view import ProjectView
+from tests import factories
+from tests.real import real_replays
+
+HANDLE = "1-S2-1-7"
+
+
+def played(project, day, name="Regular", league=3, race="Zerg", **options):
+    """One of several games of the same player; returns their list."""
+    options |= {
+        "names": (name, f"Guest{day}"),
+        "handles": (HANDLE, f"1-S2-1-{100 + day}"),
+        "races": (race, "Terran"),
+        "leagues": (league, 3),
+        "mmrs": (3000 + 10 * day, 3000),
+        "played_at": datetime(2026, 1, day, 12, tzinfo=UTC),
+    }
+    return factories.stored_replay(project, day, **options).lists.first()
+
+
+def page_of(client, row, **query):
+    return client.get(reverse("player", args=[row.id]), query)
+
+
+def test_everyone_is_listed_once_under_their_newest_name(api, project, teammate):
+    own = [played(project, 3, "Renamed"), played(project, 1), played(project, 2)]
+    factories.stored_replay(project, 9, handles=("", ""), names=("Same", "Same"))
+
+    def listed(**query):
+        return api(teammate).get(reverse("players", args=[project.id]), query).context["people"]
+
+    first, *others = listed()
+    wins = [row.result for row in own].count("win")
+    assert (first.name, first.games, first.wins, first.losses) == ("Renamed", 3, wins, 3 - wins)
+    assert (first.best_mmr, first.last_played.day) == (3030, 3)
+    assert sorted(one.name for one in others) == ["Guest1", "Guest2", "Guest3", "Same", "Same"]
+    assert listed(q="regul") == listed(q=HANDLE.lower()) == [first]
+    assert [one.name for one in listed(sort="played")][-2:] == ["Same", "Same"]
+    assert (listed(sort="mmr")[0], listed(q="nobody\0", sort="?")) == (first, [])
+
+
+def test_one_game_is_said_to_be_too_few(api, project, teammate):
+    page = page_of(api(teammate), played(project, 1))
+    assert page.text.lower().count("too few") >= 4
+    assert not re.search("Better|Worse|[0-9]%</td>", page.text)
+
+
+def test_progress_counts_from_the_last_lesson_or_any_date(api, project, teammate):
+    rows = [played(project, day, league=1 if day < 7 else 7) for day in range(1, 13)]
+    played(project, 13, race="Protoss")
+    client, url = api(teammate), reverse("lessons", args=[rows[0].id])
+    for _ in range(2):
+        client.post(url, {"day": "2026-01-07", "text": "Inject <b>more</b>"}, "multipart")
+    assert Lesson.objects.get().day == date(2026, 1, 7)
+
+    page = page_of(client, rows[5])
+    progress = page.context["progress"]
+    assert (progress.earlier, progress.later, progress.mmr) == (6, 6, (3060, 3120))
+    assert {change.title: change.verdict for change in progress.changes}["APM"] == "better"
+    assert "Promoted to Grandmaster by 2026-01-07" in page.text
+    assert "Inject &lt;b&gt;more" in page.text
+    assert len(progress.advice) <= 3
+
+    late = page_of(client, rows[0], since="2026-01-11").context["progress"]
+    assert (late.mmr, late.promotions) == ((3100, 3120), [])
+    assert {change.verdict for change in late.changes} == {"too few"}
+    assert page_of(client, rows[0], since="").context["progress"].mmr == (3010, 3120)
+    assert "Write the date" in page_of(client, rows[0], since="soon").text
+
+
+def test_a_player_who_stays_the_same_is_told_of_no_change(api, project, teammate):
+    rows = [played(project, day) for day in range(1, 13)]
+    verdicts = [one.verdict for one in page_of(api(teammate), rows[0]).context["progress"].changes]
+    assert "unclear" in verdicts
+    assert not {"better", "worse"} & set(verdicts)
+
+
+def test_a_lesson_outlives_its_game_and_only_its_author_or_an_admin_deletes_it(
+    api, project, owner, teammate, colleague
+):
+    first, second = played(project, 1), played(project, 2)
+    api(teammate).post(reverse("lessons", args=[first.id]), {"text": "Scout"}, "multipart")
+    first.replay.delete()
+    url, form = reverse("lessons", args=[second.id]), {"delete": Lesson.objects.get().id}
+    refused = api(teammate).post(url, {"day": "2026-02-30", "text": "Kept"}, "multipart")
+    assert (refused.status_code, ">Kept</textarea>" in refused.text) == (400, True)
+    assert api(colleague).post(url, form, "multipart").status_code == 403
+    api(owner).post(url, form, "multipart")
+    assert not Lesson.objects.exists()
+
+
+def test_a_search_narrows_the_page_and_a_bad_one_is_explained(api, project, teammate):
+    row, client = played(project, 1), api(teammate)
+    played(project, 2, race="Protoss")
+    assert [g.race for g in page_of(client, row, q="race:zerg").context["career"].games] == ["Zerg"]
+    assert "No game of theirs matches" in page_of(client, row, q="vs:zerg").text
+    bad = page_of(client, row, q="race:zreg")
+    assert (bad.status_code, "Did you mean Zerg" in bad.text) == (400, True)
+
+
+def test_plans_wait_for_a_request_once_they_could_spoil_work(api, project, owner, teammate):
+    row = played(project, 1)
+    factories.submitted(row, teammate, [(0, 1, "CHEESE")], layer="plan")
+    factories.submitted(row, teammate, [(2240, 2400, "HARASS")], layer="episodes")
+    assert "CHEESE" not in page_of(api(owner), row).text
+    assert not (Sighting.objects.exists() or ModelSighting.objects.exists())
+    assert "CHEESE" not in page_of(api(factories.member(project, "other")), row, labels=1).text
+
+    [usual] = page_of(api(owner), row, labels=1).context["matchups"]
+    assert [(one.name, one.games) for one in usual.plans] == [("CHEESE", 1)]
+    assert [(one.name, one.times) for one in usual.episodes] == [("HARASS", [100])]
+    assert Sighting.objects.filter(user=owner).count() == 2
+
+
+def test_more_games_take_no_more_queries(api, project, teammate):
+    def queries():
+        page_of(client, row)
+        with CaptureQueriesContext(connection) as made:
+            assert page_of(client, row).status_code == 200
+        return len(made)
+
+    client, row = api(teammate), played(project, 1)
+    few = queries()
+    for day in range(2, 9):
+        played(project, day)
+    assert queries() == few
+
+
+@pytest.mark.parametrize(("wins", "losses"), [(6, 10), (11, 2), (5, 0), (0, 7)])
+def test_a_records_range_is_wilsons(wins, losses):
+    wilson = binomtest(wins, wins + losses).proportion_ci(method="wilson")
+    assert Record("", "", wins, losses).interval == pytest.approx(tuple(wilson), abs=1e-3)
+
+
+@pytest.mark.parametrize("name", ["3f3809ca", "98a14693", "6d93b110", "de9c0718", "958e271c"])
+def test_the_game_page_and_the_players_give_one_apm(api, project, teammate, name):
+    path = next(path for path in real_replays() if path.name.startswith(name))
+    replay = ingest.store_replay(project=project, name="a", data=path.read_bytes()).replay
+    game = api(teammate).get(reverse("report", args=[replay.id])).text
+    leading = re.findall(r"<dt>APM[^<]*</dt><dd>(\d+)", game)
+    pages = [page_of(api(teammate), row) for row in replay.lists.all()]
+    assert {page.status_code for page in pages} == {200}
+    listed = [
+        page.context["career"].games[0].apm for page in pages if page.context["player"].length
+    ]
+    assert listed == [int(apm) for apm in leading] != []
+
+
+@pytest.mark.slow
+def test_a_real_players_page_agrees_with_sc2reader_and_its_links_with_search(api, project, owner):
+    games = {path: read_replay(path) for path in real_replays("ladder-modern")}
+    counts = Counter(player.handle for game in games.values() for player in game.players)
+    handle = next(handle for handle, count in counts.items() if count == 46)
+    truth = []
+    for path, game in games.items():
+        if handle in [player.handle for player in game.players]:
+            ingest.store_replay(project=project, name="a", data=path.read_bytes())
+            replay = sc2reader.load_replay(BytesIO(path.read_bytes()), load_level=2)
+            own, other = sorted(replay.players, key=lambda one: one.toon_handle != handle)
+            truth.append((replay.end_time, own, other.play_race))
+    truth.sort(key=lambda game: game[0])
+
+    context = page_of(api(owner), StoredList.objects.filter(handle=handle).first()).context
+    progress, records = context["progress"], context["records"]
+    ratings = [mmr for _, own, _ in truth if (mmr := own.init_data["scaled_rating"]) > 0]
+    assert progress.mmr == (ratings[0], ratings[-1])
+    assert progress.promotions[-1].replay_league == truth[-1][1].highest_league
+    assert all(
+        LEAGUES.index(h["league"]) >= truth[-1][1].highest_league for h in progress.league["habits"]
+    )
+    results = Counter((f"{own.play_race[0]}v{race[0]}", own.result) for _, own, race in truth)
+    for row in records["Match-up"]:
+        assert (row.wins, row.losses) == (results[row.name, "Win"], results[row.name, "Loss"])
+
+    def found(query):
+        return Search(ProjectView(project, owner), query).lists()
+
+    for row in (row for rows in records.values() for row in rows):
+        assert found(f"{row.query} result:win").count() == row.wins, row
+        assert found(f"{row.query} result:loss").count() == row.losses, row
+    usual = [one for m in context["matchups"] for one in (*m.openings, *m.plans, *m.episodes)]
+    assert len(usual) > 10
+    for one in (*context["recurring"], *usual):
+        assert found(one.query).count() == one.games, one.query
+    moments = [
+        moment
+        for game in context["career"].games
+        for report in [api(owner).get(reverse("api:report", args=[game.replay])).json()]
+        for moment in report["moments"]
+        if moment["player"] == StoredList.objects.get(id=game.id).player
+    ]
+    for one in context["recurring"]:
+        own = [moment for moment in moments if moment["kind"] == one.kind]
+        assert one.cost == sum(moment["cost"] for moment in own)
+        assert one.dearest[0].time == max(own, key=lambda moment: moment["cost"])["start"]
