@@ -168,8 +168,8 @@ def test_the_game_page_and_the_players_give_one_apm(api, project, teammate, name
 @pytest.mark.slow
 def test_a_real_players_page_agrees_with_sc2reader_and_its_links_with_search(api, project, owner):
     games = {path: read_replay(path) for path in real_replays("ladder-modern")}
-    counts = Counter(player.handle for game in games.values() for player in game.players)
-    handle = next(handle for handle, count in counts.items() if count == 46)
+    diamonds = (one for game in games.values() for one in game.players if one.league == 5)
+    [(handle, _)] = Counter(one.handle for one in diamonds if 3274 <= (one.mmr or 0) <= 3627 and one.handle and one.race == "Protoss").most_common(1)
     truth = []
     for path, game in games.items():
         if handle in [player.handle for player in game.players]:
@@ -177,6 +177,7 @@ def test_a_real_players_page_agrees_with_sc2reader_and_its_links_with_search(api
             replay = sc2reader.load_replay(BytesIO(path.read_bytes()), load_level=2)
             own, other = sorted(replay.players, key=lambda one: one.toon_handle != handle)
             truth.append((replay.end_time, own, other.play_race))
+    assert len(truth) == 46
     truth.sort(key=lambda game: game[0])
 
     context = page_of(api(owner), StoredList.objects.filter(handle=handle).first()).context
