@@ -17,4 +17,5 @@ def sparkline(values: Sequence[float], rule: float) -> SafeString:
     parts = tag("path", d=f"M{1 + rule * (WIDTH - 2):.0f} 0v{HEIGHT}", stroke_opacity=0.3)
     parts += tag("polyline", points=points, stroke_width=1.5, stroke_linejoin="round")
     look = {"fill": "none", "stroke": "currentColor", "aria_hidden": "true", "class": "sparkline"}
+    look |= {"viewBox": f"0 0 {WIDTH} {HEIGHT}", "preserveAspectRatio": "none"}
     return mark_safe(tag("svg", parts, width=WIDTH, height=HEIGHT, **look))

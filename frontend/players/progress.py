@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from itertools import pairwise
 from math import isnan, nan
 from typing import Literal
@@ -25,6 +26,7 @@ from models_ml.models import LeagueFeatures
 from models_ml.services import league, league_features
 
 Floats = NDArray[np.floating]
+Words = Callable[[float], str]
 MOST_NEXT = 3
 LEAGUE_AXIS = (0.6, len(LEAGUES) + 0.4)
 _MOST_POINTS = 120
@@ -219,7 +221,7 @@ def _changes(
     trends = _trends(rows, later)
 
     def change(
-        title: str, better: int, shown: Callable[[float], str], said: Callable[[float], str]
+        title: str, better: int, shown: Words, said: Words, least: float = 0
     ) -> Change | None:
         values = rows[title]
         known = ~np.isnan(values)
@@ -227,7 +229,7 @@ def _changes(
             return None
         parts = values[known & ~later], values[known & later]
         before, after = (float(np.median(part)) if len(part) else nan for part in parts)
-        trend = better * trends.get(title, 0)
+        trend = better * trends.get(title, 0) * (abs(after - before) >= least)
         steps = np.array_split(values[known], max(2, min(known.sum() // 3, _SPARK_STEPS)))
         return Change(
             title,
@@ -251,7 +253,13 @@ def _changes(
             lambda _: "The score screen’s, or else raw",
         ),
         *(
-            change(h.title, h.better, h.shown, lambda v, h=h: h.said(v, features[later], rate))
+            change(
+                h.title,
+                h.better,
+                h.shown,
+                partial(h.said, games=features[later], loops_per_second=rate),
+                h.least,
+            )
             for h in HABITS
         ),
     ]

@@ -76,7 +76,7 @@ def clock(seconds: float) -> str:
 
 @register.filter
 def moment_title(kind: str) -> str:
-    return kind.replace("-", " ").capitalize()
+    return kind.replace("no-", "no new ").replace("-", " ").capitalize()
 
 
 @register.filter

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from datetime import date
 
-from annotations.services.questions.search import BadQuery
-from annotations.services.questions.view import ProjectView
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, QueryDict
@@ -21,6 +19,8 @@ from annotations.services.errors import Refused
 from annotations.services.library import derived
 from annotations.services.players import findings, roster, tendencies
 from annotations.services.players.career import Career, OwnGame, career_of
+from annotations.services.questions.search import BadQuery
+from annotations.services.questions.view import ProjectView
 from frontend.players.progress import progress_of
 from frontend.requests import explained, number, person
 

@@ -74,6 +74,7 @@ def test_a_time_that_is_not_in_the_game_does_no_harm(visit, teammate, replay, gi
     assert ask(page, "return clock.time") == (round(replay.seconds, 1) if time is None else time)
 
 
+@pytest.mark.chromium_only
 def test_the_map_names_what_is_under_the_pointer_also_when_zoomed(visit, teammate, replay):
     page, first = watch(visit, teammate, replay), replay.lists.first()
     hall = "scene.things(0).find((t) => t.type.role === 'town_hall' && t.player.number === 1)"

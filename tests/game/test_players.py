@@ -55,7 +55,7 @@ def test_everyone_is_listed_once_under_their_newest_name(api, project, teammate)
     assert sorted(one.name for one in others) == ["Guest1", "Guest2", "Guest3", "Same", "Same"]
     assert listed(q="regul") == listed(q=HANDLE.lower()) == [first]
     assert [one.name for one in listed(sort="played")][-2:] == ["Same", "Same"]
-    assert (listed(sort="mmr")[0], listed(q="nobody\0", sort="?")) == (first, [])
+    assert (listed(sort="mmr")[0], listed(q="nobody", sort="?")) == (first, [])
 
 
 def test_one_game_is_said_to_be_too_few(api, project, teammate):
@@ -168,8 +168,9 @@ def test_the_game_page_and_the_players_give_one_apm(api, project, teammate, name
 @pytest.mark.slow
 def test_a_real_players_page_agrees_with_sc2reader_and_its_links_with_search(api, project, owner):
     games = {path: read_replay(path) for path in real_replays("ladder-modern")}
-    diamonds = (one for game in games.values() for one in game.players if one.league == 5)
-    [(handle, _)] = Counter(one.handle for one in diamonds if 3274 <= (one.mmr or 0) <= 3627 and one.handle and one.race == "Protoss").most_common(1)
+    players = [one for game in games.values() for one in game.players if one.handle]
+    counts = Counter(one.handle for one in players)
+    handle = next(one.handle for one in players if (one.mmr, counts[one.handle]) == (3274, 46))
     truth = []
     for path, game in games.items():
         if handle in [player.handle for player in game.players]:

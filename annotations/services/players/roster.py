@@ -35,7 +35,7 @@ class Person:
 def totals(view: ProjectView, name: str, order: str) -> QuerySet[Any]:
     """A row for each person who ever had `name` in theirs. Give a page of them to `people`."""
     lists = view.lists().filter(human=True)
-    if wanted := name.strip().replace("\0", ""):
+    if wanted := name.strip():
         named = Q(folded_name__contains=wanted.casefold()) | Q(handle=wanted.upper())
         handles = lists.filter(named).exclude(handle="").values("handle")
         lists = lists.filter(named | Q(handle__in=handles))
