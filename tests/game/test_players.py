@@ -65,30 +65,30 @@ def test_one_game_is_said_to_be_too_few(api, project, teammate):
 
 
 def test_progress_counts_from_the_last_lesson_or_any_date(api, project, teammate):
-    rows = [played(project, day, league=1 if day < 7 else 7) for day in range(1, 13)]
-    played(project, 13, race="Protoss")
+    rows = [played(project, day, league=1 if day < 11 else 7) for day in range(1, 21)]
+    played(project, 21, race="Protoss")
     client, url = api(teammate), reverse("lessons", args=[rows[0].id])
     for _ in range(2):
-        client.post(url, {"day": "2026-01-07", "text": "Inject <b>more</b>"}, "multipart")
-    assert Lesson.objects.get().day == date(2026, 1, 7)
+        client.post(url, {"day": "2026-01-11", "text": "Inject <b>more</b>"}, "multipart")
+    assert Lesson.objects.get().day == date(2026, 1, 11)
 
     page = page_of(client, rows[5])
     progress = page.context["progress"]
-    assert (progress.earlier, progress.later, progress.mmr) == (6, 6, (3060, 3120))
+    assert (progress.earlier, progress.later, progress.mmr) == (10, 10, (3100, 3200))
     assert {change.title: change.verdict for change in progress.changes}["APM"] == "better"
-    assert "Promoted to Grandmaster by 2026-01-07" in page.text
+    assert "Promoted to Grandmaster by 2026-01-11" in page.text
     assert "Inject &lt;b&gt;more" in page.text
     assert len(progress.advice) <= 3
 
-    late = page_of(client, rows[0], since="2026-01-11").context["progress"]
-    assert (late.mmr, late.promotions) == ((3100, 3120), [])
+    late = page_of(client, rows[0], since="2026-01-19").context["progress"]
+    assert (late.mmr, late.promotions) == ((3180, 3200), [])
     assert {change.verdict for change in late.changes} == {"too few"}
-    assert page_of(client, rows[0], since="").context["progress"].mmr == (3010, 3120)
+    assert page_of(client, rows[0], since="").context["progress"].mmr == (3010, 3200)
     assert "Write the date" in page_of(client, rows[0], since="soon").text
 
 
 def test_a_player_who_stays_the_same_is_told_of_no_change(api, project, teammate):
-    rows = [played(project, day) for day in range(1, 13)]
+    rows = [played(project, day) for day in range(1, 21)]
     verdicts = [one.verdict for one in page_of(api(teammate), rows[0]).context["progress"].changes]
     assert "unclear" in verdicts
     assert not {"better", "worse"} & set(verdicts)
