@@ -33,9 +33,11 @@ def step_of(loop: Numbers) -> NDArray[np.intp]:
 
 
 def is_duel(game: Game) -> bool:
-    """Whether two people play each other, and the replay says what was made and lost."""
-    sides = {player.team for player in game.players if len(player.actions)}
-    return game.mode == "1v1" and game.tracker is not None and len(sides) == len(game.players) == 2
+    """Whether two people play each other, and we know what was made and lost, and where."""
+    if game.tracker is None or game.game_version < 2:  # Until it is rebuilt, it has no positions.
+        return False
+    acted = any(len(player.actions) for player in game.players)
+    return game.mode == "1v1" and len(game.players) == 2 and acted
 
 
 def is_old(game: Game) -> bool:

@@ -14,8 +14,6 @@ LABEL_TREES, BOUNDARY_TREES = 16, 4
 COLUMN_SHARE = 0.4
 MOST_ROWS = 200_000
 """Beyond this, each tree takes its own sample."""
-# What a split must save, in nats. Guides speak of an order more often than of its neighbours.
-OWN_SET_COST, OWN_THRESHOLD_COST, MEMBER_COST, CONTEXT_COST = 2.0, 9.0, 6.0, 3.0
 OWN = {
     "name", "target", "selected", "rule", "kind", "order_kind", "queued", "side", "target_class",
     "selection_class", "time", "pause", "selection_size", "from_home", "opens", "names_worker",
@@ -37,6 +35,20 @@ PAIRED = {
 }  # fmt: skip
 
 
+@dataclass(frozen=True)
+class Costs:
+    """What a split must save, in nats. Guides speak of an order more than of its neighbours."""
+
+    own_set: float = 2.0
+    own_threshold: float = 9.0
+    member: float = 6.0
+    context: float = 3.0
+
+
+USUAL, KEEN = Costs(), Costs(1.0, 4.0, 3.0, 6.0)
+"""The few uses of a label that a team has just added are no label noise."""
+
+
 @dataclass(frozen=True, eq=False)
 class Labelled:
     """The actions of many lists, end to end."""
@@ -51,7 +63,7 @@ class Labelled:
 
 
 def grow(
-    data: Labelled, rule_labels: Sequence[int], size: int, random: np.random.Generator
+    data: Labelled, rule_labels: Sequence[int], size: int, random: np.random.Generator, price: Costs
 ) -> tuple[FeatureMap, NDArray[np.int32], chain.Floats]:
     """The features, those of each action, and weights that give the trees' mean answer.
 
@@ -65,11 +77,11 @@ def grow(
     # A boundary tree sees the actions where the label leaves the question open.
     same = np.flatnonzero(truth[1:] == truth[:-1]) + 1
     grown = [
-        _tree(data, "label", truth, starts + random.integers(lengths), random)
+        _tree(data, "label", truth, starts + random.integers(lengths), random, price)
         for _ in range(LABEL_TREES)
     ]
     opens = data.opens.astype(np.int32)
-    grown += [_tree(data, "opens", opens, same, random) for _ in range(BOUNDARY_TREES)]
+    grown += [_tree(data, "opens", opens, same, random, price) for _ in range(BOUNDARY_TREES)]
 
     features = _join(data.names, grown)
     numbers = np.empty((len(values), len(PAIRED) + len(grown)), np.int32)
@@ -102,12 +114,17 @@ def _tree(
     classes: NDArray[np.int32],
     rows: NDArray[np.intp],
     random: np.random.Generator,
+    price: Costs,
 ) -> Tree:
     """Its first split is by the rules' answer, and every node has its own choice of columns."""
     first_amount = len(NAMES) + len(attributes.CATEGORIES)
-    costs = np.where(np.arange(len(COLUMNS)) < first_amount, OWN_SET_COST, OWN_THRESHOLD_COST)
-    costs += [0 if name in OWN else CONTEXT_COST for name in COLUMNS]
+    costs = np.where(np.arange(len(COLUMNS)) < first_amount, price.own_set, price.own_threshold)
+    costs += [0 if name in OWN else price.context for name in COLUMNS]
     costs[: len(NAMES)] += 0.5  # Where a class serves as well, it carries over to other races.
+    # So does the role of what is made. Two races cannot tell "a worker" from "at a town hall".
+    offered = random.random((64, len(COLUMNS))) < COLUMN_SHARE
+    offered[:, COLUMN["names_role"]] = True
+    costs[COLUMN["names_role"]] -= 0.5
     if len(rows) > MOST_ROWS:
         rows = rows[random.random(len(rows)) < MOST_ROWS / len(rows)]
     by_root = data.values[rows, COLUMN[root]]
@@ -116,8 +133,8 @@ def _tree(
         classes,
         rows[by_root.argsort(kind="stable")],
         np.bincount(by_root, minlength=_ROOTS[root]),
-        np.where(random.random((64, len(COLUMNS))) < COLUMN_SHARE, costs, np.inf),
-        MEMBER_COST,
+        np.where(offered, costs, np.inf),
+        price.member,
         first_amount,
         max(LEVELS, len(data.names)),
     )

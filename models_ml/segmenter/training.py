@@ -94,21 +94,26 @@ def _completed(
         chosen = newer[:users][-TEACHER_LISTS:] + newer[users:][-TEACHER_LISTS:]
         if not chosen:
             continue
-        teacher = _fit([done[i] for i in chosen], rule_names, quiet)
+        teacher = _fit([done[i] for i in chosen], rule_names, quiet, forest.KEEN)
         for i in older:
             done[i] = done[i].completed(teacher.tag(done[i].attributes), labels)
         progress((step + 1) / len(by_older))
     return done
 
 
-def _fit(examples: Sequence[Example], rule_names: Mapping[str, str], progress: Progress) -> Crf:
+def _fit(
+    examples: Sequence[Example],
+    rule_names: Mapping[str, str],
+    progress: Progress,
+    price: forest.Costs = forest.USUAL,
+) -> Crf:
     labels = tuple(sorted({*labels_in(e.truth for e in examples), *rule_names.values()}))
     if not examples or not labels:
         raise ValueError("Training needs at least one labelled list.")
     random, index = np.random.default_rng(0), {label: i for i, label in enumerate(labels)}
     data = _end_to_end(examples, index)
     rule_labels = [index.get(rule_names.get(label, ""), -1) for label in rules.LABELS]
-    features, numbers, start = forest.grow(data, rule_labels, len(labels), random)
+    features, numbers, start = forest.grow(data, rule_labels, len(labels), random, price)
     progress(0.4)
 
     weights, moves = start.copy(), np.zeros((len(labels), len(labels)), np.float32)

@@ -13,7 +13,7 @@ from annotations.services.annotation import gate
 from annotations.services.errors import NotFound
 from annotations.services.library import lists
 from annotations.services.projects import projects
-from models_ml.league.verdicts import Verdict
+from models_ml.league.verdicts import LeagueVerdict, Verdict
 from models_ml.models import ModelKind, ModelVersion
 from models_ml.services import labellers, league, versions
 from models_ml.services.labellers import InGame, Labeller
@@ -59,7 +59,7 @@ class PredictedPlayer(TypedDict):
     episodes: NotRequired[list[PredictedEpisode] | None]
     plan_model: NotRequired[str]
     plan: NotRequired[PredictedPlan | None]
-    league: NotRequired[dict[str, Any] | None]
+    league: NotRequired[LeagueVerdict | None]
 
 
 class Prediction(TypedDict):

@@ -89,6 +89,9 @@ def _league(league: Mapping[str, Any]) -> Iterator[str]:
     yield from _field("League", [f"{league['name']} (90% range: {_range(league)})"])
     chances = league["probabilities"].items()
     yield from _field("", [f"{name} {chance:.0%}" for name, chance in chances if chance >= 0.005])
+    if mmr := league["mmr"]:
+        low, high = mmr["range"]
+        yield from _field("MMR", [f"{mmr['estimate']:,} (90% range: {low:,} to {high:,})"])
     if league["recorded"]:
         yield from _field("On record", [league["recorded"]])
     if league["gap"]:

@@ -31,9 +31,13 @@ def export(client, replay, include="predictions"):
 
 
 WAYS = {
-    "report page": lambda client, replay: client.get(reverse("report", args=[replay.id])),
+    "report page": lambda client, replay: client.get(
+        reverse("report", args=[replay.id]), {"labels": ""}
+    ),
     "report": lambda client, replay: client.get(reverse("api:report", args=[replay.id])),
-    "try page": lambda client, _: client.post(reverse("try"), upload(), "multipart"),
+    "try page": lambda client, _: client.post(
+        reverse("try"), upload() | {"labels": "on"}, "multipart"
+    ),
     "uploaded report": lambda client, _: client.post(reverse("api:try"), upload(), "multipart"),
     "stored": lambda client, replay: client.post(reverse("api:predict"), {"replay_id": replay.id}),
     "uploaded": lambda client, _: client.post(reverse("api:predict"), upload(), "multipart"),
@@ -74,7 +78,7 @@ def test_so_does_a_look_before_the_replay_was_imported(api, teammate, project):
 
 def test_a_look_after_submitting_spoils_only_a_second_pass(api, owner, replay):
     assert annotate(replay, owner) == "blank"
-    WAYS["report"](api(owner), replay)
+    WAYS["stored"](api(owner), replay)
     assert annotate(replay, owner, "MINE") == "rules"
     assert [one.started_from for one in owner.submissions.all()] == ["blank", "rules"]
 
@@ -91,4 +95,4 @@ def test_what_was_withheld_or_not_asked_for_was_not_seen(api, owner, teammate, r
     WAYS["report"](api(teammate), replay)
     WAYS["stored"](api(teammate), replay)
     api(owner).post(reverse("api:predict"), {"replay_id": replay.id, "only": "league"})
-    assert not ModelSighting.objects.exists()
+    assert not ModelSighting.objects.filter(layer="actions").exists()

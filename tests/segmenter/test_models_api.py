@@ -1,11 +1,13 @@
 """Versions and evaluations, through the API and the pages."""
 
 import io
+import re
 import zipfile
 
 import pytest
 
 from models_ml.segmenter.crf import Crf
+from models_ml.services import runs, versions
 from tests import factories
 from tests.factories import actions_layer
 from tests.jobs import run_queued
@@ -99,3 +101,49 @@ def test_the_pages(api, owner, teammate, project, replay, worker_label):
     assert "<b>W" not in page
     assert "rules is live." in client.post(url, {"action": "rollback"}, follow=True).text
     assert "Live: starter" in client.get(f"{url}league/").text
+
+
+def retrain(project):
+    runs.start_training(project=project, kind="segmenter")
+    run_queued()
+
+
+def press(client, page, text):
+    """Sends the form of that button, as the page had it."""
+    form = next(one for one in page.split("<form")[1:] if f">{text}</button>" in one)
+    fields = re.findall(r'name="(version|live|action)" value="([^"]*)"', form.split("</form>")[0])
+    return client.post(re.search('action="([^"]*)"', form)[1], dict(fields), follow=True).text
+
+
+def test_a_double_click_rolls_back_once(api, owner, project, trained):
+    retrain(project)
+    client = api(owner)
+    page = client.get(f"/projects/{project.id}/models/").text
+    for _ in range(2):
+        assert "crf:1 is live." in press(client, page, "Roll back to crf:1")
+
+
+def test_a_stale_page_undoes_nothing_that_it_did_not_show(api, owner, project, base, trained):
+    client, url = api(owner), f"/projects/{project.id}/models/"
+    page = client.get(url).text
+    retrain(project)
+    assert "crf:2 has gone live meanwhile" in press(client, page, "Roll back to rules")
+    stale = client.post(f"{base}models/segmenter/rollback/", {"version": "rules"})
+    assert (stale.status_code, versions.state(project, "segmenter").name) == (409, "crf:2")
+    assert "crf:1 is live and pinned." in press(client, page, "Pin")
+    pinned = client.get(url).text
+    versions.pin(project=project, kind="segmenter", name="crf:2")
+    for old, button in ((page, "Pin"), (pinned, "Unpin")):
+        assert "crf:2 has been pinned meanwhile" in press(client, old, button)
+
+
+def test_the_page_of_a_version_that_went_live_later_says_so(api, owner, project, trained):
+    versions.pin(project=project, kind="segmenter", name="crf:1")
+    retrain(project)
+    client, url = api(owner), f"/projects/{project.id}/models/segmenter/2/"
+    page = client.get(url).text
+    assert "This version is live" not in page
+    press(client, page, "Pin this version")
+    page = client.get(url).text
+    assert "This version is live and pinned." in page
+    assert "Not live" not in page

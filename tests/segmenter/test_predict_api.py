@@ -1,10 +1,15 @@
 import io
 import json
+import struct
 import zipfile
 from datetime import timedelta
+from itertools import count
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection, transaction
+from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
+from django.urls import reverse
 from django.utils import timezone
 
 from annotations.models import Job
@@ -12,6 +17,7 @@ from annotations.services.accounts import tokens
 from models_ml.models import BatchResult
 from models_ml.services import batches
 from tests import factories
+from tests.caps import capped
 from tests.jobs import run_queued
 from tests.segmenter.games import game
 from tests.writer import table_one
@@ -191,3 +197,43 @@ def test_a_batch_clears_away_those_that_ended_over_a_week_ago(client, replay):
 
     jobs = [batch(8), batch(6), batch(0)]
     assert sorted(BatchResult.objects.values_list("job", flat=True)) == jobs[1:]
+
+
+@pytest.mark.parametrize("doomed", ["replay", "project"])
+def test_a_deletion_between_any_two_queries_is_no_server_error(client, replay, trained, doomed):
+    statuses = set()
+    for after in count(1):
+        queries = count(1)
+
+        def delete_meanwhile(execute, *arguments, after=after, queries=queries):
+            if next(queries) == after:
+                row = replay if doomed == "replay" else replay.project
+                type(row).objects.get(id=row.id).delete()
+            return execute(*arguments)
+
+        with transaction.atomic(), connection.execute_wrapper(delete_meanwhile):
+            status = client.post(URL, {"replay_id": replay.id}).status_code
+            transaction.set_rollback(True)
+        if status == 200:
+            break
+        statuses.add(status)
+    assert (statuses, after > 10) == ({404}, True)
+
+
+def test_a_zip_of_a_million_members_is_refused_at_once(client):
+    entry = b"PK\x01\x02" + struct.pack("<24xH16x", 1) + b"a"
+    size = len(entry) * 10**6
+    end = b"PK\x05\x06" + struct.pack("<4x2H2I2x", 0xFFFF, 0xFFFF, size, 30)
+    file = upload(content=b"PK\x03\x04" + bytes(26) + entry * 10**6 + end, name="pack.zip")
+    body = encode_multipart(BOUNDARY, {"replay": file})
+    client.post(URL, {"replay": upload()}, "multipart")
+    with capped(megabytes=150, seconds=2):
+        answer = client.generic("POST", URL, body, MULTIPART_CONTENT)
+    assert (answer.status_code, answer.json()["error"]["code"]) == (413, "too_large")
+
+
+def test_try_a_replay_offers_the_models_that_predict_uses(api, teammate, project, trained):
+    client = api(teammate)
+    answer = client.post(URL, {"replay": upload()}, "multipart").json()
+    assert answer["players"][0]["segmenter"] == "crf:1"
+    assert f'<option value="{project.id}" selected' in client.get(reverse("try")).text

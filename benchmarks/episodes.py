@@ -1,0 +1,172 @@
+"""Trains and scores the starters for episodes and plans.
+
+python -m benchmarks.episodes score
+python -m benchmarks.episodes train
+
+The labels are model-made: `episodes/` beside the test replays, and `benchmarks/labels/`.
+"""
+
+import csv
+from collections import defaultdict
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from statistics import fmean
+from unittest.mock import patch
+
+import click
+import numpy as np
+
+from annotations.analysis import openings, summary
+from annotations.replays import read_replay
+from annotations.segments import Segment
+from models_ml import episodes, tags
+from models_ml.episodes import training
+from models_ml.episodes.events import is_duel, is_old
+from models_ml.episodes.training import EpisodeExample, EpisodeTally
+from models_ml.reports import Table
+from models_ml.segmenter.examples import by_game
+from models_ml.segmenter.segmentation import Segmentation
+from models_ml.tags import training as tag_training
+from models_ml.tags.training import TagExample, TagTally
+from tests.real import FOLDER
+
+GIVEN, OURS = FOLDER.parent / "episodes", Path(__file__).with_name("labels")
+UNTOUCHED = 10
+"""The last games of `GIVEN`, by hash. No feature or setting was chosen on them."""
+
+
+@cache
+def game(sha256):
+    return read_replay(next(FOLDER.glob(f"*/{sha256[:16]}.SC2Replay")))
+
+
+def rows(path):
+    with path.open(newline="") as file:
+        for row in csv.DictReader(file):
+            yield (row["replay"], int(row["player"]), row["annotator"]), row
+
+
+def episode_examples(folder):
+    spans = defaultdict(list)
+    for key, row in rows(folder / "episodes.csv"):
+        rate = game(key[0]).loops_per_second
+        start, end = (round(float(row[name]) * rate) for name in ("start_time", "end_time"))
+        spans[key].append((start, end, episodes.LABELS.index(row["label"])))
+    return [
+        EpisodeExample.of(game(key[0]), key[1], Segmentation(episodes.LABELS, as_array(spans[key])))
+        for key, _ in rows(folder / "plans.csv")
+    ]
+
+
+def as_array(spans):
+    return np.array(sorted(spans), np.int32).reshape(-1, 3)
+
+
+def tag_example(played, player, label):
+    return TagExample.of(played, player, Segmentation.of([Segment(0, 1, label)]))
+
+
+def plan_examples(games):
+    return [
+        tag_example(game(sha256), player, row["label"])
+        for folder in (GIVEN, OURS)
+        for (sha256, player, _), row in rows(folder / "plans.csv")
+        if sha256 in games
+    ]
+
+
+def episode_starter(examples):
+    """It is trained on modern games alone, and scored on the old ones."""
+    return replace(training.train(examples, None), old_games=True)
+
+
+def games_of(examples):
+    return sorted({example.game for example in examples})
+
+
+@click.group()
+def main():
+    pass
+
+
+@main.command()
+def train():
+    """Writes both starters. The plans build on the episodes."""
+    examples = [e for folder in (GIVEN, OURS) for e in episode_examples(folder) if not e.old]
+    sizes = [episodes.model.STARTER_FILE.write_bytes(episode_starter(examples).to_bytes())]
+    plans = tag_training.fit(plan_examples(games_of(examples)), trees=False)
+    sizes.append(tags.model.STARTER_FILE.write_bytes(plans.to_bytes()))
+    click.echo(
+        f"{len(games_of(examples))} games; the files have {sizes[0]:,} and {sizes[1]:,} bytes"
+    )
+
+
+@main.command()
+def score():
+    """No game is scored by a model, or by a base of one, that was trained on it."""
+    given, ours = episode_examples(GIVEN), episode_examples(OURS)
+    old, ours = [e for e in ours if e.old], [e for e in ours if not e.old]
+    untouched = games_of(given)[-UNTOUCHED:]
+    trials, plans = [], []
+    for known, unseen in by_game(given + ours):
+        model = episode_starter(known)
+        trials += [(e, e.guess(model)) for e in unseen]
+        with patch.object(tags.traits, "starter", return_value=model):
+            tags.traits.describe.cache_clear()
+            of_plans = tag_training.fit(plan_examples(games_of(known)), trees=False)
+            plans += [(e, e.guess(of_plans)) for e in plan_examples(games_of(unseen))]
+    parts = {
+        "all modern games": games_of(given + ours),
+        "the given games": games_of(given),
+        "the untouched games": untouched,
+    }
+    tallies = {k: EpisodeTally.of(t for t in trials if t[0].game in v) for k, v in parts.items()}
+    tallies["old games"] = EpisodeTally.of((e, e.guess(episodes.starter())) for e in old)
+    tallies |= from_ten_games(given, ours)
+    lines = [[k, *map(t.label_f1, episodes.LABELS), t.mean_f1] for k, t in tallies.items()]
+    click.echo(Table("", "Episodes: F1", ["", *episodes.LABELS, "mean"], lines).as_text())
+    lines = []
+    for name, games in parts.items():
+        tally = TagTally.of(trial for trial in plans if trial[0].game in games)
+        lines.append([name, tally.games.total(), *map(tally.label_f1, tags.PLANS), tally.accuracy])
+    click.echo(Table("", "\nPlans: F1", ["", "tags", *tags.PLANS, "accuracy"], lines).as_text())
+    click.echo(learnt_openings().as_text())
+
+
+def from_ten_games(given, ours):
+    """Each ten of the given games in turn teach all five labels, and the other thirty score them.
+
+    The base stands in for the starter. It knows none of these games, and is not told which of its
+    labels is which of theirs.
+    """
+    base, games, trials = episode_starter(ours), games_of(given), defaultdict(list)
+    for first in range(0, len(games), 10):
+        known = [e for e in given if e.game in games[first : first + 10]]
+        for name, start in (("ten games, on a starter", base), ("ten games, from nothing", None)):
+            model = training.train(known, start)
+            trials[name] += [(e, e.guess(model)) for e in given if e not in known]
+    return {name: EpisodeTally.of(own) for name, own in trials.items()}
+
+
+def learnt_openings():
+    """Rule-labelled with a new project's openings: three draws of each size, on 150 other games."""
+    examples, folders = [], ("amateur", "ladder-modern")
+    paths = [path for folder in folders for path in (FOLDER / folder).iterdir()]
+    for path in sorted(paths, key=lambda path: path.name):
+        if len(examples) < 900 and is_duel(played := read_replay(path)) and not is_old(played):
+            for one in summary.summaries(played):
+                race = played.player(one.player).race
+                name = openings.name_of(openings.DEFAULTS, race, one.steps, one.made)
+                examples.append(tag_example(played, one.player, name or "Other"))
+    lines = []
+    for games in (10, 30, 100):
+        models = [tag_training.train(examples[at : at + 2 * games]) for at in (0, 200, 400)]
+        tallies = [TagTally.of((e, e.guess(model)) for e in examples[600:]) for model in models]
+        lines.append([games, fmean(tally.accuracy for tally in tallies)])
+    count = len({example.truth.labels for example in examples})
+    return Table("", f"\nA tag layer of {count} openings", ["games", "accuracy"], lines)
+
+
+if __name__ == "__main__":
+    main()
