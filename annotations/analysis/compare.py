@@ -111,7 +111,7 @@ def compare(
             "significant. The effects still say how far they are from the other group's players."
         )
     design = effects.Design(
-        units, players["replay"].factorize()[0], a, b, np.log1p(apm) if hold_apm else None
+        units, players["replay"].factorize()[0], a, b, [apm, np.log1p(apm)] if hold_apm else []
     )
     found = [
         (_Column(block, place, source), estimate)

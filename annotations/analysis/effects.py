@@ -1,7 +1,7 @@
 """The difference between two groups in one measure, with the player as the unit.
 
 A unit is one person's mean over their games in one group. The difference is the group's coefficient
-in a regression on those means, so one formula serves with and without a covariate. It must pass two
+in a regression on those means, so one formula serves with and without covariates. It must pass two
 tests. The first has HC2 errors clustered by person, which is Welch's test for separate groups and
 the paired t test for the same people. The second takes its variance from the null hypothesis, as a
 permutation test would: the first is fooled by a rare event that a small group happens to lack.
@@ -48,7 +48,7 @@ class Design:
         replays: NDArray[np.intp],
         a: NDArray[np.bool_],
         b: NDArray[np.bool_],
-        covariate: NDArray[np.floating] | None = None,
+        covariates: Sequence[NDArray[np.floating]] = (),
     ) -> None:
         games = np.concatenate([np.flatnonzero(a), np.flatnonzero(b)])
         keys, unit = np.unique(
@@ -70,7 +70,7 @@ class Design:
             met.col[others].astype(np.intp),
             met.data[others],
         )
-        self.covariate = None if covariate is None else next(self.means(covariate[None]))
+        self.covariates = list(self.means(np.array(covariates)))
 
     def means(self, values: NDArray[np.floating]) -> Iterator[Floats]:
         """For each row of values by game, the units' means; NaN for a unit with no value."""
@@ -84,20 +84,26 @@ class Design:
 
     def estimate(self, means: Floats) -> Estimate | None:
         """None if too few players have a value, or if all have the same."""
-        known = ~np.isnan(means if self.covariate is None else means + self.covariate)
+        known = ~np.isnan(sum(self.covariates, means))
         rows = np.flatnonzero(known)
         y, group = means[rows], self.in_a[rows]
         n, n_a = len(rows), int(group.sum())
-        n_b, used = n - n_a, 2 + (self.covariate is not None)
+        n_b, used = n - n_a, 2 + len(self.covariates)
         if n_a < self.least[0] or n_b < self.least[1] or n - used < 2:
             return None
         mean = float(y.mean())
         null, group, leverage = y - mean, group - n_a / n, np.full(n, 1 / n)
         within = float(null @ null - (group @ null) ** 2 / (group @ group))
-        if self.covariate is not None:
-            x = self.covariate[rows] - self.covariate[rows].mean()
-            x /= sqrt(x @ x) or 1
-            null, group, leverage = null - (x @ null) * x, group - (x @ group) * x, leverage + x * x
+        basis: list[Floats] = []
+        for covariate in self.covariates:
+            x = covariate[rows] - covariate[rows].mean()
+            for earlier in basis:
+                x -= (earlier @ x) * earlier
+            if x @ x > 1e-10 * (covariate[rows] @ covariate[rows]):
+                x /= sqrt(x @ x)
+                basis.append(x)
+                null, group = null - (x @ null) * x, group - (x @ group) * x
+                leverage += x * x
         total, size = float(null @ null), float(group @ group)
         # Rounding leaves a trace of variance where there is none.
         noise = 1e-10 * float(y @ y)

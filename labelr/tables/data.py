@@ -52,7 +52,11 @@ class Games(Protocol):
 def with_progress(items: Iterable[_T], total: int, progress: bool | None) -> Iterable[_T]:
     watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
     shown = watched if progress is None else progress
-    return tqdm(items, total=total, unit=" replays", delay=0 if progress else 1) if shown else items
+    return (
+        tqdm(items, total=total, unit=" replays", mininterval=0.5, delay=0 if progress else 1)
+        if shown
+        else items
+    )
 
 
 def table_of(

@@ -18,11 +18,11 @@ def rng():
     return np.random.default_rng(0)
 
 
-def estimate(a, b, people=None, replays=None, covariate=None):
+def estimate(a, b, people=None, replays=None, covariates=()):
     values = np.concatenate([a, b])
     games, in_a = np.arange(len(values)), np.arange(len(values)) < len(a)
     people, replays = (games if given is None else given for given in (people, replays))
-    design = effects.Design(people, replays, in_a, ~in_a, covariate)
+    design = effects.Design(people, replays, in_a, ~in_a, covariates)
     return design.estimate(next(design.means(values[None])))
 
 
@@ -56,11 +56,13 @@ def test_the_second_test_is_the_permutation_tests_normal_limit(rng):
     assert estimate(a, b).z == pytest.approx(r * 149**0.5)
 
 
-def test_a_covariate_gives_the_regression_with_robust_errors(rng):
+def test_covariates_give_the_regression_with_robust_errors(rng):
     x = np.concatenate([rng.normal(1, 1, 40), rng.normal(0, 1, 60)])
     y = 2 * x + rng.normal(0, 1, 100)
-    fit = sm.OLS(y, np.column_stack([np.arange(100) < 40, x, np.ones(100)])).fit(cov_type="HC2")
-    found = estimate(y[:40], y[40:], covariate=x)
+    fit = sm.OLS(y, np.column_stack([np.arange(100) < 40, x, x * x, np.ones(100)])).fit(
+        cov_type="HC2"
+    )
+    found = estimate(y[:40], y[40:], covariates=[x, x * x])
     assert (found.a - found.b, found.t) == pytest.approx((fit.params[0], fit.tvalues[0]))
 
 
@@ -115,6 +117,7 @@ def test_holding_apm_fixed_leaves_what_speed_does_not_explain(rng):
     free, held = (compare(games(400), blocks, a, ~a, hold) for hold in (False, True))
     assert (findings(free), findings(held)) == ({APM, "hotkeys", "scouting"}, {"scouting"})
     assert "Hold APM fixed" in free["warnings"][0] and not held["warnings"]
+    assert APM not in [row["measure"] for row in held["rows"]]
     sizes = [abs(row["effect"]) for row in free["rows"]]
     assert sizes == sorted(sizes, reverse=True)
     examples = held["rows"][0]["examples"]
