@@ -49,7 +49,7 @@ class Rating(NamedTuple):
     @classmethod
     def of(cls, league: Mapping[str, Any] | None) -> "Rating":
         """From a league as the API gives it."""
-        return cls(league["name"], (league.get("mmr") or {}).get("estimate")) if league else cls()
+        return cls(league["name"], league["mmr"] and league["mmr"]["estimate"]) if league else cls()
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,20 +12,40 @@ from rest_framework.response import Response
 from annotations.api.base import View
 from annotations.api.typed import shape
 from annotations.models import Project, StoredList
-from annotations.replays import league_name
+from annotations.replays import LEAGUES, league_name
 from annotations.services.accounts import access
-from models_ml.api.league_schema import (
-    LEAGUE_EXAMPLE,
-    PlayerHistorySerializer,
-    league_field,
-)
+from annotations.services.library import leagues
+from models_ml.league import history
 from models_ml.services import game_report, league, prediction, uploaded_games
 from models_ml.services.game_report import GameReport
 
+_LEAGUE = {
+    "name": "Platinum",
+    "probabilities": dict(zip(LEAGUES, (0.0, 0.03, 0.2, 0.42, 0.3, 0.05, 0.0), strict=True)),
+    "range": ["Gold", "Diamond"],
+    "level": 4.14,
+    "mmr": {"estimate": 3050, "range": [2470, 3770]},
+    "model": "starter",
+    "era": "modern",
+    "tracker_events": True,
+    "recorded": "Gold",
+    "gap": None,
+    "habits": [
+        {
+            "feature": "worker_interval",
+            "title": "Keep making workers",
+            "value": 16.2,
+            "typical": 12.1,
+            "league": "Diamond",
+            "text": "A worker every 16 s up to 7:00; Diamond players: 12 s.",
+            "advice": "Start the next worker before you do anything else.",
+        }
+    ],
+}
 _GAME = {"sha256": "9f2c…", "replay": 12, "map": "Goldenaura LE", "seconds": 612.4}
 _GAME |= {"played_at": "2026-03-01T12:00:00+00:00"}
 _PLAYER = {"list": 23, "race": "Terran", "result": "win", "recorded": "Gold", "declined": None}
-_PLAYER |= {"league": LEAGUE_EXAMPLE}
+_PLAYER |= {"league": _LEAGUE}
 _REPORT = _GAME | {
     "file": "final.SC2Replay", "version": "5.0.14.94137", "mode": "1v1", "scripted": False,
     "tracker_events": True, "warnings": [], "limits": [], "fights": [],
@@ -56,8 +76,11 @@ _REPORT = _GAME | {
     ],
 }  # fmt: skip
 _HISTORY = {
-    "player": "Blue", "league": LEAGUE_EXAMPLE, "games_combined": 1, "trend": None, "warnings": [],
-    "games": [_GAME | _PLAYER | {"raw_apm": 140, "effective_apm": 81, "combined": True}],
+    "player": "Blue", "league": _LEAGUE, "games_combined": 1, "trend": None, "warnings": [],
+    "games": [
+        _GAME | _PLAYER
+        | {"mmr": 2900, "game_apm": 163, "raw_apm": 140, "effective_apm": 81, "combined": True}
+    ],
 }  # fmt: skip
 REPORT = [OpenApiExample("A report", _REPORT, response_only=True)]
 HISTORY = [OpenApiExample("A player", _HISTORY, response_only=True)]
@@ -100,13 +123,19 @@ class ScopeSerializer(serializers.Serializer[Any]):
 
 
 class CorrectionSerializer(ScopeSerializer):
-    league = league_field(allow_null=True, help_text="Null keeps the player out of training.")
-    replay_league = league_field(allow_null=True, read_only=True)
+    league = serializers.ChoiceField(
+        LEAGUES, allow_null=True, help_text="Null keeps the player out of training."
+    )
+    replay_league = serializers.ChoiceField(LEAGUES, allow_null=True, read_only=True)
 
 
 class LeagueRecordSerializer(serializers.Serializer[Any]):
-    league = league_field(allow_null=True, help_text="What training learns from.")
-    replay_league = league_field(allow_null=True, help_text="As the file has it.")
+    league = serializers.ChoiceField(
+        LEAGUES, allow_null=True, help_text="What training learns from."
+    )
+    replay_league = serializers.ChoiceField(
+        LEAGUES, allow_null=True, help_text="As the file has it."
+    )
 
 
 def _project(request: Request, form: dict[str, Any]) -> Project | None:
@@ -114,8 +143,8 @@ def _project(request: Request, form: dict[str, Any]) -> Project | None:
 
 
 def _record(row: StoredList) -> Response:
-    leagues = {"league": row.league, "replay_league": row.replay_league}
-    return Response({key: league_name(n) for key, n in leagues.items()})
+    numbers = {"league": row.league, "replay_league": row.replay_league}
+    return Response({key: league_name(n) for key, n in numbers.items()})
 
 
 class LabelsSerializer(serializers.Serializer[Any]):
@@ -153,19 +182,19 @@ class Combine(View):
     parser_classes = [MultiPartParser]
 
     @extend_schema(
-        request=CombineUploadSerializer, responses=PlayerHistorySerializer, examples=HISTORY
+        request=CombineUploadSerializer, responses=shape(history.PlayerHistory), examples=HISTORY
     )
     def post(self, request: Request) -> Response:
         """One player's league from several replays together. They are not stored."""
         form = self.valid(CombineUploadSerializer)
         version = league.live(_project(request, form))
         uploads = uploaded_games.Uploads(form["replay"])
-        history = league.combine_games((game for _, game in uploads), form["player"], version)
-        return Response(uploads.noted_in(history))
+        combined = league.combine_games((game for _, game in uploads), form["player"], version)
+        return Response(uploads.noted_in(combined))
 
 
 class PlayerHistory(View):
-    @extend_schema(responses=PlayerHistorySerializer, examples=HISTORY)
+    @extend_schema(responses=shape(history.PlayerHistory), examples=HISTORY)
     def get(self, request: Request, list_id: int) -> Response:
         """The games of this list's player in its project, their trend and the combined league."""
         return Response(league.player_history(access.list_for(request.user, list_id)))
@@ -183,7 +212,7 @@ class LeagueRecord(View):
     def put(self, request: Request, list_id: int) -> Response:
         """Correct it. For the project's admins."""
         row = access.list_for(request.user, list_id, admin=True)
-        league.correct(stored_list=row, **self.exact(CorrectionSerializer))
+        leagues.correct(stored_list=row, **self.exact(CorrectionSerializer))
         return _record(row)
 
     @extend_schema(
@@ -196,7 +225,7 @@ class LeagueRecord(View):
     def delete(self, request: Request, list_id: int) -> Response:
         """Undo the correction. For the project's admins."""
         row = access.list_for(request.user, list_id, admin=True)
-        league.restore(stored_list=row, **self.exact(ScopeSerializer, request.query_params))
+        leagues.restore(stored_list=row, **self.exact(ScopeSerializer, request.query_params))
         return _record(row)
 
 

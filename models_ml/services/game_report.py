@@ -1,7 +1,7 @@
 """The report on one game, stored or uploaded, as the page and the API both give it."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, TypedDict
 
 from annotations.analysis import builds, economy, openings, pace
 from annotations.analysis.fights import Fight, fights
@@ -18,7 +18,7 @@ from annotations.services.library.lists import game_of
 from annotations.services.projects import defaults, layers
 from annotations.services.projects.labels import LabelSet
 from annotations.services.questions import definitions
-from models_ml.league.verdicts import Verdict
+from models_ml.league.verdicts import LeagueVerdict, Verdict
 from models_ml.services import labellers, league
 
 WAITING = (
@@ -59,7 +59,7 @@ class PlayerReport(TypedDict):
     mmr: int | None
     replay_league: Annotated[str | None, "As the file has it."]
     recorded: Annotated[str | None, "The file's, or an admin's correction."]
-    league: dict[str, Any] | None
+    league: LeagueVerdict | None
     declined: Annotated[str | None, "Why there is no league."]
     apm: pace.Pace | None
     blind: Annotated[bool, "Whether `attention` is withheld, as the list is blind for you."]

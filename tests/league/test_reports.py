@@ -12,7 +12,7 @@ from annotations.api.typed import shape
 from annotations.models import ModelSighting, Replay, Task
 from annotations.replays import read_replay
 from annotations.services.errors import Refused
-from models_ml.api.league_schema import PlayerHistorySerializer
+from models_ml.league.history import PlayerHistory
 from models_ml.services import league, summary
 from models_ml.services.game_report import GameReport
 from tests.factories import game_bytes, stored_replay, submitted
@@ -159,7 +159,7 @@ def test_uploaded_games_combine_and_a_copy_counts_once(api, teammate):
         return {"replay": [*own, upload(9)]}
 
     history = api(teammate).post(reverse("api:combine"), files(), "multipart").json()
-    assert_documented(PlayerHistorySerializer, history)
+    assert_documented(shape(PlayerHistory), history)
     assert (history["player"], history["games_combined"]) == ("Regular", 3)
     assert history["warnings"] == ["The player is not in 1 of the 4 games."]
     assert "3 games together" in api(teammate).post(reverse("try"), files(), "multipart").text
