@@ -272,15 +272,14 @@ def _idle_production(side: _Side) -> Iterator[Moment]:
     idle = begun.searchsorted(stats.loop, "right") == done.searchsorted(stats.loop)
     idle &= ~blocked(stats) & (stats.supply_used < _NEARLY_MAXED)
     idle &= stats.loop <= side.ended - _LONGEST_UNIT
-    fighting = np.zeros(len(idle), np.bool_)
-    times = np.array([round(game.seconds(loop), 1) for loop in stats.loop.tolist()])
+    times = (stats.loop / game.loops_per_second).round(1)
     for fight in fights.fights(game):
-        if any(part["player"] == number and part["lost"] for part in fight["players"]):
-            fighting |= (fight["start"] <= times) & (times <= fight["end"])
-    for rows in side.stretches(idle & fighting, _IDLE):
-        start, end = side.bounds(rows)
-        text = (
-            f"No unit in production for {side.lasting(start, end)} of a fight, "
-            f"with up to {side.bank[rows].max():,} in the bank"
-        )
-        yield side.moment("idle-production", start, end, side.unspent(rows, end - start), text)
+        quiet = idle & (fight["start"] <= times) & (times <= fight["end"])
+        took_part = any(part["player"] == number and part["lost"] for part in fight["players"])
+        for rows in side.stretches(quiet, _IDLE) if took_part and quiet.any() else ():
+            start, end = side.bounds(rows)
+            text = (
+                f"No unit in production for {side.lasting(start, end)} of a fight, "
+                f"with up to {side.bank[rows].max():,} in the bank"
+            )
+            yield side.moment("idle-production", start, end, side.unspent(rows, end - start), text)

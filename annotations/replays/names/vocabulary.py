@@ -232,6 +232,11 @@ def facts_of(name: str, build: int = NEWEST) -> UnitFacts:
 
 def column(names: Sequence[str], fact: str, build: int = NEWEST) -> NDArray[Any]:
     """One fact for each name: `column(tracker.strings, "role")[tracker.units.type]`."""
+    return _column(tuple(names), fact, build).copy()
+
+
+@lru_cache(maxsize=64)
+def _column(names: tuple[str, ...], fact: str, build: int) -> NDArray[Any]:
     known, neutral = _facts(fact, build), getattr(UnitFacts(""), fact)
     return np.array([known.get(name, neutral) for name in names])
 
