@@ -163,7 +163,7 @@ def live_name(layer: Layer) -> str:
 def _proposing(labeller: Labeller, labels: LabelSet) -> PreLabeller:
     def propose(row: StoredList) -> Proposal | None:
         found = labeller.label(Stored(row))
-        return found and _proposal(labeller.name, found, labels)
+        return _proposal(labeller.name, found, labels) if found else None
 
     return propose
 

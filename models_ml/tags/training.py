@@ -108,7 +108,7 @@ def fit(
 
 
 def _tag(found: Segmentation) -> str:
-    return found.labels[found.spans[0, 2]]
+    return found.labels[int(found.spans[0, 2])]
 
 
 @dataclass

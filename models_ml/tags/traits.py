@@ -120,7 +120,7 @@ def _plan(
     pushes = attack is not None
     strikes_first = pushes and (attacked is None or at < attacked)
     stall = falls(rate(at - 45, at + 60), 0.05, 0.45)
-    few_bases = falls(np.count_nonzero(halls < at - 30), 1, 2)
+    few_bases = falls((halls < at - 30).sum(), 1, 2)
     pulled = own.orders.forward & (own.orders.workers > 5) & (own.orders.step < 120)
     # The longest time without a new worker, on two bases at most, before any attack came.
     peace = min(attacked or end, end, at + 90, _first(halls[1:]))
@@ -139,7 +139,7 @@ def _plan(
         "plan: no workers before": pushes * falls(rate(at - 90, at), 0.05, 0.6),
         "plan: no workers after": pushes * falls(rate(at, at + 150), 0.05, 0.5),
         "plan: few bases": pushes * few_bases,
-        "plan: one base": falls(np.count_nonzero(halls < at), 0, 1),
+        "plan: one base": not (halls < at).any(),
         "plan: no later base": pushes * (not np.any((halls > at - 60) & (halls < at + 120))),
         "plan: few workers": falls(own.workers[: at + 60].max(), 20, 55),
         "plan: fewer workers": falls(own.workers[at] - enemy.workers[at], -15, 10),

@@ -77,3 +77,17 @@ def test_import_train_predict_and_evaluate_without_a_server(site):
     printed = site.run("evaluate", "segmenter", "--quick", "-o", site.folder / "out").stdout
     assert "Accuracy by feature type" in printed
     assert {"accuracy.csv", "accuracy.svg"} <= {p.name for p in (site.folder / "out").iterdir()}
+
+
+def test_train_a_layer_and_predict_with_it(site):
+    rows = ["replay,player,annotator,label", *(f"{game(0).sha256},{n},ada,MACRO" for n in (1, 2))]
+    (site.folder / "plans.csv").write_text("\n".join(rows))
+    site.run("import", site.folder, "--workers", "1")
+    site.run("import", site.folder / "plans.csv", "--layer", "plan")
+    assert "The live model is plan:1." in site.run("train", "plan").stdout
+    assert "episodes, plan, league" in site.run("train", "plans", check=False).stderr
+    file = site.folder / "1.SC2Replay"
+    printed = site.run("predict", file, "--format", "json", "--only", "episodes").stdout
+    player = json.loads(printed)["players"][0]
+    assert (player["plan_model"], player["episode_model"]) == ("plan:1", "starter")
+    assert f"Plan        {player['plan']['label']}" in site.run("predict", file).stdout
