@@ -1,6 +1,17 @@
 """Registers the app with Django, and has the tables of facts follow imports and changes."""
 
+from typing import Any
+
 from django.apps import AppConfig
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.signals import connection_created
+
+
+def _without_jit(connection: BaseDatabaseWrapper, **_: Any) -> None:
+    """PostgreSQL would spend seconds compiling a search that runs in a tenth of one."""
+    if connection.vendor == "postgresql":
+        with connection.connection.cursor() as cursor:
+            cursor.execute("SET jit = off")
 
 
 class AnnotationsConfig(AppConfig):
@@ -11,6 +22,7 @@ class AnnotationsConfig(AppConfig):
         from annotations.services import hooks
         from annotations.services.questions import facts, label_facts
 
+        connection_created.connect(_without_jit)
         hooks.on_import.append(facts.on_import)
         hooks.versions["facts"] = summary.VERSION
         hooks.on_change.append(label_facts.forget)

@@ -7,6 +7,7 @@ from annotations.analysis.measures import Measure
 from annotations.services.questions.comparison import ComparedGroups
 from annotations.services.questions.results import Example
 from frontend.charts import Chart, Series
+from frontend.queries import counted
 
 CHARTED = 15
 
@@ -49,21 +50,12 @@ def group_names(a: str, b: str) -> tuple[str, str]:
 
 
 def figure(result: ComparedGroups, rows: list[Difference], names: tuple[str, str]) -> Chart:
-    """The largest of these effects."""
-    rows = rows[:CHARTED]
-    series = [
-        Series(
-            name,
-            [row["effect"] if row["significant"] == significant else None for row in rows],
-            colour,
-            [
-                (row["low"], row["high"]) if row["significant"] == significant else None
-                for row in rows
-            ],
-        )
-        for name, significant, colour in (("Significant", True, None), ("Not", False, "#8c8c8c"))
-        if any(row["significant"] == significant for row in rows)
-    ]
+    """The largest of the findings among these rows or, if there are none, of all their effects."""
+    found = [row for row in rows if row["significant"]]
+    rows = (found or rows)[:CHARTED]
+    intervals = [(row["low"], row["high"]) for row in rows]
+    effects = Series("Effect", [row["effect"] for row in rows], intervals=intervals)
+    title = "What sets A apart from B" if found else "The largest effects, which may all be chance"
     sizes = (result["a"], result["b"])
     notes = [
         f"{letter}: {name}; {size['games']:,} games of {size['players']:,} players."
@@ -71,10 +63,10 @@ def figure(result: ComparedGroups, rows: list[Difference], names: tuple[str, str
     ]
     return Chart(
         "dots",
-        "What sets A apart from B" + (", at the same APM" if result["hold_apm"] else ""),
+        title + (", at the same APM" if result["hold_apm"] else ""),
         [row["measure"] for row in rows],
-        series,
-        y_title="← more in B · Hedges' g with its 95% interval · more in A →",
+        [effects],
+        y_title="← higher in B · Hedges' g with its 95% interval · higher in A →",
         width=760,
-        notes=[*notes, f"Labels counted. {'. '.join(result['labels'])}."],
+        notes=[*notes, counted(result["labels"])],
     )

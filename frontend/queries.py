@@ -1,6 +1,6 @@
 """What the pages with a search box share: the filters beside it, and pointing at a mistake."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -34,7 +34,7 @@ class Mistake:
 
 def filters(view: ProjectView, query: str, fields: Iterable[str]) -> list[Filter]:
     """Each shows what the query says of its field."""
-    own = {
+    own: dict[str, Callable[[], Sequence[str]]] = {
         "map": lambda: view.maps,
         "patch": lambda: library.patches(view.project),
         "league": lambda: LEAGUES,
@@ -67,3 +67,9 @@ def after_filter(request: HttpRequest) -> HttpResponse | None:
 def pointed(mistake: BadQuery) -> Mistake:
     query, start, end = mistake.error.query, mistake.error.start, mistake.error.end
     return Mistake(mistake.message, query[:start], query[start:end] or " ", query[end:])
+
+
+def counted(labels: Iterable[str]) -> str:
+    """A sentence, from each layer's `Labels.words`."""
+    layers = "; for ".join(labels)
+    return f"Labels counted for {layers}." if layers else "No labels were counted."

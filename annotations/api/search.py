@@ -78,8 +78,7 @@ class Found(QuestionView):
         ids: Any = results.newest_first(search)
         games = list(results.found_games(search, self.paginate_queryset(ids) or ()))
         page, view = self.get_paginated_response(games).data, search.view
-        labels = [one.words() for one in view.used.values()]
-        return Response(SearchPage(**page, labels=labels, waiting=view.all_waiting()))
+        return Response(SearchPage(**page, labels=view.counted(), waiting=view.all_waiting()))
 
 
 @extend_schema(tags=["questions"])

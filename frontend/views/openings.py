@@ -18,7 +18,7 @@ from annotations.services.questions.search import BadQuery, Search
 from annotations.services.questions.view import ProjectView
 from frontend.charts import Chart, Series, percent
 from frontend.parameters import checked
-from frontend.queries import after_filter, filters, pointed
+from frontend.queries import after_filter, counted, filters, pointed
 from frontend.requests import explained, person
 
 ERAS = {6: "Before Legacy of the Void", 12: "Legacy of the Void", 8: "From patch 5.0.16"}
@@ -84,7 +84,7 @@ def _win_rates(found: explorer.Exploration, query: str) -> Chart:
         height=120,
         notes=[
             f"{games} After: {' > '.join(found.path) or 'the start'}.",
-            f"Labels counted. {'. '.join(found.labels) or 'None'}.",
+            counted(found.labels),
         ],
     )
 

@@ -1,7 +1,7 @@
 """A query's conditions, tested on the tables that `labelr.read` gives."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
@@ -83,9 +83,9 @@ class _Frames:
         every = np.ones(len(self.players), bool)
         match condition:
             case c.AllOf(parts):
-                return np.all([every, *map(self.test, parts)], axis=0)
+                return reduce(np.logical_and, map(self.test, parts), every)
             case c.AnyOf(parts):
-                return np.any([~every, *map(self.test, parts)], axis=0)
+                return reduce(np.logical_or, map(self.test, parts), ~every)
             case c.Not(part):
                 return ~self.test(part)
             case c.Is("folder", value):

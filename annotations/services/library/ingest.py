@@ -85,7 +85,7 @@ def _known(project: Project, game: Game) -> Stored | None:
         return Stored(same, created=False)
     twins = project.replays.filter(identity=game.identity, twin_of=None)
     twin = twins.first() if game.identity else None
-    return twin and Stored(twin, created=False, twin=True)
+    return Stored(twin, created=False, twin=True) if twin else None
 
 
 def _list_row(replay: Replay, game: Game, player: Player) -> StoredList:

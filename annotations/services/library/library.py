@@ -73,7 +73,7 @@ class ReplayFilter(filters.FilterSet):  # type: ignore[misc]
 
     def reasons(self, replays: list[Replay]) -> dict[int, list[Reason]]:
         """By each list of these replays that `q` found, why. Call it before showing them."""
-        found = {}
+        found: dict[int, list[Reason]] = {}
         for search in self.searches:
             own = [replay for replay in replays if replay.project_id == search.view.project.id]
             lists = search.lists(row.id for replay in own for row in replay.lists.all())

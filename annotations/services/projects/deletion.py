@@ -60,7 +60,7 @@ def losses(
         gold=kinds[WorkKind.GOLD],
         drafts=len(drafts),
         notes=len(notes),
-        people=sorted({row[-1] for row in (*drafts, *work, *notes)}),
+        people=sorted({str(row[-1]) for row in (*drafts, *work, *notes)}),
         assignments=len(assigned),
         assignees=sorted({name for _, name in assigned}),
         mark=hashlib.sha256(repr((count, work, drafts, notes, assigned)).encode()).hexdigest()[:16],
@@ -92,8 +92,8 @@ def delete_replays(
         for _, sha256 in batch:
             transaction.on_commit(partial(files.release, sha256))
     columns.settle_twins(project, identities)
-    for batch in tally.batches(identities):
-        tally.requeue(project.replays.filter(identity__in=batch))
+    for games in tally.batches(identities):
+        tally.requeue(project.replays.filter(identity__in=games))
     for layer in worked:
         layers.changed(layer)
     return lost.replays

@@ -123,7 +123,7 @@ def explore(
         next=openings.next_steps(builds, path),
         openings=sorted(named, key=lambda one: (one.name is None, -one.games, one.name)),
         examples=list(examples(times).values()),
-        labels=[one.words() for one in search.view.used.values()],
+        labels=search.view.counted(),
         waiting=search.view.all_waiting(),
     )
 

@@ -57,7 +57,10 @@ def examples(times: Mapping[int, float | None]) -> dict[int, Example]:
     """From the time to look at in each list, in that order."""
     fields = ("id", "replay", "name", "replay__map_name", "result")
     rows = StoredList.objects.filter(id__in=among(times)).values_list(*fields)
-    found = {row[0]: Example(*row, times[row[0]]) for row in rows}
+    found = {
+        list_id: Example(list_id, replay_id, name, map_name, result, times[list_id])
+        for list_id, replay_id, name, map_name, result in rows
+    }
     return {list_id: found[list_id] for list_id in times if list_id in found}
 
 

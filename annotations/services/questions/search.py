@@ -3,8 +3,8 @@
 import operator
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from functools import reduce
+from math import ceil
 from typing import Annotated, Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from django.db.models.fields import BooleanField
 from annotations.analysis.search import QueryError
 from annotations.analysis.search import conditions as c
 from annotations.analysis.search.meaning import meaning
-from annotations.models import Fact, PlayerFacts, Replay, StoredList
+from annotations.models import Fact, PlayerFacts, StoredList
 from annotations.replays import LEAGUES, clock
 from annotations.segments import TAG
 from annotations.services.errors import Refused
@@ -106,87 +106,101 @@ class _Like(Func):
     template, arg_joiner, output_field = "%(expressions)s", " LIKE ", BooleanField()
 
 
+def _between(test: c.Between) -> Q:
+    ends = {"gte": test.low, "lt": test.high}
+    if test.column in ("mmr", "apm"):
+        ends = {key: ceil(end) for key, end in ends.items() if isinstance(end, int | float)}
+    return Q(*((f"{test.column}__{key}", end) for key, end in ends.items() if end is not None))
+
+
+def _of_replay(condition: c.Condition) -> Q | None:
+    """As a filter of `Replay`, if it asks about nothing else."""
+    match condition:
+        case c.AllOf(parts) | c.AnyOf(parts) if parts:
+            tests = [test for test in map(_of_replay, parts) if test is not None]
+            join = operator.and_ if isinstance(condition, c.AllOf) else operator.or_
+            return reduce(join, tests) if len(tests) == len(parts) else None
+        case c.Is("map", name):
+            return Q(map_name=name)
+        case c.Is("mode", mode):
+            return Q(mode=mode)
+        case c.Is("folder", name):
+            return NOTHING if "/" in name else Q(folders__contains=f"/{name}/")
+        case c.Between("played_at" | "seconds"):
+            return _between(condition)
+        case c.Starts("version", text):
+            return Q(version=text) | Q(version__startswith=f"{text}.")
+        case c.Starts(_, text):
+            return Q(sha256__gte=text, sha256__lt=f"{text}g")  # Unlike LIKE, this has an index.
+        case c.Mentions("any", text):
+            return Q(search_text__contains=text)
+    return None
+
+
 class _Translation:
     """Conditions as filters of `StoredList`."""
 
     def __init__(self, view: ProjectView, within: list[int] | None) -> None:
-        self.view, self.project = view, view.project
+        self.view, self.project, self.ids = view, view.project, within
+        self.lists = StoredList.objects.filter(id__in=among(within or ())).order_by()
         self.within = Q() if within is None else Q(stored_list__in=among(within))
 
     def of(self, condition: c.Condition) -> Q:
+        if (test := _of_replay(condition)) is not None:
+            return self.games(test)
         match condition:
-            case c.AllOf(parts):
-                return reduce(operator.and_, map(self.of, parts), Q())
-            case c.AnyOf(parts):
-                return reduce(operator.or_, map(self.of, parts)) if parts else NOTHING
+            case c.AllOf(parts) | c.AnyOf(parts):
+                # All that is asked of the replay is asked in one pass.
+                whole = type(condition)(tuple(p for p in parts if _of_replay(p) is not None))
+                rest = [part for part in parts if part not in whole.parts]
+                tests = [*map(self.of, rest), *([self.of(whole)] if whole.parts else [])]
+                if isinstance(condition, c.AllOf):
+                    return reduce(operator.and_, tests, Q())
+                return reduce(operator.or_, tests) if tests else NOTHING
             case c.Not(part):
                 return ~self.of(part)
             case c.Is():
                 return self.equal(condition)
             case c.Between():
-                return self.between(condition)
-            case c.Starts("version", text):
-                return self.games(Q(version=text) | Q(version__startswith=f"{text}."))
-            case c.Starts(_, text):
-                return self.games(
-                    Q(sha256__gte=text, sha256__lt=f"{text}g")
-                )  # Unlike LIKE, by index.
-            case c.Mentions("any", text):
-                return self.games(Q(search_text__contains=text))
+                inside = _between(condition)
+                return self.facts(inside) if condition.column == "apm" else inside
             case c.Mentions("own", text):
                 return Q(folded_name__contains=text)
             case c.Mentions(_, text):
                 named = self.project.lists.filter(folded_name__contains=text)
+                if self.ids is not None:
+                    named = named.filter(replay__in=self.lists.values("replay"))
                 return has(named, "replay_id", "replay_id")
             case c.Happened(kind="made" | "moment"):
                 self.view.reads_facts = True
                 return has(self.happened(condition))
+        assert isinstance(condition, c.Happened | c.Follows)
         sources = self.view.labels(condition.layer).counted()
         found = (has(self.labelled(condition, index)) & lists for index, lists in sources)
         return reduce(operator.or_, found)
 
     def games(self, test: Q) -> Q:
-        return of_game(Replay.objects.filter(test, project=self.project))
+        replays = self.project.replays.alias(seconds=F("loops") / F("loops_per_second"))
+        if self.ids is not None:
+            replays = replays.filter(id__in=self.lists.values("replay"))
+        return of_game(replays.filter(test))
+
+    def facts(self, test: Q) -> Q:
+        self.view.reads_facts = True
+        return has(PlayerFacts.objects.filter(self.within, test, project=self.project))
 
     def equal(self, test: c.Is) -> Q:
-        value = test.value
         match test.column:
             case "league":
-                return Q(league=LEAGUES.index(value) + 1 if value else None)
+                return Q(league=LEAGUES.index(test.value) + 1 if test.value else None)
             case "name":
-                return Q(folded_name=value)
-            case "map":
-                return self.games(Q(map_name=value))
-            case "folder":
-                return NOTHING if "/" in value else self.games(Q(folders__contains=f"/{value}/"))
-            case "mode":
-                return self.games(Q(mode=value))
-            case "opening" | "era":
-                self.view.reads_facts = True
-                if test.column == "opening":
-                    self.view.name_openings()
-                wanted = {"project": self.project, test.column: value}
-                return has(PlayerFacts.objects.filter(self.within, **wanted))
-        return Q(**{test.column: value})
-
-    def between(self, test: c.Between) -> Q:
-        inside = Q()
-        for lookup, end in (("gte", test.low), ("lt", test.high)):
-            if end is None:
-                continue
-            if isinstance(end, datetime):
-                inside &= Q(**{f"played_at__{lookup}": end})
-            elif test.column == "seconds":
-                inside &= Q(**{f"length__{lookup}": end})
-            else:
-                inside &= Q(**{f"{test.column}__{lookup}": int(np.ceil(end))})
-        if test.column == "seconds":
-            timed = self.project.replays.alias(length=F("loops") / F("loops_per_second"))
-            return of_game(timed.filter(inside))
-        if test.column == "apm":
-            self.view.reads_facts = True
-            return has(PlayerFacts.objects.filter(self.within, inside))
-        return self.games(inside) if test.column == "played_at" else inside
+                return Q(folded_name=test.value)
+            case "opening":
+                self.view.name_openings()
+                return self.facts(Q(opening=test.value))
+            case "era":
+                return self.facts(Q(era=test.value))
+        return Q((test.column, test.value))
 
     def happened(self, test: c.Happened, index: Index | None = None) -> QuerySet[Fact]:
         text = f"{test.kind}:{test.name}"

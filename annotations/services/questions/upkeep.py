@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Protocol
 
+from django.contrib.auth.models import User
+
 from annotations.models import Job, Membership, Project
 from annotations.services import jobs
 from annotations.services.library import derived
@@ -28,7 +30,8 @@ def queue(project: Project) -> None:
 def _backlogs(project: Project) -> Iterator[Backlog]:
     yield Naming(project)
     members = project.memberships.filter(role=Membership.Role.ANNOTATOR).select_related("user")
-    for source in (TEAM, *(member.user for member in members), MODEL):
+    sources: list[str | User] = [TEAM, *(member.user for member in members), MODEL]
+    for source in sources:
         for layer in project.layers.all():
             yield Index(layer, source)
 

@@ -171,6 +171,10 @@ class ProjectView:
             self.used[layer] = Labels(self.all_layers[layer], self)
         return self.used[layer]
 
+    def counted(self) -> list[str]:
+        """Whose labels were counted, for each layer that has been asked about."""
+        return [labels.words() for labels in self.used.values()]
+
     def name_openings(self) -> None:
         """Call before reading `PlayerFacts.opening`."""
         if self._unnamed is None:
@@ -226,5 +230,10 @@ class ProjectView:
     def players(self, start: str) -> list[str]:
         """Some of the names that begin so."""
         folded = start.casefold()
-        lists = self.project.lists.filter(folded_name__startswith=folded).exclude(name="")
-        return list(lists.order_by("name").values_list("name", flat=True).distinct()[:12])
+        # A range, which an index serves as it does not serve LIKE.
+        lists = self.project.lists.filter(folded_name__gte=folded).order_by("folded_name")
+        names = lists.values_list("folded_name", flat=True).distinct()[:12]
+        fitting = lists.filter(folded_name__in=[n for n in names if n and n.startswith(folded)])
+        return list(
+            dict.fromkeys(name for _, name in fitting.values_list("folded_name", "name").distinct())
+        )

@@ -31,6 +31,7 @@ def command(a: str, b: str, project: str, hold_apm: bool, format: str, excel: bo
 
     from annotations.services.questions import comparison
     from frontend import comparisons
+    from frontend.queries import counted
 
     result = comparison.of_searches(first, second, hold_apm)
     names = comparisons.group_names(first.query, second.query)
@@ -40,11 +41,11 @@ def command(a: str, b: str, project: str, hold_apm: bool, format: str, excel: bo
     elif format == "json":
         click.echo(orjson.dumps(result, option=orjson.OPT_SERIALIZE_NUMPY))
     elif format == "svg":
-        click.echo(comparisons.figure(result, found or result["rows"], names).svg())
+        click.echo(comparisons.figure(result, result["rows"], names).svg())
     else:
         for letter, name, size in zip("AB", names, (result["a"], result["b"]), strict=True):
             click.echo(f"{letter}: {name} (games: {size['games']:,}, players: {size['players']:,})")
-        click.echo(f"Labels counted. {'. '.join(result['labels'])}.")
+        click.echo(counted(result["labels"]))
         click.echo(f"{len(found)} of {len(result['rows'])} measures differ beyond chance.")
         table = [
             [

@@ -30,6 +30,7 @@ def command(query: str, project: str, format: str, excel: bool) -> None:
 
     from annotations.replays import clock
     from annotations.services.questions import results
+    from frontend.queries import counted
 
     ids = results.newest_first(search)
     if format == "csv" or excel:
@@ -48,5 +49,5 @@ def command(query: str, project: str, format: str, excel: bool) -> None:
         ]
         titles = ["Replay", "Player", "", "Result", "League", "Map", "Length", "Why"]
         questions.echo_columns([titles, *rows] if rows else [])
-        counted = "".join(f" Labels of {one.words()}." for one in search.view.used.values())
-        click.echo(f"Found: {len(ids):,}.{counted}", err=True)
+        labels = search.view.counted()
+        click.echo(f"Found: {len(ids):,}. {counted(labels) if labels else ''}".strip(), err=True)
