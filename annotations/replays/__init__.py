@@ -7,7 +7,9 @@ from functools import cache
 from pathlib import Path
 
 from annotations.replays.actions import READER_VERSION, ActionList
-from annotations.replays.columns import Actions, Selection
+from annotations.replays.actions.columns import Actions, Selection
+from annotations.replays.actions.rows import CLASSES, KINDS, SIDES
+from annotations.replays.actions.wording import clock, describe
 from annotations.replays.errors import MAX_FILE_BYTES, ReplayError, check_size
 from annotations.replays.finding import Entry, find_in_upload, find_replays
 from annotations.replays.game import (
@@ -35,8 +37,6 @@ from annotations.replays.kinds import (
     league_name,
 )
 from annotations.replays.names.vocabulary import classes_by_name
-from annotations.replays.rows import CLASSES, KINDS, SIDES
-from annotations.replays.wording import clock, describe
 
 __all__ = [
     "CLASSES", "GAME_VERSION", "GATHER", "KINDS", "LANDED", "LEAGUES", "MAX_FILE_BYTES", "RALLYING",

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from annotations.replays import packing
 from annotations.replays.actions import ActionList
+from annotations.replays.actions.wording import clock
 from annotations.replays.kinds import NORMAL
-from annotations.replays.wording import clock
 
 GAME_VERSION = 2
 """Rises when reading a file again gives a better `Game` than the one that is stored."""

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotations.replays import course, listing, roster, timeline, tracking
+from annotations.replays import course, roster, tracking
+from annotations.replays.actions import listing, timeline
 from annotations.replays.decode import layout as at
 from annotations.replays.decode import streams
 from annotations.replays.decode.archive import Archive

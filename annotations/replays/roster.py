@@ -7,14 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotations.replays.actions import ActionList
-from annotations.replays.columns import Actions
+from annotations.replays.actions.columns import Actions
+from annotations.replays.actions.listing import list_actions
+from annotations.replays.actions.timeline import Timeline
 from annotations.replays.decode.metadata import Header, Lobby, Score, Seat
 from annotations.replays.game import Player, Tracker
 from annotations.replays.kinds import Kind, Side, UnitClass
-from annotations.replays.listing import list_actions
 from annotations.replays.names.choosing import Command
 from annotations.replays.names.vocabulary import Order
-from annotations.replays.timeline import Timeline
 
 RACES = {"SCV": "Terran", "Probe": "Protoss", "Drone": "Zerg"}
 _PLAYER_NUMBERS = 32

@@ -4,13 +4,8 @@ from collections import Counter
 
 import numpy as np
 
-from annotations.replays import (
-    Event,
-    Game,
-    Kind,
-    playback,
-    reading,
-)
+from annotations.replays import Event, Game, Kind, reading
+from annotations.replays.actions import playback
 from annotations.replays.decode import layout as at
 from annotations.replays.kinds import MAKING
 from annotations.replays.names import checking

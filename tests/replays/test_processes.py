@@ -15,7 +15,7 @@ from tests.writer import scripted_game
 _WARM = """
 from annotations.replays import warm_up
 warm_up()
-from annotations.replays import playback
+from annotations.replays.actions import playback
 print(sum(playback.play.stats.cache_hits.values()))
 """
 
@@ -57,7 +57,7 @@ def test_kernels_are_cached_where_the_package_cannot_be_written(tmp_path):
     shutil.copytree(ROOT / "annotations" / "replays", package / "replays", ignore=ignored)
     (package / "__init__.py").touch()
     # A file in the cache folder's place stops even the superuser.
-    for folder in ("replays", "replays/decode"):
+    for folder in ("replays", "replays/actions", "replays/decode"):
         (package / folder / "__pycache__").touch()
     home = {"XDG_CACHE_HOME": str(tmp_path / "cache"), "NUMBA_CACHE_DIR": ""}
     assert [run(_WARM, tmp_path, **home).split()[0] for _ in range(2)] == ["0", "1"]

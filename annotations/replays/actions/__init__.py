@@ -9,11 +9,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from annotations.replays import packing, wording
-from annotations.replays.columns import Actions, Selection, own_ranges
-from annotations.replays.from_rows import read_rows
+from annotations.replays import packing
+from annotations.replays.actions import wording
+from annotations.replays.actions.columns import Actions, Selection, own_ranges
+from annotations.replays.actions.rows import read_rows, to_rows
 from annotations.replays.kinds import FASTER
-from annotations.replays.rows import to_rows
 
 READER_VERSION = 1
 

@@ -7,15 +7,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from annotations.replays import playback, timeline
-from annotations.replays.cleaning import clean
-from annotations.replays.columns import Actions, Selection, own_ranges
+from annotations.replays.actions import playback, timeline
+from annotations.replays.actions.cleaning import clean
+from annotations.replays.actions.columns import Actions, Selection, own_ranges
+from annotations.replays.actions.timeline import (
+    AUTOCAST,
+    CAMERA_CELL,
+    CELL,
+    HELD_KEY,
+    QUEUED,
+    Timeline,
+)
 from annotations.replays.decode import layout as at
 from annotations.replays.game import Orders, Selected, Tracker, rows_of
 from annotations.replays.kinds import Event, Kind, Side, UnitClass
 from annotations.replays.names.choosing import Command
 from annotations.replays.names.vocabulary import Order
-from annotations.replays.timeline import AUTOCAST, CAMERA_CELL, CELL, HELD_KEY, QUEUED, Timeline
 
 _KINDS = np.full(len(Event), Kind.UNKNOWN, np.uint8)
 _KINDS[Event.CAMERA] = Kind.CAMERA

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from annotations.replays.columns import Actions
+from annotations.replays.actions.columns import Actions
 from annotations.replays.kinds import Event, Kind
 
 # About a second. An order that is repeated later is a new decision, and keeps its own time.

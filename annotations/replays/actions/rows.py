@@ -1,4 +1,4 @@
-"""An action list from JSON rows, which may come from anyone."""
+"""Actions as JSON rows, and an action list from such rows, which may come from anyone."""
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -6,13 +6,16 @@ from math import nan
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from annotations.replays.columns import DTYPES, Actions, Selection
+from annotations.replays.actions.columns import DTYPES, Actions, Selection
 from annotations.replays.errors import ReplayError
-from annotations.replays.kinds import FASTER, SPEEDS, Event, Kind, UnitClass, main_class
+from annotations.replays.kinds import FASTER, SPEEDS, Event, Kind, Side, UnitClass, main_class
 from annotations.replays.names.vocabulary import classes_by_name
-from annotations.replays.rows import CLASSES, EVENTS, KINDS, SIDES
 
+KINDS, EVENTS, CLASSES, SIDES = (
+    [member.name.lower() for member in vocabulary] for vocabulary in (Kind, Event, UnitClass, Side)
+)
 MAX_ROWS = 100_000
 MAX_NAMES = 10_000
 MAX_NAME_LENGTH = MAX_SELECTED_TYPES = 100
@@ -24,6 +27,36 @@ _USUAL_EVENT: dict[int, Event] = {
     Kind.HOTKEY_ASSIGN: Event.GROUP_SET,
     Kind.CAMERA: Event.CAMERA,
 }
+
+
+def to_rows(
+    table: Actions,
+    strings: Sequence[str],
+    selections: Sequence[Selection],
+    seconds: NDArray[np.float64],
+    texts: list[str],
+) -> list[dict[str, Any]]:
+    selected = [dict(selection) for selection in selections]
+    columns = {
+        "loop": table.loop.tolist(),
+        "time": seconds.round(2).tolist(),
+        "kind": [KINDS[i] for i in table.kind.tolist()],
+        "name": [strings[i] for i in table.name.tolist()],
+        "count": table.count.tolist(),
+        "text": texts,
+        "event": [EVENTS[i] for i in table.event.tolist()],
+        "selection": [selected[i] for i in table.selection.tolist()],
+        "selection_class": [CLASSES[i] if i else None for i in table.selection_class.tolist()],
+        "target": [strings[i] or None for i in table.target.tolist()],
+        "target_class": [CLASSES[i] if i else None for i in table.target_class.tolist()],
+        "side": [SIDES[i] if i else None for i in table.side.tolist()],
+        "x": [x if x == x else None for x in table.x.tolist()],
+        "y": [y if y == y else None for y in table.y.tolist()],
+        "queued": table.queued.tolist(),
+        "group": [group if group >= 0 else None for group in table.group.tolist()],
+        "raw": list(map(list, zip(table.raw_start.tolist(), table.raw_end.tolist(), strict=True))),
+    }
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
 def read_rows(

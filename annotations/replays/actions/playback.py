@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from annotations.replays import selecting
+from annotations.replays.actions import selecting
 from annotations.replays.compiling import borrowed, kernel
 from annotations.replays.decode import layout as at
 from annotations.replays.decode.layout import Ints

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from annotations.replays import playback, selecting
-from annotations.replays.columns import Selection
+from annotations.replays.actions import playback, selecting
+from annotations.replays.actions.columns import Selection
 from annotations.replays.decode import layout as at
 from annotations.replays.decode.layout import Ints
 from annotations.replays.errors import ReplayError

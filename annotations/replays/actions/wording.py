@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from annotations.replays.columns import Actions, Selection
+from annotations.replays.actions.columns import Actions, Selection
 from annotations.replays.kinds import Event, Kind, Side
 from annotations.replays.names.vocabulary import morphed_from
 
