@@ -12,18 +12,7 @@ from annotations.replays.actions.rows import CLASSES, KINDS, SIDES
 from annotations.replays.actions.wording import clock, describe
 from annotations.replays.errors import MAX_FILE_BYTES, ReplayError, check_size
 from annotations.replays.finding import Entry, find_in_upload, find_replays
-from annotations.replays.game import (
-    GAME_VERSION,
-    Game,
-    Morphs,
-    Owners,
-    Player,
-    Samples,
-    Stats,
-    Tracker,
-    Units,
-    Upgrades,
-)
+from annotations.replays.game import GAME_VERSION, Game, Player
 from annotations.replays.kinds import (
     GATHER,
     LANDED,
@@ -37,6 +26,7 @@ from annotations.replays.kinds import (
     league_name,
 )
 from annotations.replays.names.vocabulary import classes_by_name
+from annotations.replays.tracker import Morphs, Owners, Samples, Stats, Tracker, Units, Upgrades
 
 __all__ = [
     "CLASSES", "GAME_VERSION", "GATHER", "KINDS", "LANDED", "LEAGUES", "MAX_FILE_BYTES", "RALLYING",

@@ -11,9 +11,9 @@ from annotations.replays import tracking
 from annotations.replays.decode import layout as at
 from annotations.replays.decode import streams
 from annotations.replays.decode.metadata import Lobby
-from annotations.replays.game import Tracker
 from annotations.replays.kinds import LANDED, UnitClass
 from annotations.replays.roster import RACES, Crew
+from annotations.replays.tracker import Tracker
 
 # Twins agree on the orders that follow a start, and two games with one seed soon do not.
 _TELLING_ORDERS = 32

@@ -13,12 +13,13 @@ from annotations.replays.decode import streams
 from annotations.replays.decode.archive import Archive
 from annotations.replays.decode.metadata import Header, Lobby, read_header, read_lobby
 from annotations.replays.errors import damaged
-from annotations.replays.game import Game, Player, Tracker, usual_workers
+from annotations.replays.game import Game, Player, usual_workers
 from annotations.replays.kinds import Event, Kind, UnitClass
 from annotations.replays.names import checking
 from annotations.replays.names.choosing import Choice, Evidence, choose
 from annotations.replays.names.packs import Pack, by_nearness, known_packs
 from annotations.replays.names.unit_types import UnitTypes
+from annotations.replays.tracker import Tracker
 
 SCRIPTED_MARK = "labelr.scripted"
 # Past these shares of unknown orders, or of things made with no order, names are unsure.

@@ -11,12 +11,13 @@ from annotations.replays.actions.columns import Actions
 from annotations.replays.actions.listing import list_actions
 from annotations.replays.actions.timeline import Timeline
 from annotations.replays.decode.metadata import Header, Lobby, Score, Seat
-from annotations.replays.game import Player, Tracker
+from annotations.replays.game import Player
 from annotations.replays.kinds import Kind, Side, UnitClass
 from annotations.replays.names.choosing import Command
-from annotations.replays.names.vocabulary import Order
+from annotations.replays.names.vocabulary import Order, Role, facts_of, names_with
+from annotations.replays.tracker import Tracker
 
-RACES = {"SCV": "Terran", "Probe": "Protoss", "Drone": "Zerg"}
+RACES = {name: facts_of(name).race for name in names_with(Role.WORKER)}
 _PLAYER_NUMBERS = 32
 
 

@@ -7,7 +7,10 @@ from numpy.typing import NDArray
 
 from annotations.replays.decode import layout as at
 from annotations.replays.decode.layout import Ints
-from annotations.replays.game import (
+from annotations.replays.kinds import UnitClass
+from annotations.replays.names import vocabulary
+from annotations.replays.names.unit_types import UnitTypes
+from annotations.replays.tracker import (
     Morphs,
     Owners,
     Samples,
@@ -18,9 +21,6 @@ from annotations.replays.game import (
     rows_of,
     tracker_of,
 )
-from annotations.replays.kinds import UnitClass
-from annotations.replays.names import vocabulary
-from annotations.replays.names.unit_types import UnitTypes
 
 # The fields of the events about a unit, in the protocol's order.
 _INDEX, _RECYCLE, _TYPE, _CONTROLLER, _OWNER, _X, _Y = range(at.FIELDS, at.FIELDS + 7)

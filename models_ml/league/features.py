@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from annotations.analysis.pace import rates
 from annotations.replays import ActionList, Actions, Game, Tracker
-from annotations.replays.game import tracker_of
+from annotations.replays.tracker import tracker_of
 from models_ml.league import paper_features as paper
 from models_ml.league.control import control, rhythm
 from models_ml.league.economy import TIMINGS, ordered, tracked

@@ -8,6 +8,7 @@ import pytest
 
 from annotations.replays import read_replay
 from annotations.services.errors import Refused
+from annotations.services.library import ingest, leagues
 from models_ml.league import dataset
 from models_ml.league.features import measure
 from models_ml.league.model import METHODS, LeagueModel, starter
@@ -15,6 +16,7 @@ from models_ml.models import LeagueFeatures
 from models_ml.services import league, league_evaluation, league_features, league_training, versions
 from tests.factories import game_bytes, stored_replay
 from tests.league import made_up
+from tests.real import real_replays
 
 
 @pytest.fixture
@@ -53,7 +55,7 @@ def test_a_player_with_only_an_mmr_trains_unless_an_admin_said_no(project):
     first, second = stored_replay(project, leagues=(None, 4), mmrs=(2500, 3100)).lists.all()
     data = league_features.dataset(project)
     assert sorted(zip(data.league, data.mmr, strict=True)) == [(-1, 2500), (3, 3100)]
-    league.correct(stored_list=first if first.league else second, league=None)
+    leagues.correct(stored_list=first if first.league else second, league=None)
     assert league_features.dataset(project).mmr.tolist() == [2500]
 
 
@@ -77,6 +79,18 @@ def test_a_handful_of_games_gives_a_version_that_serves_only_if_pinned(project, 
 
     pinned = versions.pin(project=project, kind="league", name=version.name).version
     assert league.judge_stored(games[0], pinned)[1].league["model"] == "league:1"
+
+
+@pytest.mark.real_replays
+@pytest.mark.slow
+def test_a_project_trains_and_predicts_on_real_games_of_every_source(project):
+    paths = [path for name in ("ladder-wide", "amateur", "pro") for path in real_replays(name, 4)]
+    stored = [ingest.store_replay(project=project, name="", data=p.read_bytes()) for p in paths]
+    pinned = versions.pin(project=project, kind="league", name=trained(project).name).version
+    verdicts = [v for one in stored for v in league.judge_stored(one.replay, pinned).values()]
+    judged = [verdict.league for verdict in verdicts if verdict.league]
+    assert len(judged) >= 20
+    assert all(one["model"] == "league:1" and one["mmr"]["estimate"] > 1000 for one in judged)
 
 
 def test_a_better_model_goes_live_and_a_worse_one_does_not(project, monkeypatch):
@@ -115,7 +129,7 @@ def test_the_starter_is_never_scored_on_its_own_games(project, monkeypatch):
 
 def test_training_learns_from_corrections(project, games):
     for stored_list in project.lists.all():
-        league.correct(stored_list=stored_list, league="Grandmaster")
+        leagues.correct(stored_list=stored_list, league="Grandmaster")
     model = LeagueModel.from_bytes(league_training.train(project, None, "forest").content)
     assert set(model.estimate(league_features.dataset(project).features).league) == {6}
 

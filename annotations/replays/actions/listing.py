@@ -19,10 +19,10 @@ from annotations.replays.actions.timeline import (
     Timeline,
 )
 from annotations.replays.decode import layout as at
-from annotations.replays.game import Orders, Selected, Tracker, rows_of
 from annotations.replays.kinds import Event, Kind, Side, UnitClass
 from annotations.replays.names.choosing import Command
 from annotations.replays.names.vocabulary import Order
+from annotations.replays.tracker import Orders, Selected, Tracker, rows_of
 
 _KINDS = np.full(len(Event), Kind.UNKNOWN, np.uint8)
 _KINDS[Event.CAMERA] = Kind.CAMERA

@@ -11,11 +11,11 @@ from annotations.replays.actions.columns import Selection
 from annotations.replays.decode import layout as at
 from annotations.replays.decode.layout import Ints
 from annotations.replays.errors import ReplayError
-from annotations.replays.game import Tracker
 from annotations.replays.kinds import LANDED, Event, UnitClass, main_class
 from annotations.replays.names.choosing import Command, Use
 from annotations.replays.names.unit_types import LINKS, UNKNOWN, UnitTypes
 from annotations.replays.names.vocabulary import Role, unit_facts
+from annotations.replays.tracker import Tracker
 
 QUEUED, AUTOCAST, HELD_KEY = 0x2, 0x40, 0x20000
 CELL, CAMERA_CELL = 4096, 256

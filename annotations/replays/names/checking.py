@@ -5,8 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 
 from annotations.replays.actions import ActionList
-from annotations.replays.game import Player, Tracker
+from annotations.replays.game import Player
 from annotations.replays.kinds import Kind
+from annotations.replays.tracker import Tracker
 
 # What appears with no order that names it: it is spawned, cast, or a stage on the way.
 SPAWNED = frozenset(
