@@ -43,7 +43,7 @@ def borrowed(array: Any) -> Any:
     if not array.flags.c_contiguous:
         raise ValueError("A kernel was given an array that is not contiguous.")
     pointer = array.ctypes.data
-    return numba.carray(pointer, array.shape, array.dtype)
+    return numba.carray(pointer, array.shape, array.dtype)  # type: ignore[attr-defined]
 
 
 @cache

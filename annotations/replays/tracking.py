@@ -128,7 +128,8 @@ def tables(events: at.TrackerEvents, types: UnitTypes, build: int) -> Tracker:
     owners = Owners(rows[:, at.LOOP].copy(), taken, owner, controller)
     loop, (_, index, x, y) = events.rows[events.places[:, 0], at.LOOP], events.places.T
     unit = _holders(units, index, loop)
-    samples = Samples(*(column[unit >= 0] for column in (loop, unit, cells(x), cells(y))))
+    known = unit >= 0
+    samples = Samples(loop[known], unit[known], cells(x[known]), cells(y[known]))
     rows = _of(events.rows, at.UPGRADE)
     names = spell(rows[:, _UPGRADE], upgrades=True)
     rows, names = rows[names > 0], names[names > 0]

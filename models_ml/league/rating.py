@@ -41,7 +41,7 @@ class Rating:
         In `design`, the features start at column `first`, and the tracker's at `bare`.
         """
         table = _columns(self.builds, features, design, bare, first)
-        return np.clip(self.weights @ table.T + _CENTRE, *self.limits)
+        return np.asarray(np.clip(self.weights @ table.T + _CENTRE, *self.limits))
 
     def ranges(self, logs: Floats, tracked: NDArray[np.bool_]) -> Floats:
         """The estimate and its range's ends, for one game or for the mean of several.
@@ -57,10 +57,10 @@ class Rating:
     ) -> tuple[Self, Floats]:
         """The model, and each row's `logs` from one that did not train on that player."""
         rated, truth = data.rated, np.log(data.mmr)
-        builds = np.repeat(
-            data.features.column("build")[rated], np.ceil(4 * weights[rated]).astype(int)
-        )
-        builds = np.unique(np.quantile(builds.astype(float), np.linspace(0.02, 0.98, _STEPS + 1)))
+        # A player with many games must not decide where the steps are.
+        copies = np.ceil(4 * weights[rated]).astype(int)
+        played = np.repeat(data.features.column("build")[rated], copies).astype(np.float64)
+        builds: Floats = np.unique(np.quantile(played, np.linspace(0.02, 0.98, _STEPS + 1)))
         table = _columns(builds, data.features, design, bare, first)
         widths = table.shape[1] - 2 * (design.shape[1] - bare), table.shape[1]
         targets = np.where(rated, truth - _CENTRE, 0)

@@ -198,7 +198,7 @@ def _events(tracker: Tracker, types: Records, units: Records) -> Records:
     known, morphs, samples, given = tracker.units, tracker.morphs, tracker.samples, tracker.orders
     parts = []
 
-    def add(what: int, wanted: NDArray[np.bool_], **columns: NDArray[Any]) -> None:
+    def add(what: int, wanted: NDArray[np.bool_], **columns: Any) -> None:
         part = np.zeros(int(wanted.sum()), on.EVENT)
         part["what"] = what
         for name, column in columns.items():

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from annotations.analysis.positions.layout import Record, Records
 from annotations.replays.compiling import kernel, step
 
-Ints, Floats = NDArray[np.int32], NDArray[np.float32]
+Ints = NDArray[np.int32]
+Floats = NDArray[np.float32]
 # How far, in cells along each axis, the lines between keyframes may stray from a track.
 _TOLERANCE = 0.4
 
