@@ -71,7 +71,7 @@ def dataset(project: Project) -> Dataset:
     return Dataset.of(RatedPlayer(*row) for row in rows.iterator(2000))
 
 
-def export_table() -> export_tables.Table:
+def export_table() -> export_tables.ListColumns:
     """The paper's features: a row for each human player and window."""
 
     def rows(lists: Sequence[StoredList]) -> Iterator[tuple[StoredList, Iterable[object]]]:
@@ -85,4 +85,4 @@ def export_table() -> export_tables.Table:
             for window, values in zip(paper.WINDOWS, table, strict=True):
                 yield row, [*facts, window, *values, row.race]
 
-    return export_tables.Table(["league", "mode", "version", "window", *paper.NAMES], rows)
+    return export_tables.ListColumns(["league", "mode", "version", "window", *paper.NAMES], rows)
