@@ -8,7 +8,15 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
-from annotations.models import Annotation, Layer, ModelSighting, Sighting, Submission, Task
+from annotations.models import (
+    Annotation,
+    Layer,
+    ModelSighting,
+    Sighting,
+    StoredList,
+    Submission,
+    Task,
+)
 from annotations.models.work import BLANK, UNKNOWN, WorkKind
 from annotations.services.accounts import access
 from annotations.services.annotation.tally import batches
@@ -41,12 +49,13 @@ def blind_tasks(user: access.Visitor, layer_name: str) -> QuerySet[Task]:
 
 def withheld(user: access.Visitor, layer_name: str, list_hashes: Iterable[str]) -> set[str]:
     """Those of the lists for which this user may see no model's labels. Records nothing."""
-    tasks, field = blind_tasks(user, layer_name), "stored_list__list_hash"
-    return {
-        found
-        for batch in batches(set(list_hashes))
-        for found in tasks.filter(**{f"{field}__in": batch}).values_list(field, flat=True)
-    }
+    tasks, hidden = blind_tasks(user, layer_name), set[str]()
+    for batch in batches(set(list_hashes)):
+        # Not a join, for which SQLite would go through every task of the layer.
+        lists = StoredList.objects.filter(list_hash__in=batch).order_by()
+        found = tasks.filter(stored_list__in=lists)
+        hidden.update(found.values_list("stored_list__list_hash", flat=True))
+    return hidden
 
 
 def show_model(user: access.Visitor, layer_name: str, sources: Mapping[str, str]) -> set[str]:
