@@ -161,7 +161,7 @@ def _economy(game: Game, player: Player, moments: Sequence[Moment]) -> Iterator[
     income = stats.mineral_income + stats.gas_income
     curves = stats.workers, stats.supply_used, stats.army_value, income
     for name, curve in zip(_CURVES, curves, strict=True):
-        at_marks = np.interp(np.array(_MARKS), seconds, curve, right=nan).tolist()
+        at_marks = np.asarray(np.interp(_MARKS, seconds, curve, right=nan)).tolist()
         yield from zip([f"{name} at {clock(mark)}" for mark in _MARKS], at_marks, strict=True)
     for kind in KINDS:
         rate, first = _moment_names(kind)

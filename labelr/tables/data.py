@@ -228,7 +228,7 @@ class Data:
         return mask.sort_index().to_numpy(bool, na_value=False)
 
     def _people(self, group: Group) -> NDArray[np.bool_]:
-        return self._mask(group) & self._table("players")["human"].to_numpy(bool)
+        return np.asarray(self._mask(group) & self._table("players")["human"].to_numpy(bool))
 
     def compare(self, a: Group, b: Group, hold_apm: bool = False) -> pd.DataFrame:
         """What sets two groups of players' games apart, with the player as the unit.
