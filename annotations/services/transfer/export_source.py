@@ -69,11 +69,12 @@ class Source:
         self.admin = user is None or access.is_admin(user, self.project)
         self.labels = LabelSet.of(layer)
         self.lists = StoredList.objects.filter(project=self.project).select_related("replay")
-        self._work_in = Q()
+        # By way of the task, or SQLite reads the whole layer's work for each batch of lists.
+        self._work_in = Q(task__layer=layer)
 
     def only(self, list_ids: list[int]) -> None:
         self.lists = self.lists.filter(id__in=among(list_ids))
-        self._work_in = Q(task__stored_list__in=among(list_ids))
+        self._work_in &= Q(task__stored_list__in=among(list_ids))
 
     def table(self, table: export_tables.ListColumns) -> Iterator[Sequence[object]]:
         yield ["replay", "player", "list_hash", "player_name", *table.columns]
@@ -82,7 +83,7 @@ class Source:
 
     def _stored(self, include: Collection[str]) -> QuerySet[Submission]:
         kinds = [kind for content, kind in STORED.items() if content in include]
-        stored = self.layer.submissions.filter(
+        stored = Submission.objects.filter(
             self._work_in, kind__in=[SUBMISSION, GOLD] if BEST in include else kinds
         )
         if not self.admin and self.user:
@@ -185,7 +186,7 @@ class Source:
 
     def _before_sightings(self, rows: list[Submission]) -> list[Submission]:
         redone = {submissions.line_of(r) for r in rows if r.after_sighting and r.kind == SUBMISSION}
-        earlier = self.layer.submissions.filter(
+        earlier = Submission.objects.filter(
             task__in=[line[0] for line in redone], after_sighting=False, latest=False
         ).select_related("author", "task")
         last = {submissions.line_of(r): r for r in earlier.order_by(*submissions.OLDEST_FIRST)}
