@@ -78,6 +78,7 @@ class Scene:
             "kind": "segmenter",
             "number": 1,
             "offset": 0,
+            "layer_name": "episodes",
         }
         self.called = set()
 

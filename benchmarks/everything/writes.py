@@ -75,11 +75,9 @@ def time_projects(scene):
     def guide():
         return {"text": fresh(), "based_on": guides.current(actions_layer(scene.project)).version}
 
-    settings = {name: getattr(actions_layer(scene.project), name) for name in layers.SETTINGS}
-    settings["name"] = scene.project.name
     scene.time("POST", "projects", lambda: {"data": {"name": fresh()}})
     scene.time("POST", "api:projects", lambda: {"json": {"name": fresh()}})
-    scene.time("POST", "settings", form(**settings))
+    scene.time("POST", "settings", form(name=scene.project.name))
     scene.time("PATCH", "api:project", body(claim_hours=48))
     scene.time("POST", "delete-project", deleting, "an empty one")
     scene.time("DELETE", "api:project", lambda: {"project_id": new_project().id}, "an empty one")
@@ -101,6 +99,26 @@ def time_people(scene):
     scene.time("DELETE", "api:member", lambda: {"user_id": scene.member().id})
     scene.time("POST", "assign", form(list=list_id, person=person))
     scene.time("POST", "api:assignments", body(list_ids=[list_id], user_ids=[person]))
+    assigned = Annotation.objects.get(author=person).id
+    scene.time("POST", "api:withdraw", body(ids=[assigned]))
+    scene.time("POST", "progress", form(assignment=assigned))
+    scene.time("POST", "api:sightings", body(tasks=[1]))
+    scene.time("POST", "give-up", form(tasks=1))
+
+
+def time_layers(scene):
+    def spare():
+        return {
+            "layer_name": layers.create_layer(project=scene.project, name=fresh(), kind="tag").name
+        }
+
+    values = {name: getattr(actions_layer(scene.project), name) for name in layers.SETTINGS}
+    scene.time("POST", "layers", form(action="save", queued="on", **values))
+    scene.time("PATCH", "api:layer", body(claim_hours=48))
+    scene.time("POST", "api:layers", body(name="timed", kind="tag"), repeats=1)
+    deletion.delete_layer(layer=layers.named(scene.project, "timed"))
+    scene.time("DELETE", "api:layer", spare, repeats=1)
+    scene.time("POST", "api:layer-queue", body(replay_ids=None), repeats=1)
 
 
 def time_labels(scene):
@@ -243,6 +261,7 @@ def time_all(scene):
     time_accounts(scene)
     time_projects(scene)
     time_people(scene)
+    time_layers(scene)
     time_labels(scene)
     time_annotating(scene)
     time_replays(scene)
