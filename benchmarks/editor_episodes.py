@@ -7,6 +7,7 @@ the default speed, and plays the game from its start to find the one that was le
 
 import random
 from dataclasses import dataclass, replace
+from urllib.parse import urlsplit
 
 from annotations.replays import read_replay
 from tests.real import real_replays
@@ -105,8 +106,9 @@ def review(page, proposals, missed, keys):
         press("the missed one", keys[missed.label])
     press("submitting", "Control+Enter")
     presses["submitting"] += 1
-    with page.expect_navigation():
-        page.keyboard.press("Enter")
+    here = urlsplit(page.url).path
+    page.keyboard.press("Enter")
+    page.wait_for_url(lambda url: urlsplit(url).path != here, timeout=120_000)
     return presses
 
 

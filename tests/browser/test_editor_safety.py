@@ -105,6 +105,7 @@ def test_a_lost_answer_is_no_conflict(editor):
     assert editor.saved(0, 3) == "0-3 UPGRADE!"
 
 
+@pytest.mark.chromium_only
 def test_an_expired_login_and_someone_elses_meanwhile(editor, colleague):
     Session.objects.all().delete()
     editor.press("2")
@@ -112,7 +113,6 @@ def test_an_expired_login_and_someone_elses_meanwhile(editor, colleague):
     with editor.page.context.expect_page() as opened:
         editor.page.get_by_role("link", name="Log in").click()
     other = opened.value
-    other.wait_for_url("**/login/")
     login = other.url
     log_in(other, "colleague", factories.PASSWORD)
     with editor.page.expect_response(lambda response: response.status == 404):

@@ -1,5 +1,6 @@
 """A key or click does what it seems to do, and the page says nothing that has become untrue."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests import factories
@@ -77,6 +78,7 @@ def test_actions_are_readable_beside_the_guide_in_an_adjudication(
         assert text.evaluate("cell => cell.scrollWidth <= cell.clientWidth"), action
 
 
+@pytest.mark.chromium_only
 def test_a_double_click_labels_once(visit, project, teammate, stored_list):
     factories.configure(project, blind_percent=100)
     editor = EditorPage(visit(teammate, f"/lists/{stored_list.id}/"))

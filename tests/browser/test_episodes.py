@@ -1,5 +1,7 @@
 """Annotating episodes and plans on the game page, by keys and by mouse alone."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -41,9 +43,8 @@ def test_each_proposal_plays_and_takes_one_key_then_the_next_game_opens(game, pr
     assert (game.saved(1), game.saved(2)) == ("10-20 SCOUT!, MACRO!", "62-92 SKIRMISH!, CHEESE!")
 
     game.press("Control+Enter")
-    with game.page.expect_navigation():
-        game.page.keyboard.press("Enter")
-    assert game.page.url.endswith(f"/lists/{later.lists.first().id}/?layer=episodes")
+    game.page.keyboard.press("Enter")
+    game.page.wait_for_url(re.compile(rf"/lists/{later.lists.first().id}/\?layer=episodes"))
     made = [[name for *_, name in factories.named_spans(row)] for row in Submission.objects.all()]
     assert sorted(made) == [["CHEESE"], ["MACRO"], ["SCOUT"], ["SKIRMISH"]]
 

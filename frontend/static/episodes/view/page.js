@@ -196,6 +196,7 @@ export class Page extends Workbench {
 
   /** @returns {Summary} */
   summary() {
+    this.clock.pause();
     this.sitting.finish(this.cursor);
     const missing = this.copies.find(({ tag, draft }) => tag && !draft.segments.length);
     const unfinished = missing ? `choose ${missing.data.title}` : "";
