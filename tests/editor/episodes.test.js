@@ -116,6 +116,13 @@ test("proposals come in order of time over both players, and tags last", () => {
   assert.deepEqual(agenda.open, [tagOf(tag)]);
 });
 
+test("moving a start past the next proposal does not pass that one over", () => {
+  const { sitting, agenda } = sittingOf(sheetOf("10-40:1 15-20:2 50-60:2"));
+  agenda.advance(0);
+  sitting.reshape({ start: 30 });
+  assert.equal(agenda.advance(30).start, 15);
+});
+
 test("a comment goes along with its episode's start", () => {
   const sheet = sheetOf("10-20:1");
   const { sitting, agenda } = sittingOf(sheet);

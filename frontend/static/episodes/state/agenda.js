@@ -10,6 +10,9 @@ import { tagOf } from "./sitting.js";
 
 /** @template {Disputed} S */
 export class Agenda {
+  /** @type {Place<S> | undefined} The last place that was stepped to, as it was then. */
+  #visited;
+
   /**
    * @param {Sitting<S>} sitting
    * @param {boolean} adjudicating
@@ -68,7 +71,21 @@ export class Agenda {
       place ? this.#order(other, place) * step > 0 : (timeOf(other) - loop) * step >= 0,
     );
     const found = beyond ?? ordered.at(0);
-    if (found) this.sitting.select(found);
+    if (found) this.sitting.select((this.#visited = found));
+    return found;
+  }
+
+  /**
+   * Select the next open place. Mending the selected one, as by a later start, passes none over.
+   * @param {number} loop
+   */
+  advance(loop) {
+    const [{ place }, was] = [this.sitting, this.#visited];
+    if (was && was.sheet === place?.sheet && was.start < place.end && place.start < was.end) {
+      this.sitting.select(was);
+    }
+    const found = this.step(this.open, 1, loop);
+    if (!found) this.sitting.select(place);
     return found;
   }
 

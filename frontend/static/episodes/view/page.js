@@ -75,7 +75,10 @@ export class Page extends Workbench {
       // Someone who has paused, jumped on or begun a mark has taken over.
       if (!clock.playing || time > this.#until + clock.speed || this.sitting.begun.length) {
         this.#until = Infinity;
-      } else if (time >= this.#until) clock.pause();
+      } else if (time >= this.#until) {
+        clock.pause();
+        clock.seek(this.#until);
+      }
     });
   }
 
@@ -139,7 +142,7 @@ export class Page extends Workbench {
   /** Note that the selected place is decided, and play the next one that is open. */
   goOn() {
     this.settle();
-    if (this.visit(this.agenda.open, 1)) return;
+    if (this.agenda.advance(this.cursor) && this.play()) return;
     this.clock.pause();
     this.say("Nothing is left open. Look for what was missed, then submit.");
   }
