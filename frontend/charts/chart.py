@@ -137,7 +137,7 @@ class _Plot:
         low, high = self._value_range(int(most))
 
         widest = longest if self.flat else LETTER * max(len(label) for _, label in self.levels)
-        self.left, self.right = widest + (30 if self.beside else 10), chart.width - 18
+        self.left, self.right = widest + (30 if self.beside else 10), chart.width - 18.0
         crowded = len(self.names) * (longest + 6) > self.right - self.left
         self.slanted = crowded and not self.flat and not self.to_scale and len(self.names) <= 24
         foot = 24 + (18 if self.below else 0) + (0.58 * longest if self.slanted else 0)

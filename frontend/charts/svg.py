@@ -22,7 +22,7 @@ def quoted(text: str) -> str:
     return escape(printable(text))
 
 
-def tag(name: str, content: str = "", **attributes: str | float) -> str:
+def tag(name: str, content: str = "", /, **attributes: str | float) -> str:
     """`content` is markup. In an attribute's name, "_" stands for "-"."""
     written = "".join(
         f' {key.replace("_", "-")}="{quoted(value) if isinstance(value, str) else round(value, 2)}"'

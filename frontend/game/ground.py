@@ -77,4 +77,4 @@ def discs(centres: Places, radius: float) -> Places:
     steps = np.arange(-radius, radius + 0.1, STEP * 0.75)
     offsets = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
     offsets = offsets[np.hypot(*offsets.T) <= radius]
-    return (centres[:, None] + offsets).reshape(-1, 2)
+    return np.reshape(centres[:, None] + offsets, (-1, 2))

@@ -91,6 +91,8 @@ def colours(teams: Sequence[int]) -> list[int]:
 
 def scene_of(game: Game) -> Scene:
     estimated = positions.estimate(game)
+    unit: Ints
+    loop: Ints
     if game.tracker and estimated:
         types = _types(game, game.tracker.strings)
         forms = _forms(game, game.tracker, types)
@@ -134,7 +136,7 @@ def _path(loop: NDArray[Any], x: NDArray[Any], y: NDArray[Any]) -> dict[str, Int
     """Whole numbers, each as its step from the one before, which compress well."""
     columns = {"loop": loop, "x": x * float(PARTS_OF_A_CELL), "y": y * float(PARTS_OF_A_CELL)}
     return {
-        name: np.diff(np.round(values).astype(np.int64), prepend=0)
+        name: np.diff(np.round(values), prepend=0).astype(np.int64)
         for name, values in columns.items()
     }
 

@@ -18,19 +18,16 @@ from annotations.replays import LEAGUES
 from annotations.services.library.id_sets import among
 from annotations.services.players.career import RECENT_GAMES, Career, OwnGame
 from annotations.services.players.findings import ENOUGH, Recurring, recurring
-from frontend.charts import PALETTE, Chart, Series, plain, sparkline
+from frontend.charts import Chart, plain, sparkline
+from frontend.players.skill import Floats, league_at, skill_chart
 from models_ml.league.features import VERSION, PlayerFeatures
 from models_ml.league.habits import HABITS
 from models_ml.league.verdicts import LeagueVerdict, assess, decline
 from models_ml.models import LeagueFeatures
 from models_ml.services import league, league_features
 
-Floats = NDArray[np.floating]
 Words = Callable[[float], str]
 MOST_NEXT = 3
-LEAGUE_AXIS = (0.6, len(LEAGUES) + 0.4)
-_MOST_POINTS = 120
-_ROLLING = 10
 _SPARK_STEPS = 16
 # For the moments that practice can mend: the habits' theme that says the same, and what to do.
 _REMEDIES = {
@@ -118,7 +115,7 @@ def progress_of(career: Career, since: date | None) -> Progress:
         earlier,
         ((start or [ratings[0][1]])[0], ratings[-1][1]) if len(ratings) > 1 else None,
         [now for was, now in pairwise(ranked) if _promoted(was, now, since)][-2:],
-        _chart(games, skill, rated, earlier if since else None),
+        skill_chart(games, skill, rated, earlier if since else None),
         _changes(games, features, judged, skill, rated, earlier),
         verdict,
         len(recent),
@@ -150,56 +147,6 @@ def _judged(games: Sequence[OwnGame], human: bool) -> tuple[NDArray[np.intp], Pl
 def _promoted(was: OwnGame, now: OwnGame, since: date | None) -> bool:
     timely = not since or (now.played_at is not None and now.played_at.date() >= since)
     return timely and (now.replay_league or 0) > (was.replay_league or 0)
-
-
-def league_at(level: float) -> str:
-    return LEAGUES[min(max(round(level), 1), len(LEAGUES)) - 1]
-
-
-def _rolling(values: Floats) -> Floats:
-    """For each, the mean of the last few that are known."""
-    known = np.flatnonzero(~np.isnan(values))
-    sums = np.cumsum(np.append(0, values[known]))
-    ends = np.arange(1, len(known) + 1)
-    starts = np.maximum(ends - _ROLLING, 0)
-    means = (sums[ends] - sums[starts]) / (ends - starts)
-    return np.interp(np.arange(len(values)), known, means, left=nan) if len(known) else values
-
-
-def _chart(games: Sequence[OwnGame], skill: Floats, rated: bool, rule: int | None) -> Chart | None:
-    recorded = np.array([game.mmr or nan for game in games], float)
-    as_mmr = rated or (np.isnan(skill).all() and not np.isnan(recorded).all())
-    if not as_mmr:
-        recorded = np.array([game.league or nan for game in games], float)
-    if len(games) < 2 or (np.isnan(skill).all() and np.isnan(recorded).all()):
-        return None
-    shown = np.unique(np.linspace(0, len(games) - 1, _MOST_POINTS).round().astype(int))
-    known = np.flatnonzero(~np.isnan(recorded))
-    if len(known):
-        recorded = np.interp(np.arange(len(games)), known, recorded[known], nan, nan)
-    series = [
-        Series("On record", recorded[shown].tolist(), PALETTE[0], marks="line"),
-        Series("Estimated from one game", skill[shown].tolist(), PALETTE[7], marks="points"),
-        Series(
-            f"Mean of the last {_ROLLING} estimates",
-            _rolling(skill)[shown].tolist(),
-            PALETTE[1],
-            marks="line",
-        ),
-    ]
-    days = [f"{game.played_at:%Y-%m-%d}" if game.played_at else "" for game in games]
-    return Chart(
-        "line",
-        "MMR, game by game" if as_mmr else "League, game by game",
-        shown.tolist(),
-        [one for one in series if not np.isnan(np.array(one.values)).all()],
-        x_format=lambda place: days[int(place)],
-        y_format=plain if as_mmr else league_at,
-        y_range=None if as_mmr else LEAGUE_AXIS,
-        x_rule=None if rule is None else rule - 0.5,
-        width=620,
-        height=250 if as_mmr else 320,
-    )
 
 
 def _changes(
@@ -234,7 +181,8 @@ def _changes(
         return Change(
             title,
             "" if isnan(after) else said(after),
-            *("–" if isnan(value) else shown(value) for value in (before, after)),
+            "–" if isnan(before) else shown(before),
+            "–" if isnan(after) else shown(after),
             "too few"
             if min(map(len, parts)) < ENOUGH
             else ("unclear" if not trend else "better" if trend > 0 else "worse"),

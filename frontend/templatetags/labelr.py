@@ -42,7 +42,7 @@ def top_bar(context: template.Context) -> dict[str, Any]:
     user, project = context.get("user"), context.get("project")
     if not (user and user.is_authenticated):
         return {}
-    admin = bool(project) and access.is_admin(user, project)
+    admin = project and access.is_admin(user, project)
     games, annotation, settings = (
         [
             (title, reverse(name, args=[project.id]))

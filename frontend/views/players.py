@@ -58,7 +58,7 @@ def lessons(request: HttpRequest, list_id: int) -> HttpResponse:
 
 def _date(values: QueryDict, name: str) -> date | None:
     try:
-        return date.fromisoformat(values[name]) if values.get(name) else None
+        return date.fromisoformat(str(values[name])) if values.get(name) else None
     except ValueError:
         raise Refused("invalid", "Write the date as year, month and day: 2025-03-01.") from None
 
@@ -102,7 +102,7 @@ def _page(request: HttpRequest, row: StoredList, status: int = 200) -> HttpRespo
             "labelled": labelled,
             "sources": [view.used[name].words() for name in tendencies.LAYERS if name in view.used],
             "page": page,
-            "rows": _with_opponents(page.object_list),
+            "rows": _with_opponents(list(page)),
         }
     return render(request, "players/player.html", context, status=status)
 

@@ -15,7 +15,7 @@ from django.views.decorators.http import require_POST
 from annotations.services.accounts import access
 from annotations.services.errors import Refused
 from frontend.charts import Chart, Series
-from frontend.players.progress import LEAGUE_AXIS, league_at
+from frontend.players.skill import LEAGUE_AXIS, league_at
 from frontend.requests import explained, number
 from frontend.views.game import tried_page
 from models_ml.services import game_report, league, prediction, uploaded_games

@@ -10,7 +10,7 @@ from django.db.models.functions import RowNumber
 
 from annotations.services.questions.view import ProjectView
 
-ORDERS = {
+ORDERS: dict[str, tuple[Any, str]] = {
     "games": ("-games", "-newest"),
     "played": (F("last_played").desc(nulls_last=True), "-newest"),
     "mmr": (F("best_mmr").desc(nulls_last=True), "-newest"),
@@ -58,10 +58,8 @@ def people(view: ProjectView, rows: Sequence[Mapping[str, Any]]) -> list[Person]
     named = named.annotate(place=Window(RowNumber(), "handle", newest_first)).filter(place=1)
     alone = view.lists().filter(id__in=[row["alone"] for row in rows if row["alone"]])
     fields = ("handle", "id", "name", "race", "league", "replay__played_at")
-    newest = {
-        handle or list_id: (list_id, *facts)
-        for lists in (named, alone)
-        for handle, list_id, *facts in lists.values_list(*fields)
+    newest: dict[str | int, tuple[int, str, str, int | None, datetime | None]] = {
+        row[0] or row[1]: row[1:] for lists in (named, alone) for row in lists.values_list(*fields)
     }
     return [
         Person(*newest[key], row["best_mmr"], row["games"], row["wins"], row["losses"])

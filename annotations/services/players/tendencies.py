@@ -53,7 +53,8 @@ def by_matchup(career: Career, labelled: bool) -> list[Tendencies]:
     for name in LAYERS:
         if labelled and ids and name in career.view.all_layers:
             firsts[name] = career.view.labels(name).firsts(ids)
-            career.view.labels(name).show(few)
+            if few:
+                career.view.labels(name).show(few)
 
     found = []
     for matchup, games in sorted(groups.items(), key=lambda group: (-len(group[1]), group[0])):
