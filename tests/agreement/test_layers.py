@@ -115,6 +115,8 @@ def test_every_disagreement_opens_the_game_at_its_time(layer, opened, bring, get
         if not re.search(rf'adjudicate/\?{opened}"', text)
     ]
     assert [link for link in empty if not re.search("plan.*(label=MACRO|list_id)", link)] == []
+    opened_at = re.search(r'href="([^"]*adjudicate/[^"]*)"', "".join(pages))[1]
+    assert api(owner).get(opened_at).status_code == 200
     [first, *_] = get("api:agreement-places", layer=layer).json()["results"]
     assert set(first["places"][0]["labels"]) == {"ada", "bo"}
 

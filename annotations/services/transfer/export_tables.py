@@ -19,4 +19,3 @@ class ListColumns:
 
 tables: dict[str, Callable[[], ListColumns]] = {}
 """By the name of the format. Each is called only when it is exported, so it may import late."""
-Table = ListColumns
