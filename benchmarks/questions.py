@@ -3,7 +3,7 @@
 python -m benchmarks.questions [--database sqlite] [--size 5000 --size 50000]
 
 The project is 200 real modern games, labelled by the built-in models, and copies of their rows.
-Each figure is the median CPU time of five requests by an admin, in Labelr and in the database.
+Each figure is the median CPU time of three requests by an admin, in Labelr and in the database.
 """
 
 import os
@@ -115,7 +115,7 @@ def measure(sizes):
             fill(project, size)
         for name, target, address, query in requests(project):
             runs = []
-            for _ in range(6):
+            for _ in range(4):
                 before = cpu_seconds()
                 answer = client.get(address, query)
                 runs.append(1000 * (cpu_seconds() - before))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from annotations.analysis.compare import Difference
 from annotations.analysis.measures import Measure
 from annotations.services.questions.comparison import ComparedGroups
-from annotations.services.questions.results import Example
+from annotations.services.questions.results import ExampleGame
 from frontend.charts import Chart, Series
 from frontend.queries import counted
 
@@ -14,7 +14,7 @@ CHARTED = 15
 
 @dataclass(frozen=True)
 class ShownExample:
-    game: Example
+    game: ExampleGame
     value: str
     time: float | None
 

@@ -66,11 +66,7 @@ def replay_library(request: HttpRequest, project_id: int) -> HttpResponse:
 def _results(request: HttpRequest, view: ProjectView) -> dict[str, object]:
     replays = view.project.replays.order_by("-id")
     found = library.ReplayFilter(request.GET, replays, request=request, view=view)
-    ids = found.qs.values_list("id", flat=True)
-    # Counting and then paging would run a search twice.
-    page = Paginator(list(ids) if found.searches else ids, PAGE_SIZE).get_page(
-        request.GET.get("page")
-    )
+    page = Paginator(found.found_ids(), PAGE_SIZE).get_page(request.GET.get("page"))
     shown = library.fetch(list(page))
     own, reasons = library.own_states(request.user, shown), found.reasons(shown)
     rows = [

@@ -71,6 +71,16 @@ class ReplayFilter(filters.FilterSet):  # type: ignore[misc]
         found = (Q(id__in=search.lists().values("replay")) for search in self.searches)
         return replays.filter(reduce(operator.or_, found, Q(id__in=[])))
 
+    def found_ids(self) -> "list[int] | QuerySet[Replay, int]":
+        """For paging through one project, by default last added first."""
+        ids = self.qs.values_list("id", flat=True)
+        if not self.searches:
+            return ids  # type: ignore[no-any-return]
+        # As a list, since counting and then paging would run the search twice.
+        if any(value for name, value in self.form.cleaned_data.items() if name != "q"):
+            return list(ids)
+        return sorted(set(self.searches[0].lists().values_list("replay", flat=True)), reverse=True)
+
     def reasons(self, replays: list[Replay]) -> dict[int, list[Reason]]:
         """By each list of these replays that `q` found, why. Call it before showing them."""
         found: dict[int, list[Reason]] = {}

@@ -12,7 +12,7 @@ from annotations.analysis.compare import Comparison, Difference
 from annotations.models import StoredList
 from annotations.services.errors import Refused
 from annotations.services.library.id_sets import among
-from annotations.services.questions.results import Example, examples
+from annotations.services.questions.results import ExampleGame, examples
 from annotations.services.questions.search import Search
 from annotations.services.questions.view import ProjectView
 
@@ -38,7 +38,7 @@ COLUMNS = (
 
 
 class ComparedGroups(Comparison):
-    games: Annotated[list[Example], "What the `row` of each example points at."]
+    games: Annotated[list[ExampleGame], "What the `row` of each example points at."]
     labels: Annotated[list[str], "For each layer, whose labels were counted in how many games."]
     waiting: Annotated[int, "While it is above 0, a job is at work and the answer is not complete."]
 

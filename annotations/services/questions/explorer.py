@@ -13,7 +13,7 @@ from annotations.analysis.openings import BesideMedian, Builds, NextStep
 from annotations.models import PlayerFacts, PlayerMeasures, StoredList
 from annotations.services.errors import Conflict, Refused
 from annotations.services.questions import definitions, facts
-from annotations.services.questions.results import Example, examples
+from annotations.services.questions.results import ExampleGame, examples
 from annotations.services.questions.search import Search
 from annotations.services.questions.view import has
 
@@ -48,7 +48,7 @@ class Exploration:
     games: Annotated[int, "Those that began with the path."]
     next: list[NextStep]
     openings: list[NamedOpening]
-    examples: list[Example]
+    examples: list[ExampleGame]
     labels: Annotated[list[str], "Whose labels the search counted."]
     waiting: Annotated[int, "While it is above 0, a job is at work and the answer is not complete."]
 

@@ -42,7 +42,7 @@ class FoundGame:
 
 
 @dataclass(frozen=True)
-class Example:
+class ExampleGame:
     """One player's game to look at."""
 
     list_id: int
@@ -53,12 +53,12 @@ class Example:
     time: Annotated[float | None, "When to look, if at one time."]
 
 
-def examples(times: Mapping[int, float | None]) -> dict[int, Example]:
+def examples(times: Mapping[int, float | None]) -> dict[int, ExampleGame]:
     """From the time to look at in each list, in that order."""
     fields = ("id", "replay", "name", "replay__map_name", "result")
     rows = StoredList.objects.filter(id__in=among(times)).values_list(*fields)
     found = {
-        list_id: Example(list_id, replay_id, name, map_name, result, times[list_id])
+        list_id: ExampleGame(list_id, replay_id, name, map_name, result, times[list_id])
         for list_id, replay_id, name, map_name, result in rows
     }
     return {list_id: found[list_id] for list_id in times if list_id in found}

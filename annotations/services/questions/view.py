@@ -84,6 +84,8 @@ class Labels:
         found: dict[int, tuple[Any, ...]] = {}
         taken: set[int] = set()
         for index, hidden in ((self.people, self._at_stake), (self.model, self._blind)):
+            if not index.rows.exists():
+                continue
             rows: QuerySet[LabelFacts] = index.rows.filter(stored_list__in=among(list_ids))
             left_out = taken.union(hidden)
             for row in rows.exclude(source="").values_list("stored_list", "whose", *fields):
