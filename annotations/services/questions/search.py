@@ -110,7 +110,8 @@ def _between(test: c.Between) -> Q:
     ends = {"gte": test.low, "lt": test.high}
     if test.column in ("mmr", "apm"):
         ends = {key: ceil(end) for key, end in ends.items() if isinstance(end, int | float)}
-    return Q(*((f"{test.column}__{key}", end) for key, end in ends.items() if end is not None))
+    column = "length" if test.column == "seconds" else test.column
+    return Q(*((f"{column}__{key}", end) for key, end in ends.items() if end is not None))
 
 
 def _of_replay(condition: c.Condition) -> Q | None:
@@ -180,7 +181,7 @@ class _Translation:
         return reduce(operator.or_, found)
 
     def games(self, test: Q) -> Q:
-        replays = self.project.replays.alias(seconds=F("loops") / F("loops_per_second"))
+        replays = self.project.replays.alias(length=F("loops") / F("loops_per_second"))
         if self.ids is not None:
             replays = replays.filter(id__in=self.lists.values("replay"))
         return of_game(replays.filter(test))
