@@ -13,8 +13,7 @@ ENV PATH=/opt/labelr/bin:$PATH \
 USER 1000
 WORKDIR /home/labelr
 # Compiles the replay reader and the map's kernels now, and not at each container's start.
-RUN python -c "from annotations import replays; from annotations.analysis import positions; \
-    replays.warm_up(); positions.estimate(replays.read_replay(replays.SAMPLE_REPLAY))"
+RUN python -m labelr.server.kernels
 VOLUME /data
 EXPOSE 8000
 CMD ["labelr", "serve", "--host", "0.0.0.0"]

@@ -16,12 +16,11 @@ from waitress.channel import HTTPChannel
 from waitress.server import create_server
 from waitress.task import ErrorTask
 
-from annotations import replays
-from annotations.analysis import positions
 from annotations.api import docs
 from annotations.api.errors import body
 from annotations.services.annotation import agreement
 from annotations.services.errors import Refused
+from labelr.server import kernels
 from labelr.server.application import make_application
 from labelr.server.middleware import request_too_large
 
@@ -104,8 +103,7 @@ def warm_up() -> None:
     """Does now what would otherwise hold up someone's first request."""
     _ = get_resolver().reverse_dict  # Imports every view.
     docs.document()
-    replays.warm_up()
-    positions.estimate(replays.read_replay(replays.SAMPLE_REPLAY))
+    kernels.load()
     agreement.warm_up()
     gc.freeze()  # Later collections skip all that start-up made.
 
