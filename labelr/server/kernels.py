@@ -11,7 +11,7 @@ class NotCached(BaseException):
     """No `Exception`, which the reader would take for a damaged replay."""
 
 
-class RefuseToCompile(event.Listener):  # type: ignore[misc]
+class RefuseToCompile(event.Listener):
     def on_start(self, _: object) -> None:
         raise NotCached
 
