@@ -1,4 +1,7 @@
-"""What our CRF may know of each action, as a table of small integers."""
+"""What our CRF may know of each action, as a table of small integers.
+
+Stored models read these columns by name. Add columns freely, but change none under its name.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,8 +14,6 @@ from annotations.replays import ActionList
 from annotations.replays.names import vocabulary
 from models_ml.segmenter import rules
 
-VERSION = 1
-"""Stored models read these columns by name. Add columns freely, but change none under its name."""
 RACES = ("", "Terran", "Protoss", "Zerg")
 LEVELS = 256
 """An amount or a category is below this. The top value of an amount means "none"."""

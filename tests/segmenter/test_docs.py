@@ -5,7 +5,9 @@ import pytest
 from tests.real import ROOT
 
 
-@pytest.mark.parametrize(("page", "printed"), [("segmenter", "TRAIN"), ("episodes", "SCOUT")])
+@pytest.mark.parametrize(
+    ("page", "printed"), [("segmenter", "confidence=0.9"), ("episodes", "SCOUT")]
+)
 def test_the_python_example_runs(page, printed, tmp_path, monkeypatch, capsys):
     text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
     monkeypatch.chdir(tmp_path)
