@@ -150,7 +150,7 @@ def from_ten_games(given, ours):
 
 
 def learnt_openings():
-    """Rule-labelled with a new project's openings: three draws of each size, on 150 other games."""
+    """Rule-labelled with a new project's openings: three draws of each size, scored on the rest."""
     examples, folders = [], ("amateur", "ladder-modern")
     paths = [path for folder in folders for path in (FOLDER / folder).iterdir()]
     for path in sorted(paths, key=lambda path: path.name):
