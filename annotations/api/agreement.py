@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from django.http import StreamingHttpResponse
-from django.urls import path
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiExample, extend_schema
 from rest_framework import serializers
@@ -154,13 +153,3 @@ class Places(View):
                 for row in [one.task.stored_list]
             ]
         )
-
-
-urlpatterns = [
-    path("projects/<int:project_id>/agreement/", Agreement.as_view(), name="agreement"),
-    path(
-        "projects/<int:project_id>/agreement/csv/", AgreementTable.as_view(), name="agreement-csv"
-    ),
-    path("projects/<int:project_id>/agreement/guides/", Rounds.as_view(), name="agreement-guides"),
-    path("projects/<int:project_id>/agreement/places/", Places.as_view(), name="agreement-places"),
-]

@@ -3,7 +3,6 @@
 from functools import cache
 
 from django.http import HttpResponse
-from django.urls import path
 from django.views.generic import TemplateView
 from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.renderers import OpenApiJsonRenderer
@@ -26,8 +25,3 @@ class SchemaView(APIView):
 
 
 page = TemplateView.as_view(template_name="api_docs.html")
-
-urlpatterns = [
-    path("schema/", SchemaView.as_view(), name="schema"),
-    path("docs/", page, name="docs"),
-]

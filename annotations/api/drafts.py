@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.urls import path
 from drf_spectacular.utils import OpenApiExample, extend_schema
 from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
@@ -171,15 +170,3 @@ class RestoreView(OwnAnnotationView):
             annotation=annotation, version=given["version"], submission_id=given["submission"]
         )
         return Response(AnnotationSerializer(annotation).data)
-
-
-ONE = "annotations/<int:annotation_id>/"
-urlpatterns = [
-    path("lists/<int:list_id>/annotation/", OpenView.as_view(), name="annotation-open"),
-    path("lists/<int:list_id>/adjudication/", AdjudicateView.as_view(), name="adjudication"),
-    path(ONE, AnnotationView.as_view(), name="annotation"),
-    path(f"{ONE}submit/", SubmitView.as_view(), name="annotation-submit"),
-    path(f"{ONE}skip/", SkipView.as_view(), name="annotation-skip"),
-    path(f"{ONE}history/", HistoryView.as_view(), name="annotation-history"),
-    path(f"{ONE}restore/", RestoreView.as_view(), name="annotation-restore"),
-]

@@ -1,7 +1,6 @@
 """Background jobs: their progress, and retry and cancel."""
 
 import django_filters
-from django.urls import path
 from django_filters.rest_framework import DjangoFilterBackend
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -103,11 +102,3 @@ class Cancel(View):
         """Stop a waiting or running job."""
         job = jobs.cancel(job=jobs.job_for(self.user, job_id))
         return Response(JobSerializer(job).data)
-
-
-urlpatterns = [
-    path("jobs/", Jobs.as_view(), name="jobs"),
-    path("jobs/<int:job_id>/", OneJob.as_view(), name="job"),
-    path("jobs/<int:job_id>/retry/", Retry.as_view(), name="job-retry"),
-    path("jobs/<int:job_id>/cancel/", Cancel.as_view(), name="job-cancel"),
-]

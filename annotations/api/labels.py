@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.db import transaction
-from django.urls import path
 from drf_spectacular.utils import OpenApiExample, extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -77,9 +76,3 @@ class OneLabel(View):
             into = None if target is None else labels.label_in(project, target)
             label = labels.merge_label(label=label, into=into)
         return self.show(labels.update_label(label=label, changes=changes))
-
-
-urlpatterns = [
-    path("projects/<int:project_id>/labels/", Labels.as_view(), name="labels"),
-    path("projects/<int:project_id>/labels/<int:label_id>/", OneLabel.as_view(), name="label"),
-]

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.db import transaction
-from django.urls import path
 from drf_spectacular.utils import OpenApiExample, extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -122,11 +121,3 @@ class QueuedGames(View):
         layer = layers.named(project, layer_name)
         ids = self.exact(QueuedGamesSerializer)["replay_ids"]
         return Response({"games": queue.queue_only(layer=layer, replay_ids=ids)})
-
-
-_LAYERS = "projects/<int:project_id>/layers/"
-urlpatterns = [
-    path(_LAYERS, Layers.as_view(), name="layers"),
-    path(f"{_LAYERS}<slug:layer_name>/", OneLayer.as_view(), name="layer"),
-    path(f"{_LAYERS}<slug:layer_name>/queue/", QueuedGames.as_view(), name="layer-queue"),
-]

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.urls import path
 from drf_spectacular.utils import OpenApiExample, extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -116,18 +115,3 @@ class OneInvitation(View):
         """Withdraw an invitation."""
         accounts.withdraw(project=self.project(admin=True), invitation_id=invitation_id)
         return Response(status=204)
-
-
-PROJECT = "projects/<int:project_id>"
-urlpatterns = [
-    path("me/", Me.as_view(), name="me"),
-    path(f"{PROJECT}/members/", Members.as_view(), name="members"),
-    path(f"{PROJECT}/members/<int:user_id>/", OneMember.as_view(), name="member"),
-    path(
-        f"{PROJECT}/members/<int:user_id>/password-link/",
-        PasswordLink.as_view(),
-        name="password-link",
-    ),
-    path(f"{PROJECT}/invitations/", Invitations.as_view(), name="invitations"),
-    path(f"{PROJECT}/invitations/<int:invitation_id>/", OneInvitation.as_view(), name="invitation"),
-]

@@ -3,7 +3,6 @@
 from math import isfinite
 from typing import Annotated, Any, TypedDict
 
-from django.urls import path
 from drf_spectacular.utils import OpenApiExample, extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -69,8 +68,3 @@ class Positions(View):
                 dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
             ]
         return Response({"time": time, "units": units})
-
-
-urlpatterns = [
-    path("replays/<int:replay_id>/positions/", Positions.as_view(), name="positions"),
-]

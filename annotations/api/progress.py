@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -96,10 +95,3 @@ class Submissions(View):
     def get(self, request: Request, project_id: int) -> Response:
         """Who submitted what, the newest first, with comments but no labels. For admins."""
         return self.page_of(progress.recent_submissions(self.layer(self.project(admin=True))))
-
-
-urlpatterns = [
-    path("projects/<int:project_id>/progress/", Progress.as_view(), name="progress"),
-    path("projects/<int:project_id>/skips/", Skips.as_view(), name="skips"),
-    path("projects/<int:project_id>/submissions/", Submissions.as_view(), name="submissions"),
-]

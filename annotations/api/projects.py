@@ -1,7 +1,6 @@
 """Projects and their guides."""
 
 from django.db import transaction
-from django.urls import path
 from drf_spectacular.utils import OpenApiExample, extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -129,10 +128,3 @@ class Guides(View):
         """Publish a new version, in Markdown. For admins."""
         layer = self.layer(self.project(admin=True))
         return self.show(guides.publish(layer=layer, **self.exact(GuideSerializer)), 201)
-
-
-urlpatterns = [
-    path("projects/", Projects.as_view(), name="projects"),
-    path("projects/<int:project_id>/", OneProject.as_view(), name="project"),
-    path("projects/<int:project_id>/guides/", Guides.as_view(), name="guides"),
-]

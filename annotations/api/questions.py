@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from django.http import StreamingHttpResponse
-from django.urls import path
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -147,14 +146,3 @@ class Beside(QuestionView):
         row = access.list_for(self.user, list_id)
         query = self.exact(QuerySerializer, request.query_params)["q"]
         return Response(explorer.beside(row, Search(ProjectView(row.project, self.user), query)))
-
-
-_IN = "projects/<int:project_id>"
-urlpatterns = [
-    path(f"{_IN}/compare/", Compare.as_view(), name="compare"),
-    path(f"{_IN}/compare.csv", CompareCsv.as_view(), name="compare-csv"),
-    path(f"{_IN}/openings/", Explore.as_view(), name="openings"),
-    path(f"{_IN}/openings.csv", ExploreCsv.as_view(), name="openings-csv"),
-    path(f"{_IN}/openings/definitions/", Book.as_view(), name="opening-definitions"),
-    path("lists/<int:list_id>/build/", Beside.as_view(), name="build"),
-]

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.urls import path
 from drf_spectacular.utils import OpenApiExample, extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -114,11 +113,3 @@ class Sightings(View):
         """
         gate.give_up(self.user, self.exact(SightingsSerializer)["tasks"])
         return Response(status=204)
-
-
-urlpatterns = [
-    path("sightings/", Sightings.as_view(), name="sightings"),
-    path("projects/<int:project_id>/assignments/withdraw/", Withdrawal.as_view(), name="withdraw"),
-    path("projects/<int:project_id>/next/", NextList.as_view(), name="next-list"),
-    path("projects/<int:project_id>/assignments/", Assignments.as_view(), name="assignments"),
-]

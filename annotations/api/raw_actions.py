@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from django.urls import path
 from drf_spectacular.utils import OpenApiExample, extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -41,12 +40,3 @@ class RawActionsView(APIView):
         raw = Actions.of({name: column[behind] for name, column in vars(actions.raw).items()})
         rows = replace(actions, raw=raw).rows(raw=True)
         return Response(RawActionSerializer(rows, many=True).data)
-
-
-urlpatterns = [
-    path(
-        "lists/<int:list_id>/actions/<int:offset>/raw/",
-        RawActionsView.as_view(),
-        name="raw-actions",
-    )
-]

@@ -5,7 +5,6 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.http import FileResponse
-from django.urls import path
 from django_filters.rest_framework import DjangoFilterBackend
 from django_filters.utils import translate_validation
 from drf_spectacular.types import OpenApiTypes
@@ -250,12 +249,3 @@ class OneList(View):
         row = access.list_for(self.user, list_id)
         options = self.exact(RawSerializer, request.query_params)
         return Response(ActionsSerializer(row, context=options).data)
-
-
-urlpatterns = [
-    path("replays/", Replays.as_view(), name="replays"),
-    path("replays/<int:replay_id>/", OneReplay.as_view(), name="replay"),
-    path("replays/<int:replay_id>/file/", ReplayFile.as_view(), name="replay-file"),
-    path("projects/<int:project_id>/sample/", Sample.as_view(), name="sample"),
-    path("lists/<int:list_id>/", OneList.as_view(), name="list"),
-]

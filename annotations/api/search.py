@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from django.http import StreamingHttpResponse
-from django.urls import path
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
@@ -136,13 +135,3 @@ class OneSavedSearch(View):
         """Delete a saved search. For its author, and admins."""
         saved.delete(project=self.project(), user=self.user, search_id=search_id)
         return Response(status=204)
-
-
-_IN = "projects/<int:project_id>"
-urlpatterns = [
-    path(f"{_IN}/search/", Found.as_view(), name="search"),
-    path(f"{_IN}/search.csv", FoundCsv.as_view(), name="search-csv"),
-    path(f"{_IN}/search/completions/", Complete.as_view(), name="search-completions"),
-    path(f"{_IN}/searches/", SavedSearches.as_view(), name="searches"),
-    path(f"{_IN}/searches/<int:search_id>/", OneSavedSearch.as_view(), name="saved-search"),
-]

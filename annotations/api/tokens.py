@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.urls import path
 from drf_spectacular.utils import OpenApiExample, extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -68,9 +67,3 @@ class OneToken(View):
         """Revoke one of your tokens."""
         tokens.revoke(user=self.user, token_id=token_id)
         return Response(status=204)
-
-
-urlpatterns = [
-    path("tokens/", Tokens.as_view(), name="tokens"),
-    path("tokens/<int:token_id>/", OneToken.as_view(), name="token"),
-]

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.http import StreamingHttpResponse
-from django.urls import path
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -90,9 +89,3 @@ class Import(View):
         options = {"layer": self.layer(project).name} | self.exact(AnnotationFileSerializer)
         job = imports.accept(project=project, user=self.user, **options)
         return Response(JobSerializer(job).data, 202)
-
-
-urlpatterns = [
-    path("projects/<int:project_id>/export/", Export.as_view(), name="export"),
-    path("projects/<int:project_id>/import/", Import.as_view(), name="import"),
-]

@@ -11,7 +11,7 @@ from django.contrib.messages.views import SuccessMessageMixin
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path, reverse_lazy
+from django.urls import reverse_lazy
 from django.views.decorators.cache import never_cache
 
 from annotations.services.accounts import accounts, tokens
@@ -132,10 +132,4 @@ class ResetPassword(views.PasswordResetConfirmView):
     }
 
 
-urlpatterns = [
-    path("login/", Login.as_view(), name="login"),
-    path("logout/", login_not_required(views.LogoutView.as_view()), name="logout"),
-    path("join/<token>/", join, name="join"),
-    path("password/", ChangePassword.as_view(), name="password-change"),
-    path("password/<uidb64>/<token>/", ResetPassword.as_view(), name="password-reset"),
-]
+logout = login_not_required(views.LogoutView.as_view())

@@ -6,7 +6,7 @@ from typing import Any
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import path, reverse
+from django.urls import reverse
 
 from annotations.agreement import Filters, Place, documents
 from annotations.api.agreement import FiltersSerializer, FocusSerializer, filters_of, focus_of
@@ -123,10 +123,3 @@ def places_page(request: HttpRequest, project_id: int) -> HttpResponse:
     shown = [_shown(layer, one, places, colours) for one, places in parts if places]
     context |= {"focus": focus, "list_id": list_id, "found": found, "page": page, "lists": shown}
     return render(request, "agreement/places.html", context)
-
-
-urlpatterns = [
-    path("projects/<int:project_id>/agreement/", report_page, name="agreement"),
-    path("projects/<int:project_id>/agreement/guides/", guides_part, name="agreement-guides"),
-    path("projects/<int:project_id>/agreement/places/", places_page, name="agreement-places"),
-]

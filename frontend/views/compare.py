@@ -4,7 +4,6 @@ from functools import partial
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import path
 from django.views.decorators.http import require_safe
 
 from annotations.analysis.compare import Difference
@@ -77,6 +76,3 @@ def _shown(
         "more": sum(topic in ("", row["topic"]) for row in result["rows"]) - len(rows),
         "chart": rows and comparisons.figure(result, rows, names),
     }
-
-
-urlpatterns = [path("projects/<int:project_id>/compare/", compare, name="compare")]

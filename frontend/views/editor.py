@@ -6,7 +6,7 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import path, reverse
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
@@ -108,10 +108,3 @@ def _page(
         context = game.page_context(request, replay) | context | {"noun": "game", "links": links}
     template = "editor/page.html" if layer.kind == SEGMENTS else "editor/game.html"
     return render(request, template, context | {"editor_data": editor_data.script_text(data)})
-
-
-urlpatterns = [
-    path("lists/<int:list_id>/", editor, name="editor"),
-    path("lists/<int:list_id>/adjudicate/", adjudicate, name="adjudicate"),
-    path("projects/<int:project_id>/guide/text/", guide_text, name="guide-text"),
-]

@@ -7,7 +7,6 @@ from typing import Any
 import orjson
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import path
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_http_methods, require_safe
 
@@ -101,10 +100,3 @@ def game_notes(request: HttpRequest, replay_id: int) -> HttpResponse:
         time, text = number(form, "milliseconds") / 1000, form.get("text", "")
         notes.add_note(replay=replay, author=person(request), time=time, text=text)
     return render(request, "game/_notes.html", _notes(request, replay))
-
-
-urlpatterns = [
-    path("replays/<int:replay_id>/report/", watch, name="report"),
-    path("replays/<int:replay_id>/scene/", scene, name="scene"),
-    path("replays/<int:replay_id>/notes/", game_notes, name="notes"),
-]

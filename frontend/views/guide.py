@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path, reverse
+from django.urls import reverse
 from django.utils.html import format_html
 
 from annotations.models import Layer
@@ -71,9 +71,3 @@ def edit_guide(request: HttpRequest, project_id: int) -> HttpResponse:
     text = request.POST.get("text", current.text)
     context = {"project": project, "layer": layer, "guide": current, "text": text}
     return render(request, "projects/guide_edit.html", context)
-
-
-urlpatterns = [
-    path("projects/<int:project_id>/guide/", guide, name="guide"),
-    path("projects/<int:project_id>/guide/edit/", edit_guide, name="guide-edit"),
-]

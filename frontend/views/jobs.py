@@ -4,7 +4,6 @@ from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
 from django.views.decorators.http import require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
@@ -43,9 +42,3 @@ def progress(request: HttpRequest, job_id: int) -> HttpResponse:
     if job.state not in UNFINISHED:
         return HttpResponseClientRefresh()
     return render(request, "jobs/_progress.html", {"job": job})
-
-
-urlpatterns = [
-    path("jobs/", job_list, name="jobs"),
-    path("jobs/<int:job_id>/progress/", progress, name="job-progress"),
-]

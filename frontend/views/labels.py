@@ -3,7 +3,7 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
-from django.urls import path, reverse
+from django.urls import reverse
 
 from annotations.models import Layer
 from annotations.services.accounts import access
@@ -62,6 +62,3 @@ def _change(layer: Layer, form: QueryDict) -> str:
         return f"{label.name} is in use again."
     shown = {name: form[f"shown-{name}"] for name in typed if f"shown-{name}" in form}
     return f"Saved {labels.update_label(label=label, changes=typed, shown=shown).name}."
-
-
-urlpatterns = [path("projects/<int:project_id>/settings/labels/", label_set, name="labels")]

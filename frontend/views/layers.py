@@ -7,7 +7,6 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
 
 from annotations.models import Layer
 from annotations.models.layers import LayerKind
@@ -79,6 +78,3 @@ def layers_page(request: HttpRequest, project_id: int) -> HttpResponse:
         "losses": own and deletion.losses(project.replays.all(), layer=layer),
     }
     return render(request, "projects/layers.html", context)
-
-
-urlpatterns = [path("projects/<int:project_id>/settings/layers/", layers_page, name="layers")]

@@ -3,7 +3,6 @@
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import path
 from django.views.decorators.http import require_safe
 
 from annotations.models import Replay
@@ -81,9 +80,3 @@ def rebuilding(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access.project_for(request.user, project_id)
     context = {"project": project, "waiting": derived.waiting(project), "ended": True}
     return render(request, "library/_waiting.html", context)
-
-
-urlpatterns = [
-    path("projects/<int:project_id>/", replay_library, name="library"),
-    path("projects/<int:project_id>/rebuilding/", rebuilding, name="rebuilding"),
-]

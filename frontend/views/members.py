@@ -4,7 +4,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.http.request import split_domain_port
 from django.shortcuts import redirect, render
-from django.urls import path, reverse
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
 from annotations.models import Project
@@ -79,6 +79,3 @@ def _new_link(request: HttpRequest, project: Project) -> dict[str, str] | None:
         about = f"Send this link to one new {role}. It works once, for {days} days."
         link = reverse("join", args=[_token(request, made["nonce"], role)])
     return {"about": about, "url": request.build_absolute_uri(link)}
-
-
-urlpatterns = [path("projects/<int:project_id>/settings/members/", member_list, name="members")]

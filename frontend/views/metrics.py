@@ -1,7 +1,6 @@
 """/metrics, for Prometheus with a site admin's token."""
 
 from django.http import HttpResponse
-from django.urls import path
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from rest_framework.request import Request
 from rest_framework.views import APIView
@@ -17,6 +16,3 @@ class Metrics(APIView):
         if not request.user.is_superuser:
             raise Forbidden("forbidden", "Only a site admin can read the metrics.")
         return HttpResponse(metrics.exposition(), content_type=CONTENT_TYPE_PLAIN_0_0_4)
-
-
-urlpatterns = [path("metrics", Metrics.as_view(), name="metrics")]

@@ -4,7 +4,6 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
 
 from annotations.models import Layer, Project
 from annotations.services.accounts import access
@@ -120,12 +119,3 @@ def evaluation_page(request: HttpRequest, project_id: int, evaluation_id: int) -
         "figures": [Figure(table) for table in report.tables],
     }
     return render(request, "models/evaluation.html", context)
-
-
-_MODELS = "projects/<int:project_id>/models/"
-urlpatterns = [
-    path(_MODELS, models_page, name="models"),
-    path(f"{_MODELS}evaluations/<int:evaluation_id>/", evaluation_page, name="evaluation"),
-    path(f"{_MODELS}<slug:kind>/", models_page, name="models-of"),
-    path(f"{_MODELS}<slug:kind>/<int:number>/", version_page, name="model-version"),
-]

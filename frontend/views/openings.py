@@ -3,7 +3,6 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
 from django.views.decorators.http import require_safe
 
 from annotations.analysis import openings
@@ -140,10 +139,3 @@ def edit(request: HttpRequest, project_id: int) -> HttpResponse:
     ]
     context = {"project": project, "admin": admin, "races": races, "mark": mark}
     return render(request, "questions/definitions.html", context | {"help": openings.RULE_HELP})
-
-
-urlpatterns = [
-    path("projects/<int:project_id>/openings/", explore, name="openings"),
-    path("projects/<int:project_id>/openings/definitions/", edit, name="opening-definitions"),
-    path("lists/<int:list_id>/build/", build, name="build"),
-]

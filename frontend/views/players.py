@@ -7,7 +7,6 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
-from django.urls import path
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
@@ -118,10 +117,3 @@ def _with_opponents(games: Sequence[OwnGame]) -> list[tuple[OwnGame, StoredList 
     others = StoredList.objects.filter(replay__in=duels).exclude(id__in=[game.id for game in games])
     opponents = {other.replay_id: other for other in others}
     return [(game, opponents.get(game.replay)) for game in games]
-
-
-urlpatterns = [
-    path("projects/<int:project_id>/players/", player_list, name="players"),
-    path("lists/<int:list_id>/player/", player, name="player"),
-    path("lists/<int:list_id>/player/lessons/", lessons, name="lessons"),
-]

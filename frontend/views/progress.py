@@ -5,7 +5,6 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
-from django.urls import path
 
 from annotations.services.accounts import access
 from annotations.services.annotation import assignments
@@ -29,6 +28,3 @@ def progress_page(request: HttpRequest, project_id: int) -> HttpResponse:
         "page": Paginator(progress.recent_submissions(layer), 25).get_page(request.GET.get("page")),
     }
     return render(request, "projects/progress.html", context)
-
-
-urlpatterns = [path("projects/<int:project_id>/progress/", progress_page, name="progress")]

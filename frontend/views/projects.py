@@ -3,7 +3,6 @@
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
 
 from annotations.services.accounts import access
 from annotations.services.projects import projects
@@ -23,9 +22,3 @@ def project_list(request: HttpRequest) -> HttpResponse:
             return redirect("library", project.id)
     mine = access.projects_of(request.user).annotate(replay_count=Count("replays")).order_by("name")
     return render(request, "projects/list.html", {"projects": mine})
-
-
-urlpatterns = [
-    path("", home, name="home"),
-    path("projects/", project_list, name="projects"),
-]

@@ -3,7 +3,6 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import path
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
@@ -32,9 +31,3 @@ def give_up(request: HttpRequest) -> HttpResponse:
     target = request.POST.get("next", "")
     safe = target.startswith("/") and url_has_allowed_host_and_scheme(target, None)
     return redirect(target if safe else "home")
-
-
-urlpatterns = [
-    path("projects/<int:project_id>/next/", next_list, name="next-list"),
-    path("sightings/", give_up, name="give-up"),
-]

@@ -8,12 +8,12 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
-from django.urls import path
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_POST
 
 from annotations.services.accounts import access
 from annotations.services.errors import Refused
+from annotations.services.library import leagues
 from frontend.charts import Chart, Series
 from frontend.players.skill import LEAGUE_AXIS, league_at
 from frontend.requests import explained, number
@@ -65,10 +65,10 @@ def correct_league(request: HttpRequest, list_id: int) -> HttpResponse:
     choice, all_games = request.POST.get("league", ""), "all_games" in request.POST
     with explained(request):
         if choice == "file":
-            count = league.restore(stored_list=row, all_games=all_games)
+            count = leagues.restore(stored_list=row, all_games=all_games)
         else:
             chosen = None if choice == "none" else choice
-            count = league.correct(stored_list=row, league=chosen, all_games=all_games)
+            count = leagues.correct(stored_list=row, league=chosen, all_games=all_games)
         games = f"{count:,} game{pluralize(count)}"
         messages.success(request, f"The league of {row.name} is saved for {games}.")
     if "from_player" in request.POST:
@@ -92,9 +92,3 @@ def _trend(history: Mapping[str, Any]) -> Chart | None:
         height=320,
     )
     return chart if games[1:] else None
-
-
-urlpatterns = [
-    path("lists/<int:list_id>/league/", correct_league, name="correct-league"),
-    path("try/", try_replay, name="try"),
-]

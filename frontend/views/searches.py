@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import path, reverse
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from annotations.services.accounts import access
@@ -29,6 +29,3 @@ def saved_searches(request: HttpRequest, project_id: int) -> HttpResponse:
             )
             messages.success(request, f"Saved as {row.name}, for everyone in the project.")
     return redirect(f"{reverse('library', args=[project.id])}?{urlencode({'q': query[:1000]})}")
-
-
-urlpatterns = [path("projects/<int:project_id>/searches/", saved_searches, name="saved-searches")]

@@ -5,7 +5,6 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
-from django.urls import path
 
 from annotations.models import Project, Replay
 from annotations.services.accounts import access, members
@@ -130,10 +129,3 @@ def delete(request: HttpRequest, project_id: int) -> HttpResponse:
         "shown": id_sets.written(ids),
     }
     return render(request, "library/delete.html", context)
-
-
-urlpatterns = [
-    path("projects/<int:project_id>/assign/", assign, name="assign"),
-    path("projects/<int:project_id>/replays/queue/", queue_games, name="queue-games"),
-    path("projects/<int:project_id>/replays/delete/", delete, name="delete-replays"),
-]

@@ -3,7 +3,6 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
 
 from annotations.services.accounts import access
 from annotations.services.projects import deletion, projects
@@ -34,9 +33,3 @@ def delete_project(request: HttpRequest, project_id: int) -> HttpResponse:
     losses = deletion.losses(project.replays.all(), whole=project)
     context = {"project": project, "losses": losses, "whole": True}
     return render(request, "library/delete.html", context)
-
-
-urlpatterns = [
-    path("projects/<int:project_id>/settings/", project_settings, name="settings"),
-    path("projects/<int:project_id>/settings/delete/", delete_project, name="delete-project"),
-]

@@ -4,7 +4,7 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path, reverse
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
 from annotations.models import Token
@@ -47,6 +47,3 @@ def token_list(request: HttpRequest) -> HttpResponse:
         "predict_url": request.build_absolute_uri(reverse("api:predict")),
     }
     return render(request, "tokens.html", context, status=status)
-
-
-urlpatterns = [path("tokens/", token_list, name="tokens")]

@@ -2,7 +2,6 @@
 
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
 
 from annotations.api.downloads import download
 from annotations.api.transfer import AnnotationFileSerializer, ExportSerializer
@@ -72,9 +71,3 @@ def export_file(request: HttpRequest, project_id: int) -> StreamingHttpResponse:
         raise Refused("invalid", "Tick at least one thing to include.")
     export = exports.export(project=project, user=person(request), **options)
     return download(export.chunks, export.file_name, export.media_type)
-
-
-urlpatterns = [
-    path("projects/<int:project_id>/data/", transfer_page, name="transfer"),
-    path("projects/<int:project_id>/data/export/", export_file, name="export"),
-]

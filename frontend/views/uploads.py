@@ -3,7 +3,6 @@
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
 from django.views.decorators.http import require_POST
 from django_htmx.http import trigger_client_event
 
@@ -59,10 +58,3 @@ def add_game_folder(request: HttpRequest, project_id: int) -> HttpResponse:
         raise Forbidden("not_local", "This needs a site admin at the computer that has the game.")
     uploads.accept_game_folder(project=project, user=person(request))
     return redirect("library", project.id)
-
-
-urlpatterns = [
-    path("projects/<int:project_id>/game-folder/", add_game_folder, name="add-game-folder"),
-    path("projects/<int:project_id>/uploads/", panel, name="uploads"),
-    path("projects/<int:project_id>/sample/", add_sample, name="add-sample"),
-]

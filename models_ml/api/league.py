@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.urls import path
 from drf_spectacular.utils import OpenApiExample, OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
@@ -227,12 +226,3 @@ class LeagueRecord(View):
         row = access.list_for(request.user, list_id, admin=True)
         leagues.restore(stored_list=row, **self.exact(ScopeSerializer, request.query_params))
         return _record(row)
-
-
-urlpatterns = [
-    path("report/", UploadedReport.as_view(), name="try"),
-    path("combine/", Combine.as_view(), name="combine"),
-    path("replays/<int:replay_id>/report/", StoredReport.as_view(), name="report"),
-    path("lists/<int:list_id>/player/", PlayerHistory.as_view(), name="player"),
-    path("lists/<int:list_id>/league/", LeagueRecord.as_view(), name="list-league"),
-]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.urls import path, reverse
+from django.urls import reverse
 from drf_spectacular.utils import (
     OpenApiExample,
     PolymorphicProxySerializer,
@@ -212,10 +212,3 @@ class BatchResults(PredictionView):
         response = self.get_paginated_response(batches.shown_to(self.user, results or ()))
         response.data = {"state": job.state, "progress": job.progress, **response.data}
         return response
-
-
-urlpatterns = [
-    path("predict/", Predict.as_view(), name="predict"),
-    path("predict/batches/", Batches.as_view(), name="predict-batches"),
-    path("predict/batches/<int:job_id>/", BatchResults.as_view(), name="predict-batch"),
-]

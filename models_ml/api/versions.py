@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.http import StreamingHttpResponse
-from django.urls import path
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
@@ -248,24 +247,3 @@ class Effort(View):
     def get(self, request: Request, **_: Any) -> Response:
         """Corrections and minutes per list, as means over runs of submissions, oldest first."""
         return self.page_of(effort.stretches(self.layer(self.project(admin=True))))
-
-
-_ROUTES: dict[str, tuple[str, type[View]]] = {
-    "models": ("models/", LiveModels),
-    "model-versions": ("models/<slug:kind>/versions/", Versions),
-    "model-version": ("models/<slug:kind>/versions/<int:number>/", OneVersion),
-    "model-file": ("models/<slug:kind>/versions/<int:number>/file/", VersionFile),
-    "model-train": ("models/<slug:kind>/train/", Train),
-    "model-pin": ("models/<slug:kind>/pin/", Pin),
-    "model-rollback": ("models/<slug:kind>/rollback/", RollBack),
-    "model-prelabels": ("models/<slug:kind>/prelabels/", PreLabels),
-    "model-evaluate": ("models/<slug:kind>/evaluate/", Evaluate),
-    "evaluations": ("evaluations/", Evaluations),
-    "evaluation": ("evaluations/<int:evaluation_id>/", OneEvaluation),
-    "evaluation-file": ("evaluations/<int:evaluation_id>/file/", EvaluationFile),
-    "effort": ("effort/", Effort),
-}
-urlpatterns = [
-    path(f"projects/<int:project_id>/{route}", view.as_view(), name=name)
-    for name, (route, view) in _ROUTES.items()
-]

@@ -8,7 +8,7 @@ from django.db.models import F
 from annotations.models import Project, Replay, StoredList
 from annotations.replays import Game
 from annotations.services.errors import Refused
-from annotations.services.library.leagues import correct, lists_of_player, restore
+from annotations.services.library.leagues import lists_of_player
 from models_ml.league.features import PlayerFeatures
 from models_ml.league.history import Played, PlayerHistory, history
 from models_ml.league.model import LeagueModel, starter
@@ -16,7 +16,6 @@ from models_ml.league.verdicts import Verdict, judge
 from models_ml.models import ModelKind, ModelVersion
 from models_ml.services import league_features, versions
 
-__all__ = ["correct", "restore"]
 KIND = ModelKind.LEAGUE.value
 MAX_LISTED_GAMES = 100
 

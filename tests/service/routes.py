@@ -1,8 +1,5 @@
 """Who may use each route. A new route fails the walk until it has a line here."""
 
-from importlib import import_module
-from pathlib import Path
-
 ANYONE = {"stranger", "outsider", "annotator", "admin", "prediction token"}
 USERS = {"outsider", "annotator", "admin"}
 MEMBERS = {"annotator", "admin"}
@@ -59,6 +56,19 @@ ROUTES = {
     "members": ADMINS,
     "settings": ADMINS,
     "uploads": ADMINS,
+    "guide-text": MEMBERS,
+    "scene": MEMBERS,
+    "notes": MEMBERS,
+    "players": MEMBERS,
+    "lessons": MEMBERS,
+    "rebuilding": MEMBERS,
+    "add-game-folder": SITE_ADMINS,
+    "queue-games": ADMINS,
+    "saved-searches": MEMBERS,
+    "compare": MEMBERS,
+    "openings": MEMBERS,
+    "opening-definitions": reading(MEMBERS, ADMINS),
+    "build": MEMBERS,
     # API
     "api:schema": USERS | TOKEN,
     "api:docs": USERS,
@@ -128,13 +138,22 @@ ROUTES = {
     "api:list-league": reading(MEMBERS, ADMINS),
     "api:try": USERS | TOKEN,
     "api:combine": USERS | TOKEN,
+    "api:positions": MEMBERS,
+    "api:search": MEMBERS,
+    "api:search-csv": MEMBERS,
+    "api:search-completions": MEMBERS,
+    "api:searches": MEMBERS,
+    "api:saved-search": MEMBERS,
+    "api:compare": MEMBERS,
+    "api:compare-csv": MEMBERS,
+    "api:openings": MEMBERS,
+    "api:openings-csv": MEMBERS,
+    "api:opening-definitions": reading(MEMBERS, ADMINS),
+    "api:build": MEMBERS,
+    "api:model-prelabels": ADMINS,
 }
 
 
 def allowed(name, method):
     rule = ROUTES[name]
     return rule.get(method, rule["other"]) if isinstance(rule, dict) else rule
-
-
-for _file in Path(__file__).parent.glob("routes_*.py"):
-    ROUTES |= import_module(f"tests.service.{_file.stem}").ROUTES

@@ -71,7 +71,8 @@ function complete(box) {
   box.addEventListener("keydown", (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (step && !offers.length) void ask();
-    else if (step) choose(((chosen < 0 && step < 0 ? 0 : chosen) + step + offers.length) % offers.length);
+    else if (step)
+      choose(((chosen < 0 && step < 0 ? 0 : chosen) + step + offers.length) % offers.length);
     else if (event.key === "Escape" && offers.length) show([]);
     else if (["Enter", "Tab"].includes(event.key) && chosen >= 0) take(offers[chosen]);
     else return;

@@ -1,3 +1,0 @@
-from tests.service.routes import MEMBERS
-
-ROUTES = {"guide-text": MEMBERS}

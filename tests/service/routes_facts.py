@@ -1,3 +1,0 @@
-from tests.service.routes import MEMBERS
-
-ROUTES = {"api:positions": MEMBERS}

@@ -1,3 +1,0 @@
-from tests.service.routes import MEMBERS
-
-ROUTES = {"scene": MEMBERS, "notes": MEMBERS, "players": MEMBERS, "lessons": MEMBERS}

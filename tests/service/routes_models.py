@@ -1,3 +1,0 @@
-from tests.service.routes import ADMINS
-
-ROUTES = {"api:model-prelabels": ADMINS}
