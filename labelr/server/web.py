@@ -7,6 +7,8 @@ import ipaddress
 import json
 import socket
 import sys
+import threading
+import time
 from contextlib import suppress
 from typing import Any, cast
 
@@ -25,6 +27,7 @@ from labelr.server.application import make_application
 from labelr.server.middleware import request_too_large
 
 M_ARENA_MAX = -8
+TRIM_EVERY_SECONDS = 10
 
 
 class JsonErrorTask(ErrorTask):
@@ -80,10 +83,19 @@ def is_local(listener: socket.socket) -> bool:
     return ipaddress.ip_address(listener.getsockname()[0]).is_loopback
 
 
-def share_one_heap() -> None:
+def keep_heap_small() -> None:
     """glibc gives each thread a heap, and each would keep the memory of its largest replay."""
-    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        mallopt(M_ARENA_MAX, 1)
+    libc = ctypes.CDLL(None) if sys.platform == "linux" else None
+    if libc is None or not hasattr(libc, "malloc_trim"):
+        return
+
+    def give_back() -> None:
+        while True:
+            time.sleep(TRIM_EVERY_SECONDS)
+            libc.malloc_trim(0)
+
+    libc.mallopt(M_ARENA_MAX, 1)
+    threading.Thread(target=give_back, daemon=True).start()
 
 
 def connection_limit() -> int:
@@ -116,7 +128,7 @@ def server(listener: socket.socket, threads: int) -> Any:
     else:
         settings.ALLOWED_HOSTS.append(listener.getsockname()[0])
     application = make_application()
-    share_one_heap()
+    keep_heap_small()
     warm_up()
     made: Any = create_server(
         application,
