@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import groupby
 
+from django.db.models.functions import Coalesce
+
 from annotations.models import Layer, StoredList, Submission
 from annotations.models.work import BLANK, WorkKind
 from annotations.segments import EPISODES, unpack_spans
@@ -46,10 +48,16 @@ def choices(layer: Layer, labels: LabelSet, most: int | None = None) -> list[Cho
         kind__in=[WorkKind.SUBMISSION, WorkKind.GOLD],
         latest__in=[True],
         task__replay__standard=True,
-        task__replay__twin_of=None,
     )
     ranked = work.order_by("-task__has_gold", "-id")
-    games = dict(ranked.values_list("task__stored_list", "task__replay__sha256"))
+    # Twins are one game, and either file may hold a player's work.
+    game = Coalesce("task__replay__twin_of__sha256", "task__replay__sha256")
+    lists: dict[tuple[str, int], int] = {}
+    for list_id, sha256, player in ranked.values_list(
+        "task__stored_list", game, "task__stored_list__player"
+    ):
+        lists.setdefault((sha256, player), list_id)
+    games = {list_id: sha256 for (sha256, _), list_id in lists.items()}
     names, chosen = present_names(labels), []
     for list_ids in batches(sorted(list(games)[: most or LEARNERS[layer.kind].most_lists]), 200):
         rows = work.filter(task__stored_list__in=list_ids).select_related("task").defer("comments")

@@ -8,6 +8,7 @@ from annotations.replays import Game, ReplayError, find_in_upload, read_replay
 from annotations.services.errors import Refused, TooLarge
 
 MOST_GAMES = 20
+MOST_ENTRIES = 1000  # A zip is read here while its request waits.
 
 _Answer = TypeVar("_Answer", bound=Mapping[str, Any])
 
@@ -19,7 +20,7 @@ def refusal(error: ReplayError, name: str = "") -> Refused:
 
 def only_game(file: IO[bytes], for_several: str) -> tuple[str, Game]:
     """The name and game of a replay, or a zip of one. `for_several` is the address for more."""
-    entries = find_in_upload(file, file.name)
+    entries = find_in_upload(file, file.name, most_entries=MOST_ENTRIES)
     entry = next(entries)
     try:
         content = entry.read()
@@ -41,7 +42,11 @@ class Uploads:
         self.warnings: list[str] = []
 
     def __iter__(self) -> Iterator[tuple[str, Game]]:
-        entries = (entry for file in self.files for entry in find_in_upload(file, file.name))
+        entries = (
+            entry
+            for file in self.files
+            for entry in find_in_upload(file, file.name, most_entries=MOST_ENTRIES)
+        )
         refusals: list[Refused] = []
         any_read = False
         for entry in islice(entries, MOST_GAMES):

@@ -148,3 +148,26 @@ def test_what_all_agreed_on_follows_their_new_work(
     assert (now, fresh["disputes"]) == (
         ("3-5 MINE!, 5-8 MOVE!", [[5, 8]]) if accepted else ("3-5 MINE!, 5-8 BUILD", [])
     )
+
+
+def test_an_edit_of_old_gold_is_laid_over_the_new(api, project, owner, disputed):
+    settle(api(owner), disputed, "MINE")
+    url = f"/api/v1/annotations/{adjudicate(api(owner), disputed).json()['annotation']['id']}/"
+    edit = {"within": [[8, 10]], "segments": [{"start": 8, "end": 10, "label": "MOVE"}]}
+    api(owner).patch(url, {"version": api(owner).get(url).json()["version"], **edit}, "json")
+    settle(api(factories.member(project, "second", "admin")), disputed, "BUILD")
+    adjudicate(api(owner), disputed)
+    assert (
+        outline(Annotation.objects.get(author=owner), 3, 10) == "3-5 BUILD!, 5-8 MOVE!, 8-10 MOVE!"
+    )
+
+
+def test_an_episode_that_the_admin_deleted_stays_deleted(api, replay, owner, teammate):
+    row, both = replay.lists.first(), [(10, 90, "SCOUT"), (200, 300, "HARASS")]
+    factories.submitted(row, owner, both, kind="gold", layer="episodes")
+    url = f"/api/v1/lists/{row.id}/adjudication/?layer=episodes"
+    copy = api(owner).post(url).json()["annotation"]
+    kept = {"version": copy["version"], "segments": copy["segments"][:1]}
+    api(owner).patch(f"/api/v1/annotations/{copy['id']}/", kept, "json")
+    factories.submitted(row, teammate, both, layer="episodes")
+    assert api(owner).post(url).json()["annotation"]["segments"] == kept["segments"]

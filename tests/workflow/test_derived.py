@@ -11,6 +11,8 @@ from annotations.replays import read_replay
 from annotations.services import hooks, jobs
 from annotations.services.library import columns, derived, files, ingest, leagues, lists
 from annotations.services.projects import deletion
+from annotations.services.projects.labels import LabelSet
+from models_ml.services import training_data
 from tests.factories import game_bytes, stored_replay, submitted
 from tests.jobs import run_queued
 from tests.workflow.test_uploads import upload
@@ -46,6 +48,21 @@ def test_stored_twins_stay_and_the_annotated_one_counts(project, owner):
         project=project, replays=project.replays.filter(twin_of=None), confirmed_work=1
     )
     assert [row.twin_of for row in project.replays.all()] == [None, stored[0]]
+
+
+def test_work_on_either_twin_is_learnt_and_exported_once(api, project, owner):
+    stored = []
+    for data in twin_bytes(2):
+        stored.append(ingest.store_replay(project=project, name="", data=data).replay)
+        Replay.objects.update(identity="", derived="")
+    for row in (stored[0].lists.last(), stored[1].lists.first()):
+        layer = submitted(row, owner).layer
+    derived.rebuild(project)
+    assert project.replays.filter(twin_of=None).count() == 1
+    chosen = training_data.choices(layer, LabelSet.of(layer))
+    assert (len(chosen), len({choice.game for choice in chosen})) == (2, 1)
+    exported = api(owner).get(f"/api/v1/projects/{project.id}/export/?search=mode:1v1").getvalue()
+    assert all(replay.sha256.encode() in exported for replay in stored)
 
 
 @pytest.mark.parametrize("order", [1, -1])

@@ -3,7 +3,8 @@
 import pytest
 
 from annotations.models import Sighting
-from annotations.services.annotation import assignments, labellings, queue
+from annotations.services.annotation import assignments, drafts, labellings, queue
+from annotations.services.questions import comparison
 from tests.factories import actions_layer, configure, finish, opened, submitted
 
 WAYS = {
@@ -79,3 +80,22 @@ def test_an_empty_list_is_not_called_blind_after_a_models_labels(api, project, r
     configure(project, blind_percent=100)
     shown = api(owner).get(f"/api/v1/annotations/{opened(row, owner).id}/").json()
     assert (shown["segments"], shown["blind"]) == ([], False)
+
+
+def test_a_skipped_draft_with_edits_is_at_stake_too(api, owner, draft):
+    drafts.save(
+        annotation=draft, version=1, patch=drafts.Patch(comments=[{"action": 0, "text": "?"}])
+    )
+    drafts.skip(annotation=draft, reason="Later")
+    assert look(api(owner), draft, "places").status_code == 409
+
+
+@pytest.mark.parametrize("asked", ["export/?search=plan:cheese", "compare/?a=plan:cheese"])
+def test_naming_games_by_their_labels_counts_as_showing_them(
+    api, project, replay, owner, teammate, monkeypatch, asked
+):
+    monkeypatch.setattr(comparison, "_FEW_GAMES", 0)
+    for row, plan in zip(replay.lists.all(), ("CHEESE", "MACRO"), strict=True):
+        submitted(row, teammate, [(0, 1, plan)], layer="plan")
+    assert api(owner).get(f"/api/v1/projects/{project.id}/{asked}").status_code == 200
+    assert Sighting.objects.filter(task__layer__name="plan", task__stored_list__player=1).exists()

@@ -242,3 +242,23 @@ def test_a_second_segments_layer_goes_the_whole_way(api, project, owner, teammat
     assert fresh.started_from.startswith("hands:")
     assert len(set(named_spans(fresh)) & set(by_convention(row.id))) > 0.9 * len(named_spans(fresh))
     assert opened(row, teammate).started_from == "rules"
+
+
+def test_episodes_that_a_merge_made_overlap_count_as_one(project, replay, owner):
+    row = replay.lists.first()
+    layer = submitted(row, owner, [(10, 90, "HARASS"), (50, 120, "PUSH")], layer="episodes").layer
+    find = labels.LabelSet.of(layer).find
+    labels.merge_label(label=find("HARASS"), into=find("PUSH"))
+    standing = labellings.by_people(layer, [row.id])[row.id]
+    assert standing.spans.tolist() == [[10, 120, find("PUSH").id]]
+
+
+@pytest.mark.parametrize("adjudicated", [1, 2])
+def test_a_game_is_a_check_only_as_a_whole(project, replay, owner, teammate, adjudicated):
+    for row in replay.lists.all()[:adjudicated]:
+        submitted(row, owner, [], kind="gold", layer="episodes")
+        submitted(row, owner, [(0, 1, "MACRO")], kind="gold", layer="plan")
+    configure(project, "episodes", gold_checks=1)
+    claim(project, teammate, "episodes")
+    checks = teammate.annotations.filter(gold_check=True).values_list("layer__name", flat=True)
+    assert list(checks) == ["episodes"] * 2 * (adjudicated == 2)

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import Q
 
 from annotations.models import Annotation, Submission, Task
 from annotations.models.work import WorkKind
@@ -94,18 +95,32 @@ def open_adjudication(*, task: Task, user: User) -> Adjudication:
     if not annotation.edited:
         content = filling
     elif basis > annotation.basis:
-        decided = content[content.marks["confirmed"]]
-        content = decided + filling[~_clashing(task, filling.spans, decided.spans)]
+        content = _merged(annotation, filling)
     drafts.rebase(annotation, content, basis, own)
 
     agreed, disputes = _compared(task, everyone)
     if task.layer.kind != EPISODES:
         # Where the copy departs from what all agree on, the admin must see that too.
-        held = labels.resolve_spans(content.spans)
-        kept = set(map(tuple, held.tolist()))
-        touched = _clashing(task, as_spans(agreed), held)
-        disputes += [s[:2] for s, hit in zip(agreed, touched, strict=True) if hit and s not in kept]
+        held, shared = labels.resolve_spans(content.spans), as_spans(agreed)
+        departed = _clashing(task, shared, held) & ~_among(shared, held)
+        disputes += [(start, end) for start, end, _ in shared[departed].tolist()]
     return Adjudication(annotation, sides, sorted(disputes))
+
+
+def _merged(annotation: Annotation, filling: Marked) -> Marked:
+    """The new filling, with what the admin added to or removed from the gold they began with."""
+    known = Q(id__lte=annotation.basis) | Q(author=annotation.author_id)
+    begun_with = drafts.history(annotation).filter(known).first()
+    base = unpack_spans(begun_with.spans if begun_with else b"")
+    content = Marked.read(annotation)
+    decided = content[content.marks["confirmed"] & ~_among(content.spans, base)]
+    removed = _among(filling.spans, base) & ~_among(filling.spans, content.spans)
+    return decided + filling[~removed & ~_clashing(annotation.task, filling.spans, decided.spans)]
+
+
+def _among(spans: Spans, others: Spans) -> Mask:
+    known = set(map(tuple, others.tolist()))
+    return np.array([tuple(span) in known for span in spans.tolist()], np.bool_)
 
 
 def _compared(task: Task, sides: Sequence[Spans]) -> Comparison:

@@ -36,7 +36,7 @@ def blind_tasks(user: access.Visitor, layer_name: str) -> QuerySet[Task]:
     own = _own(user).filter(task=OuterRef("id"))
     begun, admin = own.exclude(started_from=""), Q(layer__project__in=access.admin_of(user))
     blank = own.filter(started_from=BLANK)
-    to_do = blank.exclude(state__in=(State.SUBMITTED, State.SKIPPED))
+    to_do = blank.filter(Q(edited=True) | ~Q(state__in=(State.SUBMITTED, State.SKIPPED)))
     drawn = Q(blind=True) | Q(blind__isnull=True, blind_draw__lt=F("layer__blind_percent"))
     may_be_a_check = Q(has_gold=True, layer__gold_checks__gt=0)
     return Task.objects.filter(
@@ -79,7 +79,7 @@ def show_model(user: access.Visitor, layer_name: str, sources: Mapping[str, str]
 def at_stake(user: access.Visitor) -> QuerySet[Annotation]:
     """The user's unfinished work, which seeing others' labels would keep out of agreement."""
     seen = Sighting.objects.filter(task=OuterRef("task"), user_id=user.pk or 0)
-    unfinished = Q(state__in=(State.DRAFT, State.ASSIGNED)) | Q(state=State.LAPSED, edited=True)
+    unfinished = Q(state__in=(State.DRAFT, State.ASSIGNED)) | Q(edited=True)
     return _own(user).filter(unfinished, ~Exists(seen))
 
 

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from annotations.models import Layer, StoredList, Submission
 from annotations.models.work import WorkKind
-from annotations.segments import Spans, unpack_spans
+from annotations.records import joined
+from annotations.segments import EPISODES, Spans, unpack_spans
 from annotations.services import hooks
 from annotations.services.accounts import access
 from annotations.services.annotation import gate, submissions
@@ -24,6 +25,12 @@ class Labelling:
     spans: Spans
     """With merged labels resolved. `LabelSet.names` names them."""
     confidence: NDArray[np.float64] | None = None
+
+
+def as_counted(layer: Layer, labels: LabelSet, packed: bytes | memoryview) -> Spans:
+    """Stored spans under today's labels. Episodes that a merge made overlap become one."""
+    spans = labels.resolve_spans(unpack_spans(packed))
+    return joined(spans) if layer.kind == EPISODES else spans
 
 
 def by_people(
@@ -41,7 +48,7 @@ def by_people(
         options = defaultdict(list)
         rows = work.filter(task__stored_list__in=batch).order_by("-id")
         for list_id, kind, spans in rows.values_list("task__stored_list", "kind", "spans"):
-            options[list_id].append(Labelling(kind, labels.resolve_spans(unpack_spans(spans))))
+            options[list_id].append(Labelling(kind, as_counted(layer, labels, spans)))
         found |= {list_id: _standing(them) for list_id, them in options.items()}
     return found
 

@@ -61,7 +61,9 @@ def next_annotation(*, layer: Layer, user: User) -> Annotation | None:
     annotation = drafts.claim(task, user, check)
     if layer.kind != SEGMENTS and not held:
         rest = _open_to(user).filter(replay=task.replay_id, layer__in=together).exclude(id=task.id)
-        for other in rest.filter(Q(has_gold=True) if check else _HAS_ROOM):
+        # A blank tag would give a check away, unless that layer has blind work anyway.
+        as_check = Q(has_gold=True) & (Q(layer=layer) | Q(layer__blind_percent__gt=0))
+        for other in rest.filter(as_check if check else _HAS_ROOM):
             drafts.claim(other, user, check)
     return annotation
 
@@ -133,4 +135,8 @@ def _gold_check(layer: Layer, user: User, own: QuerySet[Annotation]) -> Task | N
     if not due and (pair >= layer.gold_checks or _wanting_people(layer, user)):
         return None
     gold = layer.submissions.filter(kind=WorkKind.GOLD, latest=True).values("task")
-    return _open_to(user).filter(id__in=gold).exclude(id__in=own.values("task")).first()
+    unseen = _open_to(user).filter(id__in=gold).exclude(id__in=own.values("task"))
+    if layer.kind != SEGMENTS:  # Both players must start blank, as in any blind game.
+        others = layer.tasks.filter(replay=OuterRef("replay"), stored_list__length__gt=0)
+        unseen = unseen.exclude(Exists(others.filter(has_gold=False)))
+    return unseen.first()

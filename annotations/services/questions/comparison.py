@@ -51,9 +51,12 @@ def of_searches(
 ) -> ComparedGroups:
     """An empty second query stands for all games that the first does not find."""
     first, second = (set(one.lists().values_list("id", flat=True)) for one in (a, b))
-    return of_lists(
+    result = of_lists(
         a.view, first, second if b.query.strip() else second - first, hold_apm, None, listed
     )
+    for search in (a, b):  # An example's group tells what its query asks about.
+        search.show([game.list_id for game in result["games"]])
+    return result
 
 
 def of_lists(

@@ -113,7 +113,7 @@ def explore(
     ]
     newest = sorted(here.tolist(), key=lambda place: rows[place][0])[-EXAMPLES:][::-1]
     times = {rows[p][0]: round(builds.times[p, len(path) - 1], 1) if path else None for p in newest}
-    search.reasons(list(times))
+    search.show(list(times))
     return Exploration(
         pairings=pairings,
         matchup=chosen.matchup if chosen else matchup or None,

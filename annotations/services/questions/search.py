@@ -55,10 +55,14 @@ class Search:
         lists = self.view.lists() if ids is None else self.view.lists().filter(id__in=among(ids))
         return lists.filter(_Translation(self.view, ids).of(self.condition))
 
-    def reasons(self, list_ids: Sequence[int]) -> dict[int, list[Reason]]:
-        """For found lists that are about to be shown. The gate is told of them."""
+    def show(self, list_ids: Sequence[int]) -> None:
+        """Tell the gate that these lists are about to be named as found."""
         for layer in {getattr(test, "layer", "") for test in c.tests_in(self.condition)} - {""}:
             self.view.labels(layer).show(list_ids)
+
+    def reasons(self, list_ids: Sequence[int]) -> dict[int, list[Reason]]:
+        """For found lists that are about to be shown."""
+        self.show(list_ids)
         found: dict[int, list[Reason]] = {list_id: [] for list_id in list_ids}
         for test in dict.fromkeys(c.tests_in(self.condition, negated=False)):
             for list_id, reason in self._reasons(test, list_ids):

@@ -178,7 +178,7 @@ class Source:
         best = labellings.by_people(self.layer, ids, None if self.admin else self.user)
         found = {}
         for list_id, row in zip(ids, rows, strict=True):
-            spans = self.labels.resolve_spans(unpack_spans(row.spans))
+            spans = labellings.as_counted(self.layer, self.labels, row.spans)
             stands = row.kind == best[list_id].source and np.array_equal(spans, best[list_id].spans)
             if stands or list_id not in found:
                 found[list_id] = row

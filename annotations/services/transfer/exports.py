@@ -13,6 +13,7 @@ from annotations.models import Project
 from annotations.models.layers import ACTIONS
 from annotations.records import GOLD
 from annotations.segments import SEGMENTS
+from annotations.services.annotation.tally import batches
 from annotations.services.errors import Forbidden, Refused
 from annotations.services.projects import layers
 from annotations.services.questions.search import Search
@@ -74,9 +75,7 @@ def export(
         fitting = ", ".join(name for name, one in formats.FORMATS.items() if one.has_history)
         raise Refused("invalid", f"Earlier rounds fit only into these formats: {fitting}.")
     if search.strip():
-        view = ProjectView(project, user)
-        source.only(list(Search(view, search).lists().values_list("id", flat=True)))
-        view.require_complete()
+        source.only(_found(Search(ProjectView(project, user), search)))
     if not chosen:
         rows = source.table(export_tables.tables[format]())
         return Export(f"{stem}.csv", CSV, in_chunks(csv_lines(rows, excel)))
@@ -92,3 +91,15 @@ def export(
     lists = read(include, chosen.needs_actions and found.kind == SEGMENTS)
     chunks = formats.write(lists, format, formats.Options(found.kind, excel, colours))
     return Export(f"{stem}{chosen.suffix}", chosen.media_type, chunks)
+
+
+def _found(search: Search) -> list[int]:
+    """The lists that it finds, and the same players' in twins, which may hold work too."""
+    found = list(search.lists().values_list("id", "replay", "player"))
+    search.view.require_complete()
+    ids, games = [row[0] for row in found], {row[1:] for row in found}
+    for batch in batches(ids):
+        search.show(batch)
+    twins = search.view.project.lists.filter(replay__twin_of__gt=0)
+    rows = twins.values_list("id", "replay__twin_of", "player")
+    return ids + [row[0] for row in rows if row[1:] in games]
