@@ -5,7 +5,7 @@ import pytest
 from annotations.models import Sighting
 from annotations.services.annotation import assignments, drafts, labellings, queue
 from annotations.services.questions import comparison
-from tests.factories import actions_layer, configure, finish, opened, submitted
+from tests.factories import actions_layer, configure, finish, opened, stored_replay, submitted
 
 WAYS = {
     "adjudication page": ("get", "/lists/{list}/adjudicate/"),
@@ -92,10 +92,18 @@ def test_a_skipped_draft_with_edits_is_at_stake_too(api, owner, draft):
 
 @pytest.mark.parametrize("asked", ["export/?search=plan:cheese", "compare/?a=plan:cheese"])
 def test_naming_games_by_their_labels_counts_as_showing_them(
-    api, project, replay, owner, teammate, monkeypatch, asked
+    api, project, owner, teammate, monkeypatch, asked
 ):
     monkeypatch.setattr(comparison, "_FEW_GAMES", 0)
-    for row, plan in zip(replay.lists.all(), ("CHEESE", "MACRO"), strict=True):
-        submitted(row, teammate, [(0, 1, plan)], layer="plan")
-    assert api(owner).get(f"/api/v1/projects/{project.id}/{asked}").status_code == 200
-    assert Sighting.objects.filter(task__layer__name="plan", task__stored_list__player=1).exists()
+    for seed in range(8):
+        for row, plan in zip(
+            stored_replay(project, seed).lists.all(), ("CHEESE", "MACRO"), strict=True
+        ):
+            submitted(row, teammate, [(0, 1, plan)], layer="plan")
+    answer = api(owner).get(f"/api/v1/projects/{project.id}/{asked}")
+    if answer.streaming:
+        named = set(project.lists.filter(player=1).values_list("id", flat=True))
+    else:
+        named = {game["list_id"] for game in answer.json()["games"]}
+    seen = Sighting.objects.filter(task__layer__name="plan").values_list("task__stored_list")
+    assert named and named == {list_id for (list_id,) in seen}
