@@ -10,9 +10,9 @@ from annotations.agreement.results import (
     OTHER_KIND,
     Agreement,
     AgreementSection,
+    Coefficients,
     ListAgreement,
     Match,
-    Summary,
     flat,
 )
 from annotations.agreement.units import Unit
@@ -36,13 +36,13 @@ TABLES = ("labels", "confusions", "pairs", "annotators")
 LISTS_IN_TEXT = 20
 
 
-def _values(section: Section, result: type[Summary]) -> dict[str, Any]:
+def _values(section: Section, result: type[Coefficients]) -> dict[str, Any]:
     return {field.name: getattr(section, field.name) for field in fields(result)}
 
 
 def _summary(report: AgreementReport) -> dict[str, Any]:
     if report.headline:
-        return _values(report.headline, Summary)
+        return _values(report.headline, Coefficients)
     undefined = Estimate(None, reason=NO_OVERLAP)
     return dict.fromkeys(report.unit.measures, undefined) | {"reason": NO_OVERLAP}
 
@@ -82,7 +82,7 @@ def as_rows(report: AgreementReport) -> Iterator[Sequence[object]]:
         yield from rows("overall", "", ("", ""), {"fleiss_kappa": Estimate(None, None, NO_OVERLAP)})
     yield from rows("overall", "", ("", ""), {"prelabel_gap": report.prelabel_gap})
     for basis, section in report.by_basis.items():
-        yield from rows("overall", basis, ("", ""), _values(section, Summary))
+        yield from rows("overall", basis, ("", ""), _values(section, Coefficients))
         for table in TABLES:
             for row in getattr(section, table):
                 subjects = [value for value in vars(row).values() if isinstance(value, str)]

@@ -118,7 +118,7 @@ def _widening(games: int) -> float:
     return float(t_over_z * (games / free) ** 0.5)
 
 
-class Games:
+class GameCounts:
     """Rows of counts that belong to games. `games` gives each row's, in ascending order."""
 
     def __init__(self, games: NDArray[np.intp]) -> None:

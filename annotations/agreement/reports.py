@@ -7,16 +7,16 @@ from math import isnan
 import numpy as np
 
 from annotations.agreement import measures
-from annotations.agreement.measures import Estimate, Floats, Games, band
+from annotations.agreement.measures import Estimate, Floats, GameCounts, band
 from annotations.agreement.results import (
     AnnotatorAgreement,
+    Coefficients,
     Confusion,
     GoldAgreement,
     LabelAgreement,
     ListAgreement,
     Match,
     PairAgreement,
-    Summary,
 )
 from annotations.agreement.study import BASES, BLIND, MIXED, PRELABELLED, Filters, Study, study_of
 from annotations.agreement.units import Ints, second_of
@@ -48,14 +48,14 @@ def _lone_label(study: Study, pairs: Ints) -> Estimate | None:
     return Estimate(None, reason=ONE_EPISODE_LABEL) if lone else None
 
 
-def _f1(study: Study, games: Games, sums: list[Floats]) -> dict[str, Estimate]:
+def _f1(study: Study, games: GameCounts, sums: list[Floats]) -> dict[str, Estimate]:
     name = study.unit.f1
     return {name: games.estimate(measures.observed, sums, NO_MARK[name])} if name else {}
 
 
 def _match(study: Study, pairs: Ints, person: int) -> Match:
     """`person` against whoever is on the other side of each of `pairs`."""
-    games, used = Games(study.game[pairs]), study.used[pairs]
+    games, used = GameCounts(study.game[pairs]), study.used[pairs]
     own = np.where(
         (study.first_person[pairs] == person)[:, None], study.first[pairs], study.second[pairs]
     )
@@ -70,7 +70,7 @@ def _match(study: Study, pairs: Ints, person: int) -> Match:
     )
 
 
-class Section(Summary):
+class Section(Coefficients):
     """Agreement among the people who started from one basis. Its tables are made when asked for."""
 
     def __init__(self, study: Study, basis: str, pairs: Ints) -> None:
@@ -83,7 +83,7 @@ class Section(Summary):
             for counts in (study.agreed, study.used, study.matched, study.marks)
         ]
         self._units, self._game = study.units(pairs, self._starts), study.game[pairs[self._starts]]
-        self._games = games = Games(self._game)
+        self._games = games = GameCounts(self._game)
         self._sums = games.sums(agreed, used, self._units)
         self._marks = games.sums(matched, marks)
         self._lone = _lone_label(study, pairs)
@@ -124,7 +124,7 @@ class Section(Summary):
         kappas = measures.fleiss(self._rows[0], self._rows[1], self._units)
         if not (defined := ~np.isnan(kappas)).any():
             return Estimate(None, reason="On every list, only one label was used.")
-        games = Games(self._game[defined])
+        games = GameCounts(self._game[defined])
         return games.estimate(
             measures.ratio, games.sums(kappas[defined], defined[defined] * 1.0), ""
         )
@@ -179,7 +179,7 @@ class Section(Summary):
                 float(used[j] / used.sum()),
                 float(self._sums[0][0, j] / used[j]),
                 **{
-                    name: Games.summarise(values[:, j], reason, int(games[j]), lowest)
+                    name: GameCounts.summarise(values[:, j], reason, int(games[j]), lowest)
                     for name, (values, reason, lowest) in measured.items()
                 },
             )

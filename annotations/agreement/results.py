@@ -92,7 +92,7 @@ class GuideAgreement:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Summary:
+class Coefficients:
     fleiss_kappa: Estimate
     mean_fleiss_kappa: Estimate = OTHER_KIND
     whole_game_kappa: Estimate = OTHER_KIND
@@ -109,7 +109,7 @@ class Summary:
 
 
 @dataclass(frozen=True)
-class AgreementSection(Summary):
+class AgreementSection(Coefficients):
     labels: Sequence[LabelAgreement]
     confusions: Sequence[Confusion]
     pairs: Sequence[PairAgreement]
@@ -117,7 +117,7 @@ class AgreementSection(Summary):
 
 
 @dataclass(frozen=True)
-class Agreement(Summary):
+class Agreement(Coefficients):
     """The measures are those of `basis`, which is blind if there is any blind work."""
 
     basis: Basis

@@ -96,7 +96,7 @@ def label_index(names: Mapping[int, str], labels: Sequence[str]) -> Ints:
     return index
 
 
-class Entry(NamedTuple):
+class Candidacy(NamedTuple):
     """What decides whether one submission or gold annotation enters a report."""
 
     number: int
@@ -109,7 +109,7 @@ class Entry(NamedTuple):
     game_seconds: float | None
 
 
-def _numbered(entries: Sequence[Entry]) -> dict[str, str]:
+def _numbered(entries: Sequence[Candidacy]) -> dict[str, str]:
     """Stand-ins for a file's names. Filters play no part, so they are the same in all figures."""
     never = datetime.max.replace(tzinfo=UTC)
     by_time = sorted(entries, key=lambda entry: entry.submitted_at or never)
@@ -122,13 +122,13 @@ def _numbered(entries: Sequence[Entry]) -> dict[str, str]:
 
 
 def choose(
-    entries: Sequence[Entry], filters: Filters, hidden: Mapping[str, str]
+    entries: Sequence[Candidacy], filters: Filters, hidden: Mapping[str, str]
 ) -> tuple[list[Compared], int]:
     """Each list, not yet counted, with its last gold and each person's last entry that passes.
 
     Also, how many submissions stay out because their authors had seen others' labels.
     """
-    chosen: dict[tuple[str, int, int | None], dict[str, Entry]] = defaultdict(dict)
+    chosen: dict[tuple[str, int, int | None], dict[str, Candidacy]] = defaultdict(dict)
     left_out, filtered = 0, filters != Filters()
     for entry in entries:
         name = entry.rater.name
@@ -268,10 +268,10 @@ def study_of(given: Iterable[Record], filters: Filters) -> tuple[Study, int]:
     return Study(lists, counts, labels, UNITS[kind]), left_out
 
 
-def _entry(number: int, one: Record) -> Entry:
+def _entry(number: int, one: Record) -> Candidacy:
     who = rater(one.annotator, one.kind, one.started_from, one.gold_check)
     of_list = one.replay or one.text_hash, one.player, None
-    return Entry(
+    return Candidacy(
         number,
         of_list,
         who,

@@ -110,7 +110,7 @@ def compare(
             "A group of so few players is no sample of players, so little or nothing can be "
             "significant. The effects still say how far they are from the other group's players."
         )
-    design = effects.Design(
+    design = effects.Grouping(
         units, players["replay"].factorize()[0], a, b, [apm, np.log1p(apm)] if hold_apm else []
     )
     found = [

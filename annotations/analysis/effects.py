@@ -39,7 +39,7 @@ class Estimate:
     """Of the test under the null hypothesis."""
 
 
-class Design:
+class Grouping:
     """Who is in which group, and who played whom. The arguments have one entry for each game."""
 
     def __init__(

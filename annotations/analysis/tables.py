@@ -25,7 +25,7 @@ _UNSEEN = re.compile("Beacon|Dummy|Placeholder")
 
 
 @dataclass(frozen=True, eq=False)
-class Labels:
+class PlayerLabels:
     """One player's on one layer."""
 
     source: str
@@ -40,7 +40,7 @@ class LayerInfo:
     names: tuple[str, ...]
 
 
-class Rating(NamedTuple):
+class Skill(NamedTuple):
     """A league model's prediction."""
 
     league: str | None = None
@@ -53,14 +53,14 @@ class Rating(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class LabelledGame:
     """A game, with what people and models say of it. Players go by their number."""
 
     game: Game
     file: str
     layers: Mapping[str, LayerInfo] = field(default_factory=dict)
-    labels: Mapping[str, Mapping[int, Labels]] = field(default_factory=dict)
-    ratings: Mapping[int, Rating] = field(default_factory=dict)
+    labels: Mapping[str, Mapping[int, PlayerLabels]] = field(default_factory=dict)
+    ratings: Mapping[int, Skill] = field(default_factory=dict)
     definitions: Sequence[openings.Definition] = openings.DEFAULTS
 
     def sheet(self, table: str) -> Sheet:
@@ -70,7 +70,7 @@ class Reading:
         return _SHEETS[table](self)
 
 
-def _games(reading: Reading) -> Sheet:
+def _games(reading: LabelledGame) -> Sheet:
     game = reading.game
     row = {"file": reading.file, "version": game.version, "map": game.map_name, "mode": game.mode}
     return [
@@ -85,7 +85,7 @@ def _games(reading: Reading) -> Sheet:
     ]
 
 
-def _players(reading: Reading) -> Sheet:
+def _players(reading: LabelledGame) -> Sheet:
     game, sheet = reading.game, Sheet()
     for player, summary in zip(game.players, summaries(game), strict=True):
         others = [other.race for other in game.players if other is not player]
@@ -95,7 +95,7 @@ def _players(reading: Reading) -> Sheet:
             for layer, found in reading.labels.items()
             if player.number in found
         }
-        plan, rating = labels.get("plan"), reading.ratings.get(player.number, Rating())
+        plan, rating = labels.get("plan"), reading.ratings.get(player.number, Skill())
         opening = openings.name_of(reading.definitions, player.race, summary.steps, summary.made)
         sheet.append(
             {
@@ -137,7 +137,7 @@ def _boiled(game: Game, player: Player, kind: str, spans: Spans) -> bytes:
     return measures.of_labels(spans[:, 2], times[:, 0], times[:, 1], game.seconds(), kind)
 
 
-def _layer(reading: Reading, name: str) -> Sheet:
+def _layer(reading: LabelledGame, name: str) -> Sheet:
     game, layer, sheet = reading.game, reading.layers[name], Sheet()
     for number, labels in sorted(reading.labels.get(name, {}).items()):
         start, end, label = labels.spans.T
@@ -161,7 +161,7 @@ def _seconds(game: Game, loops: NDArray[np.integer]) -> NDArray[np.float64]:
     return np.where(loops < 0, np.nan, (loops / game.loops_per_second).round(2))
 
 
-def _actions(reading: Reading) -> Sheet:
+def _actions(reading: LabelledGame) -> Sheet:
     sheet = Sheet()
     for player in reading.game.players:
         actions, clean = player.actions, player.actions.clean
@@ -186,7 +186,7 @@ def _players_units(game: Game, tracker: Tracker) -> NDArray[np.bool_]:
     return seen[tracker.units.type] & np.isin(tracker.units.owner, numbers)
 
 
-def _units(reading: Reading) -> Sheet:
+def _units(reading: LabelledGame) -> Sheet:
     game, tracker, lost = reading.game, reading.game.tracker, losses(reading.game)
     if tracker is None or lost is None:
         return []
@@ -232,7 +232,7 @@ def snapshot(game: Game, positions: Positions | None, time: float) -> Sheet:
     ]
 
 
-def _economy(reading: Reading) -> Sheet:
+def _economy(reading: LabelledGame) -> Sheet:
     game = reading.game
     return [
         vars(stats)
@@ -245,7 +245,7 @@ def _economy(reading: Reading) -> Sheet:
     ]
 
 
-def _builds(reading: Reading) -> Sheet:
+def _builds(reading: LabelledGame) -> Sheet:
     """Those that were begun in the same loop are one row."""
     game, made, sheet = reading.game, production(reading.game), Sheet()
     for player in game.players:
@@ -267,7 +267,7 @@ def _builds(reading: Reading) -> Sheet:
     return sheet
 
 
-def _fights(reading: Reading) -> Sheet:
+def _fights(reading: LabelledGame) -> Sheet:
     return [
         {
             **side,
@@ -283,12 +283,12 @@ def _fights(reading: Reading) -> Sheet:
     ]
 
 
-def _moments(reading: Reading) -> Sheet:
+def _moments(reading: LabelledGame) -> Sheet:
     in_order = sorted(moments(reading.game), key=lambda one: (one["player"], one["start"]))
     return [{**one, "start_time": one["start"], "end_time": one["end"]} for one in in_order]
 
 
-_SHEETS: dict[str, Callable[[Reading], Sheet]] = {
+_SHEETS: dict[str, Callable[[LabelledGame], Sheet]] = {
     "games": _games,
     "players": _players,
     "actions": _actions,

@@ -16,7 +16,7 @@ from annotations.replays.errors import damaged
 from annotations.replays.game import Game, Player, usual_workers
 from annotations.replays.kinds import Event, Kind, UnitClass
 from annotations.replays.names import checking
-from annotations.replays.names.choosing import Choice, Evidence, choose
+from annotations.replays.names.choosing import FittedPack, OrderEvidence, choose
 from annotations.replays.names.packs import Pack, by_nearness, known_packs
 from annotations.replays.names.unit_types import UnitTypes
 from annotations.replays.tracker import Tracker
@@ -49,11 +49,11 @@ class Recording:
     """Whether the first pack is this build's own."""
     warnings: tuple[str, ...]
 
-    def evidence(self, until: int = at.VALUE_MASK) -> Evidence:
+    def evidence(self, until: int = at.VALUE_MASK) -> OrderEvidence:
         made: set[str] = set()
         if self.tracker:
             made.update(*(checking.made(self.tracker, c.number, until=until) for c in self.crews))
-        return Evidence(self.header.build, self.played.uses(until), made)
+        return OrderEvidence(self.header.build, self.played.uses(until), made)
 
 
 def read(data: bytes) -> Game:
@@ -116,7 +116,7 @@ def decode(data: bytes, packs: tuple[Pack, ...]) -> Recording:
     )
 
 
-def name(recording: Recording, evidence: Evidence, choice: Choice) -> Game:
+def name(recording: Recording, evidence: OrderEvidence, choice: FittedPack) -> Game:
     header, lobby, tracker = recording.header, recording.lobby, recording.tracker
     orders = choice.name(evidence)
     crews = recording.crews
@@ -151,7 +151,7 @@ def name(recording: Recording, evidence: Evidence, choice: Choice) -> Game:
 
 
 def _fitness(
-    recording: Recording, choice: Choice, players: tuple[Player, ...], mode: str
+    recording: Recording, choice: FittedPack, players: tuple[Player, ...], mode: str
 ) -> tuple[bool, tuple[str, ...]]:
     """Whether the game is fit for training, and what to warn of."""
     if mode in ("arcade", "coop"):

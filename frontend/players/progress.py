@@ -63,7 +63,7 @@ class Advice:
 
 
 @dataclass(frozen=True)
-class Progress:
+class Improvement:
     games: list[OwnGame]
     """Of one race and era, the oldest first."""
     earlier: int
@@ -87,7 +87,7 @@ class Progress:
         return self.mmr[1] - self.mmr[0] if self.mmr else 0
 
 
-def progress_of(career: Career, since: date | None) -> Progress:
+def progress_of(career: Career, since: date | None) -> Improvement:
     games = career.main
     earlier = len(games) // 2
     if since:
@@ -110,7 +110,7 @@ def progress_of(career: Career, since: date | None) -> Progress:
     ratings = [(place, game.mmr) for place, game in enumerate(games) if game.mmr]
     start = [mmr for place, mmr in ratings if since and place < earlier][-1:]
     ranked = [game for game in games if game.replay_league]
-    return Progress(
+    return Improvement(
         games,
         earlier,
         ((start or [ratings[0][1]])[0], ratings[-1][1]) if len(ratings) > 1 else None,

@@ -8,7 +8,7 @@ import click
 
 from annotations.formats.sheets import csv_lines
 from annotations.replays import Game, clock, describe
-from labelr.cli.reading import Readings, shown
+from labelr.cli.reading import ReadGames, shown
 
 _ACTION_COLUMNS = (
     "loop", "time", "kind", "name", "count", "text", "selection", "target", "side", "x", "y",
@@ -18,7 +18,7 @@ _ACTION_COLUMNS = (
 
 def print_actions(paths: Iterable[str], raw: bool, form: str) -> bool:
     """Returns whether every replay could be read."""
-    readings, out = Readings(paths, form), sys.stdout
+    readings, out = ReadGames(paths, form), sys.stdout
     if form == "csv":
         header = "file", "replay", "player", "list_hash", "index", *_ACTION_COLUMNS
         out.writelines(csv_lines([header]))

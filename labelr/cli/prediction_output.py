@@ -3,14 +3,14 @@
 import json
 from collections.abc import Iterable
 
-from labelr.cli.reading import Readings
+from labelr.cli.reading import ReadGames
 from models_ml.services import league, summary
 from models_ml.services.prediction import Predictor
 
 
 def print_predictions(paths: Iterable[str], predictor: Predictor, form: str) -> bool:
     """Returns whether every replay could be read."""
-    readings = Readings(paths, form)
+    readings = ReadGames(paths, form)
     for name, game in readings:
         verdicts = predictor.verdicts(game)
         prediction = predictor.of_game(game, name, verdicts)
@@ -22,7 +22,7 @@ def print_predictions(paths: Iterable[str], predictor: Predictor, form: str) -> 
 
 
 def print_combined(paths: Iterable[str], predictor: Predictor, form: str, player: str) -> bool:
-    readings = Readings(paths, form)
+    readings = ReadGames(paths, form)
     history = league.combine_games((game for _, game in readings), player, predictor.league_version)
     print(json.dumps(history) if form == "json" else summary.combined_text(history))
     return readings.all_read

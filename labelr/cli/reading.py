@@ -8,7 +8,7 @@ import click
 from annotations.replays import Game, ReplayError, find_replays, read_replay
 
 
-class Readings:
+class ReadGames:
     """Yields each replay's name and game. `form` is the command's output format."""
 
     def __init__(self, paths: Iterable[str], form: str) -> None:

@@ -12,7 +12,7 @@ from joblib import Parallel, cpu_count, delayed
 
 from annotations.analysis import openings, tables
 from annotations.analysis.frames import Sheet
-from annotations.analysis.tables import Labels, LayerInfo, Rating, Reading
+from annotations.analysis.tables import LabelledGame, LayerInfo, PlayerLabels, Skill
 from annotations.replays import Entry, Game, ReplayError, find_in_upload, find_replays, read_replay
 from annotations.segments import EPISODES, SEGMENTS, TAG
 from models_ml import episodes, tags
@@ -126,18 +126,18 @@ def _read(file: str, content: bytes | tuple[str, str]) -> _Read | tuple[str, str
         "episodes": _labels("episodes", "starter", episodes.starter().predict(game)),
         "plan": _labels("plan", "starter", tags.starter().predict(game)),
     }
-    ratings = {number: Rating.of(verdict.league) for number, verdict in judge(game).items()}
-    reading = Reading(game, file, LAYERS, labels, ratings)
+    ratings = {number: Skill.of(verdict.league) for number, verdict in judge(game).items()}
+    reading = LabelledGame(game, file, LAYERS, labels, ratings)
     names = (*tables.TABLES, *(f"layer {name}" for name in LAYERS))
     sheets = {name: reading.sheet(name) for name in names}
     return _Read(file, game.sha256, game.identity, game.to_bytes(), sheets)
 
 
-def _labels(layer: str, source: str, found: Mapping[int, Segmentation]) -> dict[int, Labels]:
+def _labels(layer: str, source: str, found: Mapping[int, Segmentation]) -> dict[int, PlayerLabels]:
     index = {name: place for place, name in enumerate(LAYERS[layer].names)}
     labels = {}
     for player, one in found.items():
         spans = one.spans.copy()
         spans[:, 2] = one.codes(index)
-        labels[player] = Labels(source, spans, one.confidence)
+        labels[player] = PlayerLabels(source, spans, one.confidence)
     return labels

@@ -77,7 +77,7 @@ class _Stored:
             self.waiting |= found
         return self.waiting.pop(table)
 
-    def _all(self, labelled: bool) -> Iterator[tables.Reading]:
+    def _all(self, labelled: bool) -> Iterator[tables.LabelledGame]:
         batches = self.readings.batches(labelled)
         while (batch := _in_django(lambda: next(batches, None))) is not None:
             yield from batch

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from annotations.analysis import openings
-from annotations.analysis.tables import Labels, LayerInfo, Rating, Reading
+from annotations.analysis.tables import LabelledGame, LayerInfo, PlayerLabels, Skill
 from annotations.models import Layer, Project, Replay, ReplayData, StoredList
 from annotations.replays import Game, Player
 from annotations.services.accounts import pseudonyms
@@ -46,7 +46,7 @@ class Readings:
         data = ReplayData.objects.filter(replay=self._ids[sha256]).first()
         return Game.from_bytes(data.content) if data else None
 
-    def batches(self, labelled: bool) -> Iterator[list[Reading]]:
+    def batches(self, labelled: bool) -> Iterator[list[LabelledGame]]:
         ids = list(self._ids.values())
         version = league.live(self.project) if labelled else None
         for start in range(0, len(ids), _BATCH):
@@ -59,12 +59,12 @@ class Readings:
                 game = self._game(replay)
                 verdicts = league.judge_stored(replay, version, game) if labelled else {}
                 batch.append(
-                    Reading(
+                    LabelledGame(
                         game,
                         f"{replay.sha256[:16]}.SC2Replay" if self.hide_names else replay.file_name,
                         self.layers,
                         {name: found[replay.id] for name, found in labels.items()},
-                        {number: Rating.of(verdict.league) for number, verdict in verdicts.items()},
+                        {number: Skill.of(verdict.league) for number, verdict in verdicts.items()},
                         self.definitions,
                     )
                 )
@@ -82,12 +82,12 @@ class Readings:
             player = replace(player, name=pseudonyms.of_player(self.project, row), handle="")
         return replace(player, league=row.league)
 
-    def _labels(self, layer: Layer, lists: list[StoredList]) -> dict[int, dict[int, Labels]]:
+    def _labels(self, layer: Layer, lists: list[StoredList]) -> dict[int, dict[int, PlayerLabels]]:
         """By replay and player."""
         names = self.layers[layer.name].names
         places = {label: names.index(name) for label, name in self._layers[layer].items()}
         standing = labellings.of_lists(layer, lists, None)
-        found: dict[int, dict[int, Labels]] = defaultdict(dict)
+        found: dict[int, dict[int, PlayerLabels]] = defaultdict(dict)
         for row in lists:
             if labelling := standing.get(row.id):
                 spans = np.array(labelling.spans)
@@ -95,7 +95,7 @@ class Readings:
                 if (spans[:, 2] < 0).any():
                     message = f"The layer {layer.name} got a new label meanwhile. Start again."
                     raise Conflict("changed_meanwhile", message)
-                found[row.replay_id][row.player] = Labels(
+                found[row.replay_id][row.player] = PlayerLabels(
                     labelling.source, spans, labelling.confidence
                 )
         return found

@@ -15,7 +15,7 @@ from annotations.services.hooks import PreLabeller, Proposal
 from annotations.services.library import lists
 from annotations.services.projects import defaults, layers
 from annotations.services.projects.labels import LabelSet
-from models_ml.learners import LEARNERS, Learner, Lesson, Model, Subject
+from models_ml.learners import LEARNERS, Labelled, Learner, Model, Subject
 from models_ml.models import NO_MODEL, ModelVersion, built_in_name, kind_of
 from models_ml.segmenter.segmentation import Segmentation
 from models_ml.services import versions
@@ -32,7 +32,7 @@ class InGame:
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredSubject:
     row: StoredList
 
     @property
@@ -97,7 +97,7 @@ class Labeller:
         found: Segmentation = self.model.segment(actions, self._archived)
         return found.renamed(self.names)
 
-    def guess(self, lesson: Lesson) -> Segmentation:
+    def guess(self, lesson: Labelled) -> Segmentation:
         return lesson.guess(self.model, self._archived).renamed(self.names)
 
     @property
@@ -162,7 +162,7 @@ def live_name(layer: Layer) -> str:
 
 def _proposing(labeller: Labeller, labels: LabelSet) -> PreLabeller:
     def propose(row: StoredList) -> Proposal | None:
-        found = labeller.label(Stored(row))
+        found = labeller.label(StoredSubject(row))
         return _proposal(labeller.name, found, labels) if found else None
 
     return propose

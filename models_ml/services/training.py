@@ -8,14 +8,14 @@ from annotations.models import Layer
 from annotations.segments import EPISODES, SEGMENTS
 from annotations.services.errors import Refused
 from annotations.services.projects.labels import LabelSet
-from models_ml.learners import LEARNERS, Learner, Lesson, Scorecard
+from models_ml.learners import LEARNERS, Labelled, Learner, Scorecard
 from models_ml.models import NO_MODEL, ModelVersion
 from models_ml.reports import Cell, Progress, Table, counted, part
 from models_ml.segmenter.examples import is_held_out
 from models_ml.segmenter.segmentation import labels_in
 from models_ml.services import labellers, training_data
 from models_ml.services.labellers import Labeller
-from models_ml.services.training_data import Choice
+from models_ml.services.training_data import ChosenWork
 from models_ml.services.versions import Candidate
 
 FEWEST_TRUSTED = 3
@@ -26,11 +26,11 @@ NOISE, NOISE_SHARE = 0.005, 0.1
 """How many more errors may be put down to chance where a model has learnt a young label."""
 _ARTICLES = {"rules": "the rules", "starter": "the starter"}
 
-Lessons = dict[Choice, Lesson]
+Lessons = dict[ChosenWork, Labelled]
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Contest:
     new: Scorecard
     rival: Scorecard
     rival_name: str
@@ -65,7 +65,7 @@ def train(layer: Layer, live: ModelVersion | None, progress: Progress) -> Candid
         rival, where = built_in, "by cross-validation"
     trials = [(lesson, guess, rival.guess(lesson)) for lesson, guess in guesses]
     active = [label.name for label in labels.active]
-    comparison = Comparison(
+    comparison = Contest(
         learner.score(trials, active),
         learner.score([] if rival.name == NO_MODEL else [(a, c, b) for a, b, c in trials], active),
         rival.name,
@@ -105,7 +105,9 @@ def train(layer: Layer, live: ModelVersion | None, progress: Progress) -> Candid
     )
 
 
-def _lessons(layer: Layer, labels: LabelSet, chosen: list[Choice], progress: Progress) -> Lessons:
+def _lessons(
+    layer: Layer, labels: LabelSet, chosen: list[ChosenWork], progress: Progress
+) -> Lessons:
     learner, by_list = LEARNERS[layer.kind], {choice.list_id: choice for choice in chosen}
     lessons: Lessons = {}
     for done, subject in enumerate(training_data.subjects(list(by_list))):
@@ -125,21 +127,21 @@ def _lessons(layer: Layer, labels: LabelSet, chosen: list[Choice], progress: Pro
     return lessons
 
 
-def _young(lessons: Lessons) -> dict[str, list[Choice]]:
+def _young(lessons: Lessons) -> dict[str, list[ChosenWork]]:
     """The young labels, each with the work that uses it."""
     late = sorted(set().union(*(lesson.lacked for lesson in lessons.values())))
     users = {label: [c for c in lessons if label in c.truth.labels] for label in late}
     return {label: chosen for label, chosen in users.items() if 0 < len(chosen) < YOUNG}
 
 
-def _held_out(learner: Learner, chosen: Sequence[Choice], needed: set[str]) -> set[Choice]:
+def _held_out(learner: Learner, chosen: Sequence[ChosenWork], needed: set[str]) -> set[ChosenWork]:
     """The lists of the fixed fifth of the games; none while the project cannot spare them."""
     held_out = {c for c in chosen if is_held_out(c.game) and c.game not in needed}
     enough = len({choice.game for choice in held_out}) >= 2 and len(held_out) <= len(chosen) / 2
     return held_out if enough and len(chosen) >= learner.fewest_to_spare else set()
 
 
-def _judges(held_out: list[Choice]) -> tuple[list[Choice], str]:
+def _judges(held_out: list[ChosenWork]) -> tuple[list[ChosenWork], str]:
     """Work that began from a model's answer favours that model, so other work is preferred."""
     trusted = [choice for choice in held_out if choice.basis != "other"]
     if len(trusted) >= FEWEST_TRUSTED:
@@ -148,7 +150,7 @@ def _judges(held_out: list[Choice]) -> tuple[list[Choice], str]:
 
 
 def _verdict(
-    learner: Learner, comparison: Comparison, news: Sequence[str], first: bool
+    learner: Learner, comparison: Contest, news: Sequence[str], first: bool
 ) -> tuple[bool, str]:
     """`news` are the young labels of which the live model has not seen every use."""
     new, old = comparison.new.merit, comparison.rival.merit
@@ -165,7 +167,7 @@ def _verdict(
     return new >= old, f"{word} {rival} {figures}"
 
 
-def _tables(learner: Learner, comparison: Comparison, used: Sequence[Choice]) -> list[Table]:
+def _tables(learner: Learner, comparison: Contest, used: Sequence[ChosenWork]) -> list[Table]:
     new, rival, cells = comparison.new, comparison.rival, comparison.new.confusion
     trained = Counter[str]()
     for choice in used:

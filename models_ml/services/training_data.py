@@ -17,14 +17,14 @@ from annotations.services.projects.labels import LabelSet
 from models_ml.learners import LEARNERS
 from models_ml.segmenter.examples import is_held_out
 from models_ml.segmenter.segmentation import Segmentation
-from models_ml.services.labellers import Stored, present_names
+from models_ml.services.labellers import StoredSubject, present_names
 
 ONE_IMPORT = timedelta(seconds=30)
 CHANCE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
-class Choice:
+class ChosenWork:
     submission_id: int
     list_id: int
     game: str
@@ -38,7 +38,7 @@ class Choice:
     """False for imported work and that of release 0.1.0, where `lacked` is only inferred."""
 
 
-def choices(layer: Layer, labels: LabelSet, most: int | None = None) -> list[Choice]:
+def choices(layer: Layer, labels: LabelSet, most: int | None = None) -> list[ChosenWork]:
     """For each list of a standard game: gold, else the submission that agrees most with the rest.
 
     On a held-out game, blind work comes before work that began from a model's answer. Past `most`
@@ -77,20 +77,20 @@ def own_labels(labels: LabelSet) -> set[str]:
     return {label.name for label in labels.active} - set(labels.rule_names.values())
 
 
-def fingerprint(chosen: Sequence[Choice], labels: LabelSet) -> str:
+def fingerprint(chosen: Sequence[ChosenWork], labels: LabelSet) -> str:
     """Changes whenever training would give another model."""
     meanings = sorted(present_names(labels).items())
     return hashlib.sha256(repr([[c.submission_id for c in chosen], meanings]).encode()).hexdigest()
 
 
-def subjects(list_ids: Sequence[int]) -> Iterator[Stored]:
+def subjects(list_ids: Sequence[int]) -> Iterator[StoredSubject]:
     """Each list that still exists, a few in memory at a time, and a game's lists in a row."""
     for batch in batches(sorted(list_ids), 100):
         rows = StoredList.objects.filter(id__in=batch).select_related("data", "replay")
-        yield from map(Stored, rows.order_by("id"))
+        yield from map(StoredSubject, rows.order_by("id"))
 
 
-def _choice(row: Submission, list_id: int, game: str, names: dict[int, str]) -> Choice:
+def _choice(row: Submission, list_id: int, game: str, names: dict[int, str]) -> ChosenWork:
     truth = Segmentation.named(unpack_spans(row.spans), names)
     newest = max(names, default=0) if row.newest_label is None else row.newest_label
     offered = {name for label_id, name in names.items() if label_id <= newest}
@@ -98,10 +98,12 @@ def _choice(row: Submission, list_id: int, game: str, names: dict[int, str]) -> 
     blind = row.started_from == BLANK and not row.after_sighting
     basis = "gold" if row.kind == WorkKind.GOLD else "blind" if blind else "other"
     known = row.newest_label is not None
-    return Choice(row.id, list_id, game, basis, truth, row.created_at, lacked, known)
+    return ChosenWork(row.id, list_id, game, basis, truth, row.created_at, lacked, known)
 
 
-def _best(options: dict[Submission, Choice], labels: LabelSet, prefer_blind: bool) -> Choice:
+def _best(
+    options: dict[Submission, ChosenWork], labels: LabelSet, prefer_blind: bool
+) -> ChosenWork:
     spans = {row: labels.resolve_spans(unpack_spans(row.spans)) for row in options}
     lacked, own = set().union(*(one.lacked for one in options.values())), own_labels(labels)
 
@@ -119,7 +121,7 @@ def _best(options: dict[Submission, Choice], labels: LabelSet, prefer_blind: boo
     return options[max(options, key=merit)]
 
 
-def _before_first_use(chosen: Sequence[Choice], label: str, kind: str) -> set[Choice]:
+def _before_first_use(chosen: Sequence[ChosenWork], label: str, kind: str) -> set[ChosenWork]:
     """The work of unknown history from before the label was first used, unless that is chance.
 
     One file's rows are stored one after another, and may be sorted by race or by tag. Only episodes

@@ -22,7 +22,7 @@ def estimate(a, b, people=None, replays=None, covariates=()):
     values = np.concatenate([a, b])
     games, in_a = np.arange(len(values)), np.arange(len(values)) < len(a)
     people, replays = (games if given is None else given for given in (people, replays))
-    design = effects.Design(people, replays, in_a, ~in_a, covariates)
+    design = effects.Grouping(people, replays, in_a, ~in_a, covariates)
     return design.estimate(next(design.means(values[None])))
 
 

@@ -8,6 +8,7 @@ import zipfile
 from itertools import count
 from pathlib import Path
 
+import pandas
 import pytest
 from click.testing import CliRunner
 from django.db import OperationalError, connection
@@ -238,6 +239,8 @@ def test_the_command_writes_tables_into_a_folder(command, work, tmp_path):
     assert command("--format", "tables", "-o", tmp_path / "tables").exit_code == 0
     segments = rows_of((tmp_path / "tables/segments.csv").read_bytes())
     assert {row["source"] for row in segments} == {"gold", "rules"}
+    assert command("--format", "tables", "--parquet", "-o", tmp_path / "typed").exit_code == 0
+    assert len(pandas.read_parquet(tmp_path / "typed/segments.parquet")) == len(segments)
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="Only Linux has a full device")

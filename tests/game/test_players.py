@@ -15,7 +15,7 @@ from scipy.stats import binomtest
 from annotations.models import Lesson, ModelSighting, Sighting, StoredList
 from annotations.replays import LEAGUES, read_replay
 from annotations.services.library import ingest
-from annotations.services.players.findings import Record
+from annotations.services.players.findings import WinLoss
 from annotations.services.questions.search import Search
 from annotations.services.questions.view import ProjectView
 from tests import factories
@@ -148,7 +148,7 @@ def test_more_games_take_no_more_queries(api, project, teammate):
 @pytest.mark.parametrize(("wins", "losses"), [(6, 10), (11, 2), (5, 0), (0, 7)])
 def test_a_records_range_is_wilsons(wins, losses):
     wilson = binomtest(wins, wins + losses).proportion_ci(method="wilson")
-    assert Record("", "", wins, losses).interval == pytest.approx(tuple(wilson), abs=1e-3)
+    assert WinLoss("", "", wins, losses).interval == pytest.approx(tuple(wilson), abs=1e-3)
 
 
 @pytest.mark.parametrize("name", ["3f3809ca", "98a14693", "6d93b110", "de9c0718", "958e271c"])

@@ -1,10 +1,12 @@
 """`labelr import --watch`, and a mistyped project."""
 
+import pytest
 from click.testing import CliRunner
 
 from labelr.cli import main, watching
 from labelr.cli.importing import Outcome
 from tests.factories import game_bytes
+from tests.processes import Site
 
 
 def test_a_file_is_taken_once_it_is_whole_and_only_once(tmp_path):
@@ -29,6 +31,19 @@ def test_a_file_is_taken_once_it_is_whole_and_only_once(tmp_path):
     (tmp_path / "b.sc2replay").write_bytes(b"bad")
     (tmp_path / "c.SC2Replay.writeCacheBackup").write_bytes(b"whole")
     assert after(30) == [("b", "failed")]
+
+
+@pytest.mark.processes
+def test_the_command_stores_a_replay_that_appears(tmp_path):
+    folder = tmp_path / "replays"
+    folder.mkdir()
+    with Site(tmp_path / "site", PYTHONUNBUFFERED="1") as site:
+        watcher = site.start("import", folder, "--watch")
+        watcher.wait_until(lambda: "Watching" in watcher.output, "the watch to begin")
+        (folder / "new.SC2Replay").write_bytes(game_bytes())
+        watcher.wait_until(lambda: "new.SC2Replay" in watcher.output, "the replay to be taken")
+        count = "from annotations.models import Replay; print(Replay.objects.count())"
+        assert site.shell(count).strip() == "1"
 
 
 def test_a_new_project_is_announced_with_the_others(project, replay, tmp_path, monkeypatch):

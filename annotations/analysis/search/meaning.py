@@ -22,7 +22,7 @@ from annotations.analysis.search.conditions import (
     Not,
     Starts,
 )
-from annotations.analysis.search.syntax import Choice, QueryError, Term, Token, parse, quoted
+from annotations.analysis.search.syntax import Alternative, Lexeme, QueryError, Term, parse, quoted
 from annotations.analysis.search.vocabulary import (
     FIELDS,
     FIXED,
@@ -66,7 +66,7 @@ class _Reader:
     def __init__(self, query: str, vocabulary: Vocabulary) -> None:
         self.query, self.vocabulary = query, vocabulary
 
-    def fail(self, message: str, token: Token) -> NoReturn:
+    def fail(self, message: str, token: Lexeme) -> NoReturn:
         raise QueryError(message, self.query, token.start, token.end)
 
     def condition(self) -> Condition:
@@ -101,7 +101,7 @@ class _Reader:
         opening = among(self.vocabulary.openings, text)
         return Is("opening", opening) if opening else None
 
-    def choice(self, choice: Choice) -> Condition:
+    def choice(self, choice: Alternative) -> Condition:
         value = choice.value
         if choice.field is None:
             thing, words = self.thing(value.text), _words([value.text])
@@ -124,7 +124,7 @@ class _Reader:
             self.fail(f"{field}: takes no {choice.sign}.{hint}", choice.limit)
         return self.simple(field, value)
 
-    def simple(self, field: str, value: Token) -> Condition:
+    def simple(self, field: str, value: Lexeme) -> Condition:
         text = value.text
         match field:
             case "player":
@@ -167,7 +167,7 @@ class _Reader:
             return Is(_COLUMNS[field], initial or self.name(RACES, value, "race"))
         return Is(_COLUMNS[field], self.name(FIXED[field], value, field))
 
-    def name(self, names: Sequence[str], token: Token, what: str) -> str:
+    def name(self, names: Sequence[str], token: Lexeme, what: str) -> str:
         if found := among(names, token.text):
             return found
         wanted, known = loose(token.text), {loose(name): name for name in names}
@@ -179,7 +179,7 @@ class _Reader:
             hint = f" There are: {', '.join(names)}." if 0 < len(names) <= 30 else ""
         self.fail(f"There is no {what} “{token.text}”.{hint}", token)
 
-    def layer(self, field: Token) -> str:
+    def layer(self, field: Lexeme) -> str:
         layers = list(self.vocabulary.layers)
         wanted = LAYER_OF.get(field.text.casefold(), field.text)
         if found := among(layers, wanted):
@@ -189,7 +189,7 @@ class _Reader:
         known = self.name(list(dict.fromkeys([*FIELDS, *layers])), field, "field")
         self.fail(f"Write this field as {known}.", field)
 
-    def of_layer(self, layer: str, choice: Choice) -> Condition:
+    def of_layer(self, layer: str, choice: Alternative) -> Condition:
         names, value = self.vocabulary.layers[layer], choice.value
         in_order = ">" in value.text and not among(names.labels, value.text)
         if choice.limit and (names.is_tag or in_order):
@@ -198,7 +198,7 @@ class _Reader:
             return self.sequence([layer], value)
         return self.timed("label", self.name(names.labels, value, f"{layer} label"), choice, layer)
 
-    def sequence(self, layers: Sequence[str], value: Token) -> Condition:
+    def sequence(self, layers: Sequence[str], value: Lexeme) -> Condition:
         """In whichever of the layers have all of its labels."""
         runs = [[step.strip() for step in run.split(">")] for run in value.text.split(">>")]
         steps = [step for run in runs for step in run]
@@ -208,7 +208,7 @@ class _Reader:
         every = list(dict.fromkeys(name for names in labels.values() for name in names))
         for step in steps:
             at = self.query.find(step, value.start, value.end)
-            self.name(every, Token(step, at, at + len(step)) if at >= 0 else value, "label")
+            self.name(every, Lexeme(step, at, at + len(step)) if at >= 0 else value, "label")
         found = tuple(
             Follows(layer, tuple(tuple(among(names, s) or "" for s in run) for run in runs))
             for layer, names in labels.items()
@@ -219,14 +219,18 @@ class _Reader:
         return AnyOf(found)
 
     def timed(
-        self, kind: Literal["made", "moment", "label"], name: str, choice: Choice, layer: str = ""
+        self,
+        kind: Literal["made", "moment", "label"],
+        name: str,
+        choice: Alternative,
+        layer: str = "",
     ) -> Condition:
         if not choice.limit:
             return Happened(kind, name, layer)
         return Happened(kind, name, layer, *_limits(choice.sign, self.time(choice.limit)))
 
-    def number(self, field: str, choice: Choice) -> Condition:
-        read: Callable[[Token], float] = self.time if field == "length" else self.whole
+    def number(self, field: str, choice: Alternative) -> Condition:
+        read: Callable[[Lexeme], float] = self.time if field == "length" else self.whole
         value, column = choice.value, _NUMBERS[field]
         if choice.limit:
             if value.text:
@@ -234,24 +238,24 @@ class _Reader:
             return Between(column, *_limits(choice.sign, read(choice.limit)))
         first, dash, last = value.text.partition("-")
         low, high = (
-            read(Token(end, value.start, value.end)) if end or not (first or last) else None
+            read(Lexeme(end, value.start, value.end)) if end or not (first or last) else None
             for end in (first, last if dash else first)
         )
         if low is not None and high is not None and low > high:
             self.fail("Write the lower end first.", value)
         return Between(column, low, None if high is None else high + 1)
 
-    def whole(self, token: Token) -> float:
+    def whole(self, token: Lexeme) -> float:
         if not re.fullmatch("[0-9]{1,6}", token.text):
             self.fail("Write a whole number, a range such as 3000-3500, or >3000.", token)
         return int(token.text)
 
-    def time(self, token: Token) -> float:
+    def time(self, token: Lexeme) -> float:
         if not re.fullmatch("[0-9]{1,3}(:[0-5][0-9]){1,2}", token.text):
             self.fail("Write a time as the game's clock shows it, such as 4:30.", token)
         return float(sum(int(n) * 60**i for i, n in enumerate(reversed(token.text.split(":")))))
 
-    def date(self, token: Token) -> datetime:
+    def date(self, token: Lexeme) -> datetime:
         for form in ("%Y-%m-%d", "%Y-%m", "%Y"):
             with suppress(ValueError):
                 return datetime.strptime(token.text, form).replace(tzinfo=UTC)

@@ -28,7 +28,7 @@ class QueryError(ValueError):
 
 
 @dataclass(frozen=True)
-class Token:
+class Lexeme:
     text: str
     """Without its quotes."""
     start: int
@@ -36,20 +36,20 @@ class Token:
 
 
 @dataclass(frozen=True)
-class Choice:
+class Alternative:
     """One of a term's alternatives, such as `made:Stargate<4:00`."""
 
-    field: Token | None
+    field: Lexeme | None
     """None for a plain word."""
-    value: Token
+    value: Lexeme
     sign: str = ""
-    limit: Token | None = None
+    limit: Lexeme | None = None
 
 
 @dataclass(frozen=True)
 class Term:
     negated: bool
-    choices: tuple[Choice, ...]
+    choices: tuple[Alternative, ...]
     start: int
     end: int
 
@@ -76,17 +76,17 @@ def _skip(pattern: re.Pattern[str], query: str, at: int) -> int:
     return found.end() if found else at
 
 
-def _token(query: str, start: int, end: int) -> Token:
+def _token(query: str, start: int, end: int) -> Lexeme:
     text = query[start:end]
     if text.startswith(('"', "“")):
         text = text[1:-1].replace('""', '"')
-    return Token(text, start, end)
+    return Lexeme(text, start, end)
 
 
 def _term(query: str, start: int) -> Term:
     negated = query[start] == "-" and bool(query[start + 1 : start + 2].strip())
     at, field = start + negated, None
-    choices: list[Choice] = []
+    choices: list[Alternative] = []
     while True:
         # `mmr>3000` needs no colon, but in `made:Forge,Stargate<4:00` that is no field.
         if (named := _FIELD.match(query, at)) and (not field or named[0].endswith(":")):
@@ -105,14 +105,14 @@ def _term(query: str, start: int) -> Term:
             at, limit = bound.end(), _token(query, *bound.span(2))
             # In `made:Stargate,Forge<4:00` the time is for both.
             choices = [
-                Choice(field, one.value, bound[1], limit)
+                Alternative(field, one.value, bound[1], limit)
                 if one.field is field and value.text and not one.sign
                 else one
                 for one in choices
             ]
-            choices.append(Choice(field, value, bound[1], limit))
+            choices.append(Alternative(field, value, bound[1], limit))
         else:
-            choices.append(Choice(field, value))
+            choices.append(Alternative(field, value))
         if at == (at := _skip(_COMMA, query, at)):
             break
     if query[at : at + 1].strip():

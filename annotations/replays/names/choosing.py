@@ -28,7 +28,7 @@ Use = tuple[frozenset[str], int | None, int]
 
 
 @dataclass(frozen=True)
-class Evidence:
+class OrderEvidence:
     """What a game shows about its orders."""
 
     build: int
@@ -60,7 +60,7 @@ class Evidence:
 
 
 @dataclass(frozen=True)
-class Choice:
+class FittedPack:
     """A catalogue of abilities, and how this game departs from it."""
 
     abilities: Mapping[int, str]
@@ -68,7 +68,7 @@ class Choice:
     """From each of these links on, the game's links are so much higher than the catalogue's."""
     inferred: bool = False
 
-    def name(self, evidence: Evidence) -> dict[Command, Order]:
+    def name(self, evidence: OrderEvidence) -> dict[Command, Order]:
         """The commands whose names the game bears out."""
         named = {}
         for link, index in evidence.uses:
@@ -80,12 +80,12 @@ class Choice:
         return named
 
 
-def choose(evidence: Evidence, packs: Sequence[Pack], known: bool) -> Choice:
+def choose(evidence: OrderEvidence, packs: Sequence[Pack], known: bool) -> FittedPack:
     """The nearest pack, which is the first, unless another or a shifted one fits better.
 
     `known` says that the first pack is the build's own.
     """
-    nearest = Choice(catalogue(packs[0].abilities, "abilities"))
+    nearest = FittedPack(catalogue(packs[0].abilities, "abilities"))
     indexes = defaultdict(list)
     for link, index in sorted(evidence.uses):
         indexes[link].append(index)
@@ -112,7 +112,7 @@ def choose(evidence: Evidence, packs: Sequence[Pack], known: bool) -> Choice:
         total, path = _best_path(fits)
         if total - rank * _RANK_COST > best:
             best = total - rank * _RANK_COST
-            choice = Choice(ids, tuple(zip(indexes, path, strict=True)), inferred=True)
+            choice = FittedPack(ids, tuple(zip(indexes, path, strict=True)), inferred=True)
     return choice
 
 

@@ -13,7 +13,7 @@ from threading import Lock
 from annotations.agreement import AgreementReport, Filters, Focus, Place, places
 from annotations.agreement.places import Disputes
 from annotations.agreement.results import GuideAgreement
-from annotations.agreement.study import Entry, Numbers, Study, choose, label_index, rater
+from annotations.agreement.study import Candidacy, Numbers, Study, choose, label_index, rater
 from annotations.agreement.units import UNITS, Counts
 from annotations.models import Layer, Submission, Task
 from annotations.records import MACHINE, Record, in_ticks
@@ -141,7 +141,7 @@ class _Memory:
     def __init__(self, layer: Layer) -> None:
         self._layer, self._lock, self._revision = layer, Lock(), -1
         self._names: dict[int, str] = {}
-        self._entries: dict[int, Entry | None] = {}
+        self._entries: dict[int, Candidacy | None] = {}
         self._counts: dict[Numbers, Counts] = {}
 
     def update(self, revision: int) -> None:
@@ -165,7 +165,7 @@ class _Memory:
                 self._names, self._counts = names, {}
             self._revision, self._reports = revision, dict[Filters, AgreementReport]()
 
-    def _read(self, first: int) -> Iterator[tuple[int, Entry | None]]:
+    def _read(self, first: int) -> Iterator[tuple[int, Candidacy | None]]:
         timed = self._layer.kind == EPISODES
         rows = (
             self._layer.submissions.filter(id__gte=first)
@@ -180,7 +180,7 @@ class _Memory:
         who = cache(rater)
         for row in rows:
             seconds = round(row[11] / row[12], 2) if timed else None
-            entry = Entry(row[0], row[1:4], who(*row[4:8]), row[8], row[9], row[10], seconds)
+            entry = Candidacy(row[0], row[1:4], who(*row[4:8]), row[8], row[9], row[10], seconds)
             yield row[0], None if row[5] == MACHINE else entry
 
     def as_shown(self, filters: Filters) -> Filters:

@@ -14,7 +14,7 @@ from annotations.models import Job, Replay, Submission
 from annotations.services.jobs import QUEUES, leases
 
 
-class Stored(Collector):
+class StoredCounts(Collector):
     """Read from the database at each scrape, so they cover workers on every host."""
 
     def collect(self) -> Iterator[Gauge]:
@@ -35,7 +35,7 @@ class Stored(Collector):
 
 
 registry = CollectorRegistry()
-registry.register(Stored())
+registry.register(StoredCounts())
 ProcessCollector(registry=registry)
 REQUESTS = Histogram(
     "labelr_request_seconds",

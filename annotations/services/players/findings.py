@@ -28,7 +28,7 @@ _LENGTHS = (
 
 
 @dataclass(frozen=True)
-class Record:
+class WinLoss:
     name: str
     query: str
     wins: int
@@ -80,12 +80,12 @@ class Contrast:
     warnings: Sequence[str] = ()
 
 
-def record_of(name: str, query: str, games: Iterable[OwnGame]) -> Record:
+def record_of(name: str, query: str, games: Iterable[OwnGame]) -> WinLoss:
     results = [game.result for game in games]
-    return Record(name, query, results.count("win"), results.count("loss"))
+    return WinLoss(name, query, results.count("win"), results.count("loss"))
 
 
-def records(career: Career) -> dict[str, list[Record]]:
+def records(career: Career) -> dict[str, list[WinLoss]]:
     """By match-up, map, opening and length; of many maps or openings, the most played."""
 
     def grouped(key: Callable[[OwnGame], str | None]) -> dict[str, list[OwnGame]]:
@@ -94,7 +94,7 @@ def records(career: Career) -> dict[str, list[Record]]:
             groups[key(game) or ""].append(game)
         return {name: games for name, games in groups.items() if name}
 
-    def commonest(field: str, key: Callable[[OwnGame], str | None], most: int) -> list[Record]:
+    def commonest(field: str, key: Callable[[OwnGame], str | None], most: int) -> list[WinLoss]:
         groups = sorted(grouped(key).items(), key=lambda group: (-len(group[1]), group[0]))
         return [
             record_of(name, career.search(f"{field}:{quoted(name)}"), games)

@@ -8,7 +8,7 @@ import numpy as np
 
 from annotations.analysis.search.syntax import quoted
 from annotations.services.players.career import Career, OwnGame
-from annotations.services.players.findings import ENOUGH, Record, record_of
+from annotations.services.players.findings import ENOUGH, WinLoss, record_of
 
 LAYERS = ("plan", "episodes")
 _MOST_OPENINGS = 4
@@ -28,7 +28,7 @@ class Usual:
 
 @dataclass(frozen=True)
 class Tendencies:
-    record: Record
+    record: WinLoss
     games: int
     openings: list[Usual]
     plans: list[Usual]

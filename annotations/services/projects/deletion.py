@@ -18,7 +18,7 @@ from annotations.services.projects import defaults, layers, projects
 
 
 @dataclass(frozen=True)
-class Losses:
+class AtRisk:
     replays: int
     submissions: int
     """With their history."""
@@ -40,7 +40,7 @@ class Losses:
 
 def losses(
     replays: QuerySet[Replay], whole: Project | None = None, layer: Layer | None = None
-) -> Losses:
+) -> AtRisk:
     """`whole` is the replays' project, if that would go too. With `layer`, only that would go."""
     on_these = Q(layer=layer) if layer else Q(Exists(replays.filter(id=OuterRef("task__replay"))))
     submitted = Submission.objects.filter(on_these).exclude(kind=WorkKind.MACHINE)
@@ -54,7 +54,7 @@ def losses(
     written = () if layer else (Note.objects.filter(replay__in=replays), lessons)
     notes = [row for rows in written for row in rows.values_list("id", "author__username")]
     kinds, count = Counter(kind for _, kind, _ in work), replays.count()
-    return Losses(
+    return AtRisk(
         replays=count,
         submissions=kinds[WorkKind.SUBMISSION],
         gold=kinds[WorkKind.GOLD],
@@ -76,9 +76,9 @@ def delete_replays(
     mark: str | None = None,
     whole: bool = False,
 ) -> int:
-    """A page gives the `Losses.mark` that it showed, and any change since is refused.
+    """A page gives the `AtRisk.mark` that it showed, and any change since is refused.
 
-    A program gives `confirmed_work`, the `Losses.work` that it accepts. Any more is refused.
+    A program gives `confirmed_work`, the `AtRisk.work` that it accepts. Any more is refused.
     """
     projects.lock(project)
     replays = replays.filter(project=project)
@@ -111,7 +111,7 @@ def delete_layer(*, layer: Layer, confirmed_work: int = 0, mark: str | None = No
     tally.restate(replays.exclude(state=Replay.State.NEW))
 
 
-def _require_confirmed(lost: Losses, confirmed_work: int, mark: str | None) -> None:
+def _require_confirmed(lost: AtRisk, confirmed_work: int, mark: str | None) -> None:
     if mark not in (None, lost.mark):
         message = "Nothing was deleted: this changed after you were shown it. Look at it again."
         raise Conflict("changed_meanwhile", message)

@@ -129,7 +129,7 @@ def _unmask_predictions(layer: Layer, matched: list[Matched]) -> list[Matched]:
     return result
 
 
-class Labels:
+class FileLabels:
     """`ids` has the project's id for each of the file's labels: 0 for one that it lacks."""
 
     def __init__(

@@ -21,7 +21,7 @@ from annotations.records import BLANK, GOLD, MACHINE, SUBMISSION, UNKNOWN, Recor
 from annotations.segments import EPISODES, SEGMENTS, Spans, pack_spans, unpack_spans
 from annotations.services.annotation import submissions
 from annotations.services.annotation.tally import batches
-from annotations.services.transfer.import_matching import Labels, Matched
+from annotations.services.transfer.import_matching import FileLabels, Matched
 
 TICK, SAME_TIME = timedelta(microseconds=1), timedelta(seconds=1)
 
@@ -34,7 +34,7 @@ class Given(NamedTuple):
 class Plan:
     """`new` holds what to store, each person's older revisions first."""
 
-    def __init__(self, layer: Layer, labels: Labels, problems: Problems, replace: bool) -> None:
+    def __init__(self, layer: Layer, labels: FileLabels, problems: Problems, replace: bool) -> None:
         self._layer, self._labels = layer, labels
         self._problems, self._replace = problems, replace
         # No two are dated alike, which would mark them as one piece of work.

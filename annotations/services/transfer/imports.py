@@ -24,7 +24,7 @@ from annotations.services.errors import Conflict, Refused, TooLarge
 from annotations.services.jobs import leases
 from annotations.services.library import staging
 from annotations.services.projects import layers
-from annotations.services.transfer.import_matching import Authors, Labels, match
+from annotations.services.transfer.import_matching import Authors, FileLabels, match
 from annotations.services.transfer.import_plan import Plan
 
 TASK = "annotations.import_annotations"
@@ -123,7 +123,7 @@ def import_annotations(
         on_progress(0.4)
         newest = target.submissions.aggregate(id=Max("id", default=0))["id"]
         matched = match(target, records, problems)
-        labels = Labels(target, records, problems, create_labels)
+        labels = FileLabels(target, records, problems, create_labels)
         authors = Authors(project, [record for record, _ in matched], problems)
         plan = Plan(target, labels, problems, replace)
         plan.add(matched, authors.users)
