@@ -32,7 +32,7 @@ class Subject(Protocol):
     def game(self) -> Game: ...
 
 
-class Labelled(Protocol):
+class Teachable(Protocol):
     """A subject with people's labels, as its kind of model reads it."""
 
     @property
@@ -78,7 +78,7 @@ class Learner(Protocol):
     ) -> Segmentation | None: ...
     def lesson(
         self, sha256: str, subject: Subject, truth: Segmentation, lacked: Collection[str]
-    ) -> Labelled | None: ...
+    ) -> Teachable | None: ...
     def with_history(self, lessons: Sequence[Any], labels: Collection[str]) -> list[Any]:
         """For work of unknown age: the same lessons, lacking the labels that they seem to."""
         return list(lessons)
@@ -120,7 +120,7 @@ class Segments(Learner):
 
     def lesson(
         self, sha256: str, subject: Subject, truth: Segmentation, lacked: Collection[str]
-    ) -> Labelled:
+    ) -> Teachable:
         return examples.Example.of(sha256, subject.actions, truth, lacked)
 
     def with_history(self, lessons: Sequence[Any], labels: Collection[str]) -> list[Any]:
@@ -176,7 +176,7 @@ class Episodes(_OfGames):
 
     def lesson(
         self, sha256: str, subject: Subject, truth: Segmentation, lacked: Collection[str]
-    ) -> Labelled | None:
+    ) -> Teachable | None:
         from models_ml.episodes.events import is_duel
         from models_ml.episodes.training import EpisodeExample
 
@@ -214,7 +214,7 @@ class Tags(_OfGames):
 
     def lesson(
         self, sha256: str, subject: Subject, truth: Segmentation, lacked: Collection[str]
-    ) -> Labelled | None:
+    ) -> Teachable | None:
         from models_ml.episodes.events import is_duel
         from models_ml.tags.training import TagExample
 

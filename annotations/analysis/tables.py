@@ -47,7 +47,7 @@ class Skill(NamedTuple):
     mmr: float | None = None
 
     @classmethod
-    def of(cls, league: Mapping[str, Any] | None) -> "Rating":
+    def of(cls, league: Mapping[str, Any] | None) -> "Skill":
         """From a league as the API gives it."""
         return cls(league["name"], league["mmr"] and league["mmr"]["estimate"]) if league else cls()
 

@@ -17,7 +17,7 @@ from frontend.requests import explained, layer_in, layer_url, number, person
 
 def news_of(request: HttpRequest, layers: Iterable[Layer]) -> list[str]:
     """What has changed in these layers' guides and labels since the person last submitted."""
-    told = []
+    told: list[str] = []
     for layer in layers:
         news = guides.news(layer, person(request))
         if news and news.followed:

@@ -22,6 +22,7 @@ NOT_PAGES = {
     "agreement-guides",
     "correct-league",
     "export",
+    "give-up",
     "guide-text",
     "job-progress",
     "logout",

@@ -6,7 +6,7 @@ import numpy as np
 
 from annotations.analysis.positions import layout as on
 from annotations.analysis.positions import motion
-from annotations.analysis.positions.layout import Recording, Settings
+from annotations.analysis.positions.layout import Row, Settings
 from annotations.analysis.positions.motion import World, length
 from annotations.replays.compiling import step
 
@@ -46,7 +46,7 @@ def rally(world: World, row: int) -> None:
 
 
 @step
-def _obeys(world: World, row: int, order: Recording) -> bool:
+def _obeys(world: World, row: int, order: Row) -> bool:
     if row < 0:
         return False
     unit = world.units[row]
@@ -54,7 +54,7 @@ def _obeys(world: World, row: int, order: Recording) -> bool:
 
 
 @step
-def look(world: World, order: Recording, loop: int, settings: Settings) -> None:
+def look(world: World, order: Row, loop: int, settings: Settings) -> None:
     """What is selected with the mouse is on the screen, unless it is the whole army."""
     army = chosen = 0
     for place in range(1, world.movers[0] + 1):

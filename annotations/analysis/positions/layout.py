@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Records = NDArray[Any]
-Recording = Any
+Row = Any
 
 # What happened. Within a loop, events are taken in this order.
 BORN, CHANGED, ORDERED, SEEN, NEAR, SWALLOWED, DIED = range(7)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotations.analysis.positions import layout as on
-from annotations.analysis.positions.layout import Recording, Records, Settings
+from annotations.analysis.positions.layout import Row, Records, Settings
 from annotations.replays.compiling import step
 
 _GOLDEN_ANGLE = 2.39996
@@ -131,7 +131,7 @@ def board(world: World, row: int, carrier: int) -> bool:
 
 
 @step
-def alight(world: World, unit: Recording) -> None:
+def alight(world: World, unit: Row) -> None:
     if unit.carrier >= 0:
         carrier = world.units[unit.carrier]
         carrier.load = max(carrier.load - world.types[unit.type].slots, 0)
@@ -157,7 +157,7 @@ def unload(world: World, row: int) -> None:
 
 
 @step
-def speed_of(world: World, unit: Recording, loop: int) -> float:
+def speed_of(world: World, unit: Row, loop: int) -> float:
     kind = world.types[unit.type]
     speed = kind.speed * (kind.boost if loop >= world.boosted[unit.owner, unit.type] else 1)
     on_creep = kind.creep > 1 and loop >= world.creep[square(unit.x), square(unit.y)]
@@ -227,7 +227,7 @@ def advance(world: World, row: int, loop: int, settings: Settings) -> None:
 
 
 @step
-def correct(unit: Recording, x: float, y: float, variance: float) -> None:
+def correct(unit: Row, x: float, y: float, variance: float) -> None:
     """A Kalman update, by an observation of this variance."""
     gain = (unit.variance + 1e-6) / (unit.variance + 1e-6 + variance)
     off_x, off_y = (x - unit.x) * gain, (y - unit.y) * gain

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from annotations.analysis.positions import commands, motion
 from annotations.analysis.positions import layout as on
-from annotations.analysis.positions.layout import Recording, Records, Settings
+from annotations.analysis.positions.layout import Row, Records, Settings
 from annotations.analysis.positions.motion import World, length, square
 from annotations.replays.compiling import borrowed, kernel, step
 
@@ -36,7 +36,7 @@ def _strike(rows: NDArray[np.int32], row: int) -> None:
 
 
 @step
-def _note(world: World, unit: Recording, point: Recording, loop: int, settings: Settings) -> None:
+def _note(world: World, unit: Row, point: Row, loop: int, settings: Settings) -> None:
     """Write down a tick, and start the next."""
     point.x, point.y, point.carrier = unit.x, unit.y, unit.carrier
     point.fix_x, point.fix_y = unit.fix_x, unit.fix_y
@@ -48,7 +48,7 @@ def _note(world: World, unit: Recording, point: Recording, loop: int, settings: 
 
 
 @step
-def _spread_creep(world: World, unit: Recording, loop: int) -> None:
+def _spread_creep(world: World, unit: Row, loop: int) -> None:
     reach = world.types[unit.type].spread
     for i in range(square(unit.x - reach), square(unit.x + reach) + 1):
         for j in range(square(unit.y - reach), square(unit.y + reach) + 1):
@@ -57,7 +57,7 @@ def _spread_creep(world: World, unit: Recording, loop: int) -> None:
 
 
 @step
-def _draw_near(unit: Recording, event: Recording, weapon: float, settings: Settings) -> None:
+def _draw_near(unit: Row, event: Row, weapon: float, settings: Settings) -> None:
     """A killer was within range of its victim."""
     off_x, off_y = unit.x - event.x, unit.y - event.y
     share = min((event.reach + weapon) * settings.near_depth / (length(off_x, off_y) + 0.01), 1.0)
@@ -87,7 +87,7 @@ def _inform(world: World, sightings: NDArray[np.float32], count: int, settings: 
 
 
 @step
-def _enemy_in(world: World, unit: Recording, grid: NDArray[np.int32], reach: float) -> bool:
+def _enemy_in(world: World, unit: Row, grid: NDArray[np.int32], reach: float) -> bool:
     for i in range(square(unit.x - reach), square(unit.x + reach) + 1):
         for j in range(square(unit.y - reach), square(unit.y + reach) + 1):
             row = grid[1 - unit.team % 2, i, j]

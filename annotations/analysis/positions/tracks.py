@@ -5,7 +5,7 @@ from math import sqrt
 import numpy as np
 from numpy.typing import NDArray
 
-from annotations.analysis.positions.layout import Recording, Records
+from annotations.analysis.positions.layout import Row, Records
 from annotations.replays.compiling import kernel, step
 
 Ints = NDArray[np.int32]
@@ -15,7 +15,7 @@ _TOLERANCE = 0.4
 
 
 @step
-def _loop(unit: Recording, place: int, tick: int) -> int:
+def _loop(unit: Row, place: int, tick: int) -> int:
     return int(min(max((unit.begun // tick + place) * tick, unit.begun), unit.until))
 
 

@@ -255,7 +255,7 @@ def names_with(*roles: Role) -> tuple[str, ...]:
 @lru_cache(maxsize=256)
 def research_loops(build: int = NEWEST) -> dict[str, int]:
     """How long each upgrade takes, by name, without Chrono Boost."""
-    found = {}
+    found: dict[str, int] = {}
     for row in table("upgrades"):
         time, step = on_build(row["time"], build), on_build(row["level_time"], build)
         names = [f"{row['name']} Level {level}" for level in (1, 2, 3)] if step else [row["name"]]

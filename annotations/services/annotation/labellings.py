@@ -40,7 +40,7 @@ def by_people(
 
     With `author`, only that person's own submissions.
     """
-    labels, found = LabelSet.of(layer), {}
+    labels, found = LabelSet.of(layer), dict[int, Labelling]()
     work = Submission.objects.filter(latest=True, task__layer=layer).exclude(kind=WorkKind.MACHINE)
     if author is not None:
         work = work.filter(author=author.pk or 0, kind=WorkKind.SUBMISSION)
