@@ -15,7 +15,7 @@ from annotations.services.hooks import PreLabeller, Proposal
 from annotations.services.library import lists
 from annotations.services.projects import defaults, layers
 from annotations.services.projects.labels import LabelSet
-from models_ml.learners import LEARNERS, Teachable, Learner, Model, Subject
+from models_ml.learners import LEARNERS, Learner, Model, Subject, Teachable
 from models_ml.models import NO_MODEL, ModelVersion, built_in_name, kind_of
 from models_ml.segmenter.segmentation import Segmentation
 from models_ml.services import versions

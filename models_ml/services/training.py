@@ -8,7 +8,7 @@ from annotations.models import Layer
 from annotations.segments import EPISODES, SEGMENTS
 from annotations.services.errors import Refused
 from annotations.services.projects.labels import LabelSet
-from models_ml.learners import LEARNERS, Teachable, Learner, Scorecard
+from models_ml.learners import LEARNERS, Learner, Scorecard, Teachable
 from models_ml.models import NO_MODEL, ModelVersion
 from models_ml.reports import Cell, Progress, Table, counted, part
 from models_ml.segmenter.examples import is_held_out

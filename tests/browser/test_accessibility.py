@@ -18,6 +18,7 @@ from tests.segmenter.games import submit
 
 # Forms' targets, downloads, and fragments that are checked in the pages that load them.
 NOT_PAGES = {
+    "add-game-folder",
     "add-sample",
     "agreement-guides",
     "correct-league",
@@ -25,9 +26,14 @@ NOT_PAGES = {
     "give-up",
     "guide-text",
     "job-progress",
+    "lessons",
     "logout",
     "metrics",
     "next-list",
+    "notes",
+    "rebuilding",
+    "saved-searches",
+    "scene",
     "uploads",
 }
 ROUTES = {route.name: route for route in urlpatterns if isinstance(route, URLPattern)}

@@ -43,7 +43,7 @@ def test_from_an_import_to_the_dispute(visit, owner, project, stored_list):
     follow(page.locator(".heatmap").first.get_by_role("link", name="4"))
     expect(page.locator("h1")).to_contain_text("Where people differ on")
     follow(page.get_by_role("link", name="Adjudicate"))
-    assert page.url.endswith(f"/lists/{stored_list.id}/adjudicate/?at=10")
+    assert page.url.endswith(f"/lists/{stored_list.id}/adjudicate/?at=10&layer=actions")
 
 
 def test_hiding_names_hides_the_players_too(visit, owner, teammate, project, stored_list):

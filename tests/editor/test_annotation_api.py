@@ -261,7 +261,7 @@ def test_a_gold_check_looks_like_any_blind_list(api, project, owner, teammate, c
         return (
             script.opened,
             script.read("history/"),
-            client.get(f"/lists/{short.id}/").context["data"],
+            client.get(f"/lists/{short.id}/").context["editor_data"],
         )
 
     as_a_check = shown()

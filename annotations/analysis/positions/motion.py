@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotations.analysis.positions import layout as on
-from annotations.analysis.positions.layout import Row, Records, Settings
+from annotations.analysis.positions.layout import Records, Row, Settings
 from annotations.replays.compiling import step
 
 _GOLDEN_ANGLE = 2.39996

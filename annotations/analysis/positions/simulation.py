@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from annotations.analysis.positions import commands, motion
 from annotations.analysis.positions import layout as on
-from annotations.analysis.positions.layout import Row, Records, Settings
+from annotations.analysis.positions.layout import Records, Row, Settings
 from annotations.analysis.positions.motion import World, length, square
 from annotations.replays.compiling import borrowed, kernel, step
 

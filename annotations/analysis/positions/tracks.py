@@ -5,7 +5,7 @@ from math import sqrt
 import numpy as np
 from numpy.typing import NDArray
 
-from annotations.analysis.positions.layout import Row, Records
+from annotations.analysis.positions.layout import Records, Row
 from annotations.replays.compiling import kernel, step
 
 Ints = NDArray[np.int32]
