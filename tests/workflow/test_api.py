@@ -21,7 +21,7 @@ def message(answer):
 @pytest.mark.parametrize(
     ("path", "words"),
     [
-        ("projects/{}/export/?hide-names=1", "hide-names: This is not one of: format"),
+        ("projects/{}/export/?hide-names=1", "hide-names: This is not one of: layer"),
         ("projects/{}/export/?include=gold,submissions", "not one of: submissions, gold"),
         ("projects/{}/agreement/?guide_version=1", "guide_version: "),
         ("projects/{}/agreement/?guide=1&guide=2", "guide: Send only one"),
@@ -68,7 +68,7 @@ def test_every_parameter_in_the_schema_is_taken(api, owner):
         view = resolve(re.sub(r"{\w+}", "1", path.replace("{kind}", "league"))).func.cls
         for method, operation in operations.items():
             names = {one["name"] for one in operation.get("parameters", ()) if one["in"] == "query"}
-            if names - {"page", "page_size", *["layer"] * view.layered}:
+            if names - {"page", "page_size", *["layer"] * getattr(view, "layered", 0)}:
                 assert view.query_method == method.upper(), path
                 checked += 1
     assert checked >= 10
