@@ -60,4 +60,6 @@ def _field(hint: Any, **options: Any) -> Any:
     if origin in (dict, Mapping):
         return serializers.DictField(child=_field(parts[1]), **options)
     schema = {} if hint in (Any, object) else resolve_type_hint(hint)
+    if "oneOf" in schema:  # A whole number is both an integer and a number.
+        schema["anyOf"] = schema.pop("oneOf")
     return extend_schema_field(schema)(type("Typed", (serializers.Field,), {}))(**options)

@@ -230,10 +230,11 @@ def test_a_cancelled_import_stores_nothing(step, project, stored, owner, monkeyp
     file = ContentFile(sheet(stored, f"1,ada,0,{stored.length},MOVE,").encode(), "a.csv")
     job = imports.accept(project=project, user=owner, file=file)
     if step == "stored":
-        monkeypatch.setattr(imports, "_check_still_true", lambda *_: jobs.cancel(job=job))
+        # After the last look at its state, and before the transaction.
+        monkeypatch.setattr(jobs, "report", lambda _, done: done >= 0.6 and jobs.cancel(job=job))
     else:
         monkeypatch.setattr(import_plan, step, lambda *_: jobs.cancel(job=job))
-    run_queued("imports")
+    assert [ended.state for ended in run_queued("imports")] == ["cancelled"]
     assert not actions_layer(project).submissions.exists()
     assert not User.objects.filter(username="ada").exists()
 

@@ -51,6 +51,11 @@ def test_nested_types_become_components():
     }
 
 
+def test_a_value_may_fit_two_types_of_a_union():
+    field = shape(TypedDict("Cell", {"value": str | int | float}))().fields["value"]
+    assert len(field._spectacular_annotation["field"]["anyOf"]) == 3
+
+
 def test_a_result_is_shown_as_it_is():
     duel = Duel(None, ({"result": "win"},), None, {})
     assert shape(Duel)([duel], many=True).data == [vars(duel)]
