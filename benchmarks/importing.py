@@ -70,7 +70,7 @@ def main(count):
     print(f"{len(games):,} replays, {size(games) / 1e6:,.0f} MB")
     print(f"sc2reader, 2 processes  {theirs:7.1f} s")
     print(f"labelr import           {seconds:7.1f} s  {summary}")
-    print(f"ratio                   {seconds / theirs:7.2f}    (target: at most 0.5)")
+    print(f"ratio                   {seconds / theirs:7.2f}")
     print(f"ratio of CPU time       {cpu / (children_cpu() - before):7.2f}")
     print(f"run again               {again:7.1f} s  {second_summary}")
     print(f"peak memory             {max(memory[:half]):7.0f} MB in the first half, ", end="")

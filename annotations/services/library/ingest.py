@@ -80,12 +80,13 @@ def store_replay(*, project: Project, name: str, data: bytes) -> Stored:
 
 
 def _known(project: Project, game: Game) -> Stored | None:
-    # Two queries, as SQLite would scan the project for an "or".
-    if same := project.replays.filter(sha256=game.sha256).first():
-        return Stored(same, created=False)
-    twins = project.replays.filter(identity=game.identity, twin_of=None)
-    twin = twins.first() if game.identity else None
-    return Stored(twin, created=False, twin=True) if twin else None
+    """The same file, as a rival import may just have stored it, or else the twin that counts."""
+    files_of_game = project.replays.filter(identity=game.identity)
+    if not files_of_game.exists():  # Nearly always so, and quicker than asking for rows.
+        return None
+    same = files_of_game.filter(sha256=game.sha256).first()
+    found = same or files_of_game.filter(twin_of=None).first()
+    return Stored(found, created=False, twin=same is None) if found else None
 
 
 def _list_row(replay: Replay, game: Game, player: Player) -> StoredList:
