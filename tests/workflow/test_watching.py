@@ -41,7 +41,7 @@ def test_the_command_stores_a_replay_that_appears(tmp_path):
         watcher = site.start("import", folder, "--watch")
         watcher.wait_until(lambda: "Watching" in watcher.output, "the watch to begin")
         (folder / "new.SC2Replay").write_bytes(game_bytes())
-        watcher.wait_until(lambda: "new.SC2Replay" in watcher.output, "the replay to be taken")
+        watcher.wait_until(lambda: "1 added" in watcher.output, "the replay to be taken")
         count = "from annotations.models import Replay; print(Replay.objects.count())"
         assert site.shell(count).strip() == "1"
 
