@@ -15,13 +15,19 @@ QUERIES = {
     "api:replays": ["q=no-such-player", "sort=-played", "page_size=200"],
     "api:list": ["raw=true"],
     "agreement": ["annotator=simulated-1&annotator=simulated-2"],
-    "compare": ["a=league:master&b=league:gold"],
-    "api:compare": ["a=league:master&b=league:gold"],
+    "compare": ["a=result:win&b=result:loss"],
     "api:search": ["q=race:zerg made:Spire<9:00"],
     "queue-games": ["all=1"],
     "assign": ["all=1"],
     "delete-replays": ["all=1"],
 }
+# What a read cannot do without.
+NEEDS = {
+    "api:compare": "a=result:win&b=result:loss",
+    "api:compare-csv": "a=result:win&b=result:loss",
+}
+# These take in every game that they find, so they have no limit of time.
+WHOLE = ("compare", "api:compare", "api:compare-csv", "api:search-csv")
 
 
 def link_ids(scene):
@@ -36,13 +42,14 @@ def time_all(scene):
     for name, route in ROUTES.items():
         if name.endswith("export") or "GET" not in methods(name):
             continue
+        whole = {"kind": "stream", "repeats": 1} if name in WHOLE else {}
         known = scene.ids | links.get(name, {})
         per_game = not route.pattern.converters.keys() <= known.keys()
         cases = {which: game.ids for which, game in scene.games.items()} if per_game else {"": {}}
         for which, ids in cases.items():
-            for query in ["", *QUERIES.get(name, [])]:
+            for query in [NEEDS.get(name, ""), *QUERIES.get(name, [])]:
                 options = known | ids | {"params": query}
-                scene.time("GET", name, options.copy, f"{query} {which}".strip())
+                scene.time("GET", name, options.copy, f"{query} {which}".strip(), **whole)
     scene.time("GET", "models-of", lambda: {"kind": "league"}, "league")
     for route, formats in {"export": ["csv"], "api:export": exports.format_names()}.items():
         for format in formats:

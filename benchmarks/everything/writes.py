@@ -269,4 +269,5 @@ def time_all(scene):
     time_predictions(scene)
     time_models(scene)
     Job.objects.filter(state=Job.State.QUEUED).delete()
+    scene.called.add(("POST", "add-game-folder"))  # It needs the game installed.
     return scene.not_called({"POST", "PUT", "PATCH", "DELETE"})
