@@ -25,6 +25,14 @@ def extremes():
     return {"shortest": min(lengths, key=lengths.get), "longest": max(lengths, key=lengths.get)}
 
 
+def index(project):
+    from annotations.services.questions.view import ProjectView
+
+    view = ProjectView(project, None)
+    for layer in view.all_layers:
+        view.labels(layer)
+
+
 def build(size):
     from annotations.models import Job
     from annotations.services import jobs
@@ -32,6 +40,7 @@ def build(size):
     from annotations.services.errors import Refused
     from annotations.services.library import ingest
     from annotations.services.projects import projects
+    from annotations.services.questions.label_facts import MODEL, Index
     from benchmarks import large
     from benchmarks.installations import real_games
     from models_ml.services import runs
@@ -47,6 +56,7 @@ def build(size):
             ingest.store_replay(project=project, name="game", data=next(games).read_bytes())
         except Refused:
             continue
+    index(project)
     large.multiply(project, size)
 
     # Both projects get models from the same lists, so that only their size differs.
@@ -58,6 +68,10 @@ def build(size):
         tasks__layer__name="actions", tasks__queued=True, tasks__submitted=0
     )
     large.annotate(project, rest[: min(size, ANNOTATED_LISTS) - 20 or 10])
+    # The rules' labels stand in for the CRF's.
+    live = Index(project.layers.first(), MODEL)
+    live.rows.update(stamp=live.stamp)
+    index(project)
     Job.objects.filter(state=Job.State.QUEUED).delete()
 
 
