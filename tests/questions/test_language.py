@@ -59,7 +59,7 @@ TABLES = SimpleNamespace(
         ("a", "Ünë", "2-S2-1-1", "Zerg", "Protoss", "win", "Gold", 3000, 90, "Hatch first", 12),
         ("b", "Bob", "2-S2-1-2", "Protoss", "Zerg", "loss", "Bronze", 3500, 200, None, 12),
         ("c", "Ünë", "2-S2-1-1", "Zerg", "Terran", "win", "Platinum", 3501, 91, None, 8),
-        ("d", "Bobby", "", "Terran", "Zerg", "loss", None, None, None, "Proxy Barracks", 8),
+        ("d", "Bobbin", "", "Terran", "Zerg", "loss", None, None, None, "Proxy Barracks", 8),
     ),
     builds=events(
         "time name cancelled",
