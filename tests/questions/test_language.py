@@ -131,7 +131,7 @@ def found(query):
         "bob": "bd",
         "-bob": "ac",
         "ünë": "ac",
-        "ünë bobby": "cd",
+        "ünë bobbin": "cd",
         "ünë gresvan": "a",
         "final": "ab",
         "cups": "",
