@@ -10,6 +10,8 @@ from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
 
+from tests.processes import wait_for
+
 WINDOW = {"width": 1440, "height": 900}
 FIREFOX = os.environ.get("LABELR_TEST_BROWSER") == "firefox"
 PROGRAMS = (
@@ -43,6 +45,20 @@ def follow(control):
     """Click a link or button that loads a page. A bare click does not wait for its scripts."""
     with control.page.expect_navigation():
         control.click()
+
+
+def intercept(page, url, handler, times=None):
+    """A bare `page.route` returns early, and one in twenty requests right after it slips past."""
+    page.route("**/intercepted/", lambda route: route.fulfill(status=200, body="yes"))
+    wait_for(lambda: page.evaluate("fetch('/intercepted/').then((answer) => answer.ok)"))
+    page.route(url, handler, times=times)
+
+
+def set_offline(page, offline):
+    """Returns once the page's requests fail, or get through again."""
+    page.context.set_offline(offline)
+    fails = "fetch('/static/icon.svg', { cache: 'no-store' }).then(() => false, () => true)"
+    wait_for(lambda: page.evaluate(fails) == offline)
 
 
 def log_in(page, name, password):

@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from annotations.models import Annotation
+from tests.browser.chromium import intercept
 from tests.editor.lists import outline
 
 SAVES = "**/api/v1/annotations/**"
@@ -64,7 +65,7 @@ class EditorPage:
 
     def cut_off(self):
         """This tab's saves fail until `reconnect`, while pages still load."""
-        self.page.route(SAVES, lambda route: route.abort())
+        intercept(self.page, SAVES, lambda route: route.abort())
 
     def reconnect(self):
         self.page.unroute(SAVES)

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from annotations.models import Submission
 from annotations.services.projects import labels
 from tests import factories
-from tests.browser.chromium import log_in
+from tests.browser.chromium import intercept, log_in, set_offline
 from tests.browser.editing import SAVES, EditorPage
 from tests.editor.lists import outline
 from tests.factories import actions_layer
@@ -26,7 +26,7 @@ def test_a_reload_that_the_save_overtakes(editor):
     before_the_save = page.request.get(page.url)
     editor.press("j 2")
     editor.status("saved")
-    page.route(page.url, lambda route: route.fulfill(response=before_the_save))
+    intercept(page, page.url, lambda route: route.fulfill(response=before_the_save))
     page.reload()
     expect(editor.shown(3)).to_have_text("BUILD")
     editor.press("3")
@@ -81,13 +81,13 @@ def test_two_tabs_closed_while_offline_both_come_back_after_a_failed_save(editor
 
 
 def test_a_dropped_connection(editor):
-    editor.page.context.set_offline(True)
+    set_offline(editor.page, True)
     editor.press("2")
     editor.status("offline")
     expect(editor.page.get_by_role("alert")).to_contain_text("kept in this browser")
     editor.press("j 3 Control+Enter Enter")
     expect(editor.page.get_by_role("dialog")).to_contain_text("not saved yet")
-    editor.page.context.set_offline(False)
+    set_offline(editor.page, False)
     assert editor.saved(0, 5) == "0-3 BUILD!, 3-5 UPGRADE!"
     assert not Submission.objects.exists()
 
@@ -98,7 +98,7 @@ def test_a_lost_answer_is_no_conflict(editor):
         route.fetch()
         route.abort()
 
-    editor.page.route(SAVES, lose_the_answer, times=1)
+    intercept(editor.page, SAVES, lose_the_answer, times=1)
     editor.press("2")
     editor.status("offline")
     editor.press("3")

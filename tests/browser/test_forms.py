@@ -5,7 +5,7 @@ from threading import Event
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.chromium import follow
+from tests.browser.chromium import follow, intercept, set_offline
 from tests.processes import PATIENCE
 
 
@@ -89,7 +89,7 @@ def test_a_failed_save_says_so_in_place_of_the_last_success(labels_page, gate, f
     rename(page, "TRAIN", "MAKE")
     expect(page.locator(".notice.success")).to_be_visible()
     cookies = context.cookies()
-    context.set_offline(fault == "network")
+    set_offline(page, fault == "network")
     gate.refuses = lambda _: fault == "proxy"
     if fault == "cookie":
         context.clear_cookies(name="csrftoken")
@@ -98,7 +98,7 @@ def test_a_failed_save_says_so_in_place_of_the_last_success(labels_page, gate, f
     expect(page.get_by_role("alert")).to_be_in_viewport()
     expect(page.locator(".notice.success")).to_have_count(0)
 
-    context.set_offline(False)
+    set_offline(page, False)
     context.add_cookies(cookies)
     gate.refuses = lambda _: False
     page.keyboard.press("Enter")
@@ -111,7 +111,7 @@ def test_going_back_from_a_failed_post_shows_no_success_and_can_send_again(visit
     save = page.locator("main form button.primary")
     follow(save)
     expect(page.locator(".notice.success")).to_be_visible()
-    page.route("**/settings/", lambda route: route.fulfill(status=502, body="Down"), times=1)
+    intercept(page, "**/settings/", lambda route: route.fulfill(status=502, body="Down"), times=1)
     follow(save)
     page.go_back()
     expect(page.locator(".notice.success")).to_have_count(0)

@@ -14,7 +14,7 @@ from annotations.replays.names import vocabulary
 from annotations.services.library import ingest
 from tests.analysis import oracle
 from tests.browser.axe import violations
-from tests.browser.chromium import follow
+from tests.browser.chromium import follow, intercept
 from tests.real import real_replays
 
 PAGE = "(await (await import(document.querySelector('script[src*=\"game/main\"]').src)).page)"
@@ -92,7 +92,7 @@ def test_a_note_is_left_at_the_clocks_time_and_survives_a_failure(visit, teammat
     page = watch(visit, teammate, replay, "?t=62.5")
     page.keyboard.press("n")
     page.keyboard.type("No scout - see [this]")
-    page.route("**/notes/", lambda route: route.abort(), times=1)
+    intercept(page, "**/notes/", lambda route: route.abort(), times=1)
     page.keyboard.press("Control+Enter")
     expect(page.get_by_role("alert")).to_contain_text("may not have been saved")
     page.get_by_role("button", name="Add note").dblclick()
@@ -129,7 +129,7 @@ def test_an_address_that_is_passed_on_does_not_ask_for_labels(visit, owner, repl
 
 def test_a_map_that_cannot_be_loaded_says_so(visit, teammate, replay):
     page = visit(teammate, reverse("try"))
-    page.route("**/scene/", lambda route: route.fulfill(status=503))
+    intercept(page, "**/scene/", lambda route: route.fulfill(status=503))
     page.goto(reverse("report", args=[replay.id]))
     expect(page.locator("#map")).to_contain_text("could not be loaded")
 

@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from annotations.models import Job
+from tests.browser.chromium import intercept, set_offline
 from tests.factories import game_bytes
 from tests.jobs import run_queued
 from tests.processes import wait_for
@@ -31,7 +32,7 @@ def test_dropped_files_show_progress_then_rows_and_their_own_errors(visit, owner
 
 def test_a_file_that_arrives_while_the_panel_is_loading_is_shown(visit, owner, project):
     page, held = visit(owner, f"/projects/{project.id}/"), []
-    page.route("**/uploads/?*", lambda route: held.append(route), times=1)
+    intercept(page, "**/uploads/?*", lambda route: held.append(route), times=1)
     with page.expect_request("**/uploads/?*") as asked:
         page.evaluate(DROP, [["first.SC2Replay", []]])
     run_queued()
@@ -56,7 +57,7 @@ def test_a_folder_sends_only_its_replays(visit, owner, project, tmp_path):
 
 def test_a_file_that_does_not_arrive_is_named(visit, owner, project):
     page = visit(owner, f"/projects/{project.id}/")
-    page.context.set_offline(True)
+    set_offline(page, True)
     page.evaluate(DROP, [["lost.SC2Replay", [1]]])
     expect(page.locator("#sending li")).to_contain_text("lost.SC2Replay The file did not arrive")
 
