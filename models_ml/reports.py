@@ -1,5 +1,6 @@
 """The result of an evaluation, as tables that a page, a terminal and a CSV file can all show."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Self
@@ -66,6 +67,15 @@ class Report:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def model_title(text: str) -> str:
+    """A version's name as people read it, alone or in a sentence: "crf:3" is "Segmenter v3"."""
+
+    def title(name: re.Match[str]) -> str:
+        return f"{'Segmenter' if name[1] == 'crf' else name[1].capitalize()} v{name[2]}"
+
+    return re.sub(r"(?<![\w:-])([a-z][a-z0-9_-]*):([1-9][0-9]*)(?![\w:-]|\.\w)", title, text)
 
 
 def _text(cell: Cell, spec: str) -> str:

@@ -10,6 +10,7 @@ from annotations.analysis.fights import fights as fights_in
 from annotations.replays import Game, Player, clock
 from annotations.segments import Segment
 from models_ml.league.verdicts import Verdict
+from models_ml.reports import model_title
 
 _WIDTH = 100
 _TIMELINE_STEPS = 60
@@ -65,7 +66,7 @@ def combined_text(history: Mapping[str, Any]) -> str:
 
 
 def _printable(lines: list[str]) -> str:
-    """Names come from files, and must not steer the terminal."""
+    """Names come from files, and may hold a terminal's escape codes."""
     return "\n".join("".join(c if c.isprintable() else "?" for c in line) for line in lines)
 
 
@@ -114,7 +115,8 @@ def _play(
     segments = [Segment(s["start"], s["end"], s["label"]) for s in predicted["segments"] or []]
     if segments:
         attention = pace.attention(game, player.actions, segments)
-        yield from _field("Segments", [f"{len(segments):,} by {predicted['segmenter']}"])
+        by = model_title(predicted["segmenter"])
+        yield from _field("Segments", [f"{len(segments):,} by {by}"])
         yield from _timeline(pace.edges(game, player.actions).tolist(), attention, fights)
     if plan := predicted["plan"]:
         yield from _field("Plan", [f"{plan['label']} ({plan['confidence']:.0%} sure)"])
