@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
-from itertools import combinations, groupby
+from functools import lru_cache
+from itertools import combinations, compress
 from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from annotations.agreement.study import BASES, MIXED, Compared, Mask, Study, label_index
-from annotations.agreement.units import NOTHING, confused, matches, second_of
+from annotations.agreement.units import NOTHING, Ints, confused, matches, second_of
 from annotations.records import Record, episodes_by_label
-from annotations.segments import EPISODES
+from annotations.segments import EPISODES, Spans
 
 GOLD_NAME = ""
 """Gold's place among the names of a list's annotators."""
@@ -118,60 +118,63 @@ def places(
     if not names:
         return []
     labels = sorted({label for name in names for label in records[name].names.values()})
-    rows = {}
-    for name in names:
-        spans = records[name].spans.copy()
-        spans[:, 2] = label_index(records[name].names, labels)[spans[:, 2]]
-        rows[name] = spans.tolist()
+    spans = {name: records[name].spans.copy() for name in names}
+    for name, own in spans.items():
+        own[:, 2] = label_index(records[name].names, labels)[own[:, 2]]
     known = [*labels, NOTHING]
     if records[names[0]].layer_kind == EPISODES:
         if focus.boundaries:
+            rows = {name: own.tolist() for name, own in spans.items()}
             return sorted(_unmatched(rows, pairs, known), key=lambda one: (one.start, one.end))
-        rows = {
-            name: [[second_of(a), second_of(b), label] for a, b, label in own]
-            for name, own in rows.items()
-        }
-    wanted, runs = set(_numbers(focus.labels, known)), _runs(list(rows.values()))
-    sides = [(names.index(first), names.index(second)) for first, second in pairs]
-
-    @cache
-    def worded(held: tuple[Held, ...]) -> dict[str, str]:
-        words = (" + ".join(known[label] for label in own) or NOTHING for own in held)
-        return dict(zip(names, words, strict=True))
-
-    @cache
-    def differ(first: Held, second: Held) -> bool:
-        found = confused(dict.fromkeys(first, 1), dict.fromkeys(second, 1), len(labels))
-        return any(there and wanted <= {one, other} for one, other, there in found)
-
+        for own in spans.values():
+            own[:, :2] = second_of(own[:, :2])
+    edges = np.unique(np.concatenate([own[:, :2] for own in spans.values()]))
+    if len(edges) < 2:
+        return []
+    sets, held = _label_sets(list(spans.values()), edges, len(labels))
+    first, second = np.array([[names.index(name) for name in pair] for pair in pairs]).T
+    cuts = np.zeros(held.shape, np.bool_)
     if focus.boundaries:
-        starts = {name: {row[0] for row in own} for name, own in rows.items()}
-        return [
-            Place(start, start + 1, worded(held), cuts)
-            for start, _, held in runs
-            if any((start in starts[a]) != (start in starts[b]) for a, b in pairs)
-            for cuts in [tuple(name for name in names if start in starts[name])]
+        cuts = np.array([np.isin(edges[:-1], own[:, 0]) for own in spans.values()])
+        at = np.flatnonzero((cuts[first] != cuts[second]).any(0))
+        ends = edges[at] + 1
+    else:
+        # A place lasts until anyone's label changes.
+        changes = np.flatnonzero(np.diff(held, prepend=-1, append=-1).any(0))
+        at, wanted = changes[:-1], frozenset(_numbers(focus.labels, known))
+        met = held[first][:, at] * len(sets) + held[second][:, at]
+        differing = [
+            both
+            for both in np.unique(met).tolist()
+            if _differ(sets[both // len(sets)], sets[both % len(sets)], wanted, len(labels))
         ]
-    # A place lasts until anyone's label changes.
+        kept = np.isin(met, differing).any(0)
+        at, ends = at[kept], edges[changes[1:][kept]]
+    words = np.array([" + ".join(known[label] for label in own) or NOTHING for own in sets], object)
+    columns = (edges[at], ends, words[held[:, at]].T, cuts[:, at].T)
     return [
-        Place(own[0][0], own[-1][1], worded(held))
-        for held, run in groupby(runs, lambda one: one[2])
-        if any(differ(held[i], held[j]) for i, j in sides)
-        for own in [list(run)]
+        Place(start, end, dict(zip(names, given, strict=True)), tuple(compress(names, cut)))
+        for start, end, given, cut in zip(*(column.tolist() for column in columns), strict=True)
     ]
 
 
-def _runs(people: Sequence[Rows]) -> list[tuple[int, int, tuple[Held, ...]]]:
-    """Each stretch between two edges of anyone's spans, with each person's labels there."""
-    edges = sorted({edge for rows in people for row in rows for edge in row[:2]})
-    place = {edge: number for number, edge in enumerate(edges)}
-    held: list[list[Held]] = [[()] * len(edges) for _ in people]
-    for own, rows in zip(held, people, strict=True):
-        for start, end, label in sorted(rows, key=lambda row: row[2]):
-            for number in range(place[start], place[end]):
-                if label not in own[number]:
-                    own[number] += (label,)
-    return list(zip(edges, edges[1:], zip(*held, strict=True), strict=False))
+@lru_cache(maxsize=4096)
+def _differ(first: Held, second: Held, wanted: frozenset[int], nothing: int) -> bool:
+    found = confused(dict.fromkeys(first, 1), dict.fromkeys(second, 1), nothing)
+    return any(there and wanted <= {one, other} for one, other, there in found)
+
+
+def _label_sets(people: Sequence[Spans], edges: Ints, labels: int) -> tuple[list[Held], Ints]:
+    """The sets of labels that occur, and each person's from each edge to the next."""
+    steps = np.zeros((len(people), len(edges), labels), np.int8)
+    for own, spans in zip(steps, people, strict=True):
+        np.add.at(own, (edges.searchsorted(spans[:, 0]), spans[:, 2]), 1)
+        np.add.at(own, (edges.searchsorted(spans[:, 1]), spans[:, 2]), -1)
+    held = steps.cumsum(1, np.int8)[:, :-1].reshape(-1, labels) > 0
+    bits = np.packbits(held, axis=1)
+    _, examples, index = np.unique(bits.view(f"V{bits.shape[1]}"), True, True)
+    sets = [tuple(np.flatnonzero(row).tolist()) for row in held[examples]]
+    return sets, index.reshape(len(people), -1)
 
 
 def _unmatched(

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate, combinations
 from operator import add
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,7 @@ from annotations.records import TICKS, Stretch, episodes_by_label
 from annotations.segments import EPISODES, SEGMENTS, TAG, Spans
 
 Ints = NDArray[np.intp]
+_Ticks = TypeVar("_Ticks", int, Spans)
 
 # Arrays of this many actions stay in the processor's cache.
 BATCH_ACTIONS = 150_000
@@ -114,7 +115,7 @@ def _count(lists: Sequence[Sequence[Spans]], index: Ints, labels: int) -> Iterat
         )
 
 
-def second_of(ticks: int) -> int:
+def second_of(ticks: _Ticks) -> _Ticks:
     """A second is in an episode if its middle is."""
     return (ticks + TICKS // 2 - 1) // TICKS
 

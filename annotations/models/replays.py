@@ -109,7 +109,8 @@ class StoredList(models.Model):
         ordering = ["id"]
         constraints = [models.UniqueConstraint(fields=["replay", "player"], name="one_list")]
         indexes = [
-            models.Index(fields=["project", "handle"]),
+            # The list of players reads this alone.
+            models.Index(fields=["project", "handle", "human", "replay", "mmr", "folded_name"]),
             models.Index(fields=["project", "name"]),
             models.Index(fields=["project", "folded_name"]),
         ]

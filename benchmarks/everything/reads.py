@@ -13,6 +13,7 @@ QUERIES = {
         *("state=finished", "sort=-length", "sort=league&page=500", "page=1000"),
     ],
     "api:replays": ["q=no-such-player", "sort=-played", "page_size=200"],
+    "players": ["sort=played", "sort=mmr", "q=a", "page=1000"],
     "api:list": ["raw=true"],
     "agreement": ["annotator=simulated-1&annotator=simulated-2"],
     "compare": ["a=result:win&b=result:loss"],

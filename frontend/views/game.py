@@ -1,5 +1,6 @@
 """The game page, with its map's data, its notes and, on request, its labels."""
 
+import gzip
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -79,10 +80,13 @@ def _scene(game: Game) -> bytes:
 
 
 @require_safe
-@gzip_page
 def scene(request: HttpRequest, replay_id: int) -> HttpResponse:
     game = lists.game_of(access.replay_for(request.user, replay_id))
-    return HttpResponse(_scene(game), "application/json", headers={"Cache-Control": "private"})
+    content, headers = _scene(game), {"Cache-Control": "private", "Vary": "Accept-Encoding"}
+    if "gzip" in request.headers.get("Accept-Encoding", ""):
+        # Django's own level takes five times as long on these numbers, to save a tenth.
+        content, headers["Content-Encoding"] = gzip.compress(content, 4), "gzip"
+    return HttpResponse(content, "application/json", headers=headers)
 
 
 def _notes(request: HttpRequest, replay: Replay) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
+from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -31,9 +32,9 @@ def player_list(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access.project_for(request.user, project_id)
     view, name = ProjectView(project, person(request)), request.GET.get("q", "")[:200]
     order = next((key for key in roster.ORDERS if key == request.GET.get("sort")), "games")
-    pages = Paginator(roster.totals(view, name, order), PLAYERS_A_PAGE)
-    page = pages.get_page(request.GET.get("page"))
-    context = {"project": project, "page": page, "people": roster.people(view, list(page))}
+    found: Any = roster.Roster(view, name, order)
+    page = Paginator(found, PLAYERS_A_PAGE).get_page(request.GET.get("page"))
+    context = {"project": project, "page": page, "people": list(page)}
     return render(request, "players/list.html", context | {"name": name, "order": order})
 
 

@@ -7,6 +7,7 @@ from io import BytesIO
 
 import pytest
 import sc2reader
+from django.core.paginator import Paginator
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
@@ -15,6 +16,7 @@ from scipy.stats import binomtest
 from annotations.models import Lesson, ModelSighting, Sighting, StoredList
 from annotations.replays import LEAGUES, read_replay
 from annotations.services.library import ingest
+from annotations.services.players import roster
 from annotations.services.players.findings import WinLoss
 from annotations.services.questions.search import Search
 from annotations.services.questions.view import ProjectView
@@ -56,6 +58,25 @@ def test_everyone_is_listed_once_under_their_newest_name(api, project, teammate)
     assert listed(q="regul") == listed(q=HANDLE.lower()) == [first]
     assert [one.name for one in listed(sort="played")][-2:] == ["Same", "Same"]
     assert (listed(sort="mmr")[0], listed(q="nobody", sort="?")) == (first, [])
+
+
+def test_a_player_is_listed_with_the_race_that_they_play_most(api, project, teammate):
+    played(project, 1)
+    usual = played(project, 2).race
+    assert played(project, 3, race="Protoss").race != usual
+    first = api(teammate).get(reverse("players", args=[project.id])).context["people"][0]
+    assert (first.race, first.games) == (usual, 3)
+
+
+@pytest.mark.parametrize("order", roster.ORDERS)
+def test_the_pages_of_players_hold_everyone_once(project, teammate, order):
+    for day in (1, 2, 3):
+        played(project, day)
+    factories.stored_replay(project, 9, handles=("", ""))
+    everyone = roster.Roster(ProjectView(project, teammate), "", order)
+    paged = [one for page in Paginator(everyone, 2) for one in page]
+    assert paged == everyone[0:99]
+    assert (len(everyone), len({one.list_id for one in paged})) == (6, 6)
 
 
 def test_one_game_is_said_to_be_too_few(api, project, teammate):
