@@ -26,10 +26,10 @@ BASIS_NAMES = {
     "unknown": "Unknown start",
 }
 BASIS_NOTES = {
-    "blind": "Everyone started from an empty list, so this is agreement by their own judgement.",
+    "blind": "Everyone started without pre-labels, so this is agreement by their own judgement.",
     "prelabelled": "Everyone started from pre-labels. People who accept the same proposal agree "
     "without judging, so this overstates their own agreement.",
-    "mixed": "Lists on which people did not all start alike, with everyone who did them.",
+    "mixed": "People did not all start alike: for example, some blind and some from pre-labels.",
     "unknown": "It is not recorded whether this work began blind or from pre-labels.",
 }
 TABLES = ("labels", "confusions", "pairs", "annotators")
@@ -190,10 +190,10 @@ def as_text(report: AgreementReport) -> str:
     for section in report.by_basis.values():
         lines += _section_lines(section)
     gold = [
-        _matched(f"{r.annotator} ({'gold check' if r.gold_check else r.basis})", r, report.unit)
+        _matched(f"{r.annotator} ({'quality check' if r.gold_check else r.basis})", r, report.unit)
         for r in report.gold
     ]
-    lines += _table("AGAINST GOLD (Cohen's kappa)", gold)
+    lines += _table("AGAINST THE ADJUDICATED LABELS (Cohen's kappa)", gold)
     if report.headline or gold:
         lines.append(f"\n[95% intervals] come from resampling games, and need {FEWEST_GAMES}.")
     return "\n".join(lines)

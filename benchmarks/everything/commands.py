@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from django.contrib.auth.models import User
+
 from annotations.services.accounts import accounts
 from annotations.services.projects import deletion
 from annotations.services.transfer import exports
@@ -42,9 +44,10 @@ def time_all(scene):
     run("compare", "league:master", "league:gold", repeats=1)
     run("user", "add", "simulated-1", "--project", "default", "--existing")
     run("user", "reset", "simulated-1")
-    for name in ("site-admin-1", "site-admin-2"):
+    User.objects.filter(username="demoted").delete()
+    for name in ("demoted", fresh()):
         accounts.create_user(name=name, password=fresh(), site_admin=True)
-    run("user", "demote", "site-admin-1", repeats=1)
+    run("user", "demote", "demoted", repeats=1)
     for which, game in scene.games.items():
         run("actions", game.file)
         run("predict", game.file)
