@@ -17,5 +17,6 @@ class ModelsConfig(AppConfig):
         hooks.live_name = labellers.live_name
         hooks.versions["league"] = VERSION
         hooks.on_change.append(runs.retrain_soon)
+        hooks.on_delete.append(runs.delete_models)
         hooks.on_import.append(league_features.on_import)
         export_tables.tables["league-csv"] = league_features.export_table

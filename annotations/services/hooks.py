@@ -45,3 +45,6 @@ versions: dict[str, int] = {}
 on_change: list[Callable[[Layer, Collection[int] | None], None]] = []
 """Called inside the transaction that changed a layer: with the ids of the lists on which people's
 work changed, or with None if its labels did or replays were deleted."""
+
+on_delete: list[Callable[[Layer], None]] = []
+"""Called inside the transaction that is about to delete a layer of a project that stays."""

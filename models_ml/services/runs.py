@@ -12,7 +12,8 @@ from annotations.models import Job, Layer, Project
 from annotations.models.work import WorkKind
 from annotations.segments import SEGMENTS
 from annotations.services import jobs
-from annotations.services.errors import Refused
+from annotations.services.errors import NotFound, Refused
+from annotations.services.projects import projects
 from annotations.services.projects.labels import LabelSet
 from models_ml.league.model import METHODS as LEAGUE_METHODS
 from models_ml.models import LiveModel, ModelKind, ModelVersion, kind_of
@@ -53,6 +54,16 @@ def retrain_soon(layer: Layer, list_ids: Collection[int] | None) -> None:
     _enqueue(TRAIN, f"Retrain {noun(kind)}", layer.project, payload, key, delay=wait)
 
 
+def delete_models(layer: Layer) -> None:
+    """Models go by their layer's name, which a later layer may take."""
+    project, kind = layer.project, kind_of(layer.name)
+    project.live_models.filter(kind=kind).delete()
+    project.model_versions.filter(kind=kind).delete()
+    own = project.jobs.filter(task__in=(TRAIN, RANK), payload__kind=kind)
+    for job in own.filter(state__in=(Job.State.QUEUED, Job.State.RUNNING)).select_for_update():
+        jobs.cancel(job=job)
+
+
 def run_training(job: Job) -> dict[str, object]:
     project, kind, progress = job.project, job.payload["kind"], partial(jobs.report, job)
     assert project is not None
@@ -90,9 +101,13 @@ def _train(job: Job, project: Project, layer: Layer | None) -> ModelVersion:
         from models_ml.services import league_training
 
         candidate = league_training.train(project, live, job.payload["method"], progress)
-    return versions.record(
-        project=project, kind=kind, candidate=candidate, live_before=live, job=job
-    )
+    with transaction.atomic():
+        projects.lock(project)
+        if layer and not project.layers.filter(id=layer.id).exists():
+            raise NotFound("not_found", f"The layer {layer.name} was deleted during the training.")
+        return versions.record(
+            project=project, kind=kind, candidate=candidate, live_before=live, job=job
+        )
 
 
 def start_evaluation(

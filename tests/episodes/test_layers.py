@@ -6,10 +6,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from annotations.models import Job, Task
 from annotations.services import hooks
 from annotations.services.library import ingest
-from annotations.services.projects import labels, layers
+from annotations.services.projects import deletion, labels, layers
 from annotations.services.projects.labels import LabelSet
 from models_ml.episodes import EpisodeModel
-from models_ml.services import versions
+from models_ml.services import training, versions
 from tests import factories
 from tests.episodes.games import in_loops, scouting, scouting_bytes, times
 from tests.factories import named_spans, opened
@@ -142,3 +142,35 @@ def test_imported_predictions_as_pre_labels(api, project, owner, teammate):
     assert opened(other, teammate, "episodes").started_from == "starter"
     assert client.post(url, {"imported": ""}).json()["imported"] == ""
     assert hooks.prelabeller(layers.named(project, "episodes"))(covered).source == "starter"
+
+
+def tagged_layer(project, user):
+    layer = new_layer(project, "style", "tag", "Calm", "Wild")
+    factories.submitted(pair(project, 0)[0], user, [(0, 1, "Calm")], layer="style")
+    return layer
+
+
+def test_a_deleted_layer_leaves_no_model_to_the_next_of_its_name(project, teammate):
+    layer = tagged_layer(project, teammate)
+    run_queued()
+    assert hooks.live_name(layer) == "style:1"
+    factories.submitted(pair(project, 1)[0], teammate, [(0, 1, "Wild")], layer="style")
+    deletion.delete_layer(layer=layer, confirmed_work=2)
+    run_queued()
+    assert not project.model_versions.exists() and not project.jobs.filter(state="failed").exists()
+    new_layer(project, "style", "episodes", "DROP")
+    assert opened(pair(project, 0)[0], teammate, "style").started_from == "blank"
+
+
+def test_a_layer_that_is_deleted_while_it_trains_gets_no_model(project, teammate, monkeypatch):
+    layer, train = tagged_layer(project, teammate), training.train
+
+    def overtaken(*arguments):
+        candidate = train(*arguments)
+        deletion.delete_layer(layer=layer, confirmed_work=1)
+        new_layer(project, "style", "episodes", "DROP")
+        return candidate
+
+    monkeypatch.setattr(training, "train", overtaken)
+    run_queued()
+    assert not project.model_versions.exists()

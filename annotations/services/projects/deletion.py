@@ -11,6 +11,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotations.models import Annotation, Layer, Lesson, Note, Project, Replay, Submission
 from annotations.models.work import WorkKind
+from annotations.services import hooks
 from annotations.services.annotation import tally
 from annotations.services.errors import Conflict, Refused
 from annotations.services.library import columns, files, staging
@@ -107,6 +108,8 @@ def delete_layer(*, layer: Layer, confirmed_work: int = 0, mark: str | None = No
     layers.lock(layer)
     replays = layer.project.replays.all()
     _require_confirmed(losses(replays, layer=layer), confirmed_work, mark)
+    for hook in hooks.on_delete:
+        hook(layer)
     layer.delete()
     tally.restate(replays.exclude(state=Replay.State.NEW))
 
