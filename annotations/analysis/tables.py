@@ -122,7 +122,7 @@ def _players(reading: LabelledGame) -> Sheet:
                 "_labels": {
                     layer: (
                         own.source,
-                        _boiled(game, player, reading.layers[layer].kind, own.spans),
+                        _label_measures(game, player, reading.layers[layer].kind, own.spans),
                     )
                     for layer, own in labels.items()
                 },
@@ -131,10 +131,11 @@ def _players(reading: LabelledGame) -> Sheet:
     return sheet
 
 
-def _boiled(game: Game, player: Player, kind: str, spans: Spans) -> bytes:
+def _label_measures(game: Game, player: Player, kind: str, spans: Spans) -> bytes:
     bounds, rate = spans[:, :2], game.loops_per_second
     times = pace.segment_times(player.actions, bounds) if kind == SEGMENTS else bounds / rate
-    return measures.of_labels(spans[:, 2], times[:, 0], times[:, 1], game.seconds(), kind)
+    starts, ends = times.round(2).T
+    return measures.of_labels(spans[:, 2], starts, ends, game.seconds(game.end_loop), kind)
 
 
 def _layer(reading: LabelledGame, name: str) -> Sheet:

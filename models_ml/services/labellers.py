@@ -10,7 +10,7 @@ from django.db.models import Max
 
 from annotations.models import Layer, Project, Replay, StoredList
 from annotations.replays import ActionList, Game
-from annotations.segments import unpack_spans
+from annotations.segments import EPISODES, unpack_spans
 from annotations.services.hooks import PreLabeller, Proposal
 from annotations.services.library import lists
 from annotations.services.projects import defaults, layers
@@ -81,8 +81,8 @@ class Labeller:
         return versions.load(self.version, self.learner.load)
 
     def label(self, subject: Subject) -> Segmentation | None:
-        """None where the layer has no model yet, or its model cannot speak of this game."""
-        if self.name == NO_MODEL:
+        """None without a model, if all its labels are archived, or for a game it cannot read."""
+        if not self.names:
             return None
         found = self.learner.label(self.model, subject, self._archived)
         return found and found.renamed(self.names).united()
@@ -142,7 +142,9 @@ def prelabeller(layer: Layer) -> PreLabeller:
         if packed is None:
             return by_model(row)
         found = Segmentation.named(unpack_spans(packed), names).united()
-        return _proposal(slot.imported, found, labels)
+        proposal = _proposal(slot.imported, found, labels)
+        # Its labels may all be archived. That a game has no episodes is an answer, though.
+        return proposal if len(proposal.spans) or layer.kind == EPISODES else by_model(row)
 
     return propose
 

@@ -8,13 +8,17 @@ from django.urls import reverse
 
 import labelr
 from annotations.analysis.openings import Definition
-from annotations.services.library import leagues
+from annotations.services.annotation import labellings
+from annotations.services.library import ingest, leagues
+from annotations.services.projects import labels, layers
 from annotations.services.questions import comparison, definitions
 from annotations.services.questions.view import ProjectView
 from labelr import boot
 from labelr.tables import export
+from models_ml.services import versions
 from tests.analysis.test_tables import PUBLIC
-from tests.factories import game_bytes, stored_replay, submitted
+from tests.factories import game_bytes, opened, stored_replay, submitted
+from tests.writer.script import Script
 
 
 @pytest.fixture(autouse=True)
@@ -67,6 +71,28 @@ def test_a_project_compares_alike_in_python_and_on_the_server(project):
     assert {row["measure"]: row["effect"] for row in served} == pytest.approx(dict(ours), abs=0.02)
 
 
+def test_time_in_an_episode_is_a_share_of_the_game_until_it_was_decided(project, teammate):
+    for seed in range(4):
+        script = Script()
+        players = [
+            script.player(f"P{seed}{team}", team=team, handle=f"2-S2-1-{seed}{team}")
+            for team in (1, 2)
+        ]
+        for actor in players:
+            actor.at(1 + seed).select(actor.base).order("SCV")
+        players[1].at(100).leave()
+        players[0].at(200).camera(1, 1).leave()
+        stored = ingest.store_replay(project=project, name="g", data=script.to_bytes()).replay
+        for row in stored.lists.all():
+            submitted(row, teammate, [(0, 560 * row.player, "PUSH")], layer="episodes")
+    groups = [set(project.lists.filter(player=n).values_list("id", flat=True)) for n in (1, 2)]
+    served = pd.DataFrame(comparison.of_lists(ProjectView(project, None), *groups)["rows"])
+    data = labelr.open_project()
+    for rows in (served, data.compare(data.players.player == 1, data.players.player == 2)):
+        shares = rows.set_index("measure").loc["episodes: Time in PUSH", ["a", "b"]]
+        assert list(shares) == pytest.approx([0.25, 0.5], abs=0.005)
+
+
 @pytest.mark.parametrize("parquet", [False, True])
 def test_the_export_holds_every_table(project, tmp_path, monkeypatch, parquet):
     monkeypatch.setattr(export, "_GAMES_AT_ONCE", 2)
@@ -107,3 +133,23 @@ def test_a_project_opens_under_a_notebooks_event_loop(project, replay):
         return labelr.open_project().players
 
     assert len(asyncio.run(cell())) == 2
+
+
+@pytest.mark.parametrize("name", ["actions", "episodes", "plan"])
+def test_a_model_whose_labels_are_all_archived_says_nothing(project, replay, teammate, name):
+    layer, first = layers.named(project, name), replay.lists.first()
+    defaults = list(layer.labels.all())
+    labels.create_label(layer=layer, name="OURS")
+    for label in defaults:
+        labels.update_label(label=label, changes={"archived": True})
+    assert labellings.of_lists(layer, [first], None) == {}
+    assert opened(first, teammate, name).started_from == "blank"
+    assert labelr.open_project().players["plan"].isna().all() == (name == "plan")
+
+
+def test_an_imported_tag_that_was_archived_gives_way_to_the_model(project, replay):
+    layer, first = layers.named(project, "plan"), replay.lists.first()
+    submitted(first, None, [(0, 1, "CHEESE")], "machine", "lab-net", "plan")
+    versions.choose_prelabels(project=project, kind="plan", source="lab-net")
+    labels.update_label(label=layer.labels.get(name="CHEESE"), changes={"archived": True})
+    assert list(labelr.open_project().players["plan_source"]) == ["starter"] * 2
