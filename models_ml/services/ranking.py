@@ -6,7 +6,7 @@ import numpy as np
 from django.db import transaction
 
 from annotations.models import Layer, Task
-from annotations.services.projects import layers
+from annotations.services.projects import projects
 from models_ml.reports import Progress, quiet
 from models_ml.services import labellers, training_data
 
@@ -31,7 +31,7 @@ def rank(*, layer: Layer, progress: Progress = quiet) -> int:
             scored.append(Task(id=task_of[subject.row.id], uncertainty=uncertainty))
         progress((done + 1) / len(chosen))
     with transaction.atomic():
-        layers.lock(layer)
+        projects.lock(layer.project)
         # An older model's doubts cannot be compared with these.
         tasks.filter(queued__in=[True], taken=0, uncertainty__gt=0).update(uncertainty=0)
         Task.objects.bulk_update(scored, ["uncertainty"], batch_size=100)

@@ -15,7 +15,7 @@ from annotations.segments import EPISODES, Spans, as_spans, unpack_spans
 from annotations.services.annotation import drafts, gate
 from annotations.services.annotation.patches import Marked, Mask
 from annotations.services.errors import Refused
-from annotations.services.projects import layers
+from annotations.services.projects import projects
 from annotations.services.projects.labels import LabelSet
 
 Span = tuple[int, int, int]
@@ -74,7 +74,7 @@ def compare_episodes(sides: Sequence[Spans], slack: int) -> Comparison:
 @transaction.atomic
 def open_adjudication(*, task: Task, user: User) -> Adjudication:
     """The admin's own decisions are kept. All else follows the work that has come since."""
-    layers.lock(task.layer)
+    projects.lock(task.layer.project)
     work = task.submissions.filter(latest=True).exclude(kind=WorkKind.MACHINE)
     latest = list(work.select_related("author").order_by("-kind", "author__username"))
     if not latest:

@@ -9,7 +9,7 @@ from annotations.models import Annotation, Layer
 from annotations.services.accounts import members
 from annotations.services.annotation import drafts, tally
 from annotations.services.errors import NotFound, Refused
-from annotations.services.projects import layers
+from annotations.services.projects import projects
 
 MAX_ASSIGNED = 5000
 
@@ -27,7 +27,7 @@ def assign(
     if not 0 < len(list_ids) * len(user_ids) <= MAX_ASSIGNED:
         message = f"Choose lists and people: from 1 to {MAX_ASSIGNED:,} assignments at a time."
         raise Refused("invalid", message)
-    layers.lock(layer)
+    projects.lock(layer.project)
     tasks = layer.tasks.filter(stored_list__in=list_ids, stored_list__length__gt=0)
     users = members.people(layer.project).filter(id__in=user_ids)
     if len(tasks) < len(list_ids) or len(users) < len(user_ids):
@@ -48,7 +48,7 @@ def waiting(layer: Layer) -> QuerySet[Annotation]:
 @transaction.atomic
 def withdraw(*, layer: Layer, ids: Sequence[int]) -> int:
     """Take back those of these assignments that still wait. Drafts and submissions stay."""
-    layers.lock(layer)
+    projects.lock(layer.project)
     chosen = list(waiting(layer).filter(id__in=ids[:MAX_ASSIGNED]))
     for annotation in chosen:
         drafts.unassign(annotation)

@@ -20,7 +20,7 @@ from annotations.services.accounts import access
 from annotations.services.annotation import gate, patches, prelabels, submissions, tally
 from annotations.services.annotation.patches import Marked, Patch
 from annotations.services.errors import Conflict, NotFound, Refused
-from annotations.services.projects import guides, layers
+from annotations.services.projects import guides, projects
 from annotations.services.validation import validate
 
 State = Annotation.State
@@ -66,7 +66,7 @@ def open_annotation(*, task: Task, user: User) -> Annotation:
     # Looking first spares most visits the wait for SQLite's one writer.
     if not annotation.started_from or _stamp(annotation):
         with transaction.atomic():
-            layers.lock(task.layer)
+            projects.lock(task.layer.project)
             _begin(annotation := copy_of(task, user))
     return annotation
 
@@ -213,7 +213,7 @@ def lapse_overdue(layer: Layer) -> None:
     # Asked outside a transaction, which on SQLite would wait for every writer.
     if overdue.exists():
         with transaction.atomic():
-            layers.lock(layer)
+            projects.lock(layer.project)
             release(overdue)
 
 
@@ -312,7 +312,7 @@ def _newest_label(layer: Layer) -> int:
 
 
 def _lock(annotation: Annotation, version: int | None = None) -> None:
-    layers.lock(annotation.layer)
+    projects.lock(annotation.layer.project)
     fields = [field.name for field in Annotation._meta.concrete_fields if not field.is_relation]
     annotation.refresh_from_db(fields=fields)
     _follow_submission(annotation)

@@ -12,7 +12,7 @@ from annotations.models import Annotation, Label, Layer, Project, Replay, Sighti
 from annotations.models.work import WorkKind
 from annotations.segments import EPISODES, SEGMENTS, TAG
 from annotations.services.annotation import drafts, tally
-from annotations.services.projects import layers
+from annotations.services.projects import projects
 
 State = Annotation.State
 EMPTY = "Nothing is waiting for you: you have done it all, or it has enough annotators."
@@ -42,7 +42,7 @@ def next_annotation(*, layer: Layer, user: User) -> Annotation | None:
 
     A game's other tasks, for both players and the rest of the sitting, are claimed with it.
     """
-    layers.lock(layer)
+    projects.lock(layer.project)
     together = sitting(layer)
     for each in together:
         drafts.lapse_overdue(each)
@@ -80,7 +80,7 @@ def queue_only(*, layer: Layer, replay_ids: Iterable[int] | None) -> int:
 
     Returns the number of games. Work that is begun or assigned goes on.
     """
-    layers.lock(layer)
+    projects.lock(layer.project)
     layer.queued, layer.queue_new_games = True, replay_ids is None
     layer.save(update_fields=["queued", "queue_new_games"])
     fit = layer.tasks.filter(tally.QUEUEABLE)

@@ -10,7 +10,7 @@ from annotations.models.work import WorkKind
 from annotations.segments import SegmentError, Spans, check_spans, unpack_spans
 from annotations.services.annotation import gate, tally
 from annotations.services.errors import Refused
-from annotations.services.projects import layers
+from annotations.services.projects import layers, projects
 
 OLDEST_FIRST = ("created_at", "id")
 """The order of history. Ids alone do not give it, as earlier rounds can be imported later."""
@@ -29,7 +29,7 @@ def add(layer: Layer, submissions: Sequence[Submission]) -> None:
 
     Each comes with its task and that task's list. Work from elsewhere goes by `drafts.receive`.
     """
-    layers.lock(layer)
+    projects.lock(layer.project)
     for batch in tally.batches(submissions):
         task_ids = {row.task_id for row in batch}
         stored = Submission.objects.filter(task__in=task_ids, latest=True)

@@ -105,7 +105,7 @@ def delete_layer(*, layer: Layer, confirmed_work: int = 0, mark: str | None = No
     if layer.name in defaults.LAYERS:
         message = f"Every project has the layer {layer.name}. You can take it out of the queue."
         raise Refused("invalid", message)
-    layers.lock(layer)
+    projects.lock(layer.project)
     replays = layer.project.replays.all()
     _require_confirmed(losses(replays, layer=layer), confirmed_work, mark)
     for hook in hooks.on_delete:

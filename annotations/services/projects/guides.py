@@ -8,7 +8,7 @@ from django.db import transaction
 from annotations.models import Guide, Layer
 from annotations.services import markdown
 from annotations.services.errors import Conflict
-from annotations.services.projects import layers
+from annotations.services.projects import projects
 from annotations.services.validation import validate
 
 MOST_NEWS = 12
@@ -50,7 +50,7 @@ def changes(old: Guide, new: Guide) -> list[tuple[bool, str]]:
 @transaction.atomic
 def publish(*, layer: Layer, text: str, based_on: int | None = None) -> Guide:
     """Add a version, unless the text is unchanged. `based_on` guards against a rival edit."""
-    layers.lock(layer)
+    projects.lock(layer.project)
     newest = current(layer)
     text = "\n".join(text.splitlines()).strip()
     if text == newest.text.strip():

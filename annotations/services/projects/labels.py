@@ -10,7 +10,7 @@ from annotations.models import Label, Layer, Project
 from annotations.segments import Spans
 from annotations.services.accounts import access
 from annotations.services.errors import Conflict, NotFound, Refused
-from annotations.services.projects import defaults, layers
+from annotations.services.projects import defaults, layers, projects
 from annotations.services.validation import apply_changes, one_line, validate
 
 MAX_LABELS = 100
@@ -85,7 +85,7 @@ def create_label(
     *, layer: Layer, name: str, colour: str = "", key: str | None = None, description: str = ""
 ) -> Label:
     """Without a colour it gets the next spare one, and without a key one that was never used."""
-    layers.lock(layer)
+    projects.lock(layer.project)
     layer.refresh_from_db(fields=["used_keys"])
     colours = list(layer.labels.values_list("colour", flat=True))
     if len(colours) >= MAX_LABELS:
@@ -103,7 +103,7 @@ def update_label(
     *, label: Label, changes: Mapping[str, object], shown: Mapping[str, object] | None = None
 ) -> Label:
     """`shown` holds the values that the person's form had; see `apply_changes`."""
-    layers.lock(label.layer)
+    projects.lock(label.layer.project)
     label.refresh_from_db()
     before = {field: getattr(label, field) for field in EDITABLE}
     apply_changes(label, EDITABLE, changes, shown)
@@ -123,7 +123,7 @@ def update_label(
 @transaction.atomic
 def merge_label(*, label: Label, into: Label | None) -> Label:
     """Count all work with `label` as `into`. No work is rewritten, so `None` undoes the merge."""
-    layers.lock(label.layer)
+    projects.lock(label.layer.project)
     labels = LabelSet.of(label.layer)
     if into is not None and (into.id == label.id or into not in labels.active):
         raise Refused("invalid", "Merge a label into another one that is in use in its layer.")

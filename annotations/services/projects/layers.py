@@ -6,12 +6,12 @@ from django.db import transaction
 from django.db.models import F
 
 from annotations.analysis.search.vocabulary import FIELDS
-from annotations.models import Guide, Label, Layer, Project, Replay
+from annotations.models import Guide, Layer, Project, Replay
 from annotations.models.layers import ACTIONS
 from annotations.services import hooks
 from annotations.services.annotation import tally
 from annotations.services.errors import Conflict, NotFound, Refused
-from annotations.services.projects import defaults
+from annotations.services.projects import defaults, projects
 from annotations.services.validation import apply_changes, validate
 
 MAX_LAYERS = 20
@@ -38,13 +38,8 @@ def named(project: Project, name: str = "") -> Layer:
     raise NotFound("not_found", f"This project has no layer {name[:40]!r}. It has: {known}.")
 
 
-def lock_project(project_id: int) -> None:
-    Project.objects.select_for_update(no_key=True).filter(id=project_id).values("id").first()
-
-
 def lock(layer: Layer) -> None:
-    """Its project's lock, which every writer takes before any other row."""
-    lock_project(layer.project_id)
+    projects.lock(layer.project)
 
 
 def changed(layer: Layer, list_ids: Collection[int] | None = None) -> None:
@@ -55,21 +50,10 @@ def changed(layer: Layer, list_ids: Collection[int] | None = None) -> None:
         hook(layer, list_ids)
 
 
-def create_defaults(project: Project) -> None:
-    for name, (kind, labels, guide) in defaults.LAYERS.items():
-        keys = "".join(key for _, _, key, _ in labels)
-        layer = Layer.objects.create(project=project, name=name, kind=kind, used_keys=keys)
-        Label.objects.bulk_create(
-            Label(layer=layer, name=label, rule=label, colour=colour, key=key, description=text)
-            for label, colour, key, text in labels
-        )
-        Guide.objects.create(layer=layer, version=1, text=guide)
-
-
 @transaction.atomic
 def create_layer(*, project: Project, name: str, kind: str) -> Layer:
     """With no labels yet, so the queue hands it out only once it has some."""
-    lock_project(project.id)
+    projects.lock(project)
     layer = Layer(project=project, name="-".join(name.lower().split()), kind=kind)
     validate(layer, "name", "kind")
     names = list(project.layers.values_list("name", flat=True))
@@ -91,7 +75,7 @@ def update_layer(
     *, layer: Layer, changes: Mapping[str, object], shown: Mapping[str, object] | None = None
 ) -> Layer:
     """`shown` holds the values that the person's form had; see `apply_changes`."""
-    lock(layer)
+    projects.lock(layer.project)
     layer.refresh_from_db()
     fields = apply_changes(layer, (*SETTINGS, *SWITCHES), changes, shown)
     validate(layer, *fields)

@@ -1,10 +1,10 @@
-"""Creating and renaming projects."""
+"""Creating, renaming and locking projects."""
 
 from django.db import IntegrityError, transaction
 
-from annotations.models import Project
+from annotations.models import Guide, Label, Layer, Project
 from annotations.services.errors import Conflict, NotFound
-from annotations.services.projects import layers
+from annotations.services.projects import defaults
 from annotations.services.validation import apply_changes, one_line, validate
 
 DEFAULT = "default"
@@ -30,8 +30,19 @@ def create_project(*, name: str) -> Project:
     project, created = Project.objects.get_or_create(name=name)
     if not created:
         raise _name_taken(name)
-    layers.create_defaults(project)
+    _create_layers(project)
     return project
+
+
+def _create_layers(project: Project) -> None:
+    for name, (kind, labels, guide) in defaults.LAYERS.items():
+        keys = "".join(key for _, _, key, _ in labels)
+        layer = Layer.objects.create(project=project, name=name, kind=kind, used_keys=keys)
+        Label.objects.bulk_create(
+            Label(layer=layer, name=label, rule=label, colour=colour, key=key, description=text)
+            for label, colour, key, text in labels
+        )
+        Guide.objects.create(layer=layer, version=1, text=guide)
 
 
 @transaction.atomic
@@ -54,5 +65,5 @@ def _name_taken(name: str) -> Conflict:
 
 
 def lock(project: Project) -> None:
-    """Make others who change this project's queue, labels or guides wait for this transaction."""
-    layers.lock_project(project.id)
+    """Makes the project's other writers wait for this transaction. Take it before any other row."""
+    Project.objects.select_for_update(no_key=True).filter(id=project.id).values("id").first()

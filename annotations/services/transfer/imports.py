@@ -23,7 +23,7 @@ from annotations.services.annotation.tally import batches
 from annotations.services.errors import Conflict, Refused, TooLarge
 from annotations.services.jobs import leases
 from annotations.services.library import staging
-from annotations.services.projects import layers
+from annotations.services.projects import layers, projects
 from annotations.services.transfer.import_matching import Authors, FileLabels, match
 from annotations.services.transfer.import_plan import Plan
 
@@ -130,7 +130,7 @@ def import_annotations(
         problems.check()
         on_progress(0.6)
         with transaction.atomic():
-            layers.lock(target)
+            projects.lock(target.project)
             _check_still_true(target, plan, newest)
             new_labels, new_accounts = labels.create(), authors.create()
             problems.check()
