@@ -12,7 +12,7 @@ Spans = NDArray[np.int32]
 Segments count clean actions, and episodes count game loops. A tag is the one span from 0 to 1.
 """
 
-SEGMENTS, EPISODES, TAG = LAYER_KINDS = ("segments", "episodes", "tag")
+SEGMENTS, EPISODES, TAG = "segments", "episodes", "tag"
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +23,16 @@ class Segment:
     end: int
     label: str
     confidence: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Labelling:
+    """One player's labels on one layer, and where they come from."""
+
+    source: str
+    """"gold", "submission", or a model's name, such as "rules" or "crf:3"."""
+    spans: Spans
+    confidence: NDArray[np.float64] | None = None
 
 
 class SegmentError(ValueError):

@@ -5,7 +5,7 @@ from functools import cache
 from annotations.models import Submission
 from annotations.segments import as_spans, pack_spans, unpack_spans
 from annotations.services.accounts import accounts, members
-from annotations.services.annotation import drafts
+from annotations.services.annotation import copies, drafts
 from annotations.services.annotation.patches import Patch
 from annotations.services.library import ingest
 from annotations.services.projects import layers
@@ -41,7 +41,7 @@ def configure(project, layer="", **changes):
 
 
 def task_of(stored_list, layer=""):
-    return drafts.task_of(layers.named(stored_list.project, layer), stored_list)
+    return copies.task_of(layers.named(stored_list.project, layer), stored_list)
 
 
 def opened(stored_list, user, layer=""):

@@ -18,20 +18,11 @@ from annotations.analysis.positions import Positions
 from annotations.analysis.summary import summaries
 from annotations.replays import Game, Player, Tracker, league_name
 from annotations.replays.names.vocabulary import column
-from annotations.segments import EPISODES, SEGMENTS, Spans
+from annotations.segments import EPISODES, SEGMENTS, Labelling, Spans
 
 # The game gives each player these for its own use. Nobody sees them.
 _UNSEEN = re.compile("Beacon|Dummy|Placeholder")
-
-
-@dataclass(frozen=True, eq=False)
-class PlayerLabels:
-    """One player's on one layer."""
-
-    source: str
-    spans: Spans
-    """The third column indexes the layer's `names`."""
-    confidence: NDArray[np.float64] | None = None
+PlayerLabels = Labelling
 
 
 @dataclass(frozen=True)
@@ -59,7 +50,8 @@ class LabelledGame:
     game: Game
     file: str
     layers: Mapping[str, LayerInfo] = field(default_factory=dict)
-    labels: Mapping[str, Mapping[int, PlayerLabels]] = field(default_factory=dict)
+    labels: Mapping[str, Mapping[int, Labelling]] = field(default_factory=dict)
+    """By layer and player. The third column of the spans indexes the layer's `names`."""
     ratings: Mapping[int, Skill] = field(default_factory=dict)
     definitions: Sequence[openings.Definition] = openings.DEFAULTS
 
@@ -99,9 +91,11 @@ def _players(reading: LabelledGame) -> Sheet:
         opening = openings.name_of(reading.definitions, player.race, summary.steps, summary.made)
         sheet.append(
             {
-                **{
-                    key: getattr(player, key) for key in ("name", "race", "result", "team", "human")
-                },
+                "name": player.name,
+                "race": player.race,
+                "result": player.result,
+                "team": player.team,
+                "human": player.human,
                 "player": player.number,
                 "handle": player.handle or None,
                 "opponent_race": others[0] if len(others) == 1 else None,
@@ -120,10 +114,7 @@ def _players(reading: LabelledGame) -> Sheet:
                 "_measures": summary.measures.tobytes(),
                 "_steps": summary.steps,
                 "_labels": {
-                    layer: (
-                        own.source,
-                        _label_measures(game, player, reading.layers[layer].kind, own.spans),
-                    )
+                    layer: (own.source, _measured(game, player, reading.layers[layer], own.spans))
                     for layer, own in labels.items()
                 },
             }
@@ -131,8 +122,8 @@ def _players(reading: LabelledGame) -> Sheet:
     return sheet
 
 
-def _label_measures(game: Game, player: Player, kind: str, spans: Spans) -> bytes:
-    bounds, rate = spans[:, :2], game.loops_per_second
+def _measured(game: Game, player: Player, layer: LayerInfo, spans: Spans) -> bytes:
+    kind, bounds, rate = layer.kind, spans[:, :2], game.loops_per_second
     times = pace.segment_times(player.actions, bounds) if kind == SEGMENTS else bounds / rate
     starts, ends = times.round(2).T
     return measures.of_labels(spans[:, 2], starts, ends, game.seconds(game.end_loop), kind)
@@ -146,10 +137,8 @@ def _layer(reading: LabelledGame, name: str) -> Sheet:
         piece |= {"source": labels.source, "confidence": labels.confidence}
         if layer.kind == SEGMENTS:
             actions = game.player(number).actions
-            times, lasts = (
-                actions.seconds().round(2),
-                pace.segment_times(actions, labels.spans[:, :2]),
-            )
+            times = actions.seconds().round(2)
+            lasts = pace.segment_times(actions, labels.spans[:, :2])
             piece |= {"start": start, "end": end, "seconds": np.diff(lasts)[:, 0].round(2)}
             piece |= {"start_time": times[start], "end_time": times[end - 1]}
         elif layer.kind == EPISODES:

@@ -1,27 +1,13 @@
 """Where `models_ml` plugs in at start-up, so that this app never names it."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
-
-import numpy as np
-from numpy.typing import NDArray
 
 from annotations.models import Layer, StoredList
 from annotations.replays import Game
-from annotations.segments import Spans
+from annotations.segments import Labelling
 
-
-@dataclass(frozen=True, eq=False)
-class Proposal:
-    """A pre-label. `source` is "rules" or "crf:3", and the spans hold ids of labels in use."""
-
-    source: str
-    spans: Spans
-    confidence: NDArray[np.float64] | None = None
-
-
-PreLabeller = Callable[[StoredList], Proposal | None]
-"""It gives None where it has nothing to say: the layer has no model yet, or none for this game."""
+PreLabeller = Callable[[StoredList], Labelling | None]
+"""Its spans hold ids of labels in use. None where the layer has no model, or none for this game."""
 SaveWithLists = Callable[[Sequence[StoredList]], None]
 
 prelabeller: Callable[[Layer], PreLabeller]

@@ -1,6 +1,7 @@
 """The report on one game, stored or uploaded, as the page and the API both give it."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Annotated, TypedDict
 
 from annotations.analysis import builds, economy, openings, pace
@@ -10,7 +11,7 @@ from annotations.analysis.summary import summaries
 from annotations.models import Layer, Project, Replay, StoredList
 from annotations.models.layers import ACTIONS
 from annotations.replays import Game, Player, league_name
-from annotations.segments import Segment
+from annotations.segments import Labelling, Segment
 from annotations.services.accounts import access
 from annotations.services.annotation import gate, labellings
 from annotations.services.library import derived
@@ -19,6 +20,7 @@ from annotations.services.projects import defaults, layers
 from annotations.services.projects.labels import LabelSet
 from annotations.services.questions import definitions
 from models_ml.league.verdicts import LeagueVerdict, Verdict
+from models_ml.segmenter.segmentation import Segmentation
 from models_ml.services import labellers, league
 
 WAITING = (
@@ -91,7 +93,7 @@ class GameReport(TypedDict):
     tracker_events: bool
     warnings: list[str]
     limits: Annotated[list[str], "What this replay cannot show, and why."]
-    moments: Annotated[list[Moment], "The dearest first."]
+    moments: Annotated[list[Moment], "The costliest first."]
     fights: list[Fight]
     players: list[PlayerReport]
 
@@ -143,7 +145,8 @@ def _report(
         mode=game.mode,
         scripted=game.scripted,
         played_at=game.played_at.isoformat() if game.played_at else None,
-        seconds=round(game.seconds(), 1),
+        # Down, as the clock does: 388.97 s is 6:28 everywhere.
+        seconds=int(game.seconds() * 10) / 10,
         tracker_events=game.tracker is not None,
         warnings=list(game.warnings),
         limits=_limits(game),
@@ -216,13 +219,9 @@ def _stored_labels(
     found = labellings.of_lists(layer, lists, user)
     names = LabelSet.of(layer).names
 
-    def shown(labelling: labellings.Labelling) -> _Shown:
-        spans = labelling.spans.tolist()
-        sure = (
-            [None] * len(spans) if labelling.confidence is None else labelling.confidence.tolist()
-        )
-        rows = zip(spans, sure, strict=True)
-        return labelling.source, [Segment(a, b, names[label], c) for (a, b, label), c in rows]
+    def shown(labelling: Labelling) -> _Shown:
+        named = Segmentation.named(labelling.spans, names)
+        return labelling.source, replace(named, confidence=labelling.confidence).segments()
 
     return {
         row.player: shown(one) if (one := found[row.id]) else None

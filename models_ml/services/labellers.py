@@ -10,8 +10,8 @@ from django.db.models import Max
 
 from annotations.models import Layer, Project, Replay, StoredList
 from annotations.replays import ActionList, Game
-from annotations.segments import EPISODES, unpack_spans
-from annotations.services.hooks import PreLabeller, Proposal
+from annotations.segments import EPISODES, Labelling, unpack_spans
+from annotations.services.hooks import PreLabeller
 from annotations.services.library import lists
 from annotations.services.projects import defaults, layers
 from annotations.services.projects.labels import LabelSet
@@ -137,7 +137,7 @@ def prelabeller(layer: Layer) -> PreLabeller:
     names = present_names(labels)
     imported = versions.predictions(layer).filter(started_from=slot.imported)
 
-    def propose(row: StoredList) -> Proposal | None:
+    def propose(row: StoredList) -> Labelling | None:
         packed = imported.filter(task__stored_list=row).values_list("spans", flat=True).last()
         if packed is None:
             return by_model(row)
@@ -163,18 +163,18 @@ def live_name(layer: Layer) -> str:
 
 
 def _proposing(labeller: Labeller, labels: LabelSet) -> PreLabeller:
-    def propose(row: StoredList) -> Proposal | None:
+    def propose(row: StoredList) -> Labelling | None:
         found = labeller.label(StoredSubject(row))
         return _proposal(labeller.name, found, labels) if found else None
 
     return propose
 
 
-def _proposal(source: str, found: Segmentation, labels: LabelSet) -> Proposal:
+def _proposal(source: str, found: Segmentation, labels: LabelSet) -> Labelling:
     codes = found.codes({label.name: label.id for label in labels.active})
     spans = np.column_stack((found.spans[:, :2], codes))
     order = np.lexsort(spans.T[::-1])
     order = order[codes[order] >= 0]
-    return Proposal(
+    return Labelling(
         source, spans[order], None if found.confidence is None else found.confidence[order]
     )

@@ -11,7 +11,7 @@ from django.db.models.functions import Coalesce
 from annotations.models import Layer, StoredList, Submission
 from annotations.models.work import BLANK, WorkKind
 from annotations.segments import EPISODES, unpack_spans
-from annotations.services.annotation.submissions import distance
+from annotations.services.annotation import labellings
 from annotations.services.annotation.tally import batches
 from annotations.services.projects.labels import LabelSet
 from models_ml.learners import LEARNERS
@@ -63,7 +63,7 @@ def choices(layer: Layer, labels: LabelSet, most: int | None = None) -> list[Cho
         rows = work.filter(task__stored_list__in=list_ids).select_related("task").defer("comments")
         for list_id, group in groupby(rows.order_by("task", "id"), lambda r: r.task.stored_list_id):
             options = {row: _choice(row, list_id, games[list_id], names) for row in group}
-            best = _best(options, labels, prefer_blind=is_held_out(games[list_id]))
+            best = _best(layer, labels, options)
             if any(best.truth.labels) or layer.kind == EPISODES:
                 chosen.append(best)
     for label in own_labels(labels):
@@ -101,24 +101,20 @@ def _choice(row: Submission, list_id: int, game: str, names: dict[int, str]) -> 
     return ChosenWork(row.id, list_id, game, basis, truth, row.created_at, lacked, known)
 
 
-def _best(
-    options: dict[Submission, ChosenWork], labels: LabelSet, prefer_blind: bool
-) -> ChosenWork:
-    spans = {row: labels.resolve_spans(unpack_spans(row.spans)) for row in options}
+def _best(layer: Layer, labels: LabelSet, options: dict[Submission, ChosenWork]) -> ChosenWork:
     lacked, own = set().union(*(one.lacked for one in options.values())), own_labels(labels)
 
-    def merit(row: Submission) -> tuple[object, ...]:
-        used, blind = set(options[row].truth.labels), options[row].basis == "blind"
+    def first(row: Submission) -> tuple[int, ...]:
         # The others cannot outvote a label that they never had.
-        first = row.kind == WorkKind.GOLD, len(used & lacked), prefer_blind and blind
-        apart = (
-            sum(distance(spans[row], other) for other in spans.values()) if len(spans) > 2 else 0
-        )
-        # Two people always tie. Then own judgement counts: the newer guide, blind, most mended.
-        ties = row.guide_version or 0, len(used & own), blind, row.corrections or 0, row.id
-        return *first, -apart, *ties
+        one = options[row]
+        return len(lacked & {*one.truth.labels}), one.basis == "blind" and is_held_out(one.game)
 
-    return options[max(options, key=merit)]
+    def ties(row: Submission) -> tuple[int, ...]:
+        """Signs of a person's own judgement."""
+        used, blind = own & {*options[row].truth.labels}, options[row].basis == "blind"
+        return row.guide_version or 0, len(used), blind, row.corrections or 0
+
+    return options[labellings.standing(layer, labels, list(options), first, ties)]
 
 
 def _before_first_use(chosen: Sequence[ChosenWork], label: str, kind: str) -> set[ChosenWork]:

@@ -8,9 +8,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from annotations.models import Annotation, Submission, Task
-from annotations.segments import as_spans, check_bounds, unpack_spans
+from annotations.segments import Labelling, as_spans, check_bounds, unpack_spans
 from annotations.services import hooks
-from annotations.services.annotation import drafts, queue
+from annotations.services.annotation import copies, drafts, queue
 from annotations.services.annotation.patches import Patch
 from annotations.services.errors import Conflict
 from annotations.services.projects import guides, labels, layers, projects
@@ -147,7 +147,7 @@ def test_of_saves_at_the_same_moment_exactly_one_wins(transactional_db, script, 
     names, together = ["MINE", "MOVE", "BUILD", "TRAIN"], Barrier(4, timeout=60)
 
     def save(name):
-        annotation = drafts.annotation_for(teammate, script.id)
+        annotation = copies.annotation_for(teammate, script.id)
         together.wait()
         try:
             drafts.save(annotation=annotation, version=1, patch=Patch(segments((0, 10, name))))
@@ -239,9 +239,7 @@ def test_nobody_reaches_anothers_work(script, api, owner, colleague, outsider, s
 def test_a_model_never_prelabels_a_list_that_it_may_have_learned(
     monkeypatch, replay, teammate, colleague
 ):
-    monkeypatch.setattr(
-        hooks, "prelabeller", lambda _: lambda _: hooks.Proposal("crf:1", as_spans([]))
-    )
+    monkeypatch.setattr(hooks, "prelabeller", lambda _: lambda _: Labelling("crf:1", as_spans([])))
     imported, untouched = replay.lists.all()
     factories.submitted(imported, colleague)
     assert opened(imported, teammate).started_from == "rules"
@@ -274,7 +272,7 @@ def test_a_gold_check_looks_like_any_blind_list(api, project, owner, teammate, c
 def test_a_save_makes_the_same_queries_however_long_it_is(
     script, teammate, django_assert_max_num_queries
 ):
-    annotation = drafts.annotation_for(teammate, script.id)
+    annotation = copies.annotation_for(teammate, script.id)
     drafts.save(annotation=annotation, version=1, patch=Patch([]))
     with django_assert_max_num_queries(8):
         patch = Patch(segments(*[(i, i + 1, "MOVE") for i in range(10)]))

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from annotations.models import Submission
 from annotations.segments import as_spans, check_spans
-from annotations.services.annotation import adjudication, labellings, queue, submissions
+from annotations.services.annotation import adjudication, labellings, queue
 from annotations.services.library import lists
 from annotations.services.projects import labels, layers
 from models_ml.segmenter import rules
@@ -147,7 +147,7 @@ def episodes(draw):
 @given(episodes(), episodes())
 def test_the_distance_counts_places_with_a_label_on_one_side(one, other):
     first, second = ({(at, n) for a, b, n in s for at in range(a, b)} for s in (one, other))
-    assert submissions.distance(one, other) == len(first ^ second)
+    assert labellings.distance(one, other) == len(first ^ second)
     check_spans("episodes", adjudication.compare_episodes([one, other], 2)[0], 30)
     assert adjudication.compare_episodes([one, one], 0) == (list(map(tuple, one.tolist())), [])
 

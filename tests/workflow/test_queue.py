@@ -10,11 +10,12 @@ from django.db import connection
 from django.utils import timezone
 
 from annotations.models import Annotation
-from annotations.segments import as_spans, unpack_spans
+from annotations.segments import Labelling, as_spans, unpack_spans
 from annotations.services import hooks
 from annotations.services.accounts import members
 from annotations.services.annotation import (
     assignments,
+    copies,
     drafts,
     gate,
     queue,
@@ -136,9 +137,7 @@ def test_the_prelabel_is_frozen_at_the_first_claim(
     project, replay, teammate, colleague, monkeypatch
 ):
     first = claim(project, teammate)
-    monkeypatch.setattr(
-        hooks, "prelabeller", lambda _: lambda _: hooks.Proposal("crf:1", as_spans([]))
-    )
+    monkeypatch.setattr(hooks, "prelabeller", lambda _: lambda _: Labelling("crf:1", as_spans([])))
     second = claim(project, colleague)
     assert (second.started_from, spans(second)) == ("rules", spans(first))
     finish(first)
@@ -280,7 +279,7 @@ def test_assignments_are_listed_and_withdrawn_with_no_loss(api, project, replay,
     assert "Not begun" in api(owner).get(page).text
     assert "Withdrew 2" in api(owner).post(page, form, "multipart", follow=True).text
     assert "Withdrew 0" in api(owner).post(page, form, "multipart", follow=True).text
-    copy = drafts.annotation_for(teammate, listed[0]["id"])
+    copy = copies.annotation_for(teammate, listed[0]["id"])
     assert (copy.state, bytes(copy.spans)) == ("submitted", done.spans)
     assert list(done.layer.tasks.values_list("taken", flat=True)) == [1, 0]
 

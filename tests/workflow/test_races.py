@@ -12,7 +12,7 @@ from django.utils import timezone
 from annotations.models import Annotation, Invitation, Replay
 from annotations.services import hooks
 from annotations.services.accounts import access, accounts
-from annotations.services.annotation import drafts, queue
+from annotations.services.annotation import copies, drafts, queue
 from annotations.services.errors import Refused
 from annotations.services.projects import progress
 from tests.factories import PASSWORD, actions_layer, submitted
@@ -111,7 +111,7 @@ def test_the_editor_shows_each_import_as_a_new_version(claim, teammate):
     row, versions = claim.task.stored_list, [claim.version]
     for label in ("MINE", "TRAIN"):
         last = submitted(row, teammate, [(0, row.length, label)])
-        copy = drafts.annotation_for(teammate, claim.id)
+        copy = copies.annotation_for(teammate, claim.id)
         assert (bytes(copy.spans), copy.state) == (last.spans, "submitted")
         versions.append(copy.version)
     assert versions == sorted(set(versions))

@@ -132,7 +132,7 @@ class _Reader:
             case "folder":
                 return Is("folder", text.casefold().strip("/").removesuffix(".zip"))
             case "matchup":
-                return _matchup(self.name(FIXED[field], value, "match-up"))
+                return _matchup(self.name(FIXED[field], value, "matchup"))
             case "league":
                 ends = [among(LEAGUES, end) for end in text.split("-")]
                 if len(ends) == 2 and ends[0] and ends[1]:

@@ -12,7 +12,7 @@ from django.db.models import Q
 from annotations.models import Annotation, Submission, Task
 from annotations.models.work import WorkKind
 from annotations.segments import EPISODES, Spans, as_spans, unpack_spans
-from annotations.services.annotation import drafts, gate
+from annotations.services.annotation import copies, drafts, gate
 from annotations.services.annotation.patches import Marked, Mask
 from annotations.services.errors import Refused
 from annotations.services.projects import projects
@@ -20,7 +20,7 @@ from annotations.services.projects.labels import LabelSet
 
 Span = tuple[int, int, int]
 Comparison = tuple[list[Span], list[tuple[int, int]]]
-SLACK_SECONDS = 5
+TOLERANCE_SECONDS = 5
 """People who put an episode's edge this close together have no dispute."""
 
 
@@ -46,27 +46,27 @@ def compare(sides: Sequence[Spans]) -> Comparison:
     return agreed, [(start, end) for start, end in pairwise(edges) if start not in settled]
 
 
-def compare_episodes(sides: Sequence[Spans], slack: int) -> Comparison:
+def compare_episodes(sides: Sequence[Spans], tolerance: int) -> Comparison:
     """The episodes that every side marked once, with their median edges, and the disputes.
 
-    Episodes of one label that overlap are one matter. It is disputed unless each side has exactly
-    one of them, and their edges lie within `slack` loops.
+    Episodes of one label that overlap are one group. It is disputed unless each side has exactly
+    one of them, and their edges lie within `tolerance` loops.
     """
     rows = sorted((label, start, end, i) for i, s in enumerate(sides) for start, end, label in s)
-    matters: list[list[tuple[int, int, int, int]]] = []
+    groups: list[list[tuple[int, int, int, int]]] = []
     reached = (-1, 0)
     for row in rows:
         if (row[0], row[1]) >= reached:
-            matters.append([])
-        matters[-1].append(row)
+            groups.append([])
+        groups[-1].append(row)
         reached = max(reached, (row[0], row[2]))
     agreed, disputes = [], []
-    for matter in map(np.array, matters):
-        edges = matter[:, 1:3]
-        if shared := sorted(matter[:, 3]) == list(range(len(sides))):
+    for group in map(np.array, groups):
+        edges = group[:, 1:3]
+        if shared := sorted(group[:, 3]) == list(range(len(sides))):
             start, end = np.median(edges, axis=0).astype(int).tolist()
-            agreed.append((start, end, int(matter[0, 0])))
-        if not shared or np.ptp(edges, axis=0).max() > slack:
+            agreed.append((start, end, int(group[0, 0])))
+        if not shared or np.ptp(edges, axis=0).max() > tolerance:
             disputes.append((int(edges.min()), int(edges.max())))
     return sorted(agreed), sorted(set(disputes))
 
@@ -86,10 +86,10 @@ def open_adjudication(*, task: Task, user: User) -> Adjudication:
     own = gold is not None and gold.author_id == user.id
     everyone = [labels.resolve_spans(unpack_spans(row.spans)) for row in latest]
     if gold:
-        filling = Marked.of(unpack_spans(gold.spans))
+        filling = Marked.submitted(gold)
     else:
         filling = Marked.of(_compared(task, everyone)[0], confirmed=False)
-    annotation = drafts.copy_of(task, user, WorkKind.GOLD)
+    annotation = copies.copy_of(task, user, WorkKind.GOLD)
     sides = latest[:-1] if own else latest
     basis, content = max((row.id for row in sides), default=0), Marked.read(annotation)
     if not annotation.edited:
@@ -110,7 +110,7 @@ def open_adjudication(*, task: Task, user: User) -> Adjudication:
 def _merged(annotation: Annotation, filling: Marked) -> Marked:
     """The new filling, with what the admin added to or removed from the gold they began with."""
     known = Q(id__lte=annotation.basis) | Q(author=annotation.author_id)
-    begun_with = drafts.history(annotation).filter(known).first()
+    begun_with = copies.history(annotation).filter(known).first()
     base = unpack_spans(begun_with.spans if begun_with else b"")
     content = Marked.read(annotation)
     decided = content[content.marks["confirmed"] & ~_among(content.spans, base)]
@@ -125,7 +125,7 @@ def _among(spans: Spans, others: Spans) -> Mask:
 
 def _compared(task: Task, sides: Sequence[Spans]) -> Comparison:
     if task.layer.kind == EPISODES:
-        return compare_episodes(sides, round(SLACK_SECONDS * task.replay.loops_per_second))
+        return compare_episodes(sides, round(TOLERANCE_SECONDS * task.replay.loops_per_second))
     return compare(sides)
 
 

@@ -10,70 +10,40 @@ from datetime import timedelta
 import numpy as np
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Max, Q, QuerySet
+from django.db.models import Max, QuerySet
 from django.utils import timezone
 
-from annotations.models import Annotation, Layer, StoredList, Submission, Task
+from annotations.models import Annotation, Layer, Submission, Task
 from annotations.models.work import WorkKind
 from annotations.segments import unpack_spans
-from annotations.services.accounts import access
-from annotations.services.annotation import gate, patches, prelabels, submissions, tally
-from annotations.services.annotation.patches import Marked, Patch
+from annotations.services.annotation import copies, gate, patches, prelabels, submissions, tally
+from annotations.services.annotation.patches import GivenSpan, Marked, Patch
 from annotations.services.errors import Conflict, NotFound, Refused
 from annotations.services.projects import guides, projects
 from annotations.services.validation import validate
 
 State = Annotation.State
 MOST_TABS = 50
-
-
-def task_of(layer: Layer, stored_list: StoredList) -> Task:
-    task = stored_list.tasks.get(layer=layer)
-    task.layer = layer
-    return task
-
-
-def annotation_for(user: access.Visitor, annotation_id: int) -> Annotation:
-    """The user's own working copy. Nobody reaches another's, not even an admin."""
-    own = Annotation.objects.filter(
-        author_id=user.pk or 0, layer__project__in=access.projects_of(user)
-    )
-    begun = own.exclude(started_from="").select_related("layer__project", "task__stored_list")
-    annotation = begun.filter(id=annotation_id).first()
-    if annotation is None:
-        raise NotFound("not_found", "There is no such annotation, or it is not yours.")
-    if annotation.kind == WorkKind.GOLD:
-        access.require_admin(user, annotation.layer.project)
-    annotation.task.layer = annotation.layer
-    _follow_submission(annotation)
-    return annotation
-
-
-def copy_of(task: Task, user: User, kind: str = WorkKind.SUBMISSION) -> Annotation:
-    """The stored working copy, or an unsaved one that holds no place in the queue."""
-    key = {"task": task, "author": user, "kind": kind}
-    annotation = Annotation.objects.filter(**key).first() or Annotation(state=State.OPENED, **key)
-    annotation.task, annotation.layer, annotation.author = task, task.layer, user
-    _follow_submission(annotation)
-    return annotation
+task_of, annotation_for = copies.task_of, copies.annotation_for
+history, unseen_work = copies.history, copies.unseen_work
 
 
 def open_annotation(*, task: Task, user: User) -> Annotation:
     """The user's working copy. A new one holds no place in the queue until it is edited."""
     if not task.stored_list.length:
         raise Refused("empty_list", "This player made no actions, so there is nothing to label.")
-    annotation = copy_of(task, user)
+    annotation = copies.copy_of(task, user)
     # Looking first spares most visits the wait for SQLite's one writer.
     if not annotation.started_from or _stamp(annotation):
         with transaction.atomic():
             projects.lock(task.layer.project)
-            _begin(annotation := copy_of(task, user))
+            _begin(annotation := copies.copy_of(task, user))
     return annotation
 
 
 def claim(task: Task, user: User, gold_check: bool = False) -> Annotation:
     """Open the task and take, or renew, a place on it. Needs the project's lock."""
-    annotation = copy_of(task, user)
+    annotation = copies.copy_of(task, user)
     annotation.gold_check |= gold_check
     _begin(annotation)
     _hold(annotation)
@@ -120,15 +90,12 @@ def submit(
     For gold, `basis` is that of the adjudication that the admin's page shows.
     """
     save(annotation=annotation, version=version, patch=patch)
-    latest, spans = history(annotation).first(), unpack_spans(annotation.spans)
-    if (
-        latest
-        and annotation.state == State.SUBMITTED
-        and (latest.author_id, latest.guide_version)
-        == (annotation.author_id, annotation.guide_version)
-    ):
+    latest, spans = copies.history(annotation).first(), unpack_spans(annotation.spans)
+    own = latest and latest.author_id == annotation.author_id
+    unchanged = own and annotation.state == State.SUBMITTED
+    if latest and unchanged and latest.guide_version == annotation.guide_version:
         return latest
-    if newer := unseen_work(annotation, basis):
+    if newer := copies.unseen_work(annotation, basis):
         what = "adjudicated" if newer.kind == WorkKind.GOLD else "submitted"
         message = f"{newer.author} has {what} this since you opened it. Open it again to see how"
         raise Conflict("adjudication_changed", f"{message}: your own decisions are kept.")
@@ -154,44 +121,27 @@ def submit(
     return submission
 
 
-def unseen_work(annotation: Annotation, basis: int | None = None) -> Submission | None:
-    """For an adjudication, others' work that came after its author last opened it."""
-    if annotation.kind != WorkKind.GOLD:
-        return None
-    since = annotation.basis if basis is None else basis
-    newer = annotation.task.submissions.filter(latest=True, id__gt=since)
-    own = Q(kind=WorkKind.GOLD, author=annotation.author_id)
-    return newer.exclude(Q(kind=WorkKind.MACHINE) | own).last()
-
-
 @transaction.atomic
 def receive(layer: Layer, work: Sequence[Submission]) -> None:
     """Store submissions that were made elsewhere. They end their authors' unedited claims."""
     submissions.add(layer, work)
     waiting = layer.annotations.filter(kind=WorkKind.SUBMISSION, edited=False)
+    waiting = waiting.exclude(state=State.SUBMITTED)
     for batch in tally.batches(row for row in work if row.latest):
         done = {(row.task_id, row.author_id, row.kind) for row in batch}
-        found = waiting.filter(task__in={row.task_id for row in batch}).exclude(
-            state=State.SUBMITTED
-        )
+        found = waiting.filter(task__in={row.task_id for row in batch})
         keys = found.values_list("id", "task", "author", "kind")
         ended = layer.annotations.filter(id__in=[key[0] for key in keys if key[1:] in done])
         ended.update(state=State.SUBMITTED, skip_reason="", lapses_at=None)
 
 
-def history(annotation: Annotation) -> QuerySet[Submission]:
-    """Newest first: the author's own submissions, or for an adjudication, anyone's gold."""
-    rows = Submission.objects.filter(task=annotation.task_id, kind=annotation.kind)
-    rows = rows.order_by(*submissions.OLDEST_FIRST).reverse()
-    return rows if annotation.kind == WorkKind.GOLD else rows.filter(author=annotation.author_id)
-
-
 def restore(*, annotation: Annotation, version: int, submission_id: int) -> None:
     """Put an earlier submission's spans in the working copy. It counts once it is submitted."""
-    earlier = history(annotation).filter(id=submission_id).first()
+    earlier = copies.history(annotation).filter(id=submission_id).first()
     if earlier is None:
         raise NotFound("not_found", "This annotation's history has no such submission.")
-    rows = [dict(row) for row in Marked.of(unpack_spans(earlier.spans)).as_json()]
+    spans = unpack_spans(earlier.spans).tolist()
+    rows = [GivenSpan(start=start, end=end, label=label) for start, end, label in spans]
     save(annotation=annotation, version=version, patch=Patch(rows))
 
 
@@ -227,15 +177,15 @@ def release(claims: QuerySet[Annotation]) -> None:
 
 def assign(task: Task, user: User, blank: bool) -> None:
     """Needs the project's lock, and a recount. Edits that were never submitted are always kept."""
-    annotation = copy_of(task, user)
-    earlier, before = history(annotation).first(), bytes(annotation.spans)
+    annotation = copies.copy_of(task, user)
+    earlier, before = copies.history(annotation).first(), bytes(annotation.spans)
     if blank and not annotation.edited:
         Marked.of([]).write(annotation)
         # Someone who has had this task's pre-label cannot be blind to it again.
         start = annotation.started_from or (earlier and earlier.started_from)
         annotation.started_from = start or gate.empty_start(user, task)
     elif earlier and annotation.started_from and not (before or annotation.edited):
-        Marked.of(unpack_spans(earlier.spans)).write(annotation)
+        Marked.submitted(earlier).write(annotation)
     annotation.version += bytes(annotation.spans) != before
     if annotation.state == State.SUBMITTED:
         annotation.active_seconds = 0
@@ -247,14 +197,13 @@ def unassign(annotation: Annotation) -> None:
     if annotation.edited:
         _enter(annotation, State.LAPSED)
     else:
-        _enter(annotation, State.SUBMITTED if history(annotation).exists() else State.OPENED)
+        _enter(annotation, State.SUBMITTED if copies.history(annotation).exists() else State.OPENED)
 
 
 def rebase(annotation: Annotation, content: Marked, basis: int, own: bool) -> None:
     """Bring an adjudication up to date. `own`: the task's gold is its author's. Needs the lock."""
-    if basis > annotation.basis or not np.array_equal(
-        content.spans, unpack_spans(annotation.spans)
-    ):
+    same = np.array_equal(content.spans, unpack_spans(annotation.spans))
+    if basis > annotation.basis or not same:
         content.write(annotation)
         annotation.version += annotation.pk is not None
     annotation.basis, annotation.started_from = max(basis, annotation.basis), "submissions"
@@ -264,27 +213,11 @@ def rebase(annotation: Annotation, content: Marked, basis: int, own: bool) -> No
     annotation.save()
 
 
-def _follow_submission(annotation: Annotation) -> None:
-    """A submitted copy shows its author's newest submission, which an import may have brought.
-
-    This is stored with the copy's next change. Until then, each read gives the same version, and
-    each import a higher one.
-    """
-    if annotation.state != State.SUBMITTED or annotation.kind == WorkKind.GOLD:
-        return
-    if latest := history(annotation).first():
-        comments = latest.comments or annotation.comments
-        if (bytes(latest.spans), comments) != (bytes(annotation.spans), annotation.comments):
-            Marked.of(unpack_spans(latest.spans)).write(annotation)
-            annotation.comments, annotation.started_from = comments, latest.started_from
-            annotation.version += history(annotation).count()
-
-
 def _begin(annotation: Annotation) -> None:
     """Fill a working copy that has not been opened before, and save it."""
     if not annotation.started_from:
-        if earlier := history(annotation).first():
-            source, content = earlier.started_from, Marked.of(unpack_spans(earlier.spans))
+        if earlier := copies.history(annotation).first():
+            source, content = earlier.started_from, Marked.submitted(earlier)
             annotation.comments = earlier.comments
             if annotation.state == State.OPENED:
                 annotation.state = State.SUBMITTED
@@ -298,7 +231,7 @@ def _begin(annotation: Annotation) -> None:
 
 
 def _stamp(annotation: Annotation) -> bool:
-    """Work that has not begun will follow today's guide and labels. Says whether that is news."""
+    """Work that has not begun will follow today's guide and labels. True if either changed."""
     if annotation.edited and annotation.guide_version:
         return False
     before = annotation.guide_version, annotation.newest_label
@@ -315,7 +248,7 @@ def _lock(annotation: Annotation, version: int | None = None) -> None:
     projects.lock(annotation.layer.project)
     fields = [field.name for field in Annotation._meta.concrete_fields if not field.is_relation]
     annotation.refresh_from_db(fields=fields)
-    _follow_submission(annotation)
+    copies.follow_submission(annotation)
     if version not in (None, annotation.version):
         raise Conflict(
             "stale_version",

@@ -1,30 +1,22 @@
 """The one set of labels that stands for a list: gold, else a submission, else the live model's."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
+from django.db.models import F
 
 from annotations.models import Layer, StoredList, Submission
 from annotations.models.work import WorkKind
 from annotations.records import joined
-from annotations.segments import EPISODES, Spans, unpack_spans
+from annotations.segments import EPISODES, Labelling, Spans, unpack_spans
 from annotations.services import hooks
 from annotations.services.accounts import access
-from annotations.services.annotation import gate, submissions
+from annotations.services.annotation import gate
 from annotations.services.annotation.tally import batches
 from annotations.services.projects.labels import LabelSet
 
-
-@dataclass(frozen=True, eq=False)
-class Labelling:
-    source: str
-    """"gold", "submission", or a model's name, such as "rules" or "crf:3"."""
-    spans: Spans
-    """With merged labels resolved. `LabelSet.names` names them."""
-    confidence: NDArray[np.float64] | None = None
+Preference = Callable[[Submission], tuple[int, ...]]
 
 
 def as_counted(layer: Layer, labels: LabelSet, packed: bytes | memoryview) -> Spans:
@@ -33,23 +25,55 @@ def as_counted(layer: Layer, labels: LabelSet, packed: bytes | memoryview) -> Sp
     return joined(spans) if layer.kind == EPISODES else spans
 
 
+def standing(
+    layer: Layer,
+    labels: LabelSet,
+    rows: Sequence[Submission],
+    first: Preference = lambda _: (),
+    ties: Preference = lambda _: (),
+) -> Submission:
+    """Of one list's work: its gold, else the submission nearest to the rest, else the newest.
+
+    A caller's own preferences rank before that nearness (`first`) or after it (`ties`).
+    """
+    rows = [row for row in rows if row.kind == WorkKind.GOLD] or rows
+    # Two are always equally near to each other.
+    spans = {row: as_counted(layer, labels, row.spans) for row in rows if len(rows) > 2}
+
+    def rank(row: Submission) -> tuple[int, ...]:
+        apart = sum(distance(spans[row], other) for other in spans.values())
+        return *first(row), -apart, *ties(row), row.id
+
+    return max(rows, key=rank)
+
+
+def distance(one: Spans, other: Spans) -> int:
+    """For how many places (actions or loops) a label is given by one and not by the other."""
+    total = 0
+    for label in np.union1d(one[:, 2], other[:, 2]):
+        edges = np.concatenate([side[side[:, 2] == label, :2] for side in (one, other)], axis=None)
+        edges.sort()
+        # Each edge turns one side on or off, so they differ after every odd number of edges.
+        total += int((edges[1::2] - edges[::2]).sum())
+    return total
+
+
 def by_people(
     layer: Layer, list_ids: Sequence[int], author: access.Visitor | None = None
 ) -> dict[int, Labelling]:
-    """By list: its gold, else the submission nearest to the rest. It passes no gate.
-
-    With `author`, only that person's own submissions.
-    """
+    """Each list's `standing` work, or with `author` that person's own. It passes no gate."""
     labels, found = LabelSet.of(layer), dict[int, Labelling]()
     work = Submission.objects.filter(latest=True, task__layer=layer).exclude(kind=WorkKind.MACHINE)
     if author is not None:
         work = work.filter(author=author.pk or 0, kind=WorkKind.SUBMISSION)
     for batch in batches(list_ids):
-        options = defaultdict(list)
-        rows = work.filter(task__stored_list__in=batch).order_by("-id")
-        for list_id, kind, spans in rows.values_list("task__stored_list", "kind", "spans"):
-            options[list_id].append(Labelling(kind, as_counted(layer, labels, spans)))
-        found |= {list_id: _standing(them) for list_id, them in options.items()}
+        by_list = defaultdict(list)
+        rows = work.filter(task__stored_list__in=batch).only("kind", "spans").order_by("-id")
+        for row in rows.annotate(list_id=F("task__stored_list")):
+            by_list[row.list_id].append(row)
+        for list_id, own in by_list.items():
+            best = standing(layer, labels, own)
+            found[list_id] = Labelling(best.kind, as_counted(layer, labels, best.spans))
     return found
 
 
@@ -71,7 +95,7 @@ def of_lists(
     propose, sources = hooks.prelabeller(layer), {}
     for row in (rest := [row for row in lists if row.id not in found and row.length]):
         if proposal := propose(row):
-            found[row.id] = Labelling(proposal.source, proposal.spans, proposal.confidence)
+            found[row.id] = proposal
             sources[row.list_hash] = proposal.source
     hidden = set() if user is None else gate.show_model(user, layer.name, sources)
     return found | {row.id: None for row in rest if row.list_hash in hidden}
@@ -87,13 +111,3 @@ def _guarded(layer: Layer, user: access.Visitor, list_ids: list[int], ask: bool)
     stakes = set() if ask else set(gate.at_stake(user).values_list("task", flat=True))
     gate.show_people(user, tasks.keys() - stakes)
     return [list_id for task, list_id in tasks.items() if task in stakes]
-
-
-def _standing(options: list[Labelling]) -> Labelling:
-    """They come newest first, which settles a tie."""
-    gold = [one for one in options if one.source == WorkKind.GOLD]
-    if gold or len(options) < 3:
-        return (gold or options)[0]
-    return min(
-        options, key=lambda one: sum(submissions.distance(one.spans, o.spans) for o in options)
-    )

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self, TypedDict
+from typing import Any, NotRequired, Self, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from annotations.models import Annotation, PreLabel
+from annotations.models import Annotation, PreLabel, Submission
 from annotations.segments import (
     SEGMENTS,
     SegmentError,
@@ -23,10 +23,23 @@ from annotations.services.errors import Refused
 from annotations.services.projects.labels import LabelSet
 
 Ranges = Sequence[Sequence[int]]
-Objects = Sequence[dict[str, Any]]
 Mask = NDArray[np.bool_]
 # This is a stored form, so a change needs a migration. A person's own span has no confidence: NaN.
 MARK = np.dtype([("confidence", "<f8"), ("confirmed", "?"), ("seen", "?")])
+
+
+class GivenSpan(TypedDict):
+    start: int
+    end: int
+    label: int | str
+    """An id or a name."""
+    confidence: NotRequired[float | None]
+    confirmed: NotRequired[bool]
+
+
+class Comment(TypedDict):
+    action: int
+    text: str
 
 
 class DraftSpan(TypedDict):
@@ -56,6 +69,10 @@ class Marked:
     @classmethod
     def read(cls, row: Annotation | PreLabel) -> Self:
         return cls(unpack_spans(row.spans).copy(), np.frombuffer(row.marks, MARK).copy())
+
+    @classmethod
+    def submitted(cls, row: Submission) -> Self:
+        return cls.of(unpack_spans(row.spans))
 
     def write(self, row: Annotation | PreLabel) -> None:
         row.spans, row.marks = pack_spans(self.spans), self.marks.tobytes()
@@ -87,11 +104,11 @@ class Marked:
 class Patch:
     """Changes to a working copy, as the API takes them. What it does not name stays."""
 
-    segments: Objects | None = None
-    """Spans of any kind. They replace all that lies `within`. A label is an id or a name."""
+    segments: Sequence[GivenSpan] | None = None
+    """Spans of any kind. They replace all that lies `within`."""
     within: Ranges | None = None
     """By default everything, and always so for episodes and tags."""
-    comments: Objects = ()
+    comments: Sequence[Comment] = ()
     """Each replaces the comment on its action. One without text removes it."""
     seen: Ranges = ()
     active_seconds: float = 0
@@ -122,7 +139,7 @@ def spans_after(patch: Patch, annotation: Annotation) -> Marked:
     return content
 
 
-def comments_after(patch: Patch, annotation: Annotation) -> Objects:
+def comments_after(patch: Patch, annotation: Annotation) -> list[Comment]:
     length = annotation.task.length
     for change in patch.comments:
         if not 0 <= change["action"] < length:
@@ -138,7 +155,7 @@ def touching(spans: Spans, mask: Mask) -> Mask:
     return np.asarray(before[spans[:, 1]] > before[spans[:, 0]])
 
 
-def _checked(given: Objects, annotation: Annotation) -> Marked:
+def _checked(given: Sequence[GivenSpan], annotation: Annotation) -> Marked:
     labels = LabelSet.of(annotation.layer)
     spans = [(one["start"], one["end"], _label_id(one["label"], labels)) for one in given]
     order = sorted(range(len(spans)), key=spans.__getitem__)

@@ -1,13 +1,12 @@
-"""The history of submissions: checking them, adding to it, and whose work stands for a task."""
+"""The history of submissions: checking them, and adding to it."""
 
 from collections.abc import Sequence
 
-import numpy as np
 from django.db import transaction
 
 from annotations.models import Layer, Submission
 from annotations.models.work import WorkKind
-from annotations.segments import SegmentError, Spans, check_spans, unpack_spans
+from annotations.segments import SegmentError, check_spans, unpack_spans
 from annotations.services.annotation import gate, tally
 from annotations.services.errors import Refused
 from annotations.services.projects import layers, projects
@@ -58,14 +57,3 @@ def line_of(row: Submission) -> tuple[object, ...]:
     """Of the submissions that share this key, the newest counts."""
     whose = {WorkKind.SUBMISSION.value: row.author_id, WorkKind.MACHINE.value: row.started_from}
     return row.task_id, str(row.kind), whose.get(row.kind)
-
-
-def distance(one: Spans, other: Spans) -> int:
-    """For how many places (actions or loops) a label is given by one and not by the other."""
-    total = 0
-    for label in np.union1d(one[:, 2], other[:, 2]):
-        edges = np.concatenate([side[side[:, 2] == label, :2] for side in (one, other)], axis=None)
-        edges.sort()
-        # Each edge turns one side on or off, so they differ after every odd number of edges.
-        total += int((edges[1::2] - edges[::2]).sum())
-    return total

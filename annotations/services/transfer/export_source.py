@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import groupby
+from operator import attrgetter
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,9 +15,9 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotations.formats import Annotated
 from annotations.models import Layer, ListData, StoredList, Submission
-from annotations.records import GOLD, KINDS, MACHINE, SUBMISSION, Record, in_ticks, joined
+from annotations.records import GOLD, KINDS, MACHINE, SUBMISSION, Record, in_ticks
 from annotations.replays import ActionList
-from annotations.segments import EPISODES, SEGMENTS, Spans, unpack_spans
+from annotations.segments import EPISODES, SEGMENTS, Labelling, Spans
 from annotations.services import hooks
 from annotations.services.accounts import access, pseudonyms
 from annotations.services.annotation import gate, labellings, submissions
@@ -159,7 +161,8 @@ class Source:
         # People may create labels, and submit with them, during a download.
         self.labels = LabelSet.of(self.layer)
         if best:
-            rows = self._standing(rows)
+            by_task = groupby(sorted(rows, key=attrgetter("task_id")), attrgetter("task_id"))
+            rows = [labellings.standing(self.layer, self.labels, list(own)) for _, own in by_task]
         elif self.counted and not self.history:
             rows = self._before_sightings(rows) + rows
         work, seen = defaultdict(list), set()
@@ -171,18 +174,6 @@ class Source:
         if self.user:
             gate.show_people(self.user, seen)
         return work
-
-    def _standing(self, rows: list[Submission]) -> list[Submission]:
-        """The stored rows behind `labellings`, so that each keeps its author."""
-        ids = [row.task.stored_list_id for row in rows]
-        best = labellings.by_people(self.layer, ids, None if self.admin else self.user)
-        found = {}
-        for list_id, row in zip(ids, rows, strict=True):
-            spans = labellings.as_counted(self.layer, self.labels, row.spans)
-            stands = row.kind == best[list_id].source and np.array_equal(spans, best[list_id].spans)
-            if stands or list_id not in found:
-                found[list_id] = row
-        return list(found.values())
 
     def _before_sightings(self, rows: list[Submission]) -> list[Submission]:
         redone = {submissions.line_of(r) for r in rows if r.after_sighting and r.kind == SUBMISSION}
@@ -207,11 +198,10 @@ class Source:
         versions, revisions = Counter(map(submissions.line_of, work)), Counter[object]()
         for one in work:
             revisions[line := submissions.line_of(one)] += 1
-            spans = unpack_spans(one.spans)
             record = self._record(
                 row,
                 _author(one),
-                joined(self.labels.resolve_spans(spans)) if self.layer.kind == EPISODES else spans,
+                labellings.as_counted(self.layer, self.labels, one.spans),
                 kind=one.kind,
                 started_from=one.started_from,
                 guide_version=one.guide_version,
@@ -230,7 +220,7 @@ class Source:
             yield record
 
     def _with_prediction(
-        self, records: list[Record], row: StoredList, proposal: hooks.Proposal | None
+        self, records: list[Record], row: StoredList, proposal: Labelling | None
     ) -> list[Record]:
         """A file holds one prediction from each source, so the live one displaces a stored one."""
         if not proposal or not (len(proposal.spans) or self.layer.kind == EPISODES):

@@ -18,8 +18,8 @@ from annotations.formats.collecting import check_second_names, check_twins
 from annotations.formats.problems import Fault, Problems
 from annotations.models import Layer, Submission, Task
 from annotations.records import BLANK, GOLD, MACHINE, SUBMISSION, UNKNOWN, Record, joined
-from annotations.segments import EPISODES, SEGMENTS, Spans, pack_spans, unpack_spans
-from annotations.services.annotation import submissions
+from annotations.segments import EPISODES, SEGMENTS, pack_spans, unpack_spans
+from annotations.services.annotation import labellings, submissions
 from annotations.services.annotation.tally import batches
 from annotations.services.transfer.import_matching import FileLabels, Matched
 
@@ -71,13 +71,11 @@ class Plan:
 
     def spans_of(self, record: Record) -> bytes:
         ids = self._labels.ids[record.spans[:, 2]]
-        return self._packed(np.column_stack([record.spans[:, :2], ids]))
-
-    def _packed(self, spans: Spans) -> bytes:
+        spans = np.column_stack([record.spans[:, :2], ids])
         return pack_spans(joined(spans) if self._layer.kind == EPISODES else spans)
 
     def _resolved(self, row: Submission) -> bytes:
-        return self._packed(self._labels.stored.resolve_spans(unpack_spans(row.spans)))
+        return pack_spans(labellings.as_counted(self._layer, self._labels.stored, row.spans))
 
     def _beside_others(self) -> Iterator[tuple[Record, Record]]:
         """Each new submission, after each other person's of that time or else their newest."""
