@@ -1,7 +1,5 @@
 """The classifier behind episodes and tags, and its file."""
 
-import io
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -9,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from models_ml import boosting
+from models_ml import archives, boosting
 from models_ml.boosting import Floats, Trees
 from models_ml.reports import Progress, quiet
 
@@ -37,7 +35,7 @@ class Inputs:
 
 @dataclass(frozen=True, eq=False)
 class Classifier:
-    """For each label, a logistic regression on a few inputs, and trees that mend its errors."""
+    """For each label, a logistic regression on a few inputs, and trees that correct its errors."""
 
     labels: tuple[str, ...]
     linear_inputs: tuple[str, ...]
@@ -117,29 +115,21 @@ def _regression(
 
 
 def pack(stages: Sequence[Classifier], old_games: bool) -> bytes:
-    """A NumPy archive of plain arrays, with a JSON header."""
     names = [(stage.labels, stage.linear_inputs, stage.tree_inputs) for stage in stages]
     header = {"format": FORMAT, "stages": names, "old_games": old_games}
-    arrays: dict[str, Any] = {"header": json.dumps(header).encode()}
+    arrays: dict[str, Any] = {}
     for i, stage in enumerate(stages):
         arrays[f"weights{i}"] = stage.weights
         arrays[f"columns{i}"] = [trees.columns for trees in stage.trees]
         arrays[f"thresholds{i}"] = [trees.thresholds for trees in stage.trees]
         arrays[f"leaves{i}"] = np.array([trees.leaves for trees in stage.trees], np.float16)
-    file = io.BytesIO()
-    np.savez_compressed(file, **arrays)
-    return file.getvalue()
+    return archives.pack(header, arrays)
 
 
 def unpack(content: bytes) -> tuple[tuple[Classifier, ...], bool]:
-    with np.load(io.BytesIO(content), allow_pickle=False) as file:
-        header = json.loads(file["header"].item())
-        if header["format"] != FORMAT:
-            raise ValueError("This model was made by a newer Labelr. Upgrade to use it.")
-        stages = []
-        for i, (labels, linear, inputs) in enumerate(header["stages"]):
-            leaves = file[f"leaves{i}"].astype(np.float32)
-            trees = tuple(map(Trees, file[f"columns{i}"], file[f"thresholds{i}"], leaves))
-            weights = file[f"weights{i}"]
-            stages.append(Classifier(tuple(labels), tuple(linear), weights, tuple(inputs), trees))
-        return tuple(stages), header["old_games"]
+    (header, arrays), stages = archives.unpack(content, FORMAT), []
+    for i, (labels, linear, inputs) in enumerate(header["stages"]):
+        weights, leaves = arrays[f"weights{i}"], arrays[f"leaves{i}"].astype(np.float32)
+        trees = tuple(map(Trees, arrays[f"columns{i}"], arrays[f"thresholds{i}"], leaves))
+        stages.append(Classifier(tuple(labels), tuple(linear), weights, tuple(inputs), trees))
+    return tuple(stages), header["old_games"]

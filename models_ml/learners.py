@@ -11,7 +11,8 @@ from typing import Any, Protocol
 from annotations.replays import ActionList, Game
 from annotations.segments import EPISODES, SEGMENTS, TAG
 from models_ml.reports import Progress, quiet
-from models_ml.segmenter import examples, rules
+from models_ml.segmenter import rules
+from models_ml.segmenter.examples import Example, by_game, folds, lacked_by
 from models_ml.segmenter.scores import Tally
 from models_ml.segmenter.segmentation import Segmentation
 
@@ -32,7 +33,7 @@ class Subject(Protocol):
     def game(self) -> Game: ...
 
 
-class Teachable(Protocol):
+class AnyExample(Protocol):
     """A subject with people's labels, as its kind of model reads it."""
 
     @property
@@ -45,7 +46,7 @@ class Teachable(Protocol):
 
 
 Trial = tuple[Any, Segmentation, Segmentation]
-"""A lesson, a model's guess and its rival's."""
+"""An example, a model's guess and its rival's."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Scorecard:
     confusion: Counter[tuple[str, str]] | None = None
 
     @property
-    def merit(self) -> float | None:
+    def criterion(self) -> float | None:
         """What promotion goes by: the mean of the scores."""
         known = [score for score in self.scores.values() if score is not None]
         return sum(known) / len(self.scores) if known else None
@@ -64,8 +65,8 @@ class Scorecard:
 class Learner(Protocol):
     noun: str
     """What it labels in a list."""
-    merit: str
-    """`Scorecard.merit` in words."""
+    criterion: str
+    """`Scorecard.criterion` in words."""
     most_lists: int
     """Bounds a training's time and memory."""
     fewest_to_spare: int
@@ -76,23 +77,23 @@ class Learner(Protocol):
     def label(
         self, model: Model, subject: Subject, without: Collection[str]
     ) -> Segmentation | None: ...
-    def lesson(
+    def example(
         self, sha256: str, subject: Subject, truth: Segmentation, lacked: Collection[str]
-    ) -> Teachable | None: ...
-    def with_history(self, lessons: Sequence[Any], labels: Collection[str]) -> list[Any]:
-        """For work of unknown age: the same lessons, lacking the labels that they seem to."""
-        return list(lessons)
+    ) -> AnyExample | None: ...
+    def with_history(self, examples: Sequence[Any], labels: Collection[str]) -> list[Any]:
+        """For work of unknown age: the same examples, lacking the labels that they seem to."""
+        return list(examples)
 
-    def folds(self, lessons: Sequence[Any]) -> list[tuple[list[Any], list[Any]]]:
-        return examples.by_game(lessons)
+    def folds(self, examples: Sequence[Any]) -> list[tuple[list[Any], list[Any]]]:
+        return by_game(examples)
 
-    def trial_model(self, lessons: Sequence[Any], names: Names) -> Model:
+    def trial_model(self, examples: Sequence[Any], names: Names) -> Model:
         """For cross-validation, where the confidences do not count."""
-        return self.train(lessons, names, quiet, None)
+        return self.train(examples, names, quiet, None)
 
     def train(
         self,
-        lessons: Sequence[Any],
+        examples: Sequence[Any],
         names: Names,
         progress: Progress,
         guesses: Sequence[tuple[Any, Segmentation]] | None,
@@ -103,7 +104,7 @@ class Learner(Protocol):
 
 
 class Segments(Learner):
-    noun, merit = "segment", "the mean of accuracy and segment F1"
+    noun, criterion = "segment", "the mean of accuracy and segment F1"
     most_lists, fewest_to_spare = 4000, 20
 
     def built_in(self) -> Model:
@@ -118,36 +119,36 @@ class Segments(Learner):
         found: Segmentation = model.segment(subject.actions, without)
         return found
 
-    def lesson(
+    def example(
         self, sha256: str, subject: Subject, truth: Segmentation, lacked: Collection[str]
-    ) -> Teachable:
-        return examples.Example.of(sha256, subject.actions, truth, lacked)
+    ) -> AnyExample:
+        return Example.of(sha256, subject.actions, truth, lacked)
 
-    def with_history(self, lessons: Sequence[Any], labels: Collection[str]) -> list[Any]:
-        pairs = zip(lessons, examples.lacked_by(lessons, labels), strict=True)
-        return [replace(lesson, lacked=lesson.lacked | lacked) for lesson, lacked in pairs]
+    def with_history(self, examples: Sequence[Any], labels: Collection[str]) -> list[Any]:
+        pairs = zip(examples, lacked_by(examples, labels), strict=True)
+        return [replace(example, lacked=example.lacked | lacked) for example, lacked in pairs]
 
-    def folds(self, lessons: Sequence[Any]) -> list[tuple[list[Any], list[Any]]]:
-        return examples.folds(lessons)
+    def folds(self, examples: Sequence[Any]) -> list[tuple[list[Any], list[Any]]]:
+        return folds(examples)
 
-    def trial_model(self, lessons: Sequence[Any], names: Names) -> Model:
+    def trial_model(self, examples: Sequence[Any], names: Names) -> Model:
         from models_ml.segmenter import training
 
-        return training.fit(lessons, names)
+        return training.fit(examples, names)
 
     def train(
         self,
-        lessons: Sequence[Any],
+        examples: Sequence[Any],
         names: Names,
         progress: Progress,
         guesses: Sequence[tuple[Any, Segmentation]] | None,
     ) -> Model:
         from models_ml.segmenter import training
 
-        return training.train(lessons, names, progress, guesses)
+        return training.train(examples, names, progress, guesses)
 
     def score(self, trials: Sequence[Trial], labels: Collection[str]) -> Scorecard:
-        tally = Tally.of((lesson.truth_for(own, other), own) for lesson, own, other in trials)
+        tally = Tally.of((example.truth_for(own, other), own) for example, own, other in trials)
         scores = {"Accuracy": tally.accuracy, "Segment F1": tally.segment_f1}
         return Scorecard(scores, {label: tally.label_f1(label) for label in labels}, tally.actions)
 
@@ -161,7 +162,7 @@ class _OfGames(Learner):
 
 
 class Episodes(_OfGames):
-    noun, merit = "episode", "the mean F1 over seconds"
+    noun, criterion = "episode", "the mean F1 over seconds"
     most_lists, fewest_to_spare = 300, 80
 
     def built_in(self) -> Model:
@@ -174,9 +175,9 @@ class Episodes(_OfGames):
 
         return EpisodeModel.from_bytes(content)
 
-    def lesson(
+    def example(
         self, sha256: str, subject: Subject, truth: Segmentation, lacked: Collection[str]
-    ) -> Teachable | None:
+    ) -> AnyExample | None:
         from models_ml.episodes.events import is_duel
         from models_ml.episodes.training import EpisodeExample
 
@@ -184,22 +185,22 @@ class Episodes(_OfGames):
         return EpisodeExample.of(game, subject.number, truth, lacked) if is_duel(game) else None
 
     def train(
-        self, lessons: Sequence[Any], names: Names, progress: Progress, guesses: object
+        self, examples: Sequence[Any], names: Names, progress: Progress, guesses: object
     ) -> Model:
         from models_ml.episodes import training
 
-        return training.train(lessons, self.built_in(), names, progress)
+        return training.train(examples, self.built_in(), names, progress)
 
     def score(self, trials: Sequence[Trial], labels: Collection[str]) -> Scorecard:
         from models_ml.episodes.training import EpisodeTally
 
-        tally = EpisodeTally.of((lesson, own) for lesson, own, _ in trials)
+        tally = EpisodeTally.of((example, own) for example, own, _ in trials)
         by_label = {label: tally.label_f1(label) for label in labels}
         return Scorecard({"Mean F1": tally.mean_f1}, by_label)
 
 
 class Tags(_OfGames):
-    noun, merit = "tag", "the accuracy"
+    noun, criterion = "tag", "the accuracy"
     most_lists, fewest_to_spare = 4000, 150
 
     def built_in(self) -> Model:
@@ -212,9 +213,9 @@ class Tags(_OfGames):
 
         return TagModel.from_bytes(content)
 
-    def lesson(
+    def example(
         self, sha256: str, subject: Subject, truth: Segmentation, lacked: Collection[str]
-    ) -> Teachable | None:
+    ) -> AnyExample | None:
         from models_ml.episodes.events import is_duel
         from models_ml.tags.training import TagExample
 
@@ -222,22 +223,22 @@ class Tags(_OfGames):
         return TagExample.of(game, subject.number, truth, lacked) if is_duel(game) else None
 
     def train(
-        self, lessons: Sequence[Any], names: Names, progress: Progress, guesses: object
+        self, examples: Sequence[Any], names: Names, progress: Progress, guesses: object
     ) -> Model:
         from models_ml.tags import training
 
-        return training.train(lessons, names, progress)
+        return training.train(examples, names, progress)
 
     def score(self, trials: Sequence[Trial], labels: Collection[str]) -> Scorecard:
-        from models_ml.tags.training import TagTally
+        from models_ml.tags import training
 
-        tally = TagTally.of(
-            (lesson, own)
-            for lesson, own, other in trials
-            if lesson.lacked.isdisjoint(other.segment_counts())
+        tally = training.score(
+            (example, own)
+            for example, own, other in trials
+            if example.lacked.isdisjoint(other.segment_counts())
         )
         by_label = {label: tally.label_f1(label) for label in labels}
-        return Scorecard({"Accuracy": tally.accuracy}, by_label, tally.games)
+        return Scorecard({"Accuracy": tally.accuracy}, by_label, tally.actions)
 
 
 LEARNERS: dict[str, Learner] = {SEGMENTS: Segments(), EPISODES: Episodes(), TAG: Tags()}

@@ -17,7 +17,7 @@ _CAST_LOOPS = 2
 # A trained unit appears beside its building. Old replays round each position by four cells.
 _BESIDE_CELLS = 9
 _SALVAGED = ("Bunker", "Sensor Tower")
-# Older data has dearer or slower units, also when a new build of the game plays it.
+# Older data has costlier or slower units, also when a new build of the game plays it.
 _LAST_BUILD_BEFORE_LEGACY = 38749
 
 

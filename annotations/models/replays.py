@@ -124,7 +124,7 @@ class ListData(models.Model):
 
 
 class LeagueCorrection(models.Model):
-    """An admin's word on a player's league, for the games that are imported after it."""
+    """An admin's correction of a player's league, for the games that are imported after it."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="league_corrections")
     handle = models.CharField(max_length=80)

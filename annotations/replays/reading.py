@@ -122,7 +122,7 @@ def name(recording: Recording, evidence: OrderEvidence, choice: FittedPack) -> G
     crews = recording.crews
     players = roster.players(crews, lobby, recording.played, orders, tracker, recording.left)
     mode = roster.mode(crews, lobby, tracker)
-    standard, doubts = _fitness(recording, choice, players, mode)
+    standard, cautions = _fitness(recording, choice, players, mode)
     if tracker:
         numbers = {user: crew.number for crew in crews for user in crew.users}
         tracker = listing.with_orders(tracker, recording.played, orders, numbers)
@@ -138,7 +138,7 @@ def name(recording: Recording, evidence: OrderEvidence, choice: FittedPack) -> G
         mode=mode,
         standard=standard,
         scripted=recording.scripted,
-        warnings=recording.warnings + doubts,
+        warnings=recording.warnings + cautions,
         players=players,
         tracker=tracker,
         end_loop=recording.end,

@@ -1,7 +1,7 @@
 """From games' scores to leagues' probabilities, for one game of a player or for many.
 
-A game's score is the player's skill plus that day's luck, which shrinks with the game's length.
-More games average the luck away. They do nothing for the gap between a player's skill and their
+A game's score is the player's skill plus that game's noise, which shrinks with the game's length.
+More games average the noise away. They do nothing for the gap between a player's skill and their
 league, so an estimate sharpens only so far, and its range stays honest.
 """
 
@@ -16,12 +16,12 @@ from models_ml.league.estimates import COVERAGE, Estimates
 from models_ml.league.measuring import Floats
 
 _LOGISTIC_SD = np.pi / np.sqrt(3)
-# A game of this length has twice the luck of an endless one.
-_LUCK_MINUTES = 8
+# A game of this length has twice the noise of an endless one.
+_NOISE_MINUTES = 8
 # Short games never show a player's late game, however many there are.
 _UNSEEN_POWER = 0.35
-# The share of a score's variance that is luck, until enough players with several games say.
-_USUAL_LUCK, _USUAL_LUCK_WEIGHT = 0.12, 10
+# The share of a score's variance that is noise, until enough players with several games say.
+_USUAL_NOISE, _USUAL_WEIGHT = 0.12, 10
 # Rare leagues weigh more, by this power of their rarity: which leagues a collection of replays
 # holds is largely chance, and without it the two ends would hardly ever be named.
 BALANCE = 0.3
@@ -33,7 +33,7 @@ class Ladder:
 
     mean: float
     skill_variance: float
-    luck_variance: float
+    noise_variance: float
     league_variance: float
     """Of a player's league about their skill."""
     mass: float
@@ -51,10 +51,10 @@ class Ladder:
 
     @classmethod
     def of(cls, array: Floats) -> Self:
-        mean, skill, luck, league, mass, combined_mass = array[:6].tolist()
+        mean, skill, noise, league, mass, combined_mass = array[:6].tolist()
         weak_mass, stale = array[12:].tolist() or (0, 0)
         return cls(
-            mean, skill, luck, league, mass, combined_mass, array[6:12], weak_mass, stale > 0
+            mean, skill, noise, league, mass, combined_mass, array[6:12], weak_mass, stale > 0
         )
 
     def estimate(
@@ -73,14 +73,14 @@ class Ladder:
     ) -> tuple[Floats, Floats, Floats]:
         """Each player's likeliest skill, its variance, and how little of it their games show."""
         player = np.arange(len(scores)) if player is None else player
-        trust = 1 / (self.luck_variance * _luck(minutes))
-        doubt = 1 / (1 / self.skill_variance + np.bincount(player, trust))
-        skill = self.mean + doubt * np.bincount(player, trust * (scores - self.mean))
+        precision = 1 / (self.noise_variance * _noise(minutes))
+        variance = 1 / (1 / self.skill_variance + np.bincount(player, precision))
+        skill = self.mean + variance * np.bincount(player, precision * (scores - self.mean))
         length = np.bincount(player, minutes) / np.bincount(player)
-        return skill, doubt, (np.minimum(length, 22) / 12) ** -_UNSEEN_POWER
+        return skill, variance, (np.minimum(length, 22) / 12) ** -_UNSEEN_POWER
 
-    def _probabilities(self, skill: Floats, doubt: Floats, unseen: Floats) -> Floats:
-        scale = np.sqrt(self.league_variance * unseen + doubt) / _LOGISTIC_SD
+    def _probabilities(self, skill: Floats, variance: Floats, unseen: Floats) -> Floats:
+        scale = np.sqrt(self.league_variance * unseen + variance) / _LOGISTIC_SD
         below = 0.5 + 0.5 * np.tanh((self.cuts - skill[:, None]) / (2 * scale[:, None]))
         return np.diff(below, prepend=0, append=1)
 
@@ -98,11 +98,11 @@ class Ladder:
         """`scores` must come from models that did not train on these players."""
         mean = float(np.average(scores, weights=weights))
         variance = float(np.average((scores - mean) ** 2, weights=weights)) + 1e-3
-        luck = _luck_variance(scores, minutes, players, variance)
+        noise = _noise_variance(scores, minutes, players, variance)
         ladder = cls(
             mean=mean,
-            skill_variance=max(variance - luck * _luck(minutes).mean(), variance / 4),
-            luck_variance=luck,
+            skill_variance=max(variance - noise * _noise(minutes).mean(), variance / 4),
+            noise_variance=noise,
             league_variance=1,
             mass=coverage,
             combined_mass=coverage,
@@ -133,7 +133,7 @@ class Ladder:
         size = len(LEAGUES)
         skill, *spread = self._skill(scores, minutes)
         skill, truth = np.r_[skill, np.arange(size)], np.r_[league, np.arange(size)]
-        doubt, unseen = (np.r_[part, np.full(size, part.mean())] for part in spread)
+        variance, unseen = (np.r_[part, np.full(size, part.mean())] for part in spread)
         counts = np.maximum(np.bincount(league, weights, size), 1)
         balanced = np.r_[weights * (counts[league] / counts.max()) ** -BALANCE, np.full(size, 0.25)]
 
@@ -142,7 +142,7 @@ class Ladder:
             return replace(self, league_variance=float(np.exp(free[0])), cuts=cuts)
 
         def loss(free: Floats) -> float:
-            chances = shaped(free)._probabilities(skill, doubt, unseen)
+            chances = shaped(free)._probabilities(skill, variance, unseen)
             of_truth = chances[np.arange(len(truth)), truth]
             return float(-np.average(np.log(of_truth + 1e-9), weights=balanced))
 
@@ -175,17 +175,17 @@ def _mass_for(
     return float(np.interp(coverage, (covered + 100 * masses) / (weights.sum() + 100), masses))
 
 
-def _luck(minutes: Floats) -> Floats:
-    return 1 + _LUCK_MINUTES / minutes
+def _noise(minutes: Floats) -> Floats:
+    return 1 + _NOISE_MINUTES / minutes
 
 
-def _luck_variance(
+def _noise_variance(
     scores: Floats, minutes: Floats, players: NDArray[np.int64], variance: float
 ) -> float:
     """How much one player's scores differ. No player counts for more than four games."""
     _, player, games = np.unique(players, return_inverse=True, return_counts=True)
     deviation = scores - (np.bincount(player, scores) / games)[player]
-    each = np.bincount(player, deviation**2 / _luck(minutes)) / np.maximum(games - 1, 1)
+    each = np.bincount(player, deviation**2 / _noise(minutes)) / np.maximum(games - 1, 1)
     weight = np.minimum(games - 1, 3)
-    usual = _USUAL_LUCK * variance / _luck(minutes).mean()
-    return float((each @ weight + usual * _USUAL_LUCK_WEIGHT) / (weight.sum() + _USUAL_LUCK_WEIGHT))
+    usual = _USUAL_NOISE * variance / _noise(minutes).mean()
+    return float((each @ weight + usual * _USUAL_WEIGHT) / (weight.sum() + _USUAL_WEIGHT))

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotations.replays import LEAGUES
+from models_ml.archives import TOO_NEW
 from models_ml.league.dataset import Dataset, Keys
 from models_ml.league.estimates import Estimates
 from models_ml.league.features import Era, PlayerFeatures
@@ -99,7 +100,7 @@ class LeagueModel:
     def from_bytes(cls, data: bytes) -> Self:
         with np.load(io.BytesIO(data), allow_pickle=False) as file:
             if file["format"] > FORMAT:
-                raise ValueError("This model was made by a newer Labelr. Upgrade to use it.")
+                raise ValueError(TOO_NEW)
             method = str(file["method"])
             parts = _record(METHODS[method], file, "estimator."), _record(Norms, file, "norms.")
             eras = np.pad(file["eras"], (0, len(Era) - len(file["eras"])))
@@ -127,5 +128,5 @@ def _record(kind: Any, file: Mapping[str, Any], prefix: str) -> Any:
 
 @cache
 def starter() -> LeagueModel:
-    """The model that ships with Labelr. Its card is in docs/league.md."""
+    """The model that ships with Labelr. Its card is in docs/model-cards.md."""
     return LeagueModel.from_bytes(STARTER_FILE.read_bytes())

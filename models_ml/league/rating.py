@@ -46,7 +46,7 @@ class Rating:
     def ranges(self, logs: Floats, tracked: NDArray[np.bool_]) -> Floats:
         """The estimate and its range's ends, for one game or for the mean of several.
 
-        Several games do not narrow it: most of an error is the player's style, not that day's luck.
+        Several games do not narrow it: most of an error is the player's style, not a game's noise.
         """
         margin = self.margins[tracked.astype(int)]
         return np.asarray(np.exp(logs[:, None] + margin[:, None] * [0, -1, 1]))

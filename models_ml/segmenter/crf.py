@@ -1,7 +1,5 @@
 """Our segmenter: a trained CRF, how it tags a list, and its file."""
 
-import io
-import json
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +10,7 @@ from numpy.typing import NDArray
 
 from annotations.replays import ActionList
 from annotations.segments import Spans, action_labels
+from models_ml import archives
 from models_ml.segmenter import chain, trees
 from models_ml.segmenter.attributes import COLUMN, COLUMNS, Attributes, describe
 from models_ml.segmenter.segmentation import Segmentation, spans_from
@@ -59,7 +58,7 @@ class Calibration:
     slope: float = 1.0
     shift: float = 0.0
     ceiling: float = 1.0
-    """Below 1 where people slip now and then, however clear the case."""
+    """Below 1 where there is label noise, however clear the case."""
 
     def __call__(self, probability: NDArray[np.float64]) -> NDArray[np.float64]:
         inside = probability.clip(1e-9, 1 - 1e-9)
@@ -113,7 +112,6 @@ class Crf:
         return votes
 
     def to_bytes(self) -> bytes:
-        """A NumPy archive of plain arrays, with a JSON header."""
         header = {
             "format": FORMAT,
             "labels": self.labels,
@@ -121,33 +119,22 @@ class Crf:
             "names": self.features.names,
             "calibration": vars(self.calibration),
         }
-        file = io.BytesIO()
-        np.savez_compressed(
-            file,
-            header=np.array(json.dumps(header).encode()),
-            nodes=self.features.nodes,
-            answers=self.features.answers,
-            roots=self.features.roots,
-            pairs=self.features.pairs,
-            weights=(self.weights * STEPS_PER_UNIT).astype(np.int16),
-            moves=self.moves,
-        )
-        return file.getvalue()
+        parts = ("nodes", "answers", "roots", "pairs")
+        arrays = {name: getattr(self.features, name) for name in parts}
+        weights = (self.weights * STEPS_PER_UNIT).astype(np.int16)
+        return archives.pack(header, arrays | {"weights": weights, "moves": self.moves})
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Self:
-        with np.load(io.BytesIO(content), allow_pickle=False) as file:
-            header = json.loads(file["header"].item())
-            if header["format"] != FORMAT:
-                raise ValueError("This model was made by a newer Labelr. Upgrade to use it.")
-            nodes, roots, pairs = file["nodes"], file["roots"], file["pairs"]
-            present = np.array([COLUMN[name] for name in header["columns"]])
-            for columns in (nodes[:, trees.COLUMN], roots[:, trees.COLUMN], pairs[:, :2]):
-                columns[:] = present[columns]
-            return cls(
-                tuple(header["labels"]),
-                FeatureMap(tuple(header["names"]), nodes, file["answers"], roots, pairs),
-                file["weights"] / np.float32(STEPS_PER_UNIT),
-                file["moves"],
-                Calibration(**header["calibration"]),
-            )
+        header, arrays = archives.unpack(content, FORMAT)
+        nodes, roots, pairs = arrays["nodes"], arrays["roots"], arrays["pairs"]
+        present = np.array([COLUMN[name] for name in header["columns"]])
+        for columns in (nodes[:, trees.COLUMN], roots[:, trees.COLUMN], pairs[:, :2]):
+            columns[:] = present[columns]
+        return cls(
+            tuple(header["labels"]),
+            FeatureMap(tuple(header["names"]), nodes, arrays["answers"], roots, pairs),
+            arrays["weights"] / np.float32(STEPS_PER_UNIT),
+            arrays["moves"],
+            Calibration(**header["calibration"]),
+        )

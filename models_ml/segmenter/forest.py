@@ -21,9 +21,9 @@ OWN = {
 }  # fmt: skip
 PARENT_VOTE, PARENT_SHARE = 1.0, 0.02
 """In a node, its parent's answer counts as this many segments, plus this share of its own."""
-SLIP_SHARE = 0.01
-"""Taken off each class in a leaf: so little is more likely slips than a convention."""
-DOUBT = 0.001
+NOISE_SHARE = 0.01
+"""Taken off each class in a leaf: so little is more likely label noise than a convention."""
+SMOOTHING = 0.001
 """Added to a leaf's shares, so that no leaf rules anything out."""
 STICK = 1.5
 """The score for staying where the rules open no segment."""
@@ -45,7 +45,7 @@ class Costs:
     context: float = 3.0
 
 
-USUAL, KEEN = Costs(), Costs(1.0, 4.0, 3.0, 6.0)
+USUAL, LENIENT = Costs(), Costs(1.0, 4.0, 3.0, 6.0)
 """The few uses of a label that a team has just added are no label noise."""
 
 
@@ -70,7 +70,7 @@ def grow(
     `rule_labels` has the number of each of the rules' labels, or -1; `size` counts the labels.
     """
     values, truth = data.values, data.truth
-    # A label tree sees one action of each segment, so that a long slip is still one slip.
+    # A label tree sees one action of each segment, so that a long wrong one counts once.
     starts = np.flatnonzero(data.opens | (values[:, COLUMN["opens"]] > 0))
     lengths = np.diff(starts, append=len(values))[truth[starts] >= 0]
     starts = starts[truth[starts] >= 0]
@@ -96,10 +96,10 @@ def grow(
         leaf, own = numbers[:, len(PAIRED) + tree] - first, weights[first : first + len(nodes)]
         if root == "label":
             shares = _shares(nodes, leaf, truth, data.share, rule_labels, size)
-            own[:, :size] = np.log1p(shares / DOUBT) / LABEL_TREES
+            own[:, :size] = np.log1p(shares / SMOOTHING) / LABEL_TREES
         else:
             shares = _shares(nodes, leaf[same], opens[same], None, (0, 1), 2)
-            own[:, chain.STAY :] = np.log(shares + DOUBT) / BOUNDARY_TREES
+            own[:, chain.STAY :] = np.log(shares + SMOOTHING) / BOUNDARY_TREES
     weights[features.pairs[0, 3] : features.pairs[1, 3] : 2, chain.STAY] = STICK
     return features, numbers, weights
 
@@ -170,7 +170,7 @@ def _shares(
     """Each class's share of each leaf. `by_rules` has the rules' class for each root, or -1."""
     cells = np.bincount(leaf * (size + 1) + classes + 1, weight, len(nodes) * (size + 1))
     counts = cells.reshape(len(nodes), -1)[:, 1:].astype(np.float64)
-    counts = np.maximum(counts - SLIP_SHARE * counts.sum(axis=1, keepdims=True), 0)
+    counts = np.maximum(counts - NOISE_SHARE * counts.sum(axis=1, keepdims=True), 0)
     splits = [
         (node, slice(child, child + 2)) for node, child in enumerate(nodes[:, trees.CHILD]) if child
     ]

@@ -17,8 +17,8 @@ from models_ml.segmenter.scores import exact_segments
 from models_ml.segmenter.segmentation import Segmentation, labels_in
 
 MOST_NAMES = 1000
-SLIPS = 0.1
-"""The share of segments that may be mislabelled. Too low a figure makes the model learn slips."""
+LABEL_NOISE = 0.1
+"""The share of segments that may be mislabelled. If too low, the model learns the errors."""
 LEAF_PENALTY, PAIR_PENALTY = 2.0, 10.0
 RATE = 0.1
 STEPS, FEWEST_PASSES, MOST_PASSES = 600, 3, 20
@@ -94,7 +94,7 @@ def _completed(
         chosen = newer[:users][-TEACHER_LISTS:] + newer[users:][-TEACHER_LISTS:]
         if not chosen:
             continue
-        teacher = _fit([done[i] for i in chosen], rule_names, quiet, forest.KEEN)
+        teacher = _fit([done[i] for i in chosen], rule_names, quiet, forest.LENIENT)
         for i in older:
             done[i] = done[i].completed(teacher.tag(done[i].attributes), labels)
         progress((step + 1) / len(by_older))
@@ -164,12 +164,12 @@ def _gradient(
 ) -> tuple[chain.Floats, chain.Doubles]:
     """What the chain uses when held to a person's segments, less what it uses when free.
 
-    The held chain may overrule a label at the price of a slip, shared among the segment's actions.
+    The held chain may overrule a label at a price, which the segment's actions share.
     """
     factors, size = chain.potentials(scores), len(moves)
     free, free_moves = chain.posteriors(factors, moves)
     truth, opens = data.truth[rows], data.opens[rows]
-    price = np.where(truth < 0, 1, (SLIPS / max(size - 1, 1)) ** data.share[rows])
+    price = np.where(truth < 0, 1, (LABEL_NOISE / max(size - 1, 1)) ** data.share[rows])
     factors[:, :size] *= np.where(truth[:, None] == np.arange(size), 1, price[:, None])
     factors[:, size : 2 * size] *= opens[:, None]
     factors[:, chain.STAY] *= ~opens
@@ -191,8 +191,8 @@ def calibrate(trials: Trials) -> Calibration:
         slope, shift, ceiling = point
         chance = Calibration(slope, shift, ceiling)(probability)
         # With little to go on, stay near the chain's own figures, and short of certainty.
-        doubt = (slope - 1) ** 2 + shift**2 / 4 - np.log1p(-ceiling) / 2 - 20 * np.log(ceiling)
-        return float(doubt - np.log(np.where(right, chance, 1 - chance)).sum())
+        prior = (slope - 1) ** 2 + shift**2 / 4 - np.log1p(-ceiling) / 2 - 20 * np.log(ceiling)
+        return float(prior - np.log(np.where(right, chance, 1 - chance)).sum())
 
     bounds = [(0.2, 4), (-8, 8), (0.05, 1 - 1e-5)]
     return Calibration(

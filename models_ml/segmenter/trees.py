@@ -75,7 +75,7 @@ def grow(
         best = 0.0
         for column in columns:
             seen = np.flatnonzero(counts[column, -1])
-            # One class against the rest: over all classes, random slips add up to a false gain.
+            # One class against the rest: over all classes, label noise adds up to a false gain.
             for k in np.flatnonzero(totals):
                 hits, sizes, whole = counts[column, k], counts[column, -1], (totals[k], end - start)
                 if column < first_amount:

@@ -43,7 +43,7 @@ class _Pass:
 
 
 def stretches(layer: Layer) -> list[Stretch]:
-    """Over each person's first pass of a list in the editor; a second pass has little to mend."""
+    """Over each person's first pass of a list in the editor. Later passes change little."""
     timed = layer.submissions.filter(kind=WorkKind.SUBMISSION, active_seconds__isnull=False)
     firsts = timed.order_by().values("task", "author").annotate(first=Min("id"))
     ids = sorted(firsts.values_list("first", flat=True))

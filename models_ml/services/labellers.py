@@ -15,7 +15,7 @@ from annotations.services.hooks import PreLabeller
 from annotations.services.library import lists
 from annotations.services.projects import defaults, layers
 from annotations.services.projects.labels import LabelSet
-from models_ml.learners import LEARNERS, Learner, Model, Subject, Teachable
+from models_ml.learners import LEARNERS, AnyExample, Learner, Model, Subject
 from models_ml.models import NO_MODEL, ModelVersion, built_in_name, kind_of
 from models_ml.segmenter.segmentation import Segmentation
 from models_ml.services import versions
@@ -97,8 +97,8 @@ class Labeller:
         found: Segmentation = self.model.segment(actions, self._archived)
         return found.renamed(self.names)
 
-    def guess(self, lesson: Teachable) -> Segmentation:
-        return lesson.guess(self.model, self._archived).renamed(self.names)
+    def guess(self, example: AnyExample) -> Segmentation:
+        return example.guess(self.model, self._archived).renamed(self.names)
 
     @property
     def _archived(self) -> set[str]:

@@ -21,7 +21,6 @@ def on_import(game: Game) -> hooks.SaveWithLists:
     contents = _contents(game)
 
     def save(lists: Iterable[StoredList]) -> None:
-        LeagueFeatures.objects.filter(stored_list__in=lists).delete()
         LeagueFeatures.objects.bulk_create(
             [
                 LeagueFeatures(

@@ -12,7 +12,7 @@ from models_ml.services import labellers, training_data
 
 KEPT, DRAWN = 100, 200
 """Each round scores the least sure lists of the last one again, and draws others at random."""
-# So that a list of three segments does not top the queue on one doubt.
+# So that a list of three segments does not top the queue on one unsure span.
 _SURE_SPANS = 20
 
 
@@ -26,13 +26,13 @@ def rank(*, layer: Layer, progress: Progress = quiet) -> int:
     labeller, scored = labellers.named(layer.project, layer.name), []
     for done, subject in enumerate(training_data.subjects(chosen)):
         if found := labeller.label(subject):
-            doubts = 1 - np.asarray(found.confidence)
-            uncertainty = float(doubts.sum() / (len(doubts) + _SURE_SPANS))
+            errors = 1 - np.asarray(found.confidence)
+            uncertainty = float(errors.sum() / (len(errors) + _SURE_SPANS))
             scored.append(Task(id=task_of[subject.row.id], uncertainty=uncertainty))
         progress((done + 1) / len(chosen))
     with transaction.atomic():
         projects.lock(layer.project)
-        # An older model's doubts cannot be compared with these.
+        # An older model's uncertainties cannot be compared with these.
         tasks.filter(queued__in=[True], taken=0, uncertainty__gt=0).update(uncertainty=0)
         Task.objects.bulk_update(scored, ["uncertainty"], batch_size=100)
     return len(scored)

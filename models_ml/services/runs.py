@@ -22,7 +22,7 @@ from models_ml.services import evaluations, ranking, training, training_data, ve
 
 TRAIN, EVALUATE, RANK = "models_ml.train", "models_ml.evaluate", "models_ml.rank"
 LABEL_SOURCES = ("annotations", "rules")
-STEERINGS = ("pin", "unpin", "rollback")
+LIVE_ACTIONS = ("pin", "unpin", "rollback")
 SHORTEST_WAIT, LONGEST_WAIT = 5, 600
 
 
@@ -145,7 +145,7 @@ def run_evaluation(job: Job) -> dict[str, object]:
 
 
 @transaction.atomic
-def steer(
+def change_live(
     *, project: Project, kind: str, action: str, version: str = "", shown: str = ""
 ) -> LiveModel:
     """Pin a version (by default the live one), unpin, or roll back to one.
@@ -159,6 +159,9 @@ def steer(
     if kind != ModelKind.LEAGUE:
         _enqueue(RANK, "Find the least sure lists", project, {"kind": kind}, kind)
     return slot
+
+
+STEERINGS, steer = LIVE_ACTIONS, change_live
 
 
 def run_ranking(job: Job) -> dict[str, object]:

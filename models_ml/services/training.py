@@ -8,7 +8,7 @@ from annotations.models import Layer
 from annotations.segments import EPISODES, SEGMENTS
 from annotations.services.errors import Refused
 from annotations.services.projects.labels import LabelSet
-from models_ml.learners import LEARNERS, Learner, Scorecard, Teachable
+from models_ml.learners import LEARNERS, AnyExample, Learner, Scorecard
 from models_ml.models import NO_MODEL, ModelVersion
 from models_ml.reports import Cell, Progress, Table, counted, part
 from models_ml.segmenter.examples import is_held_out
@@ -26,11 +26,11 @@ NOISE, NOISE_SHARE = 0.005, 0.1
 """How many more errors may be put down to chance where a model has learnt a young label."""
 _ARTICLES = {"rules": "the rules", "starter": "the starter"}
 
-Lessons = dict[ChosenWork, Teachable]
+Examples = dict[ChosenWork, AnyExample]
 
 
 @dataclass(frozen=True)
-class Contest:
+class Comparison:
     new: Scorecard
     rival: Scorecard
     rival_name: str
@@ -40,32 +40,32 @@ class Contest:
 def train(layer: Layer, live: ModelVersion | None, progress: Progress) -> Candidate:
     labels, learner = LabelSet.of(layer), LEARNERS[layer.kind]
     chosen = training_data.choices(layer, labels)
-    lessons = _lessons(layer, labels, chosen, part(progress, 0, 0.2))
-    young = _young(lessons)
-    held_out = _held_out(learner, list(lessons), {c.game for cs in young.values() for c in cs})
-    used = [choice for choice in lessons if choice not in held_out]
-    known, names = [lessons[choice] for choice in used], labellers.rule_names(labels)
+    examples = _examples(layer, labels, chosen, part(progress, 0, 0.2))
+    young = _young(examples)
+    held_out = _held_out(learner, list(examples), {c.game for cs in young.values() for c in cs})
+    used = [choice for choice in examples if choice not in held_out]
+    known, names = [examples[choice] for choice in used], labellers.rule_names(labels)
     built_in = Labeller.of(layer, labels, None)
     if held_out:
         model = learner.train(known, names, part(progress, 0.2, 0.95), None)
         # A version from the early days, when all lists were trained on, may know some of them.
         seen = set(live.data["held_out_games_used"]) if live else set()
-        fair = [choice for choice in lessons if choice in held_out and choice.game not in seen]
+        fair = [choice for choice in examples if choice in held_out and choice.game not in seen]
         rival = Labeller.of(layer, labels, live) if fair else built_in
-        judges, where = _judges(fair or list(held_out))
-        guesses = [(lessons[choice], lessons[choice].guess(model)) for choice in judges]
+        tested, where = _test_set(fair or list(held_out))
+        guesses = [(examples[choice], examples[choice].guess(model)) for choice in tested]
     else:
         guesses, splits = [], learner.folds(known)
         for done, (taught, unseen) in enumerate(splits):
-            if names or labels_in(lesson.truth for lesson in taught):
+            if names or labels_in(example.truth for example in taught):
                 trial = learner.trial_model(taught, names)
-                guesses += [(lesson, lesson.guess(trial)) for lesson in unseen]
+                guesses += [(example, example.guess(trial)) for example in unseen]
             progress(0.2 + 0.6 * (done + 1) / len(splits))
         model = learner.train(known, names, part(progress, 0.8, 1), guesses)
         rival, where = built_in, "by cross-validation"
-    trials = [(lesson, guess, rival.guess(lesson)) for lesson, guess in guesses]
+    trials = [(example, guess, rival.guess(example)) for example, guess in guesses]
     active = [label.name for label in labels.active]
-    comparison = Contest(
+    comparison = Comparison(
         learner.score(trials, active),
         learner.score([] if rival.name == NO_MODEL else [(a, c, b) for a, b, c in trials], active),
         rival.name,
@@ -105,32 +105,34 @@ def train(layer: Layer, live: ModelVersion | None, progress: Progress) -> Candid
     )
 
 
-def _lessons(
+def _examples(
     layer: Layer, labels: LabelSet, chosen: list[ChosenWork], progress: Progress
-) -> Lessons:
+) -> Examples:
     learner, by_list = LEARNERS[layer.kind], {choice.list_id: choice for choice in chosen}
-    lessons: Lessons = {}
+    examples: Examples = {}
     for done, subject in enumerate(training_data.subjects(list(by_list))):
         choice = by_list[subject.row.id]
-        if lesson := learner.lesson(choice.game, subject, choice.truth, choice.lacked):
-            lessons[choice] = lesson
+        if example := learner.example(choice.game, subject, choice.truth, choice.lacked):
+            examples[choice] = example
         progress((done + 1) / len(by_list))
-    if not lessons:
+    if not examples:
         what = "list of a standard game" if layer.kind == SEGMENTS else "standard 1v1 game"
         message = f"No {what} has been submitted yet. Submit or import one first."
         raise Refused("no_training_data", message)
-    if layer.kind == EPISODES and not labels_in(choice.truth for choice in lessons):
+    if layer.kind == EPISODES and not labels_in(choice.truth for choice in examples):
         raise Refused("no_training_data", "No submission has an episode yet. Submit one first.")
-    if not all(choice.history_known for choice in lessons):
-        inferred = learner.with_history(list(lessons.values()), training_data.own_labels(labels))
-        lessons |= {c: one for c, one in zip(lessons, inferred, strict=True) if not c.history_known}
-    return lessons
+    if not all(choice.history_known for choice in examples):
+        inferred = learner.with_history(list(examples.values()), training_data.own_labels(labels))
+        examples |= {
+            c: one for c, one in zip(examples, inferred, strict=True) if not c.history_known
+        }
+    return examples
 
 
-def _young(lessons: Lessons) -> dict[str, list[ChosenWork]]:
+def _young(examples: Examples) -> dict[str, list[ChosenWork]]:
     """The young labels, each with the work that uses it."""
-    late = sorted(set().union(*(lesson.lacked for lesson in lessons.values())))
-    users = {label: [c for c in lessons if label in c.truth.labels] for label in late}
+    late = sorted(set().union(*(example.lacked for example in examples.values())))
+    users = {label: [c for c in examples if label in c.truth.labels] for label in late}
     return {label: chosen for label, chosen in users.items() if 0 < len(chosen) < YOUNG}
 
 
@@ -141,19 +143,19 @@ def _held_out(learner: Learner, chosen: Sequence[ChosenWork], needed: set[str]) 
     return held_out if enough and len(chosen) >= learner.fewest_to_spare else set()
 
 
-def _judges(held_out: list[ChosenWork]) -> tuple[list[ChosenWork], str]:
+def _test_set(held_out: list[ChosenWork]) -> tuple[list[ChosenWork], str]:
     """Work that began from a model's answer favours that model, so other work is preferred."""
     trusted = [choice for choice in held_out if choice.basis != "other"]
     if len(trusted) >= FEWEST_TRUSTED:
-        return trusted, f"on {len(trusted):,} held-out gold or blind lists"
+        return trusted, f"on {len(trusted):,} held-out adjudicated or blind lists"
     return held_out, f"on {counted(len(held_out), 'held-out list')}"
 
 
 def _verdict(
-    learner: Learner, comparison: Contest, news: Sequence[str], first: bool
+    learner: Learner, comparison: Comparison, news: Sequence[str], first: bool
 ) -> tuple[bool, str]:
     """`news` are the young labels of which the live model has not seen every use."""
-    new, old = comparison.new.merit, comparison.rival.merit
+    new, old = comparison.new.criterion, comparison.rival.criterion
     if comparison.rival_name == NO_MODEL:
         return True, "This layer has no built-in model to compare it with."
     if new is None or old is None or (first and new < old):
@@ -161,13 +163,13 @@ def _verdict(
         return True, f"{why} a live model."
     word = "Better than" if new > old else "As good as" if new == old else "Worse than"
     rival = _ARTICLES.get(comparison.rival_name, comparison.rival_name)
-    figures = f"{comparison.where}: {learner.merit} is {new:.2%} against {old:.2%}."
+    figures = f"{comparison.where}: {learner.criterion} is {new:.2%} against {old:.2%}."
     if news and new < old <= new + NOISE + NOISE_SHARE * (1 - old):
         return True, f"It has learnt {', '.join(news)}, and is nearly as good as {rival} {figures}"
     return new >= old, f"{word} {rival} {figures}"
 
 
-def _tables(learner: Learner, comparison: Contest, used: Sequence[ChosenWork]) -> list[Table]:
+def _tables(learner: Learner, comparison: Comparison, used: Sequence[ChosenWork]) -> list[Table]:
     new, rival, cells = comparison.new, comparison.rival, comparison.new.confusion
     trained = Counter[str]()
     for choice in used:
@@ -179,21 +181,14 @@ def _tables(learner: Learner, comparison: Contest, used: Sequence[ChosenWork]) -
         note = f"{'Actions' if learner.noun == 'segment' else 'Lists'}, {comparison.where}."
         heads = ["Submitted label", *names]
         tables.append(Table("confusion", "Confusion matrix", heads, matrix, note, chart="matrix"))
+    used_title = f"{learner.noun.title()}s trained on"
+    columns = ["Label", used_title, "F1", f"F1 of {comparison.rival_name}"]
+    by_label = [(name, trained[name], new.label_f1[name], rival.label_f1[name]) for name in names]
     bases = Counter(choice.basis for choice in used)
     kinds = {"gold": "Adjudicated", "blind": "Blind submissions", "other": "Other submissions"}
     return [
         *tables,
-        Table(
-            "labels",
-            "F1 per label",
-            [
-                "Label",
-                f"{learner.noun.title()}s trained on",
-                "F1",
-                f"F1 of {comparison.rival_name}",
-            ],
-            [[name, trained[name], new.label_f1[name], rival.label_f1[name]] for name in names],
-        ),
+        Table("labels", "F1 per label", columns, by_label),
         Table("data", "Training data", ["Work", "Lists"], [[kinds[k], bases[k]] for k in kinds]),
         Table(
             "submissions",

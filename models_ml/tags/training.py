@@ -1,8 +1,7 @@
 """Trains a model of tags on people's, and scores one."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -14,6 +13,7 @@ from models_ml.classifiers import Classifier, Inputs
 from models_ml.episodes.events import is_duel, is_old
 from models_ml.reports import Progress, part, quiet
 from models_ml.segmenter.examples import by_game
+from models_ml.segmenter.scores import Tally
 from models_ml.segmenter.segmentation import Segmentation, labels_in
 from models_ml.tags.model import TagModel, starter
 from models_ml.tags.traits import describe
@@ -62,7 +62,7 @@ def train(
     for done, (known, unseen) in enumerate(splits):
         for trees in right:
             model = fit(known, trees, plan_names)
-            right[trees] += TagTally.of((e, e.guess(model)) for e in unseen).right
+            right[trees] += score((e, e.guess(model)) for e in unseen).right_segments
         progress(0.8 * (done + 1) / len(splits))
     trees = right[True] > right[False] or (right[True] == right[False] and not plan_names)
     return fit(examples, trees, plan_names, part(progress, 0.8, 1))
@@ -111,25 +111,6 @@ def _tag(found: Segmentation) -> str:
     return found.labels[int(found.spans[0, 2])]
 
 
-@dataclass
-class TagTally:
-    """Games, by (true, guessed) tag. A guess that the author could not give counts for nothing."""
-
-    games: Counter[tuple[str, str]] = field(default_factory=Counter)
-
-    @classmethod
-    def of(cls, trials: Iterable[tuple[TagExample, Segmentation]]) -> Self:
-        pairs = ((_tag(e.truth), _tag(guess)) for e, guess in trials if _tag(guess) not in e.lacked)
-        return cls(Counter(pairs))
-
-    @property
-    def right(self) -> int:
-        return sum(count for (true, guessed), count in self.games.items() if true == guessed)
-
-    @property
-    def accuracy(self) -> float | None:
-        return self.right / self.games.total() if self.games else None
-
-    def label_f1(self, label: str) -> float | None:
-        mentions = sum(count * pair.count(label) for pair, count in self.games.items())
-        return 2 * self.games[label, label] / mentions if mentions else None
+def score(trials: Iterable[tuple[TagExample, Segmentation]]) -> Tally:
+    """A tag counts as one action. A guess that the author could not give counts for nothing."""
+    return Tally.of((e.truth, guess) for e, guess in trials if _tag(guess) not in e.lacked)

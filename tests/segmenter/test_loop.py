@@ -146,7 +146,7 @@ def test_the_held_out_fifth_decides_and_is_never_trained_on(project, teammate, w
     run_queued()
     bad = project.model_versions.first()
     assert (bad.name, bad.promoted, bad.rival, live(project)) == ("crf:2", False, "crf:1", "crf:1")
-    assert bad.verdict.startswith("Worse than crf:1 on 4 held-out gold or blind lists")
+    assert bad.verdict.startswith("Worse than crf:1 on 4 held-out adjudicated or blind lists")
 
 
 def test_a_live_model_is_not_scored_on_games_that_it_learnt(project, teammate, worker_label):
@@ -174,19 +174,19 @@ def test_a_job_delivered_twice_adds_one_version(project, trained):
 
 
 def test_pinning_and_rolling_back(project, trained):
-    def steer(action, version=""):
-        return runs.steer(project=project, kind=KIND, action=action, version=version).name
+    def change(action, version=""):
+        return runs.change_live(project=project, kind=KIND, action=action, version=version).name
 
-    assert steer("pin") == "crf:1"
+    assert change("pin") == "crf:1"
     assert "was pinned" in train(project).result["verdict"]
-    assert steer("unpin") == "crf:1"
+    assert change("unpin") == "crf:1"
     train(project)
     assert live(project) == "crf:3"
-    assert [steer("rollback"), steer("rollback")] == ["crf:1", "rules"]
+    assert [change("rollback"), change("rollback")] == ["crf:1", "rules"]
     assert proposed(project).source == "rules"
     with pytest.raises(Conflict):
-        steer("rollback")
-    assert steer("pin", "crf:2") == proposed(project).source == "crf:2"
+        change("rollback")
+    assert change("pin", "crf:2") == proposed(project).source == "crf:2"
 
 
 def test_a_rollback_during_a_training_stands(project, trained):

@@ -130,7 +130,7 @@ def test_each_kind_has_its_own_checks(api, replay, teammate, layer, sent, code):
 def test_episodes_are_agreed_where_each_side_has_one():
     one = as_spans([(0, 100, 1), (50, 80, 2), (200, 300, 1), (400, 420, 1), (430, 450, 1)])
     other = as_spans([(4, 96, 1), (200, 350, 1), (400, 450, 1)])
-    agreed, disputes = adjudication.compare_episodes([one, other], slack=10)
+    agreed, disputes = adjudication.compare_episodes([one, other], tolerance=10)
     assert agreed == [(2, 98, 1), (200, 325, 1)]
     assert disputes == [(50, 80), (200, 350), (400, 450)]
 

@@ -56,7 +56,7 @@ def note_links(event: Ints, pool: Ints, units: Ints, seen_links: Ints) -> None:
 
 @step
 def _type(tag: int, units: Ints, of_link: Ints) -> int:
-    """The tracker's word, or else that of the link that the unit was last selected with."""
+    """The tracker's type, or else that of the link that the unit was last selected with."""
     slot = tag >> 18
     return int(units[slot, TYPE] if units[slot, TAG] == tag else of_link[units[slot, LINK]])
 

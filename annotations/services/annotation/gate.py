@@ -137,16 +137,16 @@ def mark_influenced(layer: Layer, submissions: Sequence[Submission]) -> None:
     work = [row for row in submissions if row.kind == WorkKind.SUBMISSION]
     sightings = Sighting.objects.filter(task__in={row.task_id for row in work})
     seen = set(sightings.values_list("task", "user"))
-    doubtful = [row for row in work if row.started_from in (BLANK, UNKNOWN)]
+    maybe_blind = [row for row in work if row.started_from in (BLANK, UNKNOWN)]
     of_models = ModelSighting.objects.filter(
         layer=layer.name,
-        user__in={row.author_id for row in doubtful},
-        list_hash__in={row.task.stored_list.list_hash for row in doubtful},
+        user__in={row.author_id for row in maybe_blind},
+        list_hash__in={row.task.stored_list.list_hash for row in maybe_blind},
     )
     shown = {(one.user_id, one.list_hash): one for one in of_models}
     for row in work:
         row.after_sighting |= (row.task_id, row.author_id) in seen
-    for row in doubtful:
+    for row in maybe_blind:
         sighting = shown.get((row.author_id or 0, row.task.stored_list.list_hash))
         if sighting and sighting.created_at <= row.created_at:
             row.started_from = sighting.source

@@ -130,8 +130,8 @@ def _gold_check(layer: Layer, user: User, own: QuerySet[Annotation]) -> Task | N
     pair, second = divmod(given, 2)
     if checks >= layer.gold_checks or checks > pair:
         return None
-    luck = random.Random(f"{settings.SECRET_KEY}/{layer.id}/{user.id}/{pair}")
-    due = pair < layer.gold_checks and (second or luck.random() < 0.5)
+    draw = random.Random(f"{settings.SECRET_KEY}/{layer.id}/{user.id}/{pair}")
+    due = pair < layer.gold_checks and (second or draw.random() < 0.5)
     if not due and (pair >= layer.gold_checks or _wanting_people(layer, user)):
         return None
     gold = layer.submissions.filter(kind=WorkKind.GOLD, latest=True).values("task")

@@ -1,4 +1,4 @@
-"""Who may see and steer a job: its project's admins, and whoever started it while a member."""
+"""Who may see, cancel and retry a job: its project's admins, and the member who started it."""
 
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet

@@ -124,7 +124,8 @@ def _require_confirmed(lost: AtRisk, confirmed_work: int, mark: str | None) -> N
         raise Conflict(
             "has_annotations",
             f"This would also delete work by {', '.join(lost.people)}: {lost.submissions} "
-            f"submitted, {lost.gold} gold and {lost.drafts} in draft{more}. Confirm to go on.",
+            f"submitted, {lost.gold} adjudicated and {lost.drafts} in draft{more}. "
+            "Confirm to go on.",
             asdict(lost) | {"work": lost.work},
         )
 

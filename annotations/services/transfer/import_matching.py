@@ -146,7 +146,7 @@ class FileLabels:
                 if (number := int(used[segment])) not in self._first_uses:
                     self._first_uses[number] = record.place(segment)
         for number, where in () if may_create else self._first_uses.items():
-            message = f"The layer {layer.name} has no label {quoted(self._names[number])}. Mend it,"
+            message = f"The layer {layer.name} has no label {quoted(self._names[number])}. Fix it,"
             message += " or add it with --create-labels, create_labels or by ticking Create labels."
             problems.add(where, "unknown_label", message)
 
@@ -178,7 +178,7 @@ class Authors:
                 numbers = (one for one in people if sheets.same_number(one, name))
                 if name not in people and (meant := spellings.get(written) or next(numbers, None)):
                     message = f"{quoted(written)} is what a spreadsheet makes of {quoted(meant)},"
-                    message += " who would count twice. Mend the name, and export with --excel."
+                    message += " who would count twice. Correct the name, and export with --excel."
                     raise Fault("second_name", message)
                 if name.casefold() not in known:
                     known[name.casefold()] = self._unsaved(name)

@@ -152,7 +152,7 @@ class Plan:
             return
         if record.kind != MACHINE and not self._same(given, old):
             if not self._replace:
-                whose = "gold" if record.kind == GOLD else f"work by {record.annotator}"
+                whose = "adjudicated work" if record.kind == GOLD else f"work by {record.annotator}"
                 message = f"This list already has different {whose}. To add the file's as the newer"
                 raise Fault("would_replace", f"{message} version, use --replace or tick Replace.")
             self.replaced += 1

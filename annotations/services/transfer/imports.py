@@ -52,7 +52,7 @@ class ImportResult:
             "New accounts, which cannot log in": ", ".join(self.new_accounts),
             "New labels": ", ".join(self.new_labels),
         }
-        added = f"Imported submissions: {self.submissions:,}, gold: {self.gold:,}, "
+        added = f"Imported submissions: {self.submissions:,}, adjudicated: {self.gold:,}, "
         added += f"predictions: {self.predictions:,}."
         return " ".join([added, *(f"{title}: {value}." for title, value in notes.items() if value)])
 
@@ -160,7 +160,7 @@ def _check_kind(layer: Layer, kind: str) -> None:
         fitting = " or ".join(layer.project.layers.filter(kind=kind).values_list("name", flat=True))
         message = f"The file has the columns of {kind.removesuffix('s')}s"
         message += f" ({','.join(required(kind))}), but the layer {layer.name} takes"
-        message += f" {','.join(required(layer.kind))}. Mend them, or choose the layer"
+        message += f" {','.join(required(layer.kind))}. Correct them, or choose the layer"
         raise unreadable("wrong_layer", f"{message}: --layer {fitting}.")
 
 
