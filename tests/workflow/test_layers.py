@@ -135,6 +135,16 @@ def test_episodes_are_agreed_where_each_side_has_one():
     assert disputes == [(50, 80), (200, 350), (400, 450)]
 
 
+def test_episodes_that_a_merge_of_labels_joined_are_no_dispute(project, replay, owner, teammate):
+    row, layer = replay.lists.first(), layers.named(project, "episodes")
+    submitted(row, teammate, [(0, 600, "HARASS"), (400, 900, "PUSH")], layer="episodes")
+    submitted(row, owner, [(0, 900, "PUSH")], layer="episodes")
+    harass, push = (layer.labels.get(name=name) for name in ("HARASS", "PUSH"))
+    labels.merge_label(label=harass, into=push)
+    found = adjudication.open_adjudication(task=task_of(row, "episodes"), user=owner)
+    assert (named_spans(found.annotation), found.disputes) == ([(0, 900, "PUSH")], [])
+
+
 @st.composite
 def episodes(draw):
     rows = []

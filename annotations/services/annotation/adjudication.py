@@ -12,7 +12,7 @@ from django.db.models import Q
 from annotations.models import Annotation, Submission, Task
 from annotations.models.work import WorkKind
 from annotations.segments import EPISODES, Spans, as_spans, unpack_spans
-from annotations.services.annotation import copies, drafts, gate
+from annotations.services.annotation import copies, drafts, gate, labellings
 from annotations.services.annotation.patches import Marked, Mask
 from annotations.services.errors import Refused
 from annotations.services.projects import projects
@@ -84,7 +84,7 @@ def open_adjudication(*, task: Task, user: User) -> Adjudication:
     labels = LabelSet.of(task.layer)
     gold = latest[-1] if latest[-1].kind == WorkKind.GOLD else None
     own = gold is not None and gold.author_id == user.id
-    everyone = [labels.resolve_spans(unpack_spans(row.spans)) for row in latest]
+    everyone = [labellings.as_counted(task.layer, labels, row.spans) for row in latest]
     if gold:
         filling = Marked.submitted(gold)
     else:
