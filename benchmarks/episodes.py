@@ -6,83 +6,34 @@ python -m benchmarks.episodes train
 The labels are model-made: `episodes/` beside the test replays, and `benchmarks/labels/`.
 """
 
-import csv
 from collections import defaultdict
-from dataclasses import replace
-from functools import cache
-from pathlib import Path
 from statistics import fmean
 from unittest.mock import patch
 
 import click
-import numpy as np
 
 from annotations.analysis import openings, summary
 from annotations.replays import read_replay
-from annotations.segments import Segment
 from models_ml import episodes, tags
 from models_ml.episodes import training
 from models_ml.episodes.events import is_duel, is_old
-from models_ml.episodes.training import EpisodeExample, EpisodeTally
+from models_ml.episodes.training import EpisodeTally
 from models_ml.reports import Table
 from models_ml.segmenter.examples import by_game
-from models_ml.segmenter.segmentation import Segmentation
 from models_ml.tags import training as tag_training
-from models_ml.tags.training import TagExample, TagTally
+from tests.episodes.labelled import (
+    GIVEN,
+    OURS,
+    episode_examples,
+    episode_starter,
+    games_of,
+    plan_examples,
+    tag_example,
+)
 from tests.real import FOLDER
 
-GIVEN, OURS = FOLDER.parent / "episodes", Path(__file__).with_name("labels")
 UNTOUCHED = 10
 """The last games of `GIVEN`, by hash. No feature or setting was chosen on them."""
-
-
-@cache
-def game(sha256):
-    return read_replay(next(FOLDER.glob(f"*/{sha256[:16]}.SC2Replay")))
-
-
-def rows(path):
-    with path.open(newline="") as file:
-        for row in csv.DictReader(file):
-            yield (row["replay"], int(row["player"]), row["annotator"]), row
-
-
-def episode_examples(folder):
-    spans = defaultdict(list)
-    for key, row in rows(folder / "episodes.csv"):
-        rate = game(key[0]).loops_per_second
-        start, end = (round(float(row[name]) * rate) for name in ("start_time", "end_time"))
-        spans[key].append((start, end, episodes.LABELS.index(row["label"])))
-    return [
-        EpisodeExample.of(game(key[0]), key[1], Segmentation(episodes.LABELS, as_array(spans[key])))
-        for key, _ in rows(folder / "plans.csv")
-    ]
-
-
-def as_array(spans):
-    return np.array(sorted(spans), np.int32).reshape(-1, 3)
-
-
-def tag_example(played, player, label):
-    return TagExample.of(played, player, Segmentation.of([Segment(0, 1, label)]))
-
-
-def plan_examples(games):
-    return [
-        tag_example(game(sha256), player, row["label"])
-        for folder in (GIVEN, OURS)
-        for (sha256, player, _), row in rows(folder / "plans.csv")
-        if sha256 in games
-    ]
-
-
-def episode_starter(examples):
-    """It is trained on modern games alone, and scored on the old ones."""
-    return replace(training.train(examples, None), old_games=True)
-
-
-def games_of(examples):
-    return sorted({example.game for example in examples})
 
 
 @click.group()
@@ -128,8 +79,10 @@ def score():
     click.echo(Table("", "Episodes: F1", ["", *episodes.LABELS, "mean"], lines).as_text())
     lines = []
     for name, games in parts.items():
-        tally = TagTally.of(trial for trial in plans if trial[0].game in games)
-        lines.append([name, tally.games.total(), *map(tally.label_f1, tags.PLANS), tally.accuracy])
+        tally = tag_training.score(trial for trial in plans if trial[0].game in games)
+        lines.append(
+            [name, tally.actions.total(), *map(tally.label_f1, tags.PLANS), tally.accuracy]
+        )
     click.echo(Table("", "\nPlans: F1", ["", "tags", *tags.PLANS, "accuracy"], lines).as_text())
     click.echo(learnt_openings().as_text())
 
@@ -162,7 +115,9 @@ def learnt_openings():
     lines = []
     for games in (10, 30, 100):
         models = [tag_training.train(examples[at : at + 2 * games]) for at in (0, 200, 400)]
-        tallies = [TagTally.of((e, e.guess(model)) for e in examples[600:]) for model in models]
+        tallies = [
+            tag_training.score((e, e.guess(model)) for e in examples[600:]) for model in models
+        ]
         lines.append([games, fmean(tally.accuracy for tally in tallies)])
     count = len({example.truth.labels for example in examples})
     return Table("", f"\nA tag layer of {count} openings", ["games", "accuracy"], lines)
