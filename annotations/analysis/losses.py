@@ -53,10 +53,10 @@ def named(tracker: Tracker, *names: str) -> Mask:
     return np.array([name in names for name in tracker.strings])
 
 
-def last_types(tracker: Tracker, until: int = 2**31 - 1) -> NDArray[np.uint16]:
-    """What each unit had become by a loop. One in a cocoon is still what went in."""
+def last_types(tracker: Tracker) -> NDArray[np.uint16]:
+    """What each unit had become in the end. One in a cocoon is still what went in."""
     morphs, types = tracker.morphs, tracker.units.type.copy()
-    kept = (column(tracker.strings, "role")[morphs.type] != Role.EGG) & (morphs.loop <= until)
+    kept = column(tracker.strings, "role")[morphs.type] != Role.EGG
     types[morphs.unit[kept]] = morphs.type[kept]
     return types
 

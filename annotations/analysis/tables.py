@@ -22,7 +22,6 @@ from annotations.segments import EPISODES, SEGMENTS, Labelling, Spans
 
 # The game gives each player these for its own use. Nobody sees them.
 _UNSEEN = re.compile("Beacon|Dummy|Placeholder")
-PlayerLabels = Labelling
 
 
 @dataclass(frozen=True)
@@ -290,3 +289,5 @@ _SHEETS: dict[str, Callable[[LabelledGame], Sheet]] = {
 }
 TABLES = tuple(_SHEETS)
 """Those that are no layer's."""
+
+PlayerLabels = Labelling

@@ -62,7 +62,7 @@ def build(size):
     # Both projects get models from the same lists, so that only their size differs.
     large.annotate(project, project.lists.filter(length__gt=0)[:20])
     jobs.run_until_done(runs.start_training(project=project, kind="segmenter"))
-    runs.steer(project=project, kind="segmenter", action="pin", version="crf:1")
+    runs.change_live(project=project, kind="segmenter", action="pin", version="crf:1")
     jobs.run_until_done(runs.start_evaluation(project=project, kind="segmenter", quick=True))
     rest = project.lists.filter(
         tasks__layer__name="actions", tasks__queued=True, tasks__submitted=0

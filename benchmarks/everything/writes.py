@@ -235,7 +235,7 @@ def time_predictions(scene):
 
 def time_models(scene):
     def pinned():
-        runs.steer(project=scene.project, kind="segmenter", action="pin", version="crf:1")
+        runs.change_live(project=scene.project, kind="segmenter", action="pin", version="crf:1")
         return {}
 
     def waiting():

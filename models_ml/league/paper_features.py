@@ -37,18 +37,13 @@ def race_index(race: str) -> int:
     return RACES.index(race) if race in RACES else len(RACES)
 
 
-def chain_deaths(
-    deaths: NDArray[np.int32],
-    loops_per_second: float,
-    gap: float = COMBAT_GAP_SECONDS,
-    shortest: float = COMBAT_MIN_SECONDS,
-) -> Intervals:
-    """Deaths at most `gap` seconds apart are one combat, if it lasts `shortest` seconds."""
+def chain_deaths(deaths: NDArray[np.int32], loops_per_second: float) -> Intervals:
+    """Deaths that follow each other closely are one combat, if it lasts long enough."""
     if not len(deaths):
         return np.empty((0, 2), np.int64)
-    apart = np.diff(deaths) > gap * loops_per_second
+    apart = np.diff(deaths) > COMBAT_GAP_SECONDS * loops_per_second
     chains = np.column_stack([deaths[np.r_[True, apart]], deaths[np.r_[apart, True]]])
-    long_enough = chains[:, 1] - chains[:, 0] >= shortest * loops_per_second
+    long_enough = chains[:, 1] - chains[:, 0] >= COMBAT_MIN_SECONDS * loops_per_second
     return chains[long_enough].astype(np.int64)
 
 

@@ -120,12 +120,8 @@ def fit_crfsuite(
     return model, labels
 
 
-def train_crf(
-    lists: Sequence[tuple[Tokens, Segmentation]],
-    types: Sequence[str] = ALL,
-    iterations: int | None = ITERATIONS,
-) -> Linear:
-    model, labels = fit_crfsuite(lists, types, iterations)
+def train_crf(lists: Sequence[tuple[Tokens, Segmentation]], types: Sequence[str] = ALL) -> Linear:
+    model, labels = fit_crfsuite(lists, types)
     weights = np.zeros((_feature_count(types), len(labels)), np.float32)
     moves = np.zeros((len(labels), len(labels)), np.float32)
     for table, learnt in ((weights, model.state_features_), (moves, model.transition_features_)):

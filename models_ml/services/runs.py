@@ -161,9 +161,6 @@ def change_live(
     return slot
 
 
-STEERINGS, steer = LIVE_ACTIONS, change_live
-
-
 def run_ranking(job: Job) -> dict[str, object]:
     assert job.project is not None
     layer = versions.layer_of(job.project, job.payload["kind"])
@@ -198,3 +195,6 @@ def _enqueue(
         key=key,
         delay=delay,
     )
+
+
+STEERINGS, steer = LIVE_ACTIONS, change_live

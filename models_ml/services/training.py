@@ -78,8 +78,7 @@ def train(layer: Layer, live: ModelVersion | None, progress: Progress) -> Candid
     no_worse, verdict = _verdict(learner, comparison, news, first=not live and len(games) == 1)
     if live and rival is built_in and rival.name != NO_MODEL:
         why = "has trained on those games" if held_out else "can be compared only on held-out games"
-        stand = "The rules stand" if rival.name == "rules" else "The starter stands"
-        verdict += f" {stand} in for {live.name}, which {why}."
+        verdict += f" It was not compared with {live.name}, which {why}."
     data = {
         "lists": len(used),
         "games": len(games),

@@ -159,7 +159,7 @@ def test_a_live_model_is_not_scored_on_games_that_it_learnt(project, teammate, w
     run_queued()
     newer = versions.live(project, KIND)
     assert (newer.name, newer.rival) == ("crf:2", "rules")
-    assert newer.verdict.endswith("stand in for crf:1, which has trained on those games.")
+    assert newer.verdict.endswith("not compared with crf:1, which has trained on those games.")
 
 
 def test_a_failed_training_leaves_the_live_model(project, trained, monkeypatch):

@@ -38,10 +38,6 @@ def named(project: Project, name: str = "") -> Layer:
     raise NotFound("not_found", f"This project has no layer {name[:40]!r}. It has: {known}.")
 
 
-def lock(layer: Layer) -> None:
-    projects.lock(layer.project)
-
-
 def changed(layer: Layer, list_ids: Collection[int] | None = None) -> None:
     """Call in the transaction that changed the work on these lists or, with None, the labels."""
     Layer.objects.filter(id=layer.id).update(revision=F("revision") + 1)

@@ -14,13 +14,12 @@ from numpy.typing import NDArray
 from annotations.analysis import measures, pace
 from annotations.models import Fact, LabelFacts, LabelMeasures, Layer, StoredList
 from annotations.models.work import WorkKind
-from annotations.segments import EPISODES, TAG, Spans, as_spans
+from annotations.segments import EPISODES, TAG, Labelling, Spans, as_spans
 from annotations.services import hooks
 from annotations.services.annotation import labellings
-from annotations.services.annotation.labellings import Labelling
 from annotations.services.annotation.tally import batches
 from annotations.services.library.lists import actions_of
-from annotations.services.projects import layers
+from annotations.services.projects import projects
 from annotations.services.projects.labels import LabelSet
 from annotations.services.questions import facts
 
@@ -123,13 +122,13 @@ class Index:
             lists = list(still_there.select_related("replay"))
             # A model is slow, and must not hold up writers. People's work must not change midway.
             found = {
-                row.id: Labelling(proposal.source, proposal.spans)
+                row.id: proposal
                 for row in lists
                 if propose and row.length and (proposal := propose(row))
             }
             made = [self._row(row, found.get(row.id)) for row in lists if self.whose == MODEL]
             with transaction.atomic():
-                layers.lock(self.layer)
+                projects.lock(self.layer.project)
                 if self.whose != MODEL:
                     self.labels = LabelSet.of(self.layer)
                     found = labellings.by_people(self.layer, batch, self.author)
