@@ -1,5 +1,6 @@
 """A comparison's rows and its figure, as the page and the command show them."""
 
+import re
 from dataclasses import dataclass
 
 from annotations.analysis.compare import Difference
@@ -8,6 +9,7 @@ from annotations.services.questions.comparison import ComparedGroups
 from annotations.services.questions.results import ExampleGame
 from frontend.charts import Chart, Series
 from frontend.queries import counted
+from models_ml.reports import model_title
 
 CHARTED = 15
 
@@ -26,6 +28,10 @@ class ShownDifference:
     b: str
     examples_a: list[ShownExample]
     examples_b: list[ShownExample]
+
+    @property
+    def source(self) -> str:
+        return re.sub(r"\bgold(?= \()", "adjudicated", model_title(self.row["source"]))
 
     @property
     def p(self) -> str:
@@ -50,12 +56,12 @@ def group_names(a: str, b: str) -> tuple[str, str]:
 
 
 def figure(result: ComparedGroups, rows: list[Difference], names: tuple[str, str]) -> Chart:
-    """The largest of the findings among these rows or, if there are none, of all their effects."""
+    """The first of the significant rows or, if there are none, of all rows."""
     found = [row for row in rows if row["significant"]]
     rows = (found or rows)[:CHARTED]
     intervals = [(row["low"], row["high"]) for row in rows]
     effects = Series("Effect", [row["effect"] for row in rows], intervals=intervals)
-    title = "What sets A apart from B" if found else "The largest effects, which may all be chance"
+    title = "What sets A apart from B" if found else "Large effects, none of them significant"
     sizes = (result["a"], result["b"])
     notes = [
         f"{letter}: {name}; {size['games']:,} games of {size['players']:,} players."

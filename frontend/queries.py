@@ -14,6 +14,7 @@ from annotations.replays import LEAGUES
 from annotations.services.library import library
 from annotations.services.questions.search import BadQuery
 from annotations.services.questions.view import ProjectView
+from models_ml.reports import model_title
 
 
 @dataclass(frozen=True)
@@ -71,5 +72,5 @@ def pointed(mistake: BadQuery) -> Mistake:
 
 def counted(labels: Iterable[str]) -> str:
     """A sentence, from each layer's `Labels.words`."""
-    layers = "; for ".join(labels)
+    layers = model_title("; for ".join(labels)).replace("by starter", "by the starter model")
     return f"Labels counted for {layers}." if layers else "No labels were counted."

@@ -41,7 +41,7 @@ class Difference(TypedDict):
     unit: Unit
     a: Annotated[float, "The mean of the players' means; with APM held, at the same APM."]
     b: float
-    effect: Annotated[float, "Hedges' g: a less b, in standard deviations among players."]
+    effect: Annotated[float, "Hedges' g: a minus b, in standard deviations among players."]
     low: Annotated[float, "Its 95% interval, not corrected for the number of measures."]
     high: float
     p: Annotated[float, "After Holm's correction."]
@@ -107,8 +107,8 @@ def compare(
         warnings.append("All games are one player's, so the results hold for that player alone.")
     elif min(len(in_a), len(in_b)) < effects.MIN_PLAYERS:
         warnings.append(
-            "A group of so few players is no sample of players, so little or nothing can be "
-            "significant. The effects still say how far they are from the other group's players."
+            f"A group has under {effects.MIN_PLAYERS} players, too few to test, so little or "
+            "nothing can be significant. The effects still show how far apart the groups are."
         )
     design = effects.Grouping(
         units, players["replay"].factorize()[0], a, b, [apm, np.log1p(apm)] if hold_apm else []
@@ -157,7 +157,7 @@ def _difference(
         significant=p < ALPHA,
         players_a=estimate.players_a,
         players_b=estimate.players_b,
-        text=f"{measure.name}: {measure.shown(estimate.a)} against {measure.shown(estimate.b)}",
+        text=f"{measure.name}: {measure.shown(estimate.a)} in A, {measure.shown(estimate.b)} in B",
         source=column.source,
         examples=list(_examples(column, estimate, pools)),
     )
@@ -195,17 +195,17 @@ def _warnings(
     own, other = (players[key].astype(object).fillna("") for key in ("race", "opponent_race"))
     matchups = own.str[:1] + "v" + other.str[:1].replace("", "?")
     eras = players["era"].astype(object).map(_ERAS).fillna("other starts")
-    for what, values in (("match-up", matchups), ("era", eras)):
+    for what, verb, values in (("matchup", "are", matchups), ("era", "have", eras)):
         codes, names = values.factorize()
         first, second = (np.bincount(codes[m], minlength=len(names)) / m.sum() for m in (a, b))
         if abs(first - second).sum() / 2 > _MIX_GAP:
             most = int(abs(first - second).argmax())
             yield (
-                f"The groups differ in {what}: {first[most]:.0%} of the first group's games have "
-                f"{names[most]}, and {second[most]:.0%} of the second's."
+                f"The groups differ in {what}: {first[most]:.0%} of A's games and "
+                f"{second[most]:.0%} of B's {verb} {names[most]}."
             )
     if eras[a | b].nunique() > 1:
-        yield "These games are from several eras, and no timing carries over from one to another."
+        yield "Timings are not comparable: these games start with different numbers of workers."
     seconds = players["seconds"].to_numpy(float)
     short, long = sorted(lengths := [float(np.median(seconds[m])) for m in (a, b)])
     if long > _LENGTH_RATIO * short:
@@ -216,6 +216,6 @@ def _warnings(
         slow, fast = sorted(rates := [float(np.median(values)) for values in known])
         if fast > _APM_RATIO * slow:
             yield (
-                f"The groups differ in APM: {rates[0]:.0f} against {rates[1]:.0f}. Hold APM fixed "
-                "to see what sets them apart beyond speed."
+                f"The groups differ in raw APM: {rates[0]:.0f} against {rates[1]:.0f}. "
+                "Hold APM fixed to see what sets them apart beyond speed."
             )

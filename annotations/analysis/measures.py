@@ -1,6 +1,6 @@
 """The numbers by which groups of games are compared: from the replay, and from a layer's labels.
 
-Each player's game is boiled down once, to a small value, so that a comparison unpacks no game.
+Each player's game is summarised once, in a few bytes, so that a comparison unpacks no game.
 """
 
 from collections import Counter
@@ -25,7 +25,9 @@ Unit = Literal["share", "clock", "number"]
 VERSION = 1
 """Rises when `of_labels` would give other bytes."""
 
-APM = "APM"
+APM = "Raw APM"
+THEN = " > "
+"""Between the labels of a sequence, as in a search."""
 _MARKS = (240, 360, 480, 600)
 _CURVES = ("Workers", "Supply", "Army value", "Income")
 _PAUSE_SECONDS = 2
@@ -41,12 +43,12 @@ _HABITS: dict[str, Unit] = {
     "Mean bank": "number",
 }
 _MOMENT_WORDS = {
-    "supply-block": "supply block",
-    "no-workers": "pause in workers",
-    "unspent-bank": "unspent bank",
-    "workers-lost": "loss of workers",
-    "lost-fight": "badly lost fight",
-    "idle-production": "idle production in a fight",
+    "supply-block": ("Supply blocks", "supply block"),
+    "no-workers": ("Worker production gaps", "worker production gap"),
+    "unspent-bank": ("Unspent banks", "unspent bank"),
+    "workers-lost": ("Worker losses", "worker loss"),
+    "lost-fight": ("Badly lost fights", "badly lost fight"),
+    "idle-production": ("Production gaps in fights", "production gap in a fight"),
 }
 
 
@@ -58,6 +60,8 @@ class Measure:
     unit: Unit
 
     def shown(self, value: float) -> str:
+        # A mean of zeros comes out of the regression as 1e-17, of either sign.
+        value = round(value, 6) + 0.0
         if self.unit == "clock":
             return clock(max(value, 0))
         if self.unit == "share":
@@ -79,10 +83,8 @@ class Block:
 
 
 def _moment_names(kind: str) -> tuple[str, str]:
-    return (
-        f"{_MOMENT_WORDS[kind].capitalize()}, times in 10 minutes",
-        f"First {_MOMENT_WORDS[kind]}",
-    )
+    many, one = _MOMENT_WORDS[kind]
+    return f"{many} per 10 min", f"First {one}"
 
 
 def _catalogue() -> Iterator[tuple[Measure, str | float]]:
@@ -236,16 +238,16 @@ def _label_measure(layer: str, kind: str, key: int, names: Mapping[int, str]) ->
     labels = [names.get(label, "") for label in ids if label >= 0]
     if not all(labels):
         return None
-    words = " > ".join(labels)
+    words = THEN.join(labels)
     forms: dict[int, tuple[str, Unit]] = {
         _SHARE: (f"Time in {words}", "share"),
-        _RATE: (f"{words}, times in 10 minutes", "number"),
+        _RATE: (f"{words} per 10 min", "number"),
         _FIRST: (f"First {words}", "clock"),
-        _RUN: (f"{words}, of all such steps" if kind == SEGMENTS else f"Has {words}", "share"),
-        _TAG: (f"Is {words}", "share"),
+        _RUN: (words if kind == SEGMENTS else f"Games with {words}", "share"),
+        _TAG: (f"Games with {words}", "share"),
     }
     name, unit = forms[key >> 60 << 60]
-    return Measure(f"{layer}: {name}", layer, unit)
+    return Measure(f"{name} ({layer})", layer, unit)
 
 
 def label_block(

@@ -12,7 +12,7 @@ from annotations.analysis import fights
 from annotations.analysis.builds import production
 from annotations.analysis.economy import MAX_SUPPLY, samples
 from annotations.analysis.losses import Mask, data_build, losses, named
-from annotations.replays import Game, Kind, Player, Stats, Tracker, clock
+from annotations.replays import Game, Kind, Player, Stats, Tracker
 from annotations.replays.kinds import FASTER, NORMAL
 from annotations.replays.names.vocabulary import Role, column, facts_of
 
@@ -22,17 +22,17 @@ MomentKind = Literal[
 
 KINDS: dict[MomentKind, str] = {
     "supply-block": "No free supply, below 190, for at least 14 s. "
-    "The cost is the income of that time, as far as it lay unspent.",
+    "The cost is the income of that time, up to what was in the bank.",
     "no-workers": "No new worker for a minute or more, with fewer than 22 a base and 60 in all. "
     "The cost is what the missing workers would have mined in that time, made one after another.",
     "unspent-bank": "Over 1,000 in the bank, and over half a minute's income, for a minute or "
     "more, below 190 supply. The cost is the mean bank beyond 500.",
     "workers-lost": "At least three workers killed, with no pause over 15 s. "
     "The cost is their price and a minute's mining for each.",
-    "lost-fight": "A fight in which a side lost at least half as much again as its opponents, "
-    "and 400 more. The cost is the difference.",
+    "lost-fight": "A fight in which a side lost at least 1.5 times as much as its opponents, "
+    "and at least 400 more. The cost is the difference.",
     "idle-production": "No unit in production for at least 15 s of a fight, with free supply. "
-    "The cost is the income of that time, as far as it lay unspent.",
+    "The cost is the income of that time, up to what was in the bank.",
 }
 """What each kind is, and how its cost is estimated. Lengths of time are real time on Faster."""
 
@@ -101,8 +101,9 @@ class _Side:
         return loop <= min(self.decided, self.ended - _LAST_LOSSES * (self.player.result != "win"))
 
     def lasting(self, start: int, end: int) -> str:
+        """Not as "2:05", which beside a moment's time reads as another time."""
         seconds = round(self.game.seconds(end - start))
-        return f"{seconds} s" if seconds < 100 else clock(seconds)
+        return f"{seconds} s" if seconds < 120 else f"{round(seconds / 60, 1):g} minutes"
 
     def moment(
         self,
@@ -127,7 +128,7 @@ class _Side:
 
 @lru_cache(maxsize=2)
 def moments(game: Game) -> list[Moment]:
-    """All players' moments, the dearest first. None come from the end of a lost game."""
+    """All players' moments, the costliest first. None come from the end of a lost game."""
     found: list[Moment] = []
     for player in game.players if game.mode not in ("arcade", "coop") else ():
         stats = samples(game, player.number)

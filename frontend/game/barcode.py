@@ -14,6 +14,7 @@ from annotations.services.accounts import access
 from annotations.services.annotation import labellings
 from annotations.services.library.lists import actions_of
 from annotations.services.projects.labels import LabelSet
+from models_ml.reports import model_title
 
 _SHORTEST_MARK = 1 / 1500
 _SOURCES = {
@@ -52,7 +53,7 @@ def _lane(label: str, colour: str, spans: Sequence[Sequence[float]], seconds: fl
 
 
 def _source(name: str) -> str:
-    return _SOURCES.get(name, f"by the model {name}")
+    return _SOURCES.get(name, f"by {model_title(name)}")
 
 
 @transaction.atomic

@@ -13,12 +13,12 @@ APM_KINDS = ("raw", "effective")
 
 
 def players_of(report: Json) -> list[Json]:
-    """Each with its colour on the map, and its moments, of which the dearest are shown at once."""
+    """Each with its colour on the map, and its moments, of which the costliest are unfolded."""
     tints = colours([player["team"] for player in report["players"]])
-    dearest = max((moment["cost"] for moment in report["moments"]), default=1)
+    costliest = max((moment["cost"] for moment in report["moments"]), default=1)
     players: list[Json] = []
     for player, colour in zip(report["players"], tints, strict=True):
-        own = [m | {"share": m["cost"] / dearest} for m in report["moments"] if _of(m, player)]
+        own = [m | {"share": m["cost"] / costliest} for m in report["moments"] if _of(m, player)]
         shown = {"name": player["name"] or "Unnamed", "token": f"p{colour}"}
         lists = {"moments": own[:FIRST_MOMENTS], "more_moments": own[FIRST_MOMENTS:]}
         drawn = {"pace": player["apm"] and _pace(player["apm"])}

@@ -3,9 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import partial
 from itertools import pairwise
-from math import isnan, nan
+from math import inf, isinf, isnan, nan
 from typing import Literal
 
 import numpy as np
@@ -21,7 +20,7 @@ from annotations.services.players.findings import ENOUGH, Recurring, recurring
 from frontend.charts import Chart, plain, sparkline
 from frontend.players.skill import Floats, league_at, skill_chart
 from models_ml.league.features import VERSION, PlayerFeatures
-from models_ml.league.habits import HABITS
+from models_ml.league.habits import BOOSTS, HABITS, Habit
 from models_ml.league.verdicts import LeagueVerdict, assess, decline
 from models_ml.models import LeagueFeatures
 from models_ml.services import league, league_features
@@ -31,14 +30,27 @@ MOST_NEXT = 3
 _SPARK_STEPS = 16
 # For the moments that practice can mend: the habits' theme that says the same, and what to do.
 _REMEDIES = {
-    "supply-block": ("supply", "Stay ahead of supply", "Supply blocks"),
-    "no-workers": ("workers", "Keep making workers", "Pauses in workers"),
-    "unspent-bank": ("spending", "Spend your minerals", "Unspent banks"),
-    "idle-production": (
-        "production",
-        "Never let production stop",
-        "Pauses in production during fights",
-    ),
+    "supply-block": ("supply", "Stay ahead of supply", "Supply blocked"),
+    "no-workers": ("workers", "Keep making workers", "Worker production stopped"),
+    "unspent-bank": ("spending", "Spend your minerals", "Money piled up"),
+    "idle-production": ("production", "Never let production stop", "Production stopped in a fight"),
+}
+# What each habit's figure is. A habit's own title is advice.
+_MEASURED = {
+    "worker_interval": "Time between workers",
+    "blocked_game": "Time supply blocked",
+    "minerals_p50": "Unspent minerals",
+    "second_base": "Second base at",
+    "boost_rate": "{boosts} a minute",
+    "train_gap_p95": "Long gaps in production",
+    "train_by_hotkey": "Production by control group",
+    "groups_used": "Control groups in regular use",
+    "army_by_hotkey": "Army orders by control group",
+    "look_delay_p50": "Delay from camera move to action",
+    "idle_share": "Time in pauses of over 2 s",
+    "home_switch_rate": "Army–base switches a minute",
+    "jump_rate": "Camera jumps a minute",
+    "first_scout": "First worker scout at",
 }
 
 
@@ -47,7 +59,6 @@ class Change:
     """Medians of the earlier games and of the later."""
 
     title: str
-    finding: str
     before: str
     after: str
     verdict: Literal["better", "worse", "unclear", "too few"]
@@ -81,6 +92,10 @@ class Improvement:
     @property
     def later(self) -> int:
         return len(self.games) - self.earlier
+
+    @property
+    def tested(self) -> bool:
+        return any(change.verdict != "too few" for change in self.changes)
 
     @property
     def gained(self) -> int:
@@ -162,27 +177,24 @@ def _changes(
     later, rate = judged >= earlier, games[-1].loops_per_second
     title = "Estimated MMR" if rated else "Estimated league"
     rows = {title: skill[judged], measures.APM: np.array([games[i].apm or nan for i in judged])}
-    rows |= {
-        habit.title: habit.on_clock(1, rate) * features.column(habit.feature) for habit in HABITS
-    }
+    rows |= {habit.feature: _values(habit, features, rate) for habit in HABITS}
     trends = _trends(rows, later)
 
-    def change(
-        title: str, better: int, shown: Words, said: Words, least: float = 0
-    ) -> Change | None:
-        values = rows[title]
+    def change(key: str, title: str, better: int, shown: Words, least: float = 0) -> Change | None:
+        values = rows[key]
         known = ~np.isnan(values)
         if not known.any():
             return None
         parts = values[known & ~later], values[known & later]
         before, after = (float(np.median(part)) if len(part) else nan for part in parts)
-        trend = better * trends.get(title, 0) * (abs(after - before) >= least)
-        steps = np.array_split(values[known], max(2, min(known.sum() // 3, _SPARK_STEPS)))
+        trend = better * trends.get(key, 0) * (abs(after - before) >= least)
+        drawn = np.minimum(values[known], values[np.isfinite(values)].max(initial=0))
+        steps = np.array_split(drawn, max(2, min(known.sum() // 3, _SPARK_STEPS)))
+        was, now = ("–" if isnan(v) else "never" if isinf(v) else shown(v) for v in (before, after))
         return Change(
             title,
-            "" if isnan(after) else said(after),
-            "–" if isnan(before) else shown(before),
-            "–" if isnan(after) else shown(after),
+            was,
+            now,
             "too few"
             if min(map(len, parts)) < ENOUGH
             else ("unclear" if not trend else "better" if trend > 0 else "worse"),
@@ -192,26 +204,29 @@ def _changes(
             ),
         )
 
+    boosts = BOOSTS.get(games[-1].race, "boosts").replace("larva", "Larva")
     found = [
-        change(title, 1, plain if rated else league_at, lambda _: "From the play alone"),
-        change(
-            measures.APM,
-            1,
-            lambda value: f"{value:.0f}",
-            lambda _: "The score screen’s, or else raw",
-        ),
+        change(title, title, 1, plain if rated else league_at),
+        change(measures.APM, "APM", 1, lambda value: f"{value:.0f}"),
         *(
             change(
-                h.title,
-                h.better,
-                h.shown,
-                partial(h.said, games=features[later], loops_per_second=rate),
-                h.least,
+                h.feature, _MEASURED[h.feature].format(boosts=boosts), h.better, h.shown, h.least
             )
             for h in HABITS
         ),
     ]
     return [one for one in found if one]
+
+
+def _values(habit: Habit, features: PlayerFeatures, rate: float) -> Floats:
+    """On the game's clock, and infinite for what never happened.
+
+    The feature has the game's length there, so longer games would pass for later scouting.
+    """
+    values = features.column(habit.feature)
+    if habit.never:
+        values = np.where(values >= features.minutes * 60 - 0.01, inf, values)
+    return habit.on_clock(1, rate) * values
 
 
 def _trends(rows: Mapping[str, Floats], later: NDArray[np.bool_]) -> dict[str, int]:
@@ -232,7 +247,7 @@ def _trends(rows: Mapping[str, Floats], later: NDArray[np.bool_]) -> dict[str, i
 
 
 def _advice(moments: Sequence[Recurring], verdict: LeagueVerdict | None) -> list[Advice]:
-    """The dearest slip that most recent games have, then the habits behind the next league's."""
+    """The costliest mistake that half the recent games have, then habits behind the next league."""
     found: dict[str, Advice] = {}
     remedies = {habit.theme: habit.advice for habit in reversed(HABITS)}
     for one in moments:
@@ -240,7 +255,7 @@ def _advice(moments: Sequence[Recurring], verdict: LeagueVerdict | None) -> list
             theme, title, words = _REMEDIES[one.kind]
             text = (
                 f"{words} in {one.games} of the last {one.out_of} games, "
-                f"at about {one.cost_a_game:,} resources a game."
+                f"at a cost of about {one.cost_a_game:,} resources a game."
             )
             found[title] = Advice(title, text, remedies[theme], one)
     for habit in verdict["habits"] if verdict else ():

@@ -11,10 +11,14 @@ from annotations import replays
 from annotations.analysis.measures import Measure, Unit
 from annotations.services.accounts import access
 from annotations.services.markdown import as_html
+from frontend.queries import counted
+from frontend.requests import layer_url
+from models_ml.reports import model_title
 
 register = template.Library()
+register.filter("labels_counted", counted)
 
-# Title, URL name, whether only admins see it. A coach needs the first row alone.
+# Title, URL name, whether only admins see it.
 GAME_LINKS = [
     ("Replays", "library", False),
     ("Players", "players", False),
@@ -26,7 +30,7 @@ ANNOTATION_LINKS = [
     ("Guide", "guide", False),
     ("Agreement", "agreement", True),
     ("Models", "models", True),
-    ("Data", "transfer", False),
+    ("Export and import", "transfer", False),
 ]
 SETTINGS_LINKS = [("Settings", "settings", True)]
 ACCOUNT_LINKS = [
@@ -35,6 +39,21 @@ ACCOUNT_LINKS = [
     ("API reference", "api:docs"),
     ("Change password", "password-change"),
 ]
+MODES = {
+    "team": "Team game",
+    "ffa": "Free-for-all",
+    "archon": "Archon mode",
+    "computer": "Versus AI",
+    "solo": "Solo",
+    "arcade": "Arcade",
+    "coop": "Co-op",
+}
+SOURCES = {
+    "gold": "adjudicated",
+    "submission": "submitted",
+    "rules": "the rules",
+    "starter": "the starter model",
+}
 
 
 @register.inclusion_tag("_top_bar.html", takes_context=True)
@@ -57,6 +76,12 @@ def top_bar(context: template.Context) -> dict[str, Any]:
     # A page outside the project's addresses may name its `section`.
     here = context.get("section") or max(below, key=lambda link: len(link[1]), default=[""])[0]
     annotating = here in dict(annotation)
+    if annotating and project and (layer := context.get("layer")):
+        annotation = [
+            (title, layer_url(name, project.id, layer))
+            for title, name, admins_only in ANNOTATION_LINKS
+            if admin or not admins_only
+        ]
     return {
         "user": user,
         "project": project,
@@ -77,6 +102,24 @@ def clock(seconds: float) -> str:
 @register.filter
 def moment_title(kind: str) -> str:
     return kind.replace("no-", "no new ").replace("-", " ").capitalize()
+
+
+@register.filter
+def mode_title(mode: str) -> str:
+    """A game's mode in words. A matchup, such as "PvZ" or "2v2", stays as it is."""
+    return MODES.get(mode, mode)
+
+
+@register.filter
+def patch(version: str) -> str:
+    """A version without its build number."""
+    return ".".join(version.split(".")[:3])
+
+
+@register.filter
+def source_title(source: str) -> str:
+    """Whose labels or estimates these are, in words."""
+    return SOURCES.get(source) or model_title(source)
 
 
 @register.filter

@@ -7,6 +7,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from annotations.analysis.compare import Difference
+from annotations.analysis.measures import THEN
 from annotations.services.accounts import access
 from annotations.services.library import derived
 from annotations.services.questions import comparison
@@ -20,7 +21,7 @@ FIRST_ROWS = 40
 STARTS = [
     ("Wins against losses", "result:win", "result:loss"),
     ("Master against Gold", "league:master", "league:gold"),
-    ("Zerg's wins and losses against Terran", "matchup:ZvT result:win", "matchup:ZvT result:loss"),
+    ("ZvT wins against losses", "matchup:ZvT result:win", "matchup:ZvT result:loss"),
     ("Before and after 2020", "before:2020", "after:2020"),
 ]
 
@@ -53,9 +54,10 @@ def compare(request: HttpRequest, project_id: int) -> HttpResponse:
 
 
 def _listed(request: HttpRequest, rows: list[Difference]) -> list[Difference]:
-    """Findings come before the larger effects that may be chance."""
+    """The significant rows first. Of the rest, label sequences come last: there are hundreds, and
+    their chance effects would bury the plain measures."""
     rows = [row for row in rows if request.GET.get("topic", "") in ("", row["topic"])]
-    rows.sort(key=lambda row: not row["significant"])
+    rows.sort(key=lambda row: 0 if row["significant"] else 1 + (THEN in row["measure"]))
     return rows if request.GET.get("all") else rows[:FIRST_ROWS]
 
 

@@ -26,7 +26,7 @@ COLUMNS = [
     ("Matchup", "matchup", "roomy-only"),
     ("League", "league", "roomy-only"),
     ("Length", "length", "num"),
-    ("Version", "version", "wide-only"),
+    ("Patch", "version", "wide-only patch"),
     ("Played", "played", "wide-only"),
 ]
 

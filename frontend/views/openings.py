@@ -126,7 +126,11 @@ def edit(request: HttpRequest, project_id: int) -> HttpResponse:
         ordered = sorted(
             cells, key=lambda row: (row[2], float(row[0]) if row[0].isdecimal() else 0)
         )
-        rows = [Definition(*row[1:]) for row in ordered if row[1].strip() or row[3].strip()]
+        rows = [
+            Definition(name, race, " ".join(rule.split()))
+            for _, name, race, rule in ordered
+            if name.strip() or rule.strip()
+        ]
         with explained(request):
             new = openings.DEFAULTS if "reset" in sent else rows
             definitions.replace(project=project, new=new, based_on=mark)
@@ -138,4 +142,4 @@ def edit(request: HttpRequest, project_id: int) -> HttpResponse:
         for race in RACES
     ]
     context = {"project": project, "admin": admin, "races": races, "mark": mark}
-    return render(request, "questions/definitions.html", context | {"help": openings.RULE_HELP})
+    return render(request, "questions/definitions.html", context)

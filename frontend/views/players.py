@@ -66,10 +66,10 @@ def _date(values: QueryDict, name: str) -> date | None:
 def _page(request: HttpRequest, row: StoredList, status: int = 200) -> HttpResponse:
     view, query = ProjectView(row.project, person(request)), request.GET.get("q", "")
     try:
-        career = career_of(view, row, query)
+        career, narrowed = career_of(view, row, query), bool(query.strip())
     except BadQuery as refusal:
         messages.error(request, f"{refusal.message} All games are shown.")
-        career, status = career_of(view, row), 400
+        career, narrowed, status = career_of(view, row), False, 400
     taught = list(notes.lessons_of(row))
     context = {
         "project": row.project,
@@ -78,6 +78,7 @@ def _page(request: HttpRequest, row: StoredList, status: int = 200) -> HttpRespo
         "name": (career.games[-1].name if career.games else row.name) or "Unnamed",
         "career": career,
         "query": query,
+        "narrowed": narrowed,
         "lessons": taught,
         "today": timezone.localdate(),
         "admin": view.admin,

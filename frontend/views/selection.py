@@ -39,7 +39,10 @@ def _chosen(request: HttpRequest, project: Project) -> QuerySet[Replay]:
 
 
 def _nothing_chosen(request: HttpRequest, project: Project) -> HttpResponse:
-    messages.info(request, "Tick one or more replays first.")
+    ticked = numbers(request.GET, "replay")
+    gone = ticked and not project.replays.filter(id__in=ticked).exists()
+    told = "Those replays are already deleted." if gone else "Tick one or more replays first."
+    messages.info(request, told)
     return redirect("library", project.id)
 
 
@@ -84,7 +87,7 @@ def queue_games(request: HttpRequest, project_id: int) -> HttpResponse:
         if not ids:
             return _nothing_chosen(request, project)
         count = queue.queue_only(layer=layer, replay_ids=ids)
-        unfit = f" {len(ids) - count:,} are not fit for the queue." if count < len(ids) else ""
+        unfit = f" {len(ids) - count:,} cannot be queued." if count < len(ids) else ""
         told = f"The queue of {layer.name} now offers {count:,} game{pluralize(count)}.{unfit}"
         messages.success(request, told)
         return redirect(layer_url("progress", project.id, layer))

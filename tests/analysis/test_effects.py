@@ -129,13 +129,13 @@ def test_groups_that_differ_otherwise_are_told_so(rng):
     a = np.arange(40) < 20
     other = {"race": np.where(a, "Zerg", "Protoss"), "era": np.where(a, 12, 6)}
     players = games(40, **other, seconds=np.where(a, 300, 900))
-    text = " ".join(compare(players, block(APM=np.full(40, 99)), a, ~a)["warnings"])
-    assert all(part in text for part in ("match-up: 100%", "in era", "5:00 against 15:00"))
+    text = " ".join(compare(players, block(**{APM: np.full(40, 99)}), a, ~a)["warnings"])
+    assert all(part in text for part in ("matchup: 100%", "in era", "5:00 against 15:00"))
 
 
 def test_one_player_has_effects_but_no_findings_unless_against_themselves(rng):
     a = np.arange(200) < 100
-    blocks = block(APM=rng.normal(100 + 30 * a, 10))
+    blocks = block(**{APM: rng.normal(100 + 30 * a, 10)})
     handles = np.where(a, "me", np.arange(200).astype(str))
     (row,) = compare(games(200, handle=handles), blocks, a, ~a)["rows"]
     assert (row["players_a"], row["significant"]) == (1, False)
@@ -145,7 +145,7 @@ def test_one_player_has_effects_but_no_findings_unless_against_themselves(rng):
 
 
 def test_a_group_is_no_different_from_itself_and_may_not_be_empty(rng):
-    a, blocks = np.ones(30, bool), block(APM=rng.normal(100, 10, 30))
+    a, blocks = np.ones(30, bool), block(**{APM: rng.normal(100, 10, 30)})
     (row,) = compare(games(30), blocks, a, a)["rows"]
     assert (row["effect"], row["p"]) == pytest.approx((0, 1), abs=1e-6)
     with pytest.raises(CompareError, match="second group has no games"):

@@ -45,7 +45,7 @@ def test_a_mined_out_base_needs_no_workers():
 def test_an_unspent_bank():
     scene = Scene()
     scene.between(100, 200, minerals=2000)
-    text = "Money unspent for 1:40, up to 2,000 minerals and 0 gas"
+    text = "Money unspent for 100 s, up to 2,000 minerals and 0 gas"
     assert found(scene) == [("unspent-bank", 100, 200, 1500, text)]
 
 

@@ -116,7 +116,7 @@ def label_measures(kind, *games):
         for spans in games
     ]
     block = measures.label_block("x", kind, {0: "A", 7: "B"}, blobs, ["gold"] * len(games))
-    names = [measure.name.removeprefix("x: ") for measure in block.measures]
+    names = [measure.name.removesuffix(" (x)") for measure in block.measures]
     return dict(zip(names, block.values.tolist(), strict=True)), names, block.time
 
 
@@ -125,14 +125,14 @@ def test_segments_give_time_budgets_and_sequences():
     assert found == {
         "Time in A": [0.5],
         "Time in B": [0.5],
-        "A > B, of all such steps": [0.5],
-        "B > A, of all such steps": [0.5],
-        "A > B > A, of all such steps": [1],
+        "A > B": [0.5],
+        "B > A": [0.5],
+        "A > B > A": [1],
     }
-    assert time(names.index("B > A, of all such steps"), 0) == 25
+    assert time(names.index("B > A"), 0) == 25
 
 
 def test_no_episode_is_a_rate_of_zero_and_no_labels_are_unknown():
     found, *_ = label_measures("episodes", [(7, 60, 135)], [], None)
-    assert found["B, times in 10 minutes"] == pytest.approx([2, 0, np.nan], nan_ok=True)
+    assert found["B per 10 min"] == pytest.approx([2, 0, np.nan], nan_ok=True)
     assert found["First B"] == pytest.approx([60, np.nan, np.nan], nan_ok=True)

@@ -83,7 +83,7 @@ def test_groups_are_queries_masks_or_rows_however_the_table_was_sorted(data):
     assert data.search("race:zerg league:gold").equals(data.players[zerg])
     by_query = data.compare("race:zerg", "race:terran")
     assert " ".join(by_query.columns[:7]) == "measure a b effect low high significant"
-    apm = by_query.set_index("measure").loc["APM"]
+    apm = by_query.set_index("measure").loc["Raw APM"]
     assert apm["a"] == pytest.approx(data.players["raw_apm"][zerg].mean())
     for a in (zerg, zerg.to_numpy(), zerg[::-1], data.search("race:zerg")):
         assert data.compare(a, ~zerg).equals(by_query)

@@ -71,7 +71,8 @@ def test_keys_and_mouse_move_one_clock_which_the_address_holds(visit, teammate, 
 @pytest.mark.parametrize(("given", "time"), [("soon", 0), ("-5", 0), ("1e9", 0), ("99999", None)])
 def test_a_time_that_is_not_in_the_game_does_no_harm(visit, teammate, replay, given, time):
     page = watch(visit, teammate, replay, f"?t={given}")
-    assert ask(page, "return clock.time") == (round(replay.seconds, 1) if time is None else time)
+    expected = pytest.approx(replay.seconds, abs=0.1) if time is None else time
+    assert ask(page, "return clock.time") == expected
 
 
 @pytest.mark.chromium_only

@@ -39,7 +39,7 @@ def sign_up(context, link, name):
 
 
 def next_list(page):
-    follow(page.get_by_role("button", name="Next list"))
+    follow(page.get_by_role("button", name="Annotate actions"))
     return EditorPage(page)
 
 

@@ -133,6 +133,7 @@ def test_the_page_states_the_reports_moments_fights_builds_and_apm(api, project,
     [
         ("versions/98a1469343e091fd", "Buildings are shown where they were ordered"),
         ("versions/6d93b110a3e90189", "A computer has no actions"),
+        ("versions/2cdffa8a90c11d23", "Moments are found only in games with the standard rules"),
         ("versions/de9c0718", 'class="who p8"'),
     ],
 )
@@ -141,6 +142,17 @@ def test_odd_games_show_what_they_can_and_say_what_they_cannot(api, project, own
     assert said in page_of(api(owner), replay).text
     scene = api(owner).get(reverse("scene", args=[replay.id])).json()
     assert {player["number"] for player in scene["players"]} <= set(scene["forms"]["player"])
+
+
+def test_no_page_shows_the_code_of_a_mode(api, project, owner):
+    replay = real(project, "versions/536675a24f674003")
+    for name, target in (
+        ("library", project),
+        ("report", replay),
+        ("player", replay.lists.first()),
+    ):
+        page = api(owner).get(reverse(name, args=[target.id])).text
+        assert "Free-for-all" in page and not re.search(r"[> ]ffa[< ]", page), name
 
 
 @pytest.mark.slow

@@ -115,6 +115,17 @@ def test_a_player_who_stays_the_same_is_told_of_no_change(api, project, teammate
     assert not {"better", "worse"} & set(verdicts)
 
 
+def test_longer_games_without_a_scout_are_no_later_scouting(api, project, teammate, monkeypatch):
+    monkeypatch.setattr("tests.writer.bot.Bot.scout", lambda self: None)
+    rows = [played(project, day, "Homebody", minutes=3 + day // 11) for day in range(1, 21)]
+    page = page_of(api(teammate), rows[0])
+    [row] = [
+        one for one in page.context["progress"].changes if one.title == "First worker scout at"
+    ]
+    assert (row.before, row.after, row.verdict) == ("never", "never", "unclear")
+    assert "Earlier <small>10 games" in page.text
+
+
 def test_a_lesson_outlives_its_game_and_only_its_author_or_an_admin_deletes_it(
     api, project, owner, teammate, colleague
 ):
@@ -136,6 +147,7 @@ def test_a_search_narrows_the_page_and_a_bad_one_is_explained(api, project, team
     assert "No game of theirs matches" in page_of(client, row, q="vs:zerg").text
     bad = page_of(client, row, q="race:zreg")
     assert (bad.status_code, "Did you mean Zerg" in bad.text) == (400, True)
+    assert "with <code>" not in bad.text
 
 
 def test_plans_wait_for_a_request_once_they_could_spoil_work(api, project, owner, teammate):
@@ -211,7 +223,7 @@ def test_a_real_players_page_agrees_with_sc2reader_and_its_links_with_search(api
         LEAGUES.index(h["league"]) >= truth[-1][1].highest_league for h in progress.league["habits"]
     )
     results = Counter((f"{own.play_race[0]}v{race[0]}", own.result) for _, own, race in truth)
-    for row in records["Match-up"]:
+    for row in records["Matchup"]:
         assert (row.wins, row.losses) == (results[row.name, "Win"], results[row.name, "Loss"])
 
     def found(query):
@@ -234,4 +246,4 @@ def test_a_real_players_page_agrees_with_sc2reader_and_its_links_with_search(api
     for one in context["recurring"]:
         own = [moment for moment in moments if moment["kind"] == one.kind]
         assert one.cost == sum(moment["cost"] for moment in own)
-        assert one.dearest[0].time == max(own, key=lambda moment: moment["cost"])["start"]
+        assert one.costliest[0].time == max(own, key=lambda moment: moment["cost"])["start"]

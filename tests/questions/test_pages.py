@@ -9,10 +9,12 @@ import pytest
 from click.testing import CliRunner
 
 from annotations.analysis import pace
+from annotations.analysis.measures import Measure
 from annotations.analysis.summary import summaries
 from annotations.models import Sighting
 from annotations.services.library.lists import actions_of, game_of
 from annotations.services.questions import comparison
+from frontend.queries import counted
 from labelr.cli import main
 from tests.factories import stored_replay, submitted
 
@@ -21,11 +23,26 @@ def steps_of(row):
     return next(one.steps for one in summaries(game_of(row.replay)) if one.player == row.player)
 
 
+def test_measures_and_sources_are_put_in_words():
+    assert Measure("", "", "share").shown(-3e-17) == "0%"
+    assert counted(["actions: 5 by crf:1", "plan: 2 by starter"]) == (
+        "Labels counted for actions: 5 by Segmenter v1; for plan: 2 by the starter model."
+    )
+
+
+def test_sequences_that_are_not_significant_come_last(api, project, owner, lists):
+    submitted(lists[0], owner, kind="gold")
+    page = api(owner).get(f"/projects/{project.id}/compare/", {"a": "race:zerg", "all": 1})
+    sequences = [" > " in one.row["measure"] for one in page.context["rows"]]
+    assert sequences == sorted(sequences) and set(sequences) == {False, True}
+    assert "adjudicated (1)" in page.text and "gold (" not in page.text
+
+
 def test_compare_gives_each_groups_values_examples_and_sources(ask, api, project, owner, lists):
     submitted(lists[0], owner, kind="gold")
     result = ask(owner, "compare/", a="race:zerg")
     assert (result["a"]["games"], result["b"]["games"]) == (3, 3)
-    (apm,) = (row for row in result["rows"] if row["measure"] == "APM")
+    (apm,) = (row for row in result["rows"] if row["measure"] == "Raw APM")
     zerg = [row for row in lists if row.race == "Zerg"]
     assert apm["a"] == pytest.approx(mean(pace.rates(actions_of(row))[0] for row in zerg))
     for example in apm["examples"]:
@@ -107,14 +124,15 @@ def test_edited_definitions_name_old_and_new_games(ask, api, project, owner, gam
     page = client.get(url).text
     form = {
         key: re.findall(rf'name="{key}" value="([^"]*)"', page)
-        for key in ("mark", "place", "race", "name", "rule")
+        for key in ("mark", "place", "race", "name")
     }
+    form["rule"] = re.findall(r'name="rule"[^>]*>([^<]*)<', page)
     new = form["race"].index("Zerg")
     form["name"][new], form["rule"][new] = "Any pool", "Spawning Pol"
     refused = client.post(url, form).text
     assert "Did you mean “Spawning Pool”" in refused
     assert 'value="Any pool"' in refused
-    form["rule"][new] = "Spawning Pool"
+    form["rule"][new] = "Spawning\r\nPool\r\n"
     assert client.post(url, form).status_code == client.post(url, form).status_code == 302
     stored_replay(project, 4, races=("Zerg", "Terran"))
     assert ask(owner, "search/", q='opening:"any pool"')["count"] == 4

@@ -158,6 +158,12 @@ def test_deleting_asks_before_notes_go(api, project, owner, teammate, replay):
     )
     assert api(owner).delete(f"/api/v1/projects/{project.id}/?confirm=1").status_code == 409
 
+    url = f"/projects/{project.id}/replays/delete/?replay={replay.id}"
+    page, press = confirm(api(owner), url)
+    assert "No export holds notes" in page and "export them" not in page
+    press()
+    assert "already deleted" in api(owner).get(url, follow=True).text
+
 
 @given(st.sets(st.integers(1, 60)))
 def test_ids_survive_a_form(ids):

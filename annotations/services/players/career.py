@@ -66,7 +66,7 @@ class Career:
 
     @cached_property
     def counted(self) -> list[OwnGame]:
-        """The duels between two people; for someone who has none, all games."""
+        """The 1v1 games between two people; for someone who has none, all games."""
         return [game for game in self.games if game.mode == "1v1"] or self.games
 
     @cached_property

@@ -62,7 +62,7 @@ class Recurring:
     cost: int
     games: int
     out_of: int
-    dearest: list[Instance]
+    costliest: list[Instance]
     """Each from another game."""
 
     @property
@@ -86,7 +86,7 @@ def record_of(name: str, query: str, games: Iterable[OwnGame]) -> WinLoss:
 
 
 def records(career: Career) -> dict[str, list[WinLoss]]:
-    """By match-up, map, opening and length; of many maps or openings, the most played."""
+    """By matchup, map, opening and length; of many maps or openings, the most played."""
 
     def grouped(key: Callable[[OwnGame], str | None]) -> dict[str, list[OwnGame]]:
         groups = defaultdict(list)
@@ -104,7 +104,7 @@ def records(career: Career) -> dict[str, list[WinLoss]]:
     starts = [start for start, _, _ in _LENGTHS]
     lengths = grouped(lambda game: _LENGTHS[bisect(starts, game.seconds) - 1][1])
     return {
-        "Match-up": commonest("matchup", lambda game: game.matchup, 9),
+        "Matchup": commonest("matchup", lambda game: game.matchup, 9),
         "Length": [
             record_of(name, career.search(f"length:{term}"), lengths[name])
             for _, name, term in _LENGTHS
@@ -120,14 +120,14 @@ def recurring(career: Career, games: Sequence[OwnGame]) -> list[Recurring]:
     costs: dict[str, int] = defaultdict(int)
     worst: dict[str, dict[int, tuple[int, float, OwnGame]]] = defaultdict(dict)
     for game in games:
-        # A game's moments come dearest first.
+        # A game's moments come costliest first.
         for kind, start, _, cost in game.moments or ():
             costs[kind] += cost
             worst[kind].setdefault(game.id, (cost, start, game))
     found = []
     for kind in sorted(costs, key=lambda kind: -costs[kind]):
-        dearest = sorted(worst[kind].values(), key=lambda one: -one[0])[:_EXAMPLES]
-        instances = [Instance(game, time, cost) for cost, time, game in dearest]
+        costliest = sorted(worst[kind].values(), key=lambda one: -one[0])[:_EXAMPLES]
+        instances = [Instance(game, time, cost) for cost, time, game in costliest]
         query = career.search(f"moment:{kind}")
         found.append(Recurring(kind, query, costs[kind], len(worst[kind]), len(games), instances))
     return found

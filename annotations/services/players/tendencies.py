@@ -1,4 +1,4 @@
-"""What a player usually does in each match-up: openings, plans, and when episodes first begin."""
+"""What a player usually does in each matchup: openings, plans, and when episodes first begin."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -42,7 +42,7 @@ def harmless(career: Career) -> bool:
 
 
 def by_matchup(career: Career, labelled: bool) -> list[Tendencies]:
-    """The commonest match-up first. Plans and episodes need `labelled`, and pass the gate."""
+    """The commonest matchup first. Plans and episodes need `labelled`, and pass the gate."""
     groups: dict[str, list[OwnGame]] = defaultdict(list)
     for game in career.current:
         if game.matchup:

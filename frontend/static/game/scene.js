@@ -1,4 +1,4 @@
-// What stood where at any time of a game. `frontend/scene.py` writes the data and describes it.
+// What stood where at any time of a game. `frontend/game/scene.py` writes the data and describes it.
 
 /**
  * @typedef {object} UnitType
