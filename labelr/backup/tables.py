@@ -4,14 +4,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from django.apps import apps
 from django.core.management.color import no_style
 from django.db import connection, connections
-from django.db.models import Model
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.models import CharField, FloatField, ForeignKey, IntegerField, Model, TextField
 
 SIDE = "backup"
 BATCH = 100
+PLAIN = (CharField, FloatField, ForeignKey, IntegerField, TextField)
 # Logins and lock-outs belong to the running server.
 LEFT_OUT = ("sessions", "axes")
 
@@ -22,7 +25,7 @@ def side_database(file: Path) -> Iterator[str]:
     wanted = {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": file,
-        "OPTIONS": {"init_command": "PRAGMA synchronous=OFF"},
+        "OPTIONS": {"init_command": "PRAGMA synchronous=OFF; PRAGMA cache_size=-100000"},
     }
     connections.settings[SIDE] = connections.configure_settings({"default": wanted})["default"]
     try:
@@ -52,6 +55,17 @@ def stored_models() -> list[type[Model]]:
     ]
 
 
+def _rows(model: type[Model], source: str, into: BaseDatabaseWrapper) -> Iterator[list[Any]]:
+    fields = model._meta.concrete_fields
+    # Most of the millions of values are numbers and text, which every database takes as they are.
+    changed = [(place, one) for place, one in enumerate(fields) if not isinstance(one, PLAIN)]
+    stored = model._base_manager.using(source).order_by()
+    for row in map(list, stored.values_list(*(one.attname for one in fields)).iterator(BATCH)):
+        for place, field in changed:
+            row[place] = field.get_db_prep_save(row[place], into)
+        yield row
+
+
 def copy_all(source: str, target: str) -> None:
     """Replaces the target's rows. Call it in a transaction: foreign keys are checked at its end."""
     into, models = connections[target], stored_models()
@@ -66,11 +80,7 @@ def copy_all(source: str, target: str) -> None:
                 into.ops.quote_name(model._meta.db_table),
                 ", ".join(["%s"] * len(fields)),
             )
-            stored = model._base_manager.using(source).order_by()
-            rows = (
-                [field.get_db_prep_save(v, into) for field, v in zip(fields, row, strict=True)]
-                for row in stored.values_list(*(f.attname for f in fields)).iterator(BATCH)
-            )
+            rows = _rows(model, source, into)
             while batch := list(islice(rows, BATCH)):
                 cursor.executemany(f"INSERT INTO {table} ({columns}) VALUES ({marks})", batch)
         for statement in into.ops.sequence_reset_sql(no_style(), models):

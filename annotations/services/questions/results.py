@@ -3,7 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Any
+
+from django.db.models import F, Value
+from django.db.models.functions import Coalesce, NullIf
 
 from annotations.models import StoredList
 from annotations.replays import league_name
@@ -15,6 +18,19 @@ COLUMNS = (
     *("replay", "player", "name", "race", "opponent_race", "result", "league", "mmr", "apm"),
     *("opening", "map", "version", "played_at", "seconds", "file"),
 )
+_SOURCES: dict[str, Any] = {
+    "list_id": "id",
+    **{name: name for name in ("replay_id", "player", "name", "race", "result", "league", "mmr")},
+    "opponent_race": NullIf("opponent_race", Value("")),
+    "apm": Coalesce("player_facts__apm", "apm"),
+    "opening": NullIf("player_facts__opening", Value("")),
+    "replay": "replay__sha256",
+    "map": "replay__map_name",
+    "version": "replay__version",
+    "played_at": "replay__played_at",
+    "seconds": F("replay__loops") / F("replay__loops_per_second"),
+    "file": "replay__file_name",
+}
 
 
 @dataclass(frozen=True)
@@ -72,30 +88,12 @@ def newest_first(search: Search) -> list[int]:
 def found_games(search: Search, list_ids: Sequence[int]) -> Iterator[FoundGame]:
     search.view.name_openings()
     for batch in batches(list_ids):
-        rows = StoredList.objects.select_related("replay", "player_facts").in_bulk(batch)
+        rows = StoredList.objects.filter(id__in=batch).values_list(*_SOURCES.values())
+        by_id = {row[0]: dict(zip(_SOURCES, row, strict=True)) for row in rows}
         reasons = search.reasons(batch)
-        for row in filter(None, map(rows.get, batch)):
-            game, facts = row.replay, getattr(row, "player_facts", None)
-            yield FoundGame(
-                list_id=row.id,
-                replay_id=game.id,
-                replay=game.sha256,
-                player=row.player,
-                name=row.name,
-                race=row.race,
-                opponent_race=row.opponent_race or None,
-                result=row.result,
-                league=league_name(row.league),
-                mmr=row.mmr,
-                apm=facts.apm if facts else row.apm,
-                opening=(facts and facts.opening) or None,
-                map=game.map_name,
-                version=game.version,
-                played_at=game.played_at,
-                seconds=round(game.seconds, 2),
-                file=game.file_name,
-                reasons=reasons[row.id],
-            )
+        for one in filter(None, map(by_id.get, batch)):
+            one |= {"league": league_name(one["league"]), "seconds": round(one["seconds"], 2)}
+            yield FoundGame(**one, reasons=reasons[one["list_id"]])
 
 
 def table(search: Search, list_ids: Sequence[int]) -> Iterator[Sequence[object]]:
