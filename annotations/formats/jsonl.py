@@ -4,14 +4,12 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-import numpy as np
-
 from annotations.formats import fields
 from annotations.formats.annotated import Annotated, Options
 from annotations.formats.collecting import Collector
 from annotations.formats.problems import Fault
 from annotations.records import Record
-from annotations.segments import EPISODES, SEGMENTS, TAG
+from annotations.segments import EPISODES, SEGMENTS, TAG, as_spans
 
 VERSION = 1
 
@@ -71,4 +69,4 @@ def read(values: dict[str, Any], kind: str, where: str, collector: Collector) ->
         for span in spans
     ]
     confidences = [fields.confidence(span.get("confidence")) for span in spans]
-    collector.add(origin, np.array(rows, np.int32).reshape(-1, 3), lambda _: where, confidences)
+    collector.add(origin, as_spans(rows), lambda _: where, confidences)

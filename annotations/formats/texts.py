@@ -20,7 +20,7 @@ from annotations.formats.collecting import Collector
 from annotations.formats.jsonl import VERSION, check_version
 from annotations.formats.problems import Fault
 from annotations.records import BLANK, MACHINE, SUBMISSION, UNKNOWN, Record
-from annotations.segments import Spans
+from annotations.segments import Spans, as_spans
 
 NOTE = "labelr"
 LONGEST_TEXT = 10**8
@@ -83,7 +83,7 @@ class Text:
             )
             for start, end, label in marked
         ]
-        spans = np.array(sorted(rows), np.int32).reshape(-1, 3)
+        spans = as_spans(sorted(rows))
         spans[:, 0] = self._edges[1].searchsorted(spans[:, 0], "right")
         spans[:, 1] = self._edges[0].searchsorted(spans[:, 1], "left")
         return spans

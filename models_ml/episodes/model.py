@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 
 from annotations.replays import Game
+from annotations.segments import as_spans
 from models_ml import classifiers
 from models_ml.boosting import Floats, sigmoid
 from models_ml.classifiers import Classifier, Inputs
@@ -96,5 +97,5 @@ def _episodes(labels: tuple[str, ...], chances: Floats, end: int) -> Segmentatio
                 span = round(first * LOOPS), min(round(last * LOOPS), end), label
                 found.append((span, round(float(row[first:last].mean()), 3)))
     found.sort()
-    spans = np.array([span for span, _ in found], np.int32).reshape(-1, 3)
+    spans = as_spans([span for span, _ in found])
     return Segmentation(labels, spans, np.array([sure for _, sure in found]))

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from annotations.segments import Segment, Spans, action_labels, check_bounds
+from annotations.segments import Segment, Spans, action_labels, as_spans, check_bounds
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +25,7 @@ class Segmentation:
         index: dict[str, int] = {}
         rows = [(s.start, s.end, index.setdefault(s.label, len(index))) for s in segments]
         check_bounds([row[:2] for row in rows], rows[-1][1] if rows else 0, complete=True)
-        return cls(tuple(index), np.array(rows, np.int32).reshape(-1, 3))
+        return cls(tuple(index), as_spans(rows))
 
     @classmethod
     def named(cls, spans: Spans, names: Mapping[int, str]) -> Self:

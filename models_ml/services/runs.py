@@ -60,7 +60,7 @@ def delete_models(layer: Layer) -> None:
     project.live_models.filter(kind=kind).delete()
     project.model_versions.filter(kind=kind).delete()
     own = project.jobs.filter(task__in=(TRAIN, RANK), payload__kind=kind)
-    for job in own.filter(state__in=(Job.State.QUEUED, Job.State.RUNNING)).select_for_update():
+    for job in own.filter(state__in=jobs.UNFINISHED).select_for_update():
         jobs.cancel(job=job)
 
 

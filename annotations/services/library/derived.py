@@ -75,7 +75,7 @@ def queue_once(project: Project, task: str, title: str) -> None:
     """Unless it is under way, or has just failed or been cancelled."""
     stopped = Q(state__in=(Job.State.FAILED, Job.State.CANCELLED))
     stopped &= Q(finished_at__gt=timezone.now() - REST_AFTER_FAILURE)
-    under_way = Q(state__in=(Job.State.QUEUED, Job.State.RUNNING))
+    under_way = Q(state__in=jobs.UNFINISHED)
     if not project.jobs.filter(under_way | stopped, task=task).exists():
         jobs.enqueue(task=task, queue="analysis", title=title, project=project, payload={}, key="1")
 

@@ -91,7 +91,7 @@ def paths_of(owners: QuerySet[Job]) -> list[str]:
 def tidy() -> None:
     """An upload outlives its failed or cancelled job by a week, so that the job can be retried."""
     old = timezone.now() - UPLOADS_KEPT
-    wanted = set(paths_of(Job.objects.filter(state__in=(Job.State.QUEUED, Job.State.RUNNING))))
+    wanted = set(paths_of(Job.objects.filter(state__in=jobs.UNFINISHED)))
     with suppress(FileNotFoundError):
         for path in {f"{FOLDER}/{name}" for name in default_storage.listdir(FOLDER)[1]} - wanted:
             if default_storage.get_modified_time(path) < old:
