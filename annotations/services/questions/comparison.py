@@ -78,9 +78,9 @@ def of_lists(
         raise Refused("too_large", message)
     view.reads_facts = True
     view.name_openings()
-    lists = StoredList.objects.filter(id__in=among(sorted(wanted)), human=True)
+    lists = StoredList.objects.filter(id__in=among(sorted(wanted)), human=True).order_by()
     rows = lists.filter(player_measures__isnull=False).values_list(*_FIELDS.values())
-    players = DataFrame(list(rows), columns=list(_FIELDS))
+    players = DataFrame(sorted(rows), columns=list(_FIELDS))
     players["seconds"] = players["loops"] / players["rate"]
     ids = players["id"].tolist()
     blocks = [

@@ -105,9 +105,12 @@ def _begun(test: c.Happened, fact: Fact, source: str | None = None, timed: bool 
 
 
 class _Like(Func):
-    """`contains` would escape the wildcards between a sequence's runs."""
+    """`contains` would escape the wildcards between a sequence's runs.
 
-    template, arg_joiner, output_field = "%(expressions)s", " LIKE ", BooleanField()
+    The idle `|| ''` makes PostgreSQL take this for the dearest test, and so try the layer first.
+    """
+
+    template, arg_joiner, output_field = "%(expressions)s", " || '' LIKE ", BooleanField()
 
 
 def _between(test: c.Between) -> Q:
