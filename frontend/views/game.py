@@ -12,7 +12,7 @@ from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_http_methods, require_safe
 
 from annotations.analysis.moments import KINDS
-from annotations.models import Replay
+from annotations.models import Project, Replay
 from annotations.replays import LEAGUES, Game
 from annotations.services import notes
 from annotations.services.accounts import access
@@ -48,10 +48,14 @@ def page_context(request: HttpRequest, replay: Replay) -> dict[str, Any]:
 
 
 def tried_page(
-    request: HttpRequest, report: Mapping[str, Any], game: Game, labelled: bool
+    request: HttpRequest,
+    report: Mapping[str, Any],
+    game: Game,
+    labelled: bool,
+    project: Project | None,
 ) -> HttpResponse:
     """The game is not stored, so the page brings its map's data along."""
-    context = _context(report) | {"scene": _scene(game).decode()}
+    context = _context(report) | {"scene": _scene(game).decode(), "project": project}
     if labelled:
         _add_labels(context, barcode.of_report(report))
     return render(request, "game/page.html", context)

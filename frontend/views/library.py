@@ -25,7 +25,7 @@ COLUMNS = [
     ("Players", "", ""),
     ("Matchup", "matchup", "roomy-only"),
     ("League", "league", "roomy-only"),
-    ("Length", "length", "num"),
+    ("Length", "length", "num roomy-only"),
     ("Patch", "version", "wide-only patch"),
     ("Played", "played", "wide-only"),
 ]

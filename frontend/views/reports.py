@@ -28,6 +28,7 @@ def try_replay(request: HttpRequest) -> HttpResponse:
             return _tried(request)
     default = prediction.project_for(request.user)
     context = {
+        "project": default,
         "projects": access.projects_of(request.user),
         "most": uploaded_games.MOST_GAMES,
         "chosen": number(request.POST, "project")
@@ -49,13 +50,13 @@ def _tried(request: HttpRequest) -> HttpResponse:
     if second is None:
         labels = "labels" in request.POST
         only = game_report.of_game(request.user, project, *first, labels=labels)
-        return tried_page(request, uploads.noted_in(only), first[1], labels)
+        return tried_page(request, uploads.noted_in(only), first[1], labels, project)
     history = league.combine_games(
         (game for _, game in chain([first, second], games)),
         request.POST.get("player", ""),
         league.live(project),
     )
-    context = {"history": uploads.noted_in(history), "chart": _trend(history)}
+    context = {"history": uploads.noted_in(history), "chart": _trend(history), "project": project}
     return render(request, "reports/combined.html", context)
 
 

@@ -30,3 +30,14 @@ def test_filters_and_completion_build_one_query_whose_results_open_the_game(visi
     expect(page.locator(".saved a")).to_have_text(["Pools"])
     follow(page.get_by_role("link", name="Spawning Pool at"))
     expect(page).to_have_url(re.compile(r"\?t=\d"))
+
+
+def test_names_stay_on_one_line_and_the_library_fits(visit, owner, project):
+    stored_replay(project, 1, names=("Longestname1", "Longestname2"), map_name="Far Sanctuary LE")
+    page = visit(owner, f"/projects/{project.id}/")
+    for width in (1024, 800, 390):
+        page.set_viewport_size({"width": width, "height": 800})
+        page.wait_for_function(f"innerWidth === {width}")
+        heights = page.locator(".entrant").evaluate_all("all => all.map((e) => e.offsetHeight)")
+        assert len(heights) == 2 and max(heights) < 28
+        assert page.locator("#results .card").evaluate("e => e.scrollWidth <= e.clientWidth")

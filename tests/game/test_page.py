@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotations.models import ModelSighting, Sighting
-from annotations.replays import ReplayError, clock, read_replay
+from annotations.replays import SAMPLE_REPLAY, ReplayError, clock, read_replay
 from annotations.services.annotation import drafts
 from annotations.services.library import ingest
 from annotations.services.projects import labels, layers
@@ -142,6 +142,19 @@ def test_odd_games_show_what_they_can_and_say_what_they_cannot(api, project, own
     assert said in page_of(api(owner), replay).text
     scene = api(owner).get(reverse("scene", args=[replay.id])).json()
     assert {player["number"] for player in scene["players"]} <= set(scene["forms"]["player"])
+
+
+def test_a_games_length_is_rounded_down_on_every_page(api, project, owner):
+    """The sample lasts a little under 6:29."""
+    replay = ingest.store_replay(project=project, name="a", data=SAMPLE_REPLAY.read_bytes()).replay
+    assert round(replay.seconds, 1) == 389 > replay.seconds
+    for name, target in (
+        ("library", project),
+        ("report", replay),
+        ("player", replay.lists.first()),
+    ):
+        page = api(owner).get(reverse(name, args=[target.id])).text
+        assert re.search(r"(>|· )6:28(<| ·)", page) and "6:29" not in page, name
 
 
 def test_no_page_shows_the_code_of_a_mode(api, project, owner):

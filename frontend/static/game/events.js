@@ -62,7 +62,7 @@ function reveal() {
 export const stops = () => all(".event[data-end]").map(timeOf);
 
 /**
- * Puts the dearest moments and the notes on the scrubber. The lists serve the keyboard.
+ * Puts the costliest moments and the notes on the scrubber. The lists serve the keyboard.
  * @param {HTMLElement} scrubber
  * @param {number} seconds
  */
