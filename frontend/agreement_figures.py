@@ -12,8 +12,10 @@ from annotations.agreement.reports import Section
 from annotations.agreement.results import GuideAgreement
 from annotations.models import Layer
 from annotations.models.layers import ACTIONS
+from annotations.segments import EPISODES, SEGMENTS
 from frontend.charts import Chart, Series
 from frontend.heatmaps import Heatmap
+from models_ml.reports import counted
 
 EXPLAINED = {
     "fleiss_kappa": "Agreement beyond chance",
@@ -25,6 +27,7 @@ EXPLAINED = {
     "boundary_f1": "The share of a person's boundaries that another drew too",
     "episode_f1": "The share of a person's episodes that another marked at much the same time",
 }
+BOOTSTRAP = "Intervals are by bootstrap over games."
 
 
 def filter_query(layer: Layer, filters: Filters) -> str:
@@ -44,21 +47,54 @@ def two_places(value: float) -> str:
     return f"{round(value, 2) + 0:.2f}".replace("-", "−")
 
 
+def item(layer: Layer) -> str:
+    """What one annotation covers. Only segments are made on an action list."""
+    return "list" if layer.kind == SEGMENTS else "player"
+
+
 def _kappa_range(estimates: Sequence[Estimate]) -> tuple[float, float]:
     lows = [one.interval[0] if one.interval else one.value or 0 for one in estimates]
     return min([0, *lows]), 1
 
 
+def _with_interval(kappa: Estimate) -> str:
+    if kappa.value is None:
+        return "undefined"
+    ends = " to ".join(map(two_places, kappa.interval or ()))
+    return two_places(kappa.value) + (ends and f" (95% CI {ends})")
+
+
 def _kappa_title(estimates: Sequence[Estimate]) -> str:
-    return "Kappa, with 95% intervals" if any(one.interval for one in estimates) else "Kappa"
+    return (
+        "Kappa, with 95% confidence intervals"
+        if any(one.interval for one in estimates)
+        else "Kappa"
+    )
 
 
 class Figures:
     """`places` is the address of the section's differences, which each cell narrows down."""
 
-    def __init__(self, places: str, section: Section) -> None:
+    def __init__(self, places: str, section: Section, layer: Layer) -> None:
         self._section, self.places = section, f"{places}basis={section.basis}"
         self._of = BASIS_NAMES[section.basis].lower()
+        self._layer = layer
+
+    def _notes(self, *more: str) -> list[str]:
+        """What a figure's caption needs, since its file is read without the page."""
+        section = self._section
+        sizes = {
+            "annotator": len(section.annotators),
+            "game": section.games,
+            item(self._layer): section.list_count,
+            section.unit.name: section.actions,
+        }
+        counts = ", ".join(counted(number, noun) for noun, number in sizes.items())
+        return [" ".join([f"Layer {self._layer.name}, {self._of} work: {counts}.", *more])]
+
+    def _method(self) -> list[str]:
+        marked = self._layer.kind == EPISODES
+        return ["Seconds that are in nobody's episode are left out."] * marked
 
     def _link(self, **focus: Sequence[str]) -> str:
         return f"{self.places}&{urlencode(focus, doseq=True)}"
@@ -76,6 +112,7 @@ class Figures:
     def by_label(self) -> Chart:
         rows = self._section.labels
         kappas = [row.fleiss_kappa for row in rows]
+        pooled, whiskers = self._section.fleiss_kappa, [BOOTSTRAP] * any(k.interval for k in kappas)
         series = Series(
             "Kappa",
             [one.value for one in kappas],
@@ -90,7 +127,11 @@ class Figures:
             y_title=_kappa_title(kappas),
             y_range=_kappa_range(kappas),
             y_format=two_places,
-            height=72 + 29 * len(rows),
+            width=480,
+            height=64 + 26 * len(rows),
+            notes=self._notes(
+                f"Pooled kappa: {_with_interval(pooled)}.", *self._method(), *whiskers
+            ),
         )
 
     def by_band(self) -> Chart:
@@ -100,7 +141,15 @@ class Figures:
         title = f"Lists in each band ({self._of})"
         top = max(4, *counts.values())
         return Chart(
-            "hbar", title, names, [series], y_title="Lists", y_range=(0, top), width=440, height=250
+            "hbar",
+            title,
+            names,
+            [series],
+            y_title="Lists",
+            y_range=(0, top),
+            width=440,
+            height=250,
+            notes=self._notes(),
         )
 
     def confusions(self) -> Heatmap | None:
@@ -113,7 +162,7 @@ class Figures:
             return None
         rows, columns = names[1:], names[:-1]
         return Heatmap(
-            f"{self._section.unit.name.title()}s with two labels confused ({self._of})",
+            f"Confusions between labels, in {self._section.unit.name}s ({self._of})",
             rows,
             columns,
             [
@@ -121,6 +170,7 @@ class Figures:
                 for i, row in enumerate(rows)
             ],
             shade="largest",
+            notes=self._notes("Counted once for each pair of annotators."),
             format=lambda value: f"{value / 1000:.0f}k" if value >= 10_000 else f"{value:,.0f}",
             link=lambda i, j: (
                 self._link(label=two) if (two := (rows[i], columns[j])) in counts else None
@@ -134,8 +184,8 @@ class Figures:
 
         def hint(i: int, j: int) -> str:
             if not (pair := cells[i][j]):
-                return "" if i == j else "They have no list in common."
-            return f"{shown(pair.cohen_kappa)}; lists in common: {pair.lists:,}"
+                return "" if i == j else "They have no work in common."
+            return f"{shown(pair.cohen_kappa)}; {item(self._layer)}s in common: {pair.lists:,}"
 
         return Heatmap(
             f"Cohen's kappa by pair ({self._of})",
@@ -143,6 +193,7 @@ class Figures:
             names,
             [[pair.cohen_kappa.value if pair else None for pair in row] for row in cells],
             shade="one",
+            notes=self._notes(*self._method()),
             format=two_places,
             link=lambda i, j: self._link(person=[names[i], names[j]]),
             hint=hint,

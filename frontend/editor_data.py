@@ -13,6 +13,7 @@ from annotations.replays import ActionList, Kind, describe
 from annotations.services.annotation.adjudication import Adjudication
 from annotations.services.annotation.patches import Marked
 from frontend.requests import layer_url
+from models_ml.reports import model_title
 
 ROLES = ["order", "select", "hotkey"]
 # For these the name says little: what matters is who was sent, and at what sort of thing.
@@ -34,6 +35,7 @@ def sheet(opened: Adjudication) -> dict[str, Any]:
         "annotation": WorkingCopySerializer(annotation).data,
         "layer": {"id": layer.id, "name": layer.name, "kind": layer.kind},
         "title": f"{task.stored_list.name}’s {layer.name}",
+        "source": _source_title(annotation.started_from),
         "player": task.stored_list.player,
         "length": task.length,
         "segments": segment_columns(Marked.read(annotation)),
@@ -45,6 +47,10 @@ def sheet(opened: Adjudication) -> dict[str, Any]:
             "guide": layer_url("guide-text", layer.project_id, layer),
         },
     }
+
+
+def _source_title(source: str) -> str:
+    return f"the {source}" if source in ("rules", "starter") else model_title(source)
 
 
 def action_columns(actions: ActionList) -> dict[str, Any]:

@@ -26,7 +26,7 @@ class Figure:
 
     @property
     def folded(self) -> bool:
-        return len(self.table.rows) > LONG_TABLE
+        return len(self.table.rows) > LONG_TABLE or self.table.slug == "submissions"
 
     @property
     def wide(self) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from textwrap import wrap
 from typing import Literal
 from xml.etree.ElementTree import Element, SubElement, tostring
 
@@ -40,6 +41,8 @@ class Heatmap:
     hint: Callable[[int, int], str] | None = None
     blank: Callable[[int, int], str] | None = None
     """What a cell without a value says."""
+    notes: Sequence[str] = ()
+    """Small print under the figure in its file, which has no page to explain it."""
 
     @cached_property
     def body(self) -> list[tuple[str, list[Cell]]]:
@@ -69,7 +72,9 @@ class Heatmap:
         left = 36 + 8 * max(map(len, self.rows), default=0)
         top = 62 + 6 * max(map(len, self.columns), default=0)
         width = max(left + wide * len(self.columns) + top - 50, 8 * len(self.title))
-        height = top + high * len(self.rows) + 10
+        bottom = top + high * len(self.rows) + 10
+        notes = [line for note in self.notes for line in wrap(note, int((width - 16) / 5.4))]
+        height = bottom + 13 * len(notes) + 6 * bool(notes)
         root = Element("svg", xmlns=SVG, viewBox=f"0 0 {width} {height}")
         size = {"width": str(width), "height": str(height)}
         root.attrib |= size | {"font-family": FONT, "font-size": "12"}
@@ -81,7 +86,7 @@ class Heatmap:
 
         write(self.title, width / 2, 18)
         write(self.column_title, left + wide * len(self.columns) / 2, 40)
-        write(self.row_title, 16, (top + height) / 2, turn=-90)
+        write(self.row_title, 16, (top + bottom) / 2, turn=-90)
         for j, name in enumerate(self.columns):
             write(name, left + wide * (j + 0.5), top - 6, "start", -45)
         for i, (name, cells) in enumerate(self.body):
@@ -92,6 +97,9 @@ class Heatmap:
                 shade = {"fill": PALETTE[0], "fill-opacity": f"{0.03 + cell.level * 0.065:.2f}"}
                 SubElement(root, "rect", {key: str(n) for key, n in box.items()} | shade)
                 write(cell.text, left + wide * (j + 0.5), y + 18)
+        for i, line in enumerate(notes):
+            place = {"x": "8", "y": str(bottom + 10 + 13 * i), "font-size": "10", "fill": "#444"}
+            SubElement(root, "text", place).text = printable(line)
         return tostring(root, encoding="unicode")
 
     def download_url(self) -> str:

@@ -1,6 +1,6 @@
 """What the page views share in handling a request."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import cast
 
@@ -31,14 +31,14 @@ def layer_url(name: str, target: int, layer: Layer) -> str:
 
 
 @contextmanager
-def explained(request: HttpRequest) -> Iterator[None]:
-    """Show a refusal that the person can mend as a message, and go on to show the page."""
+def explained(request: HttpRequest, worded: Callable[[str], str] = str) -> Iterator[None]:
+    """Show a refusal that the person can fix as a message, and go on to show the page."""
     try:
         yield
     except (Forbidden, NotFound):
         raise
     except Refused as refusal:
-        messages.error(request, refusal.message)
+        messages.error(request, worded(refusal.message))
 
 
 def numbers(values: QueryDict, name: str) -> list[int]:

@@ -16,7 +16,7 @@ from frontend.charts.svg import FONT, SVG, data_url, quoted, tag, text
 PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b8a900", "#8c8c8c")
 DASHES = ("none", "7 4", "2 3", "9 3 2 3")
 TITLE_HEIGHT = 26
-LETTER = 6.6  # The width of one at the axes' size.
+LETTER, CAPITAL = 6.6, 7.8  # The width of one at the axes' size.
 LONGEST_NAME = 44
 MOST_DOTS_ON_A_LINE = 40
 
@@ -98,6 +98,7 @@ class Chart:
             parts += [tag("rect", x=x, y=y, width=10, height=10, fill=colour)]
             parts += [text(name, x + 15, y + 9, "start")]
             x += needed
+        y += 8 * bool(self.notes)
         for note in self.notes:
             for line in wrap(note, int((self.width - 16) / 5.4)):
                 y += 13
@@ -120,6 +121,10 @@ class Chart:
         return _Plot(self)
 
 
+def _width(name: str) -> float:
+    return sum(CAPITAL if letter.isupper() else LETTER for letter in name)
+
+
 class _Plot:
     """A chart's layout. Categories lie `along` one axis, and values `across` it."""
 
@@ -130,7 +135,7 @@ class _Plot:
         self.places = [
             self._place(float(x)) if self.to_scale else i for i, x in enumerate(chart.x)
         ]  # fmt: skip
-        longest = LETTER * min(max(map(len, self.names), default=1), LONGEST_NAME)
+        longest = max((_width(name[:LONGEST_NAME]) for name in self.names), default=LETTER)
         titles = (chart.y_title, chart.x_title) if self.flat else (chart.x_title, chart.y_title)
         self.below, self.beside = titles
         most = (chart.width - longest) // 80 if self.flat else chart.height // 45

@@ -21,6 +21,13 @@ TEMPLATE = "accounts/form.html"
 BACKEND = "django.contrib.auth.backends.ModelBackend"
 
 
+class JoinForm(UserCreationForm):  # type: ignore[type-arg]
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.fields["username"].help_text = "Letters, digits and @ . + - _ only."
+        self.fields["password2"].help_text = ""
+
+
 @login_not_required
 @never_cache
 def join(request: HttpRequest, token: str) -> HttpResponse:
@@ -46,7 +53,7 @@ def _join(request: HttpRequest, token: str) -> HttpResponse:
     invitation = accounts.invitation_for(token)
     # Someone who is logged in joins as themselves, but the first admin is always a new account.
     known = request.user if isinstance(request.user, User) and invitation.project else None
-    form: UserCreationForm[User] | None = None if known else UserCreationForm(request.POST or None)
+    form = None if known else JoinForm(request.POST or None)
     if request.method == "POST":
         if known:
             project = accounts.accept(invitation=invitation, user=known)

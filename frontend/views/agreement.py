@@ -9,6 +9,7 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from annotations.agreement import Filters, Place, documents
+from annotations.agreement.units import NOTHING
 from annotations.api.agreement import FiltersSerializer, FocusSerializer, filters_of, focus_of
 from annotations.models import Layer
 from annotations.replays import ActionList, Kind, describe
@@ -55,7 +56,7 @@ def report_page(request: HttpRequest, project_id: int) -> HttpResponse:
         "report": report,
         "unit": report.unit,
         "shown": section,
-        "figures": section and agreement_figures.Figures(context["places"], section),
+        "figures": section and agreement_figures.Figures(context["places"], section, layer),
         "page": page,
         "rows": [(row, stored[row.list_id]) for row in page if row.list_id in stored],
     }
@@ -68,7 +69,7 @@ def guides_part(request: HttpRequest, project_id: int) -> HttpResponse:
     rounds = agreement.rounds(layer, filters)
     here = address("agreement", layer, replace(filters, guide_version=None))
     context = {"rounds": rounds, "chart": rounds and agreement_figures.by_guide(rounds, here)}
-    return render(request, "agreement/_guides.html", context | {"here": here})
+    return render(request, "agreement/_guides.html", context | {"here": here, "layer": layer})
 
 
 def _selected(actions: ActionList, offset: int) -> str:
@@ -121,5 +122,6 @@ def places_page(request: HttpRequest, project_id: int) -> HttpResponse:
         parts = [(one, one.places[:FIRST_PLACES]) for one in page]
     colours = {label.name: label.colour for label in LabelSet.of(layer).by_id.values()}
     shown = [_shown(layer, one, places, colours) for one, places in parts if places]
+    context["unknown_labels"] = [name for name in focus.labels if name not in {*colours, NOTHING}]
     context |= {"focus": focus, "list_id": list_id, "found": found, "page": page, "lists": shown}
     return render(request, "agreement/places.html", context)

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+from urllib.parse import parse_qsl
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -14,7 +15,7 @@ from annotations.models import Layer, StoredList
 from annotations.models.work import WorkKind
 from annotations.segments import EPISODES, SEGMENTS, TAG
 from annotations.services.accounts import access
-from annotations.services.annotation import adjudication, drafts, queue
+from annotations.services.annotation import adjudication, copies, drafts, queue
 from annotations.services.annotation.adjudication import Adjudication
 from annotations.services.library import lists
 from annotations.services.projects import guides
@@ -36,17 +37,17 @@ def editor(request: HttpRequest, list_id: int) -> HttpResponse:
     if layer.kind != SEGMENTS:
         everyone = stored_list.replay.lists.order_by("player")
         players = [each for each in everyone if each.length or each == stored_list]
-        together = _sitting(layer)
-    tasks = [drafts.task_of(each, player) for player in players for each in together]
-    copies = [drafts.open_annotation(task=task, user=person(request)) for task in tasks]
-    return _page(request, stored_list, [Adjudication(copy, [], []) for copy in copies])
+        together = _annotated_with(layer)
+    tasks = [copies.task_of(each, player) for player in players for each in together]
+    opened = [drafts.open_annotation(task=task, user=person(request)) for task in tasks]
+    return _page(request, stored_list, [Adjudication(copy, [], []) for copy in opened])
 
 
 @require_safe
 @never_cache
 def adjudicate(request: HttpRequest, list_id: int) -> HttpResponse:
     stored_list = access.list_for(request.user, list_id, admin=True)
-    task = drafts.task_of(layer_in(request, stored_list.project), stored_list)
+    task = copies.task_of(layer_in(request, stored_list.project), stored_list)
     opened = adjudication.open_adjudication(task=task, user=person(request))
     return _page(request, stored_list, [opened])
 
@@ -59,11 +60,27 @@ def guide_text(request: HttpRequest, project_id: int) -> HttpResponse:
     return render(request, "editor/_guide_text.html", {"guide": guides.current(layer)})
 
 
-def _sitting(layer: Layer) -> list[Layer]:
+def _annotated_with(layer: Layer) -> list[Layer]:
     """What the queue hands out together. Episodes outside the queue bring all tags along."""
     if layer.queued or layer.kind != EPISODES:
         return queue.sitting(layer)
     return [layer, *layer.project.layers.filter(kind=TAG, labels__isnull=False).distinct()]
+
+
+class Onward(NamedTuple):
+    title: str
+    path: str
+    query: list[tuple[str, str]]
+
+
+def _after_adjudication(request: HttpRequest, layer: Layer) -> Onward:
+    """The list of disagreements that the admin came from, so that they can take the next one."""
+    places = reverse("agreement-places", args=[layer.project_id])
+    path, _, query = request.headers.get("Referer", "").partition("?")
+    if path.endswith(places):
+        return Onward("disagreements", places, parse_qsl(query))
+    path, _, query = layer_url("agreement", layer.project_id, layer).partition("?")
+    return Onward("report", path, parse_qsl(query))
 
 
 def _page(
@@ -82,6 +99,7 @@ def _page(
         "replay": replay,
         "guides": [guides.current(each) for each in layers],
         "adjudicating": adjudicating,
+        "onward": _after_adjudication(request, layer),
         "may_create_labels": layer.annotators_create_labels
         or access.is_admin(request.user, project),
     }

@@ -1,5 +1,7 @@
 """The admins' pages on models: versions, their scores, the effort per list, and evaluations."""
 
+from dataclasses import replace
+
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
@@ -9,20 +11,21 @@ from annotations.models import Layer, Project
 from annotations.services.accounts import access
 from annotations.services.errors import Refused
 from annotations.services.library import derived
+from frontend.agreement_figures import item
 from frontend.charts import Chart, Series
 from frontend.figures import Figure
-from frontend.requests import explained, person
+from frontend.requests import explained, layer_in, person
 from models_ml.learners import LEARNERS
 from models_ml.models import built_in_name, kind_of
-from models_ml.reports import Report
+from models_ml.reports import Report, Table, model_title
 from models_ml.services import effort, evaluations, runs, versions
 
 
-def models_page(request: HttpRequest, project_id: int, kind: str = "segmenter") -> HttpResponse:
+def models_page(request: HttpRequest, project_id: int, kind: str = "") -> HttpResponse:
     project = access.project_for(request.user, project_id, admin=True)
-    kind = versions.kind_named(project, kind)
+    kind = versions.kind_named(project, kind or layer_in(request, project).name)
     if request.method == "POST":
-        with explained(request):
+        with explained(request, model_title):
             _act(request, project, kind)
         return redirect("models-of", project.id, kind)
     layer = versions.layer_of(project, kind)
@@ -53,10 +56,12 @@ def _act(request: HttpRequest, project: Project, kind: str) -> None:
         labels = "rules" if sent.get("labels") == "rules" else "annotations"
         quick = "quick" in sent
         runs.start_evaluation(project=project, kind=kind, labels=labels, quick=quick, user=user)
-    elif action in runs.STEERINGS:
+    elif action in runs.LIVE_ACTIONS:
         shown = {"version": sent.get("version", ""), "shown": sent.get("live", "")}
-        live = runs.steer(project=project, kind=kind, action=action, **shown)
-        messages.success(request, f"{live.name} is live{' and pinned' if live.pinned else ''}.")
+        live = runs.change_live(project=project, kind=kind, action=action, **shown)
+        messages.success(
+            request, f"Now live{' and pinned' if live.pinned else ''}: {model_title(live.name)}."
+        )
     elif action == "prelabels":
         live = versions.choose_prelabels(project=project, kind=kind, source=sent.get("source", ""))
         messages.success(request, f"New work starts from {live.imported or 'the live model'}.")
@@ -70,12 +75,16 @@ def _effort_charts(layer: Layer) -> list[Chart]:
         f"Corrections per 100 {LEARNERS[layer.kind].noun}s": [
             Series("Corrections", [s.corrections_per_100 for s in stretches])
         ],
-        "Minutes per list": [
+        f"Minutes per {item(layer)}": [
             Series("Pre-labelled", [s.minutes for s in stretches]),
             Series("Blind", [s.blind_minutes for s in stretches]),
         ],
     }
-    dates = {s.submissions: f"{s.submissions:,} ({s.until.day} {s.until:%b})" for s in stretches}
+    dated = len({s.until.date() for s in stretches}) > 1
+    dates = {
+        s.submissions: f"{s.submissions:,}" + f" ({s.until.day} {s.until:%b})" * dated
+        for s in stretches
+    }
     charts = []
     for title, series in plans.items():
         if values := [value for one in series for value in one.values if value is not None]:
@@ -85,7 +94,9 @@ def _effort_charts(layer: Layer) -> list[Chart]:
                 title,
                 list(dates),
                 shown,
-                x_title="Lists submitted so far",
+                x_title="Submissions so far",
+                width=480,
+                height=220,
                 y_range=(0, max(*values, 1) * 1.05),
                 x_format=lambda count: dates[int(count)],
             )
@@ -101,11 +112,19 @@ def version_page(request: HttpRequest, project_id: int, kind: str, number: int) 
     context = {
         "project": project,
         "kind": kind,
+        "layer": versions.layer_of(project, kind),
         "version": version,
         "live": versions.state(project, kind),
-        "figures": [Figure(table) for table in tables],
+        "figures": [Figure(_with_titles(table)) for table in tables],
     }
     return render(request, "models/version.html", context)
+
+
+def _with_titles(table: Table) -> Table:
+    """A confusion matrix's columns are labels; other tables' may name a model."""
+    if table.chart == "matrix":
+        return table
+    return replace(table, columns=[model_title(name) for name in table.columns])
 
 
 def evaluation_page(request: HttpRequest, project_id: int, evaluation_id: int) -> HttpResponse:

@@ -18,12 +18,13 @@ from frontend.requests import explained, layer_in, number, person
 FORMATS = {
     "csv": ("CSV", "A row for each segment, episode or tag. Can be re-imported."),
     "actions-csv": ("CSV of actions", "A row for each action, with its time, text and label."),
-    "jsonl": ("JSON Lines", "An annotation a line, with its comments. Can be re-imported."),
-    "conll": ("CoNLL columns", "An action a line with a B- or I- tag, for CRF tools."),
+    "jsonl": ("JSON Lines", "One annotation per line, with its comments. Can be re-imported."),
+    "conll": ("CoNLL columns", "One action per line with a B- or I- tag, for CRF tools."),
     "doccano": ("doccano", "A zip with a file for each annotator. Can be re-imported."),
     "label-studio": ("Label Studio", "Tasks with annotations and predictions. Can be re-imported."),
     "league-csv": ("League features", "A CSV of the features of every player in every game."),
 }
+USUAL = ("csv", "jsonl")
 
 
 def _by_message(problems: list[dict[str, str]]) -> list[tuple[str, list[str]]]:
@@ -53,7 +54,8 @@ def transfer_page(request: HttpRequest, project_id: int) -> HttpResponse:
         "layer": layer,
         "columns": ",".join(required(layer.kind)),
         "admin": admin,
-        "formats": [(name, *FORMATS[name]) for name in offered],
+        "formats": [(name, *FORMATS[name]) for name in offered if name in USUAL],
+        "rare_formats": [(name, *FORMATS[name]) for name in offered if name not in USUAL],
         "labels": LabelSet.of(layer).active,
         "job": job,
         "problems": _by_message(problems),

@@ -131,7 +131,7 @@ def test_a_newcomers_gold_check_is_scored(get, project, disputed, owner):
     [row] = [row for row in get("api:agreement").json()["gold"] if row["gold_check"]]
     assert row["annotator"] == "newcomer"
     assert row["observed_agreement"] == pytest.approx(1 - 10 / disputed.length)
-    assert "Gold check</span>" in get("agreement").text
+    assert "Quality check</span>" in get("agreement").text
 
 
 def test_names_stay_text(get, project, disputed):
@@ -192,7 +192,7 @@ def test_a_figure_names_its_axis_and_its_whiskers(get, project, disputed, teamma
         stored = factories.stored_replay(project, seed).lists.first()
         for author, cut in ((teammate, 5), (colleague, 5 + seed)):
             factories.submitted(stored, author, [(0, cut, "TRAIN"), (cut, stored.length, "MINE")])
-    assert ">Kappa, with 95% intervals<" in figure()
+    assert ">Kappa, with 95% confidence intervals<" in figure()
 
 
 def test_names_can_be_hidden_in_charts_downloads_and_places(

@@ -24,7 +24,7 @@ def test_one_key_to_the_next_dispute_and_one_to_pick_a_side(gold, project):
     expect(gold.page.locator("#lane-heads button")).to_have_text(["Qcolleague", "Wteammate"])
     expect(gold.page.locator("#their-comments")).to_have_text("colleague: It builds a depot.")
     gold.press("w n q Control+Enter")
-    expect(gold.page.get_by_role("dialog")).to_contain_text("Not yet: 1 dispute to settle")
+    expect(gold.page.get_by_role("dialog")).to_contain_text("Not finished: 1 dispute to settle")
     gold.press("Enter")
     assert gold.cursor == 200
     gold.press("q w Control+Enter")

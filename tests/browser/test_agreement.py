@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from tests import factories
 from tests.browser.chromium import follow
+from tests.browser.editing import EditorPage
 from tests.jobs import run_queued
 
 
@@ -22,13 +23,13 @@ def test_from_an_import_to_the_dispute(visit, owner, project, stored_list):
     file = {"name": "round.csv", "mimeType": "text/csv", "buffer": text.encode("utf-8-sig")}
     page.get_by_label("File of annotations").set_input_files(file)
     follow(page.get_by_role("button", name="Import", exact=True))
-    expect(page.locator("#outcome")).to_contain_text("Waiting for its turn")
+    expect(page.locator("#outcome")).to_contain_text("Queued")
     run_queued("imports")
     expect(page.locator("#outcome")).to_contain_text("row 3")
     page.get_by_label("File of annotations").set_input_files(file)
     page.get_by_role("checkbox", name="Create labels").check()
     follow(page.get_by_role("button", name="Import", exact=True))
-    expect(page.locator("#outcome")).to_contain_text("Waiting for its turn")
+    expect(page.locator("#outcome")).to_contain_text("Queued")
     run_queued("imports")
     expect(page.locator("#outcome")).to_contain_text("Imported submissions: 2")
     with page.expect_download() as export:
@@ -44,6 +45,18 @@ def test_from_an_import_to_the_dispute(visit, owner, project, stored_list):
     expect(page.locator("h1")).to_contain_text("Where people differ on")
     follow(page.get_by_role("link", name="Adjudicate"))
     assert page.url.endswith(f"/lists/{stored_list.id}/adjudicate/?at=10&layer=actions")
+
+
+def test_adjudication_returns_to_the_disagreements(visit, owner, teammate, colleague, stored_list):
+    for user, label in ((colleague, "MOVE"), (teammate, "MINE")):
+        factories.submitted(stored_list, user, [(0, 4, label), (4, stored_list.length, "TRAIN")])
+    page = visit(owner, f"/projects/{stored_list.project_id}/agreement/places/?label=MINE")
+    follow(page.get_by_role("link", name="Adjudicate"))
+    editor = EditorPage(page)
+    editor.press("q Control+Enter")
+    follow(page.get_by_role("button", name="Save and go to the disagreements"))
+    expect(page.locator("h1")).to_have_text("Where people differ on MINE")
+    expect(page.locator(".list-head .chip")).to_have_text("Adjudicated")
 
 
 def test_hiding_names_hides_the_players_too(visit, owner, teammate, project, stored_list):
@@ -65,6 +78,6 @@ def test_a_missing_replay_is_told_once(visit, owner, project):
     file = {"name": "round.csv", "mimeType": "text/csv", "buffer": text.encode()}
     page.get_by_label("File of annotations").set_input_files(file)
     follow(page.get_by_role("button", name="Import", exact=True))
-    expect(page.locator("#outcome")).to_contain_text("Waiting for its turn")
+    expect(page.locator("#outcome")).to_contain_text("Queued")
     run_queued("imports")
     expect(page.locator("#outcome th")).to_have_text(["row 2 and 1 more"])

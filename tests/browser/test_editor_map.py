@@ -22,11 +22,11 @@ def test_the_map_and_its_clock_follow_the_cursor(editor):
     expect(page.locator("#map-who.who")).to_be_attached()
     editor.click(6)
     expect(page.locator("#map-time")).to_have_text("0:06")
-    expect(page.locator("#map-note")).to_have_text("2 places")
+    expect(page.locator("#map-note")).to_have_text("2 targets")
     with_orders = picture(editor)
     editor.search("#120")
     expect(page.locator("#map-time")).to_have_text("2:00")
-    expect(page.locator("#map-note")).to_have_text("no places")
+    expect(page.locator("#map-note")).to_be_empty()
     assert picture(editor) != with_orders
 
 

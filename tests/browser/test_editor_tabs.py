@@ -9,7 +9,7 @@ from tests.processes import wait_for
 
 def hear(editor):
     editor.hear()
-    expect(editor.page.locator("#message")).to_contain_text("Took in changes")
+    expect(editor.page.locator("#message")).to_contain_text("Loaded changes")
 
 
 def test_a_comment_box_that_kept_the_focus_shows_the_other_tabs_text(editor):

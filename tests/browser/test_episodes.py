@@ -32,7 +32,7 @@ def game(visit, teammate, first):
 def test_each_proposal_plays_and_takes_one_key_then_the_next_game_opens(game, project):
     later = factories.stored_replay(project, seed=1)
     game.press("+ + Enter")
-    expect(game.selection).to_contain_text("SCOUT 0:10–0:20proposed, 80%")
+    expect(game.selection).to_contain_text("SCOUT 0:10–0:20proposed by the starter, 80%")
     expect(game.page.locator(".transport-time strong")).to_have_text("0:22")
     game.press("Enter")
     expect(game.selection).to_contain_text("HARASS")
@@ -114,7 +114,7 @@ def test_blind_work_starts_empty_and_needs_each_plan(visit, project, teammate, f
     expect(game.page.locator("#state")).to_have_text("Blind")
     assert game.page.locator(".episode, .proposed").count() == 0
     game.press("e Control+Enter")
-    expect(game.page.get_by_role("dialog")).to_contain_text("Not yet: choose")
+    expect(game.page.get_by_role("dialog")).to_contain_text("Not finished: choose")
     game.press("Enter q")
     game.submit_and_stay()
     expect(game.page.locator("#state")).to_have_text("Submitted")

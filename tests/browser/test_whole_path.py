@@ -81,15 +81,15 @@ def test_from_an_empty_folder_to_a_prediction(site, new_context):
     expect(admin.locator("main")).to_contain_text(f"{kappa:.2f}")
 
     follow(admin.get_by_role("link", name="Models"))
-    expect(admin.get_by_role("heading", name="Live: crf:")).to_be_visible(**A_JOB)
+    expect(admin.get_by_role("heading", name="Live model: Segmenter v")).to_be_visible(**A_JOB)
     follow(admin.get_by_role("link", name="League"))
-    admin.get_by_label("Method").select_option("forest")
-    follow(admin.get_by_role("button", name="Train now"))
-    expect(admin.get_by_role("link", name="league:1").first).to_be_visible(**A_JOB)
+    admin.get_by_text("Repeat the paper's experiments").click()
+    follow(admin.get_by_role("button", name="random forest"))
+    expect(admin.get_by_role("link", name="League v1").first).to_be_visible(**A_JOB)
 
     annotators[0].goto("/")
     next_list(annotators[0])
-    expect(annotators[0].get_by_text("from model ")).to_be_visible()
+    expect(annotators[0].get_by_text("from Segmenter v")).to_be_visible()
 
     upload = {"replay": (unseen.name, unseen.read_bytes())}
     assert site.client().post("/api/v1/predict/", files=upload).status_code == 401

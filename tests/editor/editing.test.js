@@ -47,9 +47,9 @@ for (const [name, text, cursor, edit, expected] of [
   ["a merge down", "sa:1 sb:2", 0, (e) => e.merge(1), "0-4:1!"],
   ["a merge up", "sa:1 sb:2", 3, (e) => e.merge(-1), "0-4:2!"],
   ["a merge into a gap", "sa:1 sb", 0, (e) => e.merge(1), "0-2:1"],
-  ["giving up", "sa:1 asb:2", 2, (e) => e.give(-1), "0-3:1! 3-5:2!"],
-  ["giving down", "sas:1 b:2", 2, (e) => e.give(1), "0-2:1! 2-4:2!"],
-  ["giving all", "sa:1 sb:2", 3, (e) => e.give(-1), "0-4:1!"],
+  ["giving up", "sa:1 asb:2", 2, (e) => e.boundaryToCursor(-1), "0-3:1! 3-5:2!"],
+  ["giving down", "sas:1 b:2", 2, (e) => e.boundaryToCursor(1), "0-2:1! 2-4:2!"],
+  ["giving all", "sa:1 sb:2", 3, (e) => e.boundaryToCursor(-1), "0-4:1!"],
   ["a boundary stops at the next", "a:1 b:2 a:3", 0, (e) => e.moveBoundary(1, 3), "0-2:1! 2-3:3"],
 ]) {
   test(name, () => {

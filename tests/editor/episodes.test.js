@@ -4,9 +4,9 @@ import test from "node:test";
 import { Draft } from "../../frontend/static/editor/state/draft.js";
 import { Labels } from "../../frontend/static/editor/state/labels.js";
 import { merged } from "../../frontend/static/editor/state/merging.js";
-import { Agenda } from "../../frontend/static/episodes/state/agenda.js";
+import { Review } from "../../frontend/static/episodes/state/review.js";
 import { lined, timed } from "../../frontend/static/episodes/state/episodes.js";
-import { Sitting, tagOf } from "../../frontend/static/episodes/state/sitting.js";
+import { Editor, tagOf } from "../../frontend/static/episodes/state/editor.js";
 import { outline, seeded } from "./support.js";
 
 const LENGTH = 200;
@@ -28,14 +28,14 @@ function sheetOf(text, player = 1, more = {}) {
 const shown = ({ draft }) => outline({ segments: timed(draft.segments) });
 
 function sittingOf(...sheets) {
-  const sitting = new Sitting(sheets, 2);
-  return { sitting, agenda: new Agenda(sitting, sheets[0].sides.length > 0) };
+  const editor = new Editor(sheets, 2);
+  return { editor, review: new Review(editor, sheets[0].sides.length > 0) };
 }
 
 const marks =
   (...presses) =>
-  (sitting, sheet) =>
-    presses.forEach(([label, loop]) => sitting.mark(sheet, label, loop));
+  (editor, sheet) =>
+    presses.forEach(([label, loop]) => editor.mark(sheet, label, loop));
 
 for (const [name, before, edit, after] of [
   ["two marks overlap", "", marks([1, 5], [2, 8], [1, 20], [2, 30]), "5-20:1! 8-30:2!"],
@@ -55,9 +55,9 @@ for (const [name, before, edit, after] of [
 ]) {
   test(name, () => {
     const sheet = sheetOf(before);
-    const { sitting, agenda } = sittingOf(sheet);
-    agenda.step(agenda.all, 1, 0);
-    edit(sitting, sheet);
+    const { editor, review } = sittingOf(sheet);
+    review.step(review.all, 1, 0);
+    edit(editor, sheet);
     assert.equal(shown(sheet), after);
   });
 }
@@ -67,20 +67,20 @@ test("any edits keep the episodes valid, and undo runs back through all sheets i
     const random = seeded(seed);
     const sheets = [sheetOf("10-20:1 15-90:2 50-60:4"), sheetOf("0-200:3", 2)];
     sheets.push(sheetOf("0-1:2", 1, { tag: true }));
-    const { sitting, agenda } = sittingOf(...sheets);
+    const { editor, review } = sittingOf(...sheets);
     const [loop, label] = [() => random(LENGTH + 1), () => 1 + random(3)];
     const edits = [
-      () => sitting.mark(sheets[random(2)], label(), loop()),
-      () => sitting.add({ ...tagOf(sheets[2]), label: label() }),
-      () => sitting.reshape([{ start: loop() }, { end: loop() }, { label: label() }][random(3)]),
-      () => sitting.split(loop()),
-      () => sitting.join(),
-      () => sitting.accept(),
-      () => sitting.remove(),
+      () => editor.mark(sheets[random(2)], label(), loop()),
+      () => editor.add({ ...tagOf(sheets[2]), label: label() }),
+      () => editor.reshape([{ start: loop() }, { end: loop() }, { label: label() }][random(3)]),
+      () => editor.split(loop()),
+      () => editor.join(),
+      () => editor.accept(),
+      () => editor.remove(),
     ];
     const states = [sheets.map(shown).join("|")];
     for (let step = 0; step < 40; step++) {
-      if (random(2)) agenda.step(agenda.all, 1, loop());
+      if (random(2)) review.step(review.all, 1, loop());
       edits[random(edits.length)]();
       for (const { draft, tag } of sheets) {
         draft.segments.forEach((s, i) => assert.ok(!i || draft.segments[i - 1].end <= s.start));
@@ -91,44 +91,44 @@ test("any edits keep the episodes valid, and undo runs back through all sheets i
       if (state !== states.at(-1)) states.push(state);
     }
     for (const state of states.toReversed().slice(1)) {
-      sitting.undo();
+      editor.undo();
       assert.equal(sheets.map(shown).join("|"), state, `seed ${seed}`);
     }
-    while (sitting.redo() !== undefined);
+    while (editor.redo() !== undefined);
     assert.equal(sheets.map(shown).join("|"), states.at(-1), `seed ${seed}`);
   }
 });
 
 test("proposals come in order of time over both players, and tags last", () => {
   const tag = sheetOf("", 1, { tag: true });
-  const { sitting, agenda } = sittingOf(
+  const { editor, review } = sittingOf(
     sheetOf("10-20:1 30-40:1! 50-60:2"),
     tag,
     sheetOf("10-15:3", 2),
   );
   const visited = [];
   for (let step = 0; step < 5; step++) {
-    const { start, sheet } = agenda.step(agenda.open, 1, 0);
-    visited.push(sheet.tag ? "tag" : `${sitting.player}@${start}`);
-    if (step) sitting.accept();
+    const { start, sheet } = review.step(review.open, 1, 0);
+    visited.push(sheet.tag ? "tag" : `${editor.player}@${start}`);
+    if (step) editor.accept();
   }
   assert.deepEqual(visited, ["1@10", "2@10", "1@50", "tag", "1@10"]);
-  assert.deepEqual(agenda.open, [tagOf(tag)]);
+  assert.deepEqual(review.open, [tagOf(tag)]);
 });
 
 test("moving a start past the next proposal does not pass that one over", () => {
-  const { sitting, agenda } = sittingOf(sheetOf("10-40:1 15-20:2 50-60:2"));
-  agenda.advance(0);
-  sitting.reshape({ start: 30 });
-  assert.equal(agenda.advance(30).start, 15);
+  const { editor, review } = sittingOf(sheetOf("10-40:1 15-20:2 50-60:2"));
+  review.advance(0);
+  editor.reshape({ start: 30 });
+  assert.equal(review.advance(30).start, 15);
 });
 
 test("a comment goes along with its episode's start", () => {
   const sheet = sheetOf("10-20:1");
-  const { sitting, agenda } = sittingOf(sheet);
-  agenda.step(agenda.all, 1, 0);
-  sheet.draft.edit({ comments: [{ action: sitting.commentPlace(99).action, text: "hm" }] }, 0);
-  sitting.reshape({ start: 4 });
+  const { editor, review } = sittingOf(sheet);
+  review.step(review.all, 1, 0);
+  sheet.draft.edit({ comments: [{ action: editor.commentPlace(99).action, text: "hm" }] }, 0);
+  editor.reshape({ start: 4 });
   assert.deepEqual(sheet.draft.comments, [{ action: 4, text: "hm" }]);
 });
 
@@ -143,14 +143,14 @@ test("a dispute is settled by either side, also by the one that has nothing ther
       [80, 90],
     ],
   });
-  const { sitting, agenda } = sittingOf(sheet);
+  const { editor, review } = sittingOf(sheet);
   for (const left of [2, 1]) {
-    assert.equal(agenda.open.length, left);
-    agenda.step(agenda.open, 1, 0);
-    sitting.take(sides[0].segments);
-    agenda.settle();
+    assert.equal(review.open.length, left);
+    review.step(review.open, 1, 0);
+    editor.take(sides[0].segments);
+    review.settle();
   }
-  assert.deepEqual([agenda.open, shown(sheet)], [[], "10-20:1! 10-60:2"]);
+  assert.deepEqual([review.open, shown(sheet)], [[], "10-20:1! 10-60:2"]);
 });
 
 test("two tabs' episodes merge, and a rejection beats a bare accept", () => {

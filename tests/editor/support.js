@@ -58,7 +58,7 @@ export function randomEdit(editor, random) {
     () => editor.clear(),
     () => editor.split(),
     () => editor.merge(side()),
-    () => editor.give(side()),
+    () => editor.boundaryToCursor(side()),
     () => editor.moveBoundary(editor.block[0], anywhere()),
     () => editor.accept(),
     () => editor.repeat(),

@@ -99,8 +99,8 @@ def test_the_pages(api, owner, teammate, project, replay, worker_label):
     assert "Confusion matrix" in page
     assert "&lt;b&gt;W" in page
     assert "<b>W" not in page
-    assert "rules is live." in client.post(url, {"action": "rollback"}, follow=True).text
-    assert "Live: starter" in client.get(f"{url}league/").text
+    assert "Now live: rules." in client.post(url, {"action": "rollback"}, follow=True).text
+    assert "Live model: Starter" in client.get(f"{url}league/").text
 
 
 def retrain(project):
@@ -120,21 +120,21 @@ def test_a_double_click_rolls_back_once(api, owner, project, trained):
     client = api(owner)
     page = client.get(f"/projects/{project.id}/models/").text
     for _ in range(2):
-        assert "crf:1 is live." in press(client, page, "Roll back to crf:1")
+        assert "Now live: Segmenter v1." in press(client, page, "Roll back to Segmenter v1")
 
 
 def test_a_stale_page_undoes_nothing_that_it_did_not_show(api, owner, project, base, trained):
     client, url = api(owner), f"/projects/{project.id}/models/"
     page = client.get(url).text
     retrain(project)
-    assert "crf:2 has gone live meanwhile" in press(client, page, "Roll back to rules")
+    assert "Segmenter v2 has gone live meanwhile" in press(client, page, "Roll back to rules")
     stale = client.post(f"{base}models/segmenter/rollback/", {"version": "rules"})
     assert (stale.status_code, versions.state(project, "segmenter").name) == (409, "crf:2")
-    assert "crf:1 is live and pinned." in press(client, page, "Pin")
+    assert "Now live and pinned: Segmenter v1." in press(client, page, "Pin")
     pinned = client.get(url).text
     versions.pin(project=project, kind="segmenter", name="crf:2")
     for old, button in ((page, "Pin"), (pinned, "Unpin")):
-        assert "crf:2 has been pinned meanwhile" in press(client, old, button)
+        assert "Segmenter v2 has been pinned meanwhile" in press(client, old, button)
 
 
 def test_the_page_of_a_version_that_went_live_later_says_so(api, owner, project, trained):

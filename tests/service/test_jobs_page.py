@@ -38,7 +38,7 @@ def test_cancel_and_retry_on_the_page(api, job, owner, colleague):
     assert api(owner).get(f"/jobs/{job.id}/progress/")["HX-Refresh"] == "true"
     assert "already ended" in api(owner).post("/jobs/", {"cancel": job.id}, follow=True).text
     assert 'name="cancel"' in api(owner).post("/jobs/", {"retry": job.id}, follow=True).text
-    assert "Waiting" in api(owner).get(f"/jobs/{job.id}/progress/").text
+    assert "Queued" in api(owner).get(f"/jobs/{job.id}/progress/").text
 
 
 def test_cancel_and_retry_through_the_api(api, job, owner):

@@ -15,13 +15,13 @@ import { Tracks } from "./view/tracks.js";
 
 const { clock, scene } = await game;
 const page = new Page(JSON.parse(byId("editor-data").textContent ?? ""), clock, scene);
-const { sitting, agenda, copies } = page;
+const { editor, review, copies } = page;
 // Ahead of the saving's own listener, so that an episode that was begun is saved with the rest.
-addEventListener("beforeunload", () => sitting.finish(page.cursor));
+addEventListener("beforeunload", () => editor.finish(page.cursor));
 const [saving, news, tracks] = [new Saving(page), new News(page), new Tracks(page)];
 listenToCommands(page, new Dialogs(page, saving, news));
 listenToPointer(page, tracks);
-const comment = new CommentBox(page, () => sitting.commentPlace(page.cursor));
+const comment = new CommentBox(page, () => editor.commentPlace(page.cursor));
 clock.listen(() => comment.paint());
 // Keys are for annotating, also after a click on one of the game page's own controls.
 for (const type of ["click", "change"]) {
@@ -37,13 +37,13 @@ for (const type of ["click", "change"]) {
 page.views = [tracks, new Panel(page), comment, saving, news];
 
 if (!clock.time) clock.seek((copies[0].backups.place ?? 0) / page.rate);
-const { open } = agenda;
+const { open } = review;
 if (page.adjudicating) {
   // A link to a disagreement names its time.
   const ahead = open.filter(({ sheet, end }) => sheet.tag || end > page.cursor);
-  sitting.select(ahead[0] ?? open[0] ?? null);
-  if (!clock.time && sitting.place) clock.seek(sitting.place.start / page.rate);
-} else if (open.some((place) => sitting.inside(place).length)) {
+  editor.select(ahead[0] ?? open[0] ?? null);
+  if (!clock.time && editor.place) clock.seek(editor.place.start / page.rate);
+} else if (open.some((place) => editor.inside(place).length)) {
   page.message = `Press Enter to play the first of ${counted(open.length, "proposal")}.`;
 } else page.message = "Press Space to play.";
 openTab("review");

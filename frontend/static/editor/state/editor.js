@@ -131,10 +131,10 @@ export class Editor {
   }
 
   /**
-   * Hand the cursor's action, and all beyond it in its segment, to the neighbour on that side.
+   * Move the segment's boundary on that side past the cursor's action.
    * @param {1 | -1} side
    */
-  give(side) {
+  boundaryToCursor(side) {
     const [start, end] = blockAt(this.segments, this.cursor, this.length);
     if (side > 0) return this.moveBoundary(end, this.cursor);
     return this.moveBoundary(start, this.cursor + 1);

@@ -32,7 +32,7 @@ export const applyPatch = ({ segments, comments }, patch) => ({
  * The patch that gives these ranges, and the comments on these actions, what `content` has there.
  * @type {(content: Content, within: Range[], commented: Iterable<number>) => Patch}
  */
-export function patchOf(content, within, commented) {
+function patchOf(content, within, commented) {
   const texts = textsOf(content);
   return {
     within,

@@ -76,7 +76,7 @@ export function gaps(segments, length) {
  * Sorted ranges that cover the same actions and do not touch.
  * @param {Range[]} ranges
  */
-export function unite(ranges) {
+function unite(ranges) {
   /** @type {Range[]} */
   const united = [];
   for (const [start, end] of ranges.toSorted((a, b) => a[0] - b[0])) {

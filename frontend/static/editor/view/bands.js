@@ -1,7 +1,8 @@
 // The coloured bands behind the rows: the draft's segments, its gaps, and the sides beside them.
 
+import { confidenceText, isUnsure } from "../state/confidence.js";
 import { overlapping, segmentAt } from "../state/segments.js";
-import { button, byId, coloured, Keyed, make, percent } from "./dom.js";
+import { button, byId, coloured, Keyed, make } from "./dom.js";
 
 /** @import { Range, Segment } from "../state/segments.js" */
 /** @import { List } from "./list.js" */
@@ -9,8 +10,6 @@ import { button, byId, coloured, Keyed, make, percent } from "./dom.js";
 /** @import { Page } from "./page.js" */
 
 /** @typedef {{ range: Range, classes: string, name: string, note: string, colour: string, side?: number }} Look */
-
-const UNSURE = 0.8;
 
 export class Bands {
   #bands = new Keyed(byId("bands"));
@@ -62,7 +61,7 @@ export class Bands {
         segment.confirmed ? "confirmed" : "proposed",
         segment === editor.segment ? "current" : "",
         alike ? "similar" : "",
-        !segment.confirmed && (disputed || (segment.confidence ?? 1) < UNSURE) ? "unsure" : "",
+        !segment.confirmed && (disputed || isUnsure(segment.confidence)) ? "unsure" : "",
       ];
       const { name, colour } = labels.get(segment.label);
       const note = alike ? "similar" : this.#note(segment, disputed);
@@ -77,11 +76,11 @@ export class Bands {
   #note({ confirmed, confidence }, disputed) {
     if (confirmed) return "✓";
     if (this.page.adjudicating) return disputed ? "disputed" : "agreed";
-    return confidence === null ? "" : percent(confidence);
+    return confidenceText(confidence, this.page.data.annotation.started_from);
   }
 
   /**
-   * A side's segments recede where there is nothing to choose.
+   * A side's segments are dimmed where all sides agree.
    * @param {Side} side
    * @param {number} index
    * @param {Range} rows

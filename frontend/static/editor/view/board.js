@@ -73,7 +73,7 @@ export class Board {
     }
     const nearest = orders.toSorted((a, b) => Math.abs(a - cursor) - Math.abs(b - cursor));
     this.#orders = nearest.slice(0, MOST_ORDERS).sort((a, b) => a - b);
-    setText(byId("map-note"), orders.length ? counted(orders.length, "place") : "no places");
+    setText(byId("map-note"), orders.length ? counted(orders.length, "target") : "");
     const time = actions.seconds(cursor);
     setAttribute(this.link, "href", `${this.link.pathname}?t=${Math.ceil(time * 100) / 100}`);
 

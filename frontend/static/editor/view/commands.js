@@ -45,7 +45,10 @@ export function listenToCommands(parts) {
       page.review.see([editor.cursor, editor.cursor + 1]);
     },
   });
-  const sides = { keys: ["q", "W…"], help: "Pick a side, by the key above its column" };
+  const sides = {
+    keys: ["q", "W…"],
+    help: "Take an annotator's version, by the key above their column",
+  };
   const labelling = { keys: ["1…0"], help: "Label the segment or range" };
   listKeys({
     ...commands,
@@ -92,7 +95,7 @@ function commandsFor({ page, list, board, finder, dialogs }) {
   const [still, repeats] = [true, true];
   const noNeighbour = { otherwise: "There is no segment on that side." };
   const noMatch = { otherwise: "Search first, with F." };
-  const next = page.adjudicating ? "Next dispute" : "Next gap, or next least sure segment";
+  const next = page.adjudicating ? "Next dispute" : "Next gap, or next least confident segment";
   // prettier-ignore
   return {
     "Move (with Shift: select a range)": {
@@ -112,12 +115,12 @@ function commandsFor({ page, list, board, finder, dialogs }) {
         { otherwise: "A split goes on a later action of a segment." }),
       merge: act(["m"], "Merge with the next, or merge the range", () => editor.merge(1), noNeighbour),
       mergeUp: act(["Shift+m"], "Merge with the previous segment", () => editor.merge(-1), noNeighbour),
-      giveUp: act(["u"], "Move the boundary above down, to after this row", () => editor.give(-1), noNeighbour),
-      giveDown: act(["d"], "Move the boundary below up, to before this row", () => editor.give(1), noNeighbour),
+      boundaryDown: act(["u"], "Move the upper boundary down, to below this row", () => editor.boundaryToCursor(-1), noNeighbour),
+      boundaryUp: act(["d"], "Move the lower boundary up, to above this row", () => editor.boundaryToCursor(1), noNeighbour),
       clear: act(["Delete", "Backspace"], "Remove the label", () => editor.clear(),
         { otherwise: "There is no label here." }),
       repeat: act(["r"], "Repeat the correction in similar places", repeat,
-        { otherwise: "No place is like your last correction." }),
+        { otherwise: "No other segment is like your last correction." }),
       undo: act(["z", "Ctrl+z"], "Undo", () => editor.undo(), { otherwise: "Nothing to undo.", repeats }),
       redo: act(["Shift+z", "Ctrl+y", "Ctrl+Shift+z"], "Redo", () => editor.redo(),
         { otherwise: "Nothing to redo.", repeats }),
@@ -133,7 +136,7 @@ function commandsFor({ page, list, board, finder, dialogs }) {
         () => finder.open(), { still }),
       nextMatch: act([".", "F3"], "Next match", () => finder.step(1), noMatch),
       previousMatch: act([",", "Shift+F3"], "Previous match", () => finder.step(-1), noMatch),
-      raw: act(["o"], "Open the raw actions behind this row", () => list.toggleRaw(editor.cursor)),
+      raw: act(["o"], "Show this row's raw actions", () => list.toggleRaw(editor.cursor)),
       play: act(["Shift+Space"], "Play the game from here, or pause it", () => board.clock.toggle()),
       watch: act(["Shift+w"], "Open the game's page at this time", () => board.link.click(), { still }),
       dismiss: act(["Escape"], "End the range, search or comparison", dismiss, { still }),

@@ -7,7 +7,7 @@ import { shownKey } from "./help.js";
 /** @import { AnyPage } from "./workbench.js" */
 
 /**
- * @typedef {object} Deed
+ * @typedef {object} Handler
  * @property {(extend: boolean) => unknown} run Gives false if there was nothing to do.
  * @property {string} [otherwise] What to say then.
  * @property {boolean} [extends] Whether it also runs with Shift held, and is told so.
@@ -18,20 +18,20 @@ import { shownKey } from "./help.js";
  */
 /**
  * `keys` are as `keyName` gives them. The help shows the first two.
- * @typedef {Deed & { keys: string[], help: string }} Command
+ * @typedef {Handler & { keys: string[], help: string }} Command
  */
 /** @typedef {Record<string, Record<string, Command>>} Commands By heading, then by name. */
 /**
  * @typedef {object} Extras What a page does beyond its table of commands.
- * @property {(name: string) => Deed | undefined} [first] For a key, ahead of the table.
- * @property {(name: string) => Deed | undefined} forKey For a key that the table lacks.
- * @property {(data: DOMStringMap) => Deed | undefined} forButton
- * @property {(deed: Deed) => void} [after]
+ * @property {(name: string) => Handler | undefined} [first] For a key, ahead of the table.
+ * @property {(name: string) => Handler | undefined} forKey For a key that the table lacks.
+ * @property {(data: DOMStringMap) => Handler | undefined} forButton
+ * @property {(handler: Handler) => void} [after]
  */
 
 const MODIFIERS = ["Shift", "Control", "Alt", "AltGraph", "Meta", "CapsLock"];
 
-/** @type {(keys: string[], help: string, run: Deed["run"], more?: Partial<Deed>) => Command} */
+/** @type {(keys: string[], help: string, run: Handler["run"], more?: Partial<Handler>) => Command} */
 export const act = (keys, help, run, more) => ({ keys, help, run, ...more });
 
 export class Controls {
@@ -68,10 +68,10 @@ export class Controls {
     if (["Enter", "Space"].includes(name) && target.closest("button, a, summary")) return;
     if (/^(Arrow|Page|Home|End|Space)/.test(name) && target.closest("#guide")) return;
 
-    const deed = this.extras.first?.(name) ?? this.#commandFor(name) ?? this.extras.forKey(name);
-    if (!deed) return;
+    const handler = this.extras.first?.(name) ?? this.#commandFor(name) ?? this.extras.forKey(name);
+    if (!handler) return;
     event.preventDefault();
-    this.#run(deed);
+    this.#run(handler);
   }
 
   /** @param {KeyboardEvent} event */
@@ -86,21 +86,21 @@ export class Controls {
   /** @param {MouseEvent} event */
   #onClick(event) {
     const data = /** @type {HTMLElement} */ (event.target).closest("button")?.dataset ?? {};
-    const deed = data.command ? this.commands[data.command] : this.extras.forButton(data);
-    if (!deed) return;
+    const handler = data.command ? this.commands[data.command] : this.extras.forButton(data);
+    if (!handler) return;
     byId("more").removeAttribute("open");
     // Many commands move on, so a double click's second half would act on the next place.
-    if (event.detail < 2 || deed.repeats) this.#run(deed);
+    if (event.detail < 2 || handler.repeats) this.#run(handler);
     else this.page.focus();
   }
 
-  /** @param {Deed} deed */
-  #run(deed) {
+  /** @param {Handler} handler */
+  #run(handler) {
     const { page } = this;
     page.focus();
     page.say("");
-    if (deed.run(false) === false) page.say(deed.otherwise ?? "");
-    this.extras.after?.(deed);
+    if (handler.run(false) === false) page.say(handler.otherwise ?? "");
+    this.extras.after?.(handler);
   }
 
   /** @param {string} name */

@@ -47,6 +47,7 @@ import { Backups } from "./backups.js";
  * @property {Opening & Standing} annotation As the server had it when the page opened.
  * @property {{ id: number, name: string, kind: "segments" | "episodes" | "tag" }} layer
  * @property {string} title
+ * @property {string} source The title of what made the pre-labels.
  * @property {Record<"start" | "end" | "label" | "confirmed" | "seen", number[]> & { confidence: (number | null)[] }} segments
  * @property {Submission[]} sides
  * @property {{ annotation: string, labels: string, guide: string }} urls
@@ -107,7 +108,7 @@ export class WorkingCopy {
       cursor: () => page.cursor,
       onStatus: () => this.#statusChanged(),
       onAdopt: () => {
-        page.say("Took in changes that were made somewhere else.");
+        page.say("Loaded changes from another tab or computer.");
         page.paint(); // Now, before a key can reach a box that shows the old text.
       },
     });

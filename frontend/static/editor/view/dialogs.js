@@ -84,7 +84,7 @@ export class Dialogs {
     const { copies } = this.page;
     this.page.focus(); // The dialog gives the focus back to where it was.
     const { unfinished, counts, warning } = this.page.summary();
-    setText(byId("unfinished-title"), `Not yet: ${unfinished}`);
+    setText(byId("unfinished-title"), `Not finished: ${unfinished}`);
     if (unfinished) return this.#open("unfinished-dialog");
     byId("submit-counts").replaceChildren(
       ...Object.entries(counts).map(([name, count]) =>

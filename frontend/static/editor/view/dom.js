@@ -78,9 +78,6 @@ export function setAttribute(element, name, value) {
  */
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
-/** @param {number} confidence */
-export const percent = (confidence) => `${Math.floor(confidence * 100 + 1e-6)}%`;
-
 /**
  * Keeps a parent's children in step with a set of keys, and builds only those that are new.
  * @template Key

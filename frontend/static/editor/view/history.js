@@ -54,7 +54,7 @@ function item(page, copy, submission) {
     ...(page.copies.length > 1 ? [data.title] : []),
     ...(page.adjudicating ? [author] : []),
     counted(segments.length, UNITS[data.layer.kind]),
-    differing ? `${differing} unlike your draft` : "same as your draft",
+    differing ? `${differing} different from your draft` : "same as your draft",
     ...(guide_version ? [`guide version ${guide_version}`] : []),
   ];
   const view = () => {

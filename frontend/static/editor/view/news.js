@@ -1,4 +1,4 @@
-// Tells someone at work what has changed around them: the guide, the labels, others' submissions.
+// Tells an annotator what has changed meanwhile: the guide, the labels, others' submissions.
 
 import { changesBetween } from "../state/labels.js";
 import { read, store } from "./backups.js";
@@ -41,7 +41,7 @@ export class News {
   }
 
   /**
-   * A label that this person made is no news.
+   * Leaves out labels that this person created.
    * @param {WorkingCopy} copy
    * @param {Label} label
    */

@@ -1,7 +1,8 @@
 // What stands around the list: the labels, the current segment, and the progress.
 
 import { clockText } from "../../game/clock.js";
-import { byId, coloured, counted, make, percent, setAttribute, setText } from "./dom.js";
+import { confidenceText } from "../state/confidence.js";
+import { byId, coloured, counted, make, setAttribute, setText } from "./dom.js";
 import { listMeanings } from "./help.js";
 
 /** @import { Labels } from "../state/labels.js" */
@@ -74,15 +75,14 @@ export class Panel {
     const { editor, adjudicating, data, labels, copy } = this.page;
     const { segment } = editor;
     if (editor.anchor !== null) return "A label makes these one segment.";
-    if (!segment && editor.dispute) return "Pick a side, or label it yourself.";
+    if (!segment && editor.dispute) return "Pick a version, or label it yourself.";
     if (!segment) return "A label goes on the shaded rows.";
     const archived = labels.get(segment.label).archived ? "(archived) " : "";
     if (segment.confirmed) return `${archived}confirmed`;
     if (copy.overtaken) return `${archived}agreed before the newest submissions`;
     if (adjudicating) return archived + (editor.dispute ? "now disputed" : "all agree");
-    const source = data.annotation.started_from;
-    const by = source === "rules" ? "the rules" : `model ${source.split(":").at(-1)}`;
-    return `${archived}from ${by}${segment.confidence === null ? "" : `, ${percent(segment.confidence)}`}`;
+    const confidence = confidenceText(segment.confidence, data.annotation.started_from);
+    return `${archived}from ${data.source}${confidence && `, ${confidence}`}`;
   }
 
   #paintProgress() {
@@ -98,7 +98,7 @@ export class Panel {
     setText(byId("tally"), parts.join(" · "));
     setText(
       byId("next-open"),
-      adjudicating ? "Next dispute" : unlabelled ? "Next gap" : "Least sure",
+      adjudicating ? "Next dispute" : unlabelled ? "Next gap" : "Next unsure",
     );
 
     const similar = editor.similar.length;

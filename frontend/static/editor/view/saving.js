@@ -1,4 +1,4 @@
-// Saves a page's working copies at the turns of its life, and shows how they stand.
+// Saves a page's working copies when it is hidden, focused or back online, and shows their status.
 
 import { byId, make, setAttribute, setText } from "./dom.js";
 

@@ -138,7 +138,7 @@ export class Timeline {
     }
 
     surface.clear(left, BARS_TOP, this.#bar, BARS_BOTTOM - BARS_TOP);
-    // The root keeps quiet stretches readable beside a fight.
+    // The square root keeps quiet stretches readable beside a fight.
     const total = next - first;
     const height = Math.sqrt(total / this.#busiest) * (BARS_BOTTOM - BARS_TOP);
     let stacked = 0;

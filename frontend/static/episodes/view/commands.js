@@ -11,7 +11,7 @@ import { openTab } from "../../game/events.js";
 // The game page obeys these itself.
 const WATCHING = {
   play: { keys: ["Space"], help: "Play or pause" },
-  step: { keys: ["ArrowLeft", "ArrowRight"], help: "Back or on 5 s; with Shift, 1 s" },
+  step: { keys: ["ArrowLeft", "ArrowRight"], help: "Back or forward 5 s; with Shift, 1 s" },
   speed: { keys: ["−", "="], help: "Slower or faster" },
   jump: { keys: ["[", "]"], help: "Previous or next fight or moment" },
   zoom: { keys: ["f"], help: "Zoom the map to the action, or out" },
@@ -23,14 +23,14 @@ const WATCHING = {
  * @param {Dialogs} dialogs
  */
 export function listenToCommands(page, dialogs) {
-  const { sitting, agenda } = page;
+  const { editor, review } = page;
   const commands = commandsFor(page, dialogs);
   /** @param {number} index */
   const take = (index) => ({
     run() {
       const { segments, earlier } = page.copy.sides[index];
-      if (!earlier) sitting.select(agenda.disputeAt(sitting.place) ?? sitting.place);
-      if (!sitting.take(segments)) return false;
+      if (!earlier) editor.select(review.disputeAt(editor.place) ?? editor.place);
+      if (!editor.take(segments)) return false;
       return earlier || page.goOn();
     },
     otherwise: "Select a dispute first, with N.",
@@ -44,12 +44,12 @@ export function listenToCommands(page, dialogs) {
     },
     forButton({ sheet, label, relabel, side, player }) {
       if (label) return { run: () => page.apply(Number(label), page.copies[Number(sheet)]) };
-      if (relabel) return { run: () => sitting.reshape({ label: Number(relabel) }) };
-      if (player) return { run: () => ([sitting.player, sitting.place] = [Number(player), null]) };
+      if (relabel) return { run: () => editor.reshape({ label: Number(relabel) }) };
+      if (player) return { run: () => ([editor.player, editor.place] = [Number(player), null]) };
       return side ? take(Number(side)) : undefined;
     },
-    after(deed) {
-      page.relabelling = deed === commands.Edit.relabel && Boolean(sitting.episode);
+    after(handler) {
+      page.relabelling = handler === commands.Edit.relabel && Boolean(editor.episode);
     },
   });
   const marking = { keys: ["1…5"], help: "A label's key begins an episode; again, it ends it" };
@@ -65,35 +65,35 @@ export function listenToCommands(page, dialogs) {
  * @returns {Commands}
  */
 function commandsFor(page, dialogs) {
-  const { sitting, agenda, clock } = page;
+  const { editor, review, clock } = page;
 
   function accept() {
-    const { place, episode } = sitting;
+    const { place, episode } = editor;
     if (place?.sheet.tag && !episode) return false;
-    sitting.accept();
+    editor.accept();
     return page.goOn();
   }
 
   function reject() {
-    const { place, episode } = sitting;
-    const asked = page.adjudicating ? agenda.disputeAt(place) : episode && !episode.confirmed;
-    if (!sitting.remove() && !asked) return false;
+    const { place, episode } = editor;
+    const asked = page.adjudicating ? review.disputeAt(place) : episode && !episode.confirmed;
+    if (!editor.remove() && !asked) return false;
     // A tag still has to be picked, so the selection stays on it.
     if (place?.sheet.tag) return true;
     if (asked) return page.goOn();
-    return sitting.select(null);
+    return editor.select(null);
   }
 
   /** @param {number | undefined} loop */
   function returnTo(loop) {
     if (loop === undefined) return false;
-    if (!sitting.place?.sheet.tag) clock.seek(loop / page.rate);
+    if (!editor.place?.sheet.tag) clock.seek(loop / page.rate);
     return clock.pause();
   }
 
   function relabel() {
     page.say("Now press the new label's key.");
-    return Boolean(sitting.episode);
+    return Boolean(editor.episode);
   }
 
   const shared = dialogs.commands;
@@ -105,8 +105,8 @@ function commandsFor(page, dialogs) {
 
   function dismiss() {
     if (page.relabelling) return;
-    if (sitting.begun.length) sitting.begun = [];
-    else if (sitting.place) sitting.select(null);
+    if (editor.begun.length) editor.begun = [];
+    else if (editor.place) editor.select(null);
     else page.stopComparing();
   }
 
@@ -124,27 +124,27 @@ function commandsFor(page, dialogs) {
       accept: act(["Enter"], `Accept, and play the next ${open}`, accept, { otherwise: "Pick a label for it." }),
       reject: act(["Delete", "Backspace"], "Reject or delete", reject, unselected),
       relabel: act(["r"], "Relabel: then press the label's key", relabel, unselected),
-      start: act([","], "Start the episode here", () => sitting.reshape({ start: page.cursor }),
+      start: act([","], "Start the episode here", () => editor.reshape({ start: page.cursor }),
         { otherwise: "Select an episode, and go to a time before its end." }),
-      end: act(["."], "End the episode here", () => sitting.reshape({ end: page.cursor }),
+      end: act(["."], "End the episode here", () => editor.reshape({ end: page.cursor }),
         { otherwise: "Select an episode, and go to a time after its start." }),
-      split: act(["s"], "Split the episode here", () => sitting.split(page.cursor),
+      split: act(["s"], "Split the episode here", () => editor.split(page.cursor),
         { otherwise: "Select an episode, and go to a time inside it." }),
-      merge: act(["m"], "Merge with the next on its track", () => sitting.join(),
+      merge: act(["m"], "Merge with the next on its track", () => editor.join(),
         { otherwise: "Select an episode that has a later one on its track." }),
-      undo: act(["z", "Ctrl+z"], "Undo", () => returnTo(sitting.undo()), { otherwise: "Nothing to undo.", repeats }),
-      redo: act(["Shift+z", "Ctrl+y", "Ctrl+Shift+z"], "Redo", () => returnTo(sitting.redo()),
+      undo: act(["z", "Ctrl+z"], "Undo", () => returnTo(editor.undo()), { otherwise: "Nothing to undo.", repeats }),
+      redo: act(["Shift+z", "Ctrl+y", "Ctrl+Shift+z"], "Redo", () => returnTo(editor.redo()),
         { otherwise: "Nothing to redo.", repeats }),
     },
     Select: {
-      nextOpen: act(["n"], `Play the next ${open}`, () => page.visit(agenda.open, 1), nothingOpen),
-      back: act(["Shift+n"], `Play the previous ${open}`, () => page.visit(agenda.open, -1), nothingOpen),
-      next: act(["j"], "Play the next episode", () => page.visit(agenda.all, 1), none),
-      previous: act(["k"], "Play the previous episode", () => page.visit(agenda.all, -1), none),
+      nextOpen: act(["n"], `Play the next ${open}`, () => page.visit(review.open, 1), nothingOpen),
+      back: act(["Shift+n"], `Play the previous ${open}`, () => page.visit(review.open, -1), nothingOpen),
+      next: act(["j"], "Play the next episode", () => page.visit(review.all, 1), none),
+      previous: act(["k"], "Play the previous episode", () => page.visit(review.all, -1), none),
       again: act(["o"], "Play the selected episode once more", () => page.play(), unselected),
-      nextPlayer: act(["ArrowDown"], "Next player", () => sitting.switchPlayer(1)),
-      previousPlayer: act(["ArrowUp"], "Previous player", () => sitting.switchPlayer(-1)),
-      dismiss: act(["Escape"], "Drop a begun mark, the selection or the comparison", dismiss),
+      nextPlayer: act(["ArrowDown"], "Next player", () => editor.switchPlayer(1)),
+      previousPlayer: act(["ArrowUp"], "Previous player", () => editor.switchPlayer(-1)),
+      dismiss: act(["Escape"], "Cancel a begun episode, the selection or the comparison", dismiss),
     },
     "This game": { ...shared, comment: { ...shared.comment, run: comment } },
   };

@@ -6,9 +6,9 @@ import { WorkingCopy } from "../../editor/view/copy.js";
 import { counted } from "../../editor/view/dom.js";
 import { Workbench } from "../../editor/view/workbench.js";
 import { clockText } from "../../game/clock.js";
-import { Agenda } from "../state/agenda.js";
+import { Review } from "../state/review.js";
 import { lined, loopAt, timed } from "../state/episodes.js";
-import { Sitting, tagOf } from "../state/sitting.js";
+import { Editor, tagOf } from "../state/editor.js";
 
 /** @import { Range } from "../../editor/state/segments.js" */
 /** @import { CopyData, Layout, Submission } from "../../editor/view/copy.js" */
@@ -16,7 +16,7 @@ import { Sitting, tagOf } from "../state/sitting.js";
 /** @import { Clock } from "../../game/clock.js" */
 /** @import { Player } from "../../game/scene.js" */
 
-/** @typedef {import("../state/sitting.js").Place<Sheet>} Place */
+/** @typedef {import("../state/editor.js").Place<Sheet>} Place */
 /** @typedef {CopyData & { player: number, length: number, disputes: Range[] }} SheetData */
 /**
  * @typedef {object} GameData
@@ -68,12 +68,12 @@ export class Page extends Workbench {
     this.players = byNumber;
     /** @type {Sheet[]} */
     this.copies = data.sheets.map((sheet) => new Sheet(this, sheet));
-    this.sitting = new Sitting(this.copies, rate);
-    if (this.sitting.players.includes(data.player)) this.sitting.player = data.player;
-    this.agenda = new Agenda(this.sitting, this.adjudicating, read(this.#settledKey) ?? []);
+    this.editor = new Editor(this.copies, rate);
+    if (this.editor.players.includes(data.player)) this.editor.player = data.player;
+    this.review = new Review(this.editor, this.adjudicating, read(this.#settledKey) ?? []);
     clock.listen((time) => {
       // Someone who has paused, jumped on or begun a mark has taken over.
-      if (!clock.playing || time > this.#until + clock.speed || this.sitting.begun.length) {
+      if (!clock.playing || time > this.#until + clock.speed || this.editor.begun.length) {
         this.#until = Infinity;
       } else if (time >= this.#until) {
         clock.pause();
@@ -84,11 +84,11 @@ export class Page extends Workbench {
 
   /** The current player's layers. */
   get sheets() {
-    return this.copies.filter(({ player }) => player === this.sitting.player);
+    return this.copies.filter(({ player }) => player === this.editor.player);
   }
 
   get copy() {
-    return this.sitting.place?.sheet ?? this.sheets[0];
+    return this.editor.place?.sheet ?? this.sheets[0];
   }
 
   /** The clock's time, in loops. */
@@ -119,19 +119,19 @@ export class Page extends Workbench {
    * @param {number} label
    */
   apply(label, sheet = this.copy) {
-    const { sitting } = this;
-    const asked = sitting.place?.sheet === sheet;
-    sitting.player = sheet.player;
+    const { editor } = this;
+    const asked = editor.place?.sheet === sheet;
+    editor.player = sheet.player;
     if (sheet.tag) {
-      const selected = sitting.place;
-      sitting.add({ ...tagOf(sheet), label });
+      const selected = editor.place;
+      editor.add({ ...tagOf(sheet), label });
       if (asked) this.goOn();
-      else sitting.select(selected?.sheet.player === sheet.player ? selected : null);
-    } else if (this.relabelling && asked) sitting.reshape({ label });
+      else editor.select(selected?.sheet.player === sheet.player ? selected : null);
+    } else if (this.relabelling && asked) editor.reshape({ label });
     else {
-      sitting.select(null);
-      sitting.mark(sheet, label, this.cursor);
-      if (sitting.place) return;
+      editor.select(null);
+      editor.mark(sheet, label, this.cursor);
+      if (editor.place) return;
       const { name, key } = sheet.labels.get(label);
       this.say(
         `${name} begun. ${key ? `Press ${key.toUpperCase()}` : "Click it"} again to end it.`,
@@ -142,14 +142,14 @@ export class Page extends Workbench {
   /** Note that the selected place is decided, and play the next one that is open. */
   goOn() {
     this.settle();
-    if (this.agenda.advance(this.cursor) && this.play()) return;
+    if (this.review.advance(this.cursor) && this.play()) return;
     this.clock.pause();
     this.say("Nothing is left open. Look for what was missed, then submit.");
   }
 
   settle() {
-    this.agenda.settle();
-    if (this.agenda.settled.size) store(this.#settledKey, [...this.agenda.settled]);
+    this.review.settle();
+    if (this.review.settled.size) store(this.#settledKey, [...this.review.settled]);
   }
 
   /**
@@ -157,13 +157,13 @@ export class Page extends Workbench {
    * @param {1 | -1} step
    */
   visit(places, step) {
-    return Boolean(this.agenda.step(places, step, this.cursor)) && this.play();
+    return Boolean(this.review.step(places, step, this.cursor)) && this.play();
   }
 
   /** Play the selected stretch, and pause after it. */
   play() {
     const { clock, rate } = this;
-    const { place } = this.sitting;
+    const { place } = this.editor;
     if (place?.sheet.tag) clock.pause();
     else if (place) {
       clock.seek(place.start / rate - LEAD_IN);
@@ -200,19 +200,19 @@ export class Page extends Workbench {
   /** @returns {Summary} */
   summary() {
     this.clock.pause();
-    this.sitting.finish(this.cursor);
+    this.editor.finish(this.cursor);
     const missing = this.copies.find(({ tag, draft }) => tag && !draft.segments.length);
     const unfinished = missing ? `choose ${missing.data.title}` : "";
     const episodes = this.copies.flatMap(({ tag, draft }) => (tag ? [] : draft.segments)).length;
-    const open = this.agenda.open.length;
+    const open = this.review.open.length;
     if (this.adjudicating) {
-      const settled = this.agenda.disputes.length - open;
+      const settled = this.review.disputes.length - open;
       const warning = `You left ${counted(open, "dispute")} open. Your own track there is saved as it stands.`;
       const counts = { Episodes: episodes, "Disputes settled": settled, "Still open": open };
       if (this.copy.tag) Reflect.deleteProperty(counts, "Episodes");
       return { unfinished, counts, warning: open ? warning : "" };
     }
-    const confirmed = this.agenda.all.length - open;
+    const confirmed = this.review.all.length - open;
     const warning = `You neither accepted nor rejected ${counted(open, "proposal")}. Submitting makes that your own work.`;
     const counts = { Episodes: episodes, "Made or accepted": confirmed, "Still proposed": open };
     return { unfinished, counts, warning: open ? warning : "" };
@@ -222,7 +222,7 @@ export class Page extends Workbench {
   compare(copy, { segments, comments }, name) {
     this.stopComparing();
     copy.sides.push({ name, segments, comments, earlier: true });
-    this.say(`Comparing with ${name}. Esc puts it away.`);
+    this.say(`Comparing with ${name}. Esc ends the comparison.`);
   }
 
   stopComparing() {

@@ -1,6 +1,7 @@
 // Beside the map: the selected episode or tag, what others made of it, and the progress.
 
-import { byId, coloured, counted, make, percent, setText } from "../../editor/view/dom.js";
+import { confidenceText } from "../../editor/state/confidence.js";
+import { byId, coloured, counted, make, setText } from "../../editor/view/dom.js";
 import { listMeanings } from "../../editor/view/help.js";
 
 /** @import { Segment } from "../../editor/state/segments.js" */
@@ -16,8 +17,8 @@ export class Panel {
   }
 
   paint() {
-    const { sitting, agenda, copies, adjudicating, message, relabelling } = this.page;
-    const { place, episode } = sitting;
+    const { editor, review, copies, adjudicating, message, relabelling } = this.page;
+    const { place, episode } = editor;
     this.#paintSelection(place, episode);
     this.#paintSides(place);
     for (const tool of document.querySelectorAll("[data-needs=episode]")) {
@@ -31,9 +32,10 @@ export class Panel {
     byId("relabels").classList.toggle("armed", relabelling);
     byId("undo").toggleAttribute("disabled", !copies.some(({ draft }) => draft.lastDone));
     byId("redo").toggleAttribute("disabled", !copies.some(({ draft }) => draft.lastUndone));
-    const open = agenda.open.length;
-    const all = counted(agenda.disputes.length, "dispute");
-    setText(byId("tally"), adjudicating ? `${open} of ${all} open` : `${open} to review`);
+    const open = review.open.length;
+    const all = counted(review.disputes.length, "dispute");
+    const disputes = review.disputes.length ? `${open} of ${all} open` : "No disputes";
+    setText(byId("tally"), adjudicating ? disputes : `${open} to review`);
     setText(byId("message"), message);
     const labels = copies.map((copy) => copy.labels.all);
     if (this.#changed("meanings", labels)) copies.forEach(listMeanings);
@@ -72,25 +74,30 @@ export class Panel {
    * @param {Segment | undefined} episode
    */
   #standing(place, episode) {
-    const { agenda, adjudicating } = this.page;
-    if (!place)
-      return "Press a label's key at an episode's start and end, or drag along its track.";
+    const { review, adjudicating, copies } = this.page;
+    if (!place) {
+      return copies.every(({ tag }) => tag)
+        ? "Press a label's key, or click it below the map."
+        : "Press a label's key at an episode's start and end, or drag along its track.";
+    }
     if (episode?.confirmed) return "confirmed";
-    const dispute = agenda.disputeAt(place);
-    if (dispute) return agenda.open.includes(dispute) ? "disputed" : "settled: no episode";
+    const dispute = review.disputeAt(place);
+    if (dispute) return review.open.includes(dispute) ? "disputed" : "settled: no episode";
     if (!episode) return place.sheet.tag ? "Pick a label for it." : "no episode";
     if (adjudicating) return place.sheet.overtaken ? "agreed before the newest work" : "all agree";
-    return `proposed${episode.confidence === null ? "" : `, ${percent(episode.confidence)}`}`;
+    const { source, annotation } = place.sheet.data;
+    const confidence = confidenceText(episode.confidence, annotation.started_from);
+    return `proposed by ${source}${confidence && `, ${confidence}`}`;
   }
 
   /** @param {Place | null} selected */
   #paintSides(selected) {
     const { page } = this;
-    const { sitting, agenda, sideKeys } = page;
-    const place = agenda.disputeAt(selected) ?? selected;
+    const { editor, review, sideKeys } = page;
+    const place = review.disputeAt(selected) ?? selected;
     const sides = (place?.sheet.sides ?? []).map(({ name, segments, comments }, i) => {
       const { sheet, start, end } = /** @type {Place} */ (place);
-      const held = sitting.inside(/** @type {Place} */ (place), segments);
+      const held = editor.inside(/** @type {Place} */ (place), segments);
       const said = held.map((e) => (sheet.tag ? sheet.labels.get(e.label).name : page.times(e)));
       const from = Math.min(start, ...held.map((e) => e.start));
       const remarks = comments.filter(({ action }) => action >= from && action < end);

@@ -13,7 +13,7 @@ const SLOP = 4;
  * @param {Tracks} tracks
  */
 export function listenToPointer(page, tracks) {
-  const { sitting, agenda, clock } = page;
+  const { editor, review, clock } = page;
   /** @param {number} loop */
   const seek = (loop) => clock.seek(loop / page.rate);
 
@@ -32,9 +32,9 @@ export function listenToPointer(page, tracks) {
     const edge = side ? undefined : ["start", "end"].find((one) => target.matches(`.edge.${one}`));
     const at = loopOf(down);
     const place = { sheet, label, start: at, end: at + 1, ...episode };
-    const dispute = side || !episode ? agenda.disputeAt(place) : undefined;
-    sitting.player = sheet.player;
-    sitting.select(dispute ?? (episode ? place : null));
+    const dispute = side || !episode ? review.disputeAt(place) : undefined;
+    editor.player = sheet.player;
+    editor.select(dispute ?? (episode ? place : null));
     page.relabelling = false;
     page.say("");
 
@@ -59,8 +59,8 @@ export function listenToPointer(page, tracks) {
       if (event.type !== "pointerup") return;
       const [start, end] = [fixed, loopOf(event)].sort((a, b) => a - b);
       if (!dragged) seek(at);
-      else if (edge) sitting.reshape({ start, end });
-      else if (draws && start < end) sitting.add({ sheet, label, start, end });
+      else if (edge) editor.reshape({ start, end });
+      else if (draws && start < end) editor.add({ sheet, label, start, end });
       page.repaint();
     };
     const options = { signal: over.signal };
@@ -75,10 +75,10 @@ export function listenToPointer(page, tracks) {
 
   /** @param {DOMStringMap} comment */
   function showComment({ loop, of }) {
-    sitting.player = Number(of);
+    editor.player = Number(of);
     const begins = (/** @type {import("./page.js").Place} */ { sheet, start }) =>
-      sheet.player === sitting.player && !sheet.tag && start === Number(loop);
-    sitting.select(agenda.all.find(begins) ?? null);
+      sheet.player === editor.player && !sheet.tag && start === Number(loop);
+    editor.select(review.all.find(begins) ?? null);
     clock.pause();
     seek(Number(loop));
     page.repaint();

@@ -1,6 +1,7 @@
 // The tracks under the map: one for each player and label, with other people's beside them.
 
-import { byId, coloured, make, percent, setAttribute } from "../../editor/view/dom.js";
+import { confidenceText } from "../../editor/state/confidence.js";
+import { byId, coloured, make, setAttribute } from "../../editor/view/dom.js";
 
 /** @import { Label } from "../../editor/state/labels.js" */
 /** @import { Segment } from "../../editor/state/segments.js" */
@@ -25,7 +26,7 @@ export class Tracks {
     this.loops = page.clock.seconds * page.rate;
     page.clock.listen((time) => {
       this.#needle.style.translate = `${(100 * time) / page.clock.seconds}%`;
-      if (page.sitting.begun.length) this.paint();
+      if (page.editor.begun.length) this.paint();
     });
   }
 
@@ -46,11 +47,11 @@ export class Tracks {
    */
   episodesOn({ sheet, label, side }) {
     const everything = { sheet, label, start: 0, end: Infinity };
-    return this.page.sitting.inside(everything, (side ?? sheet.draft).segments);
+    return this.page.editor.inside(everything, (side ?? sheet.draft).segments);
   }
 
   paint() {
-    const { copies, sitting } = this.page;
+    const { copies, editor } = this.page;
     const layout = copies.map((sheet) => [this.#labelsOf(sheet), sheet.sides.map((s) => s.name)]);
     if (this.#built !== (this.#built = JSON.stringify(layout))) this.#build();
     for (const track of this.tracks) {
@@ -60,7 +61,7 @@ export class Tracks {
       track.axis.replaceChildren(...this.#blocks(track).map((block) => this.#block(block)));
     }
     for (const group of this.element.querySelectorAll(".player-tracks")) {
-      group.classList.toggle("current", group.getAttribute("data-of") === `${sitting.player}`);
+      group.classList.toggle("current", group.getAttribute("data-of") === `${editor.player}`);
     }
     this.#paintButtons();
     this.#paintComments();
@@ -77,9 +78,9 @@ export class Tracks {
   }
 
   #build() {
-    const { copies, sitting, players } = this.page;
+    const { copies, editor, players } = this.page;
     this.tracks = [];
-    const groups = sitting.players.map((number) => {
+    const groups = editor.players.map((number) => {
       const sheets = copies.filter(({ player }) => player === number);
       const { name, token } = players.get(number) ?? { name: `Player ${number}`, token: "" };
       const who = make("button", "quiet", make("span", `who ${token}`, name));
@@ -136,25 +137,29 @@ export class Tracks {
    * @returns {(Span & { classes: string, note?: string })[]}
    */
   #blocks(track) {
-    const { sitting, agenda, cursor, adjudicating } = this.page;
+    const { editor, review, cursor, adjudicating } = this.page;
     const { sheet, label, side } = track;
     const here = (/** @type {{ sheet: Sheet, label: number }} */ one) =>
       one.sheet === sheet && sheet.labels.get(one.label).id === label;
-    const { place } = sitting;
+    const { place } = editor;
     const selected = (/** @type {Span} */ { start, end }) =>
       !side && place && here(place) && start < place.end && place.start < end ? " selected" : "";
-    const open = adjudicating ? agenda.open : [];
+    const open = adjudicating ? review.open : [];
     /** @param {Segment} episode */
     const block = ({ start, end, confirmed, confidence }) => ({
       ...{ start, end, label },
       classes: `episode ${confirmed ? "confirmed" : "proposed"}${selected({ start, end, label })}`,
-      note: side ? "" : confirmed ? "✓" : confidence === null ? "" : percent(confidence),
+      note: side
+        ? ""
+        : confirmed
+          ? "✓"
+          : confidenceText(confidence, sheet.data.annotation.started_from),
     });
-    const disputes = agenda.disputes.filter(here).map((dispute) => ({
+    const disputes = review.disputes.filter(here).map((dispute) => ({
       ...{ start: dispute.start, end: dispute.end, label },
       classes: `dispute${open.includes(dispute) ? " open" : ""}${selected(dispute)}`,
     }));
-    const begun = sitting.begun.filter((one) => !side && here(one));
+    const begun = editor.begun.filter((one) => !side && here(one));
     return [
       ...disputes,
       ...this.episodesOn(track).map(block),
@@ -173,17 +178,17 @@ export class Tracks {
   }
 
   #paintButtons() {
-    const { copies, sitting } = this.page;
+    const { copies, editor } = this.page;
     for (const choice of this.element.querySelectorAll("button[data-label]")) {
       const sheet = copies[Number(choice.getAttribute("data-sheet"))];
       const label = Number(choice.getAttribute("data-label"));
       const [tag] = sheet.tag ? sheet.draft.segments : [];
       const picked = tag && sheet.labels.get(tag.label).id === label;
-      const begun = sitting.begun.some((one) => one.sheet === sheet && one.label === label);
+      const begun = editor.begun.some((one) => one.sheet === sheet && one.label === label);
       setAttribute(choice, "aria-pressed", String(Boolean(picked) || begun));
       choice.classList.toggle("proposed", Boolean(picked) && !tag.confirmed);
       if (sheet.tag)
-        choice.parentElement?.classList.toggle("selected", sitting.place?.sheet === sheet);
+        choice.parentElement?.classList.toggle("selected", editor.place?.sheet === sheet);
     }
   }
 

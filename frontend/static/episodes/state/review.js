@@ -1,34 +1,34 @@
 // What is left to decide in a game, in the order of its time: proposals, tags and disputes.
 
 import { timed } from "./episodes.js";
-import { tagOf } from "./sitting.js";
+import { tagOf } from "./editor.js";
 
 /** @import { Range, Segments } from "../../editor/state/segments.js" */
-/** @import { Place, Sheet, Sitting } from "./sitting.js" */
+/** @import { Place, Sheet, Editor } from "./editor.js" */
 
 /** @typedef {Sheet & { disputes: Range[], sides: { segments: Segments }[] }} Disputed */
 
 /** @template {Disputed} S */
-export class Agenda {
+export class Review {
   /** @type {Place<S> | undefined} The last place that was stepped to, as it was then. */
   #visited;
 
   /**
-   * @param {Sitting<S>} sitting
+   * @param {Editor<S>} editor
    * @param {boolean} adjudicating
    * @param {string[]} settled The disputes that were decided by leaving them empty.
    */
-  constructor(sitting, adjudicating, settled = []) {
-    this.sitting = sitting;
+  constructor(editor, adjudicating, settled = []) {
+    this.editor = editor;
     this.adjudicating = adjudicating;
     this.settled = new Set(settled);
-    this.disputes = this.#sorted(sitting.sheets.flatMap(disputesOf));
+    this.disputes = this.#sorted(editor.sheets.flatMap(disputesOf));
   }
 
   /** Every episode, then every tag. */
   get all() {
     return this.#sorted(
-      this.sitting.sheets.flatMap((sheet) =>
+      this.editor.sheets.flatMap((sheet) =>
         sheet.tag ? [tagOf(sheet)] : timed(sheet.draft.segments).map((e) => ({ ...e, sheet })),
       ),
     );
@@ -46,15 +46,13 @@ export class Agenda {
     if (!place) return undefined;
     const { sheet, start, end, label } = place;
     const here = [{ start, end, label, confidence: null, confirmed: true }];
-    return this.disputes.find(
-      (one) => one.sheet === sheet && this.sitting.inside(one, here).length,
-    );
+    return this.disputes.find((one) => one.sheet === sheet && this.editor.inside(one, here).length);
   }
 
   /** Note that the selected place was decided. An empty draft cannot say that by itself. */
   settle() {
-    const dispute = this.disputeAt(this.sitting.place);
-    if (dispute && !this.sitting.inside(dispute).length) this.settled.add(nameOf(dispute));
+    const dispute = this.disputeAt(this.editor.place);
+    if (dispute && !this.editor.inside(dispute).length) this.settled.add(nameOf(dispute));
   }
 
   /**
@@ -65,13 +63,13 @@ export class Agenda {
    * @returns {Place<S> | undefined} After the last comes the first.
    */
   step(places, step, loop) {
-    const { place } = this.sitting;
+    const { place } = this.editor;
     const ordered = step > 0 ? places : places.toReversed();
     const beyond = ordered.find((other) =>
       place ? this.#order(other, place) * step > 0 : (timeOf(other) - loop) * step >= 0,
     );
     const found = beyond ?? ordered.at(0);
-    if (found) this.sitting.select((this.#visited = found));
+    if (found) this.editor.select((this.#visited = found));
     return found;
   }
 
@@ -80,18 +78,18 @@ export class Agenda {
    * @param {number} loop
    */
   advance(loop) {
-    const [{ place }, was] = [this.sitting, this.#visited];
+    const [{ place }, was] = [this.editor, this.#visited];
     if (was && was.sheet === place?.sheet && was.start < place.end && place.start < was.end) {
-      this.sitting.select(was);
+      this.editor.select(was);
     }
     const found = this.step(this.open, 1, loop);
-    if (!found) this.sitting.select(place);
+    if (!found) this.editor.select(place);
     return found;
   }
 
   /** @param {Place<S>} place */
   #isOpen(place) {
-    const held = this.sitting.inside(place);
+    const held = this.editor.inside(place);
     if (held.length) return held.some(({ confirmed }) => !confirmed);
     return place.sheet.tag || !this.settled.has(nameOf(place));
   }
@@ -103,7 +101,7 @@ export class Agenda {
 
   /** @type {(a: Place<S>, b: Place<S>) => number} */
   #order(a, b) {
-    const { sheets } = this.sitting;
+    const { sheets } = this.editor;
     const bySheet = sheets.indexOf(a.sheet) - sheets.indexOf(b.sheet);
     return timeOf(a) - timeOf(b) || bySheet || (a.sheet.tag ? 0 : a.label - b.label);
   }

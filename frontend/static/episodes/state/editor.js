@@ -29,7 +29,7 @@ import { lined, loopAt, meet, onLine, put, timed } from "./episodes.js";
 const INSTANT_SECONDS = 10;
 
 /** @template {Sheet} S */
-export class Sitting {
+export class Editor {
   /** @type {Place<S> | null} */
   place = null;
   /** @type {{ sheet: S, label: number, start: number }[]} Episodes that await their end. */
