@@ -1,1 +1,1 @@
-"""The REST API under /api/v1/. Each module lists its own `urlpatterns`."""
+"""The REST API under /api/v1/. Its URLs are in `labelr/urls.py`."""

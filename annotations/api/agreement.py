@@ -1,4 +1,4 @@
-"""A project's agreement report, and the places behind it. For admins."""
+"""A project's agreement report, and where annotators differ. For admins."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.agreement import BASES, Filters, Focus, Place, documents, results
-from annotations.api.base import Choice, View
+from annotations.api.base import EXCEL_HELP, Choice, View
 from annotations.api.downloads import download
 from annotations.api.typed import shape
 from annotations.formats.sheets import csv_lines
@@ -28,9 +28,14 @@ class FiltersSerializer(serializers.Serializer[Any]):
     layer = serializers.CharField(default="", help_text="A layer's name. By default, `actions`.")
     annotator = _names("Only these people's work.", 500)
     since = serializers.DateField(required=False, help_text="Only work from this day on (UTC).")
-    until = serializers.DateField(required=False, help_text="Only work up to this day's end.")
+    until = serializers.DateField(
+        required=False, help_text="Only work up to and including this day."
+    )
     guide = serializers.IntegerField(
-        required=False, min_value=1, max_value=10**6, help_text="Only work under this version."
+        required=False,
+        min_value=1,
+        max_value=10**6,
+        help_text="Only work under this guide version.",
     )
     hide_names = serializers.BooleanField(
         default=False, help_text="Use the annotators' pseudonyms, as an export does."
@@ -38,7 +43,7 @@ class FiltersSerializer(serializers.Serializer[Any]):
 
 
 class TableSerializer(FiltersSerializer):
-    excel = serializers.BooleanField(default=False, help_text="As Excel opens it rightly.")
+    excel = serializers.BooleanField(default=False, help_text=EXCEL_HELP)
 
 
 class FocusSerializer(FiltersSerializer):
@@ -48,7 +53,9 @@ class FocusSerializer(FiltersSerializer):
     boundaries = serializers.BooleanField(
         default=False, help_text="Boundaries or whole episodes, not labels."
     )
-    gold = serializers.BooleanField(default=False, help_text="From gold, not from each other.")
+    gold = serializers.BooleanField(
+        default=False, help_text="Compare with the adjudicated labels, not with each other."
+    )
     gold_check = serializers.BooleanField(required=False, allow_null=True)
     list_id = serializers.IntegerField(required=False, min_value=1)
 
@@ -139,7 +146,7 @@ class Places(View):
     def get(self, request: Request, project_id: int) -> Response:
         """Where people differ, the lists with most differences first.
 
-        You then count as having seen those lists' labels, so your later work on them stays out.
+        You have then seen those labels, so your later work on these lists stays out of agreement.
         """
         layer = self.layer(self.project(admin=True))
         query = self.exact(FocusSerializer, request.query_params)

@@ -1,6 +1,8 @@
 """What the API's views share."""
 
 from collections.abc import Callable, Collection, Mapping
+from difflib import get_close_matches
+from itertools import islice
 from typing import Any, TypeVar, cast
 
 from django.contrib.auth.models import User
@@ -16,11 +18,15 @@ from annotations.services.accounts import access
 from annotations.services.errors import Refused
 from annotations.services.projects import layers
 
-NO_QUERY = "This call takes no such parameter in its address. A POST's fields go in its body."
+NO_QUERY = "This call takes no such parameter in its URL. A POST's fields go in its body."
+EXCEL_HELP = "Write the CSV for Excel: with a byte-order mark, and `007` kept as text."
+# difflib's ratio for `project_id` and `project` is above this, and for `state` and `start` below.
+_SIMILAR = 0.81
+_MOST_KEYS = 100
 CONFIRM = OpenApiParameter(
     "confirm",
     int,
-    description="Needed when annotations would go too: `details.work` of the 409 that says so.",
+    description="To delete annotations too: `details.work` from the 409 `has_annotations`.",
 )
 LAYER = OpenApiParameter("layer", str, description="A layer's name. By default, `actions`.")
 
@@ -35,17 +41,29 @@ def answering(example: dict[str, Any]) -> Callable[[S], S]:
 
 
 class Choice(serializers.ChoiceField):
+    """Its error lists the choices."""
+
     def __init__(self, choices: Collection[str], **options: Any) -> None:
         message = f'"{{input}}" is not one of: {", ".join(choices)}.'
         super().__init__(list(choices), error_messages={"invalid_choice": message}, **options)
 
 
 def check_names(given: object, known: Collection[str]) -> None:
-    """A mistyped name would be passed over in silence, and it may be `hide_names`."""
+    """Refuses an unknown name, which might be a mistyped `hide_names`."""
     extras = {"page", "page_size", "format", "csrfmiddlewaretoken"}
     if isinstance(given, dict) and (unknown := sorted(given.keys() - known - extras)):
-        fault = f"This is not one of: {', '.join(known)}." if known else NO_QUERY
+        fault = f"Unknown parameter. Use one of: {', '.join(known)}." if known else NO_QUERY
         raise Refused("invalid", f"{unknown[0][:80]}: {fault}")
+
+
+def check_typos(given: object, known: Collection[str]) -> None:
+    """Where extra keys are allowed, refuses one that is nearly the name of a field not sent."""
+    if not isinstance(given, dict):
+        return
+    unsent = [name for name in known if name not in given]
+    for name in islice(given, _MOST_KEYS):
+        if name not in known and (meant := get_close_matches(name[:80], unsent, 1, _SIMILAR)):
+            raise Refused("invalid", f"{name[:80]}: Unknown field. Did you mean {meant[0]}?")
 
 
 def _check_form(form: QueryDict, fields: Mapping[str, object]) -> None:
@@ -68,7 +86,7 @@ class View(GenericAPIView[Any]):
     filter_backends: Any = ()
     filterset_class: Any = None
     query_method = ""
-    """The method, if any, that takes parameters in the address. It checks them itself."""
+    """The method, if any, that takes parameters in the URL. It checks them itself."""
 
     layered = False
     """Whether every method takes `?layer=`."""
@@ -88,7 +106,7 @@ class View(GenericAPIView[Any]):
         return access.project_for(self.user, self.kwargs["project_id"], admin)
 
     def layer(self, project: Project) -> Layer:
-        """The one that the address names."""
+        """The one that `?layer=` names."""
         _check_form(self.request.query_params, {"layer": None} if self.layered else {})
         return layers.named(project, self.request.query_params.get("layer", ""))
 
@@ -101,6 +119,8 @@ class View(GenericAPIView[Any]):
         )
         if isinstance(checked.initial_data, QueryDict):
             _check_form(checked.initial_data, checked.fields)
+        if data is None:
+            check_typos(checked.initial_data, checked.fields)
         checked.is_valid(raise_exception=True)
         return dict(checked.validated_data)
 

@@ -8,13 +8,16 @@ from rest_framework import serializers
 
 from annotations.api.labels import LabelSerializer
 from annotations.models import Annotation, Submission
-from annotations.segments import unpack_spans
+from annotations.segments import EPISODES, TAG, unpack_spans
 from annotations.services.annotation import drafts, gate
 from annotations.services.annotation.patches import DraftSpan, Marked
 from annotations.services.projects import guides
 
 MAX_ITEMS = 100_000
 MAX_COMMENT = 2000
+MAX_SECONDS = 10**6
+OWN_KEYS = {EPISODES: "episodes", TAG: "tag"}
+"""For these kinds of layer, the key that takes labels as an export writes them."""
 
 # For the schema's examples.
 _LABEL = {"id": 1, "name": "TRAIN", "colour": "#0077bb", "key": "1", "description": "Make a unit."}
@@ -75,7 +78,7 @@ class Items(serializers.ListField):
 
     def run_child_validation(self, data: Any) -> list[Any]:
         if len(data) > self.context.get("most", MAX_ITEMS):
-            raise serializers.ValidationError(f"{len(data):,} are more than there is room for.")
+            raise serializers.ValidationError(f"There are too many items: {len(data):,}.")
         values = []
         try:
             for item in data:
@@ -99,7 +102,18 @@ class EditedSegmentSerializer(Shape):
     end = serializers.IntegerField(help_text="Exclusive.")
     label = LabelField(help_text="An id, or a name in any letter case.")  # type: ignore[assignment]
     confidence = NumberField(min_value=0, max_value=1, allow_null=True, required=False)
-    confirmed = serializers.BooleanField(default=True, help_text="False for a bare pre-label.")
+    confirmed = serializers.BooleanField(
+        default=True, help_text="False for an unchecked pre-label."
+    )
+
+
+class TagSerializer(Shape):
+    label = LabelField(help_text="An id, or a name in any letter case.")  # type: ignore[assignment]
+
+
+class EditedEpisodeSerializer(TagSerializer):
+    start_time = NumberField(min_value=0, max_value=MAX_SECONDS)
+    end_time = NumberField(min_value=0, max_value=MAX_SECONDS)
 
 
 class CommentSerializer(Shape):
@@ -107,16 +121,23 @@ class CommentSerializer(Shape):
     text = serializers.CharField(max_length=MAX_COMMENT, allow_blank=True, trim_whitespace=False)
 
 
-class VersionSerializer(Shape):
+class BasedOnSerializer(Shape):
     version = serializers.IntegerField(help_text="The annotation's, as you last read it.")
 
 
-class SaveSerializer(VersionSerializer):
+class SaveSerializer(BasedOnSerializer):
     segments = Items(
         child=EditedSegmentSerializer(),
         required=False,
-        help_text="Segments count actions, and episodes game loops. A tag is one from 0 to 1.",
+        help_text="Any layer's spans, as answers give them: segments count actions, episodes "
+        "count game loops, and a tag is one span from 0 to 1.",
     )
+    episodes = Items(
+        child=EditedEpisodeSerializer(),
+        required=False,
+        help_text="For a layer of episodes, in place of `segments`: in seconds on the game clock.",
+    )
+    tag = TagSerializer(required=False, help_text="For a layer of tags, in place of `segments`.")
     within = ranges_field(
         required=False, help_text="The ranges that `segments` replace; by default the whole list."
     )
@@ -139,14 +160,25 @@ class SaveSerializer(VersionSerializer):
         min_value=1, required=False, help_text="The highest label id that you know of."
     )
 
+    def get_fields(self) -> dict[str, Any]:
+        """A prediction may be sent back whole, so the keys of other kinds of layer are ignored."""
+        fields, kind = super().get_fields(), self.context.get("kind")
+        for other, key in OWN_KEYS.items():
+            if kind not in (None, other):
+                del fields[key]
+        return fields
+
 
 class SubmitSerializer(SaveSerializer):
     basis = serializers.IntegerField(
-        min_value=0, max_value=2**53, required=False, help_text="For gold: as you last read it."
+        min_value=0,
+        max_value=2**53,
+        required=False,
+        help_text="When adjudicating: as you last read it.",
     )
 
 
-class RestoreSerializer(VersionSerializer):
+class RestoreSerializer(BasedOnSerializer):
     submission = serializers.IntegerField(help_text="An id from the annotation's history.")
 
 
@@ -159,7 +191,7 @@ class SavedSerializer(Shape):
     version = serializers.IntegerField()
     state = serializers.ChoiceField(Annotation.State.choices)
     labels = LabelSerializer(source="layer.labels", many=True)
-    guide_version = serializers.SerializerMethodField(help_text="The current guide's.")
+    guide_version = serializers.SerializerMethodField(help_text="The guide's current version.")
     guide_seen = serializers.IntegerField(
         source="guide_version",
         allow_null=True,
@@ -168,7 +200,7 @@ class SavedSerializer(Shape):
     )
     blind = serializers.SerializerMethodField(help_text="Whether it would count as blind work.")
     outdated = serializers.SerializerMethodField(
-        help_text="For gold: others' work has come since, so open the adjudication again."
+        help_text="When adjudicating: there are newer submissions, so open it again."
     )
 
     def get_guide_version(self, annotation: Annotation) -> int:
@@ -182,7 +214,7 @@ class SavedSerializer(Shape):
 
 
 class WorkingCopySerializer(SavedSerializer):
-    """All but the spans. It must never tell whether the task is a gold check."""
+    """All but the spans. It must never tell whether the task is a quality check."""
 
     project = serializers.IntegerField(source="layer.project_id")
     layer = serializers.CharField(source="layer.name")
@@ -190,8 +222,10 @@ class WorkingCopySerializer(SavedSerializer):
     task = serializers.IntegerField(source="task_id")
     list = serializers.IntegerField(source="task.stored_list_id")
     list_hash = serializers.CharField(source="task.stored_list.list_hash")
-    length = serializers.IntegerField(source="task.length", help_text="Where spans end.")
-    basis = serializers.IntegerField(help_text="For gold: the newest submission that it rests on.")
+    length = serializers.IntegerField(
+        source="task.length", help_text="The largest `end` of a span."
+    )
+    basis = serializers.IntegerField(help_text="When adjudicating: the newest submission shown.")
     saves = serializers.ListField(child=serializers.CharField())
     kind = serializers.CharField(help_text="submission or gold.")
     started_from = serializers.CharField(help_text="blank, rules, or a model such as crf:3.")

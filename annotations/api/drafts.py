@@ -7,8 +7,9 @@ from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.api.base import LAYER, View
+from annotations.api.base import LAYER, View, check_typos
 from annotations.api.draft_shapes import (
+    OWN_KEYS,
     AdjudicationSerializer,
     AnnotationSerializer,
     PastSubmissionSerializer,
@@ -23,9 +24,12 @@ from annotations.segments import SEGMENTS
 from annotations.services.accounts import access
 from annotations.services.annotation import adjudication, drafts
 from annotations.services.annotation.patches import Patch
+from annotations.services.errors import Refused
 
 TAGS = ["annotating"]
 MAX_EPISODES = 2000
+# Where a caller may have put labels.
+LABEL_KEYS = ("episodes", "tag", "plan", "label", "spans")
 WHOLE = OpenApiExample(
     "The whole list, with labels by name",
     {
@@ -47,6 +51,22 @@ PART = OpenApiExample(
     },
     request_only=True,
 )
+IN_SECONDS = OpenApiExample(
+    "Episodes",
+    {"version": 1, "episodes": [{"start_time": 188.5, "end_time": 218, "label": "HARASS"}]},
+    request_only=True,
+)
+
+
+def _in_loops(episode: dict[str, Any], task: Task) -> dict[str, Any]:
+    """As in an import, an end may have been rounded up to the second after the game's."""
+    replay, times = task.replay, (episode["start_time"], episode["end_time"])
+    start, end = (round(time * replay.loops_per_second) for time in times)
+    end = min(end, task.length)
+    if start >= end or times[1] > replay.seconds + 1:
+        message = f"The episode from {times[0]:g} to {times[1]:g} s is empty, or outside this game"
+        raise Refused("out_of_range", f"{message} of {replay.seconds:.1f} s.")
+    return {"start": start, "end": end, "label": episode["label"]}
 
 
 class OwnAnnotationView(View):
@@ -55,10 +75,21 @@ class OwnAnnotationView(View):
 
     def changes(self, annotation: Annotation, shape: type[SaveSerializer]) -> dict[str, Any]:
         """Never partial, as other PATCH bodies are: a version, and whole spans, are required."""
-        room = annotation.task.length if annotation.layer.kind == SEGMENTS else 0
-        checked = shape(data=self.request.data, context={"most": max(room, MAX_EPISODES)})
+        task, kind, sent = annotation.task, annotation.layer.kind, self.request.data
+        most = max(task.length if kind == SEGMENTS else 0, MAX_EPISODES)
+        checked = shape(data=sent, context={"most": most, "kind": kind})
         checked.is_valid(raise_exception=True)
+        check_typos(sent, checked.fields)
         given = dict(checked.validated_data)
+        if "episodes" in given:
+            given["segments"] = [_in_loops(episode, task) for episode in given.pop("episodes")]
+        if "tag" in given:
+            given["segments"] = [{"start": 0, "end": 1, **given.pop("tag")}]
+        # Otherwise the pre-label would be submitted in place of the caller's labels.
+        if "segments" not in given and (stray := [key for key in LABEL_KEYS if key in sent]):
+            expected = OWN_KEYS.get(kind, "segments")
+            message = f"The layer {annotation.layer.name} takes its labels as `{expected}`."
+            raise ValidationError({stray[0]: [message]})
         if "within" in given and "segments" not in given:
             raise ValidationError({"segments": ["Required with `within`; give [] to clear."]})
         apart = {name: given.pop(name) for name in ("version", "basis") if name in given}
@@ -77,7 +108,7 @@ class TaskView(View):
 class OpenView(TaskView):
     @extend_schema(operation_id="open_annotation", request=None, responses=AnnotationSerializer)
     def post(self, request: Request, list_id: int) -> Response:
-        """Your working copy of a list. A new one holds the pre-label, or nothing if it is blind."""
+        """Open your working copy of a list. A new one holds the pre-label, unless it is blind."""
         annotation = drafts.open_annotation(task=self.task(), user=self.user)
         return Response(AnnotationSerializer(annotation).data)
 
@@ -86,8 +117,9 @@ class OpenView(TaskView):
 class AdjudicateView(TaskView):
     @extend_schema(operation_id="open_adjudication", request=None, responses=AdjudicationSerializer)
     def post(self, request: Request, list_id: int) -> Response:
-        """For admins: a list's submissions, their disputes, and a working copy to submit as gold.
+        """Adjudicate a list. For admins.
 
+        The answer has its submissions, where they differ, and a working copy to submit as gold.
         What you submit for this list as an annotator afterwards stays out of agreement.
         """
         opened = adjudication.open_adjudication(task=self.task(admin=True), user=self.user)
@@ -106,7 +138,7 @@ class AnnotationView(OwnAnnotationView):
         operation_id="save_annotation",
         request=SaveSerializer,
         responses=SavedSerializer,
-        examples=[WHOLE, PART],
+        examples=[WHOLE, PART, IN_SECONDS],
     )
     def patch(self, request: Request, annotation_id: int) -> Response:
         """Save a draft, which may have gaps. A stale `version` gets 409 and changes nothing."""

@@ -11,7 +11,14 @@ from rest_framework.views import exception_handler
 
 from annotations.services.errors import TooLarge, as_refusal
 
-NO_TOKEN = "Send the header `Authorization: Token …`. `labelr token NAME` prints one."
+MESSAGES = {
+    "not_authenticated": "Send the header `Authorization: Token …`. `labelr token NAME` "
+    "prints one.",
+    "authentication_failed": "This token is not valid. It may be mistyped, or revoked.",
+    "unsupported_media_type": "This call cannot read that Content-Type. Send a file as "
+    "multipart/form-data, and JSON as application/json.",
+}
+"""In place of those of Django REST framework, by code."""
 
 
 def body(code: str, message: str, details: object = None) -> dict[str, Any]:
@@ -36,7 +43,11 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, RequestDataTooBig | TooManyFieldsSent | TooManyFilesSent):
         error = TooLarge("too_large", "The request holds too much data, or too many parts.")
     if refusal := as_refusal(error):
-        return Response(body(refusal.code, refusal.message, refusal.details), refusal.status)
+        message = refusal.message
+        if refusal.code == "has_annotations" and isinstance(refusal.details, dict):
+            message = message.removesuffix(" Confirm to go on.")
+            message += f" To go on, repeat the call with ?confirm={refusal.details['work']}"
+        return Response(body(refusal.code, message, refusal.details), refusal.status)
     response = exception_handler(error, context)
     if response is None:
         return None
@@ -45,7 +56,5 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
         response.data = body("invalid", message, response.data)
     else:
         detail = response.data["detail"]
-        response.data = body(
-            detail.code, NO_TOKEN if detail.code == "not_authenticated" else detail
-        )
+        response.data = body(detail.code, MESSAGES.get(detail.code, detail))
     return response

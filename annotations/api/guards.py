@@ -13,7 +13,7 @@ from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 
 from annotations.services.accounts import tokens
-from annotations.services.errors import TooLarge
+from annotations.services.errors import Refused, TooLarge
 
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
@@ -29,7 +29,7 @@ class TokenAuthentication(auth.TokenAuthentication):  # type: ignore[misc]
         try:
             found = super().authenticate(request)
         except ValueError:  # Bytes that are no text, or that PostgreSQL cannot look up.
-            raise exceptions.AuthenticationFailed("Invalid token.") from None
+            raise exceptions.AuthenticationFailed from None
         if found:
             view = (request.parser_context or {}).get("view")
             tokens.use(token=found[1], for_prediction=getattr(view, "prediction_scope", False))
@@ -95,3 +95,10 @@ class AnyAccept(negotiation.DefaultContentNegotiation):
 class Pagination(pagination.PageNumberPagination):
     page_size_query_param = "page_size"
     max_page_size = 200
+    invalid_page_message = "There is no such page. Pages count from 1, and the last has no `next`."
+
+    def get_page_size(self, request: Request) -> int | None:
+        size = request.query_params.get("page_size")
+        if size and not re.fullmatch("0*[1-9][0-9]{0,17}", size):
+            raise Refused("invalid", "page_size: Give a whole number, 1 or more.")
+        return super().get_page_size(request)

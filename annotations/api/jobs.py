@@ -80,7 +80,7 @@ class OneJob(View):
 
     @extend_schema(responses=JobSerializer)
     def get(self, request: Request, job_id: int) -> Response:
-        """One job, with its result. A prediction-only token sees its user's predictions alone."""
+        """One job, with its result. A prediction-only token sees only its user's batches."""
         job = jobs.job_for(self.user, job_id)
         limited = getattr(request.auth, "scope", None) == "prediction"
         if limited and not (job.created_by == request.user and "predict" in job.task):

@@ -95,7 +95,7 @@ class OneLayer(View):
         examples=[OpenApiExample("Blind work", {"blind_percent": 20}, request_only=True)],
     )
     def patch(self, request: Request, project_id: int, layer_name: str) -> Response:
-        """Change how the queue hands it out. For admins."""
+        """Change a layer's queue settings. For admins."""
         layer = layers.named(self.project(admin=True), layer_name)
         changes = self.exact(LayerChangeSerializer)
         return self.show(layers.update_layer(layer=layer, changes=changes))

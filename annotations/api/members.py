@@ -8,7 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.api.base import View, answering
+from annotations.api.base import Choice, View, answering
 from annotations.models import Membership
 from annotations.services.accounts import access, accounts, members
 
@@ -19,13 +19,13 @@ ANNOTATOR = OpenApiExample("An annotator", {"role": "annotator"}, request_only=T
 class MemberSerializer(serializers.Serializer[Any]):
     user = serializers.IntegerField(source="user_id", read_only=True)
     name = serializers.CharField(source="user.username", read_only=True)
-    role = serializers.ChoiceField(Membership.Role.choices)
+    role = Choice(Membership.Role.values)
 
 
 @answering({"id": 1, "role": "annotator", "expires_at": "2026-05-04T10:00:00Z"})
 class InvitationSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField(read_only=True)
-    role = serializers.ChoiceField(Membership.Role.choices)
+    role = Choice(Membership.Role.values)
     expires_at = serializers.DateTimeField(read_only=True)
 
 
@@ -39,7 +39,9 @@ class MeSerializer(serializers.Serializer[Any]):
     user = serializers.IntegerField(source="id")
     name = serializers.CharField(source="username")
     site_admin = serializers.BooleanField(source="is_superuser")
-    admin_of = serializers.SerializerMethodField(help_text="The ids of the projects that you run.")
+    admin_of = serializers.SerializerMethodField(
+        help_text="The ids of the projects where you are an admin."
+    )
 
     def get_admin_of(self, user: User) -> list[int]:
         return access.admin_of(user)
@@ -84,7 +86,7 @@ class OneMember(View):
 class PasswordLink(View):
     @extend_schema(request=None, responses={201: LinkSerializer})
     def post(self, request: Request, project_id: int, user_id: int) -> Response:
-        """A link with which the member sets a new password, which also revokes their tokens."""
+        """Make a link that sets the member's password. Using it revokes their tokens."""
         user = members.membership_in(self.project(admin=True), user_id).user
         link = accounts.reset_path_by(self.user, user)
         return Response({"url": request.build_absolute_uri(link)}, 201)

@@ -1,6 +1,5 @@
 """Where a game's units were at one time."""
 
-from math import isfinite
 from typing import Annotated, Any, TypedDict
 
 from drf_spectacular.utils import OpenApiExample, extend_schema
@@ -10,6 +9,7 @@ from rest_framework.response import Response
 
 from annotations.analysis import positions, tables
 from annotations.api.base import View
+from annotations.api.draft_shapes import NumberField
 from annotations.api.typed import shape
 from annotations.replays import Game
 from annotations.replays.game import GAME_VERSION
@@ -35,7 +35,7 @@ class UnitPositions(TypedDict):
 
 
 class TimeSerializer(serializers.Serializer[Any]):
-    time = serializers.FloatField(min_value=0, default=0, help_text="Seconds on the in-game clock.")
+    time = NumberField(min_value=0, default=0, help_text="Seconds on the in-game clock.")
 
 
 _UNIT = {"unit": 45613057, "player": 1, "name": "Stalker", "x": 48.4, "y": 45.4, "carried": False}
@@ -53,8 +53,6 @@ class Positions(View):
         """The players' living units at one time. There are none after the replay's end."""
         replay = access.replay_for(request.user, replay_id)
         time = self.exact(TimeSerializer, request.query_params)["time"]
-        if not isfinite(time):
-            raise Refused("invalid", "The time must be a number of seconds.")
         game = Game.from_bytes(replay.data.content)
         if game.tracker is None:
             raise Refused("no_tracker_events", "This replay records no units, so no positions.")

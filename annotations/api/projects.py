@@ -94,7 +94,7 @@ class OneProject(View):
         examples=[OpenApiExample("Blind work", {"blind_percent": 20}, request_only=True)]
     )
     def patch(self, request: Request, project_id: int) -> Response:
-        """Change its settings. For admins."""
+        """Change a project's settings. For admins."""
         project = self.project(admin=True)
         changes = self.exact(ProjectSerializer)
         with transaction.atomic():

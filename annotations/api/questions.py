@@ -53,10 +53,10 @@ class DefinitionSerializer(serializers.Serializer[Any]):
     rule = serializers.CharField(max_length=openings.MAX_RULE_LENGTH, help_text=openings.RULE_HELP)
 
 
-class NewBookSerializer(serializers.Serializer[Any]):
+class NewDefinitionsSerializer(serializers.Serializer[Any]):
     definitions = serializers.ListField(child=DefinitionSerializer(), max_length=definitions.MOST)
     mark = serializers.CharField(
-        required=False, help_text="Of those that you read. If they have changed since, you get 409."
+        required=False, help_text="As you last read it. A stale one gets 409."
     )
 
 
@@ -90,7 +90,7 @@ class Compare(QuestionView):
 class CompareCsv(Compare):
     @extend_schema(parameters=[GroupsSerializer], responses=CSV)
     def get(self, request: Request, project_id: int) -> StreamingHttpResponse:
-        """The same, as a table that Excel opens."""
+        """The comparison of two groups, as CSV."""
         result = self.compared(view := self.project_view(), lambda _: [])
         view.require_complete()
         return _csv(comparison.table(result), "comparison")
@@ -112,7 +112,7 @@ class Explore(QuestionView):
 class ExploreCsv(Explore):
     @extend_schema(parameters=[StepSerializer], responses=CSV)
     def get(self, request: Request, project_id: int) -> StreamingHttpResponse:
-        """The next steps and the named openings, as a table that Excel opens."""
+        """The next steps and the named openings, as CSV."""
         result = self.explored(view := self.project_view())
         view.require_complete()
         return _csv(explorer.table(result), "openings")
@@ -129,10 +129,10 @@ class Book(View):
         """The project's named openings."""
         return self.book(self.project())
 
-    @extend_schema(request=NewBookSerializer, responses=shape(OpeningDefinitions))
+    @extend_schema(request=NewDefinitionsSerializer, responses=shape(OpeningDefinitions))
     def put(self, request: Request, project_id: int) -> Response:
-        """Replace them. All games are named anew. For admins."""
-        project, sent = self.project(admin=True), self.exact(NewBookSerializer)
+        """Replace the named openings, and rename every game's. For admins."""
+        project, sent = self.project(admin=True), self.exact(NewDefinitionsSerializer)
         new = [Definition(**one) for one in sent["definitions"]]
         definitions.replace(project=project, new=new, based_on=sent.get("mark"))
         return self.book(project)

@@ -20,7 +20,7 @@ def _ids() -> serializers.ListField:
 class AssignmentSerializer(serializers.Serializer[Any]):
     list_ids = _ids()
     user_ids = _ids()
-    blank = serializers.BooleanField(default=False, help_text="Start from nothing.")
+    blank = serializers.BooleanField(default=False, help_text="Start without a pre-label.")
 
 
 class AssignedSerializer(serializers.Serializer[Any]):
@@ -93,7 +93,7 @@ class Withdrawal(View):
         examples=[OpenApiExample("One", {"ids": [7]}, request_only=True)],
     )
     def post(self, request: Request, project_id: int) -> Response:
-        """Take back assignments. Drafts and submissions stay. For admins."""
+        """Withdraw assignments. Drafts and submissions stay. For admins."""
         layer = self.layer(self.project(admin=True))
         count = assignments.withdraw(layer=layer, **self.exact(WithdrawalSerializer))
         return Response({"withdrawn": count})

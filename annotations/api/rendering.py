@@ -1,4 +1,4 @@
-"""Writes the API's answers with orjson, as a long action list would wait on `json`."""
+"""Writes the API's answers with orjson, because `json` is slow on long action lists."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import orjson
 from rest_framework import renderers
 
-# Django REST framework's encoder goes on to word the times, and whatever orjson does not know.
+# Django REST framework's encoder still formats times, and whatever orjson does not know.
 OPTIONS = orjson.OPT_NON_STR_KEYS | orjson.OPT_PASSTHROUGH_DATETIME | orjson.OPT_SERIALIZE_NUMPY
 
 

@@ -66,8 +66,10 @@ class ActionsSerializer(ListSerializer):
 
 
 class PlayerSerializer(ListSerializer):
-    your_state = serializers.SerializerMethodField(help_text="Of your own work on the list.")
-    submitted = serializers.IntegerField(allow_null=True, help_text="For admins: by how many.")
+    your_state = serializers.SerializerMethodField(help_text="The state of your own work on it.")
+    submitted = serializers.IntegerField(
+        allow_null=True, help_text="For admins: by how many people."
+    )
     has_gold = serializers.BooleanField(allow_null=True, help_text="For admins.")
 
     class Meta(ListSerializer.Meta):
@@ -117,7 +119,7 @@ class ReplaySerializer(serializers.ModelSerializer[Replay]):
 
     def to_representation(self, instance: Replay) -> dict[str, Any]:
         shown = super().to_representation(instance)
-        # The team's state would tell an annotator which lists are gold checks.
+        # The team's state would tell an annotator which lists are quality checks.
         if instance.project_id not in self.context["admin_of"]:
             shown["state"] = None
             for player in shown["players"]:
@@ -134,18 +136,18 @@ class UploadSerializer(serializers.Serializer[Any]):
     replay = serializers.FileField(allow_empty_file=True, help_text="A replay, or a zip of them.")
     project = serializers.CharField(default=projects.DEFAULT, help_text="A project's name or id.")
     folder = serializers.CharField(
-        default="", allow_blank=True, max_length=100, help_text="What `folder:` finds it by."
+        default="", allow_blank=True, max_length=100, help_text="For searches with `folder:`."
     )
     project_id = serializers.IntegerField(
         required=False,
         min_value=1,
         max_value=2**62,
-        help_text="In place of `project`. It is never taken for another project's name.",
+        help_text="In place of `project`, if a project's name could be mistaken for an id.",
     )
 
 
 class RawSerializer(serializers.Serializer[Any]):
-    raw = serializers.BooleanField(default=False, help_text="Before the noise rules.")
+    raw = serializers.BooleanField(default=False, help_text="The raw list, not the clean one.")
 
 
 class _Described(DjangoFilterBackend):  # type: ignore[misc]
@@ -181,9 +183,9 @@ class Replays(View):
     def post(self, request: Request) -> Response:
         """Upload a replay or a zip. For admins.
 
-        The job's `result` has the replay's id and whether it was new; a zip's lists the jobs of
-        its replays. Another person's file of a game that the project has is not stored: the
-        result names the stored one, and its file in `twin_of`.
+        The job's `result` has the replay's id and whether it was `created`. For a zip, it lists the
+        jobs of its replays. Another player's file of a stored game is not stored again: the result
+        has the stored replay's id, and its file name in `twin_of`.
         """
         sent = self.exact(UploadSerializer)
         if "project_id" in sent:

@@ -18,7 +18,7 @@ class TokenScheme(KnoxTokenScheme):
 
 class ProblemSerializer(serializers.Serializer[Any]):
     code = serializers.CharField(help_text="Stable: test this, not the message.")
-    message = serializers.CharField(help_text="What went wrong, and how to mend it.")
+    message = serializers.CharField(help_text="What went wrong, and how to fix it.")
     details = serializers.JSONField(required=False)
 
 

@@ -84,7 +84,7 @@ class Found(QuestionView):
 class FoundCsv(QuestionView):
     @extend_schema(parameters=[QuerySerializer], responses={(200, "text/csv"): OpenApiTypes.STR})
     def get(self, request: Request, project_id: int) -> StreamingHttpResponse:
-        """All that a query finds, as a table that Excel opens."""
+        """All that a query finds, as CSV."""
         search = self.search()
         ids = results.newest_first(search)
         search.view.require_complete()
@@ -96,7 +96,7 @@ class FoundCsv(QuestionView):
 class Complete(QuestionView):
     @extend_schema(parameters=[QuerySerializer], responses=shape(Completions))
     def get(self, request: Request, project_id: int) -> Response:
-        """How a query could go on. `q` is its text up to the cursor."""
+        """Autocomplete a query. `q` is its text up to the cursor."""
         view = self.project_view()
         typed = self.exact(QuerySerializer, request.query_params)["q"]
         return Response(Completions(completions(typed, view, view.players)))

@@ -55,7 +55,7 @@ class Tokens(View):
         ],
     )
     def post(self, request: Request) -> Response:
-        """Make a token. Its secret is in this answer alone."""
+        """Make a token. Its secret is shown only in this answer."""
         token, secret = tokens.create(user=self.user, **self.exact(TokenSerializer))
         answer: dict[str, Any] = {**TokenSerializer(token).data, "token": secret}
         return Response(answer, status=201, headers={"Cache-Control": "no-store"})

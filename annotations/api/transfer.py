@@ -10,7 +10,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.api.base import LAYER, Choice, View
+from annotations.api.base import EXCEL_HELP, LAYER, Choice, View
 from annotations.api.downloads import download
 from annotations.api.jobs import JobSerializer
 from annotations.formats import FORMATS
@@ -24,23 +24,27 @@ class ExportSerializer(serializers.Serializer[Any]):
         child=Choice(exports.CONTENTS),
         default=list,
         help_text="By default, all stored work that you may have. `machine` is imported "
-        "predictions, `predictions` the live pre-labeller's, `lists` lists without labels, and "
+        "predictions, `predictions` the live model's, `lists` lists without labels, and "
         "`best` each list's gold, else one submission, else the live prediction.",
     )
     search = serializers.CharField(
-        default="", allow_blank=True, max_length=1000, help_text="Only the lists that it finds."
+        default="", allow_blank=True, max_length=1000, help_text="Only games that match this query."
     )
     history = serializers.BooleanField(
         default=False, help_text="Every round, not only each person's newest submission."
     )
-    hide_names = serializers.BooleanField(default=False)
-    excel = serializers.BooleanField(default=False, help_text="A CSV as Excel opens it rightly.")
+    hide_names = serializers.BooleanField(
+        default=False, help_text="Use pseudonyms for players and annotators."
+    )
+    excel = serializers.BooleanField(default=False, help_text=EXCEL_HELP)
 
 
 class AnnotationFileSerializer(serializers.Serializer[Any]):
-    file = serializers.FileField(help_text="Our CSV or JSON Lines, doccano's or Label Studio's.")
-    layer = serializers.CharField(required=False, help_text="As in the address.")
-    create_labels = serializers.BooleanField(default=False)
+    file = serializers.FileField(help_text="CSV, JSON Lines, or an export of another tool.")
+    layer = serializers.CharField(required=False, help_text="The same as `?layer=`.")
+    create_labels = serializers.BooleanField(
+        default=False, help_text="Add the labels that the layer lacks."
+    )
     replace = serializers.BooleanField(
         default=False, help_text="Where stored work differs, add the file's as the newer version."
     )
@@ -82,7 +86,7 @@ class Import(View):
 
         The job's `result` counts the `submissions`, `gold` and `predictions` that were added, and
         those `replaced`, `unchanged` or left out as `partial_predictions`; it names
-        `new_accounts` and `new_labels`, and says it all in `summary`. A failed job's has
+        `new_accounts` and `new_labels`, and has a `summary`. A failed job's result has
         `problems`, each with its `where`, `code` and `message`.
         """
         project = self.project(admin=True)

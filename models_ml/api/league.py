@@ -8,7 +8,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.api.base import View
+from annotations.api.base import Choice, View
 from annotations.api.typed import shape
 from annotations.models import Project, StoredList
 from annotations.replays import LEAGUES, league_name
@@ -122,19 +122,13 @@ class ScopeSerializer(serializers.Serializer[Any]):
 
 
 class CorrectionSerializer(ScopeSerializer):
-    league = serializers.ChoiceField(
-        LEAGUES, allow_null=True, help_text="Null keeps the player out of training."
-    )
-    replay_league = serializers.ChoiceField(LEAGUES, allow_null=True, read_only=True)
+    league = Choice(LEAGUES, allow_null=True, help_text="Null keeps the player out of training.")
+    replay_league = Choice(LEAGUES, allow_null=True, read_only=True)
 
 
 class LeagueRecordSerializer(serializers.Serializer[Any]):
-    league = serializers.ChoiceField(
-        LEAGUES, allow_null=True, help_text="What training learns from."
-    )
-    replay_league = serializers.ChoiceField(
-        LEAGUES, allow_null=True, help_text="As the file has it."
-    )
+    league = Choice(LEAGUES, allow_null=True, help_text="What training learns from.")
+    replay_league = Choice(LEAGUES, allow_null=True, help_text="As the file has it.")
 
 
 def _project(request: Request, form: dict[str, Any]) -> Project | None:
@@ -148,7 +142,7 @@ def _record(row: StoredList) -> Response:
 
 class LabelsSerializer(serializers.Serializer[Any]):
     labels = serializers.BooleanField(
-        default=True, help_text="Without them, your later work on this game still counts as blind."
+        default=True, help_text="Set it to false to keep your later work on this game blind."
     )
 
 
@@ -209,7 +203,7 @@ class LeagueRecord(View):
 
     @extend_schema(request=CorrectionSerializer, responses=LeagueRecordSerializer, examples=RECORD)
     def put(self, request: Request, list_id: int) -> Response:
-        """Correct it. For the project's admins."""
+        """Correct the league on record. For admins."""
         row = access.list_for(request.user, list_id, admin=True)
         leagues.correct(stored_list=row, **self.exact(CorrectionSerializer))
         return _record(row)
@@ -222,7 +216,7 @@ class LeagueRecord(View):
         examples=RECORD,
     )
     def delete(self, request: Request, list_id: int) -> Response:
-        """Undo the correction. For the project's admins."""
+        """Undo a correction of the league. For admins."""
         row = access.list_for(request.user, list_id, admin=True)
         leagues.restore(stored_list=row, **self.exact(ScopeSerializer, request.query_params))
         return _record(row)

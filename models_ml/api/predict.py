@@ -13,7 +13,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.api.base import View
+from annotations.api.base import Choice, View
 from annotations.api.guards import Pagination
 from annotations.api.jobs import JobSerializer
 from annotations.api.typed import shape
@@ -39,10 +39,10 @@ class ModelChoiceSerializer(serializers.Serializer[Any]):
     project = serializers.CharField(
         required=False,
         allow_blank=True,
-        help_text="The name of the project whose models and labels to use. By default a stored "
+        help_text="The name or id of the project whose models to use. By default a stored "
         "replay's own; else `default` if you are in it; else the built-in models are used.",
     )
-    only = serializers.ChoiceField(PARTS, required=False, allow_blank=True)
+    only = Choice(PARTS, required=False, allow_blank=True, help_text="Predict only this part.")
     segmenter = serializers.CharField(
         required=False, allow_blank=True, help_text="`rules`, or a version such as `crf:3`."
     )
@@ -63,7 +63,7 @@ class GivenListSerializer(serializers.Serializer[Any]):
     name = serializers.CharField(required=False, allow_blank=True, max_length=200)
     race = serializers.CharField(required=False, allow_blank=True, max_length=40)
     loops_per_second = serializers.FloatField(required=False, allow_null=True)
-    start = serializers.JSONField(required=False, allow_null=True, help_text="Home, as [x, y].")
+    start = serializers.JSONField(required=False, allow_null=True, help_text="Main base: [x, y].")
 
 
 @extend_schema_serializer(
@@ -102,7 +102,7 @@ class BatchSerializer(ModelChoiceSerializer):
         max_length=MOST_IDS,
         help_text="Stored replays of one project.",
     )
-    all_replays = serializers.BooleanField(default=False, help_text="All of the project's.")
+    all_replays = serializers.BooleanField(default=False, help_text="All the project's replays.")
 
 
 class PredictionView(View):

@@ -9,7 +9,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.api.base import LAYER, View, check_names
+from annotations.api.base import LAYER, Choice, View, check_names
 from annotations.api.downloads import download
 from annotations.api.jobs import JobSerializer
 from annotations.api.typed import shape
@@ -32,7 +32,7 @@ class LiveSerializer(serializers.ModelSerializer[LiveModel]):
         fields = ("kind", "live", "pinned", "previous", "imported")
 
 
-class VersionSerializer(serializers.ModelSerializer[ModelVersion]):
+class ModelVersionSerializer(serializers.ModelSerializer[ModelVersion]):
     name = serializers.CharField()
 
     class Meta:
@@ -40,10 +40,10 @@ class VersionSerializer(serializers.ModelSerializer[ModelVersion]):
         exclude: tuple[str, ...] = ("id", "project", "job", "data")
 
 
-class VersionDetailSerializer(VersionSerializer):
+class ModelVersionDetailSerializer(ModelVersionSerializer):
     tables = shape(Table)(many=True, source="file.tables")
 
-    class Meta(VersionSerializer.Meta):
+    class Meta(ModelVersionSerializer.Meta):
         exclude = ("id", "project", "job")
 
 
@@ -67,7 +67,7 @@ def _optional(about: str) -> serializers.CharField:
 
 class SteerSerializer(serializers.Serializer[Any]):
     version = _optional("Such as `crf:2`, `rules` or `starter`.")
-    live = _optional("The model that you saw live. If that matters and has changed, you get 409.")
+    live = _optional("The version that you expect to be live. If it is not, you may get 409.")
 
 
 class PreLabelsSerializer(serializers.Serializer[Any]):
@@ -79,8 +79,8 @@ class TrainSerializer(serializers.Serializer[Any]):
 
 
 class EvaluateSerializer(serializers.Serializer[Any]):
-    labels = serializers.ChoiceField(runs.LABEL_SOURCES, default=runs.LABEL_SOURCES[0])
-    quick = serializers.BooleanField(default=False, help_text="Fewer and smaller trainings.")
+    labels = Choice(runs.LABEL_SOURCES, default=runs.LABEL_SOURCES[0])
+    quick = serializers.BooleanField(default=False, help_text="Train fewer and smaller models.")
 
 
 class KindView(View):
@@ -103,7 +103,7 @@ class LiveModels(View):
 
     @extend_schema(parameters=[LAYER], responses=LiveSerializer(many=True))
     def get(self, request: Request, **_: Any) -> Response:
-        """Which model serves the layer, and which the leagues."""
+        """The layer's live model, and the live league model."""
         project = self.project(admin=True)
         kinds = kind_of(self.layer(project).name), ModelKind.LEAGUE.value
         return self.page_of([versions.state(project, kind) for kind in kinds])
@@ -111,7 +111,7 @@ class LiveModels(View):
 
 @of_a_kind
 class Versions(KindView):
-    serializer_class = VersionSerializer
+    serializer_class = ModelVersionSerializer
     queryset = ModelVersion.objects.none()
 
     @extend_schema(operation_id="models_versions_list", responses=serializer_class(many=True))
@@ -122,7 +122,7 @@ class Versions(KindView):
 
 @of_a_kind
 class OneVersion(KindView):
-    serializer_class = VersionDetailSerializer
+    serializer_class = ModelVersionDetailSerializer
 
     def get(self, request: Request, number: int, **_: Any) -> Response:
         """A version with its training data, its scores and its confusion matrix."""
@@ -156,12 +156,12 @@ class Pin(KindView):
 
     @extend_schema(request=SteerSerializer)
     def post(self, request: Request, **_: Any) -> Response:
-        """Make a version live, by default the live one, whatever is trained later."""
+        """Pin a version, by default the live one. It stays live whatever is trained later."""
         return self.steer("pin")
 
     @extend_schema(responses={200: LiveSerializer})
     def delete(self, request: Request, **_: Any) -> Response:
-        """Let the next version that is no worse go live again."""
+        """Unpin, so that a new version goes live if it is no worse."""
         return self.steer("unpin")
 
 
@@ -171,7 +171,7 @@ class RollBack(KindView):
 
     @extend_schema(request=SteerSerializer)
     def post(self, request: Request, **_: Any) -> Response:
-        """Return to the model that was live before this one. With `version`, only if that is it."""
+        """Roll back to the previous live version. If you send `version`, it must be that one."""
         return self.steer("rollback")
 
 
@@ -181,7 +181,7 @@ class PreLabels(KindView):
 
     @extend_schema(request=PreLabelsSerializer)
     def post(self, request: Request, **_: Any) -> Response:
-        """Start new work from the imported predictions of this name, where a list has them."""
+        """Pre-label with the imported predictions of this name, where a list has them."""
         project, kind = self.target()
         source = self.exact(PreLabelsSerializer)["imported"]
         return self.show(versions.choose_prelabels(project=project, kind=kind, source=source))
@@ -223,7 +223,7 @@ class EvaluationFile(View):
     query_method = "GET"
 
     @extend_schema(
-        parameters=[OpenApiParameter("table", str, description="A table's slug, for it alone.")],
+        parameters=[OpenApiParameter("table", str, description="Only the table with this slug.")],
         responses={(200, kind): OpenApiTypes.BINARY for kind in ("application/zip", "text/csv")},
     )
     def get(self, request: Request, evaluation_id: int, **_: Any) -> StreamingHttpResponse:

@@ -21,7 +21,7 @@ def message(answer):
 @pytest.mark.parametrize(
     ("path", "words"),
     [
-        ("projects/{}/export/?hide-names=1", "hide-names: This is not one of: layer"),
+        ("projects/{}/export/?hide-names=1", "hide-names: Unknown parameter. Use one of: layer"),
         ("projects/{}/export/?include=gold,submissions", "not one of: submissions, gold"),
         ("projects/{}/agreement/?guide_version=1", "guide_version: "),
         ("projects/{}/agreement/?guide=1&guide=2", "guide: Send only one"),
@@ -29,7 +29,7 @@ def message(answer):
         ("jobs/?status=done", "status: "),
         ("replays/?state=new&state=gold", "state: Send only one"),
         ("projects/?name=study", "name: This call takes no such parameter"),
-        ("projects/{}/submissions/?annotator=ada", "annotator: This is not one of: layer"),
+        ("projects/{}/submissions/?annotator=ada", "annotator: Unknown parameter. Use one of: layer"),
         ("projects/{}/export/?hide_names", "hide_names=true"),
     ],
 )
