@@ -20,7 +20,7 @@ def read(
     """Read replays into tables, with the labels and leagues of the built-in models.
 
     Args:
-        sources: Paths of replays, folders or zips, the bytes of a replay or zip, or lists of these.
+        sources: Replays, folders or zips, as paths, glob patterns or bytes, or lists of these.
         workers: How many processes read. By default one for each core, if there are many files.
         progress: Whether to show a bar. By default, in a terminal or a notebook.
 
@@ -40,7 +40,9 @@ def read(
     return files.read(sources, workers, progress)
 
 
-def open_project(name: str = "default", *, progress: bool | None = None) -> "Data":
+def open_project(
+    name: str = "default", *, search: str = "", progress: bool | None = None
+) -> "Data":
     """Open a project's games as tables, with people's labels and the project's models.
 
     It starts Django in this process, with the same `LABELR_...` settings as the commands. No
@@ -48,6 +50,7 @@ def open_project(name: str = "default", *, progress: bool | None = None) -> "Dat
 
     Args:
         name: The project's name.
+        search: A query. Only the games in which it finds a player are read, with all their players.
         progress: Whether to show a bar. By default, in a terminal or a notebook.
 
     Returns:
@@ -56,6 +59,7 @@ def open_project(name: str = "default", *, progress: bool | None = None) -> "Dat
 
     Raises:
         LookupError: There is no such project.
+        ValueError: The query has a mistake.
 
     Example:
         >>> data = labelr.open_project("default")
@@ -63,10 +67,14 @@ def open_project(name: str = "default", *, progress: bool | None = None) -> "Dat
     """
     from labelr.tables import project
 
-    return project.open_project(name, progress)
+    return project.open_project(name, search, progress)
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        from importlib.metadata import version
+
+        return version("labelr")
     if name != "Data":
         raise AttributeError(f"module 'labelr' has no attribute {name!r}")
     from labelr.tables.data import Data

@@ -13,8 +13,23 @@ from labelr.cli import commands
 
 boot.limit_threads()
 
+SECTIONS = {
+    "Start": ("serve",),
+    "Replay files, with no import": ("predict", "actions"),
+    "A project's games and labels": ("import", "search", "compare", "agreement", "train", "export"),
+    "Administration": ("user", "token", "backup", "restore", "worker"),
+}
+
 
 class Commands(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        listed = {name for names in SECTIONS.values() for name in names}
+        for title, names in {**SECTIONS, "More": sorted(self.commands.keys() - listed)}.items():
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(name.ljust(9), self.commands[name].get_short_help_str(80)) for name in names]
+                )
+
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
@@ -35,9 +50,9 @@ class Commands(click.Group):
 )
 @click.version_option(package_name="labelr")
 def main() -> None:
-    """Segment and label StarCraft II action lists, and predict a player's league.
+    """Watch, label and search StarCraft II replays, and train models on your labels.
 
-    Start with `labelr serve`. Data is kept in LABELR_DATA_DIR, by default your user data folder.
+    Data is kept in LABELR_DATA_DIR, by default your user data folder. Each command has --help.
     """
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
+from unicodedata import east_asian_width
 
 import click
 
@@ -14,8 +15,18 @@ if TYPE_CHECKING:
 SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 
 
+def check_arguments(arguments: Sequence[str]) -> None:
+    """With those settings, Click takes -h and a mistyped option for a query."""
+    context = click.get_current_context()
+    if "-h" in arguments:
+        click.echo(context.get_help())
+        context.exit()
+    if unknown := next((one for one in arguments if one.startswith("--")), None):
+        raise click.UsageError(f"There is no option {unknown}.")
+
+
 def searches(project: str, *queries: str) -> list["Search"]:
-    """On facts that are up to date: what a worker would do first is done here."""
+    """Updates the search index first, which a worker would otherwise do."""
     boot.start()
     from tqdm import tqdm
 
@@ -24,7 +35,7 @@ def searches(project: str, *queries: str) -> list["Search"]:
     from annotations.services.questions.search import BadQuery, Search
     from annotations.services.questions.view import ProjectView
 
-    bar = tqdm(total=1, desc="Bringing facts up to date", delay=1, disable=None, leave=False,
+    bar = tqdm(total=1, desc="Updating the search index", delay=1, disable=None, leave=False,
                bar_format="{l_bar}{bar}")  # fmt: skip
     click.get_current_context().call_on_close(bar.close)
 
@@ -35,9 +46,8 @@ def searches(project: str, *queries: str) -> list["Search"]:
     derived.rebuild(view.project, progress)
     saved = dict(view.project.searches.values_list("name", "query"))
     texts = [saved.get(query[1:], query) if query.startswith("@") else query for query in queries]
-    if unknown := next((text for text in texts if text.startswith(("@", "--"))), None):
-        what = "saved search" if unknown[0] == "@" else "option"
-        raise click.UsageError(f"There is no {what} {unknown}.")
+    if unknown := next((text for text in texts if text.startswith("@")), None):
+        raise click.UsageError(f"There is no saved search {unknown}.")
     try:
         return [Search(view, text) for text in texts]
     except BadQuery as mistake:
@@ -52,8 +62,16 @@ def echo_csv(rows: Iterable[Sequence[object]], excel: bool) -> None:
 
 
 def echo_columns(rows: Sequence[Sequence[str]]) -> None:
-    """Names come from files, so what a terminal would obey is left out."""
+    """Names come from files, so control characters are left out."""
     rows = [["".join(filter(str.isprintable, cell)) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+        cells = (
+            cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)
+        )
+        click.echo("  ".join(cells).rstrip())
+
+
+def _width(text: str) -> int:
+    """A Korean or Chinese character takes two columns."""
+    return len(text) if text.isascii() else sum(1 + (east_asian_width(c) in "WF") for c in text)

@@ -30,5 +30,5 @@ class ReadGames:
 
 
 def shown(name: str) -> str:
-    """A name from inside a zip may hold characters that a terminal would obey."""
+    """A name from inside a zip may hold control characters."""
     return name if name.isprintable() else ascii(name)

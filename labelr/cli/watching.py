@@ -18,10 +18,10 @@ def watch(
     take: Callable[[list[Path]], Iterable[Outcome]],
     pause: Callable[[float], object] = time.sleep,
 ) -> Iterator[list[Outcome]]:
-    """For ever: after each look, what became of the files that had not changed since the last.
+    """Polls for ever, and yields the outcomes of files that are unchanged since the last poll.
 
-    A file that cannot be read may only be waiting for its end. So it is tried again when it
-    changes, and named only when it has not for a while.
+    A file that cannot be read may still be being written. So it is tried again when it
+    changes, and reported only after it has stayed unchanged for a while.
     """
     before = _stamps(folders)
     taken: dict[Path, Stamp] = {}

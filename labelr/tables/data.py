@@ -1,73 +1,27 @@
-"""The tables of many games, and the questions that can be asked of them."""
+"""`labelr.Data`: the tables of many games, with search, comparison and openings."""
 
-import sys
+import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
+from difflib import get_close_matches
 from functools import cached_property, lru_cache
 from math import isfinite
-from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from tqdm import tqdm
 
 from annotations.analysis import compare, measures, openings, tables
-from annotations.analysis.frames import COLUMNS, Sheet, frame
+from annotations.analysis.frames import COLUMNS, frame
 from annotations.analysis.maps import map_names
 from annotations.analysis.positions import Positions, estimate
 from annotations.analysis.search import matches
-from annotations.analysis.search.vocabulary import LayerNames
+from annotations.analysis.search.vocabulary import among, makeable
 from annotations.replays import Game
-from annotations.segments import TAG
+from labelr.tables.groups import Group, Searched, blocks_of, differences, mask_of
+from labelr.tables.source import Games, Twin, Unread, public, table_of
 
-Group = str | pd.Series | pd.DataFrame | NDArray[np.bool_] | Sequence[bool]
-_T = TypeVar("_T")
 _KEPT_POSITIONS = 32
-
-
-class Unread(NamedTuple):
-    file: str
-    code: str
-    message: str
-
-
-class Twin(NamedTuple):
-    file: str
-    same_as: str
-    """The file that counts in its place."""
-
-
-class Games(Protocol):
-    """Where the rows come from. Games go by their SHA-256."""
-
-    replays: Sequence[str]
-    layers: Mapping[str, tables.LayerInfo]
-    definitions: Sequence[openings.Definition]
-
-    def sheets(self, table: str) -> Mapping[str, Sheet]: ...
-    def game(self, replay: str) -> Game | None: ...
-
-
-def with_progress(items: Iterable[_T], total: int, progress: bool | None) -> Iterable[_T]:
-    watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
-    shown = watched if progress is None else progress
-    return (
-        tqdm(items, total=total, unit=" replays", mininterval=0.5, delay=0 if progress else 1)
-        if shown
-        else items
-    )
-
-
-def table_of(
-    name: str, layers: Mapping[str, tables.LayerInfo], sheets: Mapping[str, Sheet]
-) -> pd.DataFrame:
-    layer = layers[name.removeprefix("layer ")] if name.startswith("layer ") else None
-    return frame(COLUMNS[layer.kind if layer else name], sheets)
-
-
-def public(table: pd.DataFrame) -> pd.DataFrame:
-    return table[[name for name in table.columns if not name.startswith("_")]].copy(deep=False)
 
 
 class Data:
@@ -140,7 +94,7 @@ class Data:
 
     @cached_property
     def builds(self) -> pd.DataFrame:
-        """All that was made, by when it was begun: time, supply, name, count, cancelled."""
+        """Units, buildings and upgrades by their start: time, supply, name, count, cancelled."""
         return public(self._table("builds"))
 
     @cached_property
@@ -166,12 +120,12 @@ class Data:
             raise LookupError(f"No layer {layer!r}. There are: {', '.join(self._games.layers)}.")
         return public(self._table(f"layer {layer}"))
 
-    def positions(self, time: float, replay: str | None = None) -> pd.DataFrame:
+    def positions(self, time: float | str, replay: str | None = None) -> pd.DataFrame:
         """Where the players' living units are estimated to have been.
 
         Args:
-            time: Seconds on the in-game clock. A game that was over by then has no rows.
-            replay: One game's SHA-256. By default all, which takes about 10 ms for each.
+            time: Seconds on the in-game clock, or "5:12". A game that is over has no rows.
+            replay: One game's SHA-256, or its start. By default all, at about 10 ms each.
 
         Returns:
             A row for each unit: replay, unit, player, name, x, y, carried.
@@ -179,17 +133,22 @@ class Data:
         Example:
             >>> data.positions(312.5).plot.scatter("x", "y", c="player")
         """
-        if not isfinite(time) or time < 0:
-            raise ValueError(f"The time must be seconds from the game's start, not {time}.")
+        if isinstance(time, str) and (clock := re.fullmatch(r"(\d+):([0-5]\d(\.\d+)?)", time)):
+            time = 60 * int(clock[1]) + float(clock[2])
+        if isinstance(time, str) or not isfinite(time) or time < 0:
+            raise ValueError(f"The time must be seconds from the game's start, not {time!r}.")
         replays = self._games.replays if replay is None else [self._known(replay)]
         found = ((key, self._estimate(key)) for key in replays)
         sheets = {key: tables.snapshot(*known, time) for key, known in found if known}
         return frame(COLUMNS["positions"], sheets)
 
     def _known(self, replay: str) -> str:
-        if replay not in self._games.replays:
-            raise LookupError(f"No replay here has the SHA-256 {replay!r}.")
-        return replay
+        """`labelr search` prints only the start of a SHA-256."""
+        found = [key for key in self._games.replays if key.startswith(replay)]
+        if len(found) != 1:
+            how_many = "More than one" if found[1:] else "No"
+            raise LookupError(f"{how_many} replay's SHA-256 starts with {replay!r}.")
+        return found[0]
 
     def _positions_of(self, replay: str) -> tuple[Game, Positions | None] | None:
         game = self._games.game(replay)
@@ -211,33 +170,21 @@ class Data:
         return self.players.loc[self.players.index.isin(found)]
 
     def _mask(self, group: Group) -> NDArray[np.bool_]:
-        own = self._table("players")
         if isinstance(group, str):
-            return matches(group, _Searched(self))
-        if isinstance(group, pd.DataFrame):
-            keys = ["replay", "player"]
-            return own.set_index(keys).index.isin(group.set_index(keys).index)
-        mask = group if isinstance(group, pd.Series) else pd.Series(group)
-        if not pd.api.types.is_bool_dtype(mask) or not mask.index.sort_values().equals(own.index):
-            raise ValueError(
-                f"A group is a query, rows of data.players, or a Boolean for each of its "
-                f"{len(own):,} rows."
-            )
-        if not isinstance(group, pd.Series) and len(self.players) == len(own):
-            mask.index = self.players.index
-        return mask.sort_index().to_numpy(bool, na_value=False)
+            return matches(group, Searched(self._games, self._table))
+        return mask_of(group, self._table("players"), self.players.index)
 
     def _people(self, group: Group) -> NDArray[np.bool_]:
         return np.asarray(self._mask(group) & self._table("players")["human"].to_numpy(bool))
 
-    def compare(self, a: Group, b: Group, hold_apm: bool = False) -> pd.DataFrame:
+    def compare(self, a: Group, b: Group | None = None, hold_apm: bool = False) -> pd.DataFrame:
         """What sets two groups of players' games apart, with the player as the unit.
 
         Computers are left out.
 
         Args:
             a: A query, a Boolean mask over `players`, or rows of `players`.
-            b: The same, for the other group.
+            b: The same, for the other group. By default, all that are not in `a`.
             hold_apm: Whether to compare the groups as if their APM were equal.
 
         Returns:
@@ -253,29 +200,11 @@ class Data:
         """
         players = self._table("players")
         seconds = self._table("games").set_index("replay")["seconds"].reindex(players["replay"])
-        found = compare.compare(
-            players.assign(seconds=seconds.to_numpy()),
-            self._blocks,
-            self._people(a),
-            self._people(b),
-            hold_apm,
-        )
-        replays, numbers = players["replay"].tolist(), players["player"].tolist()
-        rows = [
-            {
-                **row,
-                "examples": [
-                    (one["group"], replays[one["row"]], numbers[one["row"]], one["time"])
-                    for one in row["examples"]
-                ],
-            }
-            for row in found["rows"]
-        ]
-        first = ["measure", "a", "b", "effect", "low", "high", "significant"]
-        columns = [*dict.fromkeys([*first, *compare.Difference.__annotations__])]
-        table = pd.DataFrame(rows, columns=columns).astype({"significant": bool})
-        table.attrs = {key: value for key, value in found.items() if key != "rows"}
-        return table
+        first = self._people(a)
+        second = self._people("") & ~first if b is None else self._people(b)
+        timed = players.assign(seconds=seconds.to_numpy())
+        found = compare.compare(timed, self._blocks, first, second, hold_apm)
+        return differences(found, players)
 
     @cached_property
     def _blocks(self) -> list[measures.Block]:
@@ -295,14 +224,15 @@ class Data:
         Example:
             >>> data.next_steps("matchup:ZvT era:12", "Hatchery", "Extractor")
         """
-        steps = openings.next_steps(self._builds(group), path)
+        builds = self._builds(group)
+        steps = openings.next_steps(builds, [_building(name, builds) for name in path])
         return pd.DataFrame(steps, columns=list(openings.NextStep.__annotations__))
 
     def beside_median(self, replay: str, player: int, group: Group) -> pd.DataFrame:
         """One player's first buildings beside the median times of a group.
 
         Args:
-            replay: The game's SHA-256.
+            replay: The game's SHA-256, or its start.
             player: The player's number in it.
             group: As for `compare`. Only its games of the same race and era count.
 
@@ -324,39 +254,10 @@ class Data:
         return openings.Builds.of(players["_steps"].tolist(), won, compare.people_of(players))
 
 
-def blocks_of(
-    players: pd.DataFrame, layers: Mapping[str, tables.LayerInfo]
-) -> list[measures.Block]:
-    names, races = (_texts(players[key]) for key in ("opening", "race"))
-    blocks = [measures.game_block(players["_measures"].tolist())]
-    blocks.append(measures.opening_block(names, races))
-    for name, layer in layers.items():
-        found = [labels.get(name, (None, None)) for labels in players["_labels"]]
-        sources, blobs = [one[0] for one in found], [one[1] for one in found]
-        labels = dict(enumerate(layer.names))
-        blocks.append(measures.label_block(name, layer.kind, labels, blobs, sources))
-    return blocks
-
-
-def _texts(column: "pd.Series[Any]") -> list[str]:
-    return [text if isinstance(text, str) else "" for text in column.tolist()]
-
-
-class _Searched:
-    """The tables as a query reads them."""
-
-    def __init__(self, data: Data) -> None:
-        self._table, games = data._table, data._games
-        self.openings = [definition.name for definition in games.definitions]
-        self.layers = {
-            name: LayerNames(layer.kind == TAG, layer.names) for name, layer in games.layers.items()
-        }
-
-    games = property(lambda self: self._table("games"))
-    players = property(lambda self: self._table("players"))
-    builds = property(lambda self: self._table("builds"))
-    moments = property(lambda self: self._table("moments"))
-
-    def labels(self, layer: str) -> pd.DataFrame:
-        table = self._table(f"layer {layer}")
-        return table.assign(start_time=0.0) if self.layers[layer].is_tag else table
+def _building(name: str, builds: openings.Builds) -> str:
+    """A typo would otherwise look like an opening that nobody played."""
+    names = [*filter(None, builds.words), *makeable()]
+    if found := among(names, name):
+        return found
+    hint = "".join(f" Did you mean {one}?" for one in get_close_matches(name, names, 1))
+    raise ValueError(f"There is no building {name!r}.{hint}")

@@ -13,8 +13,8 @@ from pyarrow import parquet as pq
 from annotations.analysis import tables
 from annotations.formats.sheets import csv_lines
 from annotations.models import Project
-from labelr.tables.data import public, table_of, with_progress
 from labelr.tables.readings import Readings
+from labelr.tables.source import public, table_of, with_progress
 
 _GAMES_AT_ONCE = 100
 _FILES = {"layer actions": "segments", "layer episodes": "episodes"}
@@ -26,9 +26,10 @@ def write(
     parquet: bool = False,
     hide_names: bool = False,
     excel: bool = False,
+    search: str = "",
 ) -> list[Path]:
-    """The files take their names only once all are whole. Other files in the folder stay."""
-    source = Readings(project, hide_names)
+    """The files are renamed into place once all are complete. Other files in the folder stay."""
+    source = Readings(project, hide_names, search)
     names = [*tables.TABLES, *(f"layer {name}" for name in source.layers)]
     suffix = ".parquet" if parquet else ".csv"
     files = {name: _FILES.get(name, name.replace(" ", "-")) + suffix for name in names}

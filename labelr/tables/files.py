@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from glob import glob
 from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -60,7 +61,8 @@ class _Files:
 
 def read(sources: Iterable[Any], workers: int | None, progress: bool | None) -> "Data":
     # Not at the top: the workers import this module, and need no pandas.
-    from labelr.tables.data import Data, Twin, Unread, with_progress
+    from labelr.tables.data import Data
+    from labelr.tables.source import Twin, Unread, with_progress
 
     given = list(_flattened(sources))
     if workers is not None and workers < 1:
@@ -89,9 +91,12 @@ def _flattened(sources: Iterable[Any]) -> Iterator[Path | bytes]:
             yield bytes(source)
         elif isinstance(source, str | os.PathLike):
             path = Path(source).expanduser()
-            if not str(source) or not os.path.lexists(path):
+            if str(source) and os.path.lexists(path):
+                yield path
+            elif matching := sorted(glob(str(path), recursive=True) if str(source) else ()):  # noqa: PTH207
+                yield from map(Path, matching)
+            else:
                 raise FileNotFoundError(f"There is no file or folder {str(source)!r}.")
-            yield path
         elif isinstance(source, Iterable) and not hasattr(source, "read"):
             yield from _flattened(source)
         else:

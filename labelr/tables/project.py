@@ -10,7 +10,8 @@ from annotations.analysis.frames import Sheet
 from annotations.replays import Game
 from annotations.services.errors import Refused
 from labelr import boot
-from labelr.tables.data import Data, with_progress
+from labelr.tables.data import Data
+from labelr.tables.source import with_progress
 
 if TYPE_CHECKING:
     from labelr.tables.readings import Readings
@@ -20,13 +21,17 @@ _BULKY = ("actions", "units")
 _FACTS = tuple(name for name in tables.TABLES if name not in (*_BULKY, "players"))
 
 
-def open_project(name: str, progress: bool | None) -> Data:
+def open_project(name: str, search: str, progress: bool | None) -> Data:
     def opened() -> "Readings":
         boot.start()
         from annotations.services.projects import projects
+        from annotations.services.questions.search import BadQuery
         from labelr.tables.readings import Readings
 
-        return Readings(projects.named(name))
+        try:
+            return Readings(projects.named(name), search=search)
+        except BadQuery as mistake:
+            raise mistake.error from None
 
     try:
         return Data(_Stored(_in_django(opened), progress))

@@ -17,22 +17,28 @@ from annotations.services.library import derived
 from annotations.services.library.lists import actions_of
 from annotations.services.projects.labels import LabelSet
 from annotations.services.questions import definitions
+from annotations.services.questions.search import Search
+from annotations.services.questions.view import ProjectView
 from models_ml.services import league
 
 _BATCH = 25
 
 
 class Readings:
-    """Of the games and labels that the project has when this is made. Twins count once.
+    """The project's games at this moment, or those in which `search` finds a player.
 
-    It passes no gate: it is for whoever may read the database. Games that an upgrade left
-    outdated are rebuilt first.
+    Twins count once. No labels are withheld: this is for whoever may read the database. Games that
+    an upgrade left outdated are rebuilt first.
     """
 
-    def __init__(self, project: Project, hide_names: bool = False) -> None:
+    def __init__(self, project: Project, hide_names: bool = False, search: str = "") -> None:
         self.project, self.hide_names = project, hide_names
         derived.rebuild(project)
-        self._ids = dict(project.replays.filter(twin_of=None).values_list("sha256", "id"))
+        replays = project.replays.filter(twin_of=None)
+        if search.strip():
+            found = Search(ProjectView(project, None), search).lists()
+            replays = replays.filter(id__in=found.values("replay"))
+        self._ids = dict(replays.values_list("sha256", "id"))
         self.replays = list(self._ids)
         self.definitions: Sequence[openings.Definition] = definitions.of(project.id)
         self._layers = {layer: LabelSet.of(layer).names for layer in project.layers.all()}

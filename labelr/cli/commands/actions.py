@@ -2,17 +2,14 @@
 
 import click
 
+from labelr.cli import options
+
 
 @click.command("actions")
 @click.argument("files", nargs=-1, required=True, type=click.Path())
-@click.option("--raw", is_flag=True, help="Every action, before the noise rules.")
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["text", "json", "csv"]),
-    default="text",
-    show_default=True,
-    help="json is one object a line for each replay; csv is one row for each action.",
+@click.option("--raw", is_flag=True, help="Every action, also camera moves and repeats.")
+@options.form(
+    "text", "json", "csv", about="json has a line for each replay, and csv a row for each action."
 )
 def command(files: tuple[str, ...], raw: bool, form: str) -> None:
     """Print each player's action list.
@@ -21,7 +18,6 @@ def command(files: tuple[str, ...], raw: bool, form: str) -> None:
     on, and the exit status is 1.
 
     \b
-    Examples:
       labelr actions game.SC2Replay
       labelr actions replays/ --format csv > actions.csv
     """

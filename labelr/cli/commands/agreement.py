@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from labelr import boot
+from labelr.cli import options
 
 if TYPE_CHECKING:
     from annotations.agreement import AgreementReport, Filters
@@ -19,22 +20,24 @@ DAY = click.DateTime(["%Y-%m-%d"])
 @click.argument(
     "file", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path)
 )
-@click.option("--project", default="default", show_default=True, help="Used without a FILE.")
-@click.option("--layer", default="actions", show_default=True, help="Used without a FILE.")
-@click.option("--format", type=click.Choice(["text", "json", "csv"]), default="text")
-@click.option("--annotator", multiple=True, help="Only this person's work. Give it twice or more.")
-@click.option("--since", type=DAY, metavar="DAY", help="Only work from this day on (UTC).")
-@click.option("--until", type=DAY, metavar="DAY", help="Only work up to the end of this day.")
+@options.project("The project, if no FILE is given.")
+@options.layer("The layer, if no FILE is given.")
+@options.form("text", "json", "csv")
 @click.option(
-    "--guide", type=click.IntRange(1, 10**6), metavar="N", help="Only work under guide N."
+    "--annotator", multiple=True, metavar="NAME", help="Only these people. Repeat it for each."
+)
+@click.option("--since", type=DAY, metavar="DAY", help="Only work from YYYY-MM-DD on (UTC).")
+@click.option("--until", type=DAY, metavar="DAY", help="Only work up to and including this day.")
+@click.option(
+    "--guide", type=click.IntRange(1, 10**6), metavar="N", help="Only work under guide version N."
 )
 @click.option("--hide-names", is_flag=True, help="Use pseudonyms for the annotators.")
-@click.option("--excel", is_flag=True, help="Write the CSV as Excel opens it rightly.")
+@options.excel
 def command(
     file: Path | None,
     project: str,
     layer: str,
-    format: str,
+    form: str,
     annotator: tuple[str, ...],
     since: datetime | None,
     until: datetime | None,
@@ -56,6 +59,7 @@ def command(
     from annotations.agreement import Filters, documents
     from annotations.formats.sheets import csv_lines
 
+    form = options.with_excel(form, excel)
     filters = Filters(
         annotator,
         since.date() if since else None,
@@ -64,9 +68,9 @@ def command(
         hide_names,
     )
     report = _of_file(file, filters) if file else _of_project(project, layer, filters)
-    if format == "csv":
+    if form == "csv":
         text = "".join(csv_lines(documents.as_rows(report), excel))
-    elif format == "json":
+    elif form == "json":
         text = json.dumps(documents.as_json(report)) + "\n"
     else:
         text = documents.as_text(report) + "\n"

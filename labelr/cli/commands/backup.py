@@ -11,11 +11,11 @@ from labelr import boot
 @click.command("backup")
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 def command(file: Path) -> None:
-    """Write all projects, accounts, replays, annotations and models to FILE, a zip.
+    """Back up everything to the zip FILE.
 
-    People can go on working: the backup holds one consistent moment. It includes password and
-    token hashes, so keep it private. If replay files are missing, it exits with 1, and writes
-    beside an earlier FILE, not over it.
+    It holds all projects, accounts, replays, annotations and models. People can go on working: it
+    is a consistent snapshot. It includes password and token hashes, so keep it private. If replay
+    files are missing, the exit status is 1, and an earlier FILE is not overwritten.
     """
     from labelr import environment
 

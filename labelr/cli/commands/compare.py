@@ -2,30 +2,30 @@
 
 import click
 
-from labelr.cli import questions
+from labelr.cli import options, questions
 
 
 @click.command("compare", context_settings=questions.SETTINGS)
 @click.argument("a")
 @click.argument("b", default="")
-@click.option("--project", default="default", show_default=True)
+@options.project()
 @click.option("--hold-apm", is_flag=True, help="Compare the groups at the same APM.")
-@click.option(
-    "--format",
-    type=click.Choice(["text", "csv", "json", "svg"]),
-    default="text",
-    help="text and svg give the findings; csv and json, every measure.",
+@options.form(
+    "text", "csv", "json", "svg", about="csv and json have every measure, not only the findings."
 )
-@click.option("--excel", is_flag=True, help="CSV that Excel opens rightly by a double click.")
-def command(a: str, b: str, project: str, hold_apm: bool, format: str, excel: bool) -> None:
-    """Show what sets two groups of players' games apart.
+@options.excel
+def command(a: str, b: str, project: str, hold_apm: bool, form: str, excel: bool) -> None:
+    """Compare two groups of players' games.
 
-    A and B are queries, as for `labelr search`. Without B, it is all other games.
+    A and B are queries, as for `labelr search`. Quote one that has several terms. Without B, A is
+    compared with all other games.
 
     \b
       labelr compare league:master league:gold --hold-apm
       labelr compare 'player:NAME after:2025-03' 'player:NAME before:2025-03' --format csv
     """
+    form = options.with_excel(form, excel)
+    questions.check_arguments((a, b))
     first, second = questions.searches(project, a, b)
     import orjson
 
@@ -36,11 +36,11 @@ def command(a: str, b: str, project: str, hold_apm: bool, format: str, excel: bo
     result = comparison.of_searches(first, second, hold_apm)
     names = comparisons.group_names(first.query, second.query)
     found = [row for row in result["rows"] if row["significant"]]
-    if format == "csv" or excel:
+    if form == "csv":
         questions.echo_csv(comparison.table(result), excel)
-    elif format == "json":
+    elif form == "json":
         click.echo(orjson.dumps(result, option=orjson.OPT_SERIALIZE_NUMPY))
-    elif format == "svg":
+    elif form == "svg":
         click.echo(comparisons.figure(result, result["rows"], names).svg())
     else:
         for letter, name, size in zip("AB", names, (result["a"], result["b"]), strict=True):

@@ -6,11 +6,12 @@ from pathlib import Path
 import click
 
 from labelr import boot
+from labelr.cli import options
 
 
 @click.command("evaluate")
 @click.argument("kind", type=click.Choice(["segmenter", "league"]))
-@click.option("--project", default="default", show_default=True)
+@options.project()
 @click.option(
     "--labels",
     type=click.Choice(["annotations", "rules"]),
@@ -18,10 +19,8 @@ from labelr import boot
     show_default=True,
     help="For the segmenter: `rules` labels the stored lists by rule, for this run alone.",
 )
-@click.option("--quick", is_flag=True, help="Fewer and smaller trainings.")
-@click.option(
-    "--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True
-)
+@click.option("--quick", is_flag=True, help="Train fewer and smaller models.")
+@options.form("text", "json")
 @click.option(
     "-o",
     "--output",
@@ -31,7 +30,7 @@ from labelr import boot
 def command(
     kind: str, project: str, labels: str, quick: bool, form: str, output: Path | None
 ) -> None:
-    """Run a paper's experiments, and print their tables.
+    """Repeat the papers' experiments on a project's games.
 
     A full run on a thousand lists takes some minutes. The result is kept, and the project's Models
     page shows it with charts.

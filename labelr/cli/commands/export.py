@@ -1,4 +1,4 @@
-"""`labelr export`: a project's annotations, gold, predictions or league features."""
+"""`labelr export`: a project's annotations, predictions or tables."""
 
 import sys
 import tempfile
@@ -9,30 +9,61 @@ from pathlib import Path
 import click
 
 from labelr import boot
+from labelr.cli import options
 
-FORMATS = ["csv", "actions-csv", "jsonl", "conll", "doccano", "label-studio", "league-csv"]
-CONTENTS = ["submissions", "gold", "machine", "predictions", "best", "lists"]
+FORMATS = {
+    "csv": "A row for each segment, episode or tag.",
+    "jsonl": "An annotation a line, with comments and working time.",
+    "tables": "The Python API's tables of games, as files in a folder.",
+    "actions-csv": "A row for each action, with its segment and label.",
+    "doccano": "A zip to import into doccano.",
+    "label-studio": "Tasks to import into Label Studio.",
+    "conll": "An action a line, for CRF tools.",
+    "league-csv": "The league paper's features.",
+}
+CONTENTS = {
+    "submissions": "Each person's newest submission.",
+    "gold": "The adjudicated labels.",
+    "machine": "Imported predictions.",
+    "predictions": "The live model's predictions for every list.",
+    "best": "For each list: adjudicated, else a submission, else predicted.",
+    "lists": "Lists without labels, to annotate in doccano or Label Studio.",
+}
+# A file with one of these names is not meant to hold CSV.
+OTHER_SUFFIXES = {".json", ".jsonl", ".conll", ".parquet", ".xlsx", ".zip"}
 
 
-@click.command("export")
-@click.option("--project", default="default", show_default=True)
-@click.option("--layer", default="actions", show_default=True)
-@click.option("--format", type=click.Choice([*FORMATS, "tables"]), default="csv", show_default=True)
+class _WithChoices(click.Command):
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, choices in (("FORMAT", FORMATS), ("WHAT", CONTENTS)):
+            with formatter.section(f"{title} is one of"):
+                formatter.write_dl(list(choices.items()))
+
+
+@click.command("export", cls=_WithChoices)
+@options.project()
+@options.layer("The layer to export.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(list(FORMATS)),
+    default="csv",
+    metavar="FORMAT",
+    help="See below. By default csv, or jsonl or conll if the file's name ends so.",
+)
 @click.option(
     "--include",
-    type=click.Choice(CONTENTS),
+    type=click.Choice(list(CONTENTS)),
     multiple=True,
-    help="May be repeated. By default all that is stored: submissions, gold, and machine "
-    "(imported predictions). predictions are the live pre-labeller's, for every list. best is "
-    "each list's gold, else one submission, else the live prediction. lists are without labels, "
-    "to annotate in doccano or Label Studio.",
+    metavar="WHAT",
+    help="See below; may be repeated. By default submissions, gold and machine.",
 )
 @click.option(
     "--history", is_flag=True, help="Every round, not only each person's newest submission."
 )
-@click.option("--search", default="", metavar="QUERY", help="Only the lists that this finds.")
+@click.option("--search", default="", metavar="QUERY", help="Only games that match this query.")
 @click.option("--hide-names", is_flag=True, help="Use pseudonyms for players and annotators.")
-@click.option("--excel", is_flag=True, help="Write a CSV as Excel opens it rightly.")
+@options.excel
 @click.option("--parquet", is_flag=True, help="Write the tables as Parquet, not CSV.")
 @click.option(
     "-o",
@@ -44,7 +75,7 @@ CONTENTS = ["submissions", "gold", "machine", "predictions", "best", "lists"]
 def command(
     project: str,
     layer: str,
-    format: str,
+    form: str,
     include: tuple[str, ...],
     history: bool,
     search: str,
@@ -53,47 +84,48 @@ def command(
     parquet: bool,
     output: Path,
 ) -> None:
-    """Export annotations, gold, predictions, league features, or tables of games.
-
-    csv has a row for each segment, episode or tag, and actions-csv one for each action; doccano
-    is a zip. tables are those of the Python API, a file for each.
+    """Export annotations, predictions or tables of games.
 
     \b
-      labelr export --format csv -o annotations.csv
+      labelr export -o annotations.csv
       labelr export --layer episodes --excel -o episodes.csv
-      labelr export --format conll --include gold --hide-names -o gold.conll
-      labelr export --format tables --parquet -o tables/
+      labelr export --format tables --search league:master --parquet -o tables/
     """
-    stdout, piped = sys.stdout.buffer, str(output) == "-"
-    if format == "tables":
+    stdout, piped, suffix = sys.stdout.buffer, str(output) == "-", output.suffix.lower()
+    if suffix in OTHER_SUFFIXES and not options.is_given("form"):
+        form = suffix[1:]
+        if form not in FORMATS:
+            raise click.UsageError(f"Choose a --format for {output}. The default is CSV.")
+    if form == "tables":
         if piped:
             raise click.UsageError("The tables are several files. Name a folder with -o.")
-        if include or history or search or layer != "actions" or (excel and parquet):
+        if include or history or layer != "actions" or (excel and parquet):
             raise click.UsageError(
                 "The tables hold every layer, with one set of labels for each list, so --layer, "
-                "--include, --history and --search do not apply; nor does --excel to Parquet."
+                "--include and --history do not apply; nor does --excel to Parquet."
             )
     elif parquet:
         raise click.UsageError("--parquet needs --format tables.")
-    elif excel and not format.endswith("csv"):
+    elif excel and not form.endswith("csv"):
         raise click.UsageError("--excel needs a format that is CSV.")
-    elif piped and format == "doccano" and stdout.isatty():
+    elif piped and form == "doccano" and stdout.isatty():
         raise click.UsageError("doccano's format is a zip file. Name one with -o.")
     boot.start()
     from annotations.services.projects import projects
     from annotations.services.transfer import exports
 
-    if format == "tables":
+    if form == "tables":
         from labelr.tables import export as tables
 
         with _writing(output):
-            for path in tables.write(projects.named(project), output, parquet, hide_names, excel):
+            target = projects.named(project)
+            for path in tables.write(target, output, parquet, hide_names, excel, search):
                 click.echo(path)
         return
     export = exports.export(
         project=projects.named(project),
         layer=layer,
-        format=format,
+        format=form,
         excel=excel,
         include=include,
         history=history,
@@ -119,7 +151,7 @@ def _writing(output: Path | str) -> Iterator[None]:
 
 
 def _save(chunks: Iterator[bytes], output: Path) -> None:
-    """A file takes its name only once it is whole. A device or a pipe is written directly."""
+    """A file is renamed into place once it is complete. A device or a pipe is written directly."""
     if output.exists() and not output.is_file():
         with output.open("wb") as file:
             file.writelines(chunks)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from labelr import boot
+from labelr.cli import options
 
 if TYPE_CHECKING:
     from annotations.models import Project
@@ -19,11 +20,9 @@ if TYPE_CHECKING:
 
 @click.command("import")
 @click.argument("paths", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path))
-@click.option("--project", default="default", show_default=True, help="Created if it is new.")
-@click.option("--watch", is_flag=True, help="Go on taking in each new replay in these folders.")
-@click.option(
-    "--layer", default="actions", show_default=True, help="The layer that annotations go into."
-)
+@options.project("The project. Importing replays creates a new one.")
+@click.option("--watch", is_flag=True, help="Keep importing new replays from these folders.")
+@options.layer("The layer that annotations go into.")
 @click.option("--create-labels", is_flag=True, help="Add the labels that the layer lacks.")
 @click.option(
     "--replace",
@@ -33,6 +32,7 @@ if TYPE_CHECKING:
 @click.option(
     "--workers",
     type=click.IntRange(1, 60),
+    metavar="N",
     default=min(os.cpu_count() or 1, 8),
     show_default=True,
     help="Processes that read replays.",
@@ -62,7 +62,7 @@ def command(
       labelr import episodes.csv --layer episodes
     """
     if watch and (other := next((path for path in paths if not path.is_dir()), None)):
-        raise click.UsageError(f"--watch takes folders, and {other} is none.")
+        raise click.UsageError(f"--watch takes folders, and {other} is not one.")
     boot.start()
     from annotations.formats import is_annotation_file
 
@@ -90,7 +90,7 @@ def command(
 
 
 def _project(name: str, create: bool) -> "Project":
-    """A new name may be a slip of the finger, so it is never passed over in silence."""
+    """A new name may be a slip of the finger, so a new project is always announced."""
     from annotations.models import Project
     from annotations.services.projects import projects
 

@@ -5,29 +5,27 @@ from pathlib import Path
 import click
 
 from labelr import boot
+from labelr.cli import options
 
 
 @click.command("predict")
 @click.argument("files", nargs=-1, required=True, type=click.Path(readable=False))
-@click.option("--project", default="default", show_default=True, help="Whose models to use.")
+@options.project("The project whose models to use.")
+@options.form("text", "json", about="json has a line for each replay, with every segment.")
 @click.option(
-    "--format",
-    "form",
-    type=click.Choice(["text", "json"]),
-    default="text",
-    show_default=True,
-    help="json is one object a line for each replay, with every segment.",
+    "--combine", metavar="PLAYER", help="Estimate one player's league from all the games."
 )
-@click.option("--combine", metavar="PLAYER", help="One league for this player, from all the games.")
 @click.option(
     "--only",
     type=click.Choice(["segments", "episodes", "league"]),
-    help="For json: one part alone.",
+    help="With --format json: predict only this part.",
 )
-@click.option("--segmenter", default="", metavar="VERSION", help="`rules`, or such as `crf:3`.")
-@click.option("--episode-model", default="", metavar="VERSION", help="`starter`, or `episodes:2`.")
-@click.option("--plan-model", default="", metavar="VERSION", help="`starter`, or `plan:2`.")
-@click.option("--league-model", default="", metavar="VERSION", help="`starter`, or `league:2`.")
+@click.option("--segmenter", default="", metavar="VERSION", help="Such as rules or crf:3.")
+@click.option(
+    "--episode-model", default="", metavar="VERSION", help="Such as starter or episodes:2."
+)
+@click.option("--plan-model", default="", metavar="VERSION", help="Such as starter or plan:2.")
+@click.option("--league-model", default="", metavar="VERSION", help="Such as starter or league:2.")
 def command(
     files: tuple[str, ...],
     project: str,
@@ -36,7 +34,7 @@ def command(
     only: str | None,
     **models: str,
 ) -> None:
-    """Find each player's segments, episodes, plan and league.
+    """Predict each player's league, MMR, plan, episodes and segments.
 
     FILES are replays, folders or zips; none is stored. The project's live models are used: at
     first the rules and the starter models. A file that cannot be read is reported, the
@@ -56,7 +54,7 @@ def command(
     from labelr.cli.prediction_output import print_combined, print_predictions
     from models_ml.services.prediction import Predictor
 
-    # Without a database there is no trained model, so the wait to create one is spared.
+    # Without a database there is no trained model, so none is created.
     unused = connection.vendor == "sqlite" and not Path(connection.settings_dict["NAME"]).exists()
     target = None
     if not unused or project != projects.DEFAULT:

@@ -2,30 +2,39 @@
 
 import click
 
-from labelr.cli import questions
+from labelr.cli import options, questions
 
 
-@click.command("search", context_settings=questions.SETTINGS)
-@click.argument("query")
-@click.option("--project", default="default", show_default=True)
-@click.option(
-    "--format",
-    type=click.Choice(["text", "csv", "json"]),
-    default="text",
-    help="json is one object a line.",
-)
-@click.option("--excel", is_flag=True, help="CSV that Excel opens rightly by a double click.")
-def command(query: str, project: str, format: str, excel: bool) -> None:
+class _WithFields(click.Command):
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        from annotations.analysis.search.vocabulary import FIELDS
+
+        with formatter.section("Terms"):
+            formatter.write_dl([(f"{name}:", about) for name, about in FIELDS.items()])
+
+
+@click.command("search", cls=_WithFields, context_settings=questions.SETTINGS)
+@click.argument("terms", nargs=-1, required=True, metavar="QUERY...")
+@options.project()
+@options.form("text", "csv", "json", about="json has a line for each player's game.")
+@options.excel
+def command(terms: tuple[str, ...], project: str, form: str, excel: bool) -> None:
     """Find players' games by what happened in them.
 
     QUERY is terms that must all hold, or @NAME for a saved search. - negates a term, a comma
-    means "or", and a plain word searches names. docs/questions.md lists the terms.
+    means "or", and a plain word searches names. Quote a query that has <, > or a name with spaces.
 
     \b
-      labelr search 'race:zerg vs:terran made:Spire<7:00 result:win'
+      labelr search race:zerg -result:win
+      labelr search 'vs:terran made:"Dark Shrine"<5:00'
       labelr search 'episode:harass<4:00 league:gold-diamond' --format csv
     """
-    (search,) = questions.searches(project, query)
+    form = options.with_excel(form, excel)
+    questions.check_arguments(terms)
+    if terms[1:] and (spaced := next((term for term in terms if " " in term), None)):
+        # The shell has removed the quotes, so `map:A B` may be one term or two.
+        raise click.UsageError(f"{spaced} has a space, so put the whole query in single quotes.")
+    (search,) = questions.searches(project, " ".join(terms))
     import orjson
 
     from annotations.replays import clock
@@ -33,21 +42,27 @@ def command(query: str, project: str, format: str, excel: bool) -> None:
     from frontend.queries import counted
 
     ids = results.newest_first(search)
-    if format == "csv" or excel:
+    if form == "csv":
         questions.echo_csv(results.table(search, ids), excel)
-    elif format == "json":
+    elif form == "json":
         for game in results.found_games(search, ids):
             click.echo(orjson.dumps(game))
     else:
         rows = [
             [
-                *(game.replay[:12], game.name, f"{game.race[:1]}v{(game.opponent_race or '?')[0]}"),
+                *(game.replay[:12], game.name, _matchup(game.race, game.opponent_race)),
                 *(game.result, game.league or "", game.map, clock(game.seconds)),
                 ", ".join(reason.text for reason in game.reasons),
             ]
             for game in results.found_games(search, ids)
         ]
-        titles = ["Replay", "Player", "", "Result", "League", "Map", "Length", "Why"]
+        titles = ["Replay", "Player", "Race", "Result", "League", "Map", "Length", "Why"]
         questions.echo_columns([titles, *rows] if rows else [])
         labels = search.view.counted()
         click.echo(f"Found: {len(ids):,}. {counted(labels) if labels else ''}".strip(), err=True)
+        if not search.view.project.replays.exists():
+            click.echo("This project has no replays yet. Add some with `labelr import`.", err=True)
+
+
+def _matchup(race: str, opponent: str | None) -> str:
+    return f"{race[:1]}v{opponent[0]}" if opponent else race[:1]

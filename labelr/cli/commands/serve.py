@@ -16,19 +16,28 @@ from labelr import boot
     show_default=True,
     help="The address to listen on. 0.0.0.0 lets other machines in.",
 )
-@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    show_default=True,
+    metavar="PORT",
+    help="0 picks a free one.",
+)
 @click.option(
     "--threads",
     type=click.IntRange(1, 64),
     default=8,
+    metavar="N",
     show_default=True,
     help="How many requests are served at once.",
 )
 @click.option("--no-worker", is_flag=True, help="Leave the jobs to `labelr worker`.")
 def command(host: str, port: int, threads: int, no_worker: bool) -> None:
-    """Start Labelr: update the database, then run the web server and a worker.
+    """Start the web server and a worker.
 
-    While there is no admin, it prints a one-time link that creates one. Ctrl-C stops everything.
+    It first updates the database. While there is no admin, it prints a one-time link that creates
+    one. Ctrl-C stops everything.
     """
     boot.set_up()
     from django.conf import settings

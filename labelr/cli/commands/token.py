@@ -9,7 +9,7 @@ from labelr import boot
 @click.argument("name")
 @click.option("--prediction-only", is_flag=True, help="The token can predict, and nothing else.")
 def command(name: str, prediction_only: bool) -> None:
-    """Print a new API token for the user NAME, and nothing else.
+    """Print a new API token for the user NAME.
 
     Send it as the header `Authorization: Token <token>`. Revoke it on the API tokens page.
     """

@@ -3,14 +3,17 @@
 import click
 
 from labelr import boot
+from labelr.cli import options
 
 
 @click.command("train")
 @click.argument("kind", metavar="LAYER")
-@click.option("--project", default="default", show_default=True)
-@click.option("--method", default="", help="`forest` trains the league paper's model, not ours.")
+@options.project()
+@click.option(
+    "--method", default="", metavar="NAME", help="For league: `forest` is the paper's model."
+)
 def command(kind: str, project: str, method: str) -> None:
-    """Train a model, and wait until it is done.
+    """Train a layer's model, or the league model.
 
     LAYER is the name of a layer, whose model learns from its submissions; `segmenter`, for the
     layer `actions`; or `league`, which learns from the project's replays. The new version goes live

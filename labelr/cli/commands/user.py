@@ -15,12 +15,12 @@ def command() -> None:
 @click.option("--admin", is_flag=True, help="An admin of the site, or with --project, of that one.")
 @click.option("--project", help="The project to join; created if it is new.  [default: default]")
 @click.option("--no-password", is_flag=True, help="An account for tokens, which cannot log in.")
-@click.option("--existing", "known", is_flag=True, help="You know who holds the account NAME.")
+@click.option("--existing", "known", is_flag=True, help="Confirm that you know who owns NAME.")
 def add(name: str, admin: bool, project: str | None, no_password: bool, known: bool) -> None:
-    """Create an account, asking for its password, and add it to a project.
+    """Create an account and add it to a project.
 
-    With --project, an account that exists is added to that project as it is. That needs
-    --existing if a project's admin may have made the account, or set its password.
+    It asks for a password. With --project, an existing account is added to that project unchanged.
+    That needs --existing if a project's admin may have made the account, or set its password.
 
     \b
       labelr user add alice --admin
@@ -83,7 +83,10 @@ def _strong(password: str) -> str:
 @command.command()
 @click.argument("name")
 def reset(name: str) -> None:
-    """Print a link that sets the account's password, once, and so revokes its API tokens."""
+    """Print a one-time link that sets a new password.
+
+    Using it revokes the account's API tokens.
+    """
     boot.start()
     from django.conf import settings
 
@@ -102,9 +105,10 @@ def reset(name: str) -> None:
 @command.command()
 @click.argument("name")
 def demote(name: str) -> None:
-    """Make a site admin an ordinary user, who keeps their roles in their own projects.
+    """Make a site admin an ordinary user.
 
-    Open invitations and password links end, because that person may hold any of them.
+    They keep their roles in their own projects. Open invitations and password links are revoked,
+    because that person may hold any of them.
     """
     boot.start()
     from annotations.services.accounts import accounts

@@ -24,7 +24,7 @@ from labelr import boot
     help="Touch this file every few seconds while all is well, for a health check.",
 )
 def command(queues: tuple[str, ...], alive_file: Path | None) -> None:
-    """Run imports, training and analysis (evaluations, batches) in the background.
+    """Run background jobs: imports, training and analysis.
 
     `labelr serve` starts one worker by itself. Start more to go faster: each is a Celery worker
     with a process for each queue that has work. On other machines they need the server's

@@ -1,0 +1,58 @@
+"""What a source of games provides, be it files or a project, and how its rows become tables."""
+
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple, Protocol, TypeVar
+
+import pandas as pd
+from tqdm import tqdm
+
+from annotations.analysis import openings, tables
+from annotations.analysis.frames import COLUMNS, Sheet, frame
+from annotations.replays import Game
+
+_T = TypeVar("_T")
+
+
+class Unread(NamedTuple):
+    file: str
+    code: str
+    message: str
+
+
+class Twin(NamedTuple):
+    file: str
+    same_as: str
+    """The file that counts in its place."""
+
+
+class Games(Protocol):
+    """Games are named by their SHA-256."""
+
+    replays: Sequence[str]
+    layers: Mapping[str, tables.LayerInfo]
+    definitions: Sequence[openings.Definition]
+
+    def sheets(self, table: str) -> Mapping[str, Sheet]: ...
+    def game(self, replay: str) -> Game | None: ...
+
+
+def with_progress(items: Iterable[_T], total: int, progress: bool | None) -> Iterable[_T]:
+    watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+    shown = watched if progress is None else progress
+    return (
+        tqdm(items, total=total, unit=" replays", mininterval=0.5, delay=0 if progress else 1)
+        if shown
+        else items
+    )
+
+
+def table_of(
+    name: str, layers: Mapping[str, tables.LayerInfo], sheets: Mapping[str, Sheet]
+) -> pd.DataFrame:
+    layer = layers[name.removeprefix("layer ")] if name.startswith("layer ") else None
+    return frame(COLUMNS[layer.kind if layer else name], sheets)
+
+
+def public(table: pd.DataFrame) -> pd.DataFrame:
+    return table[[name for name in table.columns if not name.startswith("_")]].copy(deep=False)
