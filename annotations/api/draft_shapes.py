@@ -9,7 +9,7 @@ from rest_framework import serializers
 from annotations.api.labels import LabelSerializer
 from annotations.models import Annotation, Submission
 from annotations.segments import EPISODES, TAG, unpack_spans
-from annotations.services.annotation import drafts, gate
+from annotations.services.annotation import copies, gate
 from annotations.services.annotation.patches import DraftSpan, Marked
 from annotations.services.projects import guides
 
@@ -210,7 +210,7 @@ class SavedSerializer(Shape):
         return gate.is_blind(annotation)
 
     def get_outdated(self, annotation: Annotation) -> bool:
-        return drafts.unseen_work(annotation) is not None
+        return copies.unseen_work(annotation) is not None
 
 
 class WorkingCopySerializer(SavedSerializer):
@@ -235,7 +235,7 @@ class WorkingCopySerializer(SavedSerializer):
     submitted_before = serializers.SerializerMethodField()
 
     def get_submitted_before(self, annotation: Annotation) -> bool:
-        return drafts.history(annotation).exists()
+        return copies.history(annotation).exists()
 
 
 @extend_schema_serializer(examples=[OpenApiExample("A draft", _DRAFT, response_only=True)])

@@ -22,7 +22,7 @@ from annotations.api.draft_shapes import (
 from annotations.models import Annotation, Task
 from annotations.segments import SEGMENTS
 from annotations.services.accounts import access
-from annotations.services.annotation import adjudication, drafts
+from annotations.services.annotation import adjudication, copies, drafts
 from annotations.services.annotation.patches import Patch
 from annotations.services.errors import Refused
 
@@ -71,7 +71,7 @@ def _in_loops(episode: dict[str, Any], task: Task) -> dict[str, Any]:
 
 class OwnAnnotationView(View):
     def annotation(self) -> Annotation:
-        return drafts.annotation_for(self.user, self.kwargs["annotation_id"])
+        return copies.annotation_for(self.user, self.kwargs["annotation_id"])
 
     def changes(self, annotation: Annotation, shape: type[SaveSerializer]) -> dict[str, Any]:
         """Never partial, as other PATCH bodies are: a version, and whole spans, are required."""
@@ -101,7 +101,7 @@ class TaskView(View):
 
     def task(self, admin: bool = False) -> Task:
         stored_list = access.list_for(self.user, self.kwargs["list_id"], admin)
-        return drafts.task_of(self.layer(stored_list.project), stored_list)
+        return copies.task_of(self.layer(stored_list.project), stored_list)
 
 
 @extend_schema(tags=TAGS, parameters=[LAYER])
@@ -183,7 +183,7 @@ class HistoryView(OwnAnnotationView):
     @extend_schema(operation_id="annotation_history", responses=PastSubmissionSerializer(many=True))
     def get(self, request: Request, annotation_id: int) -> Response:
         """Your submissions of this list, newest first. For an adjudication, every gold version."""
-        return self.page_of(drafts.history(self.annotation()).select_related("author"))
+        return self.page_of(copies.history(self.annotation()).select_related("author"))
 
 
 @extend_schema(tags=TAGS)

@@ -25,7 +25,7 @@ def watch(
     """
     before = _stamps(folders)
     taken: dict[Path, Stamp] = {}
-    doubted: dict[Path, tuple[Outcome, int]] = {}
+    failing: dict[Path, tuple[Outcome, int]] = {}
     while True:
         pause(LOOK_EVERY_SECONDS)
         now = _stamps(folders)
@@ -33,15 +33,15 @@ def watch(
             path for path, stamp in now.items() if before.get(path) == stamp != taken.get(path)
         ]
         taken.update((path, now[path]) for path in ready)
-        doubted = {
+        failing = {
             path: (outcome, looks + 1)
-            for path, (outcome, looks) in doubted.items()
+            for path, (outcome, looks) in failing.items()
             if now.get(path) == taken[path] and looks < LOOKS_BEFORE_COMPLAINT
         }
-        news = [outcome for outcome, looks in doubted.values() if looks == LOOKS_BEFORE_COMPLAINT]
+        news = [outcome for outcome, looks in failing.values() if looks == LOOKS_BEFORE_COMPLAINT]
         for outcome in take(ready) if ready else ():
             if outcome.state == "failed" and Path(outcome.name) in taken:
-                doubted[Path(outcome.name)] = outcome, 0
+                failing[Path(outcome.name)] = outcome, 0
             else:
                 news.append(outcome)
         before = now

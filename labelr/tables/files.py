@@ -13,9 +13,9 @@ from joblib import Parallel, cpu_count, delayed
 
 from annotations.analysis import openings, tables
 from annotations.analysis.frames import Sheet
-from annotations.analysis.tables import LabelledGame, LayerInfo, PlayerLabels, Skill
+from annotations.analysis.tables import LabelledGame, LayerInfo, Skill
 from annotations.replays import Entry, Game, ReplayError, find_in_upload, find_replays, read_replay
-from annotations.segments import EPISODES, SEGMENTS, TAG
+from annotations.segments import EPISODES, SEGMENTS, TAG, Labelling
 from models_ml import episodes, tags
 from models_ml.league.verdicts import judge
 from models_ml.segmenter import rules
@@ -138,11 +138,11 @@ def _read(file: str, content: bytes | tuple[str, str]) -> _Read | tuple[str, str
     return _Read(file, game.sha256, game.identity, game.to_bytes(), sheets)
 
 
-def _labels(layer: str, source: str, found: Mapping[int, Segmentation]) -> dict[int, PlayerLabels]:
+def _labels(layer: str, source: str, found: Mapping[int, Segmentation]) -> dict[int, Labelling]:
     index = {name: place for place, name in enumerate(LAYERS[layer].names)}
     labels = {}
     for player, one in found.items():
         spans = one.spans.copy()
         spans[:, 2] = one.codes(index)
-        labels[player] = PlayerLabels(source, spans, one.confidence)
+        labels[player] = Labelling(source, spans, one.confidence)
     return labels

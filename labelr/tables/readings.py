@@ -7,9 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from annotations.analysis import openings
-from annotations.analysis.tables import LabelledGame, LayerInfo, PlayerLabels, Skill
+from annotations.analysis.tables import LabelledGame, LayerInfo, Skill
 from annotations.models import Layer, Project, Replay, ReplayData, StoredList
 from annotations.replays import Game, Player
+from annotations.segments import Labelling
 from annotations.services.accounts import pseudonyms
 from annotations.services.annotation import labellings
 from annotations.services.errors import Conflict
@@ -88,12 +89,12 @@ class Readings:
             player = replace(player, name=pseudonyms.of_player(self.project, row), handle="")
         return replace(player, league=row.league)
 
-    def _labels(self, layer: Layer, lists: list[StoredList]) -> dict[int, dict[int, PlayerLabels]]:
+    def _labels(self, layer: Layer, lists: list[StoredList]) -> dict[int, dict[int, Labelling]]:
         """By replay and player."""
         names = self.layers[layer.name].names
         places = {label: names.index(name) for label, name in self._layers[layer].items()}
         standing = labellings.of_lists(layer, lists, None)
-        found: dict[int, dict[int, PlayerLabels]] = defaultdict(dict)
+        found: dict[int, dict[int, Labelling]] = defaultdict(dict)
         for row in lists:
             if labelling := standing.get(row.id):
                 spans = np.array(labelling.spans)
@@ -101,7 +102,7 @@ class Readings:
                 if (spans[:, 2] < 0).any():
                     message = f"The layer {layer.name} got a new label meanwhile. Start again."
                     raise Conflict("changed_meanwhile", message)
-                found[row.replay_id][row.player] = PlayerLabels(
+                found[row.replay_id][row.player] = Labelling(
                     labelling.source, spans, labelling.confidence
                 )
         return found

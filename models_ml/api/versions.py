@@ -65,7 +65,7 @@ def _optional(about: str) -> serializers.CharField:
     return serializers.CharField(default="", allow_blank=True, help_text=about)
 
 
-class SteerSerializer(serializers.Serializer[Any]):
+class ChangeLiveSerializer(serializers.Serializer[Any]):
     version = _optional("Such as `crf:2`, `rules` or `starter`.")
     live = _optional("The version that you expect to be live. If it is not, you may get 409.")
 
@@ -88,11 +88,11 @@ class KindView(View):
         project = self.project(admin=True)
         return project, versions.kind_named(project, self.kwargs["kind"])
 
-    def steer(self, action: str) -> Response:
+    def change_live(self, action: str) -> Response:
         project, kind = self.target()
-        sent = self.exact(SteerSerializer)
+        sent = self.exact(ChangeLiveSerializer)
         wish = {"action": action, "version": sent["version"], "shown": sent["live"]}
-        return self.show(runs.steer(project=project, kind=kind, **wish))
+        return self.show(runs.change_live(project=project, kind=kind, **wish))
 
 
 @of_a_project
@@ -154,25 +154,25 @@ class Train(KindView):
 class Pin(KindView):
     serializer_class = LiveSerializer
 
-    @extend_schema(request=SteerSerializer)
+    @extend_schema(request=ChangeLiveSerializer)
     def post(self, request: Request, **_: Any) -> Response:
         """Pin a version, by default the live one. It stays live whatever is trained later."""
-        return self.steer("pin")
+        return self.change_live("pin")
 
     @extend_schema(responses={200: LiveSerializer})
     def delete(self, request: Request, **_: Any) -> Response:
         """Unpin, so that a new version goes live if it is no worse."""
-        return self.steer("unpin")
+        return self.change_live("unpin")
 
 
 @of_a_kind
 class RollBack(KindView):
     serializer_class = LiveSerializer
 
-    @extend_schema(request=SteerSerializer)
+    @extend_schema(request=ChangeLiveSerializer)
     def post(self, request: Request, **_: Any) -> Response:
         """Roll back to the previous live version. If you send `version`, it must be that one."""
-        return self.steer("rollback")
+        return self.change_live("rollback")
 
 
 @of_a_kind

@@ -90,7 +90,7 @@ def command(
 
 
 def _project(name: str, create: bool) -> "Project":
-    """A new name may be a slip of the finger, so a new project is always announced."""
+    """A new name may be a typo, so a new project is always announced."""
     from annotations.models import Project
     from annotations.services.projects import projects
 

@@ -61,7 +61,7 @@ def add(name: str, admin: bool, project: str | None, no_password: bool, known: b
             accounts.vouch_for(user)
         role = members.join(project=target, user=user, role="admin" if admin else "annotator").role
     where = "the site" if user.is_superuser else f"the project {target.name}"
-    if project and target.name not in projects_before:  # It may be a slip of the finger.
+    if project and target.name not in projects_before:  # It may be a typo.
         others = f" The others are: {', '.join(projects_before)}." if projects_before else ""
         click.echo(f"Made a new project, {target.name!r}.{others}", err=True)
     if existing:
