@@ -25,6 +25,13 @@ def program(name):
     return found or pytest.skip(f"{name} is not installed")
 
 
+def compose_command():
+    docker = shutil.which("docker")
+    if docker and not subprocess.run([docker, "compose"], capture_output=True).returncode:
+        return [docker, "compose"]
+    return [program("docker-compose")]
+
+
 class Server:
     options = {}
 

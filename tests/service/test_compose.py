@@ -8,7 +8,6 @@ import json
 import os
 import re
 import secrets
-import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -16,7 +15,7 @@ from contextlib import ExitStack
 import pytest
 
 from tests.processes import ROOT, wait_for
-from tests.servers import PostgreSQL, Redis, program
+from tests.servers import PostgreSQL, Redis, compose_command, program
 from tests.service.lab import Lab, before, game, ok
 
 pytestmark = pytest.mark.processes
@@ -34,10 +33,7 @@ FROM_THE_PROXY = {
 
 
 def compose_config(env):
-    command = [shutil.which("docker") or "docker", "compose"]
-    if not shutil.which("docker") or subprocess.run(command, capture_output=True).returncode:
-        command = [program("docker-compose")]
-    command += ["--env-file", os.devnull, "config", "--format", "json"]
+    command = [*compose_command(), "--env-file", os.devnull, "config", "--format", "json"]
     own = {name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ}
     return subprocess.run(command, cwd=ROOT, env=own | env, capture_output=True, text=True)
 
