@@ -66,9 +66,9 @@ def calibration_error(truths, guesses):
     return fmean(abs(right[group].mean() - confidence[group].mean()) for group in groups)
 
 
-def team_row(team, slips, known, unseen):
+def team_row(team, noisy, known, unseen):
     taught, truths = ([one.truths[team] for one in part] for part in (known, unseen))
-    taught, given = (mislabel(taught, 0), mislabel(truths, 1)) if slips else (taught, truths)
+    taught, given = (mislabel(taught, 0), mislabel(truths, 1)) if noisy else (taught, truths)
 
     def tally(guesses):
         return Tally.of(zip(truths, guesses, strict=True))
@@ -83,7 +83,7 @@ def team_row(team, slips, known, unseen):
     found = [share for guesses in few if (share := reviewed(truths, guesses)) is not None]
     accuracies, best = [tally(guesses).accuracy for guesses in few], tally(many)
     return [
-        team + ", 5% slips" * slips,
+        team + ", 5% label noise" * noisy,
         *(baseline.accuracy, fmean(accuracies), min(accuracies), best.accuracy),
         (1 - best.accuracy) / (1 - baseline.accuracy),
         *(baseline.segment_f1, best.segment_f1),
@@ -126,8 +126,8 @@ def quality(games, teams):
     ]  # fmt: skip
     rows = []
     for team in teams:
-        for slips in (False, True):
-            rows.append(team_row(team, slips, known, unseen))
+        for noisy in (False, True):
+            rows.append(team_row(team, noisy, known, unseen))
             click.echo(f"{rows[-1][0]} done", err=True)
     formats = [*[".2%"] * 3, ".3%", ".3f", ".3f", ".4f", ".0%", ".0%", ".3f"]
     click.echo(Table("", f"On {len(unseen)} lists", columns, rows, formats=formats).as_text())
@@ -136,7 +136,7 @@ def quality(games, teams):
 @main.command()
 @click.option("--team", type=click.Choice(list(TEAMS)), default="fighters")
 def speed(team):
-    """CPU time of training, from action lists to a model, and memory. With 5% slips."""
+    """CPU time of training, from action lists to a model, and memory. With 5% label noise."""
     games, attributes, truths, tokens, describing = [], [], [], [], []
     for game, actions in islice(real_lists(), 10 * MANY):
         started = time.process_time()

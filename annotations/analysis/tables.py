@@ -289,5 +289,3 @@ _SHEETS: dict[str, Callable[[LabelledGame], Sheet]] = {
 }
 TABLES = tuple(_SHEETS)
 """Those that are no layer's."""
-
-PlayerLabels = Labelling

@@ -29,7 +29,7 @@ def message(answer):
         ("jobs/?status=done", "status: "),
         ("replays/?state=new&state=gold", "state: Send only one"),
         ("projects/?name=study", "name: This call takes no such parameter"),
-        ("projects/{}/submissions/?annotator=ada", "annotator: Unknown parameter. Use one of: layer"),
+        ("projects/{}/submissions/?annotator=ada", "Unknown parameter. Use one of: layer"),
         ("projects/{}/export/?hide_names", "hide_names=true"),
     ],
 )

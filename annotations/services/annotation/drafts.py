@@ -270,7 +270,3 @@ def _enter(annotation: Annotation, state: str, skip_reason: str = "") -> None:
     annotation.state, annotation.skip_reason = state, skip_reason
     annotation.lapses_at = timezone.now() + hours if lapses else None
     annotation.save()
-
-
-task_of, annotation_for = copies.task_of, copies.annotation_for
-history, unseen_work = copies.history, copies.unseen_work

@@ -65,10 +65,10 @@ class Roster:
             best_first = self._lists.order_by(F(column).desc(nulls_last=True), "-id")
             rows = best_first.values_list("handle", "id")
         else:
-            rows = self._lists.values("handle", alone=_ALONE).annotate(
+            people = self._lists.values("handle", alone=_ALONE).annotate(
                 games=Count("id"), newest=Max("id")
             )
-            rows = rows.order_by("-games", "-newest").values_list("handle", "newest")[:count]
+            rows = people.order_by("-games", "-newest").values_list("handle", "newest")[:count]
         found: dict[Key, None] = {}
         for handle, list_id in rows.iterator():
             found[handle or list_id] = None
@@ -88,7 +88,7 @@ def _people(lists: QuerySet[StoredList]) -> Iterator[tuple[Key, Person]]:
     for row in by_race.order_by("-games", "race"):
         races.setdefault(row["handle"] or row["alone"], []).append(row)
     newest_first = [F("replay__played_at").desc(nulls_last=True), F("id").desc()]
-    newest = lists.annotate(place=Window(RowNumber(), ["handle", _ALONE], newest_first))
+    newest = lists.annotate(place=Window(RowNumber(), [F("handle"), _ALONE], newest_first))
     fields = ("handle", "id", "name", "league", "replay__played_at")
     for handle, list_id, name, league, played_at in newest.filter(place=1).values_list(*fields):
         if rows := races.get(handle or list_id):
