@@ -89,7 +89,7 @@ def test_time_in_an_episode_is_a_share_of_the_game_until_it_was_decided(project,
     served = pd.DataFrame(comparison.of_lists(ProjectView(project, None), *groups)["rows"])
     data = labelr.open_project()
     for rows in (served, data.compare(data.players.player == 1, data.players.player == 2)):
-        shares = rows.set_index("measure").loc["episodes: Time in PUSH", ["a", "b"]]
+        shares = rows.set_index("measure").loc["Time in PUSH (episodes)", ["a", "b"]]
         assert list(shares) == pytest.approx([0.25, 0.5], abs=0.005)
 
 

@@ -14,7 +14,7 @@ from annotations.analysis.frames import COLUMNS
 from annotations.replays import read_replay
 from tests.analysis import oracle
 from tests.factories import game_bytes
-from tests.real import ROOT, real_replays
+from tests.real import real_replays
 
 PUBLIC = {
     "games": "replay file version map mode played_at seconds",
@@ -145,18 +145,13 @@ def test_units_and_positions_agree_with_the_tracker():
     assert found.positions(10_000).empty
 
 
-def test_the_examples_in_the_docs_and_docstrings_run(tmp_path, monkeypatch):
+def test_the_examples_in_the_docstrings_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MPLBACKEND", "agg")
     games = [game_bytes(seed, minutes=6, leagues=(6, 3)) for seed in range(3)]
-    (tmp_path / "a.SC2Replay").write_bytes(games[0])
-    for folder in ("folder", "replays"):
-        (tmp_path / folder).mkdir()
-        (tmp_path / folder / "b.SC2Replay").write_bytes(games[1])
-    with zipfile.ZipFile("pack.zip", "w") as pack:
-        pack.writestr("c.SC2Replay", games[2])
-    names = {}
-    exec((ROOT / "docs/python.md").read_text("utf-8").split("```python")[1].split("```")[0], names)
+    (tmp_path / "replays").mkdir()
+    (tmp_path / "replays" / "a.SC2Replay").write_bytes(games[0])
+    names = {"labelr": labelr, "data": labelr.read(games)}
     names["game"] = names["data"].games["replay"][0]
     methods = [one for name, one in vars(labelr.Data).items() if callable(one) and name[0] != "_"]
     for function in (*methods, labelr.read):

@@ -14,6 +14,7 @@ from pathlib import Path
 
 def compose(*arguments):
     own = {name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ}
+    own["DOCKER_HOST"] = f"unix://{Path.cwd()}/no-daemon"
     command = shlex.split(os.environ["COMPOSE"])
     return subprocess.check_output([*command, *arguments], env=own, text=True)
 
@@ -26,8 +27,9 @@ def main(tool, action, *words):
     assert tool == "compose", tool
     start = next(place for place, word in enumerate([*words, ""]) if not word.startswith("-"))
     options, rest = words[:start], words[start:]
-    # An unknown option fails even with --help.
-    assert f"compose {action} " in compose(action, *options, *rest[:1], "--help")
+    # An unknown option fails even with --help. After a service's name, --help is its command.
+    value = rest[:1] if options[-1:] == ("--scale",) else ()
+    assert f"compose {action} " in compose(action, *options, *value, "--help")
     if rest:
         service = rest[0].partition(":")[0].partition("=")[0]
         assert service in compose("config", "--services").split(), service

@@ -43,6 +43,8 @@ with tables.side_database(Path(sys.argv[1])) as side, transaction.atomic():
     table("StoredList").filter(id=4).update(blind=True, taken=1, uncertainty=0.25)
     claim = {"project_id": 1, "author_id": 1}
     later = timezone.now() + timedelta(hours=1)
+    # The stored claim has lapsed by now.
+    table("Annotation").filter(lapses_at__isnull=False).update(lapses_at=later)
     table("Annotation").create(**claim, stored_list_id=4, started_from="blank", lapses_at=later)
     table("Annotation").create(**claim, stored_list_id=5, state="assigned")
     table("Annotation").create(**claim, stored_list_id=6, state="skipped", skip_reason="Odd")
