@@ -29,7 +29,7 @@ def time_all(scene):
 
     def run(*arguments, repeats=3, prepare=tuple, **env):
         command = [sys.executable, "-m", "labelr", *map(str, arguments)]
-        called.append(" ".join(Path(part).name for part in command[3:]))
+        called.append(" ".join(Path(part).name[:24] for part in command[3:]))
 
         def call():
             done = subprocess.run(command, capture_output=True, env=os.environ | env)
@@ -62,6 +62,7 @@ def time_all(scene):
     deletion.delete_replays(project=scene.project, replays=copies)
     for format in exports.format_names():
         run("export", "--format", format, "-o", folder / "out", repeats=1)
+    run("export", "--format", "tables", "--search", scene.both, "-o", folder / "tables", repeats=1)
     run("import", scene.annotations, repeats=1)
     run("agreement", scene.annotations, repeats=1)
     for kind in ("segmenter", "league"):

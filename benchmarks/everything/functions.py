@@ -1,8 +1,11 @@
 """The Python API: what the Django-free packages export, and what the docs use of the models."""
 
 import inspect
+from functools import cached_property, partial
 from io import BytesIO
+from operator import attrgetter, methodcaller
 
+import labelr
 from annotations import agreement, formats, replays
 from annotations.replays import ActionList, Game
 from benchmarks.everything.timing import timed
@@ -14,9 +17,25 @@ from models_ml.segmenter.examples import Example
 from models_ml.segmenter.segmentation import Segmentation
 from models_ml.services import labellers
 
+TABLES = [name for name, kept in vars(labelr.Data).items() if isinstance(kept, cached_property)]
+
+
+def time_tables(about, opening, repeats):
+    """Tables are made when first asked for, so each call gets data that was just opened."""
+    timed("python", about, opening, repeats=repeats)
+    calls = {name: attrgetter(name) for name in TABLES if not name.startswith("_")} | {
+        "positions": methodcaller("positions", 60),
+        "search": methodcaller("search", "made:Spire<9:00 episode:harass"),
+        "compare": methodcaller("compare", "result:win"),
+        "next_steps": methodcaller("next_steps", "race:zerg"),
+    }
+    for name, call in calls.items():
+        timed("python", f"{about}: {name}", call, lambda: [opening()], repeats)
+
 
 def time_all(scene):
     called = set()
+    time_tables("open_project, 2 games", lambda: labelr.open_project(search=scene.both), 1)
 
     def time(function, *arguments, about="", repeats=5):
         def call():
@@ -38,6 +57,7 @@ def time_all(scene):
             return time(function, *arguments, about=which)
 
         data = extreme.file.read_bytes()
+        time_tables(f"read, {which}", partial(labelr.read, data), 3)
         on_game(replays.find_replays, [extreme.file])
         on_game(replays.find_in_upload, BytesIO(data), "game.SC2Replay")
         game = on_game(replays.read_replay, data)

@@ -91,6 +91,12 @@ class Scene:
         return Extreme(self.folder / which, ids)
 
     @cached_property
+    def both(self):
+        """A query for the two games."""
+        found = Replay.objects.filter(id__in=[g.ids["replay_id"] for g in self.games.values()])
+        return "replay:" + ",".join(found.values_list("sha256", flat=True))
+
+    @cached_property
     def annotations(self):
         file = self.folder / "annotations.csv"
         file.write_bytes(self.send("GET", "api:export", params={"format": "csv"}).content)
