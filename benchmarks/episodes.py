@@ -28,12 +28,17 @@ from tests.episodes.labelled import (
     episode_starter,
     games_of,
     plan_examples,
+    rows,
     tag_example,
 )
 from tests.real import FOLDER
 
-UNTOUCHED = 10
-"""The last games of `GIVEN`, by hash. No feature or setting was chosen on them."""
+
+def untouched():
+    """The games, of `GIVEN` and of `OURS`, on which no feature or setting was chosen."""
+    given = sorted({key[0] for key, _ in rows(GIVEN / "plans.csv")})
+    later = sorted({key[0] for key, _ in rows(OURS / "plans.csv") if key[2] != "model-3"})
+    return given[-10:], later[::4]
 
 
 @click.group()
@@ -58,7 +63,6 @@ def score():
     """No game is scored by a model, or by a base of one, that was trained on it."""
     given, ours = episode_examples(GIVEN), episode_examples(OURS)
     old, ours = [e for e in ours if e.old], [e for e in ours if not e.old]
-    untouched = games_of(given)[-UNTOUCHED:]
     trials, plans = [], []
     for known, unseen in by_game(given + ours):
         model = episode_starter(known)
@@ -70,7 +74,8 @@ def score():
     parts = {
         "all modern games": games_of(given + ours),
         "the given games": games_of(given),
-        "the untouched games": untouched,
+        "untouched, of the given": untouched()[0],
+        "untouched, of ours": untouched()[1],
     }
     tallies = {k: EpisodeTally.of(t for t in trials if t[0].game in v) for k, v in parts.items()}
     tallies["old games"] = EpisodeTally.of((e, e.guess(episodes.starter())) for e in old)

@@ -18,7 +18,7 @@ from models_ml.episodes.signals import describe
 from models_ml.reports import Progress, quiet
 from models_ml.segmenter.segmentation import Segmentation, labels_in
 
-AFRESH = Settings(trees=400, depth=5, rate=0.05, column_share=0.08, rows=2000, penalty=10)
+AFRESH = Settings(trees=400, depth=6, rate=0.05, column_share=0.08, rows=5000, penalty=10)
 ON_A_BASE = Settings(trees=100, depth=4, rate=0.06, column_share=0.1, rows=1500, penalty=20)
 BASE_PENALTY = 100.0
 STRIDE, MOST_STEPS = 2, 60_000

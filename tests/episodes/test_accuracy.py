@@ -49,5 +49,5 @@ def test_the_starters_recipes_on_games_that_they_did_not_train_on(examples):
             of_plans = tag_training.fit(plans(known), trees=False)
             tagged += [(e, e.guess(of_plans)) for e in plans(unseen)]
     tally, plan_tally = EpisodeTally.of(found), tag_training.score(tagged)
-    assert tally.mean_f1 >= 0.74 and min(map(tally.label_f1, episodes.LABELS)) >= 0.57
-    assert plan_tally.accuracy >= 0.82 and min(map(plan_tally.label_f1, tags.PLANS)) >= 0.65
+    assert tally.mean_f1 >= 0.78 and min(map(tally.label_f1, episodes.LABELS)) >= 0.69
+    assert plan_tally.accuracy >= 0.86 and min(map(plan_tally.label_f1, tags.PLANS)) >= 0.68
