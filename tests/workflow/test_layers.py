@@ -5,9 +5,9 @@ from django.core.files.base import ContentFile
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotations.models import Submission
+from annotations.models import Replay, Submission
 from annotations.segments import as_spans, check_spans
-from annotations.services.annotation import adjudication, labellings, queue
+from annotations.services.annotation import adjudication, labellings, queue, tally
 from annotations.services.library import lists
 from annotations.services.projects import labels, layers
 from models_ml.segmenter import rules
@@ -272,3 +272,22 @@ def test_a_game_is_a_check_only_as_a_whole(project, replay, owner, teammate, adj
     claim(project, teammate, "episodes")
     checks = teammate.annotations.filter(gold_check=True).values_list("layer__name", flat=True)
     assert list(checks) == ["episodes"] * 2 * (adjudicated == 2)
+
+
+@pytest.mark.parametrize("kind", ["segments", "episodes", "tag"])
+def test_a_new_layer_has_the_tasks_that_an_import_would_give_it(project, owner, replay, kind):
+    arcade = stored_replay(project, seed=7)
+    Replay.objects.filter(id=arcade.id).update(standard=False)
+    for name, label in {"actions": "MOVE", "episodes": "PUSH", "plan": "MACRO"}.items():
+        queue.queue_only(layer=layers.named(project, name), replay_ids=[])
+        submitted(replay.lists.first(), owner, [(0, 1, label)], layer=name)
+    layer = layers.create_layer(project=project, name="new", kind=kind)
+
+    def tasks():
+        return [row | {"id": 0} for row in layer.tasks.order_by("stored_list").values()]
+
+    copied = tasks()
+    layer.tasks.all().delete()
+    tally.create_tasks([layer], project.lists.all())
+    assert copied == tasks()
+    assert [row["queued"] for row in copied] == [True, True, False, False]

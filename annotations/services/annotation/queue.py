@@ -12,6 +12,7 @@ from annotations.models import Annotation, Label, Layer, Project, Replay, Sighti
 from annotations.models.work import WorkKind
 from annotations.segments import EPISODES, SEGMENTS, TAG
 from annotations.services.annotation import drafts, tally
+from annotations.services.library import id_sets
 from annotations.services.projects import projects
 
 State = Annotation.State
@@ -83,12 +84,11 @@ def queue_only(*, layer: Layer, replay_ids: Iterable[int] | None) -> int:
     projects.lock(layer.project)
     layer.queued, layer.queue_new_games = True, replay_ids is None
     layer.save(update_fields=["queued", "queue_new_games"])
-    fit = layer.tasks.filter(tally.QUEUEABLE)
-    layer.tasks.filter(queued=True).update(queued=False)
-    if replay_ids is None:
-        fit.update(queued=True)
-    for batch in tally.batches(replay_ids or ()):
-        fit.filter(replay__in=batch).update(queued=True)
+    wanted = tally.QUEUEABLE
+    if replay_ids is not None:
+        wanted &= Q(replay__in=id_sets.among(replay_ids))
+    layer.tasks.filter(queued=True).exclude(wanted).update(queued=False)
+    layer.tasks.filter(wanted, queued=False).update(queued=True)
     tally.restate(layer.project.replays.exclude(state=Replay.State.NEW))
     return layer.tasks.filter(queued=True).values("replay").distinct().count()
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TypeVar
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Value, When
 
 from annotations.models import Annotation, Layer, Replay, StoredList, Submission, Task
@@ -39,6 +39,22 @@ def create_tasks(layers: Sequence[Layer], lists: Iterable[StoredList]) -> None:
     """A task for each layer on each of these lists, which come with their replays."""
     for batch in batches(lists):
         Task.objects.bulk_create(_task(layer, row) for layer in layers for row in batch)
+
+
+def copy_tasks(source: Layer, new: Layer) -> None:
+    """Untouched tasks for a new layer of the same kind, in one statement: others wait meanwhile."""
+    values = {
+        **{name: F(name) for name in ("stored_list_id", "replay_id", "length")},
+        **{name: F(name) for name in ("overlap_draw", "blind_draw")},
+        **{name: Value(0) for name in ("taken", "submitted", "uncertainty")},
+        "layer_id": Value(new.id),
+        "has_gold": Value(False),
+        "queued": QUEUEABLE,
+    }
+    select, parameters = source.tasks.values_list(*values.values()).query.sql_with_params()
+    with connection.cursor() as cursor:
+        columns = ", ".join(values)
+        cursor.execute(f"INSERT INTO {Task._meta.db_table} ({columns}) {select}", parameters)
 
 
 def requeue(replays: QuerySet[Replay]) -> None:

@@ -62,7 +62,7 @@ def create_layer(*, project: Project, name: str, kind: str) -> Layer:
         raise Refused("too_many_layers", f"A project may have at most {MAX_LAYERS} layers.")
     layer.save()
     Guide.objects.create(layer=layer, version=1, text=defaults.NEW_GUIDE)
-    tally.create_tasks([layer], project.lists.select_related("replay").iterator(2000))
+    tally.copy_tasks(project.layers.filter(kind=kind, name__in=defaults.LAYERS).get(), layer)
     return layer
 
 
