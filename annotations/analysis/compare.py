@@ -216,6 +216,6 @@ def _warnings(
         slow, fast = sorted(rates := [float(np.median(values)) for values in known])
         if fast > _APM_RATIO * slow:
             yield (
-                f"The groups differ in raw APM: {rates[0]:.0f} against {rates[1]:.0f}. "
+                f"The groups differ in median raw APM: {rates[0]:.0f} against {rates[1]:.0f}. "
                 "Hold APM fixed to see what sets them apart beyond speed."
             )
