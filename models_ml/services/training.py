@@ -46,13 +46,14 @@ def train(layer: Layer, live: ModelVersion | None, progress: Progress) -> Candid
     used = [choice for choice in examples if choice not in held_out]
     known, names = [examples[choice] for choice in used], labellers.rule_names(labels)
     built_in = Labeller.of(layer, labels, None)
+    item = "list" if layer.kind == SEGMENTS else "player"
     if held_out:
         model = learner.train(known, names, part(progress, 0.2, 0.95), None)
         # A version from the early days, when all lists were trained on, may know some of them.
         seen = set(live.data["held_out_games_used"]) if live else set()
         fair = [choice for choice in examples if choice in held_out and choice.game not in seen]
         rival = Labeller.of(layer, labels, live) if fair else built_in
-        tested, where = _test_set(fair or list(held_out))
+        tested, where = _test_set(fair or list(held_out), item)
         guesses = [(examples[choice], examples[choice].guess(model)) for choice in tested]
     else:
         guesses, splits = [], learner.folds(known)
@@ -93,7 +94,7 @@ def train(layer: Layer, live: ModelVersion | None, progress: Progress) -> Candid
         data["actions"] = sum(choice.truth.length for choice in used)
     return Candidate(
         content=model.to_bytes(),
-        summary=f"{counted(len(used), 'list')} of {counted(len(games), 'game')}",
+        summary=f"{counted(len(used), item)} of {counted(len(games), 'game')}",
         data=data,
         scores=comparison.new.scores,
         rival=rival.name,
@@ -142,12 +143,12 @@ def _held_out(learner: Learner, chosen: Sequence[ChosenWork], needed: set[str]) 
     return held_out if enough and len(chosen) >= learner.fewest_to_spare else set()
 
 
-def _test_set(held_out: list[ChosenWork]) -> tuple[list[ChosenWork], str]:
+def _test_set(held_out: list[ChosenWork], item: str) -> tuple[list[ChosenWork], str]:
     """Work that began from a model's answer favours that model, so other work is preferred."""
     trusted = [choice for choice in held_out if choice.basis != "other"]
     if len(trusted) >= FEWEST_TRUSTED:
-        return trusted, f"on {len(trusted):,} held-out adjudicated or blind lists"
-    return held_out, f"on {counted(len(held_out), 'held-out list')}"
+        return trusted, f"on {len(trusted):,} held-out adjudicated or blind {item}s"
+    return held_out, f"on {counted(len(held_out), f'held-out {item}')}"
 
 
 def _verdict(
@@ -157,6 +158,8 @@ def _verdict(
     new, old = comparison.new.criterion, comparison.rival.criterion
     if comparison.rival_name == NO_MODEL:
         return True, "This layer has no built-in model to compare it with."
+    if (new is None or old is None) and comparison.rival_name == "starter":
+        return False, "There is too little work to compare it with the starter. Label more games."
     if new is None or old is None or (first and new < old):
         why = "A project's first game always gives" if first else "With nothing to score, it is"
         return True, f"{why} a live model."

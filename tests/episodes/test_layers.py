@@ -92,6 +92,14 @@ def test_a_teams_own_episodes_go_live_and_rank_the_queue(api, project, owner, te
     assert client.post(f"{base}episodes/rollback/").json()["live"] == "starter"
 
 
+def test_one_game_does_not_replace_a_starter_unscored(project, teammate):
+    review(project, teammate, [0], "HARASS")
+    factories.submitted(pair(project, 0)[0], teammate, [(0, 1, "CHEESE")], layer="plan")
+    run_queued()
+    assert project.model_versions.count() == 2
+    assert [versions.live(project, name) for name in ("episodes", "plan")] == [None, None]
+
+
 def test_reviews_that_found_no_episode_fail_no_job(project, teammate):
     new_layer(project, "drops", "episodes", "DROP")
     factories.submitted(pair(project, 0)[0], teammate, [], layer="drops")
