@@ -25,13 +25,6 @@ HELP = {
     "first ones, to score them.",
     "claim_hours": "Work without an edit for this long goes back to the queue. Its draft is kept.",
 }
-SHARED_WITH_TAGS = (
-    "annotators_per_list",
-    "overlap_percent",
-    "blind_percent",
-    "gold_checks",
-    "claim_hours",
-)
 
 
 class LayerForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -68,7 +61,7 @@ class LayerForm(forms.ModelForm):  # type: ignore[type-arg]
 def _save(layer: Layer, form: LayerForm, tags: list[Layer]) -> str:
     """The tags get only what this form changed, so that a difference made on purpose stays."""
     layers.update_layer(layer=layer, changes=form.cleaned_data, shown=form.shown)
-    shared = {n: form.cleaned_data[n] for n in SHARED_WITH_TAGS if n in form.changed_data}
+    shared = {n: form.cleaned_data[n] for n in layers.SHARED_WITH_TAGS if n in form.changed_data}
     if not (shared and tags):
         return "Saved."
     for tag in tags:

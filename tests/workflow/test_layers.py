@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from annotations.models import Replay, Submission
 from annotations.segments import as_spans, check_spans
 from annotations.services.annotation import adjudication, labellings, queue, tally
+from annotations.services.errors import Conflict
 from annotations.services.library import lists
 from annotations.services.projects import labels, layers
 from models_ml.segmenter import rules
@@ -291,3 +292,21 @@ def test_a_new_layer_has_the_tasks_that_an_import_would_give_it(project, owner, 
     tally.create_tasks([layer], project.lists.all())
     assert copied == tasks()
     assert [row["queued"] for row in copied] == [True, True, False, False]
+
+
+def test_a_new_layer_of_tags_is_as_blind_as_the_episodes_that_it_comes_with(project):
+    study = {"blind_percent": 70, "annotators_per_list": 3}
+    layers.update_layer(layer=layers.named(project, "episodes"), changes=study)
+    style = layers.create_layer(project=project, name="style", kind="tag")
+    assert (style.blind_percent, style.annotators_per_list) == (70, 3)
+
+
+def test_labels_on_one_page_share_no_key(project):
+    style = layers.create_layer(project=project, name="style", kind="tag")
+    drops = layers.create_layer(project=project, name="drops", kind="episodes")
+    made = [labels.create_label(layer=one, name="A") for one in (style, drops)]
+    made.append(labels.create_label(layer=layers.named(project, "episodes"), name="A"))
+    assert [label.key for label in made] == ["6", "1", "7"]
+    for label, key, owner in ((made[0], "q", "CHEESE of plan"), (made[1], "6", "A of style")):
+        with pytest.raises(Conflict, match=owner):
+            labels.update_label(label=label, changes={"key": key})

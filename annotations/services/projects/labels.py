@@ -91,7 +91,8 @@ def create_label(
     if len(colours) >= MAX_LABELS:
         raise Refused("too_many_labels", f"A layer may have at most {MAX_LABELS} labels.")
     if key is None:
-        key = next((free for free in KEYS if free not in layer.used_keys), "")
+        used = "".join(one.used_keys for one in (layer, *layers.sharing_a_page(layer)))
+        key = next((free for free in KEYS if free not in used), "")
     colour = colour or min(defaults.SPARE_COLOURS, key=colours.count)
     label = _save(Label(layer=layer, name=name, colour=colour, key=key, description=description))
     _announce(label, f"{label.name} is new{f', on key {label.key}' if label.key else ''}.")
@@ -154,6 +155,10 @@ def _save(label: Label) -> Label:
             raise Conflict("name_taken", f"There is already a label named {other.name!r}.")
         if label.key and other.key == label.key:
             raise Conflict("key_taken", f"The key {label.key!r} belongs to {other.name}.")
+    beside = Label.objects.filter(layer__in=layers.sharing_a_page(label.layer), key=label.key)
+    if label.key and (rival := beside.first()):
+        owner = f"{rival.name} of {rival.layer.name}, which is annotated on the same page"
+        raise Conflict("key_taken", f"The key {label.key!r} belongs to {owner}.")
     if not LabelSet([*others, label]).active:
         raise Refused("last_label", "A layer needs at least one label in use.")
     label.save()

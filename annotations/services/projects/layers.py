@@ -3,11 +3,12 @@
 from collections.abc import Collection, Mapping
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from annotations.analysis.search.vocabulary import FIELDS
 from annotations.models import Guide, Layer, Project, Replay
 from annotations.models.layers import ACTIONS
+from annotations.segments import EPISODES, TAG
 from annotations.services import hooks
 from annotations.services.annotation import tally
 from annotations.services.errors import Conflict, NotFound, Refused
@@ -15,15 +16,15 @@ from annotations.services.projects import defaults, projects
 from annotations.services.validation import apply_changes, validate
 
 MAX_LAYERS = 20
-SETTINGS = (
+SHARED_WITH_TAGS = (
     "annotators_per_list",
     "overlap_percent",
     "blind_percent",
     "gold_checks",
     "claim_hours",
-    "queue_order",
-    "annotators_create_labels",
 )
+"""Tags are handed out with episodes, so a blind game is blind only if both say so."""
+SETTINGS = (*SHARED_WITH_TAGS, "queue_order", "annotators_create_labels")
 SWITCHES = ("queued", "queue_new_games")
 # A layer is searched and trained under its name, and these mean something else there.
 RESERVED = {*FIELDS, "segmenter", "evaluations"}
@@ -36,6 +37,12 @@ def named(project: Project, name: str = "") -> Layer:
         return layer
     known = ", ".join(project.layers.values_list("name", flat=True))
     raise NotFound("not_found", f"This project has no layer {name[:40]!r}. It has: {known}.")
+
+
+def sharing_a_page(layer: Layer) -> QuerySet[Layer]:
+    """The other layers that may be annotated at once with this one, and so share its keys."""
+    kinds = {TAG: (TAG, EPISODES), EPISODES: (TAG,)}.get(layer.kind, ())
+    return layer.project.layers.filter(kind__in=kinds).exclude(id=layer.id)
 
 
 def changed(layer: Layer, list_ids: Collection[int] | None = None) -> None:
@@ -60,6 +67,10 @@ def create_layer(*, project: Project, name: str, kind: str) -> Layer:
         raise Conflict("name_taken", message)
     if len(names) >= MAX_LAYERS:
         raise Refused("too_many_layers", f"A project may have at most {MAX_LAYERS} layers.")
+    if kind == TAG:
+        episodes = project.layers.filter(kind=EPISODES).order_by("-queued", "id")[0]
+        for setting in SHARED_WITH_TAGS:
+            setattr(layer, setting, getattr(episodes, setting))
     layer.save()
     Guide.objects.create(layer=layer, version=1, text=defaults.NEW_GUIDE)
     tally.copy_tasks(project.layers.filter(kind=kind, name__in=defaults.LAYERS).get(), layer)
