@@ -175,6 +175,7 @@ PAGES = [
     path(f"{PROJECT}openings/", openings.explore, name="openings"),
     path(f"{PROJECT}openings/definitions/", openings.edit, name="opening-definitions"),
     path(f"{PROJECT}players/", players.player_list, name="players"),
+    path(f"{PROJECT}players/<slug:handle>/", players.player, name="player-of"),
     path(f"{PROJECT}progress/", progress.progress_page, name="progress"),
     path(f"{PROJECT}rebuilding/", library.rebuilding, name="rebuilding"),
     path(f"{PROJECT}replays/delete/", selection.delete, name="delete-replays"),
@@ -195,7 +196,6 @@ PAGES = [
     path(f"{LIST}build/", openings.build, name="build"),
     path(f"{LIST}league/", reports.correct_league, name="correct-league"),
     path(f"{LIST}player/", players.player, name="player"),
-    path(f"{LIST}player/lessons/", players.lessons, name="lessons"),
 ]
 
 urlpatterns = [path("api/v1/", include((API, "api"))), *PAGES]

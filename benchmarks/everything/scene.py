@@ -48,7 +48,7 @@ def fresh(word="n"):
 @dataclass(frozen=True)
 class Extreme:
     file: Path
-    ids: dict[str, int]
+    ids: dict[str, int | str]
 
     def upload(self):
         return ("replay", (f"{self.file.name}.SC2Replay", self.file.read_bytes()))
@@ -88,7 +88,7 @@ class Scene:
         draft = opened(stored_list, self.admin)
         (self.folder / which).write_bytes(files.read(replay.sha256))
         ids = {"replay_id": replay.id, "list_id": stored_list.id, "annotation_id": draft.id}
-        return Extreme(self.folder / which, ids)
+        return Extreme(self.folder / which, ids | {"handle": stored_list.handle})
 
     @cached_property
     def both(self):

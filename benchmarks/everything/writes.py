@@ -226,7 +226,8 @@ def time_predictions(scene):
     everywhere = {"league": "Gold", "all_games": True}
     scene.time("POST", "correct-league", (ids | {"data": everywhere}).copy, "in all games")
     scene.time("POST", "notes", (ids | {"data": {"milliseconds": 1000, "text": "Scout"}}).copy)
-    scene.time("POST", "lessons", (ids | {"data": {"text": "Scout earlier"}}).copy)
+    for route in ("player", "player-of"):
+        scene.time("POST", route, (ids | {"data": {"text": "Scout earlier"}}).copy)
     scene.time("PUT", "api:list-league", (ids | {"json": everywhere}).copy, "in all games")
     scene.time("DELETE", "api:list-league", (ids | {"params": {"all_games": True}}).copy)
     whole = body(project=scene.project.name, all_replays=True)

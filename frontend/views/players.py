@@ -8,14 +8,15 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils import timezone
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_http_methods, require_safe
 
 from annotations.models import Lesson, StoredList
 from annotations.replays import LEAGUES
 from annotations.services import notes
 from annotations.services.accounts import access
-from annotations.services.errors import Refused
+from annotations.services.errors import NotFound, Refused
 from annotations.services.library import derived
 from annotations.services.players import findings, roster, tendencies
 from annotations.services.players.career import Career, OwnGame, career_of
@@ -38,22 +39,35 @@ def player_list(request: HttpRequest, project_id: int) -> HttpResponse:
     return render(request, "players/list.html", context | {"name": name, "order": order})
 
 
-@require_safe
-def player(request: HttpRequest, list_id: int) -> HttpResponse:
-    return _page(request, access.list_for(request.user, list_id))
-
-
-@require_POST
-def lessons(request: HttpRequest, list_id: int) -> HttpResponse:
-    row, form = access.list_for(request.user, list_id), request.POST
+@require_http_methods(["GET", "HEAD", "POST"])
+def player(
+    request: HttpRequest, list_id: int = 0, project_id: int = 0, handle: str = ""
+) -> HttpResponse:
+    """The player of a list, or of a handle. A POST adds or deletes a lesson."""
+    if not handle:
+        row = access.list_for(request.user, list_id)
+    elif found := access.project_for(request.user, project_id).lists.filter(handle=handle).last():
+        row = found
+    else:
+        raise NotFound("not_found", "This project has no game of that player.")
+    if request.method != "POST":
+        return _page(request, row)
+    form = request.POST
     with explained(request):
         if "delete" in form:
             notes.delete_lesson(player=row, user=person(request), lesson_id=number(form, "delete"))
         else:
             day = _date(form, "day") or timezone.localdate()
             notes.add_lesson(player=row, author=person(request), day=day, text=form.get("text", ""))
-        return redirect("player", row.id)
+        return redirect(f"{_address(row)}?{request.GET.urlencode()}".removesuffix("?"))
     return _page(request, row, status=400)
+
+
+def _address(row: StoredList) -> str:
+    """By the handle, it outlives any one of the player's games."""
+    if row.handle:
+        return reverse("player-of", args=[row.project_id, row.handle])
+    return reverse("player", args=[row.id])
 
 
 def _date(values: QueryDict, name: str) -> date | None:
@@ -75,6 +89,7 @@ def _page(request: HttpRequest, row: StoredList, status: int = 200) -> HttpRespo
         "project": row.project,
         "section": "Players",
         "player": row,
+        "here": _address(row),
         "name": (career.games[-1].name if career.games else row.name) or "Unnamed",
         "career": career,
         "query": query,

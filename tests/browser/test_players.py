@@ -20,7 +20,12 @@ def test_a_coach_finds_a_player_and_prints_one_sheet_with_notes(visit, project, 
     follow(page.get_by_role("link", name="Players"))
     assert not violations(page, "the players")
     follow(page.get_by_role("link", name="Regular"))
+    page.get_by_label("Notes of a lesson").click()
     page.get_by_label("Notes of a lesson").fill("Inject after every round of units. " * 57)
+    with page.expect_event("dialog") as asked:
+        page.evaluate("setTimeout(() => document.querySelector('form[role=search]').submit())")
+    assert asked.value.type == "beforeunload"
+    asked.value.dismiss()
     page.get_by_label("The lesson’s day").fill("2026-01-07")
     follow(page.get_by_role("button", name="Save lesson"))
 

@@ -1,5 +1,6 @@
 """The list of players, and a player's page."""
 
+import html
 import re
 from collections import Counter
 from datetime import UTC, date, datetime
@@ -88,7 +89,7 @@ def test_one_game_is_said_to_be_too_few(api, project, teammate):
 def test_progress_counts_from_the_last_lesson_or_any_date(api, project, teammate):
     rows = [played(project, day, league=1 if day < 11 else 7) for day in range(1, 21)]
     played(project, 21, race="Protoss")
-    client, url = api(teammate), reverse("lessons", args=[rows[0].id])
+    client, url = api(teammate), reverse("player", args=[rows[0].id])
     for _ in range(2):
         client.post(url, {"day": "2026-01-11", "text": "Inject <b>more</b>"}, "multipart")
     assert Lesson.objects.get().day == date(2026, 1, 11)
@@ -130,9 +131,9 @@ def test_a_lesson_outlives_its_game_and_only_its_author_or_an_admin_deletes_it(
     api, project, owner, teammate, colleague
 ):
     first, second = played(project, 1), played(project, 2)
-    api(teammate).post(reverse("lessons", args=[first.id]), {"text": "Scout"}, "multipart")
+    api(teammate).post(reverse("player", args=[first.id]), {"text": "Scout"}, "multipart")
     first.replay.delete()
-    url, form = reverse("lessons", args=[second.id]), {"delete": Lesson.objects.get().id}
+    url, form = reverse("player", args=[second.id]), {"delete": Lesson.objects.get().id}
     refused = api(teammate).post(url, {"day": "2026-02-30", "text": "Kept"}, "multipart")
     assert (refused.status_code, ">Kept</textarea>" in refused.text) == (400, True)
     assert api(colleague).post(url, form, "multipart").status_code == 403
@@ -247,3 +248,24 @@ def test_a_real_players_page_agrees_with_sc2reader_and_its_links_with_search(api
         own = [moment for moment in moments if moment["kind"] == one.kind]
         assert one.cost == sum(moment["cost"] for moment in own)
         assert one.costliest[0].time == max(own, key=lambda moment: moment["cost"])["start"]
+
+
+def test_the_pages_address_outlives_its_game_and_a_lesson_keeps_the_filter(api, project, teammate):
+    client, rows = api(teammate), [played(project, day) for day in (1, 2)]
+    shown = page_of(client, rows[1], q="race:zerg,terran", since="2026-01-02").text
+    target = html.unescape(re.search(r'class="no-print" method="post" action="(.*?)"', shown)[1])
+    rows[1].replay.delete()
+    page = client.post(target, {"text": "Scout"}, "multipart", follow=True)
+    assert [lesson.text for lesson in page.context["lessons"]] == ["Scout"]
+    assert (page.context["query"], page.context["since"]) == ("race:zerg,terran", date(2026, 1, 2))
+    listed = client.get(reverse("players", args=[project.id])).text
+    assert f'href="{target.partition("?")[0]}"' in listed
+    rows[0].replay.delete()
+    assert "no game of that player" in client.get(target).text
+
+
+def test_a_best_mmr_of_another_race_is_marked(api, project, teammate):
+    for day, race in enumerate(("Zerg", "Zerg", "Protoss"), 1):
+        played(project, day, race=race)
+    listed = api(teammate).get(reverse("players", args=[project.id])).text
+    assert "as Protoss</small> 3,030" in listed

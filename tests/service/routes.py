@@ -60,7 +60,7 @@ ROUTES = {
     "scene": MEMBERS,
     "notes": MEMBERS,
     "players": MEMBERS,
-    "lessons": MEMBERS,
+    "player-of": MEMBERS,
     "rebuilding": MEMBERS,
     "add-game-folder": SITE_ADMINS,
     "queue-games": ADMINS,

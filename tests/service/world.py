@@ -71,6 +71,7 @@ def build():
         "project_id": project.id,
         "replay_id": first.replay_id,
         "list_id": first.id,
+        "handle": first.handle,
         "label_id": label.id,
         "user_id": colleague.id,
         "invitation_id": accounts.open_invitations().get().id,

@@ -23,11 +23,14 @@ class Person:
     """The name and league are those of the newest game, and the race is the most played."""
 
     list_id: int
+    handle: str
     name: str
     race: str
     league: int | None
     last_played: datetime | None
     best_mmr: int | None
+    best_race: str
+    """Each race has its own MMR."""
     games: int
     wins: int
     losses: int
@@ -92,7 +95,7 @@ def _people(lists: QuerySet[StoredList]) -> Iterator[tuple[Key, Person]]:
     fields = ("handle", "id", "name", "league", "replay__played_at")
     for handle, list_id, name, league, played_at in newest.filter(place=1).values_list(*fields):
         if rows := races.get(handle or list_id):
-            mmr = max(filter(None, (row["best_mmr"] for row in rows)), default=None)
+            best = max(rows, key=lambda row: row["best_mmr"] or 0)
             totals = (sum(row[key] for row in rows) for key in ("games", "wins", "losses"))
-            race = rows[0]["race"]
-            yield handle or list_id, Person(list_id, name, race, league, played_at, mmr, *totals)
+            facts = rows[0]["race"], league, played_at, best["best_mmr"] or None, best["race"]
+            yield handle or list_id, Person(list_id, handle, name, *facts, *totals)
