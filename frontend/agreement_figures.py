@@ -113,6 +113,8 @@ class Figures:
         rows = self._section.labels
         kappas = [row.fleiss_kappa for row in rows]
         pooled, whiskers = self._section.fleiss_kappa, [BOOTSTRAP] * any(k.interval for k in kappas)
+        if whiskers and any(k.value is not None and not k.interval for k in kappas):
+            whiskers.append("A bar without one is of a label that occurs in too few games.")
         series = Series(
             "Kappa",
             [one.value for one in kappas],

@@ -224,11 +224,11 @@ class _Plot:
 
         for level, label in self.levels:
             yield written(label, self.across(level), not self.flat)
-        free = -1e9
+        free, last = -1e9, None
         for place, label in self._named_places():
             at, half = self.along(place), LETTER * len(label) / 2 + 3
-            if self.flat or self.slanted or at - half >= free:
-                free = at + half
+            if self.flat or self.slanted or (at - half >= free and label != last):
+                free, last = at + half, label
                 yield written(label, at, self.flat)
 
     def _named_places(self) -> list[tuple[float, str]]:

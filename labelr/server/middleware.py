@@ -101,7 +101,8 @@ def malformed(request: HttpRequest) -> Refused | None:
         except RequestDataTooBig:
             return TooLarge("too_large", "This form holds too much data.")
     if any("\0" in text or "%00" in text for text in typed):  # PostgreSQL cannot store it.
-        return Refused("bad_request", "An address or form may hold no NUL character.")
+        message = "An address or form may hold no NUL character. Send a file as multipart/form-data"
+        return Refused("bad_request", f"{message}, as with `curl -F replay=@FILE`.")
     if re.search(r"/\d{19,}/", request.path_info):  # SQLite raises for an id that it cannot hold.
         return NotFound("not_found", "Nothing has such a large id.")
     return None

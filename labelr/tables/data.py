@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from difflib import get_close_matches
 from functools import cached_property, lru_cache
 from math import isfinite
 
@@ -16,7 +15,7 @@ from annotations.analysis.frames import COLUMNS, frame
 from annotations.analysis.maps import map_names
 from annotations.analysis.positions import Positions, estimate
 from annotations.analysis.search import matches
-from annotations.analysis.search.vocabulary import among, makeable
+from annotations.analysis.search.vocabulary import buildings_named
 from annotations.replays import Game
 from labelr.tables.groups import Group, Searched, blocks_of, differences, mask_of
 from labelr.tables.source import Games, Twin, Unread, public, table_of
@@ -144,6 +143,8 @@ class Data:
 
     def _known(self, replay: str) -> str:
         """`labelr search` prints only the start of a SHA-256."""
+        if not isinstance(replay, str):
+            raise TypeError(f"Name a replay by its SHA-256, as in `games.replay`, not {replay!r}.")
         found = [key for key in self._games.replays if key.startswith(replay)]
         if len(found) != 1:
             how_many = "More than one" if found[1:] else "No"
@@ -225,7 +226,7 @@ class Data:
             >>> data.next_steps("matchup:ZvT era:12", "Hatchery", "Extractor")
         """
         builds = self._builds(group)
-        steps = openings.next_steps(builds, [_building(name, builds) for name in path])
+        steps = openings.next_steps(builds, buildings_named(path, builds.words))
         return pd.DataFrame(steps, columns=list(openings.NextStep.__annotations__))
 
     def beside_median(self, replay: str, player: int, group: Group) -> pd.DataFrame:
@@ -252,12 +253,3 @@ class Data:
         players = self._table("players")[self._people(group)]
         won = np.select([players["result"] == "win", players["result"] == "loss"], [1.0, 0], np.nan)
         return openings.Builds.of(players["_steps"].tolist(), won, compare.people_of(players))
-
-
-def _building(name: str, builds: openings.Builds) -> str:
-    """A typo would otherwise look like an opening that nobody played."""
-    names = [*filter(None, builds.words), *makeable()]
-    if found := among(names, name):
-        return found
-    hint = "".join(f" Did you mean {one}?" for one in get_close_matches(name, names, 1))
-    raise ValueError(f"There is no building {name!r}.{hint}")

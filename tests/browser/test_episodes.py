@@ -39,7 +39,7 @@ def test_each_proposal_plays_and_takes_one_key_then_the_next_game_opens(game, pr
     game.press("Delete")
     expect(game.selection).to_contain_text("DEFEND")
     game.press("r 5 Enter Enter q")
-    expect(game.page.locator("#tally")).to_have_text("0 to review")
+    expect(game.page.locator("#tally")).to_have_text("0 to decide")
     assert (game.saved(1), game.saved(2)) == ("10-20 SCOUT!, MACRO!", "62-92 SKIRMISH!, CHEESE!")
 
     game.press("Control+Enter")

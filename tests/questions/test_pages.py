@@ -102,6 +102,8 @@ def test_the_explorer_counts_what_was_built_next(ask, api, project, owner, lists
     assert step["time"] == pytest.approx(median(steps_of(row)[0].time for row in rows), abs=0.06)
     assert step["win_rate"] == mean(row.result == "win" for row in rows)
     assert ask(owner, "openings/", matchup="ZvP", path=["Nexus"])["games"] == 0
+    url = f"/api/v1/projects/{project.id}/openings/?path=Hatchery,Extractor"
+    assert "Repeat `path`" in api(owner).get(url).json()["error"]["message"]
     assert ask(owner, "openings/", matchup="TvT")["next"] == []
     page = (
         api(owner).get(f"/projects/{project.id}/openings/", {"matchup": "ZvP", "path": path}).text

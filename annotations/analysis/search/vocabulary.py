@@ -1,7 +1,8 @@
 """The fields of a query, and the names that each takes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cache
 from typing import Protocol
 
@@ -74,6 +75,17 @@ class Vocabulary(Protocol):
 def makeable() -> tuple[str, ...]:
     units = [name for name, facts in unit_facts().items() if facts.role >= Role.WORKER]
     return tuple(sorted({*units, *research_loops()}))
+
+
+def buildings_named(path: Iterable[str], seen: Iterable[str]) -> list[str]:
+    """Spelt as in the games. A typo would otherwise look like an opening that nobody played."""
+    names, spelt = [*filter(None, seen), *makeable()], []
+    for name in path:
+        if not (found := among(names, name)):
+            hint = "".join(f" Did you mean {one}?" for one in get_close_matches(name, names, 1))
+            raise ValueError(f"There is no building {name[:80]!r}.{hint}")
+        spelt.append(found)
+    return spelt
 
 
 def folders_of(path: str) -> list[str]:

@@ -4,7 +4,7 @@ import random
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.db import connection, transaction
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Value, When
@@ -43,7 +43,7 @@ def create_tasks(layers: Sequence[Layer], lists: Iterable[StoredList]) -> None:
 
 def copy_tasks(source: Layer, new: Layer) -> None:
     """Untouched tasks for a new layer of the same kind, in one statement: others wait meanwhile."""
-    values = {
+    values: dict[str, Any] = {
         **{name: F(name) for name in ("stored_list_id", "replay_id", "length")},
         **{name: F(name) for name in ("overlap_draw", "blind_draw")},
         **{name: Value(0) for name in ("taken", "submitted", "uncertainty")},

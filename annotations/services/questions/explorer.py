@@ -10,6 +10,7 @@ from django.db.models import Count, QuerySet
 
 from annotations.analysis import openings
 from annotations.analysis.openings import BesideMedian, Builds, NextStep
+from annotations.analysis.search.vocabulary import buildings_named
 from annotations.models import PlayerFacts, PlayerMeasures, StoredList
 from annotations.services.errors import Conflict, Refused
 from annotations.services.questions import definitions, facts
@@ -96,8 +97,10 @@ def explore(
         else []
     )
     builds = _builds(search, [row[2] for row in rows])
-    spelt = {words.casefold(): words for words in builds.words}
-    path = [spelt.get(step.casefold(), step) for step in path]
+    try:
+        path = buildings_named(path, builds.words)
+    except ValueError as error:
+        raise Refused("invalid", f"path: {error} Repeat `path` for each building.") from None
     here = openings.following(builds, path)
     by_name = defaultdict(list)
     for place in here.tolist():

@@ -47,10 +47,11 @@ export function followEvents(clock) {
   });
 }
 
-/** Scrolls the fights or builds to what is going on, unless the pointer is at work there. */
+/** Scrolls the open list to what is going on, unless the pointer is at work there. */
 function reveal() {
-  const [panel] = all(":is(#fights, #builds):not([hidden], :hover)");
-  const now = panel ? all(`#${panel.id} .now`).sort((a, b) => timeOf(b) - timeOf(a))[0] : undefined;
+  const [panel] = all(":is(#moments, #fights, #builds):not([hidden], :hover)");
+  const going = panel ? all(`#${panel.id} .now:not(details:not([open]) *)`) : [];
+  const [now] = going.sort((a, b) => timeOf(b) - timeOf(a));
   if (!now) return;
   const above = now.getBoundingClientRect().top - panel.getBoundingClientRect().top;
   if (above < 0 || above + now.offsetHeight > panel.clientHeight - 20) {

@@ -213,7 +213,8 @@ export class WorkingCopy {
       // The server answers alike for what is gone and for what is someone else's.
       if (!(error instanceof Failure) || ![403, 404].includes(error.status)) throw error;
       if ((await call("GET", this.page.me)).user !== this.page.user) throw error;
-      throw new Failure(410, `This ${this.page.noun} was deleted, or is no longer open to you.`);
+      const gone = `This ${this.page.noun} or the layer ${this.data.layer.name} was deleted`;
+      throw new Failure(410, `${gone}, or is no longer open to you. Reload to see what is left.`);
     }
   }
 

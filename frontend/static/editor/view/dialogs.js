@@ -149,7 +149,8 @@ export class Dialogs {
     const { page } = this;
     await this.#saveFirst();
     if (page.copies.some((copy) => copy.overtaken)) {
-      throw new Failure(0, "Someone has just submitted or adjudicated this. Close this and look.");
+      const advice = "Close this dialog and load their work first.";
+      throw new Failure(0, `Someone has just submitted or adjudicated this. ${advice}`);
     }
     // If one fails, all are sent again: the server takes a repeat for the same submission.
     for (const copy of page.copies) await copy.submit();

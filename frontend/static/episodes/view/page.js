@@ -144,7 +144,8 @@ export class Page extends Workbench {
     this.settle();
     if (this.review.advance(this.cursor) && this.play()) return;
     this.clock.pause();
-    this.say("Nothing is left open. Look for what was missed, then submit.");
+    const finish = this.adjudicating ? "save" : "submit";
+    this.say(`Nothing is left open. Look for what was missed, then ${finish}.`);
   }
 
   settle() {
@@ -203,18 +204,22 @@ export class Page extends Workbench {
     this.editor.finish(this.cursor);
     const missing = this.copies.find(({ tag, draft }) => tag && !draft.segments.length);
     const unfinished = missing ? `choose ${missing.data.title}` : "";
-    const episodes = this.copies.flatMap(({ tag, draft }) => (tag ? [] : draft.segments)).length;
+    /** @type {Record<string, number>} */
+    const made = {};
+    for (const { tag, draft } of this.copies) {
+      const kind = tag ? "Tags" : "Episodes";
+      made[kind] = (made[kind] ?? 0) + draft.segments.length;
+    }
     const open = this.review.open.length;
     if (this.adjudicating) {
       const settled = this.review.disputes.length - open;
       const warning = `You left ${counted(open, "dispute")} open. Your own track there is saved as it stands.`;
-      const counts = { Episodes: episodes, "Disputes settled": settled, "Still open": open };
-      if (this.copy.tag) Reflect.deleteProperty(counts, "Episodes");
+      const counts = { ...made, "Disputes settled": settled, "Still open": open };
       return { unfinished, counts, warning: open ? warning : "" };
     }
     const confirmed = this.review.all.length - open;
     const warning = `You neither accepted nor rejected ${counted(open, "proposal")}. Submitting makes that your own work.`;
-    const counts = { Episodes: episodes, "Made or accepted": confirmed, "Still proposed": open };
+    const counts = { ...made, "Made or accepted": confirmed, "Still proposed": open };
     return { unfinished, counts, warning: open ? warning : "" };
   }
 

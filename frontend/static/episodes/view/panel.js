@@ -35,7 +35,7 @@ export class Panel {
     const open = review.open.length;
     const all = counted(review.disputes.length, "dispute");
     const disputes = review.disputes.length ? `${open} of ${all} open` : "No disputes";
-    setText(byId("tally"), adjudicating ? disputes : `${open} to review`);
+    setText(byId("tally"), adjudicating ? disputes : `${open} to decide`);
     setText(byId("message"), message);
     const labels = copies.map((copy) => copy.labels.all);
     if (this.#changed("meanings", labels)) copies.forEach(listMeanings);
