@@ -6,6 +6,7 @@ The project is 200 real modern games, labelled by the built-in models, and copie
 Each figure is the median CPU time of three requests by an admin, in Labelr and in the database.
 """
 
+import gc
 import os
 import statistics
 import subprocess
@@ -113,6 +114,8 @@ def measure(sizes):
     for size in sizes:
         if project.replays.count() < size:
             fill(project, size)
+        client.get("/")
+        gc.freeze()  # As `labelr serve` does once it has started.
         for name, target, address, query in requests(project):
             runs = []
             for _ in range(4):
