@@ -174,9 +174,9 @@ def test_an_earlier_submission_is_viewed_and_restored(game):
 
 def test_a_teams_own_tag_layer_opens_by_itself(visit, project, teammate, first):
     style = layers.create_layer(project=project, name="style", kind="tag")
-    labels.create_label(layer=style, name="<b>MECH</b>", key="1")
+    labels.create_label(layer=style, name="<b>MECH</b>", key="6")
     game = GamePage(visit(teammate, f"/lists/{first.id}/?layer=style"))
-    game.press("1 ArrowDown 1")
+    game.press("6 ArrowDown 6")
     assert game.saved(1) == game.saved(2) == "<b>MECH</b>!"
     expect(game.page.locator("#tracks b")).to_have_count(0)
 

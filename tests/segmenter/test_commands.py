@@ -80,7 +80,8 @@ def test_import_train_predict_and_evaluate_without_a_server(site):
 
 
 def test_train_a_layer_and_predict_with_it(site):
-    rows = ["replay,player,annotator,label", *(f"{game(0).sha256},{n},ada,MACRO" for n in (1, 2))]
+    rows = ["replay,player,annotator,label"]
+    rows += [f"{game(seed).sha256},{n},ada,MACRO" for seed in (0, 1) for n in (1, 2)]
     (site.folder / "plans.csv").write_text("\n".join(rows))
     site.run("import", site.folder, "--workers", "1")
     site.run("import", site.folder / "plans.csv", "--layer", "plan")
