@@ -71,11 +71,12 @@ def score():
             tags.traits.describe.cache_clear()
             of_plans = tag_training.fit(plan_examples(games_of(known)), trees=False)
             plans += [(e, e.guess(of_plans)) for e in plan_examples(games_of(unseen))]
+    of_given, of_ours = untouched()
     parts = {
         "all modern games": games_of(given + ours),
         "the given games": games_of(given),
-        "untouched, of the given": untouched()[0],
-        "untouched, of ours": untouched()[1],
+        "untouched, of the given": of_given,
+        "untouched, of ours": of_ours,
     }
     tallies = {k: EpisodeTally.of(t for t in trials if t[0].game in v) for k, v in parts.items()}
     tallies["old games"] = EpisodeTally.of((e, e.guess(episodes.starter())) for e in old)

@@ -12,7 +12,7 @@ from annotations.agreement.reports import Section
 from annotations.agreement.results import GuideAgreement
 from annotations.models import Layer
 from annotations.models.layers import ACTIONS
-from annotations.segments import EPISODES, SEGMENTS
+from annotations.segments import EPISODES
 from frontend.charts import Chart, Series
 from frontend.heatmaps import Heatmap
 from models_ml.reports import counted
@@ -45,11 +45,6 @@ def address(page: str, layer: Layer, filters: Filters) -> str:
 
 def two_places(value: float) -> str:
     return f"{round(value, 2) + 0:.2f}".replace("-", "−")
-
-
-def item(layer: Layer) -> str:
-    """What one annotation covers. Only segments are made on an action list."""
-    return "list" if layer.kind == SEGMENTS else "player"
 
 
 def _kappa_range(estimates: Sequence[Estimate]) -> tuple[float, float]:
@@ -86,7 +81,7 @@ class Figures:
         sizes = {
             "annotator": len(section.annotators),
             "game": section.games,
-            item(self._layer): section.list_count,
+            self._layer.item: section.list_count,
             section.unit.name: section.actions,
         }
         counts = ", ".join(counted(number, noun) for noun, number in sizes.items())
@@ -187,7 +182,7 @@ class Figures:
         def hint(i: int, j: int) -> str:
             if not (pair := cells[i][j]):
                 return "" if i == j else "They have no work in common."
-            return f"{shown(pair.cohen_kappa)}; {item(self._layer)}s in common: {pair.lists:,}"
+            return f"{shown(pair.cohen_kappa)}; {self._layer.item}s in common: {pair.lists:,}"
 
         return Heatmap(
             f"Cohen's kappa by pair ({self._of})",

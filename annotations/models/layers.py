@@ -87,6 +87,11 @@ class Layer(models.Model):
         """What its queue hands out."""
         return "list" if self.kind == LayerKind.SEGMENTS else "game"
 
+    @property
+    def item(self) -> str:
+        """What one annotation covers. Only segments are made on an action list."""
+        return "list" if self.kind == LayerKind.SEGMENTS else "player"
+
 
 class Label(models.Model):
     """Spans name a label by its id, so a rename or a merge rewrites nobody's work."""

@@ -8,11 +8,10 @@ from annotations import agreement
 from annotations.agreement import Estimate, documents
 from annotations.agreement.units import Unit
 from annotations.models import StoredList
-from frontend.agreement_figures import item, two_places
+from frontend.agreement_figures import two_places
 
 register = template.Library()
 register.filter("two_places", two_places)
-register.filter("item", item)
 
 
 @register.filter

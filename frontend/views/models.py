@@ -11,7 +11,6 @@ from annotations.models import Layer, Project
 from annotations.services.accounts import access
 from annotations.services.errors import Refused
 from annotations.services.library import derived
-from frontend.agreement_figures import item
 from frontend.charts import Chart, Series
 from frontend.figures import Figure
 from frontend.requests import explained, layer_in, person
@@ -75,7 +74,7 @@ def _effort_charts(layer: Layer) -> list[Chart]:
         f"Corrections per 100 {LEARNERS[layer.kind].noun}s": [
             Series("Corrections", [s.corrections_per_100 for s in stretches])
         ],
-        f"Minutes per {item(layer)}": [
+        f"Minutes per {layer.item}": [
             Series("Pre-labelled", [s.minutes for s in stretches]),
             Series("Blind", [s.blind_minutes for s in stretches]),
         ],

@@ -46,14 +46,13 @@ def train(layer: Layer, live: ModelVersion | None, progress: Progress) -> Candid
     used = [choice for choice in examples if choice not in held_out]
     known, names = [examples[choice] for choice in used], labellers.rule_names(labels)
     built_in = Labeller.of(layer, labels, None)
-    item = "list" if layer.kind == SEGMENTS else "player"
     if held_out:
         model = learner.train(known, names, part(progress, 0.2, 0.95), None)
         # A version from the early days, when all lists were trained on, may know some of them.
         seen = set(live.data["held_out_games_used"]) if live else set()
         fair = [choice for choice in examples if choice in held_out and choice.game not in seen]
         rival = Labeller.of(layer, labels, live) if fair else built_in
-        tested, where = _test_set(fair or list(held_out), item)
+        tested, where = _test_set(fair or list(held_out), layer.item)
         guesses = [(examples[choice], examples[choice].guess(model)) for choice in tested]
     else:
         guesses, splits = [], learner.folds(known)
@@ -94,7 +93,7 @@ def train(layer: Layer, live: ModelVersion | None, progress: Progress) -> Candid
         data["actions"] = sum(choice.truth.length for choice in used)
     return Candidate(
         content=model.to_bytes(),
-        summary=f"{counted(len(used), item)} of {counted(len(games), 'game')}",
+        summary=f"{counted(len(used), layer.item)} of {counted(len(games), 'game')}",
         data=data,
         scores=comparison.new.scores,
         rival=rival.name,
