@@ -7,6 +7,7 @@ import pytest
 
 from tests.processes import ROOT
 from tests.service.lab import PASSWORD
+from tests.stored.__main__ import predictions
 
 RELEASES = sorted(file.parent for file in (ROOT / "tests" / "stored").glob("*/data.zip"))
 
@@ -45,6 +46,8 @@ def test_it_opens_whole(lab, release, kind):
         assert player["segmenter"] == "crf:1" and player["segments"]
     for player in lab.post("predict/", replay_id=3, league_model="league:1")["players"]:
         assert player["league"]["model"] == "league:1"
+    if (predicted := release / "predictions.json").exists():
+        assert_still_says(predictions(lab), json.loads(predicted.read_text()), "predictions")
     assert lab.get("replays/1/report/")["players"]
     browser = lab.client()
     browser.get("/login/")
