@@ -17,6 +17,7 @@ from annotations.replays.kinds import (
     GATHER,
     LANDED,
     LEAGUES,
+    RACES,
     RALLYING,
     RETURN_CARGO,
     Event,
@@ -29,11 +30,11 @@ from annotations.replays.names.vocabulary import classes_by_name
 from annotations.replays.tracker import Morphs, Owners, Samples, Stats, Tracker, Units, Upgrades
 
 __all__ = [
-    "CLASSES", "GAME_VERSION", "GATHER", "KINDS", "LANDED", "LEAGUES", "MAX_FILE_BYTES", "RALLYING",
-    "READER_VERSION", "RETURN_CARGO", "SAMPLE_REPLAY", "SIDES", "ActionList", "Actions", "Entry",
-    "Event", "Game", "Kind", "Morphs", "Owners", "Player", "ReplayError", "Samples", "Selection",
-    "Side", "Stats", "Tracker", "UnitClass", "Units", "Upgrades", "classes_by_name", "clock",
-    "describe", "find_in_upload", "find_replays", "league_name", "read_replay", "warm_up",
+    "CLASSES", "GAME_VERSION", "GATHER", "KINDS", "LANDED", "LEAGUES", "MAX_FILE_BYTES", "RACES",
+    "RALLYING", "READER_VERSION", "RETURN_CARGO", "SAMPLE_REPLAY", "SIDES", "ActionList", "Actions",
+    "Entry", "Event", "Game", "Kind", "Morphs", "Owners", "Player", "ReplayError", "Samples",
+    "Selection", "Side", "Stats", "Tracker", "UnitClass", "Units", "Upgrades", "classes_by_name",
+    "clock", "describe", "find_in_upload", "find_replays", "league_name", "read_replay", "warm_up",
 ]  # fmt: skip
 
 SAMPLE_REPLAY = Path(__file__).with_name("sample.SC2Replay")

@@ -12,7 +12,7 @@ from annotations.replays.decode import layout as at
 from annotations.replays.decode import streams
 from annotations.replays.decode.metadata import Lobby
 from annotations.replays.kinds import LANDED, UnitClass
-from annotations.replays.roster import RACES, Crew
+from annotations.replays.roster import Crew
 from annotations.replays.tracker import Tracker
 
 # Twins agree on the orders that follow a start, and two games with one seed soon do not.
@@ -25,15 +25,8 @@ class Start:
     """The start of a game that was set up in an in-game lobby, as GameHeart's are."""
 
     loop: int
-    races: Mapping[int, str]
-    """By the numbers of the two who play. The others have seats, but only watch."""
-
-    def crews(self, seated: list[Crew]) -> list[Crew]:
-        playing = [crew for crew in seated if crew.number in self.races]
-        return [
-            replace(crew, seats=(replace(crew.seats[0], team=team, race=self.races[crew.number]),))
-            for team, crew in enumerate(playing, 1)
-        ]
+    crews: list[Crew]
+    """The two who play. The others have seats, but only watch."""
 
     def game_events(self, events: at.GameEvents) -> at.GameEvents:
         """On a clock that starts with the game."""
@@ -53,13 +46,17 @@ def late_start(events: at.TrackerEvents, seated: list[Crew]) -> Start | None:
     halls = tracking.births(events, UnitClass.TOWN_HALL)
     if len(halls) != 2 or halls[0][0] != halls[1][0] or (halls[0][0] == 0 and len(seated) == 2):
         return None
+    if not tracking.player_numbers(events):  # On such a map, an empty slot keeps its number.
+        seated = [replace(crew, number=crew.seats[0].slot + 1) for crew in seated]
     loop, numbers = halls[0][0], {number for _, number, _ in halls}
     workers = tracking.births(events, UnitClass.WORKER)
     first = Counter((owner, key) for born, owner, key in workers if born == loop)
-    races = {o: RACES[key] for (o, key), n in first.items() if n >= _MIN_WORKERS and key in RACES}
-    alone = {crew.number for crew in seated if len(crew.seats) == 1}
-    melee = len(numbers) == 2 and races.keys() == numbers == {o for _, o, _ in workers}
-    return Start(loop, races) if melee and numbers <= alone else None
+    started = {owner for (owner, _), count in first.items() if count >= _MIN_WORKERS}
+    playing = [crew for crew in seated if crew.number in numbers and len(crew.seats) == 1]
+    if len(playing) != 2 or not started == numbers == {owner for _, owner, _ in workers}:
+        return None
+    teams = enumerate(playing, 1)
+    return Start(loop, [replace(c, seats=(replace(c.seats[0], team=team),)) for team, c in teams])
 
 
 def leaving(events: at.GameEvents, crews: list[Crew]) -> dict[int, int]:

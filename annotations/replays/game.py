@@ -1,17 +1,17 @@
 """A game as it was read: its facts, its players, and its stored form."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from typing import Any, Self
 
 from annotations.replays import packing
 from annotations.replays.actions import ActionList
 from annotations.replays.actions.wording import clock
-from annotations.replays.kinds import NORMAL
+from annotations.replays.kinds import NORMAL, WIDEST_MAP
 from annotations.replays.tracker import TABLES, Tracker, tracker_of
 
-GAME_VERSION = 2
+GAME_VERSION = 3
 """Rises when reading a file again gives a better `Game` than the one that is stored."""
 
 
@@ -27,6 +27,7 @@ class Player:
     race: str
     team: int
     human: bool
+    """False for the game's computer player, and for a bot."""
     result: str
     """"win", "loss", "tie" or "unknown"."""
     league: int | None
@@ -34,11 +35,16 @@ class Player:
     mmr: int | None
     """As the lobby records it, or else the score screen."""
     actions: ActionList
-    """Empty for a computer."""
+    """Empty for the game's computer player."""
     apm: int | None = None
     """As the game's score screen shows it. Files before about patch 3.7 do not hold it."""
     left: int | None = None
     """The loop at which they left, if the replay goes on until then."""
+
+    def __post_init__(self) -> None:
+        # A stored list never changes, but a rebuild may mend its player's race.
+        if self.actions.race != self.race:
+            object.__setattr__(self, "actions", replace(self.actions, race=self.race))
 
     def __repr__(self) -> str:
         return f"<Player {self.number} {self.name!r}: {self.race}, {self.result}>"
@@ -63,7 +69,7 @@ class Game:
     mode: str
     """"1v1", "team", "ffa", "archon", "computer", "solo", "arcade" or "coop"."""
     standard: bool
-    """False for what must stay out of training: arcade, co-op, and games with unsure names."""
+    """False for what must stay out of training: arcade, co-op, bots, and unsure names."""
     scripted: bool
     """Written by a program, as the sample game is, and played by nobody."""
     warnings: tuple[str, ...]
@@ -120,7 +126,7 @@ class Game:
             for facts in header["players"]
         )
         header["played_at"] = header["played_at"] and datetime.fromisoformat(header["played_at"])
-        header["map_size"] = tuple(header["map_size"])
+        header["map_size"] = tuple(side or WIDEST_MAP for side in header["map_size"])
         header["warnings"] = tuple(header["warnings"])
         if "game_version" not in header:
             header |= {

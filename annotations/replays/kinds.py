@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+RACES = ("Protoss", "Terran", "Zerg")
 LEAGUES = ("Bronze", "Silver", "Gold", "Platinum", "Diamond", "Master", "Grandmaster")
 # Loops in a real second, from Slower to Faster. Game time runs at the speed called Normal.
 SPEEDS = (9.6, 12.8, 16.0, 19.2, 22.4)
 NORMAL, FASTER = SPEEDS[2], SPEEDS[4]
+WIDEST_MAP = 256
 
 
 class Kind(IntEnum):

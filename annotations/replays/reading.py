@@ -81,7 +81,7 @@ def decode(data: bytes, packs: tuple[Pack, ...]) -> Recording:
     length = header.loops
     if tracked and (start := course.late_start(tracked, crews)):
         events, tracked = start.game_events(events), start.tracker_events(tracked)
-        crews, length = start.crews(crews), length - start.loop
+        crews, length = start.crews, length - start.loop
 
     nearest = by_nearness(packs, lobby.expansion, header.build)
     known = nearest[0].covers(lobby.expansion, header.build)
@@ -157,6 +157,8 @@ def _fitness(
     if mode in ("arcade", "coop"):
         game = "an arcade game" if mode == "arcade" else "a co-op mission"
         return False, (f"This is {game}: its names are unsure, and it is kept out of training.",)
+    if recording.lobby.bots:
+        return False, ("Bots play in this game, so it is kept out of training.",)
 
     counts: Counter[str] = Counter()
     for player in players:

@@ -1,7 +1,7 @@
 """Who played: from the lobby's seats to players, their lists, and the kind of game."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,12 +12,11 @@ from annotations.replays.actions.listing import list_actions
 from annotations.replays.actions.timeline import Timeline
 from annotations.replays.decode.metadata import Header, Lobby, Score, Seat
 from annotations.replays.game import Player
-from annotations.replays.kinds import Kind, Side, UnitClass
+from annotations.replays.kinds import MAKING, Kind, Side, UnitClass
 from annotations.replays.names.choosing import Command
-from annotations.replays.names.vocabulary import Order, Role, facts_of, names_with
+from annotations.replays.names.vocabulary import Order, facts_of
 from annotations.replays.tracker import Tracker
 
-RACES = {name: facts_of(name).race for name in names_with(Role.WORKER)}
 _PLAYER_NUMBERS = 32
 
 
@@ -65,8 +64,7 @@ def players(
             if other.seats[0].team == seat.team:
                 sides[other.number] = Side.OWN if other is crew else Side.ALLY
         raw, clean, strings, selections = list_actions(played, orders, crew.users, sides)
-        # Races are named in the game's language. Workers are not.
-        race = seat.race or next((RACES[name] for name in strings if name in RACES), "")
+        race = _starting_race(crew.number, tracker) or seat.race or _played_race(raw, strings)
         start = _start(crew.number, tracker, raw)
         actions = ActionList(raw, clean, strings, selections, race, lobby.loops_per_second, start)
         score = lobby.scores.get(crew.number, Score())
@@ -77,7 +75,7 @@ def players(
             handle=seat.handle if alone else "",
             race=race,
             team=seat.team,
-            human=bool(crew.users),
+            human=bool(crew.users) and not lobby.bots,
             result=seat.result,
             league=seat.league if alone else None,
             mmr=seat.mmr or (score.mmr if crew.users else None),
@@ -87,6 +85,27 @@ def players(
         )
         found.append(player)
     return tuple(found)
+
+
+def _commonest_race(names: Iterable[str]) -> str:
+    races = Counter(filter(None, (facts_of(name).race for name in names)))
+    return max(races, key=races.__getitem__, default="")
+
+
+def _starting_race(number: int, tracker: Tracker | None) -> str:
+    """That of the first workers, which needs no knowledge of the client's language."""
+    if tracker is None:
+        return ""
+    units = tracker.units
+    first = (units.owner == number) & (units.begun == 0) & (units.unit_class == UnitClass.WORKER)
+    return _commonest_race(tracker.strings[name] for name in units.type[first].tolist())
+
+
+def _played_race(raw: Actions, strings: Sequence[str]) -> str:
+    """That of what a player ordered, or else of what they selected, which may be the enemy's."""
+    made = raw.name[np.isin(raw.kind, MAKING)]
+    names = made if len(made) else raw.name[raw.kind == Kind.SELECT]
+    return _commonest_race(strings[name] for name in names.tolist())
 
 
 def _first_bases(number: int, tracker: Tracker) -> list[int]:
@@ -106,11 +125,11 @@ def _start(number: int, tracker: Tracker | None, raw: Actions) -> tuple[float, f
 def mode(everyone: list[Crew], lobby: Lobby, tracker: Tracker | None) -> str:
     melee = not tracker or all(len(_first_bases(crew.number, tracker)) == 1 for crew in everyone)
     computers = any(not crew.users for crew in everyone)
-    if lobby.cooperative and (lobby.mission or not melee or not computers):
+    if lobby.mission or (lobby.cooperative and not (melee and computers)):
         return "coop"
     if not melee:
         return "arcade"
-    if computers:
+    if computers or lobby.bots:
         return "computer"
     if any(len(crew.seats) > 1 for crew in everyone):
         return "archon"

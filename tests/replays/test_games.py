@@ -66,6 +66,8 @@ def test_an_archon_pair_is_one_player_with_two_selections():
         ({}, [{}, {}, {}], "ffa", True),
         ({}, [{}, {"team": 1}, {}], "team", True),
         ({}, [{}, {"human": False}], "computer", True),
+        ({"map_file": "Ladder/Plains.SC2Map"}, [{}, {}], "computer", False),
+        ({}, [{"commander": "Raynor"}, {"commander": "Swann"}, {"human": False}], "coop", False),
         ({}, [{}, {"base": False}], "arcade", False),
         ({"cooperative": True}, [{}, {"team": 1}], "coop", False),
         ({"cooperative": True}, [{}, {"human": False}], "computer", True),
@@ -89,6 +91,22 @@ def test_an_anonymised_game_in_another_language():
         members[f"{name}.backup"] = members.pop(name)
     (player,) = read_replay(encoding.archive(script.header(), members)).players
     assert (player.name, player.race) == ("Player 1", "Zerg")
+
+
+@pytest.mark.parametrize("tracker", [True, False])
+def test_a_race_in_an_unknown_language_is_not_the_opponents(tracker):
+    script = Script(tracker=tracker)
+    zerg, terran = script.player(race="Zerg", race_name="Зерги"), script.player(race_name="?")
+    zerg.select(*terran.workers).select(zerg.workers[0]).order("Spawning Pool", (30, 30))
+    terran.select(terran.base)
+    players = read_replay(script.to_bytes()).players
+    assert [(p.race, p.actions.race) for p in players] == [("Zerg", "Zerg"), ("Terran", "Terran")]
+
+
+def test_the_widest_maps_have_their_size():
+    script = Script(map_size=(256, 200))
+    script.player()
+    assert read_replay(script.to_bytes()).map_size == (256, 200)
 
 
 def test_a_resumed_game_has_its_lists_but_no_tracker():

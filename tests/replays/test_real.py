@@ -15,6 +15,10 @@ pytestmark = pytest.mark.real_replays
 MODES = {
     "the lobby flags it as cooperative": "computer",
     "the GameHeart tournament mod": "1v1",
+    "a co-op mission": "coop",
+    "a co-op mission whose lobby flags are 0": "coop",
+    "the GameHeart tournament mod with observers in players' slots": "1v1",
+    "two bots of a bot ladder: keep out of training": "computer",
     "arcade map": "arcade",
     "archon": "archon",
     "team game": "team",
@@ -37,7 +41,9 @@ def test_every_version_and_mode_opens(versions):
     for note, data in versions:
         game = read_replay(data)
         assert game.mode == MODES.get(re.split("[,;]", note)[0], game.mode)
-        assert game.standard == (note != "arcade map")
+        bots = not any(player.human for player in game.players)
+        assert bots == ("two bots" in note or game.players[0].name == "Local Player")
+        assert game.standard == (game.mode not in ("arcade", "coop") and not bots)
         assert game.seconds() < 3600 * 2
         for player in game.players if game.standard else ():
             if (player.actions.clean.kind == Kind.TRAIN).sum() > 20:

@@ -43,11 +43,11 @@ class Actor:
 
     def __init__(
         self, script, slot, name, race, *, league=None, mmr=None, handle="", team=None, result=0,
-        human=True, observer=False, leader=None, race_name=None, base=True,
+        human=True, observer=False, leader=None, race_name=None, base=True, commander="",
     ):  # fmt: skip
         self.script, self.slot, self.name, self.race = script, slot, name, race
         self.league, self.mmr, self.handle, self.result = league, mmr, handle, result
-        self.human, self.observer, self.leader = human, observer, leader
+        self.human, self.observer, self.leader, self.commander = human, observer, leader, commander
         self.race_name, self.control = race_name or race, 2 if human else 3
         self.user = sum(actor.human for actor in script.actors)
         playing = [actor for actor in script.actors if not actor.observer and not actor.leader]

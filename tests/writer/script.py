@@ -37,7 +37,10 @@ class Script:
         moved=lambda link: link,
         random_seed=0,
         map_checksum=0,
+        map_size=(160, 160),
+        map_file="",
     ):
+        self.map_size, self.map_file = map_size, map_file
         self.random_seed, self.map_checksum = random_seed, map_checksum
         self.build, self.map_name, self.played_at = build, map_name, played_at
         self.tracker, self.cooperative, self.moved = tracker, cooperative, moved
@@ -137,6 +140,7 @@ class Script:
                 "m_observe": int(actor.observer),
                 "m_workingSetSlotId": actor.slot,
                 "m_toonHandle": actor.handle.encode(),
+                "m_commander": actor.commander.encode(),
                 "m_tandemLeaderId": actor.leader and actor.leader.user,
             }
             for actor in self.actors
@@ -146,8 +150,9 @@ class Script:
             "m_randomValue": self.random_seed,
             "m_mapFileSyncChecksum": self.map_checksum,
             "m_gameSpeed": 4,
-            "m_mapSizeX": 160,
-            "m_mapSizeY": 160,
+            "m_mapSizeX": self.map_size[0] % 256,
+            "m_mapSizeY": self.map_size[1] % 256,
+            "m_mapFileName": self.map_file.encode(),
         }
         lobby = {
             "m_userInitialData": users,

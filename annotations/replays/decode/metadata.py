@@ -5,7 +5,7 @@ import json
 import re
 import zlib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 from typing import Any
@@ -17,13 +17,14 @@ from sc2reader.decoders import BitPackedDecoder
 from annotations.replays.decode.archive import Archive
 from annotations.replays.decode.tables import NEWEST_BUILD
 from annotations.replays.errors import MAX_METADATA_BYTES, ReplayError, damaged, too_new
-from annotations.replays.kinds import NORMAL, SPEEDS
+from annotations.replays.kinds import NORMAL, SPEEDS, WIDEST_MAP
 
 _HUMAN, _COMPUTER = 2, 3
 _RESULTS = {1: "win", 2: "loss", 3: "tie"}
 # The ladder has no lower rating, but a few files hold one.
 _RATINGS = range(1000, 20_000)
 _APMS = range(100_000)
+_FIRST_WITH_API = 55505
 # The endings that other languages give to "LE" and "TE", and words that no English title has.
 _FOREIGN = re.compile(r" E[CEJRT]$| (?!(?:an?|and|at|by|for|from|in|of|on|the|to|vs?)\b)[a-z]")
 _WINDOWS_EPOCH = datetime(1601, 1, 1, tzinfo=UTC)
@@ -88,6 +89,9 @@ class Lobby:
     cooperative: bool
     """Set for co-op missions, but also for matchmade games against the computer."""
     mission: bool
+    """Surely a co-op mission."""
+    bots: bool
+    """Run through the game's API, where a program takes a person's seat."""
     seed: int
     """Of the game's random numbers; 0 if there is none."""
     scores: Mapping[int, Score]
@@ -174,11 +178,18 @@ def _lobby(
     if not seats:
         raise damaged("it has no players")
     description = start["game_description"]
+    mission = bool(description["is_coop_mode"]) or any(slot["commander"] for _, slot in slots)
+    if mission:  # Its lobby deals the seats out to two teams in turn, and rates nobody.
+        seats = [replace(seat, team=2 if seat.user is None else 1, mmr=None) for seat in seats]
+        scores = {number: Score(score.apm) for number, score in scores.items()}
     mods = {handle.hash for handle in details["cache_handles"]}
     # Games against bots, played through the game's API, list no mods.
     newest = "LotV" if header.build >= 34784 else "HotS" if header.version[0] == 2 else "WoL"
     played_at = _WINDOWS_EPOCH + timedelta(microseconds=details["file_time"] // 10)
     name, checksum = _text(details["map_name"]), description["map_file_sync_checksum"]
+    offline, map_file = not description["game_options"]["battle_net"], description["map_file_name"]
+    # The field has eight bits, so the widest map has 0.
+    width, height = (description[f"map_size_{axis}"] or WIDEST_MAP for axis in "xy")
     english_races = all(LOCALIZED_RACES.get(p["race"]) == p["race"] for p in details["players"])
     return Lobby(
         seats=tuple(seats),
@@ -186,11 +197,12 @@ def _lobby(
         map_name=name,
         map_id=f"{checksum or zlib.crc32(name.encode()):08x}",
         english=name.isascii() and english_races and not _FOREIGN.search(name),
-        map_size=(description["map_size_x"], description["map_size_y"]),
+        map_size=(width, height),
         played_at=played_at.replace(microsecond=0) if 2010 <= played_at.year < 2200 else None,
         loops_per_second=SPEEDS[details["game_speed"]] if header.real_time else NORMAL,
         cooperative=bool(description["game_options"]["cooperative"]),
-        mission=bool(description["is_coop_mode"]),
+        mission=mission,
+        bots=offline and header.build >= _FIRST_WITH_API and (not mods or bool(map_file)),
         seed=description["random_value"],
         scores=scores,
     )
