@@ -6,5 +6,6 @@ tests those on DataFrames; the database has its own translation of the same cond
 
 from annotations.analysis.search.frames import matches
 from annotations.analysis.search.syntax import QueryError
+from annotations.analysis.search.vocabulary import FIELDS
 
-__all__ = ["QueryError", "matches"]
+__all__ = ["FIELDS", "QueryError", "matches"]
