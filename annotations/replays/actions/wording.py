@@ -21,11 +21,13 @@ _FIXED: dict[int, str] = {
     Kind.UNKNOWN: "Unknown ability",
 }
 _WHOSE: dict[int, str] = {Side.ALLY: "ally ", Side.ENEMY: "enemy ", Side.NEUTRAL: "neutral "}
+HALF_A_LOOP = 0.5 / 22.4
 
 
 def clock(seconds: float) -> str:
     """A time as the game shows it: 4:07, or 1:02:03."""
-    minutes, second = divmod(int(seconds), 60)
+    # A time such as 5:03 is stored as the nearest loop, which may lie just before it.
+    minutes, second = divmod(int(seconds + HALF_A_LOOP), 60)
     hours, minute = divmod(minutes, 60)
     return f"{hours}:{minute:02}:{second:02}" if hours else f"{minute}:{second:02}"
 
