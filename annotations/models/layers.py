@@ -24,6 +24,7 @@ class Layer(models.Model):
     class Order(models.TextChoices):
         IMPORTED = "imported", "In the order of import"
         UNSURE = "unsure", "Where the model is least sure"
+        LIKELIEST = "likeliest", "Where a chosen label is likeliest"
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="layers")
     name = models.CharField(
@@ -67,6 +68,9 @@ class Layer(models.Model):
         help_text="Work left untouched for this long goes back to the queue. Its draft is kept.",
     )
     queue_order = models.CharField(max_length=10, choices=Order.choices, default=Order.IMPORTED)
+    sought = models.ForeignKey(
+        "Label", models.SET_NULL, null=True, blank=True, related_name="+", help_text="That label."
+    )
     annotators_create_labels = models.BooleanField(
         default=True, verbose_name="annotators may create labels"
     )
@@ -102,6 +106,11 @@ class Label(models.Model):
         max_length=7, validators=[RegexValidator(r"\A#[0-9a-fA-F]{6}\Z", "Write it as #rrggbb.")]
     )
     key = models.CharField(max_length=1, blank=True)
+    last_key = models.CharField(
+        max_length=1,
+        default="",
+        help_text="Its key before it was archived or merged.",
+    )
     description = models.CharField(max_length=300, blank=True)
     rule = models.CharField(
         max_length=40, blank=True, help_text="The built-in model's name for a default label."

@@ -34,6 +34,13 @@ class Task(models.Model):
     submitted = models.PositiveSmallIntegerField(default=0, help_text="People who submitted it.")
     has_gold = models.BooleanField(default=False)
     uncertainty = models.FloatField(default=0, help_text="The live model's; 0 if not scored.")
+    likelihood = models.FloatField(null=True, help_text="Of `Layer.sought`; null if not scored.")
+    likeliest_at = models.PositiveIntegerField(null=True, help_text="In the unit of its spans.")
+    chosen_for = models.CharField(
+        max_length=40,
+        default="",
+        help_text="The sought label, if the queue chose it for that.",
+    )
 
     class Meta:
         ordering = ["id"]
@@ -41,6 +48,7 @@ class Task(models.Model):
         indexes = [
             models.Index(fields=["layer", "queued", "taken", "id"]),
             models.Index(fields=["layer", "queued", "taken", "-uncertainty", "id"]),
+            models.Index(fields=["layer", "likelihood"]),
         ]
 
 
@@ -155,6 +163,11 @@ class ModelSighting(models.Model):
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     list_hash = models.CharField(max_length=64)
+    game = models.CharField(
+        max_length=70,
+        default="",
+        help_text="`identity/player`, which twins share.",
+    )
     layer = models.CharField(max_length=40, default=ACTIONS, help_text="By name, in any project.")
     source = models.CharField(max_length=40)
     created_at = models.DateTimeField(default=timezone.now)
@@ -165,3 +178,4 @@ class ModelSighting(models.Model):
                 fields=["user", "list_hash", "layer"], name="one_model_sighting"
             )
         ]
+        indexes = [models.Index(fields=["user", "game"])]

@@ -49,6 +49,7 @@ def copy_tasks(source: Layer, new: Layer) -> None:
         **{name: Value(0) for name in ("taken", "submitted", "uncertainty")},
         "layer_id": Value(new.id),
         "has_gold": Value(False),
+        "chosen_for": Value(""),
         "queued": QUEUEABLE,
     }
     select, parameters = source.tasks.values_list(*values.values()).query.sql_with_params()

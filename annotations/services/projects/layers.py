@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from django.db import transaction
 from django.db.models import F, QuerySet
 
-from annotations.analysis.search.vocabulary import FIELDS
+from annotations.analysis.search import FIELDS
 from annotations.models import Guide, Layer, Project, Replay
 from annotations.models.layers import ACTIONS
 from annotations.segments import EPISODES, TAG
