@@ -2,14 +2,16 @@
 
 import lzma
 import os
+import stat
 import tempfile
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, NamedTuple
 
 from annotations.replays.errors import MAX_FILE_BYTES, ReplayError, check_size
 
@@ -39,6 +41,14 @@ class Entry:
     def __post_init__(self) -> None:
         # A name in another encoding holds surrogates, which no database or terminal takes.
         object.__setattr__(self, "name", self.name.encode(errors="replace").decode())
+
+
+class _Fault(NamedTuple):
+    """Something wrong with how a file was zipped, which may hold for thousands of files."""
+
+    name: str
+    code: str
+    message: str
 
 
 @dataclass
@@ -103,8 +113,8 @@ def find_in_upload(
     file.seek(0)
     if file.read(2) == b"PK" or name.lower().endswith(".zip"):
         size = MAX_FILE_BYTES + MAX_ZIP_RATIO * file.seek(0, os.SEEK_END)
-        entries = _in_zip(file, name, 1, _Allowance(most_entries, size))
-        yield from _or_refusal(entries, name, "zip")
+        found = _in_zip(file, name, 1, _Allowance(most_entries, size))
+        yield from _or_refusal(_each_fault_once(found), name, "zip")
     else:
         yield Entry(name, partial(_read_open, file))
 
@@ -115,18 +125,25 @@ def _wanted(name: str) -> bool:
     return not litter and name.lower().endswith((".sc2replay", ".zip"))
 
 
+def candidates(folder: Path, on_error: Callable[[OSError], object] | None = None) -> Iterator[Path]:
+    """The paths under a folder that are named like replays or zips, in order."""
+    for parent, folders, names in os.walk(folder, onerror=on_error):
+        folders[:] = sorted(name for name in folders if name != "__MACOSX")
+        yield from (Path(parent, name) for name in sorted(filter(_wanted, names)))
+
+
 def _in_folder(folder: Path) -> Iterator[Entry]:
     failures: list[OSError] = []
-    for parent, folders, names in os.walk(folder, onerror=failures.append):
-        folders[:] = sorted(name for name in folders if name != "__MACOSX")
-        for name in sorted(filter(_wanted, names)):
-            yield from _in_path(Path(parent, name))
+    for path in candidates(folder, failures.append):
+        yield from _in_path(path)
     for error in failures:
         yield _refusal(error.filename, _unreadable(error))
 
 
 def _in_path(path: Path) -> Iterator[Entry]:
     try:
+        if not stat.S_ISREG(path.stat().st_mode):  # Opening a pipe would wait for its writer.
+            raise OSError("it is a pipe or a device, not a file")
         with path.open("rb") as file:
             if file.read(2) == b"PK" or path.suffix.lower() == ".zip":
                 yield from find_in_upload(file, str(path))
@@ -137,7 +154,9 @@ def _in_path(path: Path) -> Iterator[Entry]:
         yield Entry(str(path), partial(_read_path, path))
 
 
-def _in_zip(file: IO[bytes], name: str, depth: int, allowance: _Allowance) -> Iterator[Entry]:
+def _in_zip(
+    file: IO[bytes], name: str, depth: int, allowance: _Allowance
+) -> Iterator[Entry | _Fault]:
     try:
         metered = _Metered(file, allowance)
         pack = zipfile.ZipFile(metered)
@@ -145,26 +164,50 @@ def _in_zip(file: IO[bytes], name: str, depth: int, allowance: _Allowance) -> It
         members = [member for member in pack.infolist() if _wanted(member.filename)]
         allowance.take_size(sum(m.file_size for m in members if m.file_size <= _limit(m)))
     except ReplayError as error:
-        yield _refusal(name, error)
+        yield _Fault(name, error.code, error.message)
         return
     except _ZIP_ERRORS:
-        yield _refusal(name, ReplayError("bad_zip", "This zip is damaged or cut off."))
+        yield _Fault(name, "bad_zip", "This zip is damaged or cut off.")
         return
     for member in members:
         inner = f"{name}/{member.filename}"
-        if not _is_zip(member):
-            yield Entry(inner, partial(_read_member, pack, member))
-        elif depth == MAX_ZIP_DEPTH:
-            yield _too_large(inner, f"Zips may be nested {MAX_ZIP_DEPTH} deep. Unpack this one.")
-        else:
+        try:
+            _check_packing(member, depth)
+            if not _is_zip(member):
+                yield Entry(inner, partial(_read_member, pack, member))
+                continue
             with tempfile.SpooledTemporaryFile(8 * _CHUNK) as copy:
-                try:
-                    for chunk in _chunks(pack, member):
-                        copy.write(chunk)
-                except ReplayError as error:
-                    yield _refusal(inner, error)
-                else:
-                    yield from _in_zip(copy, inner, depth + 1, allowance)
+                for chunk in _chunks(pack, member):
+                    copy.write(chunk)
+                yield from _in_zip(copy, inner, depth + 1, allowance)
+        except ReplayError as error:
+            yield _Fault(inner, error.code, error.message)
+
+
+def _each_fault_once(found: Iterator[Entry | _Fault]) -> Iterator[Entry]:
+    """The entries, and then one refusal for each kind of fault, named after its first file."""
+    first: dict[str, _Fault] = {}
+    counts: Counter[str] = Counter()
+    for one in found:
+        if isinstance(one, Entry):
+            yield one
+        else:
+            first.setdefault(one.message, one)
+            counts[one.message] += 1
+    for name, code, message in first.values():
+        if others := counts[message] - 1:
+            message += f" The same goes for {others:,} more in the same pack."
+        yield _refusal(name, ReplayError(code, message))
+
+
+def _check_packing(member: zipfile.ZipInfo, depth: int) -> None:
+    if _is_zip(member) and depth == MAX_ZIP_DEPTH:
+        raise ReplayError("too_large", f"Zips may be nested {MAX_ZIP_DEPTH} deep. Unpack this one.")
+    if member.flag_bits & 1:
+        raise ReplayError("bad_zip", "This zip needs a password. Unpack it first.")
+    # zipfile bounds what it inflates, but not what the other methods unpack.
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ReplayError("bad_zip", "This zip uses an unusual compression. Unpack it first.")
 
 
 def _is_zip(member: zipfile.ZipInfo) -> bool:
@@ -181,11 +224,6 @@ def _read_member(pack: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
 
 def _chunks(pack: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes]:
     check_size(member.file_size, _limit(member))
-    if member.flag_bits & 1:
-        raise ReplayError("bad_zip", "This zip needs a password. Unpack it first.")
-    # zipfile bounds what it inflates, but not what the other methods unpack.
-    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise ReplayError("bad_zip", "This zip uses an unusual compression. Unpack it first.")
     try:
         with pack.open(member) as file:
             yield from iter(partial(file.read, _CHUNK), b"")
@@ -216,10 +254,6 @@ def _or_refusal(entries: Iterator[Entry], name: str, what: str) -> Iterator[Entr
 
 def _unreadable(error: OSError) -> ReplayError:
     return ReplayError("unreadable", f"This cannot be opened: {error.strerror or error}.")
-
-
-def _too_large(name: str, message: str) -> Entry:
-    return _refusal(name, ReplayError("too_large", message))
 
 
 def _refusal(name: str, error: ReplayError) -> Entry:

@@ -1,10 +1,11 @@
-"""Notices replays as they appear in folders, once whoever writes them has finished."""
+"""Notices replays and zips as they appear in folders, once whoever writes them has finished."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from annotations.replays.finding import candidates
 from labelr.cli.importing import Outcome
 
 LOOK_EVERY_SECONDS = 2.0
@@ -51,9 +52,8 @@ def watch(
 def _stamps(folders: Sequence[Path]) -> dict[Path, Stamp]:
     stamps = {}
     for folder in folders:
-        for path in sorted(folder.rglob("*.[sS][cC]2[rR][eE][pP][lL][aA][yY]")):
+        for path in candidates(folder):
             with suppress(OSError):  # It was renamed or deleted just now.
-                if not path.name.startswith("._"):
-                    about = path.stat()
-                    stamps[path] = about.st_size, about.st_mtime_ns
+                about = path.stat()
+                stamps[path] = about.st_size, about.st_mtime_ns
     return stamps

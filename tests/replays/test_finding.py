@@ -1,5 +1,6 @@
 """Replays in folders and zips, as people really keep them."""
 
+import os
 import struct
 import zipfile
 from io import BytesIO
@@ -84,6 +85,14 @@ def test_a_path_that_cannot_be_looked_at_is_refused():
     assert list(contents(find_replays(["x" * 5000])).values()) == ["unreadable"]
 
 
+def test_a_pipe_is_refused_unopened(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    os.mkfifo("a.SC2Replay")
+    os.mkfifo("b.zip")
+    refused = {"a.SC2Replay": "unreadable", "b.zip": "unreadable"}
+    assert contents(find_replays(".")) == contents(find_replays(list(refused))) == refused
+
+
 ONE = {"a.SC2Replay": b"replay"}
 UPLOADS = {
     "cut off": (lambda: zipped(ONE)[:-9], {"p.zip": "bad_zip"}),
@@ -126,7 +135,21 @@ def test_the_zips_inside_a_zip_share_its_allowance():
     upload = BytesIO(zipped({f"{i}.zip": inner for i in range(25)}))
     with capped(megabytes=100, seconds=3):
         found = list(contents(find_in_upload(upload, "p.zip")).values())
-    assert found.count("too_large") >= 23 and len(found) == 25
+    assert found[-1] == "too_large" and found.count("too_large") == 1 and len(found) <= 3
+
+
+def test_a_fault_in_the_packing_is_named_once_and_stops_no_sound_replay():
+    hundred = zipped({f"{i}.zip": zipped(ONE) for i in range(100)})
+    upload = BytesIO(zipped({f"{i}.zip": hundred for i in range(100)} | ONE))
+    sound, refused = find_in_upload(upload, "p.zip")
+    assert (sound.name, refused.name) == ("p.zip/a.SC2Replay", "p.zip/0.zip/0.zip")
+    with pytest.raises(ReplayError, match=r"nested 2 deep.* 9,999 more"):
+        refused.read()
+
+    unusual = zipped({f"{i}.SC2Replay": b"1" for i in range(50)}, zipfile.ZIP_BZIP2)
+    assert contents(find_in_upload(BytesIO(unusual), "p.zip")) == {"p.zip/0.SC2Replay": "bad_zip"}
+    damaged = zipped({f"{i}.zip": b"PK" for i in range(50)})
+    assert contents(find_in_upload(BytesIO(damaged), "p.zip")) == {"p.zip/0.zip": "bad_zip"}
 
 
 def listing(count):

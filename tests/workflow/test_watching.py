@@ -1,5 +1,8 @@
 """`labelr import --watch`, and a mistyped project."""
 
+import os
+from zipfile import ZipFile
+
 import pytest
 from click.testing import CliRunner
 
@@ -34,7 +37,7 @@ def test_a_file_is_taken_once_it_is_whole_and_only_once(tmp_path):
 
 
 @pytest.mark.processes
-def test_the_command_stores_a_replay_that_appears(tmp_path):
+def test_the_command_stores_the_replays_and_zips_that_appear(tmp_path):
     folder = tmp_path / "replays"
     folder.mkdir()
     with Site(tmp_path / "site", PYTHONUNBUFFERED="1") as site:
@@ -42,8 +45,13 @@ def test_the_command_stores_a_replay_that_appears(tmp_path):
         watcher.wait_until(lambda: "Watching" in watcher.output, "the watch to begin")
         (folder / "new.SC2Replay").write_bytes(game_bytes())
         watcher.wait_until(lambda: "1 added" in watcher.output, "the replay to be taken")
+        os.mkfifo(folder / "a pipe.SC2Replay")
+        with ZipFile(folder / "pack.zip", "w") as pack:
+            pack.writestr("one.SC2Replay", game_bytes(1))
+            pack.writestr("two.SC2Replay", game_bytes(2))
+        watcher.wait_until(lambda: "2 added" in watcher.output, "the zip to be taken")
         count = "from annotations.models import Replay; print(Replay.objects.count())"
-        assert site.shell(count).strip() == "1"
+        assert site.shell(count).strip() == "3"
 
 
 def test_a_new_project_is_announced_with_the_others(project, replay, tmp_path, monkeypatch):
