@@ -123,11 +123,12 @@ ADDRESS_FILE = DATA_DIR / "address"  # Where `labelr serve` last listened, for c
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
 if REDIS:
     CELERY_BROKER_URL = env.verified(REDIS)
+    CELERY_BROKER_TRANSPORT = "labelr.server.transport:Redis"
     CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 1, "socket_timeout": 2}
 else:
     # The file's path stays out of the URL, which would end it at a "?" or ";".
     CELERY_BROKER_URL = "sqlite:///queue"
-    CELERY_BROKER_TRANSPORT = "labelr.server.transport:Transport"
+    CELERY_BROKER_TRANSPORT = "labelr.server.transport:SQLite"
     CELERY_BROKER_TRANSPORT_OPTIONS = {"creator": partial(env.open_queue, QUEUE_FILE)}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_QUEUES = {name: {"routing_key": name} for name in ("imports", "training", "analysis")}
