@@ -12,7 +12,8 @@ from unittest.mock import patch
 
 import click
 
-from annotations.analysis import openings, summary
+from annotations.analysis import openings
+from annotations.analysis.game import Analysis
 from annotations.replays import read_replay
 from models_ml import episodes, tags
 from models_ml.episodes import training
@@ -114,7 +115,7 @@ def learnt_openings():
     paths = [path for folder in folders for path in (FOLDER / folder).iterdir()]
     for path in sorted(paths, key=lambda path: path.name):
         if len(examples) < 900 and is_duel(played := read_replay(path)) and not is_old(played):
-            for one in summary.summaries(played):
+            for one in Analysis(played).summaries:
                 race = played.player(one.player).race
                 name = openings.name_of(openings.DEFAULTS, race, one.steps, one.made)
                 examples.append(tag_example(played, one.player, name or "Other"))

@@ -13,7 +13,7 @@ import click
 import django
 import numpy as np
 
-from annotations.analysis.losses import losses
+from annotations.analysis.game import Analysis
 from annotations.replays import Game, ReplayError, read_replay
 from tests.analysis import oracle
 
@@ -31,7 +31,7 @@ def truth_of(data: bytes, cache: Path | None) -> oracle.Record:
 
 def value_errors(game: Game, truth: oracle.Record) -> list[float]:
     """Against the game's own total, which leaves out what a player destroyed of their own."""
-    lost, errors = losses(game), []
+    lost, errors = Analysis(game).losses, []
     for player, stats in truth.stats.items() if lost and game.standard else ():
         loop = max((at for at in stats if at <= game.end_loop), default=0)
         if loop and stats[loop]["lost"] >= 2000:
@@ -58,7 +58,7 @@ def main(folder: Path, games: int | None, cache: Path | None) -> None:
         except ReplayError:
             left_out["Labelr"] += 1
             continue
-        report = game_report.of_game(None, None, path.name, game, labels=False)
+        report = game_report.of_game(None, None, path.name, Analysis(game), labels=False)
         try:
             truth = truth_of(data, cache)
         except Exception:

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotations.replays import ActionList, Kind, UnitClass
+from annotations.segments import Segmentation, spans_from
 from models_ml.segmenter import rules
-from models_ml.segmenter.segmentation import Segmentation, spans_from
 
 Team = Callable[[ActionList], Segmentation]
 

@@ -8,13 +8,13 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
-from annotations.replays import ActionList, Game
-from annotations.segments import EPISODES, SEGMENTS, TAG
+from annotations.analysis.game import Analysis
+from annotations.replays import ActionList
+from annotations.segments import EPISODES, SEGMENTS, TAG, Segmentation
 from models_ml.reports import Progress, quiet
 from models_ml.segmenter import rules
 from models_ml.segmenter.examples import Example, by_game, folds, lacked_by
 from models_ml.segmenter.scores import Tally
-from models_ml.segmenter.segmentation import Segmentation
 
 Model = Any
 """It has `labels`, and a trained one `to_bytes()`."""
@@ -30,7 +30,7 @@ class Subject(Protocol):
     @property
     def actions(self) -> ActionList: ...
     @property
-    def game(self) -> Game: ...
+    def analysis(self) -> Analysis: ...
 
 
 class AnyExample(Protocol):
@@ -157,7 +157,7 @@ class _OfGames(Learner):
     def label(
         self, model: Model, subject: Subject, without: Collection[str]
     ) -> Segmentation | None:
-        found: dict[int, Segmentation] = model.predict(subject.game, without)
+        found: dict[int, Segmentation] = model.predict(subject.analysis, without)
         return found.get(subject.number)
 
 
@@ -181,8 +181,12 @@ class Episodes(_OfGames):
         from models_ml.episodes.events import is_duel
         from models_ml.episodes.training import EpisodeExample
 
-        game = subject.game
-        return EpisodeExample.of(game, subject.number, truth, lacked) if is_duel(game) else None
+        analysis = subject.analysis
+        return (
+            EpisodeExample.of(analysis, subject.number, truth, lacked)
+            if is_duel(analysis.game)
+            else None
+        )
 
     def train(
         self, examples: Sequence[Any], names: Names, progress: Progress, guesses: object
@@ -219,8 +223,12 @@ class Tags(_OfGames):
         from models_ml.episodes.events import is_duel
         from models_ml.tags.training import TagExample
 
-        game = subject.game
-        return TagExample.of(game, subject.number, truth, lacked) if is_duel(game) else None
+        analysis = subject.analysis
+        return (
+            TagExample.of(analysis, subject.number, truth, lacked)
+            if is_duel(analysis.game)
+            else None
+        )
 
     def train(
         self, examples: Sequence[Any], names: Names, progress: Progress, guesses: object

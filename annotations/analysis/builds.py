@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Annotated, Any, Literal, TypedDict
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
 from annotations.analysis.economy import supply_at
-from annotations.analysis.losses import data_build, hallucinated, named
+from annotations.analysis.losses import Mask, data_build, named
 from annotations.replays import Game, Kind, Player, Tracker, UnitClass
 from annotations.replays.kinds import FASTER, MAKING
 from annotations.replays.names.vocabulary import Role, column, facts_of, research_loops
+
+if TYPE_CHECKING:
+    from annotations.analysis.game import Analysis
 
 BUILD_ORDER_LOOPS = round(8 * 60 * FASTER)
 _SAME_ROUND_SECONDS = 10
@@ -72,10 +74,9 @@ class Making(TypedDict):
     count: int
 
 
-@lru_cache(maxsize=2)
-def production(game: Game) -> Production:
+def production(game: Game, fake: Mask) -> Production:
     if game.tracker:
-        names, parts = game.tracker.strings, list(_tracked(game, game.tracker))
+        names, parts = game.tracker.strings, list(_tracked(game, game.tracker, fake))
     else:
         index: dict[str, int] = {}
         parts = [_ordered(game, player, index) for player in game.players]
@@ -88,12 +89,12 @@ def production(game: Game) -> Production:
     return Production(names, player, name, kind, begun, done, cancelled > 0, x, y)
 
 
-def _tracked(game: Game, tracker: Tracker) -> Iterator[_Part]:
+def _tracked(game: Game, tracker: Tracker, fake: Mask) -> Iterator[_Part]:
     units, strings, build = tracker.units, tracker.strings, data_build(game)
     role, building, loops = (column(strings, f, build) for f in ("role", "building", "build_loops"))
 
     rows = np.flatnonzero((role[units.type] >= Role.WORKER) & (units.begun > 0))
-    rows = rows[~hallucinated(game)[rows] & (units.begun[rows] <= game.end_loop)]
+    rows = rows[~fake[rows] & (units.begun[rows] <= game.end_loop)]
     owner, name, seen, done, died, killer, x, y = (
         values[rows]
         for values in (
@@ -216,9 +217,9 @@ def _ordered(game: Game, player: Player, index: dict[str, int]) -> _Part:
     return tuple(np.array(left, np.int64).reshape(-1, 8).T)
 
 
-def rounds(game: Game, player: Player) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def rounds(analysis: "Analysis", player: Player) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """The rows of `production` that are first of their kind in 10 s, and how many each heads."""
-    made = production(game)
+    game, made = analysis.game, analysis.production
     rows = np.flatnonzero(made.player == player.number)
     within = _SAME_ROUND_SECONDS * game.loops_per_second
     keys = (made.name[rows] * 2 + made.cancelled[rows]).tolist()
@@ -232,14 +233,14 @@ def rounds(game: Game, player: Player) -> tuple[NDArray[np.intp], NDArray[np.int
     return np.array(list(counts), np.intp), np.array(list(counts.values()), np.intp)
 
 
-def build_order(game: Game, player: Player) -> list[BuildStep]:
+def build_order(analysis: "Analysis", player: Player) -> list[BuildStep]:
     """The first eight real minutes, without workers."""
-    made = production(game)
-    rows, counts = rounds(game, player)
+    game, made = analysis.game, analysis.production
+    rows, counts = rounds(analysis, player)
     shown = made.begun[rows] <= BUILD_ORDER_LOOPS
     shown &= column(made.names, "role")[made.name[rows]] != Role.WORKER
     rows, counts = rows[shown], counts[shown]
-    supplies = supply_at(game, player.number, made.begun[rows])
+    supplies = supply_at(analysis.samples.get(player.number), made.begun[rows])
     return [
         BuildStep(
             time=round(game.seconds(int(made.begun[row])), 1),
@@ -253,9 +254,9 @@ def build_order(game: Game, player: Player) -> list[BuildStep]:
     ]
 
 
-def making(game: Game, player: Player) -> list[Making]:
+def making(analysis: "Analysis", player: Player) -> list[Making]:
     """All that the player made, with workers. Those begun and ended in one second are one entry."""
-    made = production(game)
+    game, made = analysis.game, analysis.production
     own = made.player == player.number
     times = (np.array([made.begun[own], made.done[own]]) / game.loops_per_second).round()
     rows, counts = np.unique(

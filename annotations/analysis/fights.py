@@ -1,22 +1,23 @@
 """Fights: runs of deaths, with their place and what each side lost."""
 
 from collections import Counter
-from functools import lru_cache
-from typing import Annotated, TypedDict
+from typing import TYPE_CHECKING, Annotated, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
-from annotations.analysis.losses import Losses, losses
-from annotations.replays import Game, Kind, Player
-from annotations.replays.names.vocabulary import Role, column
+from annotations.analysis.losses import Losses
+from annotations.replays import Game, Kind
+from annotations.replays.names.vocabulary import Role
+
+if TYPE_CHECKING:
+    from annotations.analysis.game import Analysis
 
 GAP_SECONDS = 8
 MIN_DEATHS = 5
 # A side is ahead if it lost at most this share of what the next side did, and this much less.
 AHEAD_SHARE, AHEAD_VALUE = 0.8, 100
 _FOCUS_CELLS, _FOCUS_SAMPLE = 12, 200
-_MAIN_CELLS, _BASE_CELLS, _HALF_SHARE = 20, 15, 0.4
 
 
 class FightSide(TypedDict):
@@ -49,9 +50,8 @@ def runs(loops: NDArray[np.int32], gap: float, least: int) -> list[tuple[int, in
     return list(zip(loops[first[long]].tolist(), loops[after[long] - 1].tolist(), strict=True))
 
 
-@lru_cache(maxsize=2)
-def fights(game: Game) -> list[Fight]:
-    lost = losses(game)
+def fights(analysis: "Analysis") -> list[Fight]:
+    game, lost = analysis.game, analysis.losses
     if lost is None:
         return []
     deaths = lost.loop[(lost.role == Role.ARMY) | (lost.role == Role.WORKER)]
@@ -76,7 +76,7 @@ def fights(game: Game) -> list[Fight]:
                 end=round(game.seconds(end), 1),
                 x=x,
                 y=y,
-                place=place(game, x, y, start),
+                place=analysis.bases.place(x, y, start),
                 ahead=_ahead(costs),
                 players=sides,
             )
@@ -115,57 +115,3 @@ def focus(lost: Losses, rows: NDArray[np.intp]) -> tuple[float, float]:
     weights = near[(near @ value).argmax()] * value
     middle = complex(weights @ spots / weights.sum())
     return round(middle.real, 1), round(middle.imag, 1)
-
-
-@lru_cache(maxsize=2)
-def _halls(game: Game) -> list[tuple[Player, complex, int, int]]:
-    """Each town hall's owner, site, first loop and last."""
-    assert game.tracker
-    units, players = game.tracker.units, {player.number: player for player in game.players}
-    rows = column(game.tracker.strings, "role")[units.type] == Role.TOWN_HALL
-    columns = (units.owner, units.x, units.y, units.begun, units.died)
-    return [
-        (players[owner], complex(x, y), begun, died if died >= 0 else game.end_loop)
-        for owner, x, y, begun, died in zip(*(c[rows].tolist() for c in columns), strict=True)
-        if owner in players
-    ]
-
-
-@lru_cache(maxsize=2)
-def homes(game: Game) -> dict[Player, complex]:
-    """Where each player began, as x + yj."""
-    if game.tracker:
-        return {owner: site for owner, site, *_ in reversed(_halls(game))}
-    return {p: complex(*p.actions.start) for p in game.players if p.actions.start}
-
-
-def place(game: Game, x: float, y: float, loop: int) -> str:
-    """A spot in words, by the town halls that stood at that loop."""
-    spot, halls = complex(x, y), _halls(game)
-
-    def nearest(found: list[tuple[Player, complex]]) -> list[tuple[float, Player]]:
-        return sorted([(abs(site - spot), owner) for owner, site in found], key=lambda h: h[0])
-
-    def whose(player: Player) -> str:
-        return f"{player.name or f'player {player.number}'}’s"
-
-    starts = list(homes(game).items())
-    mains = nearest(starts)
-    bases = nearest(
-        [
-            (owner, site)
-            for owner, site, begun, ended in halls
-            if begun <= loop <= ended and all(abs(site - main) > _MAIN_CELLS for _, main in starts)
-        ]
-    )
-    if not mains:
-        return "on the map"
-    distance, player = mains[0]
-    if bases and bases[0][0] <= min(_BASE_CELLS, distance):
-        return f"at {whose(bases[0][1])} expansion"
-    if distance <= _MAIN_CELLS:
-        return f"in {whose(player)} main base"
-    to_enemy = min((far for far, other in mains if other.team != player.team), default=0)
-    if distance < _HALF_SHARE * (distance + to_enemy):
-        return f"on {whose(player)} side of the map"
-    return "between the two sides"

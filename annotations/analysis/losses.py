@@ -1,7 +1,6 @@
 """Which deaths are losses. Most are not: the tracker also ends larvae, summons and morphs so."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -61,12 +60,11 @@ def last_types(tracker: Tracker) -> NDArray[np.uint16]:
     return types
 
 
-@lru_cache(maxsize=2)
 def hallucinated(game: Game) -> Mask:
     """For each of the tracker's units, whether a Sentry made it up.
 
     The tracker names it as the real thing. It gives itself away by appearing with the order to
-    hallucinate it, or far from any building that trains it, or by ending when its time is up.
+    hallucinate it, or far from any building that trains it.
     """
     if game.tracker is None:
         return np.zeros(0, np.bool_)
@@ -88,9 +86,8 @@ def hallucinated(game: Game) -> Mask:
         across = np.maximum(
             abs(units.x[rows, None] - units.x[homes]), abs(units.y[rows, None] - units.y[homes])
         )
-        found[rows] = ~(across <= _BESIDE_CELLS).any(axis=1)
-        expired = units.died[rows] - units.begun[rows] == _HALLUCINATION_LOOPS
-        found[rows[expired & (units.killer[rows] == player.number)]] = True
+        stood = units.begun[homes] <= units.begun[rows, None]
+        found[rows] = ~((across <= _BESIDE_CELLS) & stood).any(axis=1)
         raw = player.actions.raw
         for index, order in enumerate(player.actions.strings):
             if order.startswith(_HALLUCINATE):
@@ -100,8 +97,7 @@ def hallucinated(game: Game) -> Mask:
     return found
 
 
-@lru_cache(maxsize=2)
-def losses(game: Game) -> Losses | None:
+def losses(game: Game, fake: Mask) -> Losses | None:
     """None without tracker events.
 
     A unit that hatches, merges or becomes a building ends with no killer. One that is cancelled or
@@ -115,8 +111,11 @@ def losses(game: Game) -> Losses | None:
     refunded = (units.killer == units.owner) & (
         (units.done < 0) | named(tracker, *_SALVAGED)[types]
     )
+    # A hallucination that nothing else gave away ends when its time is up.
+    expired = (units.killer == units.owner) & (units.died - units.begun == _HALLUCINATION_LOOPS)
+    expired &= (column(tracker.strings, "race") == "Protoss")[types]
     lost = (units.died >= 0) & (units.died <= game.end_loop) & (units.killer > 0) & ~refunded
-    lost &= (role >= Role.WORKER) & ~hallucinated(game)
+    lost &= (role >= Role.WORKER) & ~fake & ~expired
     lost &= np.isin(units.owner, [player.number for player in game.players])
     rows = np.flatnonzero(lost)
     rows = rows[np.argsort(units.died[rows], kind="stable")]

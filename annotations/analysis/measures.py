@@ -8,17 +8,20 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from math import nan
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from annotations.analysis import pace
-from annotations.analysis.economy import samples
-from annotations.analysis.moments import KINDS, Moment, blocked
-from annotations.replays import Event, Game, Kind, Player, clock
+from annotations.analysis.economy import quantities
+from annotations.analysis.moments import KINDS, Moment
+from annotations.replays import Event, Kind, Player, clock
 from annotations.replays.names.vocabulary import Role, unit_facts
 from annotations.segments import EPISODES, SEGMENTS
+
+if TYPE_CHECKING:
+    from annotations.analysis.game import Analysis
 
 Unit = Literal["share", "clock", "number"]
 
@@ -122,12 +125,15 @@ def _none_made(race: str) -> list[int]:
 
 
 def of_player(
-    game: Game, player: Player, made: Mapping[str, Sequence[float]], moments: Sequence[Moment]
+    analysis: "Analysis",
+    player: Player,
+    made: Mapping[str, Sequence[float]],
+    moments: Sequence[Moment],
 ) -> NDArray[np.float32]:
     """One value for each of `MEASURES`. "First Nexus" is the first that was built."""
     values = np.full(len(MEASURES), nan, np.float32)
-    found = dict(_habits(player)) | dict(_economy(game, player, moments))
-    if game.tracker or player.human:
+    found = dict(_habits(player)) | dict(_economy(analysis, player, moments))
+    if analysis.game.tracker or player.human:
         values[_none_made(player.race)] = 0
     for name, times in made.items():
         found |= {f"Builds {name}": 1, f"Makes {name}": 1, f"First {name}": times[0]}
@@ -153,15 +159,16 @@ def _habits(player: Player) -> Iterator[tuple[str, float]]:
     yield "Time in pauses of over 2 s", gaps[gaps > _PAUSE_SECONDS].sum() / seconds
 
 
-def _economy(game: Game, player: Player, moments: Sequence[Moment]) -> Iterator[tuple[str, float]]:
-    stats = samples(game, player.number)
+def _economy(
+    analysis: "Analysis", player: Player, moments: Sequence[Moment]
+) -> Iterator[tuple[str, float]]:
+    stats = analysis.samples.get(player.number)
     if stats is None:
         return
-    seconds = stats.loop / game.loops_per_second
-    yield "Time supply blocked", float(blocked(stats).mean())
-    yield "Mean bank", (stats.minerals + stats.gas).mean()
-    income = stats.mineral_income + stats.gas_income
-    curves = stats.workers, stats.supply_used, stats.army_value, income
+    seconds, sampled = stats.loop / analysis.game.loops_per_second, quantities(stats)
+    yield "Time supply blocked", float(sampled["supply_blocked"].mean())
+    yield "Mean bank", sampled["bank"].mean()
+    curves = stats.workers, stats.supply_used, stats.army_value, sampled["income"]
     for name, curve in zip(_CURVES, curves, strict=True):
         at_marks = np.asarray(np.interp(_MARKS, seconds, curve, right=nan)).tolist()
         yield from zip([f"{name} at {clock(mark)}" for mark in _MARKS], at_marks, strict=True)

@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Annotated, Literal, TypedDict
+from typing import TYPE_CHECKING, Annotated, Literal, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
 from annotations.analysis import fights
-from annotations.analysis.builds import production
-from annotations.analysis.economy import MAX_SUPPLY, samples
-from annotations.analysis.losses import Mask, data_build, losses, named
+from annotations.analysis.economy import quantities
+from annotations.analysis.losses import Mask, data_build
 from annotations.replays import Game, Kind, Player, Stats, Tracker
 from annotations.replays.kinds import FASTER, NORMAL
 from annotations.replays.names.vocabulary import Role, column, facts_of
+
+if TYPE_CHECKING:
+    from annotations.analysis.game import Analysis
 
 MomentKind = Literal[
     "supply-block", "no-workers", "unspent-bank", "workers-lost", "lost-fight", "idle-production"
@@ -39,7 +40,7 @@ KINDS: dict[MomentKind, str] = {
 MIN_COST = 100
 _SECOND, _MINUTE = FASTER, 60 * FASTER
 _MINED_A_LOOP = 40 / (60 * NORMAL)
-_WORKERS_A_BASE, _FULL_WORKERS, _BASE_CELLS = 22, 60, 12
+_WORKERS_A_BASE, _FULL_WORKERS = 22, 60
 _NEARLY_MAXED = 190
 _BANK, _BANK_ALLOWED = 1000, 500
 _RAID_GAP, _RAID_DEATHS = 15 * _SECOND, 3
@@ -65,6 +66,7 @@ class Moment(TypedDict):
 class _Side:
     """One player's game."""
 
+    analysis: "Analysis"
     game: Game
     tracker: Tracker
     player: Player
@@ -126,27 +128,27 @@ class _Side:
         )
 
 
-@lru_cache(maxsize=2)
-def moments(game: Game) -> list[Moment]:
+def moments(analysis: "Analysis") -> list[Moment]:
     """All players' moments, the costliest first. None come from the end of a lost game."""
-    found: list[Moment] = []
+    game, found = analysis.game, list[Moment]()
     for player in game.players if game.mode not in ("arcade", "coop") else ():
-        stats = samples(game, player.number)
+        stats = analysis.samples.get(player.number)
         if game.tracker and stats:
             ended = min(player.left or game.end_loop, game.end_loop)
-            decided = min(ended, _decided(game, player, stats))
-            side = _Side(game, game.tracker, player, stats, ended, decided)
+            decided = min(ended, _decided(analysis, player, stats))
+            side = _Side(analysis, game, game.tracker, player, stats, ended, decided)
             for find in (_blocks, _worker_pauses, _banks, _raids, _lost_fights, _idle_production):
                 found += find(side)
     found = [moment for moment in found if moment["cost"] >= MIN_COST]
     return sorted(found, key=lambda moment: (-moment["cost"], moment["start"], moment["player"]))
 
 
-def _decided(game: Game, player: Player, stats: Stats) -> int:
+def _decided(analysis: "Analysis", player: Player, stats: Stats) -> int:
     """From when on the player's team had under half the supply of the strongest other team."""
+    game = analysis.game
     supply: dict[int, NDArray[np.float64]] = {}
     for other in game.players:
-        if theirs := samples(game, other.number):
+        if theirs := analysis.samples.get(other.number):
             used = np.interp(stats.loop, theirs.loop, theirs.supply_used)
             supply[other.team] = supply.get(other.team, 0) + used
     own = supply.pop(player.team)
@@ -156,13 +158,11 @@ def _decided(game: Game, player: Player, stats: Stats) -> int:
     return int(np.append(stats.loop, game.end_loop)[hopeful.max(initial=-1) + 1])
 
 
-def blocked(stats: Stats) -> Mask:
-    return (np.ceil(stats.supply_used) >= stats.supply_made) & (stats.supply_made < MAX_SUPPLY)
-
-
 def _blocks(side: _Side) -> Iterator[Moment]:
     stats = side.stats
-    for rows in side.stretches(blocked(stats) & (stats.supply_used < _NEARLY_MAXED), 14 * _SECOND):
+    for rows in side.stretches(
+        quantities(stats)["supply_blocked"] & (stats.supply_used < _NEARLY_MAXED), 14 * _SECOND
+    ):
         start, end = side.bounds(rows)
         # The longest that one limit held says best where the player was stuck.
         limit = np.bincount(stats.supply_made[rows].clip(0).astype(int)).argmax()
@@ -170,33 +170,15 @@ def _blocks(side: _Side) -> Iterator[Moment]:
         yield side.moment("supply-block", start, end, side.unspent(rows, end - start), text)
 
 
-def _bases(side: _Side) -> NDArray[np.int64]:
-    """At each sample, the finished town halls that stand beside minerals, one for each site."""
-    units, strings, loops = side.tracker.units, side.tracker.strings, side.stats.loop
-    sites = units.x + 1j * units.y
-    halls = (column(strings, "role") == Role.TOWN_HALL)[units.type] & (units.done >= 0)
-    halls = np.flatnonzero(halls & (units.owner == side.player.number))
-    ends = np.where(units.died >= 0, units.died, side.game.end_loop + 1)
-    fields = np.flatnonzero(named(side.tracker, "Mineral Field")[units.type])
-    beside = abs(sites[halls, None] - sites[fields]) <= _BASE_CELLS
-    # A mineral field serves the first hall that is built beside it, until it is mined out.
-    standing = (units.done[halls, None] <= loops) & (loops < ends[halls, None])
-    unclaimed = ends[fields, None] > loops
-    count = np.zeros(len(loops), np.int64)
-    for near, stands in zip(beside, standing, strict=True):
-        count += stands & (unclaimed[near].sum(axis=0) >= 4)
-        unclaimed[near] &= ~stands
-    return count
-
-
 def _worker_pauses(side: _Side) -> Iterator[Moment]:
-    stats, made = side.stats, production(side.game)
+    stats, made = side.stats, side.analysis.production
     own = (made.player == side.player.number) & (column(made.names, "role") == Role.WORKER)[
         made.name
     ]
     begun, done = made.begun[own], np.sort(made.done[own])
     busy = begun.searchsorted(stats.loop, "right") > done.searchsorted(stats.loop)
-    missing = np.minimum(_WORKERS_A_BASE * _bases(side), _FULL_WORKERS) - stats.workers
+    bases = side.analysis.bases.mining(side.player.number, stats.loop)
+    missing = np.minimum(_WORKERS_A_BASE * bases, _FULL_WORKERS) - stats.workers
     build_loops = facts_of("Probe").build_loops
     for rows in side.stretches(
         ~busy & (missing > 0) & (stats.supply_used < _NEARLY_MAXED), _MINUTE
@@ -222,14 +204,14 @@ def _banks(side: _Side) -> Iterator[Moment]:
 
 
 def _raids(side: _Side) -> Iterator[Moment]:
-    lost, number = losses(side.game), side.player.number
+    lost, number = side.analysis.losses, side.player.number
     assert lost
     own = np.flatnonzero((lost.player == number) & (lost.role == Role.WORKER))
     for start, end in fights.runs(lost.loop[own], _RAID_GAP, _RAID_DEATHS):
         if side.open_at(start):
             rows = own[slice(*lost.loop[own].searchsorted([start, end + 1]))]
             spot = fights.focus(lost, rows)
-            text = f"Lost {len(rows)} workers {fights.place(side.game, *spot, start)}"
+            text = f"Lost {len(rows)} workers {side.analysis.bases.place(*spot, start)}"
             cost = lost.value[rows].sum() + len(rows) * _MINED_A_LOOP * _MINUTE
             yield side.moment("workers-lost", start, end, cost, text, spot)
 
@@ -244,7 +226,7 @@ def _lost_fights(side: _Side) -> Iterator[Moment]:
     """Allies share the cost as they shared the losses. A raid on workers is its own moment."""
     game, team = side.game, side.player.team
     allies = {player.number for player in game.players if player.team == team}
-    for fight in fights.fights(game):
+    for fight in side.analysis.fights:
         own = next(part for part in fight["players"] if part["player"] == side.player.number)
         ours = sum(part["value_lost"] for part in fight["players"] if part["player"] in allies)
         theirs = sum(part["value_lost"] for part in fight["players"]) - ours
@@ -260,7 +242,7 @@ def _lost_fights(side: _Side) -> Iterator[Moment]:
 
 def _idle_production(side: _Side) -> Iterator[Moment]:
     """A Warp Gate counts as busy while it cools down, and an egg that is killed as a unit."""
-    game, stats, made, number = side.game, side.stats, production(side.game), side.player.number
+    game, stats, made, number = side.game, side.stats, side.analysis.production, side.player.number
     own = (made.player == number) & (made.kind == Kind.TRAIN)
     takes = column(made.names, "build_loops", data_build(game))[made.name[own]]
     morphs = side.tracker.morphs
@@ -271,10 +253,10 @@ def _idle_production(side: _Side) -> Iterator[Moment]:
         np.concatenate([np.maximum(made.done[own], made.begun[own] + takes), laid + 160])
     )
     idle = begun.searchsorted(stats.loop, "right") == done.searchsorted(stats.loop)
-    idle &= ~blocked(stats) & (stats.supply_used < _NEARLY_MAXED)
+    idle &= ~quantities(stats)["supply_blocked"] & (stats.supply_used < _NEARLY_MAXED)
     idle &= stats.loop <= side.ended - _LONGEST_UNIT
     times = (stats.loop / game.loops_per_second).round(1)
-    for fight in fights.fights(game):
+    for fight in side.analysis.fights:
         quiet = idle & (fight["start"] <= times) & (times <= fight["end"])
         took_part = any(part["player"] == number and part["lost"] for part in fight["players"])
         for rows in side.stretches(quiet, _IDLE) if took_part and quiet.any() else ():

@@ -2,19 +2,21 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from annotations.analysis import measures
-from annotations.analysis.builds import Production, production
-from annotations.analysis.fights import homes
-from annotations.analysis.moments import Moment, moments
+from annotations.analysis.moments import Moment
 from annotations.analysis.openings import STEPS, Made, Step
-from annotations.replays import Game, Kind, Player
+from annotations.replays import Kind, Player
 from annotations.replays.names.vocabulary import Role, column
 
-VERSION = 1
+if TYPE_CHECKING:
+    from annotations.analysis.game import Analysis
+
+VERSION = 2
 """Rises whenever a game would get another summary, so that stored ones are rebuilt."""
 
 # A building is a proxy if it is about as far from home as from an enemy's, or farther.
@@ -33,12 +35,8 @@ class Summary:
     """One for each of `measures.MEASURES`."""
 
 
-def summaries(game: Game) -> list[Summary]:
-    """One for each of `game.players`."""
-    return [_summary(game, player, production(game)) for player in game.players]
-
-
-def _summary(game: Game, player: Player, made: Production) -> Summary:
+def of_player(analysis: "Analysis", player: Player) -> Summary:
+    game, made = analysis.game, analysis.production
     rows = np.flatnonzero((made.player == player.number) & ~made.cancelled)
     seconds = (made.begun[rows] / game.loops_per_second).round(1)
     times = defaultdict(list)
@@ -47,22 +45,22 @@ def _summary(game: Game, player: Player, made: Production) -> Summary:
     role = column(made.names, "role")[made.name[rows]]
     built = (made.kind[rows] == Kind.BUILD) & (role != Role.SUPPLY) & (role != Role.ADD_ON)
     steps = tuple(
-        Step(made.names[made.name[row]], time, _proxy(game, player, made.x[row], made.y[row]))
+        Step(made.names[made.name[row]], time, _proxy(analysis, player, made.x[row], made.y[row]))
         for row, time in zip(rows[built][:STEPS], seconds[built].tolist(), strict=False)
     )
-    own = tuple(moment for moment in moments(game) if moment["player"] == player.number)
+    own = tuple(moment for moment in analysis.moments if moment["player"] == player.number)
     return Summary(
         player=player.number,
         era=game.starting_workers,
         made=tuple(Made(name, tuple(begun)) for name, begun in times.items()),
         steps=steps,
         moments=own,
-        measures=measures.of_player(game, player, times, own),
+        measures=measures.of_player(analysis, player, times, own),
     )
 
 
-def _proxy(game: Game, player: Player, x: int, y: int) -> bool:
-    starts = homes(game)
+def _proxy(analysis: "Analysis", player: Player, x: int, y: int) -> bool:
+    starts = analysis.bases.homes
     far = {other: abs(home - complex(x, y)) for other, home in starts.items()}
     friends = [d for other, d in far.items() if other.team == player.team]
     enemies = [d for other, d in far.items() if other.team != player.team]

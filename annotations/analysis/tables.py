@@ -9,16 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotations.analysis import economy, measures, openings, pace
-from annotations.analysis.builds import production
-from annotations.analysis.fights import fights
 from annotations.analysis.frames import ACTION_KINDS, ROLES, Sheet, Words
-from annotations.analysis.losses import hallucinated, last_types, losses
-from annotations.analysis.moments import moments
+from annotations.analysis.game import Analysis
+from annotations.analysis.losses import last_types
 from annotations.analysis.positions import Positions
-from annotations.analysis.summary import summaries
 from annotations.replays import Game, Player, Tracker, league_name
 from annotations.replays.names.vocabulary import column
-from annotations.segments import EPISODES, SEGMENTS, Labelling, Spans
+from annotations.segments import EPISODES, SEGMENTS, Segmentation
 
 # The game gives each player these for its own use. Nobody sees them.
 _UNSEEN = re.compile("Beacon|Dummy|Placeholder")
@@ -46,13 +43,20 @@ class Skill(NamedTuple):
 class LabelledGame:
     """A game, with what people and models say of it. Players go by their number."""
 
-    game: Game
+    analysis: Analysis
     file: str
     layers: Mapping[str, LayerInfo] = field(default_factory=dict)
-    labels: Mapping[str, Mapping[int, Labelling]] = field(default_factory=dict)
-    """By layer and player. The third column of the spans indexes the layer's `names`."""
     ratings: Mapping[int, Skill] = field(default_factory=dict)
     definitions: Sequence[openings.Definition] = openings.DEFAULTS
+
+    @property
+    def game(self) -> Game:
+        return self.analysis.game
+
+    def labels(self, layer: str) -> dict[int, Segmentation]:
+        """By player."""
+        found = self.analysis.labels.get(layer)
+        return {n: one for n, one in found.players.items() if one} if found else {}
 
     def sheet(self, table: str) -> Sheet:
         """A layer's table is named "layer NAME"."""
@@ -78,13 +82,13 @@ def _games(reading: LabelledGame) -> Sheet:
 
 def _players(reading: LabelledGame) -> Sheet:
     game, sheet = reading.game, Sheet()
-    for player, summary in zip(game.players, summaries(game), strict=True):
+    for player, summary in zip(game.players, reading.analysis.summaries, strict=True):
         others = [other.race for other in game.players if other is not player]
         raw, effective = pace.rates(player.actions) if len(player.actions) else (None, None)
         labels = {
             layer: found[player.number]
-            for layer, found in reading.labels.items()
-            if player.number in found
+            for layer in reading.layers
+            if player.number in (found := reading.labels(layer))
         }
         plan, rating = labels.get("plan"), reading.ratings.get(player.number, Skill())
         opening = openings.name_of(reading.definitions, player.race, summary.steps, summary.made)
@@ -104,7 +108,7 @@ def _players(reading: LabelledGame) -> Sheet:
                 "apm_source": "game" if player.apm is not None else "raw" if raw else None,
                 "raw_apm": raw,
                 "effective_apm": effective,
-                "plan": reading.layers["plan"].names[plan.spans[0, 2]] if plan else None,
+                "plan": plan.labels[plan.spans[0, 2]] if plan else None,
                 "plan_source": plan.source if plan else None,
                 "opening": opening,
                 "predicted_league": rating.league,
@@ -113,7 +117,10 @@ def _players(reading: LabelledGame) -> Sheet:
                 "_measures": summary.measures.tobytes(),
                 "_steps": summary.steps,
                 "_labels": {
-                    layer: (own.source, _measured(game, player, reading.layers[layer], own.spans))
+                    layer: (
+                        own.source,
+                        _measured(reading.analysis, player, reading.layers[layer], own),
+                    )
                     for layer, own in labels.items()
                 },
             }
@@ -121,23 +128,23 @@ def _players(reading: LabelledGame) -> Sheet:
     return sheet
 
 
-def _measured(game: Game, player: Player, layer: LayerInfo, spans: Spans) -> bytes:
-    kind, bounds, rate = layer.kind, spans[:, :2], game.loops_per_second
-    times = pace.segment_times(player.actions, bounds) if kind == SEGMENTS else bounds / rate
-    starts, ends = times.round(2).T
-    return measures.of_labels(spans[:, 2], starts, ends, game.seconds(game.end_loop), kind)
+def _measured(analysis: Analysis, player: Player, layer: LayerInfo, labels: Segmentation) -> bytes:
+    codes = labels.codes({name: place for place, name in enumerate(layer.names)})
+    starts, ends = analysis.times(player.number, layer.kind, labels).round(2).T
+    game = analysis.game
+    return measures.of_labels(codes, starts, ends, game.seconds(game.end_loop), layer.kind)
 
 
 def _layer(reading: LabelledGame, name: str) -> Sheet:
     game, layer, sheet = reading.game, reading.layers[name], Sheet()
-    for number, labels in sorted(reading.labels.get(name, {}).items()):
+    for number, labels in sorted(reading.labels(name).items()):
         start, end, label = labels.spans.T
-        piece: dict[str, Any] = {"player": number, "label": Words(label, layer.names)}
+        piece: dict[str, Any] = {"player": number, "label": Words(label, labels.labels)}
         piece |= {"source": labels.source, "confidence": labels.confidence}
         if layer.kind == SEGMENTS:
             actions = game.player(number).actions
             times = actions.seconds().round(2)
-            lasts = pace.segment_times(actions, labels.spans[:, :2])
+            lasts = reading.analysis.times(number, layer.kind, labels)
             piece |= {"start": start, "end": end, "seconds": np.diff(lasts)[:, 0].round(2)}
             piece |= {"start_time": times[start], "end_time": times[end - 1]}
         elif layer.kind == EPISODES:
@@ -176,7 +183,7 @@ def _players_units(game: Game, tracker: Tracker) -> NDArray[np.bool_]:
 
 
 def _units(reading: LabelledGame) -> Sheet:
-    game, tracker, lost = reading.game, reading.game.tracker, losses(reading.game)
+    game, tracker, lost = reading.game, reading.game.tracker, reading.analysis.losses
     if tracker is None or lost is None:
         return []
     units, rows = tracker.units, np.flatnonzero(_players_units(game, tracker))
@@ -192,7 +199,7 @@ def _units(reading: LabelledGame) -> Sheet:
             "last_name": Words(last, tracker.strings),
             "role": Words(column(tracker.strings, "role")[last].astype(np.uint8), ROLES),
             "lost": np.isin(rows, lost.unit),
-            "hallucinated": hallucinated(game)[rows],
+            "hallucinated": reading.analysis.hallucinated[rows],
         }
     ]
 
@@ -224,19 +231,14 @@ def snapshot(game: Game, positions: Positions | None, time: float) -> Sheet:
 def _economy(reading: LabelledGame) -> Sheet:
     game = reading.game
     return [
-        vars(stats)
-        | {
-            "time": _seconds(game, stats.loop),
-            "supply_cap": np.minimum(stats.supply_made, economy.MAX_SUPPLY),
-        }
-        for player in game.players
-        if (stats := economy.samples(game, player.number))
+        economy.quantities(stats) | {"time": _seconds(game, stats.loop)}
+        for stats in reading.analysis.samples.values()
     ]
 
 
 def _builds(reading: LabelledGame) -> Sheet:
     """Those that were begun in the same loop are one row."""
-    game, made, sheet = reading.game, production(reading.game), Sheet()
+    game, made, sheet = reading.game, reading.analysis.production, Sheet()
     for player in game.players:
         rows = np.flatnonzero(made.player == player.number)
         keys = (made.begun[rows] << 16 | made.name[rows]) << 1 | made.cancelled[rows]
@@ -246,7 +248,9 @@ def _builds(reading: LabelledGame) -> Sheet:
             {
                 "player": player.number,
                 "time": (made.begun[rows] / game.loops_per_second).round(1),
-                "supply": economy.supply_at(game, player.number, made.begun[rows]),
+                "supply": economy.supply_at(
+                    reading.analysis.samples.get(player.number), made.begun[rows]
+                ),
                 "name": Words(made.name[rows], made.names),
                 "count": counts,
                 "cancelled": made.cancelled[rows],
@@ -267,13 +271,13 @@ def _fights(reading: LabelledGame) -> Sheet:
             "end_time": fight["end"],
             "ahead": fight["ahead"] == player.team,
         }
-        for number, fight in enumerate(fights(reading.game), 1)
+        for number, fight in enumerate(reading.analysis.fights, 1)
         for player, side in zip(reading.game.players, fight["players"], strict=True)
     ]
 
 
 def _moments(reading: LabelledGame) -> Sheet:
-    in_order = sorted(moments(reading.game), key=lambda one: (one["player"], one["start"]))
+    in_order = sorted(reading.analysis.moments, key=lambda one: (one["player"], one["start"]))
     return [{**one, "start_time": one["start"], "end_time": one["end"]} for one in in_order]
 
 

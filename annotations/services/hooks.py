@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Collection, Sequence
 
+from annotations.analysis.game import Analysis
 from annotations.models import Layer, StoredList
-from annotations.replays import Game
-from annotations.segments import Labelling
+from annotations.segments import Segmentation
 
-PreLabeller = Callable[[StoredList], Labelling | None]
-"""Its spans hold ids of labels in use. None where the layer has no model, or none for this game."""
+PreLabeller = Callable[[StoredList], Segmentation | None]
+"""Its labels are in use, and have ids. None where the layer has no model, or none for this game."""
 SaveWithLists = Callable[[Sequence[StoredList]], None]
 
 prelabeller: Callable[[Layer], PreLabeller]
@@ -20,7 +20,7 @@ live_name: Callable[[Layer], str]
 """The name of the layer's live pre-labeller, or "" if it has none. It is quick, and changes
 whenever the proposals would."""
 
-on_import: list[Callable[[Game], SaveWithLists]] = []
+on_import: list[Callable[[Analysis], SaveWithLists]] = []
 """Each works on a game outside any transaction, at import and again when derived data is rebuilt.
 What it returns is then called inside the one that stores the game, with a list for each of
 `game.players`, and replaces what it stored for them before."""

@@ -8,13 +8,13 @@ from operator import attrgetter, methodcaller
 import labelr
 from annotations import agreement, formats, replays
 from annotations.replays import ActionList, Game
+from annotations.segments import Segmentation
 from benchmarks.everything.timing import timed
 from models_ml.league.model import starter
 from models_ml.league.verdicts import judge
 from models_ml.segmenter import rules, training
 from models_ml.segmenter.crf import Crf
 from models_ml.segmenter.examples import Example
-from models_ml.segmenter.segmentation import Segmentation
 from models_ml.services import labellers
 
 TABLES = [name for name, kept in vars(labelr.Data).items() if isinstance(kept, cached_property)]

@@ -1,19 +1,10 @@
 """A game's labels, each layer's as lanes on the time axis. Paths are in seconds across."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
-from django.db import transaction
-
-from annotations.analysis.pace import segment_times
-from annotations.models import Replay
-from annotations.segments import SEGMENTS, TAG
-from annotations.services.accounts import access
-from annotations.services.annotation import labellings
-from annotations.services.library.lists import actions_of
-from annotations.services.projects.labels import LabelSet
+from annotations.analysis.game import Analysis
+from annotations.segments import TAG
 from models_ml.reports import model_title
 
 _SHORTEST_MARK = 1 / 1500
@@ -56,53 +47,20 @@ def _source(name: str) -> str:
     return _SOURCES.get(name, f"by {model_title(name)}")
 
 
-@transaction.atomic
-def of_replay(user: access.Visitor, replay: Replay) -> dict[int, list[Band]]:
-    """By player, through the gate. If that asks first, nothing counts as seen."""
-    lists = list(replay.lists.filter(human=True).select_related("data", "replay"))
-    bands: dict[int, list[Band]] = defaultdict(list)
-    for layer in replay.project.layers.order_by("id"):
-        labels, found = LabelSet.of(layer), labellings.of_lists(layer, lists, user, ask=True)
-        for row in (row for row in lists if row.id in found):
-            if (shown := found[row.id]) is None:
-                bands[row.player].append(Band(layer.name, ""))
-                continue
-            bounds, ids = shown.spans[:, :2], shown.spans[:, 2]
-            by_actions = layer.kind == SEGMENTS
-            rate = replay.loops_per_second
-            times = segment_times(actions_of(row), bounds) if by_actions else bounds / rate
-            times = times[:0] if layer.kind == TAG else times
-            lanes = [
-                _lane(
-                    label.name,
-                    label.colour,
-                    times[ids[: len(times)] == label.id].tolist(),
-                    replay.seconds,
-                )
-                for label in map(labels.resolve, sorted(set(ids.tolist())))
-            ]
-            bands[row.player].append(Band(layer.name, _source(shown.source), lanes))
-    return bands
-
-
-def of_report(report: Mapping[str, Any]) -> dict[int, list[Band]]:
-    """The same for a game that is not stored, from a report that has passed the gate."""
-    return {one["player"]: list(_reported(one, report["seconds"])) for one in report["players"]}
-
-
-def _reported(player: Mapping[str, Any], seconds: float) -> Iterable[Band]:
-    sources = {layer: _source(name) for layer, name in player["sources"].items()}
-    yield from (Band(layer, "") for layer in player["withheld"])
-    if attention := player["attention"]:
+def bands(analysis: Analysis, player: int) -> list[Band]:
+    found = []
+    for name, layer in analysis.labels.items():
+        if (labels := layer.players.get(player)) is None:
+            found += [Band(name, "")] * (player in layer.players)
+            continue
+        times, seconds = analysis.times(player, layer.kind, labels), analysis.game.seconds()
+        codes = labels.codes({label: place for place, label in enumerate(layer.colours)})
         lanes = [
-            _lane(a["label"], a["colour"], a["segments"], seconds) for a in attention["labels"]
+            _lane(
+                label, colour, [] if layer.kind == TAG else times[codes == place].tolist(), seconds
+            )
+            for place, (label, colour) in enumerate(layer.colours.items())
+            if place in codes
         ]
-        yield Band("actions", sources["actions"], lanes)
-    if player["episodes"] is not None:
-        spans = defaultdict(list)
-        for one in player["episodes"]:
-            spans[one["label"], one["colour"]].append((one["start_time"], one["end_time"]))
-        lanes = [_lane(label, colour, times, seconds) for (label, colour), times in spans.items()]
-        yield Band("episodes", sources["episodes"], lanes)
-    if plan := player["plan"]:
-        yield Band("plan", sources["plan"], [_lane(plan["label"], plan["colour"], [], seconds)])
+        found.append(Band(name, _source(labels.source), lanes))
+    return found

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotations.analysis import positions
-from annotations.analysis.fights import fights
-from annotations.analysis.losses import data_build, hallucinated, losses
+from annotations.analysis.game import Analysis
+from annotations.analysis.losses import data_build
 from annotations.replays import Game, Kind, Player, Tracker
 from annotations.replays.names.vocabulary import Role, facts_of
 from frontend.game import ground
@@ -89,13 +89,13 @@ def colours(teams: Sequence[int]) -> list[int]:
     ]
 
 
-def scene_of(game: Game) -> Scene:
-    estimated = positions.estimate(game)
+def scene_of(analysis: Analysis) -> Scene:
+    game, estimated = analysis.game, analysis.positions
     unit: Ints
     loop: Ints
     if game.tracker and estimated:
         types = _types(game, game.tracker.strings)
-        forms = _forms(game, game.tracker, types)
+        forms = _forms(analysis, game.tracker, types)
         shown = np.isin(estimated.unit, forms.unit)
         unit, loop = estimated.unit[shown], estimated.loop[shown]
         places = np.column_stack((estimated.x[shown], estimated.y[shown]))
@@ -122,11 +122,11 @@ def scene_of(game: Game) -> Scene:
         forms=forms,
         tracks=_path(loop, *places.T)
         | {"count": np.bincount(unit), "aboard": aboard.astype(np.uint8)},
-        deaths=_deaths(game),
+        deaths=_deaths(analysis),
         cameras=[{"player": p.number} | _path(*positions.camera(p)) for p in game.players],
         fights=[
             {"start": fight["start"], "end": fight["end"], "x": fight["x"], "y": fight["y"]}
-            for fight in fights(game)
+            for fight in analysis.fights
         ],
         ground=ground.ground_of(known, extent),
     )
@@ -164,8 +164,8 @@ def _types(game: Game, names: Sequence[str]) -> list[UnitType]:
     ]
 
 
-def _forms(game: Game, tracker: Tracker, types: Sequence[UnitType]) -> Forms:
-    units, morphs = tracker.units, tracker.morphs
+def _forms(analysis: Analysis, tracker: Tracker, types: Sequence[UnitType]) -> Forms:
+    game, units, morphs = analysis.game, tracker.units, tracker.morphs
     unit = np.concatenate((np.arange(len(units.type)), morphs.unit))
     order = np.argsort(unit, kind="stable")
     unit = unit[order]
@@ -181,7 +181,7 @@ def _forms(game: Game, tracker: Tracker, types: Sequence[UnitType]) -> Forms:
     usual = np.array([facts_of(one.name).build_loops for one in types])[kind]
     never = np.maximum(start + usual, np.minimum(end, game.loops) + 1)
     done = np.where(first, np.where(units.done[unit] < 0, never, units.done[unit]), start)
-    kind += hallucinated(game)[unit] * len(tracker.strings)
+    kind += analysis.hallucinated[unit] * len(tracker.strings)
 
     owned = np.isin(units.owner[unit], [player.number for player in game.players])
     scenery = np.array([one.name in _SCENERY for one in types])[kind]
@@ -221,8 +221,8 @@ def _aims(player: Player) -> ground.Places:
     return ground.discs(np.column_stack((clean.x, clean.y))[~np.isnan(clean.x)], _AROUND_A_BUILDING)
 
 
-def _deaths(game: Game) -> dict[str, Ints]:
-    lost, none = losses(game), np.zeros(0, np.int64)
+def _deaths(analysis: Analysis) -> dict[str, Ints]:
+    lost, none = analysis.losses, np.zeros(0, np.int64)
     if lost is None:
         return _path(none, none, none) | {"player": none, "type": none}
     return _path(lost.loop, lost.x, lost.y) | {"player": lost.player, "type": lost.name}

@@ -6,16 +6,19 @@ from pathlib import Path
 from typing import Any
 
 import orjson
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_http_methods, require_safe
 
+from annotations.analysis.game import Analysis
 from annotations.analysis.moments import KINDS
 from annotations.models import Project, Replay
-from annotations.replays import LEAGUES, Game
+from annotations.replays import LEAGUES
 from annotations.services import notes
 from annotations.services.accounts import access
+from annotations.services.annotation import labellings
 from annotations.services.library import lists
 from frontend.game import barcode, panels
 from frontend.game.scene import scene_of
@@ -36,7 +39,10 @@ def watch(request: HttpRequest, replay_id: int) -> HttpResponse:
     replay = access.replay_for(request.user, replay_id)
     context = page_context(request, replay)
     if "labels" in request.GET:
-        _add_labels(context, barcode.of_replay(request.user, replay))
+        people, layers = list(replay.lists.filter(human=True)), replay.project.layers.order_by("id")
+        with transaction.atomic():  # If the gate asks first, nothing counts as seen.
+            labels = labellings.of_games(layers, people, request.user, ask=True)[replay.id]
+        _add_labels(context, lists.analysis_of(replay).with_labels(labels))
     return render(request, "game/page.html", context)
 
 
@@ -50,14 +56,13 @@ def page_context(request: HttpRequest, replay: Replay) -> dict[str, Any]:
 def tried_page(
     request: HttpRequest,
     report: Mapping[str, Any],
-    game: Game,
-    labelled: bool,
+    analysis: Analysis,
     project: Project | None,
 ) -> HttpResponse:
     """The game is not stored, so the page brings its map's data along."""
-    context = _context(report) | {"scene": _scene(game).decode(), "project": project}
-    if labelled:
-        _add_labels(context, barcode.of_report(report))
+    context = _context(report) | {"scene": _scene(analysis).decode(), "project": project}
+    if analysis.labels:
+        _add_labels(context, analysis)
     return render(request, "game/page.html", context)
 
 
@@ -74,19 +79,22 @@ def _context(report: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def _add_labels(context: dict[str, Any], bands: Mapping[int, list[barcode.Band]]) -> None:
-    players = [player | {"bands": bands.get(player["player"])} for player in context["players"]]
+def _add_labels(context: dict[str, Any], analysis: Analysis) -> None:
+    players = [
+        player | {"bands": barcode.bands(analysis, player["player"])}
+        for player in context["players"]
+    ]
     context |= {"players": players, "labelled": True}
 
 
-def _scene(game: Game) -> bytes:
-    return orjson.dumps(scene_of(game), option=orjson.OPT_SERIALIZE_NUMPY)
+def _scene(analysis: Analysis) -> bytes:
+    return orjson.dumps(scene_of(analysis), option=orjson.OPT_SERIALIZE_NUMPY)
 
 
 @require_safe
 def scene(request: HttpRequest, replay_id: int) -> HttpResponse:
-    game = lists.game_of(access.replay_for(request.user, replay_id))
-    content, headers = _scene(game), {"Cache-Control": "private", "Vary": "Accept-Encoding"}
+    analysis = lists.analysis_of(access.replay_for(request.user, replay_id))
+    content, headers = _scene(analysis), {"Cache-Control": "private", "Vary": "Accept-Encoding"}
     if "gzip" in request.headers.get("Accept-Encoding", ""):
         # Django's own level takes five times as long on these numbers, to save a tenth.
         content, headers["Content-Encoding"] = gzip.compress(content, 4), "gzip"

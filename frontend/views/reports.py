@@ -11,6 +11,7 @@ from django.template.defaultfilters import pluralize
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_POST
 
+from annotations.analysis.game import Analysis
 from annotations.services.accounts import access
 from annotations.services.errors import Refused
 from annotations.services.library import leagues
@@ -18,7 +19,7 @@ from frontend.charts import Chart, Series
 from frontend.players.skill import LEAGUE_AXIS, league_at
 from frontend.requests import explained, number
 from frontend.views.game import tried_page
-from models_ml.services import game_report, league, prediction, uploaded_games
+from models_ml.services import game_report, labellers, league, prediction, uploaded_games
 
 
 @gzip_page
@@ -48,9 +49,11 @@ def _tried(request: HttpRequest) -> HttpResponse:
     if first is None:
         raise Refused("no_file", "Choose a .SC2Replay file first.")
     if second is None:
-        labels = "labels" in request.POST
-        only = game_report.of_game(request.user, project, *first, labels=labels)
-        return tried_page(request, uploads.noted_in(only), first[1], labels, project)
+        name, analysis = first[0], Analysis(first[1])
+        only = game_report.of_game(request.user, project, name, analysis, labels=False)
+        if "labels" in request.POST:
+            analysis = labellers.with_predictions(request.user, project, analysis)
+        return tried_page(request, uploads.noted_in(only), analysis, project)
     history = league.combine_games(
         (game for _, game in chain([first, second], games)),
         request.POST.get("player", ""),

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 
+from annotations.analysis.game import Analysis
 from labelr.cli.reading import ReadGames
 from models_ml.services import league, summary
 from models_ml.services.prediction import Predictor
@@ -12,12 +13,13 @@ def print_predictions(paths: Iterable[str], predictor: Predictor, form: str) -> 
     """Returns whether every replay could be read."""
     readings = ReadGames(paths, form)
     for name, game in readings:
-        verdicts = predictor.verdicts(game)
-        prediction = predictor.of_game(game, name, verdicts)
+        analysis = Analysis(game)
+        verdicts = predictor.verdicts(analysis)
+        prediction = predictor.of_game(analysis, name, verdicts)
         if form == "json":
             print(json.dumps(prediction))
         else:
-            print(summary.text(game, prediction, verdicts), end="\n\n")
+            print(summary.text(analysis, prediction, verdicts), end="\n\n")
     return readings.all_read
 
 

@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from glob import glob
 from io import BytesIO
 from pathlib import Path
@@ -13,13 +13,13 @@ from joblib import Parallel, cpu_count, delayed
 
 from annotations.analysis import openings, tables
 from annotations.analysis.frames import Sheet
+from annotations.analysis.game import Analysis, LayerLabels
 from annotations.analysis.tables import LabelledGame, LayerInfo, Skill
 from annotations.replays import Entry, Game, ReplayError, find_in_upload, find_replays, read_replay
-from annotations.segments import EPISODES, SEGMENTS, TAG, Labelling
+from annotations.segments import EPISODES, SEGMENTS, TAG, Segmentation
 from models_ml import episodes, tags
 from models_ml.league.verdicts import judge
 from models_ml.segmenter import rules
-from models_ml.segmenter.segmentation import Segmentation
 
 if TYPE_CHECKING:
     from labelr.tables.data import Data
@@ -125,24 +125,20 @@ def _read(file: str, content: bytes | tuple[str, str]) -> _Read | tuple[str, str
         game = read_replay(content)
     except ReplayError as error:
         return file, error.code, error.message
+    analysis = Analysis(game)
     by_rules = {p.number: rules.segment(p.actions) for p in game.players if len(p.actions)}
     labels = {
         "actions": _labels("actions", "rules", by_rules),
-        "episodes": _labels("episodes", "starter", episodes.starter().predict(game)),
-        "plan": _labels("plan", "starter", tags.starter().predict(game)),
+        "episodes": _labels("episodes", "starter", episodes.starter().predict(analysis)),
+        "plan": _labels("plan", "starter", tags.starter().predict(analysis)),
     }
-    ratings = {number: Skill.of(verdict.league) for number, verdict in judge(game).items()}
-    reading = LabelledGame(game, file, LAYERS, labels, ratings)
+    ratings = {number: Skill.of(verdict.league) for number, verdict in judge(analysis).items()}
+    reading = LabelledGame(analysis.with_labels(labels), file, LAYERS, ratings)
     names = (*tables.TABLES, *(f"layer {name}" for name in LAYERS))
     sheets = {name: reading.sheet(name) for name in names}
     return _Read(file, game.sha256, game.identity, game.to_bytes(), sheets)
 
 
-def _labels(layer: str, source: str, found: Mapping[int, Segmentation]) -> dict[int, Labelling]:
-    index = {name: place for place, name in enumerate(LAYERS[layer].names)}
-    labels = {}
-    for player, one in found.items():
-        spans = one.spans.copy()
-        spans[:, 2] = one.codes(index)
-        labels[player] = Labelling(source, spans, one.confidence)
-    return labels
+def _labels(layer: str, source: str, found: Mapping[int, Segmentation]) -> LayerLabels:
+    players = {player: replace(one, source=source) for player, one in found.items()}
+    return LayerLabels(LAYERS[layer].kind, {}, players)

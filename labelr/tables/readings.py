@@ -1,16 +1,14 @@
 """A project's games with their labels and leagues, as the tables take them."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from annotations.analysis import openings
+from annotations.analysis.game import Analysis, LayerLabels
 from annotations.analysis.tables import LabelledGame, LayerInfo, Skill
-from annotations.models import Layer, Project, Replay, ReplayData, StoredList
+from annotations.models import Project, Replay, ReplayData, StoredList
 from annotations.replays import Game, Player
-from annotations.segments import Labelling
+from annotations.segments import labels_in
 from annotations.services.accounts import pseudonyms
 from annotations.services.annotation import labellings
 from annotations.services.errors import Conflict
@@ -60,17 +58,16 @@ class Readings:
             stored = Replay.objects.filter(id__in=ids[start : start + _BATCH])
             replays = list(stored.select_related("data").prefetch_related("lists__data"))
             lists = [row for replay in replays for row in replay.lists.all()]
-            labels = {layer.name: self._labels(layer, lists) for layer in self._layers if labelled}
+            labels = labellings.of_games(self._layers if labelled else (), lists, None)
             batch = []
             for replay in replays:
                 game = self._game(replay)
                 verdicts = league.judge_stored(replay, version, game) if labelled else {}
                 batch.append(
                     LabelledGame(
-                        game,
+                        Analysis(game).with_labels(self._known(labels[replay.id])),
                         f"{replay.sha256[:16]}.SC2Replay" if self.hide_names else replay.file_name,
                         self.layers,
-                        {name: found[replay.id] for name, found in labels.items()},
                         {number: Skill.of(verdict.league) for number, verdict in verdicts.items()},
                         self.definitions,
                     )
@@ -89,20 +86,11 @@ class Readings:
             player = replace(player, name=pseudonyms.of_player(self.project, row), handle="")
         return replace(player, league=row.league)
 
-    def _labels(self, layer: Layer, lists: list[StoredList]) -> dict[int, dict[int, Labelling]]:
-        """By replay and player."""
-        names = self.layers[layer.name].names
-        places = {label: names.index(name) for label, name in self._layers[layer].items()}
-        standing = labellings.of_lists(layer, lists, None)
-        found: dict[int, dict[int, Labelling]] = defaultdict(dict)
-        for row in lists:
-            if labelling := standing.get(row.id):
-                spans = np.array(labelling.spans)
-                spans[:, 2] = [places.get(label, -1) for label in spans[:, 2].tolist()]
-                if (spans[:, 2] < 0).any():
-                    message = f"The layer {layer.name} got a new label meanwhile. Start again."
-                    raise Conflict("changed_meanwhile", message)
-                found[row.replay_id][row.player] = Labelling(
-                    labelling.source, spans, labelling.confidence
-                )
-        return found
+    def _known(self, labels: Mapping[str, LayerLabels]) -> Mapping[str, LayerLabels]:
+        """All batches must speak of the same labels."""
+        for name, layer in labels.items():
+            used = labels_in(filter(None, layer.players.values()))
+            if not set(used) <= set(self.layers[name].names):
+                message = f"The layer {name} got a new label meanwhile. Start again."
+                raise Conflict("changed_meanwhile", message)
+        return labels

@@ -8,6 +8,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotations.analysis.game import Analysis
 from annotations.api.base import Choice, View
 from annotations.api.typed import shape
 from annotations.models import Project, StoredList
@@ -167,7 +168,7 @@ class UploadedReport(View):
         form = self.valid(ReportUploadSerializer)
         project = _project(request, form)
         name, game = uploaded_games.only_game(form["replay"], "/api/v1/combine/")
-        return Response(game_report.of_game(request.user, project, name, game))
+        return Response(game_report.of_game(request.user, project, name, Analysis(game)))
 
 
 class Combine(View):

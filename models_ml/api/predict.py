@@ -13,6 +13,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotations.analysis.game import Analysis
 from annotations.api.base import Choice, View
 from annotations.api.guards import Pagination
 from annotations.api.jobs import JobSerializer
@@ -140,7 +141,7 @@ def _predict(predictor: Predictor, sent: dict[str, Any], stored: Replay | None) 
         lists = enumerate(sent.get("players", [sent]), 1)
         return predictor.of_lists([_given_list(number, one) for number, one in lists])
     name, game = uploaded_games.only_game(sent["replay"], reverse("api:predict-batches"))
-    return predictor.of_game(game, name)
+    return predictor.of_game(Analysis(game), name)
 
 
 def _given_list(number: int, sent: dict[str, Any]) -> tuple[int, str, ActionList]:

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from annotations.analysis.losses import hallucinated, losses
+from annotations.analysis.game import Analysis
 from annotations.replays import Game, Kind, Player, Side, Tracker
 from annotations.replays.names.vocabulary import Role, column, unit_facts
 from models_ml.episodes.series import Clock, Numbers
@@ -149,13 +149,12 @@ class Events:
     workers: Numbers
 
 
-@lru_cache(maxsize=2)
-def events_of(game: Game) -> tuple[Events, Events]:
+def events_of(analysis: Analysis) -> tuple[Events, Events]:
     """For a game that `is_duel`."""
-    tracker = game.tracker
+    game, tracker = analysis.game, analysis.game.tracker
     assert tracker is not None
     clock = Clock(np.arange(max(int(np.ceil(game.end_loop / LOOPS)), 1)))
-    units, real = tracker.units, ~hallucinated(game) & (tracker.units.done >= 0)
+    units, real = tracker.units, ~analysis.hallucinated & (tracker.units.done >= 0)
     bases = [Bases.of(tracker, player) for player in game.players]
 
     def side(player: Player, own: Bases, enemy: Bases) -> Events:
@@ -170,7 +169,7 @@ def events_of(game: Game) -> tuple[Events, Events]:
             clock,
             own,
             _orders(player, own, enemy),
-            _deaths(game, player, own, enemy),
+            _deaths(analysis, player, own, enemy),
             alive(is_force(tracker.strings) * column(tracker.strings, "value")),
             alive(column(tracker.strings, "role") == Role.WORKER),
         )
@@ -221,8 +220,8 @@ def _orders(player: Player, own: Bases, enemy: Bases) -> Orders:
     )
 
 
-def _deaths(game: Game, player: Player, own: Bases, enemy: Bases) -> Deaths:
-    lost = losses(game)
+def _deaths(analysis: Analysis, player: Player, own: Bases, enemy: Bases) -> Deaths:
+    game, lost = analysis.game, analysis.losses
     assert lost is not None and game.tracker is not None
     rows = np.flatnonzero((lost.player == player.number) & (lost.killer != player.number))
     place, loop = lost.x[rows] + 1j * lost.y[rows], lost.loop[rows]

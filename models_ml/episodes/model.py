@@ -2,20 +2,20 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
+from annotations.analysis.game import Analysis
 from annotations.replays import Game
-from annotations.segments import as_spans
+from annotations.segments import Segmentation, as_spans
 from models_ml import classifiers
 from models_ml.boosting import Floats, sigmoid
 from models_ml.classifiers import Classifier, Inputs
 from models_ml.episodes.events import LOOPS, is_duel, is_old
 from models_ml.episodes.signals import describe
-from models_ml.segmenter.segmentation import Segmentation
 
 STARTER_FILE = Path(__file__).with_name("starter.npz")
 THRESHOLD = 0.3
@@ -35,11 +35,15 @@ class EpisodeModel:
     def labels(self) -> tuple[str, ...]:
         return self.stages[-1].labels
 
-    def predict(self, game: Game, without: Collection[str] = ()) -> dict[int, Segmentation]:
+    def predict(
+        self, game: Game | Analysis, without: Collection[str] = ()
+    ) -> dict[int, Segmentation]:
         """Each player's episodes, in game loops, by player number. Empty unless it is a duel."""
+        analysis = Analysis.of(game)
+        game = analysis.game
         if not is_duel(game) or (is_old(game) and not self.old_games):
             return {}
-        found = _found(self, game, frozenset(without))
+        found = analysis.part(_found, self, frozenset(without))
         return {player.number: own for player, own in zip(game.players, found, strict=True)}
 
     def find(self, signals: Inputs, end: int, without: Collection[str] = ()) -> list[Segmentation]:
@@ -62,10 +66,9 @@ def starter() -> EpisodeModel:
     return EpisodeModel.from_bytes(STARTER_FILE.read_bytes())
 
 
-@lru_cache(maxsize=4)
-def _found(model: EpisodeModel, game: Game, without: frozenset[str]) -> list[Segmentation]:
+def _found(analysis: Analysis, model: EpisodeModel, without: frozenset[str]) -> list[Segmentation]:
     """A game's two lists ask in turn, and so do their plans."""
-    return model.find(describe(game), game.end_loop, without)
+    return model.find(analysis.part(describe), analysis.game.end_loop, without)
 
 
 def with_answers(stages: Sequence[Classifier], signals: Inputs) -> Inputs:

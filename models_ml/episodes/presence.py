@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from annotations.analysis.losses import hallucinated, last_types
+from annotations.analysis.game import Analysis
+from annotations.analysis.losses import last_types
 from annotations.analysis.positions import Positions
-from annotations.replays import Game
 from annotations.replays.names.vocabulary import Role, column
 from models_ml.episodes.events import LOOKOUTS, LOOPS, RAIDERS, Events, Mask, Placed, is_force
 from models_ml.episodes.series import NEVER, Clock, Numbers, Series
@@ -15,11 +15,11 @@ AT_ONCE = 400
 """Samples. A long game has thousands of units, but few of them live at one time."""
 
 
-def presence(game: Game, positions: Positions, own: Events, enemy: Events) -> Series:
+def presence(analysis: Analysis, positions: Positions, own: Events, enemy: Events) -> Series:
     clock, steps = own.clock, own.clock.steps
     loops = steps[::EVERY] * LOOPS
     parts = [
-        _sampled(game, positions, own, enemy, loops[start : start + AT_ONCE])
+        _sampled(analysis, positions, own, enemy, loops[start : start + AT_ONCE])
         for start in range(0, len(loops), AT_ONCE)
     ]
     series = {name: np.concatenate([p[name] for p in parts])[steps // EVERY] for name in parts[0]}
@@ -41,11 +41,12 @@ def presence(game: Game, positions: Positions, own: Events, enemy: Events) -> Se
 
 
 def _sampled(
-    game: Game, positions: Positions, own: Events, enemy: Events, loops: Numbers
+    analysis: Analysis, positions: Positions, own: Events, enemy: Events, loops: Numbers
 ) -> Series:
+    game = analysis.game
     assert game.tracker is not None
     names, units = game.tracker.strings, game.tracker.units
-    types, fake = last_types(game.tracker), hallucinated(game)
+    types, fake = last_types(game.tracker), analysis.hallucinated
     is_worker = column(names, "role")[types] == Role.WORKER
     is_lookout = np.isin(names, LOOKOUTS)[types] | fake
     values = (is_force(names) * column(names, "value"))[types] * ~fake

@@ -4,13 +4,12 @@ Stored models read these series by name. Add more freely, but change none under 
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Self
 
 import numpy as np
 
-from annotations.analysis.positions import estimate
-from annotations.replays import Game, Kind
+from annotations.analysis.game import Analysis
+from annotations.replays import Kind
 from annotations.replays.names.vocabulary import Role
 from models_ml.classifiers import Inputs
 from models_ml.episodes.events import LOOKOUTS, Events, Mask, events_of
@@ -22,10 +21,9 @@ MAIN_SHARE = 0.45
 SIEGE_WORKS = ("Photon Cannon", "Bunker", "Spine Crawler", "Shield Battery")
 
 
-@lru_cache(maxsize=2)
-def describe(game: Game) -> Inputs:
+def describe(analysis: Analysis) -> Inputs:
     """For a game that `is_duel`: the first player's steps, and then the second's."""
-    sides, positions = events_of(game), estimate(game)
+    sides, positions = analysis.part(events_of), analysis.positions
     assert positions is not None
     steps = sides[0].clock.steps
     private, shared = [], []
@@ -33,7 +31,7 @@ def describe(game: Game) -> Inputs:
         groups = Groups.of(own)
         clock = {"time": steps, "time left": np.minimum(len(steps) - steps, NEVER)}
         private.append(Inputs.of(clock | _scouting(own, groups) | _fights(own, enemy, groups)))
-        stands = presence(game, positions, own, enemy)
+        stands = presence(analysis, positions, own, enemy)
         shared.append(
             Inputs.of(_attacks(own, enemy, groups) | _defence(own, enemy, groups) | stands)
         )

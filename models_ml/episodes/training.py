@@ -8,7 +8,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from annotations.analysis.game import Analysis
 from annotations.replays import Game
+from annotations.segments import Segmentation, labels_in
 from models_ml import classifiers
 from models_ml.boosting import Settings
 from models_ml.classifiers import Inputs
@@ -16,7 +18,6 @@ from models_ml.episodes.events import is_duel, is_old, step_of
 from models_ml.episodes.model import EpisodeModel, answer_names, with_answers
 from models_ml.episodes.signals import describe
 from models_ml.reports import Progress, quiet
-from models_ml.segmenter.segmentation import Segmentation, labels_in
 
 AFRESH = Settings(trees=400, depth=6, rate=0.05, column_share=0.08, rows=5000, penalty=10)
 ON_A_BASE = Settings(trees=100, depth=4, rate=0.06, column_share=0.1, rows=1500, penalty=20)
@@ -41,12 +42,16 @@ class EpisodeExample:
     """The labels that did not yet exist for its author. The game is no evidence against them."""
 
     @classmethod
-    def of(cls, game: Game, player: int, truth: Segmentation, lacked: Iterable[str] = ()) -> Self:
+    def of(
+        cls, game: Game | Analysis, player: int, truth: Segmentation, lacked: Iterable[str] = ()
+    ) -> Self:
+        analysis = Analysis.of(game)
+        game = analysis.game
         if not is_duel(game):
             raise ValueError("Episodes are learnt from 1v1 games that have tracker events.")
         side = game.players.index(game.player(player))
         facts = side, game.end_loop, is_old(game)
-        return cls(game.sha256, describe(game), *facts, truth, frozenset(lacked))
+        return cls(game.sha256, analysis.part(describe), *facts, truth, frozenset(lacked))
 
     @property
     def steps(self) -> int:

@@ -9,6 +9,7 @@ from typing import Any, Self, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
+from annotations.analysis.game import Analysis
 from annotations.replays import LEAGUES, ReplayError, read_replay
 from models_ml.league.features import ERAS, MIN_MINUTES, Era, PlayerFeatures, measure
 from models_ml.league.measuring import Floats
@@ -95,7 +96,7 @@ class Dataset:
             except ReplayError:
                 continue
             if game.mode == "1v1" and game.standard:
-                features = measure(game)
+                features = measure(Analysis(game))
                 for row, player in enumerate(game.players):
                     if fit is None or fit(path, player.number):
                         facts = game.sha256, player.number, player.handle, player.league, player.mmr

@@ -9,8 +9,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from annotations.analysis.game import Analysis
 from annotations.analysis.pace import rates
-from annotations.replays import ActionList, Actions, Game, Tracker
+from annotations.replays import ActionList, Actions, Tracker
 from annotations.replays.tracker import tracker_of
 from models_ml.league import paper_features as paper
 from models_ml.league.control import control, rhythm
@@ -110,9 +111,9 @@ class PlayerFeatures:
         return cls(table[:, :_PAPER_SIZE].reshape(-1, *_PAPER_SHAPE), table[:, _PAPER_SIZE:])
 
 
-def measure(game: Game) -> PlayerFeatures:
+def measure(analysis: Analysis) -> PlayerFeatures:
     """A row for each of `game.players`, in order."""
-    windows = paper.windows(game)
+    game, windows = analysis.game, paper.windows(analysis)
     era = Era.of(game.starting_workers)
     rows = [
         list(_own(p.actions, game.tracker, p.number, era, game.build, game.end_loop).values())

@@ -7,6 +7,7 @@ from typing import Annotated, Literal, NotRequired, TypedDict
 
 import numpy as np
 
+from annotations.analysis.game import Analysis
 from annotations.replays import Game, Player
 from models_ml.league.estimates import League, LeagueEstimate, league_named
 from models_ml.league.features import PlayerFeatures, measure
@@ -80,7 +81,7 @@ class Played:
 
     @classmethod
     def all_in(cls, game: Game) -> list["Played"]:
-        features = measure(game)
+        features = measure(Analysis(game))
 
         def played(row: int, player: Player) -> Played:
             return cls(

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from annotations.analysis.losses import losses
-from annotations.replays import ActionList, Event, Game, Kind
+from annotations.analysis.game import Analysis
+from annotations.replays import ActionList, Event, Kind
 from annotations.replays.names.vocabulary import Role
 
 Intervals = NDArray[np.int64]
@@ -47,19 +47,19 @@ def chain_deaths(deaths: NDArray[np.int32], loops_per_second: float) -> Interval
     return chains[long_enough].astype(np.int64)
 
 
-def combats(game: Game) -> Intervals:
+def combats(analysis: Analysis) -> Intervals:
     """A game without tracker events records no deaths, so it has none."""
-    lost = losses(game)
+    game, lost = analysis.game, analysis.losses
     deaths = lost.loop[lost.role == Role.ARMY] if lost else np.empty(0, np.int32)
     return chain_deaths(deaths, game.loops_per_second)
 
 
-def windows(game: Game) -> list[Intervals]:
+def windows(analysis: Analysis) -> list[Intervals]:
     """D1 to D6. A window longer than the game is the whole game."""
-    end = game.end_loop
+    game, end = analysis.game, analysis.game.end_loop
     short, long = (min(round(seconds * game.loops_per_second), end) for seconds in (18, 300))
     spans = [(0, short), (end - short, end), (0, long), (end - long, end), (0, end)]
-    return [combats(game), *(np.array([span], np.int64) for span in spans)]
+    return [combats(analysis), *(np.array([span], np.int64) for span in spans)]
 
 
 def paper_features(actions: ActionList, game_windows: list[Intervals]) -> NDArray[np.float32]:

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import numpy as np
 
+from annotations.analysis.game import Analysis
 from annotations.replays import LEAGUES, Game
 from models_ml.league.estimates import League, LeagueEstimate, league_named
 from models_ml.league.features import ERAS, MIN_MINUTES, Era, PlayerFeatures, measure
@@ -67,7 +68,7 @@ def decline(*, mode: str, standard: bool, human: bool, minutes: float) -> Declin
 
 
 def judge(
-    game: Game,
+    game: Game | Analysis,
     model: LeagueModel | None = None,
     name: str = "starter",
     features: PlayerFeatures | None = None,
@@ -77,7 +78,9 @@ def judge(
 
     `recorded` replaces the leagues in the file, which are only ever shown beside the verdict.
     """
-    features = measure(game) if features is None else features
+    analysis = Analysis.of(game)
+    game = analysis.game
+    features = analysis.part(measure) if features is None else features
     verdicts = {}
     for row, player in enumerate(game.players):
         own = features[row : row + 1]

@@ -9,11 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotations.replays import ActionList
-from annotations.segments import Spans, action_labels
+from annotations.segments import Segmentation, Spans, action_labels, spans_from
 from models_ml import archives
 from models_ml.segmenter import chain, trees
 from models_ml.segmenter.attributes import COLUMN, COLUMNS, Attributes, describe
-from models_ml.segmenter.segmentation import Segmentation, spans_from
 
 FORMAT = 1
 DISSENT_WEIGHT = 0.1

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Protocol, Self, TypeVar
 import numpy as np
 
 from annotations.replays import ActionList
+from annotations.segments import Segmentation, spans_from
 from models_ml.segmenter import rules
 from models_ml.segmenter.attributes import COLUMN, Attributes, describe
-from models_ml.segmenter.segmentation import Segmentation, spans_from
 
 if TYPE_CHECKING:
     from models_ml.segmenter.crf import Crf

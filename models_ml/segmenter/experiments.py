@@ -10,11 +10,11 @@ from typing import Self
 import numpy as np
 
 from annotations.replays import ActionList
+from annotations.segments import Segmentation, labels_in
 from models_ml.reports import Cell, Progress, Report, Table, quiet
 from models_ml.segmenter import paper, training
 from models_ml.segmenter.examples import Example
 from models_ml.segmenter.scores import Tally
-from models_ml.segmenter.segmentation import Segmentation, labels_in
 
 CRF, SVM, OURS, RULES = "Paper's CRF", "Paper's SVM", "Labelr's CRF", "Rules"
 FULL = {1: 5, 5: 5, 10: 5, 20: 5, 50: 5, 100: 5, 200: 5, 500: 1, 800: 1}

@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotations.replays import GATHER, RETURN_CARGO, ActionList, Kind, UnitClass
+from annotations.segments import Segmentation, labels_in, spans_from
 from models_ml.segmenter import chain
 from models_ml.segmenter.attributes import RACES
 from models_ml.segmenter.rules import WORKERS
-from models_ml.segmenter.segmentation import Segmentation, labels_in, spans_from
 
 Tokens = NDArray[np.uint8]
 """One row an action: its type, its target's type, its special word, the race."""

@@ -18,7 +18,7 @@ from annotations.replays import (
     UnitClass,
     classes_by_name,
 )
-from models_ml.segmenter.segmentation import Segmentation, spans_from
+from annotations.segments import Segmentation, spans_from
 
 LABELS = (
     "TRAIN", "BUILD", "UPGRADE", "RESEARCH", "USE ABILITY", "HOTKEY ASSIGN", "MINE", "ATTACK",

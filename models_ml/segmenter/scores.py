@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from models_ml.segmenter.segmentation import Segmentation
+from annotations.segments import Segmentation
 
 
 def exact_segments(

@@ -8,13 +8,13 @@ from math import inf
 import numpy as np
 from numpy.typing import NDArray
 
+from annotations.segments import Segmentation, labels_in
 from models_ml.reports import Progress, part, quiet
 from models_ml.segmenter import chain, forest, rules, trees
 from models_ml.segmenter.attributes import COLUMNS
 from models_ml.segmenter.crf import STEPS_PER_UNIT, Calibration, Crf
 from models_ml.segmenter.examples import Example, folds
 from models_ml.segmenter.scores import exact_segments
-from models_ml.segmenter.segmentation import Segmentation, labels_in
 
 MOST_NAMES = 1000
 LABEL_NOISE = 0.1

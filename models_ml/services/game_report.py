@@ -1,33 +1,28 @@
 """The report on one game, stored or uploaded, as the page and the API both give it."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping
 from typing import Annotated, TypedDict
 
 from annotations.analysis import builds, economy, openings, pace
-from annotations.analysis.fights import Fight, fights
-from annotations.analysis.moments import Moment, moments
-from annotations.analysis.summary import summaries
-from annotations.models import Layer, Project, Replay, StoredList
+from annotations.analysis.fights import Fight
+from annotations.analysis.game import Analysis, LayerLabels
+from annotations.analysis.moments import Moment
+from annotations.models import Project, Replay, StoredList
 from annotations.models.layers import ACTIONS
 from annotations.replays import Game, Player, league_name
-from annotations.segments import Labelling, Segment
+from annotations.segments import Segment
 from annotations.services.accounts import access
-from annotations.services.annotation import gate, labellings
+from annotations.services.annotation import labellings
 from annotations.services.library import derived
-from annotations.services.library.lists import game_of
-from annotations.services.projects import defaults, layers
-from annotations.services.projects.labels import LabelSet
+from annotations.services.library.lists import analysis_of
+from annotations.services.projects import defaults
 from annotations.services.questions import definitions
 from models_ml.league.verdicts import LeagueVerdict, Verdict
-from models_ml.segmenter.segmentation import Segmentation
 from models_ml.services import labellers, league
 
 WAITING = (
     "This game is waiting to be read again after an upgrade. Until then some facts are missing."
 )
-_Shown = tuple[str, list[Segment]]
-"""A source and its spans."""
 
 
 class LabelAttention(pace.LabelTime):
@@ -100,41 +95,45 @@ class GameReport(TypedDict):
 
 def of_replay(user: access.Visitor, replay: Replay, labels: bool = True) -> GameReport:
     """Without `labels`, the report spoils no blind work, and no sighting is recorded."""
-    game, project = game_of(replay), replay.project
-    verdicts = league.judge_stored(replay, league.live(project), game)
+    analysis, project = analysis_of(replay), replay.project
+    verdicts = league.judge_stored(replay, league.live(project), analysis.game)
     lists = list(replay.lists.all())
-    report = _report(project, replay.file_name, game, verdicts, {row.player: row for row in lists})
+    if labels:
+        found = labellings.of_games(project.layers.filter(name__in=defaults.LAYERS), lists, user)
+        analysis = analysis.with_labels(found[replay.id])
+    rows = {row.player: row for row in lists}
+    report = _report(project, replay.file_name, analysis, verdicts, rows)
     report["replay"] = replay.id
     if derived.is_waiting(replay) and derived.waiting(project):
         report["limits"].append(WAITING)
-    for layer in project.layers.filter(name__in=defaults.LAYERS) if labels else ():
-        found = _stored_labels(user, layer, lists)
-        _add_labels(report, game, layer.name, found, _colours(project, layer.name))
     return report
 
 
 def of_game(
-    user: access.Visitor, project: Project | None, name: str, game: Game, labels: bool = True
+    user: access.Visitor,
+    project: Project | None,
+    name: str,
+    analysis: Analysis,
+    labels: bool = True,
 ) -> GameReport:
     """The game is not stored. Without a project, the rules and the starter models serve."""
-    report = _report(project, name, game, league.judge_game(game, league.live(project)), {})
-    for layer in defaults.LAYERS if labels else ():
-        found = _predicted_labels(user, project, layer, game)
-        _add_labels(report, game, layer, found, _colours(project, layer))
-    return report
+    if labels:
+        analysis = labellers.with_predictions(user, project, analysis, defaults.LAYERS)
+    return _report(project, name, analysis, league.judge_game(analysis, league.live(project)), {})
 
 
 def _report(
     project: Project | None,
     file: str,
-    game: Game,
+    analysis: Analysis,
     verdicts: Mapping[int, Verdict],
     lists: Mapping[int, StoredList],
 ) -> GameReport:
+    game = analysis.game
     rules = definitions.of(project.id) if project else openings.DEFAULTS
     named = {
         p.number: openings.name_of(rules, p.race, own.steps, own.made)
-        for p, own in zip(game.players, summaries(game), strict=True)
+        for p, own in zip(game.players, analysis.summaries, strict=True)
     }
     return GameReport(
         replay=None,
@@ -150,19 +149,23 @@ def _report(
         tracker_events=game.tracker is not None,
         warnings=list(game.warnings),
         limits=_limits(game),
-        moments=moments(game),
-        fights=fights(game),
+        moments=analysis.moments,
+        fights=analysis.fights,
         players=[
-            _player(game, p, verdicts[p.number], lists.get(p.number), named[p.number])
+            _player(analysis, p, verdicts[p.number], lists.get(p.number), named[p.number])
             for p in game.players
         ],
     )
 
 
 def _player(
-    game: Game, player: Player, verdict: Verdict, row: StoredList | None, opening: str | None
+    analysis: Analysis,
+    player: Player,
+    verdict: Verdict,
+    row: StoredList | None,
+    opening: str | None,
 ) -> PlayerReport:
-    return PlayerReport(
+    part = PlayerReport(
         player=player.number,
         list=row.id if row else None,
         name=player.name,
@@ -175,7 +178,7 @@ def _player(
         recorded=league_name(row.league if row else player.league),
         league=verdict.league,
         declined=verdict.declined,
-        apm=pace.pace(game, player) if len(player.actions) else None,
+        apm=pace.pace(analysis.game, player) if len(player.actions) else None,
         blind=False,
         withheld=[],
         sources={},
@@ -183,11 +186,15 @@ def _player(
         episodes=None,
         plan=None,
         opening=opening,
-        build_order=builds.build_order(game, player),
-        making=builds.making(game, player),
-        economy=economy.economy(game, player),
-        army=economy.army(game, player),
+        build_order=builds.build_order(analysis, player),
+        making=builds.making(analysis, player),
+        economy=economy.economy(analysis, player),
+        army=economy.army(analysis, player),
     )
+    for name, layer in analysis.labels.items():
+        if player.number in layer.players:
+            _add_labels(part, analysis, name, layer)
+    return part
 
 
 def _limits(game: Game) -> list[str]:
@@ -205,82 +212,31 @@ def _limits(game: Game) -> list[str]:
     return limits
 
 
-def _colours(project: Project | None, layer: str) -> dict[str, str]:
-    if project is None:
-        return {name: colour for name, colour, *_ in defaults.LAYERS[layer][1]}
-    labels = LabelSet.of(layers.named(project, layer))
-    return {label.name: label.colour for label in labels.by_id.values()}
-
-
-def _stored_labels(
-    user: access.Visitor, layer: Layer, lists: Sequence[StoredList]
-) -> dict[int, _Shown | None]:
-    """By player: gold, else a submission, else the live model's. None where they are withheld."""
-    found = labellings.of_lists(layer, lists, user)
-    names = LabelSet.of(layer).names
-
-    def shown(labelling: Labelling) -> _Shown:
-        named = Segmentation.named(labelling.spans, names)
-        return labelling.source, replace(named, confidence=labelling.confidence).segments()
-
-    return {
-        row.player: shown(one) if (one := found[row.id]) else None
-        for row in lists
-        if row.id in found
-    }
-
-
-def _predicted_labels(
-    user: access.Visitor, project: Project | None, layer: str, game: Game
-) -> dict[int, _Shown | None]:
-    labeller = labellers.named(project, layer)
-    found = labeller.predict(game)
-    hashes = {
-        p.number: p.actions.list_hash for p in game.players if p.number in found and len(p.actions)
-    }
-    hidden = gate.show_model(user, layer, dict.fromkeys(hashes.values(), labeller.name))
-    return {
-        number: None if list_hash in hidden else (labeller.name, found[number].segments())
-        for number, list_hash in hashes.items()
-    }
-
-
-def _add_labels(
-    report: GameReport,
-    game: Game,
-    layer: str,
-    found: Mapping[int, _Shown | None],
-    colours: Mapping[str, str],
-) -> None:
-    for player, part in zip(game.players, report["players"], strict=True):
-        if player.number not in found:
-            continue
-        if (shown := found[player.number]) is None:
-            part["withheld"].append(layer)
-            part["blind"] |= layer == ACTIONS
-            continue
-        source, spans = shown
-        part["sources"][layer] = source
-        if layer == ACTIONS:
-            times = {one["label"]: one for one in pace.attention(game, player.actions, spans)}
-            part["attention"] = Attention(
-                segmenter=source,
-                edges=pace.edges(game, player.actions).round(1).tolist(),
-                labels=[
-                    {**times[n], "colour": colour} for n, colour in colours.items() if n in times
-                ],
-            )
-        elif layer == "episodes":
-            part["episodes"] = [
-                {
-                    "start_time": round(game.seconds(span.start), 2),
-                    "end_time": round(game.seconds(span.end), 2),
-                    **_label(span, colours),
-                }
-                for span in spans
-            ]
-        elif spans:
-            part["plan"] = _label(spans[0], colours)
+def _add_labels(part: PlayerReport, analysis: Analysis, name: str, layer: LayerLabels) -> None:
+    game, player, colours = analysis.game, analysis.game.player(part["player"]), layer.colours
+    if (found := layer.players[player.number]) is None:
+        part["withheld"].append(name)
+        part["blind"] |= name == ACTIONS
+        return
+    part["sources"][name], spans = found.source, found.segments()
+    if name == ACTIONS:
+        times = {one["label"]: one for one in pace.attention(game, player.actions, spans)}
+        part["attention"] = Attention(
+            segmenter=found.source,
+            edges=pace.edges(game, player.actions).round(1).tolist(),
+            labels=[{**times[n], "colour": colour} for n, colour in colours.items() if n in times],
+        )
+    elif name == "episodes":
+        part["episodes"] = [
+            {
+                "start_time": round(game.seconds(span.start), 2),
+                "end_time": round(game.seconds(span.end), 2),
+                **_label(span, colours),
+            }
+            for span in spans
+        ]
+    elif spans:
+        part["plan"] = _label(spans[0], colours)
 
 
 def _label(span: Segment, colours: Mapping[str, str]) -> ReportedLabel:

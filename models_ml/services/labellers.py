@@ -1,34 +1,36 @@
 """A layer's model, ready to use: built in or a version, under the labels' present names."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from django.db.models import Max
 
-from annotations.models import Layer, Project, Replay, StoredList
-from annotations.replays import ActionList, Game
-from annotations.segments import EPISODES, Labelling, unpack_spans
+from annotations.analysis.game import Analysis, LayerLabels
+from annotations.models import Layer, Project, StoredList
+from annotations.replays import ActionList
+from annotations.segments import EPISODES, Segmentation, unpack_spans
+from annotations.services.accounts import access
+from annotations.services.annotation import gate
 from annotations.services.hooks import PreLabeller
 from annotations.services.library import lists
 from annotations.services.projects import defaults, layers
 from annotations.services.projects.labels import LabelSet
 from models_ml.learners import LEARNERS, AnyExample, Learner, Model, Subject
 from models_ml.models import NO_MODEL, ModelVersion, built_in_name, kind_of
-from models_ml.segmenter.segmentation import Segmentation
 from models_ml.services import versions
 
 
 @dataclass(frozen=True)
 class InGame:
-    game: Game
+    analysis: Analysis
     number: int
 
     @property
     def actions(self) -> ActionList:
-        return self.game.player(self.number).actions
+        return self.analysis.game.player(self.number).actions
 
 
 @dataclass(frozen=True)
@@ -44,15 +46,8 @@ class StoredSubject:
         return lists.actions_of(self.row)
 
     @property
-    def game(self) -> Game:
-        replay = self.row.replay
-        return _game(replay, replay.sha256, replay.derived)
-
-
-@lru_cache(maxsize=2)
-def _game(replay: Replay, *_: str) -> Game:
-    """A game's lists and layers ask in turn, and the models keep what they found in it."""
-    return lists.game_of(replay)
+    def analysis(self) -> Analysis:
+        return lists.analysis_of(self.row.replay)
 
 
 @dataclass(frozen=True)
@@ -85,11 +80,11 @@ class Labeller:
         if not self.names:
             return None
         found = self.learner.label(self.model, subject, self._archived)
-        return found and found.renamed(self.names).united()
+        return found and replace(found.renamed(self.names).united(), source=self.name)
 
-    def predict(self, game: Game) -> dict[int, Segmentation]:
+    def predict(self, analysis: Analysis) -> dict[int, Segmentation]:
         """By player number, for those of whom the model can speak."""
-        found = {p.number: self.label(InGame(game, p.number)) for p in game.players}
+        found = {p.number: self.label(InGame(analysis, p.number)) for p in analysis.game.players}
         return {number: own for number, own in found.items() if own}
 
     def segment(self, actions: ActionList) -> Segmentation:
@@ -127,6 +122,34 @@ def named(project: Project | None, layer_name: str, name: str = "") -> Labeller:
     return Labeller(built_in_name(kind_of(layer_name)), LEARNERS[kind], None, own)
 
 
+def with_predictions(
+    user: access.Visitor,
+    project: Project | None,
+    analysis: Analysis,
+    only: Iterable[str] | None = None,
+) -> Analysis:
+    """A game that is not stored, with the live models' labels, through the gate."""
+    known = {
+        name: (kind, {label: colour for label, colour, *_ in labels})
+        for name, (kind, labels, _) in defaults.LAYERS.items()
+    }
+    if project:
+        known = {
+            one.name: (one.kind, LabelSet.of(one).colours) for one in project.layers.order_by("id")
+        }
+    found = {}
+    for layer in known if only is None else only:
+        labeller = named(project, layer)
+        predicted = labeller.predict(analysis)
+        shown = [p for p in analysis.game.players if p.number in predicted and len(p.actions)]
+        hidden = gate.show_model(user, layer, {p.actions.list_hash: labeller.name for p in shown})
+        players = {
+            p.number: None if p.actions.list_hash in hidden else predicted[p.number] for p in shown
+        }
+        found[layer] = LayerLabels(*known[layer], players)
+    return analysis.with_labels(found)
+
+
 def prelabeller(layer: Layer) -> PreLabeller:
     """The chosen imported predictions for the lists that have them, and else the live model."""
     slot = versions.state(layer.project, kind_of(layer.name))
@@ -137,7 +160,7 @@ def prelabeller(layer: Layer) -> PreLabeller:
     names = present_names(labels)
     imported = versions.predictions(layer).filter(started_from=slot.imported)
 
-    def propose(row: StoredList) -> Labelling | None:
+    def propose(row: StoredList) -> Segmentation | None:
         packed = imported.filter(task__stored_list=row).values_list("spans", flat=True).last()
         if packed is None:
             return by_model(row)
@@ -163,18 +186,17 @@ def live_name(layer: Layer) -> str:
 
 
 def _proposing(labeller: Labeller, labels: LabelSet) -> PreLabeller:
-    def propose(row: StoredList) -> Labelling | None:
+    def propose(row: StoredList) -> Segmentation | None:
         found = labeller.label(StoredSubject(row))
         return _proposal(labeller.name, found, labels) if found else None
 
     return propose
 
 
-def _proposal(source: str, found: Segmentation, labels: LabelSet) -> Labelling:
+def _proposal(source: str, found: Segmentation, labels: LabelSet) -> Segmentation:
     codes = found.codes({label.name: label.id for label in labels.active})
     spans = np.column_stack((found.spans[:, :2], codes))
     order = np.lexsort(spans.T[::-1])
     order = order[codes[order] >= 0]
-    return Labelling(
-        source, spans[order], None if found.confidence is None else found.confidence[order]
-    )
+    confidence = None if found.confidence is None else found.confidence[order]
+    return Segmentation.named(spans[order], labels.names, source, confidence)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from django.db.models import F
 
+from annotations.analysis.game import Analysis
 from annotations.models import Project, Replay, StoredList
 from annotations.replays import Game
 from annotations.services.errors import Refused
@@ -31,7 +32,7 @@ def model_of(version: ModelVersion | None) -> tuple[LeagueModel, str]:
     return model, versions.name_of(version, KIND)
 
 
-def judge_game(game: Game, version: ModelVersion | None) -> dict[int, Verdict]:
+def judge_game(game: Game | Analysis, version: ModelVersion | None) -> dict[int, Verdict]:
     return judge(game, *model_of(version))
 
 

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 from django.db.models import Q
 
+from annotations.analysis.game import Analysis
 from annotations.models import Project, StoredList
-from annotations.replays import Game, league_name
+from annotations.replays import league_name
 from annotations.services import hooks
 from annotations.services.annotation.tally import batches
-from annotations.services.library.lists import game_of
+from annotations.services.library.lists import analysis_of
 from annotations.services.transfer import export_tables
 from models_ml.league import paper_features as paper
 from models_ml.league.dataset import Dataset, RatedPlayer
@@ -17,8 +18,8 @@ from models_ml.league.features import VERSION, PlayerFeatures, measure
 from models_ml.models import LeagueFeatures
 
 
-def on_import(game: Game) -> hooks.SaveWithLists:
-    contents = _contents(game)
+def on_import(analysis: Analysis) -> hooks.SaveWithLists:
+    contents = _contents(analysis)
 
     def save(lists: Iterable[StoredList]) -> None:
         LeagueFeatures.objects.bulk_create(
@@ -39,8 +40,8 @@ def on_import(game: Game) -> hooks.SaveWithLists:
     return save
 
 
-def _contents(game: Game) -> dict[int, bytes]:
-    features = measure(game)
+def _contents(analysis: Analysis) -> dict[int, bytes]:
+    game, features = analysis.game, analysis.part(measure)
     return {player.number: features[i : i + 1].to_bytes() for i, player in enumerate(game.players)}
 
 
@@ -50,7 +51,7 @@ def contents_of(lists: Sequence[StoredList]) -> list[bytes | memoryview]:
     for batch in batches([row.id for row in lists]):
         current = LeagueFeatures.objects.filter(stored_list_id__in=batch, version=VERSION)
         stored.update(current.values_list("stored_list_id", "content"))
-    return [stored.get(row.id) or _contents(game_of(row.replay))[row.player] for row in lists]
+    return [stored.get(row.id) or _contents(analysis_of(row.replay))[row.player] for row in lists]
 
 
 def dataset(project: Project) -> Dataset:

@@ -5,9 +5,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Annotated, Any, NotRequired, Self, TypedDict
 
+from annotations.analysis.game import Analysis
 from annotations.models import Project, Replay
 from annotations.models.layers import ACTIONS
-from annotations.replays import ActionList, Entry, Game, ReplayError, read_replay
+from annotations.replays import ActionList, Entry, ReplayError, read_replay
 from annotations.services.accounts import access
 from annotations.services.annotation import gate
 from annotations.services.errors import NotFound
@@ -141,26 +142,29 @@ class Predictor:
 
     def of_entry(self, entry: Entry) -> Outcome:
         try:
-            return self.of_game(read_replay(entry.read()), entry.name)
+            return self.of_game(Analysis(read_replay(entry.read())), entry.name)
         except ReplayError as error:
             return Unread(file=entry.name, error=Failure(code=error.code, message=error.message))
 
     def of_stored(self, replay: Replay) -> Prediction:
         with unless_deleted(replay):
-            game, version = lists.game_of(replay), self.league_version
-            verdicts = league.judge_stored(replay, version, game) if self._wants("league") else {}
-            return self.of_game(game, replay.file_name, verdicts) | {"replay_id": replay.id}
+            analysis, version = lists.analysis_of(replay), self.league_version
+            verdicts = (
+                league.judge_stored(replay, version, analysis.game) if self._wants("league") else {}
+            )
+            return self.of_game(analysis, replay.file_name, verdicts) | {"replay_id": replay.id}
 
-    def verdicts(self, game: Game) -> Mapping[int, Verdict]:
-        return league.judge_game(game, self.league_version) if self._wants("league") else {}
+    def verdicts(self, analysis: Analysis) -> Mapping[int, Verdict]:
+        return league.judge_game(analysis, self.league_version) if self._wants("league") else {}
 
     def of_game(
-        self, game: Game, file: str, verdicts: Mapping[int, Verdict] | None = None
+        self, analysis: Analysis, file: str, verdicts: Mapping[int, Verdict] | None = None
     ) -> Prediction:
         """A caller that has the `verdicts` already passes them."""
-        verdicts = self.verdicts(game) if verdicts is None else verdicts
+        verdicts = self.verdicts(analysis) if verdicts is None else verdicts
+        game = analysis.game
         warnings = list(game.warnings)
-        players = [self._player(p.number, p.name, p.actions, game) for p in game.players]
+        players = [self._player(p.number, p.name, p.actions, analysis) for p in game.players]
         for player in players:
             if verdict := verdicts.get(player["player"]):
                 player["league"] = verdict.league
@@ -182,7 +186,7 @@ class Predictor:
         return self.only in ("", part)
 
     def _player(
-        self, number: int, name: str, actions: ActionList, game: Game | None
+        self, number: int, name: str, actions: ActionList, analysis: Analysis | None
     ) -> PredictedPlayer:
         player = PredictedPlayer(
             player=number, name=name, race=actions.race, list_hash=actions.list_hash
@@ -191,9 +195,9 @@ class Predictor:
             player |= {"segmenter": self.segmenter.name, "segments": self._segments(actions)}
         if self._wants("episodes"):
             player["episode_model"] = self.episodes.name
-            player["episodes"] = self._episodes(InGame(game, number)) if game else None
+            player["episodes"] = self._episodes(InGame(analysis, number)) if analysis else None
             player["plan_model"] = self.plan.name
-            player["plan"] = self._plan(InGame(game, number)) if game else None
+            player["plan"] = self._plan(InGame(analysis, number)) if analysis else None
         return player
 
     def _segments(self, actions: ActionList) -> list[PredictedSegment]:
@@ -219,8 +223,8 @@ class Predictor:
             return None
         return [
             {
-                "start_time": round(subject.game.seconds(one.start), 1),
-                "end_time": round(subject.game.seconds(one.end), 1),
+                "start_time": round(subject.analysis.game.seconds(one.start), 1),
+                "end_time": round(subject.analysis.game.seconds(one.end), 1),
                 "label": one.label,
                 "confidence": one.confidence or 0,
             }

@@ -6,8 +6,8 @@ from typing import Any
 
 from annotations.analysis import builds, pace
 from annotations.analysis.fights import Fight
-from annotations.analysis.fights import fights as fights_in
-from annotations.replays import Game, Player, clock
+from annotations.analysis.game import Analysis
+from annotations.replays import Player, clock
 from annotations.segments import Segment
 from models_ml.league.verdicts import Verdict
 from models_ml.reports import model_title
@@ -18,12 +18,12 @@ _BUILD_STEPS = 14
 _RESULTS = {"win": "won", "loss": "lost", "tie": "tied"}
 
 
-def text(game: Game, prediction: Mapping[str, Any], verdicts: Mapping[int, Verdict]) -> str:
+def text(analysis: Analysis, prediction: Mapping[str, Any], verdicts: Mapping[int, Verdict]) -> str:
     """`prediction` is what the API gives for the game."""
+    game, fights = analysis.game, analysis.fights
     facts = [game.map_name, game.mode, clock(game.seconds()), f"version {game.version}"]
     lines = [f"{prediction['file']}: {', '.join(filter(None, facts))}"]
     lines += [f"Warning: {warning}" for warning in game.warnings]
-    fights = fights_in(game)
     if fights:
         lines += _field("Fights", [f"{clock(f['start'])}-{clock(f['end'])}" for f in fights], "")
     for predicted in prediction["players"]:
@@ -37,7 +37,7 @@ def text(game: Game, prediction: Mapping[str, Any], verdicts: Mapping[int, Verdi
             else _field("League", [f"none. {verdict.declined}"])
         )
         if len(player.actions):
-            lines += _play(game, player, predicted, fights)
+            lines += _play(analysis, player, predicted)
         lines += _habits(verdict.league)
     return _printable(lines)
 
@@ -106,9 +106,8 @@ def _habits(league: Mapping[str, Any] | None) -> Iterator[str]:
             yield from _field("", [f"   {sentence}"])
 
 
-def _play(
-    game: Game, player: Player, predicted: Mapping[str, Any], fights: list[Fight]
-) -> Iterator[str]:
+def _play(analysis: Analysis, player: Player, predicted: Mapping[str, Any]) -> Iterator[str]:
+    game, fights = analysis.game, analysis.fights
     raw, effective = pace.rates(player.actions)
     scored = [] if player.apm is None else [f"{player.apm} on the score screen"]
     yield from _field("APM", [*scored, f"{raw} raw", f"{effective} effective"])
@@ -123,7 +122,7 @@ def _play(
     if episodes := predicted["episodes"]:
         spans = [f"{clock(e['start_time'])}-{clock(e['end_time'])} {e['label']}" for e in episodes]
         yield from _field("Episodes", spans)
-    if steps := [_step(step) for step in builds.build_order(game, player)]:
+    if steps := [_step(step) for step in builds.build_order(analysis, player)]:
         rest = [f"and {len(steps) - _BUILD_STEPS} more"] if steps[_BUILD_STEPS:] else []
         yield from _field("Build order", steps[:_BUILD_STEPS] + rest)
 

@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from annotations.models import Layer
-from annotations.segments import EPISODES, SEGMENTS
+from annotations.segments import EPISODES, SEGMENTS, labels_in
 from annotations.services.errors import Refused
 from annotations.services.projects.labels import LabelSet
 from models_ml.learners import LEARNERS, AnyExample, Learner, Scorecard
 from models_ml.models import NO_MODEL, ModelVersion
 from models_ml.reports import Cell, Progress, Table, counted, part
 from models_ml.segmenter.examples import is_held_out
-from models_ml.segmenter.segmentation import labels_in
 from models_ml.services import labellers, training_data
 from models_ml.services.labellers import Labeller
 from models_ml.services.training_data import ChosenWork

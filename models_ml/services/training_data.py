@@ -10,13 +10,12 @@ from django.db.models.functions import Coalesce
 
 from annotations.models import Layer, StoredList, Submission
 from annotations.models.work import BLANK, WorkKind
-from annotations.segments import EPISODES, unpack_spans
+from annotations.segments import EPISODES, Segmentation, unpack_spans
 from annotations.services.annotation import labellings
 from annotations.services.annotation.tally import batches
 from annotations.services.projects.labels import LabelSet
 from models_ml.learners import LEARNERS
 from models_ml.segmenter.examples import is_held_out
-from models_ml.segmenter.segmentation import Segmentation
 from models_ml.services.labellers import StoredSubject, present_names
 
 ONE_IMPORT = timedelta(seconds=30)

@@ -8,12 +8,13 @@ from typing import Self
 
 import numpy as np
 
+from annotations.analysis.game import Analysis
 from annotations.replays import Game
+from annotations.segments import Segmentation
 from models_ml import classifiers
 from models_ml.boosting import sigmoid
 from models_ml.classifiers import Classifier, Inputs
 from models_ml.episodes.events import is_duel, is_old
-from models_ml.segmenter.segmentation import Segmentation
 from models_ml.tags.traits import describe
 
 STARTER_FILE = Path(__file__).with_name("starter.npz")
@@ -29,11 +30,15 @@ class TagModel:
     def labels(self) -> tuple[str, ...]:
         return self.classifier.labels
 
-    def predict(self, game: Game, without: Collection[str] = ()) -> dict[int, Segmentation]:
+    def predict(
+        self, game: Game | Analysis, without: Collection[str] = ()
+    ) -> dict[int, Segmentation]:
         """Each player's tag, as the span (0, 1), by player number. Empty unless it is a duel."""
+        analysis = Analysis.of(game)
+        game = analysis.game
         if not is_duel(game) or (is_old(game) and not self.old_games):
             return {}
-        found = self.tag(describe(game), without)
+        found = self.tag(analysis.part(describe), without)
         return {player.number: own for player, own in zip(game.players, found, strict=True)}
 
     def tag(self, traits: Inputs, without: Collection[str] = ()) -> list[Segmentation]:

@@ -6,7 +6,9 @@ from typing import Self
 
 import numpy as np
 
+from annotations.analysis.game import Analysis
 from annotations.replays import Game
+from annotations.segments import Segmentation, labels_in
 from models_ml import classifiers
 from models_ml.boosting import Floats, Settings
 from models_ml.classifiers import Classifier, Inputs
@@ -14,7 +16,6 @@ from models_ml.episodes.events import is_duel, is_old
 from models_ml.reports import Progress, part, quiet
 from models_ml.segmenter.examples import by_game
 from models_ml.segmenter.scores import Tally
-from models_ml.segmenter.segmentation import Segmentation, labels_in
 from models_ml.tags.model import TagModel, starter
 from models_ml.tags.traits import describe
 
@@ -36,10 +37,14 @@ class TagExample:
     """The labels that did not yet exist for its author. The game is no evidence against them."""
 
     @classmethod
-    def of(cls, game: Game, player: int, truth: Segmentation, lacked: Iterable[str] = ()) -> Self:
+    def of(
+        cls, game: Game | Analysis, player: int, truth: Segmentation, lacked: Iterable[str] = ()
+    ) -> Self:
+        analysis = Analysis.of(game)
+        game = analysis.game
         if not is_duel(game):
             raise ValueError("Tags are learnt from 1v1 games that have tracker events.")
-        both, side = describe(game), game.players.index(game.player(player))
+        both, side = analysis.part(describe), game.players.index(game.player(player))
         own = Inputs(both.names, both.values[:, [side]])
         return cls(game.sha256, own, is_old(game), truth, frozenset(lacked))
 

@@ -4,18 +4,17 @@ Stored models read these by name. Add more freely, but change none under its nam
 """
 
 from collections.abc import Mapping
-from functools import lru_cache
 
 import numpy as np
 
-from annotations.analysis.losses import hallucinated
-from annotations.replays import Game, Tracker
+from annotations.analysis.game import Analysis
+from annotations.replays import Tracker
 from annotations.replays.names.vocabulary import Role, column, names_with
+from annotations.segments import Segmentation
 from models_ml.classifiers import Inputs
 from models_ml.episodes.events import LOOPS, Events, events_of
 from models_ml.episodes.model import starter
 from models_ml.episodes.series import Numbers
-from models_ml.segmenter.segmentation import Segmentation
 
 RACES = ("Terran", "Protoss", "Zerg")
 LATE = 600
@@ -25,15 +24,14 @@ SHORTEST_PUSH = 20
 BUILDINGS = (Role.TOWN_HALL, Role.GAS, Role.PRODUCTION, Role.TECH, Role.DEFENCE, Role.ADD_ON)
 
 
-@lru_cache(maxsize=2)
-def describe(game: Game) -> Inputs:
+def describe(analysis: Analysis) -> Inputs:
     """For a game that `is_duel`, with a column for each player."""
-    sides = events_of(game)
+    game, sides = analysis.game, analysis.part(events_of)
     assert game.tracker is not None
-    episodes = starter().predict(game)
+    episodes = starter().predict(analysis)
     attacks = {p.number: _attack(episodes[p.number]) if episodes else None for p in game.players}
     first, second = (
-        _opening(game, game.tracker, own, enemy) | _plan(game.tracker, own, enemy, attacks)
+        _opening(analysis, game.tracker, own, enemy) | _plan(game.tracker, own, enemy, attacks)
         for own, enemy in (sides, sides[::-1])
     )
     return Inputs.of({name: (first[name], second[name]) for name in first})
@@ -43,10 +41,10 @@ def _first(times: Numbers) -> float:
     return float(times.min(initial=LATE))
 
 
-def _opening(game: Game, tracker: Tracker, own: Events, enemy: Events) -> dict[str, float]:
+def _opening(analysis: Analysis, tracker: Tracker, own: Events, enemy: Events) -> dict[str, float]:
     """When each thing was begun, and its place in the build order."""
     units, morphs = tracker.units, tracker.morphs
-    mine = (units.owner == own.player.number) & ~hallucinated(game)
+    mine = (units.owner == own.player.number) & ~analysis.hallucinated
     made = np.flatnonzero(mine & (units.begun > 0))
     # A building that lifts off and lands is not made again.
     turned = np.unique(morphs.unit.astype(np.int64) << 16 | morphs.type, return_index=True)[1]

@@ -2,12 +2,13 @@
 
 from annotations.analysis.builds import build_order, making
 from annotations.analysis.economy import army
+from annotations.analysis.game import Analysis
 from tests.analysis.scenes import Scene
 
 
 def steps(scene, **options):
     game = scene.game(**options)
-    found = build_order(game, game.players[0])
+    found = build_order(Analysis(game), game.players[0])
     return [(round(s["time"]), s["name"], s["count"], s["cancelled"]) for s in found]
 
 
@@ -54,7 +55,7 @@ def test_warp_gate_is_the_research_and_morphs_count_once_they_succeed():
         scene.morph(roach, 312, result)
     assert steps(scene) == [(120, "Warp Gate", 1, False), (300, "Ravager", 1, False)]
     game = scene.game()
-    alive = army(game, game.players[0])
+    alive = army(Analysis(game), game.players[0])
     at = [alive["time"].index(time) for time in (307.1, 314.3)]
     assert {name: [counts[i] for i in at] for name, counts in alive["units"].items()} == {
         "Roach": [2, 1],
@@ -81,7 +82,7 @@ def test_what_is_being_made_includes_workers_and_the_unfinished():
     scene.add("Probe", born=12.1)
     scene.add("Forge", born=90, done=None)
     game = scene.game()
-    found = [(m["name"], m["start"], m["end"]) for m in making(game, game.players[0])]
+    found = [(m["name"], m["start"], m["end"]) for m in making(Analysis(game), game.players[0])]
     assert found == [("Probe", 0, 12), ("Forge", 90, 100)]
 
 

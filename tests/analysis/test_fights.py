@@ -2,7 +2,7 @@
 
 import pytest
 
-from annotations.analysis.fights import fights
+from annotations.analysis.game import Analysis
 from annotations.analysis.pace import attention, edges
 from annotations.segments import Segment
 from tests.analysis.scenes import Scene
@@ -15,7 +15,7 @@ def test_a_fight_has_its_losses_place_and_winner():
     scene.add("Overlord", 2, died=205, at=(60, 60))
     scene.add("Spine Crawler", 2, died=206)
     scene.add("Marine", 1, died=216)
-    (fight,) = fights(scene.game())
+    (fight,) = Analysis(scene.game()).fights
     blue, red = fight["players"]
     assert (fight["start"], fight["end"], fight["ahead"]) == (200, 207, 1)
     assert (fight["x"], fight["y"], fight["place"]) == (127.8, 130, "in Red’s main base")
@@ -47,7 +47,7 @@ def test_these_deaths_are_no_losses(unit):
     scene = Scene()
     scene.add("Sentry")
     scene.add(**{"died": 200, "count": 10} | unit)
-    assert fights(scene.game()) == []
+    assert Analysis(scene.game()).fights == []
 
 
 def test_a_hallucination_beside_a_gateway_is_known_by_its_order():
@@ -56,7 +56,7 @@ def test_a_hallucination_beside_a_gateway_is_known_by_its_order():
     scene.order(190, "ability", "Hallucinate Zealot")
     scene.add("Zealot", born=190, died=200, count=2)
     scene.add("Zealot", born=191, died=200, count=5)
-    assert fights(scene.game())[0]["players"][0]["lost"] == {"Zealot": 5}
+    assert Analysis(scene.game()).fights[0]["players"][0]["lost"] == {"Zealot": 5}
 
 
 @pytest.mark.parametrize(
@@ -72,7 +72,9 @@ def test_an_even_trade_and_its_place(at, place):
     scene.add("Nexus", born=100, done=170, at=(60, 30))
     for player in (1, 2):
         scene.add("Marine", player, died=200, at=at, count=9 + player)
-    assert [(fight["place"], fight["ahead"]) for fight in fights(scene.game())] == [(place, None)]
+    assert [(fight["place"], fight["ahead"]) for fight in Analysis(scene.game()).fights] == [
+        (place, None)
+    ]
 
 
 def test_attention_is_time_until_the_next_segment():

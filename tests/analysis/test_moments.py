@@ -2,12 +2,15 @@
 
 import pytest
 
-from annotations.analysis.moments import moments
+from annotations.analysis.game import Analysis
 from tests.analysis.scenes import Scene
 
 
 def found(scene):
-    return [(m["kind"], m["start"], m["end"], m["cost"], m["text"]) for m in moments(scene.game())]
+    return [
+        (m["kind"], m["start"], m["end"], m["cost"], m["text"])
+        for m in Analysis(scene.game()).moments
+    ]
 
 
 @pytest.mark.parametrize(("bank", "cost"), [(300, 300), (1000, 1000)])

@@ -5,8 +5,8 @@ import pytest
 from statsmodels.stats.proportion import proportion_confint
 
 from annotations.analysis import measures, openings
+from annotations.analysis.game import Analysis
 from annotations.analysis.openings import Builds, Definition, OpeningError, Step
-from annotations.analysis.summary import summaries
 from tests.analysis.scenes import Scene
 
 ENEMY_SIDE = (100, 110)
@@ -21,7 +21,7 @@ def opening(race, *buildings, definitions=openings.DEFAULTS):
             scene.add(name, born=time + (32 if name == "Reaper" else 18))
         else:
             scene.add(name, born=time, done=time + 40, at=ENEMY_SIDE if name != words else None)
-    summary = summaries(scene.game())[0]
+    summary = Analysis(scene.game()).summaries[0]
     return openings.name_of(definitions, race, summary.steps, summary.made)
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 
 import pytest
 
+from annotations.analysis.game import Analysis
 from annotations.analysis.moments import KINDS
 from annotations.replays import read_replay
 from models_ml.services import game_report
@@ -22,7 +23,7 @@ ONCE_WRONG = (
 
 def reported(path):
     game = read_replay(path)
-    return game, game_report.of_game(None, None, path.name, game, labels=False)
+    return game, game_report.of_game(None, None, path.name, Analysis(game), labels=False)
 
 
 def check(path, change=lambda report: None):

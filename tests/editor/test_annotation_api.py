@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from annotations.models import Annotation, Submission, Task
-from annotations.segments import Labelling, as_spans, check_bounds, unpack_spans
+from annotations.segments import Segmentation, as_spans, check_bounds, unpack_spans
 from annotations.services import hooks
 from annotations.services.annotation import copies, drafts, queue
 from annotations.services.annotation.patches import Patch
@@ -239,7 +239,9 @@ def test_nobody_reaches_anothers_work(script, api, owner, colleague, outsider, s
 def test_a_model_never_prelabels_a_list_that_it_may_have_learned(
     monkeypatch, replay, teammate, colleague
 ):
-    monkeypatch.setattr(hooks, "prelabeller", lambda _: lambda _: Labelling("crf:1", as_spans([])))
+    monkeypatch.setattr(
+        hooks, "prelabeller", lambda _: lambda _: Segmentation((), as_spans([]), None, "crf:1")
+    )
     imported, untouched = replay.lists.all()
     factories.submitted(imported, colleague)
     assert opened(imported, teammate).started_from == "rules"

@@ -6,8 +6,8 @@ from functools import cache
 import numpy as np
 
 from annotations.replays import read_replay
+from annotations.segments import Segmentation
 from models_ml.episodes.events import LOOPS
-from models_ml.segmenter.segmentation import Segmentation
 from tests.writer.script import Script
 
 

@@ -6,11 +6,10 @@ from dataclasses import replace
 from functools import cache
 
 from annotations.replays import read_replay
-from annotations.segments import Segment, as_spans
+from annotations.segments import Segment, Segmentation, as_spans
 from models_ml import episodes
 from models_ml.episodes import training
 from models_ml.episodes.training import EpisodeExample
-from models_ml.segmenter.segmentation import Segmentation
 from models_ml.tags.training import TagExample
 from tests.real import FOLDER, ROOT
 

@@ -9,13 +9,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 
 from annotations.replays import ReplayError, read_replay
-from annotations.segments import EPISODES, Segment, check_spans
+from annotations.segments import EPISODES, Segment, Segmentation, check_spans
 from models_ml import boosting, classifiers, episodes, tags
 from models_ml.episodes import training
 from models_ml.episodes.events import is_old
 from models_ml.episodes.series import NEVER, Clock
 from models_ml.episodes.training import EpisodeExample, EpisodeTally
-from models_ml.segmenter.segmentation import Segmentation
 from models_ml.tags import training as tag_training
 from tests import factories
 from tests.episodes.games import in_loops, in_seconds, scouting, times

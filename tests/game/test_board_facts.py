@@ -14,6 +14,7 @@ import sc2reader
 from scipy.ndimage import map_coordinates
 
 from annotations.analysis.builds import making
+from annotations.analysis.game import Analysis
 from annotations.replays import read_replay
 from annotations.replays.names.vocabulary import Role, facts_of
 from frontend.game.scene import PARTS_OF_A_CELL, scene_of
@@ -76,7 +77,7 @@ def test_buildings_are_being_made_from_their_placing_to_their_end(folder):
     units, rate, seen = oracle.record(path.read_bytes()).units, game.loops_per_second, 0
     for player in game.players:
         own = [unit for unit in units if unit.owner == player.number]
-        entries = [entry for entry in making(game, player) if entry["kind"] == "build"]
+        entries = [entry for entry in making(Analysis(game), player) if entry["kind"] == "build"]
         for second in range(0, int(game.end_loop / rate) - 1, 3):
             # Times are rounded to the second, so a whole second stands for the half that follows.
             placed = under_construction(own, (second + 0.5) * rate - 1e-6)
@@ -91,7 +92,7 @@ def test_buildings_are_being_made_from_their_placing_to_their_end(folder):
 def test_the_army_being_made_is_worth_what_the_game_counts_as_in_progress(folder):
     """Starts are dated back from births, and cancelled units are missing, so some differ."""
     _, game, replay = opened(folder)
-    entries = {player.number: making(game, player) for player in game.players}
+    entries = {player.number: making(Analysis(game), player) for player in game.players}
     samples = [e for e in replay.tracker_events if e.name == "PlayerStatsEvent"]
 
     def share_exact(seconds_late):
@@ -114,7 +115,7 @@ def test_the_army_being_made_is_worth_what_the_game_counts_as_in_progress(folder
 @folders
 def test_each_camera_is_where_the_player_last_moved_it(folder):
     _, game, replay = opened(folder)
-    cameras = scene_of(game)["cameras"]
+    cameras = scene_of(Analysis(game))["cameras"]
     assert len(cameras) == 2
     for camera in cameras:
         loops, x, y = (np.cumsum(camera[key]) for key in ("loop", "x", "y"))
@@ -127,7 +128,7 @@ def test_each_camera_is_where_the_player_last_moved_it(folder):
 @folders
 def test_buildings_and_resources_lie_on_the_ground(folder):
     _, game, replay = opened(folder)
-    ground = scene_of(game)["ground"]
+    ground = scene_of(Analysis(game))["ground"]
     levels = ground["levels"].reshape(-1, ground["across"]).astype(float)
     steps = (sites(replay) - (ground["left"], ground["bottom"])) / ground["step"]
     assert len(steps) > 100

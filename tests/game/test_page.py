@@ -12,6 +12,7 @@ from django.utils.html import escape
 from hypothesis import given
 from hypothesis import strategies as st
 
+from annotations.analysis.game import Analysis
 from annotations.models import ModelSighting, Sighting
 from annotations.replays import SAMPLE_REPLAY, ReplayError, clock, read_replay
 from annotations.services.annotation import drafts
@@ -176,7 +177,7 @@ def test_every_kind_of_replay_has_a_sound_scene():
             game = read_replay(path.read_bytes())
         except ReplayError:
             continue
-        scene = scene_of(game)
+        scene = scene_of(Analysis(game))
         forms, (left, bottom, right, top) = scene["forms"], scene["extent"]
         assert left < right and bottom < top, path
         assert (scene["tracks"]["count"][forms.unit] > 0).all(), path

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from annotations.analysis.game import Analysis
 from annotations.replays import LEAGUES, SAMPLE_REPLAY, ActionList, ReplayError, read_replay
 from models_ml.league.features import CONTEXT, PlayerFeatures, measure, names
 from models_ml.league.habits import HABITS
@@ -45,7 +46,9 @@ def with_another_opponent_and_record(original):
 
 def assert_only_own_play_counts(original):
     changed, number = with_another_opponent_and_record(original), original.players[0].number
-    np.testing.assert_array_equal(measure(original).own[0], measure(changed).own[0])
+    np.testing.assert_array_equal(
+        measure(Analysis(original)).own[0], measure(Analysis(changed)).own[0]
+    )
     before, after = (judge(one)[number].league for one in (original, changed))
     shown_beside = {"recorded": None, "gap": None}
     assert before | shown_beside == after | shown_beside
@@ -112,12 +115,12 @@ def test_both_eras_are_judged_with_and_without_tracker_events(build, era, tracke
 
 
 def test_dropping_the_trackers_features_is_the_same_as_never_having_them():
-    dropped = measure(game()).without_tracker()
-    np.testing.assert_array_equal(dropped.own, measure(replace(game(), tracker=None)).own)
+    dropped = measure(Analysis(game())).without_tracker()
+    np.testing.assert_array_equal(dropped.own, measure(Analysis(replace(game(), tracker=None))).own)
 
 
 def test_features_survive_storage():
-    features = measure(game())
+    features = measure(Analysis(game()))
     stored = PlayerFeatures.from_bytes(features[:1].to_bytes() + features[1:].to_bytes())
     np.testing.assert_array_equal(stored.own, features.own)
     np.testing.assert_array_equal(stored.paper, features.paper)
@@ -135,7 +138,7 @@ def test_prediction_needs_neither_scikit_learn_nor_scipy():
         "verdicts.assess(rows, verdicts.starter(), 'starter', None, 22.4);"
         "print({'sklearn', 'scipy', 'django'} & set(sys.modules))"
     )
-    rows = measure(game())[:1].to_bytes().hex()
+    rows = measure(Analysis(game()))[:1].to_bytes().hex()
     loaded = subprocess.check_output([sys.executable, "-c", code], input=rows, text=True)
     assert loaded.strip() == "set()"
 
@@ -166,7 +169,7 @@ def test_eight_workers_are_an_era_of_their_own_with_no_timing_advice():
     timed = {habit.feature for habit in HABITS if habit.timed}
     named = {}
     for workers in (12, 8):
-        features = measure(replace(slow, starting_workers=workers))[:1]
+        features = measure(Analysis(replace(slow, starting_workers=workers)))[:1]
         for habit in HABITS:
             if not habit.timed:  # So that only timings are left to find fault with.
                 features.column(habit.feature)[:] = np.nan
@@ -198,11 +201,11 @@ def test_a_player_who_never_expanded_is_told_so():
     two.at(400).make("CommandCenter", (100, 100), after=71, building=True)
     for player in (one, two):
         player.at(480).select(player.base)
-    features = measure(read_replay(script.to_bytes()))
+    features = measure(Analysis(read_replay(script.to_bytes())))
     assert said(features[:1]).startswith("Never expanded; Diamond players: ")
     assert said(features[1:]).startswith("On one base until 6:40;")
     assert said(features[[0, 0, 1]]).startswith("Never expanded in 2 of 3 games;")
 
 
 def test_what_a_winner_does_after_the_end_is_not_judged():
-    assert measure(replace(game(), end_loop=3000)).minutes.max() <= 3000 / 22.4 / 60
+    assert measure(Analysis(replace(game(), end_loop=3000))).minutes.max() <= 3000 / 22.4 / 60

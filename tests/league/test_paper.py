@@ -7,6 +7,7 @@ import pytest
 from scipy.stats import ttest_rel
 from sklearn.metrics import precision_recall_fscore_support
 
+from annotations.analysis.game import Analysis
 from annotations.replays import ActionList, read_replay
 from models_ml.league import dataset, study
 from models_ml.league import paper_features as paper
@@ -49,10 +50,10 @@ def test_a_combat_is_ten_seconds_of_deaths_at_most_three_apart():
 
 def test_windows_are_on_the_games_own_clock():
     game = replace(read_replay(game_bytes()), end_loop=16_000, loops_per_second=16, tracker=None)
-    assert [window.tolist() for window in paper.windows(game)] == [
+    assert [window.tolist() for window in paper.windows(Analysis(game))] == [
         [], [[0, 288]], [[15_712, 16_000]], [[0, 4800]], [[11_200, 16_000]], [[0, 16_000]],
     ]  # fmt: skip
-    assert np.isnan(measure(game).paper[:, 0]).all()
+    assert np.isnan(measure(Analysis(game)).paper[:, 0]).all()
 
 
 def test_the_filter_keeps_pairs_at_most_one_league_apart():

@@ -6,6 +6,7 @@ from json import dumps
 import numpy as np
 import pytest
 
+from annotations.analysis.game import Analysis
 from annotations.replays import read_replay
 from annotations.services.errors import Refused
 from annotations.services.library import ingest, leagues
@@ -36,7 +37,7 @@ def holding(monkeypatch, data):
 
 def test_features_are_stored_at_import(project, replay):
     stored = league_features.dataset(project).features
-    np.testing.assert_array_equal(stored.own, measure(read_replay(game_bytes())).own)
+    np.testing.assert_array_equal(stored.own, measure(Analysis(read_replay(game_bytes()))).own)
 
 
 def test_stale_features_are_measured_anew_and_rebuilt_before_training(project, replay):

@@ -9,8 +9,8 @@ import pytest
 from click.testing import CliRunner
 
 from annotations.analysis import pace
+from annotations.analysis.game import Analysis
 from annotations.analysis.measures import Measure
-from annotations.analysis.summary import summaries
 from annotations.models import Sighting
 from annotations.services.library.lists import actions_of, game_of
 from annotations.services.questions import comparison
@@ -20,7 +20,9 @@ from tests.factories import stored_replay, submitted
 
 
 def steps_of(row):
-    return next(one.steps for one in summaries(game_of(row.replay)) if one.player == row.player)
+    return next(
+        one.steps for one in Analysis(game_of(row.replay)).summaries if one.player == row.player
+    )
 
 
 def test_measures_and_sources_are_put_in_words():

@@ -5,10 +5,10 @@ from functools import cache
 import numpy as np
 
 from annotations.replays import read_replay
+from annotations.segments import Segmentation, spans_from
 from annotations.services.library import lists
 from models_ml.segmenter import rules
 from models_ml.segmenter.examples import Example
-from models_ml.segmenter.segmentation import Segmentation, spans_from
 from tests import factories
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models_ml.segmenter.segmentation import Segmentation
+from annotations.segments import Segmentation
 
 MISLABELLED = 0.05
 

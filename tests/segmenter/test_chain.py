@@ -5,8 +5,8 @@ from itertools import product
 import numpy as np
 import pytest
 
+from annotations.segments import spans_from
 from models_ml.segmenter import chain
-from models_ml.segmenter.segmentation import spans_from
 
 SIZE = 3
 

@@ -2,12 +2,11 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 
-from annotations.segments import Segment, check_bounds
+from annotations.segments import Segment, Segmentation, check_bounds
 from models_ml.segmenter import rules, training
 from models_ml.segmenter.crf import Crf
 from models_ml.segmenter.examples import Example, folds, is_held_out
 from models_ml.segmenter.scores import Tally, exact_segments
-from models_ml.segmenter.segmentation import Segmentation
 from tests.segmenter.games import examples, game, triples, with_workers
 from tests.segmenter.noise import mislabel
 from tests.segmenter.test_rules import ROWS, listed

@@ -1,8 +1,7 @@
 import pytest
 
-from annotations.segments import Segment, SegmentError
+from annotations.segments import Segment, Segmentation, SegmentError
 from models_ml.segmenter.scores import Tally
-from models_ml.segmenter.segmentation import Segmentation
 
 
 def cut(*triples):

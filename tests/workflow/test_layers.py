@@ -171,7 +171,7 @@ def test_labels_come_from_gold_else_people_else_the_model(
     def shown(user):
         found = labellings.of_lists(layer, [row], user)[row.id]
         names = labels.LabelSet.of(layer).names
-        return found.source, names[found.spans[-1, 2]] if len(found.spans) == 1 else "many"
+        return found.source, names[found.stored[-1, 2]] if len(found.spans) == 1 else "many"
 
     assert shown(None) == ("rules", "many")
     for user, label in ((teammate, "MINE"), (colleague, "MINE"), (owner, "BUILD")):
@@ -261,7 +261,7 @@ def test_episodes_that_a_merge_made_overlap_count_as_one(project, replay, owner)
     find = labels.LabelSet.of(layer).find
     labels.merge_label(label=find("HARASS"), into=find("PUSH"))
     standing = labellings.by_people(layer, [row.id])[row.id]
-    assert standing.spans.tolist() == [[10, 120, find("PUSH").id]]
+    assert standing.stored.tolist() == [[10, 120, find("PUSH").id]]
 
 
 @pytest.mark.parametrize("adjudicated", [1, 2])

@@ -10,7 +10,7 @@ from django.db import connection
 from django.utils import timezone
 
 from annotations.models import Annotation
-from annotations.segments import Labelling, as_spans, unpack_spans
+from annotations.segments import Segmentation, as_spans, unpack_spans
 from annotations.services import hooks
 from annotations.services.accounts import members
 from annotations.services.annotation import (
@@ -137,7 +137,9 @@ def test_the_prelabel_is_frozen_at_the_first_claim(
     project, replay, teammate, colleague, monkeypatch
 ):
     first = claim(project, teammate)
-    monkeypatch.setattr(hooks, "prelabeller", lambda _: lambda _: Labelling("crf:1", as_spans([])))
+    monkeypatch.setattr(
+        hooks, "prelabeller", lambda _: lambda _: Segmentation((), as_spans([]), None, "crf:1")
+    )
     second = claim(project, colleague)
     assert (second.started_from, spans(second)) == ("rules", spans(first))
     finish(first)

@@ -1,15 +1,16 @@
 """The one set of labels that stands for a list: gold, else a submission, else the live model's."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from django.db.models import F
 
+from annotations.analysis.game import LayerLabels
 from annotations.models import Layer, StoredList, Submission
 from annotations.models.work import WorkKind
 from annotations.records import joined
-from annotations.segments import EPISODES, Labelling, Spans, unpack_spans
+from annotations.segments import EPISODES, Segmentation, Spans, unpack_spans
 from annotations.services import hooks
 from annotations.services.accounts import access
 from annotations.services.annotation import gate
@@ -60,9 +61,9 @@ def distance(one: Spans, other: Spans) -> int:
 
 def by_people(
     layer: Layer, list_ids: Sequence[int], author: access.Visitor | None = None
-) -> dict[int, Labelling]:
+) -> dict[int, Segmentation]:
     """Each list's `standing` work, or with `author` that person's own. It passes no gate."""
-    labels, found = LabelSet.of(layer), dict[int, Labelling]()
+    labels, found = LabelSet.of(layer), dict[int, Segmentation]()
     work = Submission.objects.filter(latest=True, task__layer=layer).exclude(kind=WorkKind.MACHINE)
     if author is not None:
         work = work.filter(author=author.pk or 0, kind=WorkKind.SUBMISSION)
@@ -73,13 +74,14 @@ def by_people(
             by_list[row.list_id].append(row)
         for list_id, own in by_list.items():
             best = standing(layer, labels, own)
-            found[list_id] = Labelling(best.kind, as_counted(layer, labels, best.spans))
+            spans = as_counted(layer, labels, best.spans)
+            found[list_id] = Segmentation.named(spans, labels.names, best.kind)
     return found
 
 
 def of_lists(
     layer: Layer, lists: Sequence[StoredList], user: access.Visitor | None, ask: bool = False
-) -> dict[int, Labelling | None]:
+) -> dict[int, Segmentation | None]:
     """What to show this user, through the gate. Without a user, nothing is held back.
 
     An annotator gets their own work, never another's. A list whose labels are withheld has None,
@@ -87,7 +89,7 @@ def of_lists(
     withheld, or with `ask` refused as in `gate.ask_first`.
     """
     admin = user is None or access.is_admin(user, layer.project)
-    found: dict[int, Labelling | None] = dict(
+    found: dict[int, Segmentation | None] = dict(
         by_people(layer, [row.id for row in lists], None if admin else user)
     )
     if user is not None and admin:
@@ -99,6 +101,27 @@ def of_lists(
             sources[row.list_hash] = proposal.source
     hidden = set() if user is None else gate.show_model(user, layer.name, sources)
     return found | {row.id: None for row in rest if row.list_hash in hidden}
+
+
+def of_games(
+    layers: Iterable[Layer],
+    lists: Sequence[StoredList],
+    user: access.Visitor | None,
+    ask: bool = False,
+) -> defaultdict[int, dict[str, LayerLabels]]:
+    """The same on each layer, by replay id, for `Analysis.with_labels`."""
+    games = defaultdict[int, dict[str, LayerLabels]](dict)
+    for layer in layers:
+        found, players = (
+            of_lists(layer, lists, user, ask),
+            defaultdict[int, dict[int, Segmentation | None]](dict),
+        )
+        for row in (row for row in lists if row.id in found):
+            players[row.replay_id][row.player] = found[row.id]
+        colours = LabelSet.of(layer).colours
+        for replay_id, own in players.items():
+            games[replay_id][layer.name] = LayerLabels(layer.kind, colours, own)
+    return games
 
 
 def _guarded(layer: Layer, user: access.Visitor, list_ids: list[int], ask: bool) -> list[int]:

@@ -55,6 +55,6 @@ def _frozen(task: Task) -> PreLabel:
     proposal = (hooks.built_in if labelled else hooks.prelabeller)(task.layer)(task.stored_list)
     prelabel = PreLabel(task=task, source=proposal.source if proposal else BLANK, spans=b"")
     if proposal:
-        Marked.of(proposal.spans, False, proposal.confidence).write(prelabel)
+        Marked.of(proposal.stored, False, proposal.confidence).write(prelabel)
     prelabel.save(force_insert=True)
     return prelabel

@@ -13,6 +13,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from annotations.analysis.game import Analysis
 from annotations.models import Job, Project, Replay, ReplayData
 from annotations.replays import GAME_VERSION, Game, ReplayError, read_replay
 from annotations.services import hooks, jobs
@@ -38,7 +39,8 @@ def version() -> str:
 
 
 def savers(game: Game) -> list[hooks.SaveWithLists]:
-    return [hook(game) for hook in hooks.on_import]
+    analysis = Analysis(game)
+    return [hook(analysis) for hook in hooks.on_import]
 
 
 def outdated(project: Project) -> QuerySet[Replay]:

@@ -1,5 +1,8 @@
 """Reads stored action lists and games back, without parsing a replay."""
 
+from functools import lru_cache
+
+from annotations.analysis.game import Analysis
 from annotations.models import ListData, Replay, ReplayData, StoredList
 from annotations.replays import ActionList, Game
 
@@ -10,9 +13,19 @@ def actions_of(stored_list: StoredList) -> ActionList:
 
 
 def game_of(replay: Replay) -> Game:
-    rows = ListData.objects.filter(stored_list__replay=replay)
+    return analysis_of(replay).game
+
+
+def analysis_of(replay: Replay) -> Analysis:
+    """The last two are kept: a game's page and its map, or its lists and layers, ask in turn."""
+    return _analysis(replay.id, bytes(ReplayData.objects.get(replay=replay).content))
+
+
+@lru_cache(maxsize=2)
+def _analysis(replay_id: int, content: bytes) -> Analysis:
+    rows = ListData.objects.filter(stored_list__replay=replay_id)
     actions = {
-        player: ActionList.from_bytes(content)
-        for player, content in rows.values_list("stored_list__player", "content")
+        player: ActionList.from_bytes(packed)
+        for player, packed in rows.values_list("stored_list__player", "content")
     }
-    return Game.from_bytes(ReplayData.objects.get(replay=replay).content, actions)
+    return Analysis(Game.from_bytes(content, actions))

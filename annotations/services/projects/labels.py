@@ -56,6 +56,11 @@ class LabelSet:
         """The name that each id stands for now."""
         return {label_id: self.resolve(label_id).name for label_id in self.by_id}
 
+    @property
+    def colours(self) -> dict[str, str]:
+        """By name, for the labels that are merged into no other."""
+        return {one.name: one.colour for one in self.by_id.values() if not one.merged_into_id}
+
     @cached_property
     def in_use(self) -> dict[int, int]:
         """The id that each id stands for now, unless that label is archived."""

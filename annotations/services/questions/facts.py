@@ -9,7 +9,8 @@ import numpy as np
 from django.db import connection
 
 from annotations.analysis import openings, pace
-from annotations.analysis.summary import Summary, summaries
+from annotations.analysis.game import Analysis
+from annotations.analysis.summary import Summary
 from annotations.models import Fact, FactName, LabelFacts, PlayerFacts, PlayerMeasures, StoredList
 from annotations.replays import Game
 from annotations.services import hooks
@@ -64,8 +65,8 @@ def store(project_id: int, facts: Sequence[Begun], more: Collection[str] = ()) -
     return ids
 
 
-def on_import(game: Game) -> hooks.SaveWithLists:
-    found = summaries(game)
+def on_import(analysis: Analysis) -> hooks.SaveWithLists:
+    game, found = analysis.game, analysis.summaries
 
     def save(lists: Sequence[StoredList]) -> None:
         if not lists:

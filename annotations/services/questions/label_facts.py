@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from annotations.analysis import measures, pace
 from annotations.models import Fact, LabelFacts, LabelMeasures, Layer, StoredList
 from annotations.models.work import WorkKind
-from annotations.segments import EPISODES, TAG, Labelling, Spans, as_spans
+from annotations.segments import EPISODES, TAG, Segmentation, Spans, as_spans
 from annotations.services import hooks
 from annotations.services.annotation import labellings
 from annotations.services.annotation.tally import batches
@@ -138,9 +138,9 @@ class Index:
         return len(ids)
 
     def _row(
-        self, row: StoredList, found: Labelling | None
+        self, row: StoredList, found: Segmentation | None
     ) -> tuple[LabelMeasures, list[facts.Begun]]:
-        spans = found.spans if found else as_spans([])
+        spans = found.stored if found else as_spans([])
         seconds, length = _seconds(self.layer, row, spans)
         ids, letter = spans[:, 2], letters(self.labels)
         if not letter.keys() >= set(ids.tolist()):  # A label was added since this began.

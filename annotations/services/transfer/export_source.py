@@ -17,7 +17,7 @@ from annotations.formats import Annotated
 from annotations.models import Layer, ListData, StoredList, Submission
 from annotations.records import GOLD, KINDS, MACHINE, SUBMISSION, Record, in_ticks
 from annotations.replays import ActionList
-from annotations.segments import EPISODES, SEGMENTS, Labelling, Spans
+from annotations.segments import EPISODES, SEGMENTS, Segmentation, Spans
 from annotations.services import hooks
 from annotations.services.accounts import access, pseudonyms
 from annotations.services.annotation import gate, labellings, submissions
@@ -220,16 +220,16 @@ class Source:
             yield record
 
     def _with_prediction(
-        self, records: list[Record], row: StoredList, proposal: Labelling | None
+        self, records: list[Record], row: StoredList, proposal: Segmentation | None
     ) -> list[Record]:
         """A file holds one prediction from each source, so the live one displaces a stored one."""
-        if not proposal or not (len(proposal.spans) or self.layer.kind == EPISODES):
+        if not proposal or not (len(proposal.stored) or self.layer.kind == EPISODES):
             return records
         source, sure = proposal.source, proposal.confidence
         live = self._record(
             row,
             source,
-            proposal.spans,
+            proposal.stored,
             kind=MACHINE,
             started_from=source,
             confidences=() if sure is None else np.round(sure.astype(float), 4).tolist(),

@@ -114,14 +114,13 @@ def _timed(record: Record, task: Task, problems: Problems) -> Record:
 def _unmask_predictions(layer: Layer, matched: list[Matched]) -> list[Matched]:
     """Where a tool has lost our note, labels that are just the pre-labeller's are still its own."""
     predict, result = hooks.prelabeller(layer), []
-    names = LabelSet.of(layer).names
     for record, row in matched:
         if (
             record.text_hash
             and record.kind == SUBMISSION
             and (proposal := predict(row.stored_list))
         ):
-            predicted = [(a, b, names[label].casefold()) for a, b, label in proposal.spans.tolist()]
+            predicted = [(s.start, s.end, s.label.casefold()) for s in proposal.segments()]
             if predicted == [(a, b, name.casefold()) for a, b, name, _ in record.rows()]:
                 source = proposal.source
                 record = replace(record, kind=MACHINE, annotator=source, started_from=source)

@@ -1,0 +1,215 @@
+"""The state's topics of place: where a player's units stand, and where they were sent."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from annotations.analysis.bases import FOR_EVER
+from annotations.analysis.losses import Mask, data_build, last_types
+from annotations.analysis.state.topics import Columns, Numbers, Times, Topic
+from annotations.replays import Kind, Player
+from annotations.replays.names.vocabulary import Role, column
+
+if TYPE_CHECKING:
+    from annotations.analysis.game import Analysis
+
+LOOKOUTS = ("Overlord", "Overseer", "Observer", "Changeling")
+BASE_CELLS = 25
+FAR = 200
+"""The distance of what there is none of."""
+_AT_ONCE = 120
+"""Times. A long game has thousands of units, but few of them live at one time."""
+_ZONES = {
+    "at_home": "in their own bases",
+    "in_the_open": "outside all bases",
+    "on_enemy_side": "on the enemy's side of the map",
+    "in_enemy_bases": "in the enemy's bases",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Placed:
+    """Places, as one player sees the map."""
+
+    to_home: Numbers
+    to_enemy: Numbers
+
+    @classmethod
+    def of(
+        cls, analysis: "Analysis", player: Player, x: Numbers, y: Numbers, loop: Numbers
+    ) -> Self:
+        enemies = [other.number for other in analysis.game.players if other.team != player.team]
+        return cls(
+            *(analysis.bases.distance(who, x, y, loop) for who in ([player.number], enemies))
+        )
+
+    def zones(self) -> dict[str, Mask]:
+        over = self.to_enemy < self.to_home
+        home, inside = (self.to_home < BASE_CELLS) & ~over, (self.to_enemy < BASE_CELLS) & over
+        return dict(zip(_ZONES, (home, ~home & ~inside, over, inside), strict=True))
+
+
+def force_values(analysis: "Analysis", types: Numbers) -> Numbers:
+    """For each of the tracker's units, its value if it is of the army that goes out to fight."""
+    assert analysis.game.tracker
+    names = analysis.game.tracker.strings
+    force = (column(names, "role") == Role.ARMY) & ~np.isin(names, (*LOOKOUTS, "Queen"))
+    values: Numbers = (column(names, "value", data_build(analysis.game)) * force)[types]
+    return values * ~analysis.hallucinated
+
+
+def _places(analysis: "Analysis", times: Times) -> Columns:
+    game, tracker, positions = analysis.game, analysis.game.tracker, analysis.positions
+    if tracker is None or positions is None:
+        return {}
+    types = last_types(tracker)
+    values = force_values(analysis, types)
+    sides = [_side(analysis, player, times.loops, types, values) for player in game.players]
+    found = {name: np.array([side[name] for side in sides]) for name in sides[0]}
+
+    spots = np.where(found["army_spread"] < FAR, found["army_x"] + 1j * found["army_y"], np.nan)
+    teams = np.array([player.team for player in game.players])
+    gaps = np.where((teams[:, None] != teams)[..., None], abs(spots[:, None] - spots), np.nan)
+    found["army_to_enemy_army"] = np.fmin.reduce(gaps, axis=1, initial=FAR).astype(np.float32)
+    pace = abs(np.diff(spots, axis=1)) * game.loops_per_second / np.diff(times.loops).clip(1)
+    found["army_speed"] = np.pad(np.nan_to_num(pace), ((0, 0), (1, 0))).astype(np.float32)
+
+    unit, carrier = positions.unit, positions.carrier
+    died = np.where(positions.died >= 0, positions.died, FOR_EVER)[unit]
+    until = np.where(np.diff(unit, append=-1) == 0, np.roll(positions.loop, -1), died)
+    rows = np.flatnonzero((carrier >= 0) & column(tracker.strings, "flying")[types[carrier]])
+    aboard = tracker.units.owner[unit[rows]], positions.loop[rows], np.minimum(until, died)[rows]
+    return found | {"army_in_transports": times.during(*aboard, values[unit[rows]])[0]}
+
+
+def _side(
+    analysis: "Analysis", player: Player, loops: Numbers, types: Numbers, values: Numbers
+) -> Columns:
+    tracker, positions = analysis.game.tracker, analysis.positions
+    assert tracker and positions
+    units, names = tracker.units, tracker.strings
+    sorts = {
+        "army_units": values > 0,
+        "workers": (column(names, "role") == Role.WORKER)[types] & ~analysis.hallucinated,
+        "lookouts": np.isin(names, LOOKOUTS)[types] | analysis.hallucinated,
+        "buildings": (column(names, "building") & column(names, "is_loss"))[types],
+    }
+    own = (units.owner == player.number) & np.any(list(sorts.values()), axis=0)
+    parts = []
+    for first in range(0, len(loops), _AT_ONCE):
+        some = loops[first : first + _AT_ONCE]
+        alive = (units.begun <= some[-1]) & ((units.died < 0) | (units.died >= some[0]))
+        rows = np.flatnonzero(own & alive)
+        points = positions.sample(some, rows).reshape(-1, 2)
+        there = np.flatnonzero(np.isfinite(points[:, 0]))
+        time, which = np.divmod(there, max(len(rows), 1))
+        parts.append((time + first, rows[which], points[there]))
+    every_time, every_unit, points = map(np.concatenate, zip(*parts, strict=True))
+
+    found: Columns = {}
+    for sort, holds in sorts.items():
+        rows = np.flatnonzero(holds[every_unit])
+        time, (x, y) = every_time[rows], points[rows].T
+        at = Placed.of(analysis, player, x, y, loops[time])
+        zones, nearest = at.zones(), np.full(len(loops), FAR, np.float32)
+        np.minimum.at(nearest, time, at.to_enemy)
+        found[f"{sort}_nearest_to_enemy"] = nearest
+        for zone, inside in zones.items():
+            found[f"{sort}_{zone}"] = np.bincount(time[inside], None, len(loops)).astype(np.int32)
+        if sort == "army_units":
+            found |= _army(len(loops), time, values[every_unit[rows]], x + 1j * y, at)
+    return found
+
+
+def _army(length: int, time: Numbers, value: Numbers, spot: Numbers, at: Placed) -> Columns:
+    """From each unit's place at each time. Means are by value."""
+    whole = np.bincount(time, value, length)
+
+    def mean(facts: Numbers, otherwise: float = 0) -> Numbers:
+        sums = np.bincount(time, value * facts, length)
+        return np.where(whole > 0, sums / whole.clip(1), otherwise).astype(np.float32)
+
+    x, y = mean(spot.real), mean(spot.imag)
+    shares = {zone: mean(inside) for zone, inside in at.zones().items()}
+    return {
+        "army_x": x,
+        "army_y": y,
+        "army_spread": mean(abs(spot - (x + 1j * y)[time]), FAR),
+        "army_to_home": mean(at.to_home),
+        "army_to_enemy": mean(at.to_enemy, FAR),
+        **{f"army_share_{zone}": share for zone, share in shares.items()},
+        **{
+            f"army_value_{zone}": (s * whole).round().astype(np.int32) for zone, s in shares.items()
+        },
+    }
+
+
+def _sent(analysis: "Analysis", times: Times) -> Columns:
+    """A unit counts where its last order sent it, or else where it appeared."""
+    tracker = analysis.game.tracker
+    assert tracker
+    units, orders = tracker.units, tracker.orders
+    values = np.append(force_values(analysis, units.type), 0)
+    given = np.flatnonzero((orders.kind >= Kind.RIGHT_CLICK) & (orders.x >= 0))
+    counts = orders.count[given].astype(np.intp)
+    within = np.arange(counts.sum()) - (counts.cumsum() - counts).repeat(counts)
+    ordered = tracker.selected.unit[orders.first[given].repeat(counts) + within]
+    found = {f"army_sent_{zone}": np.zeros(times.shape, np.int32) for zone in _ZONES}
+    for player in analysis.game.players:
+        own = np.append(units.owner == player.number, False) & (values > 0)
+        born, sent = np.flatnonzero(own), own[ordered]
+        x = np.concatenate([units.x[born], orders.x[given]])
+        y = np.concatenate([units.y[born], orders.y[given]])
+        loop = np.concatenate([units.begun[born], orders.loop[given]])
+        unit = np.concatenate([born, ordered[sent]])
+        spot = np.concatenate(
+            [np.arange(len(born)), len(born) + np.arange(len(given)).repeat(counts)[sent]]
+        )
+        order = np.argsort(unit, kind="stable")
+        unit, spot = unit[order], spot[order]
+        died = np.where(units.died >= 0, units.died, FOR_EVER)[unit]
+        start = np.minimum(loop[spot], died)
+        end = np.where(np.diff(unit, append=-1) == 0, np.roll(start, -1), died)
+        for zone, inside in Placed.of(analysis, player, x, y, loop).zones().items():
+            rows = np.flatnonzero(inside[spot])
+            stays = units.owner[unit[rows]], start[rows], end[rows]
+            found[f"army_sent_{zone}"] += times.during(*stays, values[unit[rows]])[0]
+    return found
+
+
+_SORTS = {
+    "army_units": "army units",
+    "workers": "workers",
+    "lookouts": "Overlords, Observers and other lookouts",
+    "buildings": "buildings",
+}
+TOPICS = (
+    Topic(
+        "places",
+        _places,
+        {
+            **{f"{s}_{z}": f"{_SORTS[s]} {_ZONES[z]}" for s in _SORTS for z in _ZONES},
+            **{
+                f"{s}_nearest_to_enemy": f"distance of the nearest {_SORTS[s]} to an enemy base"
+                for s in _SORTS
+            },
+            **{f"army_value_{zone}": f"army value {said}" for zone, said in _ZONES.items()},
+            **{f"army_share_{zone}": f"share of the army {said}" for zone, said in _ZONES.items()},
+            "army_x": "the army's place across the map",
+            "army_y": "the army's place up the map",
+            "army_spread": "how far the army is spread",
+            "army_speed": "how fast the army moves",
+            "army_to_home": "the army's distance from home",
+            "army_to_enemy": "the army's distance from the enemy's bases",
+            "army_to_enemy_army": "distance between the armies",
+            "army_in_transports": "army value in transports",
+        },
+        looks_ahead=True,
+    ),
+    Topic(
+        "destinations",
+        _sent,
+        {f"army_sent_{zone}": f"army value sent {said}" for zone, said in _ZONES.items()},
+    ),
+)
