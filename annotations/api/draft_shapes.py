@@ -3,59 +3,22 @@
 import math
 from typing import Any
 
-from drf_spectacular.utils import OpenApiExample, extend_schema_field, extend_schema_serializer
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from annotations.api.labels import LabelSerializer
 from annotations.models import Annotation, Submission
 from annotations.segments import EPISODES, TAG, unpack_spans
-from annotations.services.annotation import copies, gate
+from annotations.services.annotation import copies, drafts, gate
 from annotations.services.annotation.patches import DraftSpan, Marked
 from annotations.services.projects import guides
 
 MAX_ITEMS = 100_000
 MAX_COMMENT = 2000
+MAX_OTHERS = 500
 MAX_SECONDS = 10**6
 OWN_KEYS = {EPISODES: "episodes", TAG: "tag"}
 """For these kinds of layer, the key that takes labels as an export writes them."""
-
-# For the schema's examples.
-_LABEL = {"id": 1, "name": "TRAIN", "colour": "#0077bb", "key": "1", "description": "Make a unit."}
-_SEGMENT = {"start": 0, "end": 3, "label": 1, "confidence": None, "confirmed": True, "seen": True}
-_WORK = {
-    "kind": "submission",
-    "started_from": "rules",
-    "segments": [_SEGMENT],
-    "comments": [{"action": 0, "text": "Two workers."}],
-    "active_seconds": 41.5,
-}
-_DRAFT = _WORK | {
-    "id": 7,
-    "version": 2,
-    "state": "draft",
-    "labels": [_LABEL | {"archived": False, "merged_into": None}],
-    "guide_version": 1,
-    "guide_seen": 1,
-    "blind": False,
-    "outdated": False,
-    "project": 1,
-    "layer": "actions",
-    "layer_kind": "segments",
-    "task": 4,
-    "basis": 0,
-    "saves": [],
-    "list": 4,
-    "list_hash": "9f2c41d07ab35e68",
-    "length": 3,
-    "skip_reason": "",
-    "submitted_before": False,
-}
-_PAST = _WORK | {
-    "id": 12,
-    "author": "ada",
-    "created_at": "2025-03-01T14:05:00Z",
-    "guide_version": 1,
-}
 
 
 @extend_schema_field({"oneOf": [{"type": "integer"}, {"type": "string"}]})
@@ -91,6 +54,10 @@ class Items(serializers.ListField):
 def ranges_field(**options: Any) -> serializers.ListField:
     pair = Items(child=serializers.IntegerField(), min_length=2, max_length=2)
     return Items(child=pair, **options)
+
+
+def id_field() -> serializers.IntegerField:
+    return serializers.IntegerField(min_value=1, max_value=2**53)
 
 
 class Shape(serializers.Serializer[Any]):
@@ -169,7 +136,18 @@ class SaveSerializer(BasedOnSerializer):
         return fields
 
 
+class OtherCopySerializer(BasedOnSerializer):
+    id = id_field()
+    guide_version = serializers.IntegerField(min_value=1, required=False)
+
+
 class SubmitSerializer(SaveSerializer):
+    others = Items(
+        child=OtherCopySerializer(),
+        max_length=MAX_OTHERS,
+        default=list,
+        help_text="More of your working copies of this game, as saved. All are submitted, or none.",
+    )
     basis = serializers.IntegerField(
         min_value=0,
         max_value=2**53,
@@ -184,6 +162,12 @@ class RestoreSerializer(BasedOnSerializer):
 
 class SkipReasonSerializer(Shape):
     reason = serializers.CharField(max_length=500)
+    others = Items(
+        child=id_field(),
+        max_length=MAX_OTHERS,
+        default=list,
+        help_text="More of your working copies of this game. All are skipped, or none.",
+    )
 
 
 class SavedSerializer(Shape):
@@ -238,7 +222,6 @@ class WorkingCopySerializer(SavedSerializer):
         return copies.history(annotation).exists()
 
 
-@extend_schema_serializer(examples=[OpenApiExample("A draft", _DRAFT, response_only=True)])
 class AnnotationSerializer(WorkingCopySerializer):
     """A person's working copy of a task."""
 
@@ -248,7 +231,6 @@ class AnnotationSerializer(WorkingCopySerializer):
         return Marked.read(annotation).as_json()
 
 
-@extend_schema_serializer(examples=[OpenApiExample("A submission", _PAST, response_only=True)])
 class PastSubmissionSerializer(Shape):
     id = serializers.IntegerField()
     author = serializers.CharField(source="author.username")
@@ -262,6 +244,12 @@ class PastSubmissionSerializer(Shape):
 
     def get_segments(self, submission: Submission) -> list[DraftSpan]:
         return Marked.of(unpack_spans(submission.spans)).as_json()
+
+
+class EarlierSubmissionSerializer(PastSubmissionSerializer):
+    def get_segments(self, submission: Submission) -> list[DraftSpan]:
+        """Those that the pre-label had too are not confirmed."""
+        return drafts.restorable(submission).as_json()
 
 
 class AdjudicationSerializer(Shape):

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from drf_spectacular.utils import OpenApiExample, extend_schema
+from django.db import transaction
+from drf_spectacular.utils import extend_schema
 from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -12,6 +13,7 @@ from annotations.api.draft_shapes import (
     OWN_KEYS,
     AdjudicationSerializer,
     AnnotationSerializer,
+    EarlierSubmissionSerializer,
     PastSubmissionSerializer,
     RestoreSerializer,
     SavedSerializer,
@@ -30,32 +32,6 @@ TAGS = ["annotating"]
 MAX_EPISODES = 2000
 # Where a caller may have put labels.
 LABEL_KEYS = ("episodes", "tag", "plan", "label", "spans")
-WHOLE = OpenApiExample(
-    "The whole list, with labels by name",
-    {
-        "version": 1,
-        "segments": [
-            {"start": 0, "end": 3, "label": "TRAIN"},
-            {"start": 3, "end": 5, "label": "MINE"},
-        ],
-    },
-    request_only=True,
-)
-PART = OpenApiExample(
-    "One segment and a comment",
-    {
-        "version": 2,
-        "within": [[3, 5]],
-        "segments": [{"start": 3, "end": 5, "label": "RALLY POINT"}],
-        "comments": [{"action": 3, "text": "The Command Center is selected."}],
-    },
-    request_only=True,
-)
-IN_SECONDS = OpenApiExample(
-    "Episodes",
-    {"version": 1, "episodes": [{"start_time": 188.5, "end_time": 218, "label": "HARASS"}]},
-    request_only=True,
-)
 
 
 def _in_loops(episode: dict[str, Any], task: Task) -> dict[str, Any]:
@@ -72,6 +48,12 @@ def _in_loops(episode: dict[str, Any], task: Task) -> dict[str, Any]:
 class OwnAnnotationView(View):
     def annotation(self) -> Annotation:
         return copies.annotation_for(self.user, self.kwargs["annotation_id"])
+
+    def beside(self, annotation: Annotation, other_id: int) -> Annotation:
+        other = copies.annotation_for(self.user, other_id)
+        if other.task.replay_id != annotation.task.replay_id:
+            raise Refused("invalid", f"others: Annotation {other_id} is of another game.")
+        return other
 
     def changes(self, annotation: Annotation, shape: type[SaveSerializer]) -> dict[str, Any]:
         """Never partial, as other PATCH bodies are: a version, and whole spans, are required."""
@@ -92,7 +74,7 @@ class OwnAnnotationView(View):
             raise ValidationError({stray[0]: [message]})
         if "within" in given and "segments" not in given:
             raise ValidationError({"segments": ["Required with `within`; give [] to clear."]})
-        apart = {name: given.pop(name) for name in ("version", "basis") if name in given}
+        apart = {name: given.pop(name) for name in ("version", "basis", "others") if name in given}
         return {"annotation": annotation, "patch": Patch(**given), **apart}
 
 
@@ -135,10 +117,7 @@ class AnnotationView(OwnAnnotationView):
         return Response(AnnotationSerializer(annotation).data)
 
     @extend_schema(
-        operation_id="save_annotation",
-        request=SaveSerializer,
-        responses=SavedSerializer,
-        examples=[WHOLE, PART, IN_SECONDS],
+        operation_id="save_annotation", request=SaveSerializer, responses=SavedSerializer
     )
     def patch(self, request: Request, annotation_id: int) -> Response:
         """Save a draft, which may have gaps. A stale `version` gets 409 and changes nothing."""
@@ -153,34 +132,42 @@ class SubmitView(OwnAnnotationView):
         operation_id="submit_annotation",
         request=SubmitSerializer,
         responses=PastSubmissionSerializer,
-        examples=[WHOLE, OpenApiExample("As it was saved", {"version": 3}, request_only=True)],
     )
     def post(self, request: Request, annotation_id: int) -> Response:
         """Save any changes and submit. Segments must cover their list, or nothing is changed."""
-        made = drafts.submit(**self.changes(self.annotation(), SubmitSerializer))
+        annotation = self.annotation()
+        changes = self.changes(annotation, SubmitSerializer)
+        others = [(self.beside(annotation, one.pop("id")), one) for one in changes.pop("others")]
+        with transaction.atomic():
+            made = drafts.submit(**changes)
+            for other, given in others:
+                drafts.submit(annotation=other, version=given.pop("version"), patch=Patch(**given))
         return Response(PastSubmissionSerializer(made).data)
 
 
 @extend_schema(tags=TAGS)
 class SkipView(OwnAnnotationView):
     @extend_schema(
-        operation_id="skip_annotation",
-        request=SkipReasonSerializer,
-        responses=SavedSerializer,
-        examples=[OpenApiExample("Skip", {"reason": "The player left."}, request_only=True)],
+        operation_id="skip_annotation", request=SkipReasonSerializer, responses=SavedSerializer
     )
     def post(self, request: Request, annotation_id: int) -> Response:
         """Give the list back to the queue, for others. Your draft is kept."""
         annotation = self.annotation()
-        drafts.skip(annotation=annotation, **self.valid(SkipReasonSerializer))
+        given = self.valid(SkipReasonSerializer)
+        others = [self.beside(annotation, other_id) for other_id in given["others"]]
+        with transaction.atomic():
+            for each in (annotation, *others):
+                drafts.skip(annotation=each, reason=given["reason"])
         return Response(SavedSerializer(annotation).data)
 
 
 @extend_schema(tags=TAGS)
 class HistoryView(OwnAnnotationView):
-    serializer_class = PastSubmissionSerializer
+    serializer_class = EarlierSubmissionSerializer
 
-    @extend_schema(operation_id="annotation_history", responses=PastSubmissionSerializer(many=True))
+    @extend_schema(
+        operation_id="annotation_history", responses=EarlierSubmissionSerializer(many=True)
+    )
     def get(self, request: Request, annotation_id: int) -> Response:
         """Your submissions of this list, newest first. For an adjudication, every gold version."""
         return self.page_of(copies.history(self.annotation()).select_related("author"))
@@ -189,13 +176,10 @@ class HistoryView(OwnAnnotationView):
 @extend_schema(tags=TAGS)
 class RestoreView(OwnAnnotationView):
     @extend_schema(
-        operation_id="restore_annotation",
-        request=RestoreSerializer,
-        responses=AnnotationSerializer,
-        examples=[OpenApiExample("Restore", {"version": 7, "submission": 12}, request_only=True)],
+        operation_id="restore_annotation", request=RestoreSerializer, responses=AnnotationSerializer
     )
     def post(self, request: Request, annotation_id: int) -> Response:
-        """Put an earlier submission's segments in the draft. They count once you submit."""
+        """Put an earlier submission in the draft, with its comments. It counts once you submit."""
         annotation = self.annotation()
         given = self.valid(RestoreSerializer)
         drafts.restore(

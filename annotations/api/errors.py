@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
 from rest_framework.exceptions import ValidationError
 from rest_framework.response import Response
@@ -19,6 +20,7 @@ MESSAGES = {
     "multipart/form-data, and JSON as application/json.",
 }
 """In place of those of Django REST framework, by code."""
+LOGGED_OUT = "You are logged out. Log in again in another tab, then try again here."
 
 
 def body(code: str, message: str, details: object = None) -> dict[str, Any]:
@@ -56,5 +58,9 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
         response.data = body("invalid", message, response.data)
     else:
         detail = response.data["detail"]
-        response.data = body(detail.code, MESSAGES.get(detail.code, detail))
+        # Whoever has logged in has this cookie, which outlasts the login. A script has none.
+        browser = settings.CSRF_COOKIE_NAME in context["request"].COOKIES
+        expired = browser and detail.code == "not_authenticated"
+        message = LOGGED_OUT if expired else MESSAGES.get(detail.code, detail)
+        response.data = body(detail.code, message)
     return response

@@ -16,16 +16,19 @@ from annotations.services.accounts import tokens
 from annotations.services.errors import Refused, TooLarge
 
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+PROXY_SCHEMES = ("basic", "digest", "negotiate", "ntlm")
+"""What a browser sends to a proxy that asks for a login of its own."""
 
 
 class TokenAuthentication(auth.TokenAuthentication):  # type: ignore[misc]
     """Holds a token to its scope here, where no view's own permissions can switch that off."""
 
     def authenticate(self, request: Request) -> Any:
-        # Many HTTP clients can send a token only as "Bearer".
-        header = request.META.get("HTTP_AUTHORIZATION", "")
-        if header[:7].lower() == "bearer ":
-            request.META["HTTP_AUTHORIZATION"] = f"Token {header[7:]}"
+        # A token counts after "Bearer" too, or with no prefix. Left unread, it would let a
+        # browser's cookie answer in its place.
+        words = request.META.get("HTTP_AUTHORIZATION", "").split()
+        if words and words[0].lower() not in PROXY_SCHEMES:
+            request.META["HTTP_AUTHORIZATION"] = f"Token {words[-1]}"
         try:
             found = super().authenticate(request)
         except ValueError:  # Bytes that are no text, or that PostgreSQL cannot look up.

@@ -313,3 +313,70 @@ def test_a_huge_save_is_refused_at_once_and_briefly(script, field, count):
     with capped(megabytes=80, seconds=2):
         answer = script.client.patch(script.url, body, content_type="application/json")
     assert (answer.status_code, len(answer.content) < 1000) == (400, True)
+
+
+def test_an_edit_that_is_undone_leaves_nothing_to_submit(script, project, teammate):
+    Task.objects.exclude(id=script.opened["task"]).update(queued=False)
+    script.post("submit/")
+    for edit, undo in [
+        ({"segments": segments((0, 10, "MOVE"))}, {"segments": script.opened["segments"]}),
+        ({"comments": [{"action": 1, "text": "hm"}]}, {"comments": [{"action": 1, "text": ""}]}),
+    ]:
+        assert script.save(**edit).json()["state"] == "draft"
+        assert script.save(**undo).json()["state"] == "submitted"
+        assert not Annotation.objects.get(id=script.id).edited
+        assert queue.next_annotation(layer=actions_layer(project), user=teammate) is None
+    script.post("submit/")
+    assert Submission.objects.count() == 1
+
+
+def test_an_assigned_pass_stays_to_do_after_an_undo(script, teammate, short):
+    script.post("submit/")
+    drafts.assign(factories.task_of(short), teammate, blank=False)
+    script.save(segments=segments((0, 10, "MOVE")))
+    assert script.save(segments=script.opened["segments"]).json()["state"] == "assigned"
+
+
+def test_restoring_brings_the_comments_and_confirms_no_prelabel(script):
+    remark = [{"action": 3, "text": "Why?"}]
+    made = segments((3, 5, "BUILD"))
+    first = script.post("submit/", within=[[3, 5]], segments=made, comments=remark).json()
+    later = segments((0, 3, "TRAIN"), (3, 8, "MOVE"))
+    moved = [{"action": 3, "text": ""}, {"action": 4, "text": "Later."}]
+    script.save(within=[[0, 8]], segments=later, comments=moved)
+    [listed] = script.read("history/")["results"]
+    assert [row["confirmed"] for row in listed["segments"]] == [False, True, False, False]
+    assert script.post("restore/", submission=first["id"]).json()["comments"] == remark
+    assert outline(script) == "0-3 TRAIN!, 3-5 BUILD!, 5-8 MOVE, 8-10 ATTACK"
+
+
+@pytest.fixture
+def both(script, short):
+    return script, Script(script.client, short.replay.lists.last())
+
+
+def test_a_games_copies_are_submitted_together_or_not_at_all(both):
+    first, second = both
+    second.save(comments=[{"action": 0, "text": "From another tab."}])
+    assert first.post("submit/", others=[{"id": second.id, "version": 1}]).status_code == 409
+    assert (Submission.objects.count(), first.read()) == (0, first.opened)
+    for _ in range(2):
+        assert first.post("submit/", others=[{"id": second.id, "version": 2}]).status_code == 200
+    assert Submission.objects.count() == 2
+
+
+def test_a_games_copies_are_skipped_together_or_not_at_all(both):
+    first, second = both
+    first.post("skip/", reason="Not a game", others=[second.id])
+    assert [one.read()["state"] for one in both] == ["skipped", "skipped"]
+    second.post("submit/")
+    assert first.post("skip/", reason="Another", others=[second.id]).status_code == 400
+    assert first.read()["skip_reason"] == "Not a game"
+
+
+def test_only_ones_own_copies_of_the_same_game_go_along(script, api, project, colleague, short):
+    elsewhere = Script(script.client, factories.stored_replay(project, seed=1).lists.first())
+    for other, status in ((elsewhere, 400), (Script(api(colleague), short), 404)):
+        assert script.post("submit/", others=[{"id": other.id, "version": 1}]).status_code == status
+        assert script.post("skip/", reason="No", others=[other.id]).status_code == status
+    assert script.read() == script.opened

@@ -6,6 +6,7 @@ a newer version.
 
 from collections.abc import Sequence
 from datetime import timedelta
+from typing import cast
 
 import numpy as np
 from django.contrib.auth.models import User
@@ -13,7 +14,7 @@ from django.db import transaction
 from django.db.models import Max, QuerySet
 from django.utils import timezone
 
-from annotations.models import Annotation, Layer, Submission, Task
+from annotations.models import Annotation, Layer, PreLabel, Submission, Task
 from annotations.models.work import WorkKind
 from annotations.segments import unpack_spans
 from annotations.services.annotation import copies, gate, patches, prelabels, submissions, tally
@@ -73,10 +74,13 @@ def save(*, annotation: Annotation, version: int, patch: Patch) -> None:
     # Accepting what was submitted leaves nothing to submit again.
     worked = changed or (accepted and annotation.state != State.SUBMITTED)
     annotation.edited |= worked
-    if worked and annotation.state != State.SKIPPED:  # Only a submission takes back a skip.
-        _hold(annotation)
-    else:
+    if not worked or annotation.state == State.SKIPPED:  # Only a submission takes back a skip.
         annotation.save()
+    elif annotation.state != State.ASSIGNED and (same := _submission_held(annotation)):
+        annotation.edited, own = False, same.author_id == annotation.author_id
+        _enter(annotation, State.SUBMITTED if own else State.OPENED)
+    else:
+        _hold(annotation)
 
 
 @transaction.atomic
@@ -134,13 +138,21 @@ def receive(layer: Layer, work: Sequence[Submission]) -> None:
 
 
 def restore(*, annotation: Annotation, version: int, submission_id: int) -> None:
-    """Put an earlier submission's spans in the working copy. It counts once it is submitted."""
+    """Put an earlier submission in the working copy. It counts once it is submitted."""
     earlier = copies.history(annotation).filter(id=submission_id).first()
     if earlier is None:
         raise NotFound("not_found", "This annotation's history has no such submission.")
-    spans = unpack_spans(earlier.spans).tolist()
-    rows = [GivenSpan(start=start, end=end, label=label) for start, end, label in spans]
-    save(annotation=annotation, version=version, patch=Patch(rows))
+    spans = restorable(earlier).marked_as(Marked.read(annotation)).as_json()
+    cleared = [comment | {"text": ""} for comment in annotation.comments]
+    patch = Patch(cast(list[GivenSpan], spans), comments=[*cleared, *earlier.comments])
+    save(annotation=annotation, version=version, patch=patch)
+
+
+def restorable(submission: Submission) -> Marked:
+    """Its spans. Those that its pre-label had too are proposals again: nobody may have looked."""
+    content = Marked.submitted(submission)
+    start = PreLabel.objects.filter(task=submission.task_id, source=submission.started_from).first()
+    return content.marked_as(Marked.read(start)) if start else content
 
 
 @transaction.atomic
@@ -236,6 +248,16 @@ def _stamp(annotation: Annotation) -> bool:
     annotation.guide_version = guides.current_version(annotation.layer)
     annotation.newest_label = _newest_label(annotation.layer)
     return before != (annotation.guide_version, annotation.newest_label)
+
+
+def _submission_held(annotation: Annotation) -> Submission | None:
+    """The newest submission, if the copy says just what it does, as after an edit is undone."""
+    latest = copies.history(annotation).filter(id__gte=annotation.basis).first()
+    if latest is None:
+        return None
+    comments = latest.comments if latest.author_id == annotation.author_id else []
+    same = (bytes(latest.spans), comments) == (bytes(annotation.spans), annotation.comments)
+    return latest if same else None
 
 
 def _newest_label(layer: Layer) -> int:

@@ -84,6 +84,12 @@ class Marked:
         spans = np.concatenate((self.spans, other.spans))
         return Marked(spans, np.concatenate((self.marks, other.marks)))[np.lexsort(spans.T[::-1])]
 
+    def marked_as(self, other: "Marked") -> "Marked":
+        """The spans that `other` has too get its marks."""
+        marks = self.marks.copy()
+        marks[among(self.spans, other.spans)] = other.marks[among(other.spans, self.spans)]
+        return Marked(self.spans, marks)
+
     def as_json(self) -> list[DraftSpan]:
         return [
             {
@@ -147,6 +153,11 @@ def comments_after(patch: Patch, annotation: Annotation) -> list[Comment]:
             raise Refused("out_of_range", message)
     texts = {one["action"]: one["text"] for one in (*annotation.comments, *patch.comments)}
     return [{"action": action, "text": text} for action, text in sorted(texts.items()) if text]
+
+
+def among(spans: Spans, others: Spans) -> Mask:
+    known = set(map(tuple, others.tolist()))
+    return np.array([tuple(span) in known for span in spans.tolist()], np.bool_)
 
 
 def touching(spans: Spans, mask: Mask) -> Mask:

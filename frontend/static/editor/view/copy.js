@@ -158,20 +158,31 @@ export class WorkingCopy {
     return this.labels.get(other.label) === this.labels.get(label);
   }
 
-  /** Submit what is saved, as made with the guide and the sides that the page has shown. */
-  async submit() {
+  /**
+   * Submit what is saved, as made with the guide and the sides that the page has shown.
+   * @param {WorkingCopy[]} others They go in the same request, so that all arrive or none.
+   */
+  async submit(others) {
+    /** @param {WorkingCopy} copy */
+    const shown = (copy) => ({ version: copy.saver.version, guide_version: copy.guideSeen });
     await this.#call("POST", "submit/", {
-      version: this.saver.version,
-      guide_version: this.guideSeen,
+      ...shown(this),
       ...(this.page.adjudicating && { basis: this.data.annotation.basis }),
+      others: others.map((copy) => ({ id: copy.data.annotation.id, ...shown(copy) })),
     });
-    this.standing = { ...this.standing, state: "submitted" };
-    this.submittedBefore = true;
+    for (const copy of [this, ...others]) {
+      copy.standing = { ...copy.standing, state: "submitted" };
+      copy.submittedBefore = true;
+    }
   }
 
-  /** @param {object} fields */
-  async skip(fields) {
-    this.#hear(await this.#call("POST", "skip/", fields));
+  /**
+   * @param {object} fields
+   * @param {WorkingCopy[]} others
+   */
+  async skip(fields, others) {
+    const ids = others.map(({ data }) => data.annotation.id);
+    this.#hear(await this.#call("POST", "skip/", { ...fields, others: ids }));
   }
 
   /** Take up what closed tabs left unsaved. Each waits until the one before is saved. */

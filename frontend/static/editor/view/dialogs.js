@@ -152,8 +152,8 @@ export class Dialogs {
       const advice = "Close this dialog and load their work first.";
       throw new Failure(0, `Someone has just submitted or adjudicated this. ${advice}`);
     }
-    // If one fails, all are sent again: the server takes a repeat for the same submission.
-    for (const copy of page.copies) await copy.submit();
+    const [first, ...others] = page.copies;
+    await first.submit(others);
     page.say(page.adjudicating ? "Saved as adjudicated." : "Submitted.");
     if (choice === "next") goOn();
   }
@@ -163,7 +163,8 @@ export class Dialogs {
     await this.#saveFirst();
     const open = this.page.copies.filter(({ standing }) => standing.state !== "submitted");
     // With nothing open, the server says why there is nothing to skip.
-    for (const copy of open.length ? open : this.page.copies) await copy.skip(fields);
+    const [first, ...others] = open.length ? open : this.page.copies;
+    await first.skip(fields, others);
     goOn();
   }
 
