@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 from typing import Any
+from urllib.parse import urlencode
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
-from annotations.agreement import Filters, Place, documents
+from annotations.agreement import Filters, Focus, Place, documents
 from annotations.agreement.units import NOTHING
 from annotations.api.agreement import FiltersSerializer, FocusSerializer, filters_of, focus_of
 from annotations.models import Layer
@@ -79,8 +80,19 @@ def _selected(actions: ActionList, offset: int) -> str:
     return describe(actions.selections[actions.clean.selection[offset]])
 
 
+def _in_dispute(place: Place, focus: Focus) -> list[str]:
+    """The labels that only some people gave to this stretch; of those in focus, if any is."""
+    given = [set(labels.split(" + ")) for labels in place.labels.values()]
+    differing = set.union(*given) - set.intersection(*given) - {NOTHING}
+    return sorted(differing.intersection(focus.labels) or differing)
+
+
 def _shown(
-    layer: Layer, found: agreement.Disagreement, places: list[Place], colours: dict[str, str]
+    layer: Layer,
+    found: agreement.Disagreement,
+    places: list[Place],
+    focus: Focus,
+    colours: dict[str, str],
 ) -> dict[str, Any]:
     stored, rows = found.task.stored_list, list[dict[str, Any]]()
     page = f"{reverse('adjudicate', args=[stored.id])}?"
@@ -93,6 +105,8 @@ def _shown(
         ]
         at = {SEGMENTS: f"at={place.start}&", EPISODES: f"t={place.start}&"}.get(layer.kind, "")
         link = f"{page}{at}layer={layer.name}"
+        if layer.kind == EPISODES:
+            link += f"&{urlencode({'label': _in_dispute(place, focus)}, doseq=True)}"
         rows.append({"link": link, "labels": held, "seconds": place.start, "end": place.end})
     if layer.kind == SEGMENTS:
         actions = lists.actions_of(stored)
@@ -121,7 +135,7 @@ def places_page(request: HttpRequest, project_id: int) -> HttpResponse:
         page = Paginator(found, LISTS_A_PAGE).get_page(request.GET.get("page"))
         parts = [(one, one.places[:FIRST_PLACES]) for one in page]
     colours = {label.name: label.colour for label in LabelSet.of(layer).by_id.values()}
-    shown = [_shown(layer, one, places, colours) for one, places in parts if places]
+    shown = [_shown(layer, one, places, focus, colours) for one, places in parts if places]
     context["unknown_labels"] = [name for name in focus.labels if name not in {*colours, NOTHING}]
     context |= {"focus": focus, "list_id": list_id, "found": found, "page": page, "lists": shown}
     return render(request, "agreement/places.html", context)
