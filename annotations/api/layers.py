@@ -8,33 +8,40 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.api.base import CONFIRM, View, answering
+from annotations.api.base import CONFIRM, View
 from annotations.models import Layer
-from annotations.services.annotation import queue
+from annotations.services.accounts import access
+from annotations.services.annotation import gate, queue
+from annotations.services.errors import Refused
 from annotations.services.projects import deletion, layers
+from annotations.services.projects.labels import LabelSet
 
 MAX_QUEUED = 30_000
+CHANGEABLE = (*layers.SWITCHES, *layers.SETTINGS, "sought")
 
 
-@answering(
-    {
-        "name": "episodes",
-        "kind": "episodes",
-        "queued": True,
-        "queue_new_games": True,
-        "annotators_per_list": 2,
-        "overlap_percent": 100,
-        "blind_percent": 0,
-        "gold_checks": 0,
-        "claim_hours": 48,
-        "queue_order": "imported",
-        "annotators_create_labels": True,
-    }
-)
 class LayerSerializer(serializers.ModelSerializer[Layer]):
+    sought = serializers.CharField(
+        required=False,
+        allow_null=True,
+        max_length=40,
+        help_text="The label to find, with the order `likeliest`. Null for annotators.",
+    )
+    warnings = serializers.ListField(
+        child=serializers.CharField(),
+        read_only=True,
+        default=list,
+        help_text="After `blind_percent` was set: what can no longer be blind.",
+    )
+
+    def to_representation(self, layer: Layer) -> dict[str, Any]:
+        # Knowing it, annotators would expect that label in their blind games.
+        admin = access.is_admin(self.context["request"].user, layer.project)
+        return super().to_representation(layer) | ({} if admin else {"sought": None})
+
     class Meta:
         model = Layer
-        fields: tuple[str, ...] = ("name", "kind", *layers.SWITCHES, *layers.SETTINGS)
+        fields: tuple[str, ...] = ("name", "kind", *CHANGEABLE, "warnings")
         # Else a form without them says no.
         extra_kwargs: dict[str, Any] = {
             **{name: {"default": True} for name in (*layers.SWITCHES, "annotators_create_labels")},
@@ -44,7 +51,17 @@ class LayerSerializer(serializers.ModelSerializer[Layer]):
 
 class LayerChangeSerializer(LayerSerializer):
     class Meta(LayerSerializer.Meta):
-        fields = (*layers.SWITCHES, *layers.SETTINGS)
+        fields = CHANGEABLE
+
+
+def _update(layer: Layer, sent: dict[str, Any]) -> Layer:
+    if name := sent.pop("sought", ""):
+        if not (label := LabelSet.of(layer).find(name)):
+            raise Refused("unknown_label", f"The layer {layer.name} has no label {name!r}.")
+        sent["sought"] = label
+    elif name is None:
+        sent["sought"] = None
+    return layers.update_layer(layer=layer, changes=sent)
 
 
 class QueuedGamesSerializer(serializers.Serializer[Any]):
@@ -78,7 +95,7 @@ class Layers(View):
         """Add a layer, which has no labels yet. For admins."""
         project, sent = self.project(admin=True), self.exact(LayerSerializer)
         layer = layers.create_layer(project=project, name=sent["name"], kind=sent["kind"])
-        return self.show(layers.update_layer(layer=layer, changes=sent), 201)
+        return self.show(_update(layer, sent), 201)
 
 
 @extend_schema(tags=["projects"])
@@ -98,7 +115,10 @@ class OneLayer(View):
         """Change a layer's queue settings. For admins."""
         layer = layers.named(self.project(admin=True), layer_name)
         changes = self.exact(LayerChangeSerializer)
-        return self.show(layers.update_layer(layer=layer, changes=changes))
+        answer = self.show(_update(layer, changes))
+        if "blind_percent" in changes and (warning := gate.spoilt(layer)):
+            answer.data["warnings"] = [warning]
+        return answer
 
     @extend_schema(parameters=[CONFIRM])
     def delete(self, request: Request, project_id: int, layer_name: str) -> Response:
@@ -116,7 +136,7 @@ class QueuedGames(View):
         examples=[OpenApiExample("Two games", {"replay_ids": [1, 2]}, request_only=True)],
     )
     def post(self, request: Request, project_id: int, layer_name: str) -> Response:
-        """Have the layer's queue offer only these games. For admins."""
+        """Have the layer's queue offer only these games, while it is switched on. For admins."""
         project = self.project(admin=True)
         layer = layers.named(project, layer_name)
         ids = self.exact(QueuedGamesSerializer)["replay_ids"]

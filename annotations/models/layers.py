@@ -127,6 +127,9 @@ class Label(models.Model):
             ),
         ]
 
+    def __str__(self) -> str:
+        return self.name
+
 
 class LabelChange(models.Model):
     """What annotators are told of a change to a layer's labels."""

@@ -1,5 +1,6 @@
 """Members' notes on games, and coaches' notes on players. All members of a project read them."""
 
+import re
 from datetime import date
 from math import isfinite
 from typing import TypeVar
@@ -8,10 +9,11 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 
-from annotations.models import Project, Replay, StoredList
+from annotations.models import Label, Layer, Project, Replay, StoredList
 from annotations.models.notes import Lesson, Note
 from annotations.replays import clock
 from annotations.services.accounts import access
+from annotations.services.annotation import gate
 from annotations.services.errors import Forbidden, Refused, TooLarge
 from annotations.services.projects import projects
 from annotations.services.validation import validate
@@ -23,6 +25,31 @@ Row = TypeVar("Row", Note, Lesson)
 
 def notes_of(replay: Replay) -> QuerySet[Note]:
     return replay.notes.select_related("author")
+
+
+def shown_to(user: access.Visitor, replay: Replay) -> tuple[list[Note], int]:
+    """The notes on a game that this person may read, and how many are kept from them.
+
+    Others' notes may give labels away. So they are withheld where the game is blind for the user
+    in any layer, and one that names a label counts as a sighting of that label's layer.
+    """
+    notes = list(notes_of(replay))
+    others = [note.text.casefold() for note in notes if note.author_id != user.pk]
+    if not others:
+        return notes, 0
+    hashes = list(replay.lists.filter(length__gt=0).values_list("list_hash", flat=True))
+    layers = Layer.objects.filter(project__in=access.projects_of(user))
+    if any(gate.withheld(user, name, hashes) for name in {layer.name for layer in layers}):
+        return [note for note in notes if note.author_id == user.pk], len(others)
+    labels = Label.objects.filter(layer__project=replay.project_id)
+    text = "\n".join(others)
+    for name in {
+        layer
+        for layer, label in labels.values_list("layer__name", "name")
+        if re.search(rf"(?<!\w){re.escape(label.casefold())}", text)
+    }:
+        gate.record_model(user, name, dict.fromkeys(hashes, "note"))
+    return notes, 0
 
 
 def lessons_of(player: StoredList) -> QuerySet[Lesson]:

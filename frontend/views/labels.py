@@ -25,10 +25,16 @@ def label_set(request: HttpRequest, project_id: int) -> HttpResponse:
         for label in current.by_id.values()
         if label not in current.active
     ]
+    # A form that was refused comes back as it was typed.
+    sent, action = request.POST, request.POST.get("action")
+    refused = action == "save" and number(sent, "label")
     context = {
         "project": project,
         "layer": layer,
         "labels": current.active,
+        "rows": [(label, sent if label.id == refused else label) for label in current.active],
+        "new": action == "create" and sent,
+        "merging": action == "merge" and [number(sent, "label"), number(sent, "into")],
         "retired": retired,
         "letters": labels.KEYS[10:],
         "saved": number(request.GET, "saved") or number(request.POST, "label"),
@@ -56,9 +62,8 @@ def _change(layer: Layer, form: QueryDict) -> str:
         labels.update_label(label=label, changes={"archived": True})
         return f"Archived {label.name}. Work that uses it is unchanged."
     if action == "restore":
-        labels.update_label(
-            label=labels.merge_label(label=label, into=None), changes={"archived": False}
-        )
-        return f"{label.name} is in use again."
+        unmerged = labels.merge_label(label=label, into=None)
+        key = labels.update_label(label=unmerged, changes={"archived": False}).key
+        return f"{label.name} is in use again, {f'on key {key}' if key else 'with no key'}."
     shown = {name: form[f"shown-{name}"] for name in typed if f"shown-{name}" in form}
     return f"Saved {labels.update_label(label=label, changes=typed, shown=shown).name}."

@@ -1,17 +1,20 @@
 """What an admin does with replays chosen in the library: assign, queue or delete them."""
 
+from collections.abc import Sequence
+
 from django.contrib import messages
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 
-from annotations.models import Project, Replay
+from annotations.models import Layer, Project, Replay
 from annotations.services.accounts import access, members
 from annotations.services.annotation import assignments, queue
 from annotations.services.errors import Refused
 from annotations.services.library import id_sets, library
-from annotations.services.projects import deletion
+from annotations.services.projects import deletion, layers
 from annotations.services.questions.search import Search
 from annotations.services.questions.view import ProjectView
 from frontend.requests import explained, layer_in, layer_url, numbers, person
@@ -46,17 +49,41 @@ def _nothing_chosen(request: HttpRequest, project: Project) -> HttpResponse:
     return redirect("library", project.id)
 
 
+def _ticked_layers(request: HttpRequest, layer: Layer) -> list[Layer]:
+    """The layer, and those of its tags that the form names."""
+    ticked = request.POST.getlist("also")
+    return [layer, *(tag for tag in layers.tags_beside(layer) if tag.name in ticked)]
+
+
+@transaction.atomic
+def queue_in(request: HttpRequest, chosen: list[Layer], ids: Sequence[int] | None) -> None:
+    """Limit these layers' queues to the games, or with None lift the limit, and say so."""
+    for layer in chosen:
+        count = queue.queue_only(layer=layer, replay_ids=ids)
+        told = f"The queue of {layer.name} now {'offers' if layer.queued else 'has'}"
+        told += f" {'all ' if ids is None else ''}{count:,} game{pluralize(count)}."
+        if ids and count < len(ids):
+            told += f" {len(ids) - count:,} cannot be queued."
+        if not layer.queued:
+            told += " It is switched off, so it hands out nothing until you switch it on."
+        messages.success(request, told)
+
+
 def assign(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access.project_for(request.user, project_id, admin=True)
     layer = layer_in(request, project)
     if request.method == "POST":
         with explained(request):
-            count = assignments.assign(
-                layer=layer,
-                list_ids=numbers(request.POST, "list"),
-                user_ids=numbers(request.POST, "person"),
-                blank=request.POST.get("start") == "blank",
-            )
+            with transaction.atomic():
+                count = sum(
+                    assignments.assign(
+                        layer=each,
+                        list_ids=numbers(request.POST, "list"),
+                        user_ids=numbers(request.POST, "person"),
+                        blank=request.POST.get("start") == "blank",
+                    )
+                    for each in _ticked_layers(request, layer)
+                )
             messages.success(request, f"Made {count} assignment{pluralize(count)}.")
             return redirect(layer_url("progress", project.id, layer))
     lists = project.lists.filter(replay__in=_chosen(request, project), length__gt=0)
@@ -75,6 +102,9 @@ def assign(request: HttpRequest, project_id: int) -> HttpResponse:
         "lists": shown[:MAX_OFFERED_LISTS],
         "cut_short": len(shown) > MAX_OFFERED_LISTS,
         "people": members.people(project),
+        "tags": queue.sitting(layer)[1:],
+        "ticked": {name: set(numbers(request.POST, name)) for name in ("list", "person")},
+        "also": request.POST.getlist("also"),
     }
     return render(request, "library/assign.html", context)
 
@@ -86,10 +116,9 @@ def queue_games(request: HttpRequest, project_id: int) -> HttpResponse:
         ids = id_sets.parsed(request.POST.get("shown", ""))
         if not ids:
             return _nothing_chosen(request, project)
-        count = queue.queue_only(layer=layer, replay_ids=ids)
-        unfit = f" {len(ids) - count:,} cannot be queued." if count < len(ids) else ""
-        told = f"The queue of {layer.name} now offers {count:,} game{pluralize(count)}.{unfit}"
-        messages.success(request, told)
+        if "switch_on" in request.POST:
+            layers.update_layer(layer=layer, changes={"queued": True})
+        queue_in(request, _ticked_layers(request, layer), ids)
         return redirect(layer_url("progress", project.id, layer))
     if not (ids := list(_chosen(request, project).values_list("id", flat=True))):
         return _nothing_chosen(request, project)
@@ -98,8 +127,8 @@ def queue_games(request: HttpRequest, project_id: int) -> HttpResponse:
         "layer": layer,
         "count": len(ids),
         "shown": id_sets.written(ids),
-        "queued": layer.queued
-        and layer.tasks.filter(queued=True).values("replay").distinct().count(),
+        "tags": queue.sitting(layer)[1:],
+        "queued": layer.tasks.filter(queued=True).values("replay").distinct().count(),
     }
     return render(request, "library/queue.html", context)
 
@@ -122,7 +151,7 @@ def delete(request: HttpRequest, project_id: int) -> HttpResponse:
     else:
         ids = list(_chosen(request, project).values_list("id", flat=True))
     replays = project.replays.filter(id__in=id_sets.among(ids))
-    some = list(replays.order_by("-id")[:10])
+    some = list(replays.order_by("-id").prefetch_related("lists")[:10])
     if not some:
         return _nothing_chosen(request, project)
     context = {

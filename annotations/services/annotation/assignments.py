@@ -27,6 +27,8 @@ def assign(
     if not 0 < len(list_ids) * len(user_ids) <= MAX_ASSIGNED:
         message = f"Choose lists and people: from 1 to {MAX_ASSIGNED:,} assignments at a time."
         raise Refused("invalid", message)
+    if not layer.labels.exists():
+        raise Refused("invalid", f"The layer {layer.name} has no labels yet. Add some first.")
     projects.lock(layer.project)
     tasks = layer.tasks.filter(stored_list__in=list_ids, stored_list__length__gt=0)
     users = members.people(layer.project).filter(id__in=user_ids)

@@ -1,9 +1,11 @@
 """Finds a person's working copy, and the submissions behind it. Only `drafts` writes one."""
 
+from collections import defaultdict
+
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
-from annotations.models import Annotation, Layer, StoredList, Submission, Task
+from annotations.models import Annotation, Layer, Replay, StoredList, Submission, Task
 from annotations.models.work import WorkKind
 from annotations.services.accounts import access
 from annotations.services.annotation import submissions
@@ -42,6 +44,18 @@ def copy_of(task: Task, user: User, kind: str = WorkKind.SUBMISSION) -> Annotati
     annotation.task, annotation.layer, annotation.author = task, task.layer, user
     follow_submission(annotation)
     return annotation
+
+
+def own_work(user: access.Visitor, replays: list[Replay]) -> dict[int, list[tuple[str, str]]]:
+    """By list of these replays, each layer in which the user has work, with that work's state."""
+    own = Annotation.objects.filter(
+        author_id=user.pk or 0, kind=WorkKind.SUBMISSION, task__replay__in=replays
+    )
+    rows = own.exclude(state=State.OPENED).order_by("layer")
+    found = defaultdict(list)
+    for list_id, layer, state in rows.values_list("task__stored_list", "layer__name", "state"):
+        found[list_id].append((layer, state))
+    return found
 
 
 def history(annotation: Annotation) -> QuerySet[Submission]:

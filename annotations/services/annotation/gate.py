@@ -1,23 +1,28 @@
 """The one gate for labels: who may see a model's or other people's, and the record that they did.
 
-It keeps blind work blind. A model's labels go by the list's hash and the layer's name, so that
-uploading the same replay again is no way round.
+It keeps blind work blind. Labels go by the layer's name and the player's game, in any project and
+in anyone's file of that game, so that uploading it again or uploading its twin is no way round.
 """
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
+from django.contrib.auth.models import User
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from annotations.models import (
     Annotation,
     Layer,
     ModelSighting,
+    Project,
+    Replay,
     Sighting,
     StoredList,
     Submission,
     Task,
 )
 from annotations.models.work import BLANK, UNKNOWN, WorkKind
+from annotations.segments import SEGMENTS
 from annotations.services.accounts import access
 from annotations.services.annotation.tally import batches
 from annotations.services.errors import Conflict
@@ -25,6 +30,8 @@ from annotations.services.errors import Conflict
 HIDDEN = "This list is blind for you, so no model's labels are shown for it."
 WOULD_VOID = "would_void_work"
 State = Annotation.State
+Games = Mapping[str, tuple[str, int]]
+"""By a list's hash, its game's identity and its player. Twins differ in the hash alone."""
 
 
 def blind_tasks(user: access.Visitor, layer_name: str) -> QuerySet[Task]:
@@ -47,33 +54,57 @@ def blind_tasks(user: access.Visitor, layer_name: str) -> QuerySet[Task]:
     ).order_by()
 
 
-def withheld(user: access.Visitor, layer_name: str, list_hashes: Iterable[str]) -> set[str]:
-    """Those of the lists for which this user may see no model's labels. Records nothing."""
+def withheld(
+    user: access.Visitor, layer_name: str, list_hashes: Iterable[str], games: Games | None = None
+) -> set[str]:
+    """Those of the lists for which this user may see no model's labels. Records nothing.
+
+    `games` is needed for lists that may not be stored.
+    """
     tasks, hidden = blind_tasks(user, layer_name), set[str]()
-    for batch in batches(set(list_hashes)):
+    for batch in batches(set(list_hashes), 400):
+        own = _games_of(batch, games)
         # Not a join, for which SQLite would go through every task of the layer.
-        lists = StoredList.objects.filter(list_hash__in=batch).order_by()
-        found = tasks.filter(stored_list__in=lists)
-        hidden.update(found.values_list("stored_list__list_hash", flat=True))
+        lists = StoredList.objects.filter(
+            Q(list_hash__in=batch) | Q(replay__in=_files_of(game for game, _ in own.values()))
+        )
+        found = tasks.filter(stored_list__in=lists.order_by()).values_list(
+            "stored_list__list_hash", "replay__identity", "stored_list__player"
+        )
+        blind = {key for row in found for key in (row[0], row[1:])}
+        hidden.update(one for one in batch if one in blind or own.get(one) in blind)
     return hidden
 
 
-def show_model(user: access.Visitor, layer_name: str, sources: Mapping[str, str]) -> set[str]:
+def show_model(
+    user: access.Visitor, layer_name: str, sources: Mapping[str, str], games: Games | None = None
+) -> set[str]:
     """Call before showing models' labels: `sources` names the model for each list's hash.
 
     Returns the hashes whose labels must be withheld, and records that the others were seen.
     """
-    hidden = withheld(user, layer_name, sources)
+    hidden = withheld(user, layer_name, sources, games)
+    record_model(user, layer_name, {h: sources[h] for h in sources.keys() - hidden}, games)
+    return hidden
+
+
+def record_model(
+    user: access.Visitor, layer_name: str, sources: Mapping[str, str], games: Games | None = None
+) -> None:
+    """Record that the user is shown these models' labels, which `withheld` has allowed."""
     key = {"user_id": user.pk or 0, "layer": layer_name}
-    for batch in batches(sorted(sources.keys() - hidden)):
+    for batch in batches(sorted(sources)):
         # Looking first spares a second visit the wait for SQLite's one writer.
         seen = ModelSighting.objects.filter(list_hash__in=batch, **key)
-        known = set(seen.values_list("list_hash", flat=True))
+        new = sorted(set(batch) - set(seen.values_list("list_hash", flat=True)))
+        own = {h: _game_key(*game) for h, game in _games_of(new, games).items()}
         ModelSighting.objects.bulk_create(
-            (ModelSighting(list_hash=h, source=sources[h], **key) for h in batch if h not in known),
+            (
+                ModelSighting(list_hash=h, game=own.get(h, ""), source=sources[h], **key)
+                for h in new
+            ),
             ignore_conflicts=True,
         )
-    return hidden
 
 
 def at_stake(user: access.Visitor) -> QuerySet[Annotation]:
@@ -83,13 +114,40 @@ def at_stake(user: access.Visitor) -> QuerySet[Annotation]:
     return _own(user).filter(unfinished, ~Exists(seen))
 
 
+def guarded(user: access.Visitor) -> dict[int, set[int]]:
+    """By each task whose labels would void work `at_stake`, the tasks of that work."""
+    found = defaultdict(set)
+    for own, same in alike(at_stake(user).values_list("task", flat=True)).items():
+        for task_id in same:
+            found[task_id].add(own)
+    return found
+
+
+def alike(task_ids: Iterable[int]) -> dict[int, set[int]]:
+    """For each task, those that ask the same of the same player's game, with itself."""
+    fields = "id", "layer__name", "stored_list__player", "replay__identity", "replay__sha256"
+    found = {}
+    for batch in batches(set(task_ids), 400):
+        own = list(Task.objects.filter(id__in=batch).values_list(*fields))
+        # A game that waits to be read again after an upgrade has no identity yet.
+        files = Q(replay__in=_files_of(row[3] for row in own))
+        files |= Q(replay__in=Replay.objects.filter(sha256__in={row[4] for row in own}))
+        same = defaultdict(set)
+        for task_id, layer, player, *games in Task.objects.filter(files).values_list(*fields):
+            for game in filter(None, games):
+                same[layer, player, game].add(task_id)
+        for task_id, layer, player, identity, sha256 in own:
+            found[task_id] = same[layer, player, identity] | same[layer, player, sha256]
+    return found
+
+
 def ask_first(user: access.Visitor, task_ids: Iterable[int]) -> None:
     """Refuse to show others' labels for tasks where the user has work at stake.
 
     The person may then agree, by `give_up`, and try again.
     """
-    stakes = set(at_stake(user).values_list("task", flat=True))
-    if stakes and (voided := sorted(stakes.intersection(task_ids))):
+    stakes = guarded(user)
+    if stakes and (voided := sorted({own for one in task_ids for own in stakes.get(one, ())})):
         raise Conflict(
             WOULD_VOID,
             f"This shows other people's labels for {len(voided)} of the lists that you have still "
@@ -108,8 +166,8 @@ def show_people(user: access.Visitor, task_ids: Iterable[int]) -> None:
 
 def give_up(user: access.Visitor, task_ids: Iterable[int]) -> int:
     """The user agrees that their unfinished work on these tasks stays out of agreement."""
-    run = at_stake(user).filter(layer__project__in=access.admin_of(user))
-    agreed = set(run.values_list("task", flat=True)).intersection(task_ids)
+    stakes = at_stake(user).values_list("task", flat=True) if access.admin_of(user) else ()
+    agreed = set(stakes).intersection(task_ids)
     _record(user, agreed)
     return len(agreed)
 
@@ -125,9 +183,7 @@ def is_blind(annotation: Annotation) -> bool:
 
 def empty_start(user: access.Visitor, task: Task) -> str:
     """The `started_from` of an empty copy: not blind for who had its pre-label, in any project."""
-    same = _own(user).filter(
-        layer__name=task.layer.name, task__stored_list__list_hash=task.stored_list.list_hash
-    )
+    same = _own(user).filter(task__in=alike([task.id])[task.id])
     prelabelled = same.exclude(started_from__in=["", BLANK, UNKNOWN])
     return prelabelled.values_list("started_from", flat=True).first() or BLANK
 
@@ -135,21 +191,72 @@ def empty_start(user: access.Visitor, task: Task) -> str:
 def mark_influenced(layer: Layer, submissions: Sequence[Submission]) -> None:
     """Note on unsaved work whose labels its author had seen: other people's, or a model's."""
     work = [row for row in submissions if row.kind == WorkKind.SUBMISSION]
-    sightings = Sighting.objects.filter(task__in={row.task_id for row in work})
+    same, authors = alike(row.task_id for row in work), {row.author_id for row in work}
+    sightings = Sighting.objects.filter(task__in=set().union(*same.values()), user__in=authors)
     seen = set(sightings.values_list("task", "user"))
-    maybe_blind = [row for row in work if row.started_from in (BLANK, UNKNOWN)]
-    of_models = ModelSighting.objects.filter(
-        layer=layer.name,
-        user__in={row.author_id for row in maybe_blind},
-        list_hash__in={row.task.stored_list.list_hash for row in maybe_blind},
-    )
-    shown = {(one.user_id, one.list_hash): one for one in of_models}
     for row in work:
-        row.after_sighting |= (row.task_id, row.author_id) in seen
+        row.after_sighting |= any((task_id, row.author_id) in seen for task_id in same[row.task_id])
+
+    maybe_blind = [row for row in work if row.started_from in (BLANK, UNKNOWN)]
+    hashes = {row.task.stored_list.list_hash for row in maybe_blind}
+    games = {h: _game_key(*game) for h, game in _games_of(hashes).items()}
+    of_models = ModelSighting.objects.filter(
+        Q(list_hash__in=hashes) | Q(game__in=games.values()), layer=layer.name, user__in=authors
+    )
+    shown = defaultdict(list)
+    for one in of_models.order_by("id"):
+        for key in (one.list_hash, one.game):
+            shown[one.user_id, key].append(one)
     for row in maybe_blind:
-        sighting = shown.get((row.author_id or 0, row.task.stored_list.list_hash))
-        if sighting and sighting.created_at <= row.created_at:
-            row.started_from = sighting.source
+        author, list_hash = row.author_id or 0, row.task.stored_list.list_hash
+        for one in shown[author, list_hash] + shown[author, games.get(list_hash, list_hash)]:
+            if one.created_at <= row.created_at:
+                row.started_from = one.source
+                break
+
+
+def spoilt(layer: Layer) -> str:
+    """In words, how much of the layer's blind share cannot be blind, for everyone or for some."""
+    drawn = layer.tasks.filter(queued=True, has_gold=False, blind_draw__lt=layer.blind_percent)
+    fields = "id", "stored_list__list_hash", "replay__identity", "stored_list__player"
+    still = drawn.exclude(blind=False)
+    tasks = {
+        key: row[0] for row in still.values_list(*fields) for key in (row[1], _game_key(*row[2:]))
+    }
+    people = User.objects.filter(Q(memberships__project=layer.project) | Q(is_superuser=True))
+    seen = set(Sighting.objects.filter(task__in=still).values_list("user__username", "task"))
+    of_models = ModelSighting.objects.filter(layer=layer.name, user__in=people)
+    for name, *keys in of_models.values_list("user__username", "list_hash", "game"):
+        seen.update((name, tasks[key]) for key in keys if key in tasks)
+    done = layer.submissions.filter(kind=WorkKind.SUBMISSION).values_list(
+        "author__username", "task"
+    )
+    counts = Counter(name for name, _ in sorted(seen - set(done)))
+    parts = [f"{count:,} for {name}, who has seen labels" for name, count in counts.items()]
+    if begun := drawn.filter(blind=False).count():
+        parts.insert(0, f"{begun:,} for anyone, as work began from pre-labels")
+    items = "lists" if layer.kind == SEGMENTS else "players' games"
+    told = f"Of the {drawn.count():,} {items} that are drawn blind in {layer.name}, some can no"
+    return f"{told} longer be blind: {'; '.join(parts)}." if parts else ""
+
+
+def _games_of(list_hashes: Iterable[str], given: Games | None = None) -> Games:
+    hashes, given = set(list_hashes), given or {}
+    stored = StoredList.objects.filter(list_hash__in=hashes - given.keys()).order_by()
+    rows = stored.exclude(replay__identity="").values_list(
+        "list_hash", "replay__identity", "player"
+    )
+    return {row[0]: row[1:] for row in rows} | {h: given[h] for h in hashes & given.keys()}
+
+
+def _game_key(identity: str, player: int) -> str:
+    return f"{identity}/{player}"
+
+
+def _files_of(identities: Iterable[str]) -> QuerySet[Replay]:
+    # Naming every project lets the database use its index.
+    wanted = set(identities) - {""}
+    return Replay.objects.filter(project__in=Project.objects.all(), identity__in=wanted).order_by()
 
 
 def _own(user: access.Visitor) -> QuerySet[Annotation]:

@@ -131,6 +131,6 @@ def _guarded(layer: Layer, user: access.Visitor, list_ids: list[int], ask: bool)
     tasks: dict[int, int] = {}
     for batch in batches(list_ids):
         tasks |= others.filter(task__stored_list__in=batch).values_list("task", "task__stored_list")
-    stakes = set() if ask else set(gate.at_stake(user).values_list("task", flat=True))
+    stakes = set() if ask else set(gate.guarded(user))
     gate.show_people(user, tasks.keys() - stakes)
     return [list_id for task, list_id in tasks.items() if task in stakes]

@@ -2,14 +2,17 @@
 
 import numpy as np
 from django.contrib.auth.models import User
+from django.db.models import Exists, OuterRef, Q
 
-from annotations.models import PreLabel, Task
+from annotations.models import Annotation, Layer, PreLabel, Task
 from annotations.models.work import BLANK, WorkKind
-from annotations.segments import EPISODES, Spans, unpack_spans
+from annotations.segments import EPISODES, SEGMENTS, TAG, Spans, unpack_spans
 from annotations.services import hooks
-from annotations.services.annotation import gate
+from annotations.services.annotation import gate, tally
 from annotations.services.annotation.patches import Marked
 from annotations.services.projects.labels import LabelSet
+
+HINT = "hint"
 
 
 def start_of(task: Task, user: User, blind: bool) -> tuple[str, Marked]:
@@ -17,10 +20,49 @@ def start_of(task: Task, user: User, blind: bool) -> tuple[str, Marked]:
     prelabel = None if blind or _is_blind_for(user, task) else _frozen(task)
     if prelabel is None or prelabel.source == BLANK:
         return gate.empty_start(user, task), Marked.of([])
+    gate.record_model(user, task.layer.name, {task.stored_list.list_hash: prelabel.source})
     content = Marked.read(prelabel)
     # What falls under a label that was archived since is left for the annotator to decide.
     in_use = LabelSet.of(task.layer).in_use
     return prelabel.source, content[np.isin(content.spans[:, 2], list(in_use))]
+
+
+def is_outdated(annotation: Annotation) -> bool:
+    """Whether this copy is untouched, and holds another pre-label than a new one would."""
+    emptied = annotation.state == Annotation.State.ASSIGNED and not annotation.spans
+    if annotation.edited or emptied or annotation.started_from == BLANK:
+        return False
+    if annotation.task.submissions.filter(author=annotation.author_id).exists():
+        return False
+    holding = _holding(annotation.task)
+    return holding is None or holding.source != annotation.started_from
+
+
+def hint(annotation: Annotation) -> Task | None:
+    """In a game that was chosen for a sought label, the player's task where that is likeliest.
+
+    Telling it is telling a model's opinion: so it is recorded, and None for work that is blind.
+    """
+    task, layer, user = annotation.task, annotation.layer, annotation.author
+    if annotation.state != Annotation.State.DRAFT or annotation.edited or annotation.gold_check:
+        return None
+    held = layer.annotations.filter(author=user, state=Annotation.State.DRAFT).values("task")
+    near = Q(id=task.id) if layer.kind == SEGMENTS else Q(replay=task.replay_id, id__in=held)
+    scored = layer.tasks.filter(near, blind=False, likeliest_at__isnull=False)
+    best = scored.exclude(chosen_for="").order_by("-likelihood", "id").first()
+    if best is None or layer.queue_order != Layer.Order.LIKELIEST or layer.kind == TAG:
+        return None
+    # In a layer with no model, its own empty start is no reason to keep this back.
+    if gate.blind_tasks(user, layer.name).filter(id__in=gate.alike([best.id])[best.id] - {best.id}):
+        return None
+    gate.record_model(user, layer.name, {best.stored_list.list_hash: HINT})
+    return best
+
+
+def release(layer: Layer) -> None:
+    """Drop the pre-labels that nobody has worked on, when an admin takes a model out of service."""
+    worked = Annotation.objects.filter(tally.WORKED, task=OuterRef("task"))
+    PreLabel.objects.filter(~Exists(worked), task__layer=layer).delete()
 
 
 def corrections(task: Task, source: str, spans: Spans) -> int | None:
@@ -47,8 +89,16 @@ def _is_blind_for(user: User, task: Task) -> bool:
     return task.blind or bool(gate.withheld(user, task.layer.name, [task.stored_list.list_hash]))
 
 
+def _holding(task: Task) -> PreLabel | None:
+    """The stored pre-label. A mere look does not keep it past its model's time."""
+    frozen = PreLabel.objects.filter(task=task).first()
+    if frozen is None or task.annotations.filter(tally.BEGUN).exists():
+        return frozen
+    return frozen if frozen.source == hooks.live_name(task.layer) else None
+
+
 def _frozen(task: Task) -> PreLabel:
-    if frozen := PreLabel.objects.filter(task=task).first():
+    if frozen := _holding(task):
         return frozen
     # Imported work came with no pre-label, and a model that has learned it would hand it on.
     labelled = task.submissions.exclude(kind=WorkKind.MACHINE).exists()
@@ -56,5 +106,5 @@ def _frozen(task: Task) -> PreLabel:
     prelabel = PreLabel(task=task, source=proposal.source if proposal else BLANK, spans=b"")
     if proposal:
         Marked.of(proposal.stored, False, proposal.confidence).write(prelabel)
-    prelabel.save(force_insert=True)
+    prelabel.save()
     return prelabel

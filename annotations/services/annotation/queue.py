@@ -13,7 +13,8 @@ from annotations.models.work import WorkKind
 from annotations.segments import EPISODES, SEGMENTS, TAG
 from annotations.services.annotation import drafts, tally
 from annotations.services.library import id_sets
-from annotations.services.projects import projects
+from annotations.services.projects import layers, projects
+from annotations.services.projects.labels import LabelSet
 
 State = Annotation.State
 EMPTY = "Nothing is waiting for you: you have done it all, or it has enough annotators."
@@ -31,59 +32,123 @@ def entries(offered: list[Layer]) -> list[Layer]:
     return [layer for layer in offered if not (with_episodes and layer.kind == TAG)]
 
 
+def offered_to(project: Project, user: User) -> list[Layer]:
+    """The layers that this person can ask for: those of the queue, and any with work for them."""
+    asked = [layer for layer in handed_out(project) if entry_of(layer) == layer]
+    reached = {each for layer in asked for each in sitting(layer)}
+    held = project.layers.filter(id__in=_held(user).values("layer"))
+    return sorted({*asked, *(set(held) - reached)}, key=lambda layer: layer.id)
+
+
+def entry_of(layer: Layer) -> Layer:
+    """Whose queue leads to this layer: for tags, that of episodes with all their games, if any."""
+    for other in handed_out(layer.project) if layer.kind == TAG and layer.queued else ():
+        beyond = layer.tasks.filter(~_queued_in(other), queued__in=[True])
+        if other.kind == EPISODES and (other.queue_new_games or not beyond.exists()):
+            return other
+    return layer
+
+
 def sitting(layer: Layer) -> list[Layer]:
     """The layers that a person annotates together: episodes bring the queued tags along."""
-    others = handed_out(layer.project) if layer.kind == EPISODES else []
-    return [layer, *(other for other in others if other.kind == TAG)]
+    return [layer, *(tag for tag in layers.tags_beside(layer) if tag.queued)]
+
+
+def on_one_page(task: Task, user: User) -> list[Task]:
+    """What the user annotates with this task: of the game's players and tags, what they were
+    given. Whoever opens a game by themselves gets all that is not kept out of the queue."""
+    if task.layer.kind == SEGMENTS:
+        return [task]
+    near = task.replay.tasks.filter(
+        layer__in=[task.layer, *layers.tags_beside(task.layer)], stored_list__length__gt=0
+    )
+    copies = {copy.task_id: copy for copy in _own(user).filter(task__replay=task.replay_id)}
+    given = {key for key, copy in copies.items() if copy.edited or copy.state in _GIVEN}
+    main = copies[task.id] if task.id in given else None
+
+    def belongs(other: Task) -> bool:
+        layer = other.layer
+        if other.id in given:
+            return True
+        queued = layer.queued and (other.queued or layer.queue_new_games)
+        if layer != task.layer and task.layer.queued and not queued:
+            return False
+        if main is None or (main.gold_check and other.has_gold):  # A gap would betray a check.
+            return True
+        # Their first edit of a game that they opened must not take the rest away.
+        looked = other.id in copies and copies[other.id].state == State.OPENED
+        return looked and main.edited and main.state != State.ASSIGNED
+
+    found = {task, *filter(belongs, near.select_related("layer", "stored_list"))}
+    return sorted(found, key=lambda t: (t.stored_list.player, t.layer != task.layer, t.layer_id))
 
 
 @transaction.atomic
-def next_annotation(*, layer: Layer, user: User) -> Annotation | None:
+def next_annotation(*, layer: Layer, user: User, within: Layer | None = None) -> Annotation | None:
     """The user's unfinished or assigned work, else a new claim, else None.
 
-    A game's other tasks, for both players and the rest of the sitting, are claimed with it.
+    A game's other tasks, for both players and the rest of the sitting, are claimed with it. With
+    `within`, new work is taken only from the games that are queued in that layer too.
     """
     projects.lock(layer.project)
     together = sitting(layer)
     for each in together:
         drafts.lapse_overdue(each)
-    own = layer.annotations.filter(author=user, kind=WorkKind.SUBMISSION)
-    if held := own.filter(state__in=tally.HOLDING).order_by("-state", "id").first():
-        task, check = held.task, held.gold_check
-    elif layer not in handed_out(layer.project):
+    held = _held(user).filter(layer__in=together)
+    if first := held.filter(layer=layer).first():
+        game = held.filter(task__replay=first.task.replay_id) if layer.kind != SEGMENTS else [first]
+        renewed = {copy.id: drafts.claim(copy.task, user) for copy in game}
+        return renewed[first.id]
+    if layer not in handed_out(layer.project):
         return None
-    elif found := _gold_check(layer, user, own):
-        task, check = found, True
-    elif found := _wanting_people(layer, user):
-        task, check = found, False
-    else:
+    wanted, sought = _wanting_people(together, user, within)
+    check = _gold_check(layer, user, last_work=wanted is None)
+    if (task := check or wanted) is None:
         return None
     task.layer = layer
-    annotation = drafts.claim(task, user, check)
-    if layer.kind != SEGMENTS and not held:
+    claims = [(task, bool(check))]
+    if layer.kind != SEGMENTS:
         rest = _open_to(user).filter(replay=task.replay_id, layer__in=together).exclude(id=task.id)
+        claims += [(other, False) for other in rest.filter(_HAS_ROOM)]
         # A blank tag would give a check away, unless that layer has blind work anyway.
         as_check = Q(has_gold=True) & (Q(layer=layer) | Q(layer__blind_percent__gt=0))
-        for other in rest.filter(as_check if check else _HAS_ROOM):
-            drafts.claim(other, user, check)
-    return annotation
+        claims += [(other, True) for other in rest.filter(as_check) if check]
+    if not check:
+        fresh = Task.objects.filter(id__in=[one.id for one, _ in claims], taken=0)
+        fresh.update(chosen_for=sought)
+    claimed = [drafts.claim(one, user, is_check) for one, is_check in claims]
+    return claimed[0]
 
 
-def next_of(*, offered: Iterable[Layer], user: User) -> Annotation | None:
-    """From the first of these layers that has work for the user."""
-    found = (next_annotation(layer=layer, user=user) for layer in offered)
-    return next(filter(None, found), None)
+@transaction.atomic
+def next_page(*, layer: Layer, user: User) -> Annotation | None:
+    """As `next_annotation`, for a person at the editor, whose tags come with the episodes.
+
+    What they hold in any of those layers comes before new work in any.
+    """
+    projects.lock(layer.project)
+    together = sitting(layer)
+    for each in together:
+        drafts.lapse_overdue(each)
+    held = _held(user).filter(layer__in=together)
+    if first := held.first():
+        # The episodes' page shows the game's tags too.
+        whole = held.filter(layer=layer, task__replay=first.task.replay_id).exists()
+        return next_annotation(layer=layer if whole else first.layer, user=user)
+    found = (next_annotation(layer=each, user=user, within=layer) for each in together)
+    return next(filter(None, found), None) if layer.queued else None
 
 
 @transaction.atomic
 def queue_only(*, layer: Layer, replay_ids: Iterable[int] | None) -> int:
     """Have the queue offer just these games, or with None every game, also those to come.
 
-    Returns the number of games. Work that is begun or assigned goes on.
+    Returns the number of games. Work that is begun or assigned goes on, and a layer that is
+    switched off stays so.
     """
     projects.lock(layer.project)
-    layer.queued, layer.queue_new_games = True, replay_ids is None
-    layer.save(update_fields=["queued", "queue_new_games"])
+    layer.queue_new_games = replay_ids is None
+    layer.save(update_fields=["queue_new_games"])
     wanted = tally.QUEUEABLE
     if replay_ids is not None:
         wanted &= Q(replay__in=id_sets.among(replay_ids))
@@ -93,6 +158,20 @@ def queue_only(*, layer: Layer, replay_ids: Iterable[int] | None) -> int:
     return layer.tasks.filter(queued=True).values("replay").distinct().count()
 
 
+def _queued_in(layer: Layer) -> Exists:
+    return Exists(layer.tasks.filter(stored_list=OuterRef("stored_list"), queued=True))
+
+
+def _own(user: User) -> QuerySet[Annotation]:
+    return Annotation.objects.filter(author=user, kind=WorkKind.SUBMISSION)
+
+
+def _held(user: User) -> QuerySet[Annotation]:
+    """Unfinished work first, then assignments."""
+    return _own(user).filter(state__in=tally.HOLDING).order_by("-state", "id")
+
+
+_GIVEN = (*tally.HOLDING, State.SUBMITTED)
 _HAS_ROOM = Q(queued=True, has_gold=False) & (
     Q(taken=0)
     | Q(taken__lt=F("layer__annotators_per_list"), overlap_draw__lt=F("layer__overlap_percent"))
@@ -109,22 +188,38 @@ def _open_to(user: User) -> QuerySet[Task]:
     )
 
 
-def _wanting_people(layer: Layer, user: User) -> Task | None:
+def _wanting_people(
+    together: list[Layer], user: User, within: Layer | None
+) -> tuple[Task | None, str]:
+    """The first layer's next task for this person, and the label that it is chosen for, if any."""
+    layer = together[0]
     # `queued__in`, because SQLite uses no index for a bare boolean column.
     tasks = _open_to(user).filter(layer=layer, queued__in=[True], has_gold=False)
+    if within and within != layer:
+        tasks = tasks.filter(_queued_in(within))
     # Tasks that others have begun come first, so that agreement is known early.
     overlapped = tasks.filter(overlap_draw__lt=layer.overlap_percent)
     for taken in range(layer.annotators_per_list - 1, 0, -1):
         if found := overlapped.filter(taken=taken).first():
-            return found
+            return found, ""
+    fresh = tasks.filter(taken=0)
+    # Tags come with episodes, so a tag's search must choose the episodes' game.
+    for seeker in together:
+        if seeker.queue_order == Layer.Order.LIKELIEST and seeker.sought_id:
+            scored = seeker.tasks.filter(likelihood__isnull=False, queued=True, taken=0)
+            free = Exists(fresh.filter(stored_list=OuterRef("stored_list")))
+            if best := scored.filter(free).order_by("-likelihood", "id").first():
+                name = LabelSet.of(seeker).names[seeker.sought_id]
+                return fresh.get(stored_list=best.stored_list_id), name
     unsure_first = layer.queue_order == Layer.Order.UNSURE
-    return tasks.filter(taken=0).order_by(*["-uncertainty"] * unsure_first, "id").first()
+    return fresh.order_by(*["-uncertainty"] * unsure_first, "id").first(), ""
 
 
-def _gold_check(layer: Layer, user: User, own: QuerySet[Annotation]) -> Task | None:
+def _gold_check(layer: Layer, user: User, last_work: bool) -> Task | None:
     """A task with gold, if one is due: one of each pair of a newcomer's first, unforeseeably."""
     if not layer.gold_checks:
         return None
+    own = _own(user).filter(layer=layer)
     units = own.order_by().values("task" if layer.kind == SEGMENTS else "task__replay").distinct()
     given, checks = units.exclude(state=State.OPENED).count(), units.filter(gold_check=True).count()
     pair, second = divmod(given, 2)
@@ -132,7 +227,7 @@ def _gold_check(layer: Layer, user: User, own: QuerySet[Annotation]) -> Task | N
         return None
     draw = random.Random(f"{settings.SECRET_KEY}/{layer.id}/{user.id}/{pair}")
     due = pair < layer.gold_checks and (second or draw.random() < 0.5)
-    if not due and (pair >= layer.gold_checks or _wanting_people(layer, user)):
+    if not due and (pair >= layer.gold_checks or not last_work):
         return None
     gold = layer.submissions.filter(kind=WorkKind.GOLD, latest=True).values("task")
     unseen = _open_to(user).filter(id__in=gold).exclude(id__in=own.values("task"))

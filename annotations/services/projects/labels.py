@@ -149,7 +149,13 @@ def _announce(label: Label, *texts: str) -> None:
 
 def _save(label: Label) -> Label:
     label.name = one_line(label.name, "The name")
-    label.key = "" if label.archived or label.merged_into_id else label.key.strip().lower()
+    label.key = label.key.strip().lower()
+    if label.archived or label.merged_into_id:
+        label.key, label.last_key = "", label.key or label.last_key
+    elif label.last_key:
+        near = Label.objects.filter(layer__in=[label.layer, *layers.sharing_a_page(label.layer)])
+        free = "" if near.filter(key=label.last_key).exists() else label.last_key
+        label.key, label.last_key = label.key or free, ""
     validate(label, "name", "colour", "key", "description")
     if label.key and label.key not in KEYS:
         message = f"The editor needs that key. Take a digit, or one of {' '.join(KEYS[10:])}."

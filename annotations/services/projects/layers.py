@@ -3,11 +3,12 @@
 from collections.abc import Collection, Mapping
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 
 from annotations.analysis.search import FIELDS
-from annotations.models import Guide, Layer, Project, Replay
+from annotations.models import Annotation, Guide, Layer, Project, Replay
 from annotations.models.layers import ACTIONS
+from annotations.models.work import WorkKind
 from annotations.segments import EPISODES, TAG
 from annotations.services import hooks
 from annotations.services.annotation import tally
@@ -84,10 +85,33 @@ def update_layer(
     """`shown` holds the values that the person's form had; see `apply_changes`."""
     projects.lock(layer.project)
     layer.refresh_from_db()
-    fields = apply_changes(layer, (*SETTINGS, *SWITCHES), changes, shown)
+    fields = apply_changes(layer, (*SETTINGS, *SWITCHES, "sought"), changes, shown)
     validate(layer, *fields)
     layer.save(update_fields=fields)
+    if "blind_percent" in changes:  # What people only looked at is drawn again.
+        begun_on = Exists(Annotation.objects.filter(tally.BEGUN, task=OuterRef("id")))
+        layer.tasks.filter(~begun_on, blind__isnull=False).update(blind=None)
+    if {"queue_order", "sought"} & {*fields}:
+        _seek_anew(layer)
     if {"annotators_per_list", "overlap_percent"} & {*fields}:  # These say what is finished.
         begun = (Replay.State.STARTED, Replay.State.FINISHED)
         tally.restate(layer.project.replays.filter(state__in=begun))
     return layer
+
+
+def _seek_anew(layer: Layer) -> None:
+    layer.tasks.filter(likelihood__isnull=False).update(likelihood=None, likeliest_at=None)
+    if layer.queue_order != Layer.Order.LIKELIEST:
+        return
+    if not layer.labels.filter(id=layer.sought_id or 0, archived=False, merged_into=None).exists():
+        raise Refused("invalid", "Choose the label to find, from those in use in this layer.")
+    if not layer.submissions.exclude(kind=WorkKind.MACHINE).exists():
+        message = f"Nobody has submitted {layer.name} yet. Mark about three examples first."
+        raise Refused("no_training_data", message)
+    changed(layer)
+
+
+def tags_beside(layer: Layer) -> list[Layer]:
+    """For episodes, the layers of tags that are annotated on their page."""
+    tags = layer.project.layers.filter(kind=TAG, labels__isnull=False).distinct()
+    return list(tags) if layer.kind == EPISODES else []
