@@ -93,6 +93,9 @@ class Annotation(models.Model):
     basis = models.PositiveBigIntegerField(
         default=0, help_text="For gold: the id of the newest submission that its author was shown."
     )
+    dismissed = models.JSONField(
+        default=list, help_text="For gold: the ids of the disputes that were settled as no episode."
+    )
     gold_check = models.BooleanField(default=False, help_text="Never shown to its author.")
     active_seconds = models.FloatField(default=0)
     skip_reason = models.CharField(max_length=500, blank=True)
