@@ -13,7 +13,7 @@ from django.views.decorators.http import require_safe
 
 from annotations.models import Layer, StoredList
 from annotations.models.work import WorkKind
-from annotations.segments import EPISODES, SEGMENTS, TAG
+from annotations.segments import SEGMENTS, TAG
 from annotations.services.accounts import access
 from annotations.services.annotation import adjudication, copies, drafts, queue
 from annotations.services.annotation.adjudication import Adjudication
@@ -33,12 +33,7 @@ MODULES = sorted(file.relative_to(STATIC).as_posix() for file in STATIC.glob("ed
 def editor(request: HttpRequest, list_id: int) -> HttpResponse:
     stored_list = access.list_for(request.user, list_id)
     layer = layer_in(request, stored_list.project)
-    players, together = [stored_list], [layer]
-    if layer.kind != SEGMENTS:
-        everyone = stored_list.replay.lists.order_by("player")
-        players = [each for each in everyone if each.length or each == stored_list]
-        together = _annotated_with(layer)
-    tasks = [copies.task_of(each, player) for player in players for each in together]
+    tasks = queue.on_one_page(copies.task_of(layer, stored_list), person(request))
     opened = [drafts.open_annotation(task=task, user=person(request)) for task in tasks]
     return _page(request, stored_list, [Adjudication(copy, [], []) for copy in opened])
 
@@ -58,13 +53,6 @@ def guide_text(request: HttpRequest, project_id: int) -> HttpResponse:
     """For a page that was opened before the guide's newest version."""
     layer = layer_in(request, access.project_for(request.user, project_id))
     return render(request, "editor/_guide_text.html", {"guide": guides.current(layer)})
-
-
-def _annotated_with(layer: Layer) -> list[Layer]:
-    """What the queue hands out together. Episodes outside the queue bring all tags along."""
-    if layer.queued or layer.kind != EPISODES:
-        return queue.sitting(layer)
-    return [layer, *layer.project.layers.filter(kind=TAG, labels__isnull=False).distinct()]
 
 
 class Onward(NamedTuple):
@@ -87,6 +75,7 @@ def _page(
     request: HttpRequest, stored_list: StoredList, opened: Sequence[Adjudication]
 ) -> HttpResponse:
     layers = list(dict.fromkeys(each.annotation.layer for each in opened))
+    layers.sort(key=lambda each: each.kind == TAG)  # One player may have only tags.
     layer, project, replay = layers[0], stored_list.project, stored_list.replay
     adjudicating = opened[0].annotation.kind == WorkKind.GOLD
     sheets = [editor_data.sheet(each) for each in opened]
@@ -99,6 +88,7 @@ def _page(
         "replay": replay,
         "guides": [guides.current(each) for each in layers],
         "adjudicating": adjudicating,
+        "queue": queue.entry_of(layer),
         "onward": _after_adjudication(request, layer),
         "may_create_labels": layer.annotators_create_labels
         or access.is_admin(request.user, project),

@@ -33,7 +33,7 @@ def open_annotation(*, task: Task, user: User) -> Annotation:
         raise Refused("empty_list", "This player made no actions, so there is nothing to label.")
     annotation = copies.copy_of(task, user)
     # Looking first spares most visits the wait for SQLite's one writer.
-    if not annotation.started_from or _stamp(annotation):
+    if not annotation.started_from or _stamp(annotation) or prelabels.is_outdated(annotation):
         with transaction.atomic():
             projects.lock(task.layer.project)
             _begin(annotation := copies.copy_of(task, user))
@@ -224,7 +224,7 @@ def rebase(annotation: Annotation, content: Marked, basis: int, own: bool) -> No
 
 
 def _begin(annotation: Annotation) -> None:
-    """Fill a working copy that has not been opened before, and save it."""
+    """Fill a working copy that is new or has an untouched, outdated pre-label, and save it."""
     if not annotation.started_from:
         if earlier := copies.history(annotation).first():
             source, content = earlier.started_from, Marked.submitted(earlier)
@@ -234,6 +234,12 @@ def _begin(annotation: Annotation) -> None:
         else:
             task, user = annotation.task, annotation.author
             source, content = prelabels.start_of(task, user, annotation.gold_check)
+        annotation.started_from = source
+        content.write(annotation)
+    elif prelabels.is_outdated(annotation):
+        task, user = annotation.task, annotation.author
+        source, content = prelabels.start_of(task, user, annotation.gold_check)
+        annotation.version += not np.array_equal(content.spans, unpack_spans(annotation.spans))
         annotation.started_from = source
         content.write(annotation)
     _stamp(annotation)
