@@ -69,6 +69,7 @@ class Prediction(TypedDict):
     version: str | None
     warnings: list[str]
     players: list[PredictedPlayer]
+    identity: NotRequired[Annotated[str, "Equal for two people's files of one game."]]
     replay_id: NotRequired[int]
 
 
@@ -171,7 +172,12 @@ class Predictor:
                 if verdict.declined:
                     warnings.append(f"No league for player {player['player']}. {verdict.declined}")
         return Prediction(
-            file=file, sha256=game.sha256, version=game.version, warnings=warnings, players=players
+            file=file,
+            sha256=game.sha256,
+            identity=game.identity,
+            version=game.version,
+            warnings=warnings,
+            players=players,
         )
 
     def of_lists(self, given: Sequence[tuple[int, str, ActionList]]) -> Prediction:
@@ -246,12 +252,15 @@ def withhold_blind(user: access.Visitor, predictions: Sequence[Prediction]) -> N
     players: list[tuple[Prediction, Any]] = [
         (one, p) for one in predictions for p in one["players"]
     ]
+    games = {
+        p["list_hash"]: (one["identity"], p["player"]) for one, p in players if "identity" in one
+    }
     for key, (layer, model) in _GATED.items():
         # That a player has no episode is an answer too.
         shown = [
             (one, p) for one, p in players if p.get(key) or (p.get(key) == [] and layer != ACTIONS)
         ]
-        hidden = gate.show_model(user, layer, {p["list_hash"]: p[model] for _, p in shown})
+        hidden = gate.show_model(user, layer, {p["list_hash"]: p[model] for _, p in shown}, games)
         for prediction, player in shown:
             if player["list_hash"] in hidden:
                 player[key] = None
