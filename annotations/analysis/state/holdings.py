@@ -147,12 +147,16 @@ def _making(analysis: "Analysis", times: Times) -> Columns:
     making = times.during(*under_way, ~research, made.name)
     # A Hatchery that turns into a Lair is no new town hall.
     new = ~research & (made.kind != Kind.UPGRADE)
+    finished = times.so_far(made.player, under_way[2], new & ~made.cancelled, made.name)
     return {
         **_by_role(made.names, times.during(*under_way, new, made.name), "making_{}"),
         **_by_role(made.names, times.so_far(made.player, made.begun, new, made.name), "{}_begun"),
+        **_by_role(made.names, finished, "{}_finished"),
+        "making_levels": times.during(*under_way, research & (made.kind == Kind.UPGRADE))[0],
         "making_upgrades": times.during(*under_way, research)[0],
         "upgrades_begun": times.so_far(made.player, made.begun, research)[0],
         "morphing_buildings": times.during(*under_way, ~research & ~new)[0],
+        **family("begun:", made.names, times.so_far(made.player, made.begun, name=made.name)),
         **family("making:", made.names, making),
         **family("researching:", made.names, times.during(*under_way, research, made.name)),
     }
@@ -223,9 +227,12 @@ TOPICS = (
         {
             **_role_words("making_{}", "{} in production"),
             **_role_words("{}_begun", "{} begun"),
+            **_role_words("{}_finished", "{} finished"),
+            "making_levels": "attack or armor upgrades being researched",
             "making_upgrades": "upgrades being researched",
             "upgrades_begun": "upgrades begun",
             "morphing_buildings": "buildings turning into better ones",
+            "begun:": "{} begun",
             "making:": "{} in production",
             "researching:": "{} being researched",
         },
