@@ -142,7 +142,8 @@ def with_predictions(
         labeller = named(project, layer)
         predicted = labeller.predict(analysis)
         shown = [p for p in analysis.game.players if p.number in predicted and len(p.actions)]
-        hidden = gate.show_model(user, layer, {p.actions.list_hash: labeller.name for p in shown})
+        games = {p.actions.list_hash: (analysis.game.identity, p.number) for p in shown}
+        hidden = gate.show_model(user, layer, dict.fromkeys(games, labeller.name), games)
         players = {
             p.number: None if p.actions.list_hash in hidden else predicted[p.number] for p in shown
         }

@@ -11,6 +11,7 @@ from django.db.models import Count, Max, QuerySet
 from annotations.models import Job, Layer, Project, Submission
 from annotations.models.layers import ACTIONS
 from annotations.models.work import BLANK, UNKNOWN, WorkKind
+from annotations.services.annotation import prelabels
 from annotations.services.errors import Conflict, NotFound, Refused
 from annotations.services.projects import layers, projects
 from models_ml.models import (
@@ -174,6 +175,8 @@ def pin(*, project: Project, kind: str, name: str, shown: str = "") -> LiveModel
     if slot.pinned and slot.version != version:
         _check(slot, shown)
     slot.pinned = True
+    if slot.version != version:
+        _release_prelabels(project, kind)
     return _serve(slot, version)
 
 
@@ -202,6 +205,7 @@ def roll_back(*, project: Project, kind: str, name: str = "", shown: str = "") -
     slot.version = earlier
     slot.earlier.pop()
     slot.save()
+    _release_prelabels(project, kind)
     return slot
 
 
@@ -226,9 +230,16 @@ def choose_prelabels(*, project: Project, kind: str, source: str) -> LiveModel:
         raise NotFound("no_such_model", f"This layer has no predictions by “{source[:40]}”. {have}")
     if source in (BLANK, UNKNOWN):
         raise Refused("invalid", f"Import these predictions under another name than “{source}”.")
+    if slot.imported != source:
+        _release_prelabels(project, kind)
     slot.imported = source
     slot.save()
     return slot
+
+
+def _release_prelabels(project: Project, kind: str) -> None:
+    if layer := layer_of(project, kind):
+        prelabels.release(layer)
 
 
 def _check(slot: LiveModel, shown: str) -> None:
