@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from annotations.analysis.state.topics import Columns, Times, Topic, family
-from annotations.analysis.state.whereabouts import Placed
+from annotations.analysis.state.whereabouts import LANDMARKS, Placed, advance, distances
 from annotations.replays import LANDED, Event, Kind, Player, Side, UnitClass
 
 if TYPE_CHECKING:
     from annotations.analysis.game import Analysis
 
+_SCREEN_CELLS = 20
 _COUNTED = {
     "camera_moves": (Kind.CAMERA, "camera moves"),
     "selections": (Kind.SELECT, "selections"),
@@ -44,8 +45,12 @@ def _of_player(analysis: "Analysis", player: Player, times: Times) -> Columns:
     placed = np.isfinite(raw.x)
     at = Placed.of(analysis, player, np.nan_to_num(raw.x), np.nan_to_num(raw.y), raw.loop)
     zones, sort, aimed = at.zones(), raw.selection_class, order & placed
+    spot = np.nan_to_num(raw.x + 1j * raw.y)
+    far, jumps = distances(analysis, player, spot, raw.loop), camera & placed
+    jumps[jumps] = abs(np.diff(spot[jumps], prepend=spot[jumps][:1])) > _SCREEN_CELLS
     counted = {name: raw.kind == kind for name, (kind, _) in _COUNTED.items()} | {
         "actions": ~camera,
+        "camera_jumps": jumps,
         "orders": order,
         "groups_recalled": raw.event == Event.GROUP_RECALL,
         "queued_orders": order & raw.queued,
@@ -63,6 +68,7 @@ def _of_player(analysis: "Analysis", player: Player, times: Times) -> Columns:
     found |= {name: sums[0] for name, sums in family("used:", player.actions.strings, used).items()}
 
     view = {"x": raw.x, "y": raw.y, "to_home": at.to_home, "to_enemy": at.to_enemy, **zones}
+    view |= {"advance": advance(far)} | {f"to_{mark}": far[mark] for mark in LANDMARKS}
     looks = camera & placed
     for name, values in view.items():
         seen = values[looks]
@@ -84,6 +90,7 @@ TOPICS = (
         {
             **{name: words for name, (_, words) in _COUNTED.items()},
             "actions": "actions",
+            "camera_jumps": "camera jumps to another screen",
             "orders": "orders",
             "groups_recalled": "control groups recalled",
             "queued_orders": "queued orders",
@@ -99,6 +106,8 @@ TOPICS = (
             "camera_y": "the camera's place up the map",
             "camera_to_home": "the camera's distance from home",
             "camera_to_enemy": "the camera's distance from the enemy's bases",
+            **{f"camera_to_{m}": f"the camera's distance from {to}" for m, to in LANDMARKS.items()},
+            "camera_advance": "the camera's share of the way to the enemy's start",
             "camera_at_home": "looking at their own bases",
             "camera_in_the_open": "looking outside all bases",
             "camera_on_enemy_side": "looking at the enemy's side of the map",

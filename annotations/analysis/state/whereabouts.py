@@ -1,13 +1,14 @@
 """The state's topics of place: where a player's units stand, and where they were sent."""
 
 from dataclasses import dataclass
+from itertools import product
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from annotations.analysis.bases import FOR_EVER
 from annotations.analysis.losses import Mask, data_build, last_types
-from annotations.analysis.state.topics import Columns, Numbers, Times, Topic
+from annotations.analysis.state.topics import Columns, Numbers, Times, Topic, family
 from annotations.replays import Kind, Player
 from annotations.replays.names.vocabulary import Role, column
 
@@ -26,6 +27,15 @@ _ZONES = {
     "on_enemy_side": "on the enemy's side of the map",
     "in_enemy_bases": "in the enemy's bases",
 }
+_BY_NAME = "on_enemy_side", "in_enemy_bases"
+LANDMARKS = {
+    "own_start": "their own start",
+    "enemy_start": "the enemy's start",
+    "own_hall": "a town hall of their own",
+    "enemy_hall": "an enemy town hall",
+}
+_RINGS = 15, 22, 32
+"""Cells around a landmark: a mineral line, a base, and its approaches."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +60,26 @@ class Placed:
         return dict(zip(_ZONES, (home, ~home & ~inside, over, inside), strict=True))
 
 
+def distances(analysis: "Analysis", player: Player, spot: Numbers, loop: Numbers) -> Columns:
+    """From places, as x + yj, to the nearest of each of `LANDMARKS`. `loop` rises."""
+    game, bases = analysis.game, analysis.bases
+    found = {name: np.full(len(spot), FAR, np.float32) for name in LANDMARKS}
+    sites = [("start", owner, site, 0, FOR_EVER) for owner, site in bases.homes.items()]
+    sites += [("hall", game.player(h.owner), h.site, h.begun, h.ended) for h in bases.halls]
+    for mark, owner, site, *stood in sites:
+        if owner is player or owner.team != player.team:
+            rows = slice(*loop.searchsorted(stood))
+            nearest = found[f"{'own' if owner is player else 'enemy'}_{mark}"][rows]
+            np.minimum(nearest, abs(spot[rows] - site), out=nearest)
+    return found
+
+
+def advance(far: Columns) -> Numbers:
+    """From `distances`: 0 at the player's start, and 1 at the enemy's."""
+    share: Numbers = far["own_start"] / (far["own_start"] + far["enemy_start"]).clip(1)
+    return share
+
+
 def force_values(analysis: "Analysis", types: Numbers) -> Numbers:
     """For each of the tracker's units, its value if it is of the army that goes out to fight."""
     assert analysis.game.tracker
@@ -66,7 +96,9 @@ def _places(analysis: "Analysis", times: Times) -> Columns:
     types = last_types(tracker)
     values = force_values(analysis, types)
     sides = [_side(analysis, player, times.loops, types, values) for player in game.players]
-    found = {name: np.array([side[name] for side in sides]) for name in sides[0]}
+    none = np.zeros(len(times.loops), np.int32)
+    names = dict.fromkeys(name for side in sides for name in side)
+    found = {name: np.array([side.get(name, none) for side in sides]) for name in names}
 
     spots = np.where(found["army_spread"] < FAR, found["army_x"] + 1j * found["army_y"], np.nan)
     teams = np.array([player.team for player in game.players])
@@ -94,6 +126,7 @@ def _side(
         "workers": (column(names, "role") == Role.WORKER)[types] & ~analysis.hallucinated,
         "lookouts": np.isin(names, LOOKOUTS)[types] | analysis.hallucinated,
         "buildings": (column(names, "building") & column(names, "is_loss"))[types],
+        "transports": (column(names, "flying") & (column(names, "cargo") > 0))[types],
     }
     own = (units.owner == player.number) & np.any(list(sorts.values()), axis=0)
     parts = []
@@ -107,19 +140,47 @@ def _side(
         parts.append((time + first, rows[which], points[there]))
     every_time, every_unit, points = map(np.concatenate, zip(*parts, strict=True))
 
+    def least(time: Numbers, far: Numbers) -> Numbers:
+        nearest = np.full(len(loops), FAR, np.float32)
+        np.minimum.at(nearest, time, far)
+        return nearest
+
+    def total(time: Numbers, weight: Numbers | None = None) -> Numbers:
+        return np.bincount(time, weight, len(loops)).astype(np.int32)
+
     found: Columns = {}
+    abroad = {zone: np.zeros((len(names), 1, len(loops)), np.int32) for zone in _BY_NAME}
+    counted = np.zeros(len(types), np.bool_)
     for sort, holds in sorts.items():
         rows = np.flatnonzero(holds[every_unit])
-        time, (x, y) = every_time[rows], points[rows].T
-        at = Placed.of(analysis, player, x, y, loops[time])
-        zones, nearest = at.zones(), np.full(len(loops), FAR, np.float32)
-        np.minimum.at(nearest, time, at.to_enemy)
-        found[f"{sort}_nearest_to_enemy"] = nearest
-        for zone, inside in zones.items():
-            found[f"{sort}_{zone}"] = np.bincount(time[inside], None, len(loops)).astype(np.int32)
+        time, unit, (x, y) = every_time[rows], every_unit[rows], points[rows].T
+        at, spot = Placed.of(analysis, player, x, y, loops[time]), x + 1j * y
+        zones = at.zones()
+        found[f"{sort}_nearest_to_enemy"] = least(time, at.to_enemy)
+        found |= {f"{sort}_{zone}": total(time[inside]) for zone, inside in zones.items()}
+        for zone, counts in abroad.items():
+            new = zones[zone] & ~counted[unit]
+            np.add.at(counts, (types[unit[new]], 0, time[new]), np.int32(1))
+        counted |= holds
+        # Most workers and buildings stand at home, where they are the nearest to no enemy.
+        out = slice(None) if sort == "army_units" else at.to_home > 0
+        far = distances(analysis, player, spot[out], loops[time[out]])
+        for mark in ("enemy_start", "enemy_hall"):
+            found[f"{sort}_nearest_to_{mark}"] = least(time[out], far[mark])
+        found[f"{sort}_past_halfway"] = total(time[out][advance(far) > 0.5])
         if sort == "army_units":
-            found |= _army(len(loops), time, values[every_unit[rows]], x + 1j * y, at)
-    return found
+            value = values[unit]
+            found |= _army(len(loops), time, value, spot, at)
+            found["army_value_past_halfway"] = total(time, value * (advance(far) > 0.5))
+            for mark, cells in product(LANDMARKS, _RINGS):
+                found[f"army_value_{cells}_from_{mark}"] = total(time, value * (far[mark] < cells))
+    for zone, counts in abroad.items():
+        found |= {name: sums[0] for name, sums in family(f"{zone}:", names, counts).items()}
+    # A player without an army has it at home.
+    centre = found["army_x"] + 1j * found["army_y"]
+    centre[found["army_spread"] == FAR] = analysis.bases.homes.get(player, 0)
+    far = distances(analysis, player, centre, loops)
+    return found | {"army_advance": advance(far)} | {f"army_to_{m}": far[m] for m in LANDMARKS}
 
 
 def _army(length: int, time: Numbers, value: Numbers, spot: Numbers, at: Placed) -> Columns:
@@ -178,11 +239,25 @@ def _sent(analysis: "Analysis", times: Times) -> Columns:
     return found
 
 
+def _losses(analysis: "Analysis", times: Times) -> Columns:
+    lost = analysis.losses
+    assert lost
+    found: Columns = {}
+    for player in analysis.game.players:
+        own = lost.player == player.number
+        for zone, inside in Placed.of(analysis, player, lost.x, lost.y, lost.loop).zones().items():
+            for name, weight in (("units", 1), ("value", lost.value)):
+                sums = times.so_far(lost.player, lost.loop, weight * (own & inside))[0]
+                found[f"{name}_lost_{zone}"] = found.get(f"{name}_lost_{zone}", 0) + sums
+    return found
+
+
 _SORTS = {
     "army_units": "army units",
     "workers": "workers",
     "lookouts": "Overlords, Observers and other lookouts",
     "buildings": "buildings",
+    "transports": "transports",
 }
 TOPICS = (
     Topic(
@@ -196,6 +271,19 @@ TOPICS = (
             },
             **{f"army_value_{zone}": f"army value {said}" for zone, said in _ZONES.items()},
             **{f"army_share_{zone}": f"share of the army {said}" for zone, said in _ZONES.items()},
+            **{f"{zone}:": f"{{}} {_ZONES[zone]}" for zone in _BY_NAME},
+            **{f"{s}_past_halfway": f"{_SORTS[s]} past halfway to the enemy" for s in _SORTS},
+            **{
+                f"{s}_nearest_to_{m}": f"distance of the nearest {_SORTS[s]} to {LANDMARKS[m]}"
+                for s, m in product(_SORTS, ("enemy_start", "enemy_hall"))
+            },
+            **{
+                f"army_value_{cells}_from_{m}": f"army value within {cells} cells of {LANDMARKS[m]}"
+                for m, cells in product(LANDMARKS, _RINGS)
+            },
+            **{f"army_to_{m}": f"the army's distance from {to}" for m, to in LANDMARKS.items()},
+            "army_value_past_halfway": "army value past halfway to the enemy",
+            "army_advance": "the army's share of the way to the enemy's start",
             "army_x": "the army's place across the map",
             "army_y": "the army's place up the map",
             "army_spread": "how far the army is spread",
@@ -211,5 +299,13 @@ TOPICS = (
         "destinations",
         _sent,
         {f"army_sent_{zone}": f"army value sent {said}" for zone, said in _ZONES.items()},
+    ),
+    Topic(
+        "places of losses",
+        _losses,
+        {
+            **{f"units_lost_{zone}": f"units lost {said}" for zone, said in _ZONES.items()},
+            **{f"value_lost_{zone}": f"value lost {said}" for zone, said in _ZONES.items()},
+        },
     ),
 )
