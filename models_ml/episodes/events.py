@@ -32,6 +32,10 @@ def step_of(loop: Numbers) -> NDArray[np.intp]:
     return np.rint(loop / LOOPS).astype(np.intp)
 
 
+def step_count(game: Game) -> int:
+    return max(int(np.ceil(game.end_loop / LOOPS)), 1)
+
+
 def is_duel(game: Game) -> bool:
     """Whether two people play each other, and we know what was made and lost, and where."""
     if game.tracker is None or game.game_version < 2:  # Until it is rebuilt, it has no positions.
@@ -153,7 +157,7 @@ def events_of(analysis: Analysis) -> tuple[Events, Events]:
     """For a game that `is_duel`."""
     game, tracker = analysis.game, analysis.game.tracker
     assert tracker is not None
-    clock = Clock(np.arange(max(int(np.ceil(game.end_loop / LOOPS)), 1)))
+    clock = Clock(np.arange(step_count(game)))
     units, real = tracker.units, ~analysis.hallucinated & (tracker.units.done >= 0)
     bases = [Bases.of(tracker, player) for player in game.players]
 
