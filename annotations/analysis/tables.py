@@ -12,6 +12,7 @@ from annotations.analysis import economy, measures, openings, pace
 from annotations.analysis.frames import ACTION_KINDS, ROLES, Sheet, Words
 from annotations.analysis.game import Analysis
 from annotations.analysis.losses import last_types
+from annotations.analysis.maps import map_key
 from annotations.analysis.positions import Positions
 from annotations.replays import Game, Player, Tracker, league_name
 from annotations.replays.names.vocabulary import column
@@ -75,7 +76,7 @@ def _games(reading: LabelledGame) -> Sheet:
             "seconds": round(game.seconds(), 2),
             "era": game.starting_workers,
             "tracker_events": game.tracker is not None,
-            "_map": (game.map_id, game.map_name, game.map_name_english),
+            "_map": (map_key(game), game.map_name, game.map_name_english),
         }
     ]
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from django.db.models import Count, Value
 from django.db.models.functions import Concat, Left
 
-from annotations.analysis.maps import map_names
+from annotations.analysis.maps import map_key, map_names
 from annotations.models import Project, Replay, StoredList
 from annotations.replays import Game
 
@@ -23,7 +23,7 @@ def of_replay(game: Game, file_name: str) -> dict[str, object]:
         "build": game.build,
         "map_name": storable(game.map_name, 200),
         "map_in_file": storable(game.map_name, 200),
-        "map_id": storable(game.map_id, 80),
+        "map_id": storable(map_key(game), 80),
         "map_in_english": game.map_name_english,
         "identity": game.identity,
         "mode": game.mode,

@@ -1,5 +1,6 @@
 """Reads stored action lists and games back, without parsing a replay."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 from annotations.analysis.game import Analysis
@@ -9,7 +10,8 @@ from annotations.replays import ActionList, Game
 
 def actions_of(stored_list: StoredList) -> ActionList:
     """For many lists, `select_related("data")` saves a query each."""
-    return ActionList.from_bytes(stored_list.data.content)
+    # The list never changes, but a rebuild may mend the race of its row.
+    return replace(ActionList.from_bytes(stored_list.data.content), race=stored_list.race)
 
 
 def game_of(replay: Replay) -> Game:
