@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
+from annotations.analysis import starts
 from annotations.analysis.economy import supply_at
 from annotations.analysis.losses import Mask, data_build, named
 from annotations.replays import Game, Kind, Player, Tracker, UnitClass
@@ -20,9 +21,6 @@ BUILD_ORDER_LOOPS = round(8 * 60 * FASTER)
 _SAME_ROUND_SECONDS = 10
 # These change back and forth for nothing. So "Warp Gate" in a build is always the research.
 _MODES = ("Hellion", "Hellbat", "Gateway", "Warp Gate")
-# Chrono Boost adds half again for 20 s. From 3.0 until 4.0 it was a slight, lasting boost.
-_BOOST, _BOOST_SECONDS, _LASTING_BOOST_BUILDS = 0.5, 20, range(38750, 59587)
-_BOOSTED_CELLS = 4.5
 _REPLACED_SECONDS = 60
 
 StepKind = Literal["train", "build", "upgrade", "research"]
@@ -38,7 +36,7 @@ class Production:
     """Every unit, building and upgrade that was paid for, in the order in which they were begun.
 
     The tracker sees a building or a warp-in begin. Of the rest it sees only the end, so they are
-    dated back by their build time, and one that was never finished is missing. Without tracker
+    dated back (see `starts`), and one that was never finished is missing. Without tracker
     events these are the orders, some of which made nothing.
     """
 
@@ -90,8 +88,15 @@ def production(game: Game, fake: Mask) -> Production:
 
 
 def _tracked(game: Game, tracker: Tracker, fake: Mask) -> Iterator[_Part]:
-    units, strings, build = tracker.units, tracker.strings, data_build(game)
-    role, building, loops = (column(strings, f, build) for f in ("role", "building", "build_loops"))
+    units, strings = tracker.units, tracker.strings
+    role, building = column(strings, "role"), column(strings, "building")
+
+    def dated(unit: Any, name: Any, done: Any) -> NDArray[np.int64]:
+        begun = np.array(done, np.int64)
+        for player in game.players:
+            own = units.owner[unit] == player.number
+            begun[own] = starts.trained(game, tracker, player, unit[own], name[own], done[own])
+        return begun
 
     rows = np.flatnonzero((role[units.type] >= Role.WORKER) & (units.begun > 0))
     rows = rows[~fake[rows] & (units.begun[rows] <= game.end_loop)]
@@ -102,11 +107,8 @@ def _tracked(game: Game, tracker: Tracker, fake: Mask) -> Iterator[_Part]:
             units.y,
         )
     )  # fmt: skip
-    begun = np.where(done == seen, seen - loops[name], seen)
-    if build not in _LASTING_BOOST_BUILDS:
-        for player in game.players:
-            own = np.flatnonzero((owner == player.number) & (done == seen))
-            begun[own] += _boosted(game, player, begun[own], done[own], x[own], y[own])
+    begun, born = seen.astype(np.int64), done == seen
+    begun[born] = dated(rows[born], name[born], done[born])
     cancelled = (done < 0) & (died >= 0) & ((killer == 0) | (killer == owner))
     ended = np.where(done >= 0, done, np.where(died >= 0, died, game.end_loop))
     yield (
@@ -128,48 +130,23 @@ def _tracked(game: Game, tracker: Tracker, fake: Mask) -> Iterator[_Part]:
     new = (name != was) & ~named(tracker, *_MODES)[name] & (done <= game.end_loop)
     unit, name, done = unit[new], name[new], done[new]
     kind = np.where(building[name], Kind.UPGRADE, Kind.TRAIN)
-    yield units.owner[unit], name, kind, done - loops[name], done, 0, units.x[unit], units.y[unit]
+    begun = dated(unit, name, done)
+    yield units.owner[unit], name, kind, begun, done, 0, units.x[unit], units.y[unit]
 
     yield _researched(game, tracker)
 
 
-def _boosted(
-    game: Game, player: Player, begun: Any, done: Any, x: Any, y: Any
-) -> NDArray[np.int64] | int:
-    """The loops that Chrono Boost saved each of these units."""
-    raw, strings = player.actions.raw, player.actions.strings
-    if "Chrono Boost" not in strings:
-        return 0
-    casts = np.flatnonzero(raw.name == strings.index("Chrono Boost"))
-    start, cast_x, cast_y = raw.loop[casts], raw.x[casts], raw.y[casts]
-    # A second cast on one building replaces what is left of the first.
-    again = np.triu((cast_x[:, None] == cast_x) & (cast_y[:, None] == cast_y), 1)
-    full = start + round(_BOOST_SECONDS * game.loops_per_second)
-    end = np.minimum(full, np.where(again, start, game.end_loop).min(axis=1, initial=game.end_loop))
-    near = np.maximum(abs(x[:, None] - cast_x), abs(y[:, None] - cast_y)) <= _BOOSTED_CELLS
-    saved = np.zeros(len(begun))
-    for _ in range(4):
-        during = np.minimum(done[:, None], end) - np.maximum((begun + saved)[:, None], start)
-        saved = (saved + 2 * _BOOST * (during.clip(0) * near).sum(axis=1)) / 3
-        saved = np.minimum(saved, (done - begun) * _BOOST / (1 + _BOOST))
-    return saved.round().astype(np.int64)
-
-
 def _researched(game: Game, tracker: Tracker) -> _Part:
-    """Research that was boosted began with its order, which is later than its time would say."""
     upgrades, times = tracker.upgrades, research_loops(data_build(game))
     found: dict[tuple[int, int], tuple[int, ...]] = {}
-    lists = {player.number: player.actions for player in game.players}
+    numbers = {player.number for player in game.players}
     for done, number, name in zip(
         upgrades.loop.tolist(), upgrades.player.tolist(), upgrades.name.tolist(), strict=True
     ):
         words = tracker.strings[name]
-        if not (0 < done <= game.end_loop and number in lists and words in times):
+        if not (0 < done <= game.end_loop and number in numbers and words in times):
             continue
-        actions, begun = lists[number], done - times[words]
-        if words in actions.strings:
-            orders = actions.raw.loop[actions.raw.name == actions.strings.index(words)]
-            begun = int(orders[orders <= done - times[words] / 2].max(initial=max(begun, 0)))
+        begun = starts.researched(tracker, game.player(number), words, done, times[words])
         kind = Kind.UPGRADE if " Level " in words else Kind.RESEARCH
         found.setdefault((number, name), (number, name, kind, begun, done, 0, -1, -1))
     return tuple(np.array(list(found.values()), np.int64).reshape(-1, 8).T)
