@@ -103,7 +103,8 @@ def scene(request: HttpRequest, replay_id: int) -> HttpResponse:
 
 def _notes(request: HttpRequest, replay: Replay) -> dict[str, Any]:
     admin = access.is_admin(request.user, replay.project)
-    return {"replay": replay, "notes": notes.notes_of(replay), "admin": admin}
+    shown, withheld = notes.shown_to(request.user, replay)
+    return {"replay": replay, "notes": shown, "notes_withheld": withheld, "admin": admin}
 
 
 @require_http_methods(["GET", "POST"])

@@ -16,12 +16,16 @@ export function clockText(seconds) {
 }
 
 /**
- * Seconds from "312.5" or "5:12"; null from anything else.
+ * Seconds from "312.5", "5:12", "1:02:03" or "00:05:12.500"; null from anything else.
+ * It reads what `parse_time` in annotations/times.py reads.
  * @param {string | null} text
  */
 export function parseTime(text) {
-  if (!text || !/^(\d+:){0,2}\d+(\.\d+)?$/.test(text)) return null;
-  return text.split(":").reduce((seconds, part) => seconds * 60 + Number(part), 0);
+  const plain = (text ?? "").normalize("NFKC").trim();
+  const found = /^(?!\d+,\d{3}$)(\d{1,9}(?::[0-5]\d){0,2})(?:[.,](\d{0,20}))?$/.exec(plain);
+  if (!found) return null;
+  const whole = found[1].split(":").reduce((seconds, part) => seconds * 60 + Number(part), 0);
+  return Number(`${whole}.${found[2] ?? ""}`);
 }
 
 /**
