@@ -3,13 +3,15 @@
 export const SPEEDS = [1, 2, 4, 8, 16];
 // After a stall, such as a hidden tab, play goes on from where it was.
 const LONGEST_FRAME_SECONDS = 0.25;
+/** A time such as 5:03 is stored as the nearest loop, which may lie this far before it. */
+export const HALF_A_LOOP = 0.5 / 22.4;
 
 /**
  * As the game's clock shows it: "5:07", or "1:05:07".
  * @param {number} seconds
  */
 export function clockText(seconds) {
-  const whole = Math.floor(seconds);
+  const whole = Math.floor(seconds + HALF_A_LOOP);
   const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];
   const two = (/** @type {number} */ value) => String(value).padStart(2, "0");
   return `${hours ? `${hours}:${two(minutes)}` : minutes}:${two(whole % 60)}`;
