@@ -27,7 +27,8 @@ StepKind = Literal["train", "build", "upgrade", "research"]
 _KINDS: dict[int, StepKind] = {
     Kind.TRAIN: "train", Kind.BUILD: "build", Kind.UPGRADE: "upgrade", Kind.RESEARCH: "research",
 }  # fmt: skip
-# player, name, kind, begun, done, cancelled, x, y
+_FINISHED, _CANCELLED, _UNFINISHED = range(3)
+# player, name, kind, begun, done, outcome, x, y
 _Part = tuple[Any, ...]
 
 
@@ -49,6 +50,8 @@ class Production:
     begun: NDArray[np.int64]
     done: NDArray[np.int64]
     """When it was finished, cancelled or destroyed; the game's end if none of these."""
+    finished: NDArray[np.bool_]
+    """Whether the tracker saw it finished before the game was decided."""
     cancelled: NDArray[np.bool_]
     x: NDArray[np.int64]
     """Where it appeared, or -1."""
@@ -82,9 +85,11 @@ def production(game: Game, fake: Mask) -> Production:
     table = np.concatenate([np.array(np.broadcast_arrays(*part), np.int64) for part in parts], 1)
     players = [player.number for player in game.players]
     table = table[:, np.isin(table[0], players) & (table[3] <= game.end_loop)]
+    table[5, (table[4] > game.end_loop) & (table[5] == _FINISHED)] = _UNFINISHED
     table[3:5] = table[3:5].clip(0, game.end_loop)
-    player, name, kind, begun, done, cancelled, x, y = table[:, np.lexsort(table[[1, 2, 3]])]
-    return Production(names, player, name, kind, begun, done, cancelled > 0, x, y)
+    player, name, kind, begun, done, outcome, x, y = table[:, np.lexsort(table[[1, 2, 3]])]
+    finished, cancelled = outcome == _FINISHED, outcome == _CANCELLED
+    return Production(names, player, name, kind, begun, done, finished, cancelled, x, y)
 
 
 def _tracked(game: Game, tracker: Tracker, fake: Mask) -> Iterator[_Part]:
@@ -111,16 +116,8 @@ def _tracked(game: Game, tracker: Tracker, fake: Mask) -> Iterator[_Part]:
     begun[born] = dated(rows[born], name[born], done[born])
     cancelled = (done < 0) & (died >= 0) & ((killer == 0) | (killer == owner))
     ended = np.where(done >= 0, done, np.where(died >= 0, died, game.end_loop))
-    yield (
-        owner,
-        name,
-        np.where(building[name], Kind.BUILD, Kind.TRAIN),
-        begun,
-        ended,
-        cancelled,
-        x,
-        y,
-    )
+    outcome = np.select([done >= 0, cancelled], [_FINISHED, _CANCELLED], _UNFINISHED)
+    yield owner, name, np.where(building[name], Kind.BUILD, Kind.TRAIN), begun, ended, outcome, x, y
 
     morphs = tracker.morphs
     rows = np.flatnonzero(role[morphs.type] >= Role.WORKER)
@@ -131,7 +128,7 @@ def _tracked(game: Game, tracker: Tracker, fake: Mask) -> Iterator[_Part]:
     unit, name, done = unit[new], name[new], done[new]
     kind = np.where(building[name], Kind.UPGRADE, Kind.TRAIN)
     begun = dated(unit, name, done)
-    yield units.owner[unit], name, kind, begun, done, 0, units.x[unit], units.y[unit]
+    yield units.owner[unit], name, kind, begun, done, _FINISHED, units.x[unit], units.y[unit]
 
     yield _researched(game, tracker)
 
@@ -148,7 +145,7 @@ def _researched(game: Game, tracker: Tracker) -> _Part:
             continue
         begun = starts.researched(tracker, game.player(number), words, done, times[words])
         kind = Kind.UPGRADE if " Level " in words else Kind.RESEARCH
-        found.setdefault((number, name), (number, name, kind, begun, done, 0, -1, -1))
+        found.setdefault((number, name), (number, name, kind, begun, done, _FINISHED, -1, -1))
     return tuple(np.array(list(found.values()), np.int64).reshape(-1, 8).T)
 
 
@@ -188,8 +185,8 @@ def _ordered(game: Game, player: Player, index: dict[str, int]) -> _Part:
             count = (len(recent) < room) * (2 if words == "Zergling" else 1)
             presses[words] = recent + [loop] * bool(count)
         place = (int(x), int(y)) if x >= 0 else (-1, -1)
-        row = player.number, index.setdefault(words, len(index)), kind, loop, loop + loops, 0
-        kept += [(*row, *place)] * count
+        row = player.number, index.setdefault(words, len(index)), kind, loop, loop + loops
+        kept += [(*row, _UNFINISHED, *place)] * count
     left = [row for place, row in enumerate(kept) if place not in replaced]
     return tuple(np.array(left, np.int64).reshape(-1, 8).T)
 

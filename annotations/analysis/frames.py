@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotations.analysis.moments import KINDS
-from annotations.replays import LEAGUES, Kind
+from annotations.replays import LEAGUES, RACES, Kind
 from annotations.replays.names.vocabulary import Role
 
 if TYPE_CHECKING:
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 ACTION_KINDS = tuple(kind.name.lower() for kind in Kind)
 ROLES = tuple(role.name.lower() for role in Role)
-_RACES = ("Protoss", "Terran", "Zerg")
 
 # A column's type is a dtype, or its fixed categories. One named with "_" is not for users.
 _Types = Mapping[str, str | tuple[str, ...]]
@@ -37,7 +36,7 @@ COLUMNS: dict[str, _Types] = {
         "tracker_events": "bool", "_map": "object",
     },
     "players": {
-        **_WHO, **_all("string", "name handle"), "race": _RACES, "opponent_race": _RACES,
+        **_WHO, **_all("string", "name handle"), "race": RACES, "opponent_race": RACES,
         "result": ("win", "loss", "tie", "unknown"), "league": LEAGUES,
         **_all("float64", "mmr apm"), "apm_source": ("game", "raw"),
         **_all("float64", "raw_apm effective_apm"), **_all("category", "plan plan_source opening"),
@@ -54,15 +53,19 @@ COLUMNS: dict[str, _Types] = {
     "units": {
         "unit": "int64", **_WHO, "name": "category", **_all("float64", "born_time died_time"),
         "done_time": "float64", "last_name": "category", "role": ROLES,
-        **_all("bool", "lost hallucinated"),
+        **_all("bool", "lost hallucinated"), "value": "int32", **_all("int16", "born_x born_y"),
+        **_all("float32", "died_x died_y killer_player"), "killer_unit": "float64",
     },
     "economy": {
         **_WHO, "time": "float64", **_all("int32", "workers army_value minerals gas"),
         **_all("float32", "supply_used supply_cap"), **_all("int32", "mineral_income gas_income"),
+        **_all("int32", "bases upgrades value_lost value_killed"),
     },
+    "armies": {**_WHO, "time": "float64", "name": "category", "count": "int32"},
+    "cameras": {**_WHO, "time": "float64", **_all("float32", "x y")},
     "builds": {
         **_WHO, **_all("float64", "time supply"), "name": "category", "count": "int32",
-        "cancelled": "bool", "kind": ACTION_KINDS,
+        "cancelled": "bool", "kind": ACTION_KINDS, "done_time": "float64",
     },
     "fights": {
         "fight": "int64", **_WHO, **_SPAN,
@@ -97,7 +100,8 @@ def frame(types: _Types, sheets: Mapping[str, Sheet]) -> "DataFrame":
     sizes = [_size(piece) for piece in pieces]
     games = np.repeat(np.arange(len(sheets)), [len(sheet) for sheet in sheets.values()])
     replays = pd.Index(list(sheets), dtype=str)
-    columns: dict[str, Any] = {"replay": pd.Categorical.from_codes(games.repeat(sizes), replays)}
+    codes = games.astype(np.min_scalar_type(-len(sheets))).repeat(sizes)
+    columns: dict[str, Any] = {"replay": pd.Categorical.from_codes(codes, replays)}
     for name, dtype in types.items():
         values = [piece[name] for piece in pieces]
         if not isinstance(dtype, str) or dtype == "category":

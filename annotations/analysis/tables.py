@@ -3,23 +3,27 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from annotations.analysis import economy, measures, openings, pace
+from annotations.analysis import costs, economy, measures, openings, pace
 from annotations.analysis.frames import ACTION_KINDS, ROLES, Sheet, Words
 from annotations.analysis.game import Analysis
 from annotations.analysis.losses import last_types
 from annotations.analysis.maps import map_key
-from annotations.analysis.positions import Positions
-from annotations.replays import Game, Player, Tracker, league_name
-from annotations.replays.names.vocabulary import column
+from annotations.analysis.positions import Positions, camera
+from annotations.analysis.state import topic_of
+from annotations.replays import Game, Morphs, Owners, Player, Tracker, league_name
+from annotations.replays.names.vocabulary import Role, column
 from annotations.segments import EPISODES, SEGMENTS, Segmentation
 
 # The game gives each player these for its own use. Nobody sees them.
 _UNSEEN = re.compile("Beacon|Dummy|Placeholder")
+# The columns of `economy` that come from the state.
+_COUNTED = ("bases", "upgrades", "value_lost", "value_killed")
 
 
 @dataclass(frozen=True)
@@ -154,8 +158,8 @@ def _layer(reading: LabelledGame, name: str) -> Sheet:
     return sheet
 
 
-def _seconds(game: Game, loops: NDArray[np.integer]) -> NDArray[np.float64]:
-    return np.where(loops < 0, np.nan, (loops / game.loops_per_second).round(2))
+def _seconds(game: Game, loops: NDArray[np.integer], decimals: int = 2) -> NDArray[np.float64]:
+    return np.where(loops < 0, np.nan, (loops / game.loops_per_second).round(decimals))
 
 
 def _actions(reading: LabelledGame) -> Sheet:
@@ -188,7 +192,8 @@ def _units(reading: LabelledGame) -> Sheet:
     if tracker is None or lost is None:
         return []
     units, rows = tracker.units, np.flatnonzero(_players_units(game, tracker))
-    last = last_types(tracker)[rows]
+    last, fake = last_types(tracker)[rows], reading.analysis.hallucinated[rows]
+    dead, killer, by = units.died[rows] >= 0, units.killer[rows], units.killer_unit[rows]
     return [
         {
             "unit": units.tag[rows],
@@ -200,50 +205,113 @@ def _units(reading: LabelledGame) -> Sheet:
             "last_name": Words(last, tracker.strings),
             "role": Words(column(tracker.strings, "role")[last].astype(np.uint8), ROLES),
             "lost": np.isin(rows, lost.unit),
-            "hallucinated": reading.analysis.hallucinated[rows],
+            "hallucinated": fake,
+            "value": reading.analysis.part(costs.values)[last] * ~fake,
+            "born_x": units.x[rows],
+            "born_y": units.y[rows],
+            "died_x": np.where(dead, units.died_x[rows], np.nan),
+            "died_y": np.where(dead, units.died_y[rows], np.nan),
+            "killer_player": np.where(killer > 0, killer, np.nan),
+            "killer_unit": np.where(by >= 0, units.tag[by], np.nan),
         }
     ]
 
 
-def snapshot(game: Game, positions: Positions | None, time: float) -> Sheet:
-    """The players' living units, each under its name at that time. None after the replay's end."""
-    tracker, loop = game.tracker, round(time * game.loops_per_second, 3)
-    if tracker is None or positions is None or not 0 <= time <= round(game.seconds(), 2):
+def snapshot(game: Game, positions: Positions | None, time: ArrayLike) -> Sheet:
+    """The players' living units at one time or at rising ones, each as what it was and whose.
+
+    There are none after the replay's end. Several times are told apart by a column `time`.
+    """
+    tracker, times = game.tracker, np.array(time, np.float64, ndmin=1)
+    times = times[(times >= 0) & (times <= round(game.seconds(), 2))]
+    if tracker is None or positions is None or not len(times):
         return []
-    found, units, morphs = positions.at(loop), tracker.units, tracker.morphs
-    own = _players_units(game, tracker)[found.unit]
-    types, owners = units.type.copy(), units.owner.copy()
-    types[morphs.unit[morphs.loop <= loop]] = morphs.type[morphs.loop <= loop]
-    taken = tracker.owners.loop <= loop
-    owners[tracker.owners.unit[taken]] = tracker.owners.owner[taken]
-    rows = found.unit[own]
+    units, morphs, owners = tracker.units, tracker.morphs, tracker.owners
+    loops = (times * game.loops_per_second).round(3)
+    found = positions.at(loops, np.flatnonzero(_players_units(game, tracker)))
+
+    def then(first: NDArray[Any], changes: Morphs | Owners, new: NDArray[Any]) -> NDArray[Any]:
+        """Each row's value, from the units' first ones and their changes."""
+        values, changed = first.take(found.unit), np.zeros(len(first), np.bool_)
+        changed[changes.unit] = True
+        rows = np.flatnonzero(changed.take(found.unit))
+        distinct, column = np.unique(changes.unit, return_inverse=True)
+        latest = np.zeros((len(loops) + 1, len(distinct)), np.int32)
+        latest[loops.searchsorted(changes.loop), column] = np.arange(1, len(new) + 1)
+        np.maximum.accumulate(latest, out=latest)
+        last = latest[found.time[rows], (changed.cumsum() - 1).take(found.unit[rows])]
+        values[rows[last > 0]] = new[last[last > 0] - 1]
+        return values
+
+    piece = {
+        "unit": units.tag.take(found.unit),
+        "player": then(units.owner, owners, owners.owner),
+        "name": Words(then(units.type, morphs, morphs.type), tracker.strings),
+        "x": found.x.astype(float).round(1),
+        "y": found.y.astype(float).round(1),
+        "carried": found.carrier >= 0,
+    }
+    return [piece | {"time": times.take(found.time)} if np.ndim(time) else piece]
+
+
+def state(analysis: Analysis, families: bool = True) -> Sheet:
+    """A piece for each player. What the replay does not record is missing.
+
+    Without the families, such as `has:Marine`, all games have the same quantities.
+    """
+    now, tracked = analysis.state, analysis.game.tracker is not None
+    found = {name: rows for name, rows in now.columns().items() if families or ":" not in name}
+    known = {name for name in found if tracked or not topic_of(name).tracked}
     return [
-        {
-            "unit": units.tag[rows],
-            "player": owners[rows],
-            "name": Words(types[rows], tracker.strings),
-            "x": found.x[own].astype(float).round(1),
-            "y": found.y[own].astype(float).round(1),
-            "carried": found.carrier[own] >= 0,
-        }
+        {"player": player.number, "time": now.seconds.round(2)}
+        | {name: rows[row] if name in known else None for name, rows in found.items()}
+        for row, player in enumerate(analysis.game.players)
     ]
 
 
 def _economy(reading: LabelledGame) -> Sheet:
-    game = reading.game
+    game, sampled, sheet = reading.game, reading.analysis.sampled, Sheet()
+    for number, stats in reading.analysis.samples.items():
+        own = sampled.loops.searchsorted(stats.loop)
+        counted = {name: sampled.of(number, name)[own] for name in _COUNTED}
+        sheet.append(economy.quantities(stats) | counted | {"time": _seconds(game, stats.loop)})
+    return sheet
+
+
+def _armies(reading: LabelledGame) -> Sheet:
+    game, sampled, sheet = reading.game, reading.analysis.sampled, Sheet()
+    if game.tracker is None:
+        return sheet
+    army = column(game.tracker.strings, "role") == Role.ARMY
+    names = sorted(compress(game.tracker.strings, army))
+    counts = np.array([sampled[f"has:{name}"] for name in names])
+    for number, stats in reading.analysis.samples.items() if names else ():
+        own = counts[:, game.players.index(game.player(number))].T
+        own = own[sampled.loops.searchsorted(stats.loop)]
+        sample, name = own.nonzero()
+        piece = {"player": number, "time": _seconds(game, stats.loop)[sample]}
+        sheet.append(piece | {"name": Words(name, names), "count": own[sample, name]})
+    return sheet
+
+
+def _cameras(reading: LabelledGame) -> Sheet:
+    moves = {player.number: camera(player) for player in reading.game.players}
     return [
-        economy.quantities(stats) | {"time": _seconds(game, stats.loop)}
-        for stats in reading.analysis.samples.values()
+        {"player": number, "time": _seconds(reading.game, loop), "x": x, "y": y}
+        for number, (loop, x, y) in moves.items()
     ]
 
 
 def _builds(reading: LabelledGame) -> Sheet:
-    """Those that were begun in the same loop are one row."""
+    """Those that were begun in the same loop, and finished in the same, are one row."""
     game, made, sheet = reading.game, reading.analysis.production, Sheet()
+    done = np.where(made.finished, made.done, -1)
     for player in game.players:
         rows = np.flatnonzero(made.player == player.number)
-        keys = (made.begun[rows] << 16 | made.name[rows]) << 1 | made.cancelled[rows]
-        _, first, counts = np.unique(keys, return_index=True, return_counts=True)
+        keys = np.array([made.cancelled[rows], done[rows], made.name[rows], made.begun[rows]])
+        order = np.lexsort(keys)
+        starts = np.flatnonzero(np.diff(keys[:, order], prepend=-2).any(axis=0))
+        first, counts = order[starts], np.diff(starts, append=len(rows))
         rows = rows[first]
         sheet.append(
             {
@@ -256,6 +324,7 @@ def _builds(reading: LabelledGame) -> Sheet:
                 "count": counts,
                 "cancelled": made.cancelled[rows],
                 "kind": Words(made.kind[rows], ACTION_KINDS),
+                "done_time": _seconds(game, done[rows], 1),
             }
         )
     return sheet
@@ -288,6 +357,8 @@ _SHEETS: dict[str, Callable[[LabelledGame], Sheet]] = {
     "actions": _actions,
     "units": _units,
     "economy": _economy,
+    "armies": _armies,
+    "cameras": _cameras,
     "builds": _builds,
     "fights": _fights,
     "moments": _moments,

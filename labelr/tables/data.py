@@ -1,26 +1,35 @@
 """`labelr.Data`: the tables of many games, with search, comparison and openings."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from math import isfinite
+from numbers import Real
+from typing import cast
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from annotations.analysis import compare, measures, openings, tables
-from annotations.analysis.frames import COLUMNS, frame
+from annotations.analysis.game import Analysis
 from annotations.analysis.maps import map_names
-from annotations.analysis.positions import Positions, estimate
 from annotations.analysis.search import matches
 from annotations.analysis.search.vocabulary import buildings_named
-from annotations.replays import Game
+from annotations.analysis.state import words
+from annotations.times import parse_time
 from labelr.tables.groups import Group, Searched, blocks_of, differences, mask_of
-from labelr.tables.source import Games, Twin, Unread, public, table_of
+from labelr.tables.source import Games, Twin, Unread, positions_of, public, state_of, table_of
 
-_KEPT_POSITIONS = 32
+Time = float | str
+_KEPT_GAMES = 32
+
+
+def _seconds(time: object) -> float:
+    seconds = parse_time(time) if isinstance(time, str) else time
+    if not isinstance(seconds, Real) or not isfinite(seconds) or seconds < 0:
+        raise ValueError(f"The time must be seconds from the game's start, not {time!r}.")
+    return float(seconds)
 
 
 class Data:
@@ -39,7 +48,7 @@ class Data:
     ) -> None:
         self._games, self.errors, self.twins = games, list(errors), list(twins)
         self._tables: dict[str, pd.DataFrame] = {}
-        self._estimate = lru_cache(_KEPT_POSITIONS)(self._positions_of)
+        self._analysis = lru_cache(_KEPT_GAMES)(self._analysed)
 
     def __repr__(self) -> str:
         count = len(self._games.replays)
@@ -92,6 +101,16 @@ class Data:
         return public(self._table("economy"))
 
     @cached_property
+    def armies(self) -> pd.DataFrame:
+        """At the times of `economy`, a row for each kind of army unit that lives: name, count."""
+        return public(self._table("armies"))
+
+    @cached_property
+    def cameras(self) -> pd.DataFrame:
+        """A row for each move of a player's camera: time, x, y."""
+        return public(self._table("cameras"))
+
+    @cached_property
     def builds(self) -> pd.DataFrame:
         """Units, buildings and upgrades by their start: time, supply, name, count, cancelled."""
         return public(self._table("builds"))
@@ -119,27 +138,51 @@ class Data:
             raise LookupError(f"No layer {layer!r}. There are: {', '.join(self._games.layers)}.")
         return public(self._table(f"layer {layer}"))
 
-    def positions(self, time: float | str, replay: str | None = None) -> pd.DataFrame:
+    def positions(self, time: Time | Iterable[Time], replay: str | None = None) -> pd.DataFrame:
         """Where the players' living units are estimated to have been.
 
         Args:
-            time: Seconds on the in-game clock, or "5:12". A game that is over has no rows.
-            replay: One game's SHA-256, or its start. By default all, at about 10 ms each.
+            time: Seconds on the in-game clock, or "5:12", or several such. A game that is over
+                has no rows.
+            replay: One game's SHA-256, or its start. By default all, at about 20 ms each.
 
         Returns:
-            A row for each unit: replay, unit, player, name, x, y, carried.
+            A row for each unit: replay, unit, player, name, x, y, carried. With several times, a
+            row for each time and unit, in order of the column `time`.
 
         Example:
             >>> data.positions(312.5).plot.scatter("x", "y", c="player")
+            >>> data.positions(range(0, 600, 10)).groupby(["time", "player"]).x.mean()
         """
-        if isinstance(time, str) and (clock := re.fullmatch(r"(\d+):([0-5]\d(\.\d+)?)", time)):
-            time = 60 * int(clock[1]) + float(clock[2])
-        if isinstance(time, str) or not isfinite(time) or time < 0:
-            raise ValueError(f"The time must be seconds from the game's start, not {time!r}.")
+        several = isinstance(time, Iterable) and not isinstance(time, str)
+        times = (
+            sorted(set(map(_seconds, cast(Iterable[Time], time)))) if several else _seconds(time)
+        )
         replays = self._games.replays if replay is None else [self._known(replay)]
-        found = ((key, self._estimate(key)) for key in replays)
-        sheets = {key: tables.snapshot(*known, time) for key, known in found if known}
-        return frame(COLUMNS["positions"], sheets)
+        sheets = {
+            analysis.game.sha256: tables.snapshot(analysis.game, analysis.positions, times)
+            for analysis in filter(None, map(self._analysis, replays))
+        }
+        return positions_of(sheets, several)
+
+    def state(self, replay: str) -> pd.DataFrame:
+        """What each player has, is making and is doing, until the game was decided.
+
+        Args:
+            replay: The game's SHA-256, or its start.
+
+        Returns:
+            A row for each player and second, and a column for each quantity. `attrs["words"]`
+            says what each is.
+
+        Example:
+            >>> data.state(game).pivot(index="time", columns="player", values="workers").plot()
+        """
+        if (analysis := self._analysis(self._known(replay))) is None:
+            raise LookupError("That replay has been deleted since the project was opened.")
+        table = state_of({analysis.game.sha256: tables.state(analysis)})
+        table.attrs["words"] = {name: words(name) for name in table.columns[3:]}
+        return table
 
     def _known(self, replay: str) -> str:
         """`labelr search` prints only the start of a SHA-256."""
@@ -151,9 +194,9 @@ class Data:
             raise LookupError(f"{how_many} replay's SHA-256 starts with {replay!r}.")
         return found[0]
 
-    def _positions_of(self, replay: str) -> tuple[Game, Positions | None] | None:
+    def _analysed(self, replay: str) -> Analysis | None:
         game = self._games.game(replay)
-        return (game, estimate(game)) if game else None
+        return Analysis(game) if game else None
 
     def search(self, query: str) -> pd.DataFrame:
         """The rows of `players` for which all terms of a query hold.

@@ -1,20 +1,23 @@
 """Writes a project's tables to a folder, a batch of games at a time."""
 
 import tempfile
+from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet as pq
 
 from annotations.analysis import tables
+from annotations.analysis.frames import Sheet
 from annotations.formats.sheets import csv_lines
 from annotations.models import Project
 from labelr.tables.readings import Readings
-from labelr.tables.source import public, table_of, with_progress
+from labelr.tables.source import positions_of, public, state_of, table_of, with_progress
 
 _GAMES_AT_ONCE = 100
 _FILES = {"layer actions": "segments", "layer episodes": "episodes"}
@@ -27,35 +30,55 @@ def write(
     hide_names: bool = False,
     excel: bool = False,
     search: str = "",
+    every: float = 10,
 ) -> list[Path]:
-    """The files are renamed into place once all are complete. Other files in the folder stay."""
+    """The files are renamed into place once all are complete. Other files in the folder stay.
+
+    Parquet also gets the state, and the positions `every` so many seconds.
+    """
     source = Readings(project, hide_names, search)
-    names = [*tables.TABLES, *(f"layer {name}" for name in source.layers)]
-    suffix = ".parquet" if parquet else ".csv"
-    files = {name: _FILES.get(name, name.replace(" ", "-")) + suffix for name in names}
-    stored = chain.from_iterable(source.batches(labelled=True))
-    sheets = (
-        (reading.game.sha256, {name: reading.sheet(name) for name in names})
-        for reading in with_progress(stored, len(source.replays), None)
-    )
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".labelr-") as partial:
+        paths: dict[str, Path] = {}
         with ExitStack() as stack:
             writers: dict[str, pq.ParquetWriter] = {}
-            batch, first = dict(islice(sheets, _GAMES_AT_ONCE)), True
-            while batch or first:
-                for name, file in files.items():
-                    rows = {replay: sheet[name] for replay, sheet in batch.items()}
-                    table, path = public(table_of(name, source.layers, rows)), Path(partial, file)
-                    if not parquet:
-                        _append_csv(table, path, first, excel)
-                        continue
-                    arrow = _arrow(table)
-                    if first:
-                        writers[name] = stack.enter_context(pq.ParquetWriter(path, arrow.schema))
-                    writers[name].write_table(arrow)
-                batch, first = dict(islice(sheets, _GAMES_AT_ONCE)), False
-        return [Path(partial, file).replace(folder / file) for file in files.values()]
+            for name, table in _parts(source, every if parquet else None):
+                first, stem = name not in paths, _FILES.get(name, name.replace(" ", "-"))
+                path = paths[name] = Path(partial, stem + (".parquet" if parquet else ".csv"))
+                if not parquet:
+                    _append_csv(table, path, first, excel)
+                    continue
+                arrow = _arrow(table)
+                if first:
+                    writers[name] = stack.enter_context(pq.ParquetWriter(path, arrow.schema))
+                writers[name].write_table(arrow)
+        return [path.replace(folder / path.name) for path in paths.values()]
+
+
+def _parts(source: Readings, every: float | None) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Each table in parts, of which there is at least one."""
+    names = [*tables.TABLES, *(f"layer {name}" for name in source.layers)]
+    stored = chain.from_iterable(source.batches(labelled=True))
+    readings, first = iter(with_progress(stored, len(source.replays), None)), True
+    while True:
+        sheets: dict[str, dict[str, Sheet]] = {name: {} for name in (*names, "state")}
+        for reading in islice(readings, _GAMES_AT_ONCE):
+            game = reading.game
+            for name in names:
+                sheets[name][game.sha256] = reading.sheet(name)
+            if every:
+                times = np.arange(int(game.seconds() / every) + 1) * every
+                sheet = tables.snapshot(game, reading.analysis.positions, times.round(3))
+                yield "positions", positions_of({game.sha256: sheet}, timed=True)
+                sheets["state"][game.sha256] = tables.state(reading.analysis, families=False)
+        if not (first or sheets["games"]):
+            return
+        for name in names:
+            yield name, public(table_of(name, source.layers, sheets[name]))
+        if every:
+            yield "positions", positions_of({}, timed=True)
+            yield "state", state_of(sheets["state"])
+        first = False
 
 
 def _arrow(table: pd.DataFrame) -> pa.Table:

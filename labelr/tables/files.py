@@ -15,7 +15,15 @@ from annotations.analysis import openings, tables
 from annotations.analysis.frames import Sheet
 from annotations.analysis.game import Analysis, LayerLabels
 from annotations.analysis.tables import LabelledGame, LayerInfo, Skill
-from annotations.replays import Entry, Game, ReplayError, find_in_upload, find_replays, read_replay
+from annotations.replays import (
+    ActionList,
+    Entry,
+    Game,
+    ReplayError,
+    find_in_upload,
+    find_replays,
+    read_replay,
+)
 from annotations.segments import EPISODES, SEGMENTS, TAG, Segmentation
 from models_ml import episodes, tags
 from models_ml.league.verdicts import judge
@@ -39,7 +47,8 @@ class _Read:
     sha256: str
     identity: str
     packed: bytes
-    """The game without its action lists, for positions."""
+    lists: dict[int, bytes]
+    """With `packed`, the game, for positions and the state."""
     sheets: dict[str, Sheet]
 
 
@@ -56,7 +65,9 @@ class _Files:
         return {replay: game.sheets[table] for replay, game in self.games.items()}
 
     def game(self, replay: str) -> Game:
-        return Game.from_bytes(self.games[replay].packed)
+        kept = self.games[replay]
+        lists = {player: ActionList.from_bytes(packed) for player, packed in kept.lists.items()}
+        return Game.from_bytes(kept.packed, lists)
 
 
 def read(sources: Iterable[Any], workers: int | None, progress: bool | None) -> "Data":
@@ -136,7 +147,8 @@ def _read(file: str, content: bytes | tuple[str, str]) -> _Read | tuple[str, str
     reading = LabelledGame(analysis.with_labels(labels), file, LAYERS, ratings)
     names = (*tables.TABLES, *(f"layer {name}" for name in LAYERS))
     sheets = {name: reading.sheet(name) for name in names}
-    return _Read(file, game.sha256, game.identity, game.to_bytes(), sheets)
+    lists = {player.number: player.actions.to_bytes() for player in game.players}
+    return _Read(file, game.sha256, game.identity, game.to_bytes(), lists, sheets)
 
 
 def _labels(layer: str, source: str, found: Mapping[int, Segmentation]) -> LayerLabels:

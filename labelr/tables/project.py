@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from labelr.tables.readings import Readings
 
 _T = TypeVar("_T")
-_BULKY = ("actions", "units")
+_BULKY = ("actions", "units", "cameras")
 _FACTS = tuple(name for name in tables.TABLES if name not in (*_BULKY, "players"))
 
 

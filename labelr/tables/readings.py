@@ -6,7 +6,7 @@ from dataclasses import replace
 from annotations.analysis import openings
 from annotations.analysis.game import Analysis, LayerLabels
 from annotations.analysis.tables import LabelledGame, LayerInfo, Skill
-from annotations.models import Project, Replay, ReplayData, StoredList
+from annotations.models import Project, Replay, StoredList
 from annotations.replays import Game, Player
 from annotations.segments import labels_in
 from annotations.services.accounts import pseudonyms
@@ -47,16 +47,18 @@ class Readings:
         }
 
     def game(self, sha256: str) -> Game | None:
-        """Without its action lists. None if it was deleted."""
-        data = ReplayData.objects.filter(replay=self._ids[sha256]).first()
-        return Game.from_bytes(data.content) if data else None
+        """None if it was deleted."""
+        return next(map(self._game, self._stored([self._ids[sha256]])), None)
+
+    def _stored(self, ids: list[int]) -> list[Replay]:
+        stored = Replay.objects.filter(id__in=ids)
+        return list(stored.select_related("data").prefetch_related("lists__data"))
 
     def batches(self, labelled: bool) -> Iterator[list[LabelledGame]]:
         ids = list(self._ids.values())
         version = league.live(self.project) if labelled else None
         for start in range(0, len(ids), _BATCH):
-            stored = Replay.objects.filter(id__in=ids[start : start + _BATCH])
-            replays = list(stored.select_related("data").prefetch_related("lists__data"))
+            replays = self._stored(ids[start : start + _BATCH])
             lists = [row for replay in replays for row in replay.lists.all()]
             labels = labellings.of_games(self._layers if labelled else (), lists, None)
             batch = []

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple, Protocol, TypeVar
 
 import pandas as pd
@@ -9,6 +10,7 @@ from tqdm import tqdm
 
 from annotations.analysis import openings, tables
 from annotations.analysis.frames import COLUMNS, Sheet, frame
+from annotations.analysis.state import TOPICS
 from annotations.replays import Game
 
 _T = TypeVar("_T")
@@ -52,6 +54,19 @@ def table_of(
 ) -> pd.DataFrame:
     layer = layers[name.removeprefix("layer ")] if name.startswith("layer ") else None
     return frame(COLUMNS[layer.kind if layer else name], sheets)
+
+
+def state_of(sheets: Mapping[str, Sheet]) -> pd.DataFrame:
+    """All sheets have the same columns."""
+    names = [name for topic in TOPICS for name in topic.words if not name.endswith(":")]
+    names += next(chain.from_iterable(sheets.values()), ())
+    first = {"player": "int64", "time": "float64"}
+    return frame(first | dict.fromkeys(names, "float32") | first, sheets)
+
+
+def positions_of(sheets: Mapping[str, Sheet], timed: bool) -> pd.DataFrame:
+    first = {"time": "float64"} if timed else {}
+    return frame({**first, **COLUMNS["positions"]}, sheets)
 
 
 def public(table: pd.DataFrame) -> pd.DataFrame:

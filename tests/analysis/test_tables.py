@@ -23,9 +23,13 @@ PUBLIC = {
     "actions": "replay player time kind name count text x y",
     "segments": "replay player start end start_time end_time label source",
     "episodes": "replay player start_time end_time label source",
-    "units": "replay unit player name born_time died_time",
-    "economy": "replay player time workers army_value minerals gas supply_used",
-    "builds": "replay player time supply name count cancelled",
+    "units": "replay unit player name born_time died_time value born_x born_y died_x died_y "
+    "killer_player killer_unit",
+    "economy": "replay player time workers army_value minerals gas supply_used bases upgrades "
+    "value_lost value_killed",
+    "armies": "replay player time name count",
+    "cameras": "replay player time x y",
+    "builds": "replay player time supply name count cancelled done_time",
     "fights": "replay fight player start_time end_time army_lost workers_lost value_lost",
     "moments": "replay player start_time end_time kind cost text",
 }

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,7 +18,7 @@ _FITTED = Settings()
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """The units that live at one loop, neutral ones too."""
+    """The units that live at some loops, neutral ones too, in order of loop."""
 
     unit: NDArray[np.int32]
     """Row of the tracker's `Units`."""
@@ -25,6 +26,8 @@ class Snapshot:
     y: NDArray[np.float32]
     carrier: NDArray[np.int32]
     """The row of what it is inside, or -1."""
+    time: NDArray[np.int32]
+    """The place of its loop among those that were asked for."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,22 +54,39 @@ class Positions:
 
     def sample(self, loops: ArrayLike, units: ArrayLike | None = None) -> NDArray[np.float32]:
         """(x, y) for each of these rising loops and each of these units; NaN where none lives."""
-        from annotations.analysis.positions import tracks
+        wanted, lives = self._lives(loops, units)
+        _, places = self._read(wanted, lives, np.full(len(wanted), len(lives)), packed=False)
+        return places.reshape(len(wanted), len(lives), 2)
 
-        rows = np.arange(len(self.died), dtype=np.int32)
-        rows = rows if units is None else np.array(rows[np.asarray(units, np.intp)])
+    def at(self, loops: ArrayLike, units: ArrayLike | None = None) -> Snapshot:
+        """Those of all units, or of these, that live at one loop or at each of some rising ones."""
+        wanted, lives = self._lives(loops, units)
+        born, died = (np.bincount(ends, minlength=len(wanted) + 1) for ends in lives.T[1:])
+        living = (born - died).cumsum()[:-1]
+        keyframe, places = self._read(wanted, lives, living, packed=True)
+        time = np.arange(len(wanted), dtype=np.int32).repeat(living)
+        x, y = places.T
+        return Snapshot(self.unit.take(keyframe), x, y, self.carrier.take(keyframe), time)
+
+    def _lives(self, loops: ArrayLike, units: ArrayLike | None) -> tuple[Any, Any]:
+        """The loops, and for each unit its row and the range of those loops in which it lives."""
         wanted = np.array(loops, np.float64, ndmin=1)
         if not (np.diff(wanted) >= 0).all():
             raise ValueError("The loops must rise.")
-        found = np.full((len(wanted), len(rows), 2), np.nan, np.float32)
-        tracks.sample(self.first, self.loop, self.x, self.y, self.died, rows, wanted, found)
-        return found
+        rows = np.arange(len(self.died))
+        rows = rows if units is None else rows[np.asarray(units, np.intp)]
+        start = wanted.searchsorted(self.loop[self.first[rows]])
+        stop = np.where(self.died[rows] < 0, len(wanted), wanted.searchsorted(self.died[rows]))
+        return wanted, np.column_stack([rows, start, np.maximum(start, stop)])
 
-    def at(self, loop: float) -> Snapshot:
-        x, y = self.sample([loop])[0].T
-        unit = np.flatnonzero(~np.isnan(x)).astype(np.int32)
-        passed = np.add.reduceat((self.loop <= loop).astype(np.int32), self.first[:-1])
-        return Snapshot(unit, x[unit], y[unit], self.carrier[(self.first[:-1] + passed - 1)[unit]])
+    def _read(self, wanted: Any, lives: Any, sizes: Any, packed: bool) -> tuple[Any, Any]:
+        from annotations.analysis.positions import tracks
+
+        keyframe = np.empty(sizes.sum(), np.int32)
+        places = np.full((len(keyframe), 2), np.nan, np.float32)
+        known = self.first, self.loop, self.x, self.y
+        tracks.read(*known, lives, wanted, sizes.cumsum() - sizes, packed, keyframe, places)
+        return keyframe, places
 
 
 def estimate(game: Game, settings: Settings = _FITTED) -> Positions | None:

@@ -105,27 +105,32 @@ def keyframes(
 
 
 @kernel
-def sample(
+def read(
     first: Ints,
     loops: Ints,
     xs: Floats,
     ys: Floats,
-    died: Ints,
-    rows: Ints,
+    lives: NDArray[np.intp],
     wanted: NDArray[np.float64],
-    found: Floats,
+    free: NDArray[np.intp],
+    packed: bool,
+    keyframe: Ints,
+    places: Floats,
 ) -> None:
-    """Fill `found[time, unit]` wherever that unit lives. `wanted` rises."""
-    for column in range(len(rows)):
-        row = rows[column]
+    """Fill a row of `keyframe` and `places` for each living unit at each wanted loop.
+
+    A row of `lives` is a unit and its range of the wanted loops. `free` has each loop's first row.
+    Unless they are `packed`, the units that do not live keep their rows.
+    """
+    for column, (row, start, stop) in enumerate(lives):
         here, last = first[row], first[row + 1] - 1
-        for time in range(np.searchsorted(wanted, loops[here]), len(wanted)):
-            loop = wanted[time]
-            if 0 <= died[row] <= loop:
-                break
+        for time in range(start, stop):
+            loop, found = wanted[time], free[time] + column * (not packed)
             while here < last and loops[here + 1] <= loop:
                 here += 1
             later = min(here + 1, last)
             share = (loop - loops[here]) / max(loops[later] - loops[here], 1)
-            found[time, column, 0] = xs[here] + (xs[later] - xs[here]) * share
-            found[time, column, 1] = ys[here] + (ys[later] - ys[here]) * share
+            places[found, 0] = xs[here] + (xs[later] - xs[here]) * share
+            places[found, 1] = ys[here] + (ys[later] - ys[here]) * share
+            keyframe[found] = here
+            free[time] += packed

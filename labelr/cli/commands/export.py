@@ -64,7 +64,16 @@ class _WithChoices(click.Command):
 @click.option("--search", default="", metavar="QUERY", help="Only games that match this query.")
 @click.option("--hide-names", is_flag=True, help="Use pseudonyms for players and annotators.")
 @options.excel
-@click.option("--parquet", is_flag=True, help="Write the tables as Parquet, not CSV.")
+@click.option(
+    "--parquet", is_flag=True, help="Write the tables as Parquet, with state and positions."
+)
+@click.option(
+    "--every",
+    type=click.IntRange(1, 86_400),
+    default=10,
+    metavar="SECONDS",
+    help="How often Parquet has the units' positions. By default 10.",
+)
 @click.option(
     "-o",
     "--output",
@@ -82,6 +91,7 @@ def command(
     hide_names: bool,
     excel: bool,
     parquet: bool,
+    every: int,
     output: Path,
 ) -> None:
     """Export annotations, predictions or tables of games.
@@ -96,6 +106,8 @@ def command(
         form = suffix[1:]
         if form not in FORMATS:
             raise click.UsageError(f"Choose a --format for {output}. The default is CSV.")
+    if options.is_given("every") and not parquet:
+        raise click.UsageError("--every needs --parquet.")
     if form == "tables":
         if piped:
             raise click.UsageError("The tables are several files. Name a folder with -o.")
@@ -119,7 +131,7 @@ def command(
 
         with _writing(output):
             target = projects.named(project)
-            for path in tables.write(target, output, parquet, hide_names, excel, search):
+            for path in tables.write(target, output, parquet, hide_names, excel, search, every):
                 click.echo(path)
         return
     export = exports.export(
