@@ -207,11 +207,13 @@ def rounds(analysis: "Analysis", player: Player) -> tuple[NDArray[np.intp], NDAr
     return np.array(list(counts), np.intp), np.array(list(counts.values()), np.intp)
 
 
-def build_order(analysis: "Analysis", player: Player) -> list[BuildStep]:
-    """The first eight real minutes, without workers."""
+def build_order(
+    analysis: "Analysis", player: Player, until: int = BUILD_ORDER_LOOPS
+) -> list[BuildStep]:
+    """What was begun up to a loop, without workers. By default, the first eight real minutes."""
     game, made = analysis.game, analysis.production
     rows, counts = rounds(analysis, player)
-    shown = made.begun[rows] <= BUILD_ORDER_LOOPS
+    shown = made.begun[rows] <= until
     shown &= column(made.names, "role")[made.name[rows]] != Role.WORKER
     rows, counts = rows[shown], counts[shown]
     supplies = supply_at(analysis.samples.get(player.number), made.begun[rows])
