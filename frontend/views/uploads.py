@@ -18,7 +18,7 @@ def upload_status(request: HttpRequest, project: Project) -> uploads.Status:
     after = request.session.get(_key(project))
     if after is None:
         ended = project.jobs.filter(finished_at__lt=person(request).last_login)
-        after = request.session[_key(project)] = ended.values_list("id", flat=True).first() or 0
+        after = ended.values_list("id", flat=True).first() or 0
     return uploads.status(project=project, user=person(request), after_job=after)
 
 

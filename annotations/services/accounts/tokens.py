@@ -4,7 +4,7 @@ from contextlib import suppress
 from datetime import timedelta
 
 from django.contrib.auth.models import User
-from django.db import OperationalError
+from django.db import OperationalError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from knox import crypto
@@ -48,5 +48,5 @@ def use(*, token: Token, for_prediction: bool) -> None:
     now = timezone.now()
     if not token.last_used_at or now - token.last_used_at > NOTE_USE_EVERY:
         # A full disk must not stop reads.
-        with suppress(OperationalError):
+        with suppress(OperationalError), transaction.atomic():
             Token.objects.filter(pk=token.pk).update(last_used_at=now)
