@@ -25,7 +25,9 @@ def clear_abandoned(parent: Path) -> None:
 def scratch_folder(parent: Path) -> Iterator[Path]:
     clear_abandoned(parent)
     with (
-        tempfile.TemporaryDirectory(dir=parent, prefix=PREFIX) as folder,
+        tempfile.TemporaryDirectory(
+            dir=parent, prefix=PREFIX, ignore_cleanup_errors=True
+        ) as folder,
         Path(folder, OWNER).open("wb", buffering=0) as file,
     ):
         locks.lock(file, locks.LOCK_EX)

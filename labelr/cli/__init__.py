@@ -1,9 +1,13 @@
 """The `labelr` command: gathers the `command` of every module in `labelr.cli.commands`."""
 
+import glob
 import importlib
 import io
+import os
 import pkgutil
 import sys
+from collections.abc import Iterator
+from typing import Any
 
 import click
 
@@ -21,7 +25,31 @@ SECTIONS = {
 }
 
 
+def as_a_shell_would(command: click.Command, arguments: list[str]) -> Iterator[str]:
+    """Windows' shells leave `~` and wildcards to the program. Only files' names have wildcards."""
+    takes_files = any(p.nargs < 0 and isinstance(p.type, click.Path) for p in command.params)
+    for argument in arguments:
+        if argument.startswith(("~/", "~\\")):
+            argument = os.path.expanduser(argument)  # noqa: PTH111
+        # Square brackets are plain there, and common in replays' names.
+        pattern = argument.replace("[", "[[]")
+        wild = takes_files and ("*" in argument or "?" in argument)
+        yield from (wild and sorted(glob.glob(pattern, recursive=True))) or [argument]  # noqa: PTH207
+
+
 class Commands(click.Group):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        # Click's own expansion on Windows would also take `$` and `*` out of a query.
+        return super().main(*arguments, **options, windows_expand_args=False)  # type: ignore[call-overload]
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, arguments = super().resolve_command(ctx, args)
+        if command and sys.platform == "win32":
+            arguments = list(as_a_shell_would(command, arguments))
+        return name, command, arguments
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         listed = {name for names in SECTIONS.values() for name in names}
         for title, names in {**SECTIONS, "More": sorted(self.commands.keys() - listed)}.items():

@@ -14,6 +14,7 @@ from typing import Literal
 from annotations.replays import Entry, ReplayError
 from annotations.services.errors import Refused
 from labelr import boot
+from labelr.cli import terminal
 from labelr.server import children
 
 AHEAD_PER_WORKER = 4
@@ -94,6 +95,7 @@ def _start_child(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     children.when_gone(parent, children.die)
     boot.set_up()
+    terminal.show_compiling()
 
 
 def _store(project_id: int, name: str, data: bytes) -> Outcome:

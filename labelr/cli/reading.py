@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 import click
 
 from annotations.replays import Game, ReplayError, find_replays, read_replay
+from labelr.cli import terminal
 
 
 class ReadGames:
@@ -15,6 +16,7 @@ class ReadGames:
         self.paths, self.form, self.all_read = paths, form, True
 
     def __iter__(self) -> Iterator[tuple[str, Game]]:
+        terminal.show_compiling()
         for entry in find_replays(self.paths):
             try:
                 game = read_replay(entry.read())

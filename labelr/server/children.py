@@ -13,21 +13,27 @@ from pathlib import Path
 import psutil
 from django.conf import settings
 
-PARENT = "LABELR_PARENT_PID"
+SUPERVISED = "LABELR_SUPERVISED"
 
 
 def start(*arguments: str) -> subprocess.Popen[bytes]:
-    """Runs `python -m` with these arguments, on this very installation and data folder."""
+    """Runs `python -m` with these arguments, on this very installation and data folder.
+
+    Closing the child's standard input asks it to stop; see `when_dismissed`.
+    """
     return subprocess.Popen(
         [sys.executable, "-m", *arguments],
         # `-m` imports from the working folder, where the user may keep a folder `annotations`.
         cwd=Path(__file__).parents[2],
-        env={**os.environ, PARENT: str(os.getpid()), "LABELR_DATA_DIR": str(settings.DATA_DIR)},
-        stdin=subprocess.DEVNULL,
+        env={**os.environ, SUPERVISED: "1", "LABELR_DATA_DIR": str(settings.DATA_DIR)},
+        stdin=subprocess.PIPE,
     )
 
 
-def kill(child: subprocess.Popen[bytes]) -> None:
+def stop(child: subprocess.Popen[bytes], seconds: float) -> None:
+    """Asks the child to stop, and kills it with its family if it has not done so in time."""
+    with suppress(subprocess.TimeoutExpired):
+        child.communicate(timeout=seconds)
     if child.poll() is None:
         kill_family(child.pid)
     child.wait()
@@ -46,10 +52,25 @@ def die() -> None:
     kill_family(os.getpid())
 
 
-def when_orphaned(act: Callable[[], object]) -> None:
-    """Acts once the Labelr process that started this one, if one did, is gone."""
-    if PARENT in os.environ:
-        when_gone(int(os.environ.pop(PARENT)), act)
+def when_dismissed(act: Callable[[], object]) -> bool:
+    """Acts once the Labelr process that started this one asks it to stop, or is gone.
+
+    Returns whether there is such a process. A signal would not do: on Windows it kills at once.
+    """
+    if not os.environ.pop(SUPERVISED, ""):
+        return False
+    # On Windows, a library that looks at standard input as it loads hangs while that is read.
+    pipe = os.dup(0)
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+
+    def watch() -> None:
+        with suppress(OSError):
+            os.read(pipe, 1)
+        act()
+
+    threading.Thread(target=watch, daemon=True).start()
+    return True
 
 
 def when_gone(pid: int, act: Callable[[], object]) -> None:

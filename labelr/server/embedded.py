@@ -1,10 +1,9 @@
 """Keeps one worker running, as a child of this process."""
 
 import logging
-import subprocess
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from labelr.server import children
 
@@ -16,13 +15,9 @@ def supervise(options: tuple[str, ...], stopping: threading.Event) -> None:
         worker = children.start("labelr", "worker", *options)
         while worker.poll() is None and not stopping.wait(0.5):
             pass
-        if worker.poll() is not None and not stopping.wait(1):
+        children.stop(worker, 7)
+        if not stopping.wait(1):
             log.error("The worker ended, and starts again", extra={"exit": worker.returncode})
-            continue
-        worker.terminate()
-        with suppress(subprocess.TimeoutExpired):
-            worker.wait(7)
-        children.kill(worker)
 
 
 @contextmanager

@@ -6,11 +6,12 @@ import sys
 import tempfile
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
-from django.core.files import File
+from django.core.files.base import ContentFile, File
 from django.core.files.storage import FileSystemStorage
 
-from annotations.services.ops.housekeeping import DRAFTS
+from annotations.services.ops.housekeeping import DRAFTS, IN_USE
 
 
 class DurableStorage(FileSystemStorage):
@@ -18,6 +19,15 @@ class DurableStorage(FileSystemStorage):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(allow_overwrite=True, **options)
+
+    def delete(self, name: str) -> None:
+        try:
+            super().delete(name)
+        except PermissionError:
+            if sys.platform != "win32":
+                raise
+            # Windows deletes no file that is open, as for a backup. Housekeeping tries again.
+            self._save(f"{IN_USE}/{quote(name, safe='')}", ContentFile(b""))
 
     def _save(self, name: str, content: "File[bytes]") -> str:
         target, drafts = Path(self.path(name)), Path(self.path(DRAFTS))

@@ -112,6 +112,13 @@ class ProcessPerQueue(autoscale.Autoscaler):
         return len({each.delivery_info["routing_key"] for each in list(state.requests.values())})
 
 
+def leave() -> None:
+    """Gives back the jobs, if the worker has got as far as taking any, and ends the process."""
+    if "sweeper" in globals():
+        sweeper.leave(0)
+    os._exit(0)
+
+
 def work(queues: Sequence[str], alive_file: Path | None = None) -> None:
     """Works until the process is told to stop, then gives its jobs back."""
     size: dict[str, Any] = {"autoscale": (len(queues), 0), "autoscaler_cls": ProcessPerQueue}
@@ -128,8 +135,7 @@ def work(queues: Sequence[str], alive_file: Path | None = None) -> None:
         without_mingle=True,
         **size,
     )
-    children.when_told_to_stop(lambda: sweeper.leave(0))
-    children.when_orphaned(lambda: sweeper.leave(0))
+    children.when_told_to_stop(leave)
     log.info("Worker ready", extra={"queues": ",".join(queues)})
     worker.start()
     sweeper.leave(1)

@@ -2,16 +2,20 @@
 
 from contextlib import suppress
 from datetime import timedelta
+from pathlib import PurePosixPath
+from urllib.parse import unquote
 
 from django.contrib.sessions.backends.db import SessionStore
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from annotations.models import Project
-from annotations.services.library import derived, staging
+from annotations.services.library import derived, files, staging
 from annotations.services.questions import upkeep
 
 DRAFTS = "unfinished"
+IN_USE = "to-delete"
+"""Has an empty file for each that could not be deleted, under that one's quoted name."""
 
 
 def tidy() -> None:
@@ -21,7 +25,19 @@ def tidy() -> None:
         for name in default_storage.listdir(DRAFTS)[1]:
             if default_storage.get_modified_time(f"{DRAFTS}/{name}") < old:
                 default_storage.delete(f"{DRAFTS}/{name}")
+    finish_deleting()
     SessionStore.clear_expired()
     derived.queue_outdated()
     for project in Project.objects.all():
         upkeep.queue_if_behind(project)
+
+
+def finish_deleting() -> None:
+    with suppress(FileNotFoundError):
+        for mark in default_storage.listdir(IN_USE)[1]:
+            default_storage.delete(f"{IN_USE}/{mark}")
+            name = unquote(mark)
+            if name == files.path_of(sha256 := PurePosixPath(name).stem):
+                files.release(sha256)  # It stays if the replay has been imported again.
+            else:
+                default_storage.delete(name)

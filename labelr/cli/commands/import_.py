@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from labelr import boot
-from labelr.cli import options
+from labelr.cli import options, terminal
 
 if TYPE_CHECKING:
     from annotations.models import Project
@@ -98,7 +98,7 @@ def _project(name: str, create: bool) -> "Project":
     if name in (*names, projects.DEFAULT) or not create:
         return projects.named(name)
     there = f" There {'are' if names[1:] else 'is'} already: {', '.join(names)}." if names else ""
-    if names and sys.stdin.isatty():
+    if names and terminal.is_terminal(sys.stdin):
         click.confirm(f"There is no project named {name!r}.{there} Make it?", abort=True)
     project = projects.named(name, create=True)
     click.echo(f"Made a new project, {project.name!r}.{there}", err=True)

@@ -1,8 +1,11 @@
 """`labelr user`: accounts, from the server's own command line."""
 
+import sys
+
 import click
 
 from labelr import boot
+from labelr.cli import terminal
 
 
 @click.group("user")
@@ -48,8 +51,9 @@ def add(name: str, admin: bool, project: str | None, no_password: bool, known: b
     if existing is None:
         accounts.check_new_name(name)
         if not no_password:
+            typed = terminal.is_terminal(sys.stdin)  # Windows reads hidden input from no pipe.
             password = click.prompt(
-                "Password", hide_input=True, confirmation_prompt=True, value_proc=_strong, err=True
+                "Password", hide_input=typed, confirmation_prompt=True, value_proc=_strong, err=True
             )
     projects_before = list(Project.objects.values_list("name", flat=True))
     with transaction.atomic():

@@ -1,6 +1,5 @@
 """`labelr worker`: runs background jobs."""
 
-import os
 import sys
 import time
 from pathlib import Path
@@ -30,13 +29,15 @@ def command(queues: tuple[str, ...], alive_file: Path | None) -> None:
     with a process for each queue that has work. On other machines they need the server's
     DATABASE_URL, REDIS_URL and files.
     """
-    boot.start()
+    boot.set_up()
     from django.conf import settings
 
     from annotations.services.jobs import QUEUES
     from labelr.server import children, embedded, worker
 
-    if settings.CELERY_WORKER_POOL == "prefork" or children.PARENT in os.environ:
+    supervised = children.when_dismissed(worker.leave)
+    boot.start()
+    if supervised or settings.CELERY_WORKER_POOL == "prefork":
         worker.work(list(dict.fromkeys(queues or QUEUES)), alive_file)
         return
     # A worker of threads can stop a job that hangs only by ending, so it needs a supervisor.
