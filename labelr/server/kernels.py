@@ -1,10 +1,25 @@
-"""Has Numba's kernels ready for the web server, which would keep the compiler's 170 MB for good."""
+"""Has Numba's kernels ready for the web server. At the first start they are compiled while the
+server already answers, and the terminal and each page say how far that is."""
+
+import threading
+import time
+from collections.abc import Callable
 
 from numba.core import event
 
 from annotations import replays
 from annotations.analysis import positions
-from labelr.server import children
+from labelr.server import first_start
+from models_ml.services.prediction import Predictor
+
+# In the order in which a newcomer needs them: an import, the game's map, and then its labels.
+STEPS: dict[str, Callable[[], object]] = {
+    "reading replays": replays.warm_up,
+    "placing units": lambda: positions.estimate(replays.read_replay(replays.SAMPLE_REPLAY)),
+    "running models": lambda: Predictor.of(None).of_entry(
+        next(replays.find_replays(replays.SAMPLE_REPLAY))
+    ),
+}
 
 
 class NotCached(BaseException):
@@ -19,23 +34,32 @@ class RefuseToCompile(event.Listener):
         pass
 
 
-def run_once() -> None:
-    positions.estimate(replays.read_replay(replays.SAMPLE_REPLAY))
-
-
-def load() -> None:
-    """From the cache, which at the first start a child process fills."""
+def load_cached() -> bool:
+    """Loads the kernels from their cache. False if one is not there."""
     try:
         with event.install_listener("numba:compile", RefuseToCompile()):
-            run_once()
+            for step in STEPS.values():
+                step()
     except NotCached:
-        compiler = children.start(__name__)
+        return False
+    return True
+
+
+def compile_all(say: Callable[[str], object]) -> threading.Thread:
+    """Compiles in a thread. A request that needs a kernel meanwhile waits for it."""
+
+    def work() -> None:
+        started = time.monotonic()
         try:
-            compiler.wait()
+            for number, (name, step) in enumerate(STEPS.items(), 1):
+                first_start.progress = {"name": name, "step": number, "steps": len(STEPS)}
+                say(f"  {number} of {len(STEPS)}: {name}")
+                step()
         finally:
-            children.kill(compiler)
-        run_once()
+            first_start.progress = None
+        say(f"Compiled in {time.monotonic() - started:.0f} s.")
 
-
-if __name__ == "__main__":
-    run_once()
+    say("First start: compiling for this computer, for about half a minute. The pages are open.")
+    thread = threading.Thread(target=work, name="compiler", daemon=True)
+    thread.start()
+    return thread

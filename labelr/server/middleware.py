@@ -20,6 +20,7 @@ from annotations.api.errors import body
 from annotations.services.errors import NotFound, Refused, TooLarge
 from annotations.services.ops import health, metrics
 from annotations.services.ops.outages import as_outage
+from labelr.server import first_start
 
 log = logging.getLogger("labelr.requests")
 
@@ -56,7 +57,8 @@ def answer_probes(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         match request.path_info.removesuffix("/"):
             case "/healthz":
-                return JsonResponse({"status": "ok"})
+                compiling = {"compiling": first_start.progress} if first_start.progress else {}
+                return JsonResponse({"status": "ok", **compiling})
             case "/healthz/ready":
                 status, checks = health.readiness()
                 code = 503 if status == "down" else 200

@@ -1,14 +1,10 @@
 """The web server: Django on waitress, which also runs on Windows."""
 
-import ctypes
 import errno
-import gc
 import ipaddress
 import json
 import socket
 import sys
-import threading
-import time
 from contextlib import suppress
 from typing import Any, cast
 
@@ -18,16 +14,10 @@ from waitress.channel import HTTPChannel
 from waitress.server import create_server
 from waitress.task import ErrorTask
 
-from annotations.api import docs
 from annotations.api.errors import body
-from annotations.services.annotation import agreement
 from annotations.services.errors import Refused
-from labelr.server import kernels
 from labelr.server.application import make_application
 from labelr.server.middleware import request_too_large
-
-M_ARENA_MAX = -8
-TRIM_EVERY_SECONDS = 10
 
 
 class JsonErrorTask(ErrorTask):
@@ -83,21 +73,6 @@ def is_local(listener: socket.socket) -> bool:
     return ipaddress.ip_address(listener.getsockname()[0]).is_loopback
 
 
-def keep_heap_small() -> None:
-    """glibc gives each thread a heap, and each would keep the memory of its largest replay."""
-    libc = ctypes.CDLL(None) if sys.platform == "linux" else None
-    if libc is None or not hasattr(libc, "malloc_trim"):
-        return
-
-    def give_back() -> None:
-        while True:
-            time.sleep(TRIM_EVERY_SECONDS)
-            libc.malloc_trim(0)
-
-    libc.mallopt(M_ARENA_MAX, 1)
-    threading.Thread(target=give_back, daemon=True).start()
-
-
 def connection_limit() -> int:
     """A browser keeps six connections open, and each is an open file."""
     if sys.platform == "win32":
@@ -111,15 +86,6 @@ def connection_limit() -> int:
     return 900
 
 
-def warm_up() -> None:
-    """Does now what would otherwise hold up someone's first request."""
-    _ = get_resolver().reverse_dict  # Imports every view.
-    docs.document()
-    kernels.load()
-    agreement.warm_up()
-    gc.freeze()  # Later collections skip all that start-up made.
-
-
 def server(listener: socket.socket, threads: int) -> Any:
     if not is_local(listener) and not settings.PUBLIC_URL:
         # Colleagues may know this machine by any name. No link is ever mailed, so a forged
@@ -128,8 +94,7 @@ def server(listener: socket.socket, threads: int) -> Any:
     else:
         settings.ALLOWED_HOSTS.append(listener.getsockname()[0])
     application = make_application()
-    keep_heap_small()
-    warm_up()
+    _ = get_resolver().reverse_dict  # Imports every view, which a first request would wait for.
     made: Any = create_server(
         application,
         sockets=[listener],

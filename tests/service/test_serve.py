@@ -97,3 +97,14 @@ def test_a_new_worker_empties_the_broker_under_one_that_runs_on(lab):
 
     lab.imported(1)
     assert "taken" in messages(lab) and "Traceback" not in worker.output
+
+
+def test_the_first_start_answers_and_shows_its_progress_while_it_compiles(lab):
+    lab.env["NUMBA_CACHE_DIR"] = str(lab.folder / "no kernels yet")
+    server = lab.serve("--no-worker")
+    server.wait_until(lambda: "1 of 3: reading replays" in server.output, "the first step")
+    assert "/join/" in server.output
+    assert "Labelr is getting ready" in lab.client().get("/login/").text
+    assert lab.client().get("/healthz").json()["compiling"]["steps"] == 3
+    server.terminate()
+    assert server.wait(30) == 0 and "Traceback" not in server.output

@@ -1,5 +1,7 @@
 """`labelr serve`: the web server, with a worker of its own."""
 
+import gc
+import os
 import socket
 import sys
 from contextlib import nullcontext, suppress
@@ -39,18 +41,21 @@ def command(host: str, port: int, threads: int, no_worker: bool) -> None:
     It first updates the database. While there is no admin, it prints a one-time link that creates
     one. Ctrl-C stops everything.
     """
+    click.echo("Starting Labelr.")
     boot.set_up()
     from django.conf import settings
     from django.urls import get_script_prefix
 
     from annotations.services.accounts import accounts
-    from labelr.server import children, embedded, web
+    from labelr.server import children, embedded, kernels, web
 
     children.when_told_to_stop(sys.exit)
     listener = web.listen(host, port)
     boot.start()
-    click.echo(f"Starting Labelr on the data in {settings.DATA_DIR}")
+    click.echo(f"Its data is in {settings.DATA_DIR}")
     server = web.server(listener, threads)
+    cached = kernels.load_cached()
+    gc.freeze()  # Later collections skip all that start-up made.
     with nullcontext() if no_worker else embedded.worker():
         address = web.address(listener)
         with suppress(OSError):  # A full disk must not stop the start.
@@ -61,4 +66,7 @@ def command(host: str, port: int, threads: int, no_worker: bool) -> None:
             click.echo(f"Other machines reach it, unencrypted, at {nearby} or by its IP address.")
         if path := accounts.first_admin_path():
             click.echo(f"Create the first admin with this one-time link:\n\n  {address}{path}\n")
+        compiler = None if cached else kernels.compile_all(click.echo)
         server.run()
+    if compiler and compiler.is_alive():
+        os._exit(0)  # Python's own exit would take LLVM apart under that thread.
