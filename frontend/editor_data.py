@@ -40,7 +40,7 @@ def sheet(opened: Adjudication) -> dict[str, Any]:
         "length": task.length,
         "segments": segment_columns(Marked.read(annotation)),
         "sides": PastSubmissionSerializer(opened.sides, many=True).data,
-        "disputes": opened.disputes,
+        "disputes": [one._asdict() | {"id": one.id} for one in opened.disputes],
         "urls": {
             "annotation": reverse("api:annotation", args=[annotation.id]),
             "labels": layer_url("api:labels", layer.project_id, layer),

@@ -10,6 +10,7 @@ from annotations.api.labels import LabelSerializer
 from annotations.models import Annotation, Submission
 from annotations.segments import EPISODES, TAG, unpack_spans
 from annotations.services.annotation import copies, drafts, gate
+from annotations.services.annotation.adjudication import Adjudication
 from annotations.services.annotation.patches import DraftSpan, Marked
 from annotations.services.projects import guides
 
@@ -126,6 +127,17 @@ class SaveSerializer(BasedOnSerializer):
     newest_label = serializers.IntegerField(
         min_value=1, required=False, help_text="The highest label id that you know of."
     )
+    basis = serializers.IntegerField(
+        min_value=0,
+        max_value=2**53,
+        required=False,
+        help_text="When adjudicating: as you last read it.",
+    )
+    dismissed = Items(
+        child=serializers.CharField(max_length=40),
+        required=False,
+        help_text="When adjudicating: the ids of all disputes that you settle as no episode.",
+    )
 
     def get_fields(self) -> dict[str, Any]:
         """A prediction may be sent back whole, so the keys of other kinds of layer are ignored."""
@@ -147,12 +159,6 @@ class SubmitSerializer(SaveSerializer):
         max_length=MAX_OTHERS,
         default=list,
         help_text="More of your working copies of this game, as saved. All are submitted, or none.",
-    )
-    basis = serializers.IntegerField(
-        min_value=0,
-        max_value=2**53,
-        required=False,
-        help_text="When adjudicating: as you last read it.",
     )
 
 
@@ -210,6 +216,7 @@ class WorkingCopySerializer(SavedSerializer):
         source="task.length", help_text="The largest `end` of a span."
     )
     basis = serializers.IntegerField(help_text="When adjudicating: the newest submission shown.")
+    dismissed = serializers.ListField(child=serializers.CharField())
     saves = serializers.ListField(child=serializers.CharField())
     kind = serializers.CharField(help_text="submission or gold.")
     started_from = serializers.CharField(help_text="blank, rules, or a model such as crf:3.")
@@ -252,7 +259,23 @@ class EarlierSubmissionSerializer(PastSubmissionSerializer):
         return drafts.restorable(submission).as_json()
 
 
+class DisputeSerializer(Shape):
+    id = serializers.CharField()
+    start = serializers.IntegerField()
+    end = serializers.IntegerField()
+    label = serializers.IntegerField(help_text="For episodes; otherwise 0.")  # type: ignore[assignment]
+
+
 class AdjudicationSerializer(Shape):
     annotation = AnnotationSerializer()
     sides = PastSubmissionSerializer(many=True)
-    disputes = ranges_field(help_text="The ranges where the annotators differ.")
+    disputes = serializers.SerializerMethodField(help_text="The ranges where the sides differ.")
+    dispute_details = DisputeSerializer(
+        source="disputes",
+        many=True,
+        help_text="One is open until all that your copy holds there is confirmed, or it is in "
+        "`dismissed`.",
+    )
+
+    def get_disputes(self, opened: Adjudication) -> list[list[int]]:
+        return [list(pair) for pair in dict.fromkeys(one[:2] for one in opened.disputes)]

@@ -74,7 +74,7 @@ class OwnAnnotationView(View):
             raise ValidationError({stray[0]: [message]})
         if "within" in given and "segments" not in given:
             raise ValidationError({"segments": ["Required with `within`; give [] to clear."]})
-        apart = {name: given.pop(name) for name in ("version", "basis", "others") if name in given}
+        apart = {name: given.pop(name) for name in ("version", "others") if name in given}
         return {"annotation": annotation, "patch": Patch(**given), **apart}
 
 

@@ -1,6 +1,7 @@
 """The pages for annotating and adjudicating: the action editor, and the game page with tracks."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
@@ -11,7 +12,7 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from annotations.models import Layer, StoredList
+from annotations.models import Annotation, Layer, StoredList
 from annotations.models.work import WorkKind
 from annotations.segments import SEGMENTS, TAG
 from annotations.services.accounts import access
@@ -26,6 +27,7 @@ from frontend.views import game
 STATIC = Path(__file__).parent.parent / "static"
 # Named in the page, so that the browser fetches them at once and not import by import.
 MODULES = sorted(file.relative_to(STATIC).as_posix() for file in STATIC.glob("editor/*/*.js"))
+MOST_EARLIER = 8
 
 
 @require_safe
@@ -53,6 +55,30 @@ def guide_text(request: HttpRequest, project_id: int) -> HttpResponse:
     """For a page that was opened before the guide's newest version."""
     layer = layer_in(request, access.project_for(request.user, project_id))
     return render(request, "editor/_guide_text.html", {"guide": guides.current(layer)})
+
+
+def _earlier_work(current: Annotation, layers: Sequence[Layer]) -> list[tuple[str, str]]:
+    """Links to what this person last submitted or skipped in these layers, the newest first."""
+    done = Annotation.objects.filter(
+        author=current.author_id,
+        layer__in=layers,
+        kind=WorkKind.SUBMISSION,
+        state__in=(Annotation.State.SUBMITTED, Annotation.State.SKIPPED),
+    )
+    # One page holds a list's segments, or all of a game's episodes and tags.
+    by_list = current.layer.kind == SEGMENTS
+    page = attrgetter("task.stored_list_id" if by_list else "task.replay_id")
+    rows = done.select_related("layer", "task__stored_list", "task__replay").defer("spans", "marks")
+    links: dict[int, tuple[str, str]] = {}
+    newest = rows.order_by("-updated_at")[: 4 * len(layers) * MOST_EARLIER]
+    for copy in newest:
+        task, skipped = copy.task, " (skipped)" * (copy.state == Annotation.State.SKIPPED)
+        title = f"{task.stored_list.name or 'Anonymous'} on {task.replay.map_name}{skipped}"
+        # A tag's own page would lack the episodes.
+        if page(copy) not in links or copy.layer.kind != TAG:
+            links[page(copy)] = title, layer_url("editor", task.stored_list_id, copy.layer)
+    links.pop(page(current), None)
+    return list(links.values())[:MOST_EARLIER]
 
 
 class Onward(NamedTuple):
@@ -89,6 +115,7 @@ def _page(
         "guides": [guides.current(each) for each in layers],
         "adjudicating": adjudicating,
         "queue": queue.entry_of(layer),
+        "earlier": [] if adjudicating else _earlier_work(opened[0].annotation, layers),
         "onward": _after_adjudication(request, layer),
         "may_create_labels": layer.annotators_create_labels
         or access.is_admin(request.user, project),

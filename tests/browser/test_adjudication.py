@@ -47,3 +47,24 @@ def test_a_click_picks_a_side_and_a_label_overrules_both(gold):
     gold.button("RALLY POINT 9")
     assert gold.saved(13, 15) == "13-15 RALLY POINT!"
     expect(gold.page.locator("#tally")).to_have_text("2 of 3 disputes open")
+
+
+@pytest.mark.slow
+def test_a_resubmission_reopens_a_dispute_that_space_does_not_settle(gold, stored_list, teammate):
+    tally = gold.page.locator("#tally")
+    gold.press("w n w n w Shift+D")
+    assert gold.cursor == 13
+    gold.submit_and_stay()
+    expect(gold.page.locator("#state")).to_have_text("Adjudicated")
+    factories.submitted(stored_list, teammate, [(0, 3, "BUILD"), *in_rounds()[1:]])
+    gold.page.reload()
+    expect(tally).to_have_text("1 of 4 disputes open")
+    gold.press("Space Control+Enter")
+    expect(gold.page.get_by_role("dialog")).to_contain_text("1 dispute to settle")
+    gold.press("Enter")
+    assert gold.cursor == 0
+    gold.press("Enter")
+    gold.submit_and_stay()
+    expect(gold.page.locator("#state")).to_have_text("Adjudicated")
+    gold.page.reload()
+    expect(tally).to_have_text("0 of 4 disputes open")

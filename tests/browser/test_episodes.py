@@ -169,7 +169,7 @@ def test_an_earlier_submission_is_viewed_and_restored(game):
     expect(game.page.locator(".theirs .episode")).to_have_count(2)
     game.press("Shift+H")
     game.page.get_by_role("button", name="Restore").first.click()
-    assert game.saved() == "10-20 SCOUT!, 60-90 HARASS!, MACRO"
+    assert game.saved() == PROPOSED
 
 
 def test_a_teams_own_tag_layer_opens_by_itself(visit, project, teammate, first):
@@ -205,12 +205,54 @@ def test_a_disagreement_opens_at_its_time_with_each_persons_track(visit, owner, 
     expect(sides).to_have_text(["Qcolleague1:00–1:30", "Wteammate1:00–1:50"])
     sides.last.click()
     assert gold.saved() == "11-21 SCOUT, 60-110 HARASS!"
-    gold.page.reload()
+    gold = GamePage(visit(owner, gold.page.url))
     expect(gold.page.locator("#tally")).to_have_text("0 of 2 disputes open")
     gold.submit_and_stay()
     expect(gold.page.locator("#state")).to_have_text("Adjudicated")
     assert len(factories.named_spans(Submission.objects.get(kind="gold"))) == 2
     assert not found, "\n".join(found)
+
+
+@pytest.mark.slow
+def test_no_episode_is_undone_alone_and_a_key_leads_back_to_it(visit, owner, disagreeing):
+    gold = GamePage(visit(owner, f"{disagreeing}?layer=episodes"))
+    gold.press("Enter Delete")
+    expect(gold.page.locator("#tally")).to_have_text("0 of 2 disputes open")
+    gold.press("Escape Home Shift+B")
+    expect(gold.selection).to_contain_text("settled: no episode")
+    gold.press("z")
+    expect(gold.selection).to_contain_text("SCOUT 2:00–2:10disputed")
+    assert (gold.saved(), gold.annotation.dismissed) == ("11-21 SCOUT, 60-100 HARASS!", [])
+
+
+@pytest.mark.slow
+def test_a_disagreement_opens_with_its_own_label_selected(visit, owner, first, teammate, colleague):
+    for author, more in ((teammate, [(50, 120, "HARASS"), (70, 90, "PUSH")]), (colleague, [])):
+        factories.submitted(first, author, in_loops(first.replay, more), layer="episodes")
+    places = f"/projects/{first.project.id}/agreement/places/?layer=episodes&label=PUSH"
+    page = visit(owner, places)
+    page.get_by_role("link", name="Adjudicate", exact=True).click()
+    expect(page.locator("#about")).to_contain_text("PUSH 1:10–1:30")
+
+
+def test_a_cut_connection_submits_no_part_of_a_game(game, gate):
+    sent = []
+    gate.refuses = lambda environ: "submit" in environ["PATH_INFO"] and not sent.append(1)
+    game.submit_and_stay()
+    expect(game.page.locator("#submit-dialog .error")).to_be_visible()
+    gate.refuses = lambda environ: "submit" in environ["PATH_INFO"] and bool(sent.append(1))
+    game.button("Submit and stay")
+    expect(game.page.locator("#state")).to_have_text("Submitted")
+    assert (len(sent), Submission.objects.count()) == (2, 4)
+
+
+def test_it_opens_at_the_time_and_player_of_its_address(visit, teammate, first):
+    second = first.replay.lists.last()
+    game = GamePage(visit(teammate, f"/lists/{second.id}/?layer=episodes&t=100"))
+    game.paused_at("1:40")
+    game.press("Space Shift+L")
+    expect(game.page.locator("[aria-label='Play (Space)']")).to_be_attached()
+    expect(game.page.locator(".player-tracks.current")).to_have_attribute("data-of", "2")
 
 
 def test_a_plan_is_adjudicated(visit, owner, disagreeing):

@@ -5,7 +5,15 @@ import { changesBetween, Labels } from "../../frontend/static/editor/state/label
 import { Review } from "../../frontend/static/editor/state/review.js";
 import { Stopwatch } from "../../frontend/static/editor/state/stopwatch.js";
 import { clockText } from "../../frontend/static/game/clock.js";
-import { actionsOf, editorOf, outline, randomEdit, randomText, seeded } from "./support.js";
+import {
+  actionsOf,
+  comment,
+  editorOf,
+  outline,
+  randomEdit,
+  randomText,
+  seeded,
+} from "./support.js";
 
 const content = ({ segments, comments }) => structuredClone({ segments, comments });
 
@@ -40,6 +48,8 @@ test("undo has no limit", () => {
   assert.deepEqual([steps, outline(editor)], [20_000, "0-2:1"]);
 });
 
+const twice = (side) => (editor) => [1, 2].map(() => editor.boundaryToCursor(side));
+
 for (const [name, text, cursor, edit, expected] of [
   ["a relabel", "sa:1 sb:2", 1, (e) => e.label(3), "0-2:3! 2-4:2"],
   ["a label in a gap reaches back", "sa:1 sbbb", 3, (e) => e.label(3), "0-2:1 2-4:3!"],
@@ -49,7 +59,9 @@ for (const [name, text, cursor, edit, expected] of [
   ["a merge into a gap", "sa:1 sb", 0, (e) => e.merge(1), "0-2:1"],
   ["giving up", "sa:1 asb:2", 2, (e) => e.boundaryToCursor(-1), "0-3:1! 3-5:2!"],
   ["giving down", "sas:1 b:2", 2, (e) => e.boundaryToCursor(1), "0-2:1! 2-4:2!"],
-  ["giving all", "sa:1 sb:2", 3, (e) => e.boundaryToCursor(-1), "0-4:1!"],
+  ["giving all is refused", "sa:1 sb:2", 3, (e) => e.boundaryToCursor(-1), "0-2:1 2-4:2"],
+  ["giving up twice", "a:1 a:2 bbb:3", 2, twice(-1), "0-1:1 1-4:2! 4-5:3!"],
+  ["giving down twice", "bbb:1 a:2 a:3", 2, twice(1), "0-1:1! 1-4:2! 4-5:3"],
   ["a boundary stops at the next", "a:1 b:2 a:3", 0, (e) => e.moveBoundary(1, 3), "0-2:1! 2-3:3"],
 ]) {
   test(name, () => {
@@ -97,6 +109,78 @@ test("next goes to gaps first, then by rising confidence, and back retraces it",
   assert.equal(step(review.next), 1);
   editor.label(1);
   assert.deepEqual([review.next, review.next, review.next, review.back].map(step), [3, 0, 2, 0]);
+});
+
+test("the boundary keys never remove a segment", () => {
+  for (let seed = 0; seed < 200; seed++) {
+    const random = seeded(seed);
+    const editor = editorOf(randomText(random));
+    const labels = () => editor.segments.map(({ label }) => label);
+    const before = labels();
+    for (let step = 0; step < 30; step++) {
+      if (!random(3)) editor.moveTo(random(editor.length));
+      editor.boundaryToCursor(random(2) ? 1 : -1);
+    }
+    assert.deepEqual(labels(), before, `seed ${seed}`);
+  }
+});
+
+test("a comment goes on the selected row, and is found from all of its segment", () => {
+  const editor = editorOf("saaaaa:1 sb:2");
+  editor.moveTo(1);
+  comment(editor, "row");
+  editor.moveTo(4);
+  assert.deepEqual(editor.comment, { action: 1, text: "row" });
+  editor.moveTo(3, true);
+  comment(editor, "range");
+  assert.deepEqual(
+    editor.draft.comments.map(({ action }) => action),
+    [1, 3],
+  );
+});
+
+function adjudicating(text, disputes) {
+  const editor = Object.assign(editorOf(text), { disputes });
+  return { editor, review: new Review(editor, []) };
+}
+
+test("next finishes a half-settled dispute first, and another key leads to settled ones", () => {
+  const { editor, review } = adjudicating("a:1 bbbb a:1 bb", [
+    [1, 5],
+    [6, 8],
+  ]);
+  const step = (move, ...given) => move.call(review, ...given) && editor.cursor;
+  editor.moveTo(3);
+  editor.moveTo(4, true);
+  editor.label(2);
+  assert.deepEqual([step(review.next), step(review.next)], [1, 6]);
+  editor.label(2);
+  editor.moveTo(1);
+  editor.moveTo(1, true);
+  editor.label(2);
+  assert.equal(step(review.next), 2);
+  editor.label(2);
+  assert.deepEqual(review.openDisputes(), []);
+  assert.deepEqual(
+    [1, 1, -1].map((side) => step(review.stepDispute, side)),
+    [6, 1, 6],
+  );
+});
+
+test("neither a screenful nor a repeat settles a dispute", () => {
+  const { editor, review } = adjudicating("sa:1 sa:1 sa:1", [[2, 4]]);
+  editor.label(2);
+  editor.repeat();
+  editor.acceptUndisputed([0, 6]);
+  assert.deepEqual([outline(editor), review.openDisputes()], ["0-2:2! 2-4:1 4-6:2!", [[2, 4]]]);
+});
+
+test("a whole second is shown as itself, though stored as the nearest loop", () => {
+  for (let second = 0; second < 600; second++) {
+    const loop = Math.round(second * 22.4);
+    assert.equal(clockText(loop / 22.4), clockText(second));
+    assert.notEqual(clockText((loop - 1) / 22.4), clockText(second));
+  }
 });
 
 test("times and numbers name places", () => {

@@ -10,7 +10,9 @@ import { Editor, tagOf } from "../../frontend/static/episodes/state/editor.js";
 import { outline, seeded } from "./support.js";
 
 const LENGTH = 200;
-const labels = new Labels([1, 2, 3, 4].map((id) => ({ id, merged_into: id === 4 ? 1 : null })));
+const labels = new Labels(
+  [1, 2, 3, 4].map((id) => ({ id, name: `L${id}`, merged_into: id === 4 ? 1 : null })),
+);
 
 /** From "10-20:1 15-30:2!", a proposal and a confirmed episode. */
 const episodesOf = (text) =>
@@ -22,14 +24,14 @@ const episodesOf = (text) =>
 function sheetOf(text, player = 1, more = {}) {
   const segments = more.tag ? episodesOf(text) : lined(episodesOf(text));
   const draft = new Draft({ segments, comments: [] });
-  return { draft, labels, player, length: LENGTH, tag: false, disputes: [], sides: [], ...more };
+  return { draft, labels, player, length: LENGTH, tag: false, disputes: [], ...more };
 }
 
 const shown = ({ draft }) => outline({ segments: timed(draft.segments) });
 
 function sittingOf(...sheets) {
   const editor = new Editor(sheets, 2);
-  return { editor, review: new Review(editor, sheets[0].sides.length > 0) };
+  return { editor, review: new Review(editor, false) };
 }
 
 const marks =
@@ -132,25 +134,67 @@ test("a comment goes along with its episode's start", () => {
   assert.deepEqual(sheet.draft.comments, [{ action: 4, text: "hm" }]);
 });
 
+function adjudicating(text, disputed, sides = []) {
+  const disputes = episodesOf(disputed).map((d) => ({ ...d, id: `${d.start}:${d.label}` }));
+  const sheet = sheetOf(text, 1, { disputes });
+  const editor = new Editor([sheet], 2);
+  const versions = sides.map((side) => lined(episodesOf(side)));
+  return { sheet, editor, review: new Review(editor, true), versions };
+}
+
 test("a dispute is settled by either side, also by the one that has nothing there", () => {
-  const sides = ["10-20:1 10-60:2", "10-60:2 80-90:1"].map((text) => ({
-    segments: lined(episodesOf(text)),
-  }));
-  const sheet = sheetOf("10-60:2", 1, {
-    sides,
-    disputes: [
-      [10, 20],
-      [80, 90],
-    ],
-  });
-  const { editor, review } = sittingOf(sheet);
+  const { sheet, editor, review, versions } = adjudicating("10-60:2", "10-20:1 80-90:1", [
+    "10-20:1 10-60:2",
+  ]);
   for (const left of [2, 1]) {
     assert.equal(review.open.length, left);
     review.step(review.open, 1, 0);
-    editor.take(sides[0].segments);
-    review.settle();
+    editor.take(versions[0]);
   }
   assert.deepEqual([review.open, shown(sheet)], [[], "10-20:1! 10-60:2"]);
+  assert.deepEqual(sheet.draft.dismissed, ["80:1"]);
+});
+
+test("no episode is one undo step, and an episode there takes it back", () => {
+  const { sheet, editor, review } = adjudicating("10-20:1", "10-30:1 80-90:2");
+  for (let step = 0; step < 2; step++) {
+    review.advance(0);
+    editor.accept();
+  }
+  editor.undo();
+  assert.deepEqual([shown(sheet), review.open.length, editor.place.start], ["10-20:1!", 1, 80]);
+  editor.redo();
+  assert.deepEqual(review.open, []);
+  editor.add({ sheet, label: 2, start: 85, end: 95 });
+  assert.deepEqual(sheet.draft.dismissed, []);
+});
+
+test("a half-settled dispute comes again", () => {
+  const { editor, review } = adjudicating("10-20:1 25-30:1", "10-30:1 80-90:2");
+  review.step(review.all, 1, 0);
+  editor.accept();
+  assert.equal(review.advance(20).id, "10:1");
+  editor.accept();
+  assert.equal(review.advance(20).id, "80:2");
+});
+
+test("a link finds the dispute of its label, or the episode whose edges differ", () => {
+  const { review } = adjudicating("150-170:3", "10-120:1 60-80:2 190-195:2");
+  const found = (loop, ...ids) =>
+    review.soughtAt(
+      loop,
+      ids.map((id) => `L${id}`),
+    ).start;
+  assert.deepEqual([found(60, 2), found(60, 1), found(60), found(80)], [60, 10, 60, 10]);
+  assert.deepEqual([found(144, 3), found(130)], [150, 190]);
+});
+
+test("two tabs' decisions for no episode merge, and so does taking one back", () => {
+  const [base, mine, theirs] = ["ab", "abc", "bd"].map((ids) => ({
+    ...sheetOf("").draft.content,
+    dismissed: [...ids],
+  }));
+  assert.deepEqual(merged(base, mine, theirs, labels).content.dismissed, [..."bcd"]);
 });
 
 test("two tabs' episodes merge, and a rejection beats a bare accept", () => {

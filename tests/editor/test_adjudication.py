@@ -146,7 +146,7 @@ def test_what_all_agreed_on_follows_their_new_work(
     fresh = adjudicate(api(owner), disputed).json()
     now = outline(Annotation.objects.get(), 3, 8)
     assert (now, fresh["disputes"]) == (
-        ("3-5 MINE!, 5-8 MOVE!", [[5, 8]]) if accepted else ("3-5 MINE!, 5-8 BUILD", [])
+        ("3-5 MINE!, 5-8 MOVE", [[5, 8]]) if accepted else ("3-5 MINE!, 5-8 BUILD", [])
     )
 
 

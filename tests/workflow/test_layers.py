@@ -133,7 +133,7 @@ def test_episodes_are_agreed_where_each_side_has_one():
     other = as_spans([(4, 96, 1), (200, 350, 1), (400, 450, 1)])
     agreed, disputes = adjudication.compare_episodes([one, other], tolerance=10)
     assert agreed == [(2, 98, 1), (200, 325, 1)]
-    assert disputes == [(50, 80), (200, 350), (400, 450)]
+    assert disputes == [(50, 80, 2), (200, 350, 1), (400, 450, 1)]
 
 
 def test_episodes_that_a_merge_of_labels_joined_are_no_dispute(project, replay, owner, teammate):

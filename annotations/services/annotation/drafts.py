@@ -57,6 +57,12 @@ def save(*, annotation: Annotation, version: int, patch: Patch) -> None:
     comments = patches.comments_after(patch, annotation)
     changed = comments != annotation.comments or not np.array_equal(before.spans, after.spans)
     accepted = not np.array_equal(before.marks["confirmed"], after.marks["confirmed"])
+    if annotation.kind == WorkKind.GOLD and patch.dismissed is not None:
+        accepted |= set(patch.dismissed) != set(annotation.dismissed)
+        annotation.dismissed = sorted(set(patch.dismissed))
+    if (changed or accepted) and patch.basis is not None:
+        # A decision from an older page is checked against the newer work at the next opening.
+        annotation.basis = min(annotation.basis, patch.basis)
 
     after.write(annotation)
     annotation.comments = comments
@@ -84,20 +90,15 @@ def save(*, annotation: Annotation, version: int, patch: Patch) -> None:
 
 
 @transaction.atomic
-def submit(
-    *, annotation: Annotation, version: int, patch: Patch, basis: int | None = None
-) -> Submission:
-    """Save, then submit. Sent again with nothing changed, it gives the same submission.
-
-    For gold, `basis` is that of the adjudication that the admin's page shows.
-    """
+def submit(*, annotation: Annotation, version: int, patch: Patch) -> Submission:
+    """Save, then submit. Sent again with nothing changed, it gives the same submission."""
     save(annotation=annotation, version=version, patch=patch)
     latest, spans = copies.history(annotation).first(), unpack_spans(annotation.spans)
     own = latest and latest.author_id == annotation.author_id
     unchanged = own and annotation.state == State.SUBMITTED
     if latest and unchanged and latest.guide_version == annotation.guide_version:
         return latest
-    if newer := copies.unseen_work(annotation, basis):
+    if newer := copies.unseen_work(annotation, patch.basis):
         what = "adjudicated" if newer.kind == WorkKind.GOLD else "submitted"
         message = f"{newer.author} has {what} this since you opened it. Open it again to see how"
         raise Conflict("adjudication_changed", f"{message}: your own decisions are kept.")
@@ -210,15 +211,21 @@ def unassign(annotation: Annotation) -> None:
         _enter(annotation, State.SUBMITTED if copies.history(annotation).exists() else State.OPENED)
 
 
-def rebase(annotation: Annotation, content: Marked, basis: int, own: bool) -> None:
-    """Bring an adjudication up to date. `own`: the task's gold is its author's. Needs the lock."""
-    same = np.array_equal(content.spans, unpack_spans(annotation.spans))
-    if basis > annotation.basis or not same:
-        content.write(annotation)
+def rebase(
+    annotation: Annotation, content: Marked, dismissed: list[str], basis: int, saved: bool
+) -> None:
+    """Bring an adjudication up to date. Needs the project's lock.
+
+    `saved`: the task's gold is its author's, and no work has come since.
+    """
+    before = bytes(annotation.spans), bytes(annotation.marks), set(annotation.dismissed)
+    content.write(annotation)
+    annotation.dismissed = sorted(dismissed)
+    if basis > annotation.basis or before != (annotation.spans, annotation.marks, set(dismissed)):
         annotation.version += annotation.pk is not None
     annotation.basis, annotation.started_from = max(basis, annotation.basis), "submissions"
     if not annotation.edited:
-        annotation.state = State.SUBMITTED if own else State.OPENED
+        annotation.state = State.SUBMITTED if saved else State.OPENED
     _stamp(annotation)
     annotation.save()
 
@@ -258,8 +265,9 @@ def _stamp(annotation: Annotation) -> bool:
 
 def _submission_held(annotation: Annotation) -> Submission | None:
     """The newest submission, if the copy says just what it does, as after an edit is undone."""
-    latest = copies.history(annotation).filter(id__gte=annotation.basis).first()
-    if latest is None:
+    latest = copies.history(annotation).first()
+    # Gold that is older than the work beside it has to be saved again, even unchanged.
+    if latest is None or latest.id < annotation.basis or copies.unseen_work(annotation):
         return None
     comments = latest.comments if latest.author_id == annotation.author_id else []
     same = (bytes(latest.spans), comments) == (bytes(annotation.spans), annotation.comments)

@@ -116,6 +116,8 @@ class Patch:
     """By default everything, and always so for episodes and tags."""
     comments: Sequence[Comment] = ()
     """Each replaces the comment on its action. One without text removes it."""
+    dismissed: Sequence[str] | None = None
+    """For gold: the ids of all disputes that are settled as no episode."""
     seen: Ranges = ()
     active_seconds: float = 0
     """The total so far, so that a save which is sent twice counts once."""
@@ -123,7 +125,8 @@ class Patch:
     """"TAB:NUMBER". A tab that was closed before the answer came can later be told it arrived."""
     guide_version: int | None = None
     newest_label: int | None = None
-    """These two say what the author's page shows."""
+    basis: int | None = None
+    """These three say what the author's page shows."""
 
 
 def spans_after(patch: Patch, annotation: Annotation) -> Marked:

@@ -38,7 +38,7 @@ const [firstDispute] = review.openDisputes();
 const time = parseTime(new URLSearchParams(location.search).get("t"));
 // The game page rounds its times to a tenth of a second.
 const asked = page.data.at ?? (time === null ? null : page.actions.at(time - 0.06));
-editor.moveTo(asked ?? copy.backups.place ?? firstDispute?.[0] ?? review.frontier());
+editor.moveTo(asked ?? firstDispute?.[0] ?? copy.backups.place ?? review.frontier());
 if (!draft.segments.length && !page.adjudicating) {
   page.message = "Move down to a segment's last action, then press its label's key.";
 }

@@ -36,13 +36,18 @@ for (const type of ["click", "change"]) {
 }
 page.views = [tracks, new Panel(page), comment, saving, news];
 
-if (!clock.time) clock.seek((copies[0].backups.place ?? 0) / page.rate);
+const asked = new URLSearchParams(location.search);
+// A link to a comment counts loops.
+if (!asked.has("t"))
+  clock.seek((Number(asked.get("at") ?? copies[0].backups.place) || 0) / page.rate);
 const { open } = review;
 if (page.adjudicating) {
-  // A link to a disagreement names its time.
-  const ahead = open.filter(({ sheet, end }) => sheet.tag || end > page.cursor);
-  editor.select(ahead[0] ?? open[0] ?? null);
-  if (!clock.time && editor.place) clock.seek(editor.place.start / page.rate);
+  const linked = asked.has("t") || asked.has("at");
+  editor.select(
+    (linked && review.soughtAt(page.cursor, asked.getAll("label"))) || (open[0] ?? null),
+  );
+  if (!linked && editor.place && !editor.place.sheet.tag)
+    clock.seek(editor.place.start / page.rate);
 } else if (open.some((place) => editor.inside(place).length)) {
   page.message = `Press Enter to play the first of ${counted(open.length, "proposal")}.`;
 } else page.message = "Press Space to play.";

@@ -1,5 +1,6 @@
 // The action list as the page gets it, in columns, and ways to find a place in it.
 
+import { HALF_A_LOOP, parseTime } from "../../game/clock.js";
 import { bisect } from "./segments.js";
 
 /**
@@ -51,11 +52,11 @@ export class Actions {
   }
 
   /**
-   * The first action at or after a time, or else the last.
+   * The first action that is shown at or after a time, or else the last.
    * @param {number} seconds
    */
   at(seconds) {
-    return bisect(this.length - 1, (action) => this.seconds(action) >= seconds);
+    return bisect(this.length - 1, (action) => this.seconds(action) + HALF_A_LOOP >= seconds);
   }
 
   /**
@@ -64,7 +65,8 @@ export class Actions {
    */
   place(query) {
     if (/^#\d+$/.test(query)) return Math.min(Number(query.slice(1)), this.length - 1);
-    if (!/^(\d+:){1,2}\d{0,2}$/.test(query)) return undefined;
-    return this.at(query.split(":").reduce((seconds, part) => seconds * 60 + Number(part), 0));
+    // "4:" is on its way to being a time.
+    const seconds = query.includes(":") ? parseTime(query.replace(/:$/, ":0")) : null;
+    return seconds === null ? undefined : this.at(seconds);
   }
 }

@@ -24,16 +24,17 @@ export class Draft {
   #undone = [];
 
   /** @param {Content} content */
-  constructor({ segments, comments }) {
+  constructor({ segments, comments, dismissed = [] }) {
     this.segments = segments;
     this.comments = comments;
+    this.dismissed = dismissed;
     /** Called after each edit. */
     this.onChange = () => {};
   }
 
   /** @returns {Content} */
   get content() {
-    return { segments: this.segments, comments: this.comments };
+    return { segments: this.segments, comments: this.comments, dismissed: this.dismissed };
   }
 
   /** When the step that `undo` would take back was made; 0 without one. */
@@ -53,8 +54,8 @@ export class Draft {
    * @param {string} [group]
    * @returns {Range[] | null} The actions whose segments changed, or null if nothing did.
    */
-  edit({ segments = this.segments, comments = this.comments }, cursor, group) {
-    const { forward, back } = patchesBetween(this, { segments, comments });
+  edit(content, cursor, group) {
+    const { forward, back } = patchesBetween(this, { ...this.content, ...content });
     if (isEmpty(forward)) return null;
     const last = this.#done.at(-1);
     if (group && last?.group === group) last.forward = forward;
@@ -69,8 +70,8 @@ export class Draft {
    * steps whose places it changed are forgotten.
    * @param {Content} content
    */
-  adopt({ segments, comments }) {
-    [this.segments, this.comments] = [segments, comments];
+  adopt(content) {
+    this.#hold(content);
     this.#done = stillFitting(this.#done, this.content, "forward", "back");
     this.#undone = stillFitting(this.#undone, this.content, "back", "forward");
   }
@@ -95,8 +96,13 @@ export class Draft {
 
   /** @param {Patch} patch */
   #apply(patch) {
-    ({ segments: this.segments, comments: this.comments } = applyPatch(this, patch));
+    this.#hold(applyPatch(this, patch));
     this.onChange();
+  }
+
+  /** @param {Content} content */
+  #hold({ segments, comments, dismissed = [] }) {
+    [this.segments, this.comments, this.dismissed] = [segments, comments, dismissed];
   }
 }
 

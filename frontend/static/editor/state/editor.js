@@ -131,13 +131,18 @@ export class Editor {
   }
 
   /**
-   * Move the segment's boundary on that side past the cursor's action.
+   * Move the segment's boundary on that side past the cursor's action, but never through the whole
+   * segment. The cursor stays in the segment, so that the next press moves the same boundary.
    * @param {1 | -1} side
    */
   boundaryToCursor(side) {
-    const [start, end] = blockAt(this.segments, this.cursor, this.length);
-    if (side > 0) return this.moveBoundary(end, this.cursor);
-    return this.moveBoundary(start, this.cursor + 1);
+    const { cursor } = this;
+    const [start, end] = blockAt(this.segments, cursor, this.length);
+    const [from, to] = side > 0 ? [end, cursor] : [start, cursor + 1];
+    if (this.segment && (to === start || to === end)) return false;
+    if (!this.moveBoundary(from, to)) return false;
+    this.moveTo(cursor - side);
+    return true;
   }
 
   /**
@@ -155,6 +160,15 @@ export class Editor {
   }
 
   /**
+   * Confirm a screenful. A dispute is settled only by an act that is about it.
+   * @param {Range} range
+   */
+  acceptUndisputed(range) {
+    const segments = edits.accept(this.segments, range, ({ start }) => !this.disputeAt(start));
+    this.draft.edit({ segments }, this.cursor);
+  }
+
+  /**
    * Put other people's or earlier segments in a range.
    * @param {Range} range
    * @param {Segments} others
@@ -165,12 +179,13 @@ export class Editor {
     this.draft.edit({ segments: edits.replace(this.segments, [range], taken) }, this.cursor);
   }
 
-  /** The comment that belongs to the cursor's action or segment, or else a new, empty one. */
+  /** The comment in the selection or the segment; or else a new one, on the selected row. */
   get comment() {
-    const [start, end] = this.segment ? this.block : [this.cursor, this.cursor + 1];
+    const selecting = this.anchor !== null;
+    const [start, end] = selecting || this.segment ? this.target : [this.cursor, this.cursor + 1];
     const here = this.draft.comments.filter(({ action }) => action >= start && action < end);
     const nearest = here.findLast(({ action }) => action <= this.cursor) ?? here[0];
-    return nearest ?? { action: start, text: "" };
+    return nearest ?? { action: selecting ? start : this.cursor, text: "" };
   }
 
   /** Where the last correction could be made again. */
@@ -179,7 +194,9 @@ export class Editor {
     if (this.#similar?.segments !== this.segments) {
       const { base, range } = this.#correction;
       const [before, after] = [overlapping(base, range), overlapping(this.segments, range)];
-      const found = repeats({ before, after }, this.segments, this.actions);
+      const found = repeats({ before, after }, this.segments, this.actions).filter(
+        ({ range }) => !this.disputes.some(([start, end]) => start < range[1] && range[0] < end),
+      );
       this.#similar = { segments: this.segments, found };
     }
     return this.#similar.found;

@@ -49,7 +49,13 @@ export function merged(base, mine, theirs, labels) {
     const both = own.includes(other) ? own : other.includes(own) ? other : `${other}\n${own}`;
     return [{ action, text: both.length > LONGEST_COMMENT ? own : both }];
   });
-  return { content: { segments, comments: withComments(theirs.comments, changes) }, clashes };
+  const comments = withComments(theirs.comments, changes);
+
+  const [old, own, other] = [base, mine, theirs].map(({ dismissed }) => new Set(dismissed));
+  const dismissed = [...new Set([...own, ...other])]
+    .filter((id) => !old.has(id) || (own.has(id) && other.has(id)))
+    .sort();
+  return { content: { segments, comments, dismissed }, clashes };
 }
 
 /**

@@ -6,14 +6,21 @@ import { differences, overlapping, replace } from "./segments.js";
 /** @import { Range, Segments } from "./segments.js" */
 
 /** @typedef {{ action: number, text: string }} Comment */
-/** @typedef {{ segments: Segments, comments: readonly Comment[] }} Content */
+/**
+ * @typedef {object} Content
+ * @property {Segments} segments
+ * @property {readonly Comment[]} comments
+ * @property {readonly string[]} [dismissed] The ids of the disputes settled as no episode, sorted.
+ */
 /**
  * `segments` replace all that lies `within` the ranges. A comment without text is removed.
+ * `dismissed` is there only if it changed.
  * @typedef {Content & { within: Range[] }} Patch
  */
 
 /** @param {Patch} patch */
-export const isEmpty = (patch) => !patch.within.length && !patch.comments.length;
+export const isEmpty = (patch) =>
+  !patch.within.length && !patch.comments.length && !patch.dismissed;
 
 /** @type {(comments: readonly Comment[], changes: readonly Comment[]) => readonly Comment[]} */
 export function withComments(comments, changes) {
@@ -23,9 +30,10 @@ export function withComments(comments, changes) {
 }
 
 /** @type {(content: Content, patch: Patch) => Content} */
-export const applyPatch = ({ segments, comments }, patch) => ({
+export const applyPatch = ({ segments, comments, dismissed }, patch) => ({
   segments: replace(segments, patch.within, patch.segments),
   comments: withComments(comments, patch.comments),
+  dismissed: patch.dismissed ?? dismissed,
 });
 
 /**
@@ -47,7 +55,10 @@ export function patchesBetween(from, to) {
   const [before, after] = [textsOf(from), textsOf(to)];
   const actions = new Set([...before.keys(), ...after.keys()]);
   const commented = [...actions].filter((action) => before.get(action) !== after.get(action));
-  return { forward: patchOf(to, within, commented), back: patchOf(from, within, commented) };
+  const [forward, back] = [to, from].map((content) => patchOf(content, within, commented));
+  const [was, now] = [from.dismissed ?? [], to.dismissed ?? []];
+  if (was.join() !== now.join()) [forward.dismissed, back.dismissed] = [now, was];
+  return { forward, back };
 }
 
 /** @param {Content} content */
@@ -60,10 +71,11 @@ export const textsOf = ({ comments }) =>
  */
 export function sameContent(a, b, labels) {
   /** @param {Content} content */
-  const summary = ({ segments, comments }) =>
+  const summary = ({ segments, comments, dismissed = [] }) =>
     JSON.stringify([
       segments.map((s) => [s.start, s.end, labels.get(s.label).id, s.confirmed]),
       comments.map(({ action, text }) => [action, text]),
+      dismissed,
     ]);
   return summary(a) === summary(b);
 }

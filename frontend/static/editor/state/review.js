@@ -1,6 +1,6 @@
 // What is left to look at: unsure pre-labels, gaps, disputes, and what was never on the screen.
 
-import { gaps, overlapping } from "./segments.js";
+import { clipped, gaps } from "./segments.js";
 
 /** @import { Editor } from "./editor.js" */
 /** @import { Range, Segments } from "./segments.js" */
@@ -73,31 +73,38 @@ export class Review {
 
   /** Disputes that confirmed segments do not yet cover. */
   openDisputes() {
-    return this.editor.disputes.filter(([start, end]) => {
-      let reached = start;
-      for (const segment of overlapping(this.editor.segments, [start, end])) {
-        if (!segment.confirmed || segment.start > reached) return true;
-        reached = segment.end;
-      }
-      return reached < end;
-    });
+    return this.editor.disputes.filter((dispute) => this.#undecided(dispute).length);
   }
 
   /**
-   * Go to the next open dispute, else the next gap, else the least sure pre-label not yet visited.
+   * Go to what is open of this dispute or the next, else to the next gap, else to the least sure
+   * pre-label not yet visited.
    * @returns {boolean} Whether there was such a place.
    */
   next() {
-    const { segments, length, cursor } = this.editor;
-    const disputes = this.openDisputes();
-    const open = disputes.length ? disputes : gaps(segments, length);
-    const place = open.length
-      ? (open.find(([start]) => start > cursor) ?? open[0])[0]
-      : this.#leastSure();
+    const { segments, length, cursor, disputes, dispute, segment } = this.editor;
+    const undecided = disputes.flatMap((one) => this.#undecided(one));
+    const open = undecided.length ? undecided : gaps(segments, length);
+    const [rest] = dispute && segment?.confirmed ? this.#undecided(dispute) : [];
+    const place =
+      (rest ?? open.find(([start]) => start > cursor) ?? open.at(0))?.[0] ?? this.#leastSure();
     if (place === undefined) return false;
     this.#trail.push(place);
     this.editor.moveTo(place);
     return true;
+  }
+
+  /**
+   * Go to the next or previous dispute, settled or not. After the last comes the first.
+   * @param {1 | -1} step
+   */
+  stepDispute(step) {
+    const { disputes, dispute, cursor } = this.editor;
+    const from = dispute?.[0] ?? cursor;
+    const ordered = step > 0 ? disputes : disputes.toReversed();
+    const found = ordered.find(([start]) => (start - from) * step > 0) ?? ordered.at(0);
+    if (found) this.editor.moveTo(found[0]);
+    return Boolean(found);
   }
 
   /** Go back to where `next` went before. */
@@ -107,6 +114,15 @@ export class Review {
     if (place === undefined || place === this.editor.cursor) return false;
     this.editor.moveTo(place);
     return true;
+  }
+
+  /**
+   * The parts of a dispute that have no confirmed segment.
+   * @param {Range} dispute
+   */
+  #undecided([start, end]) {
+    const decided = clipped(this.editor.segments, [start, end]).filter((s) => s.confirmed);
+    return gaps(decided, end, start);
   }
 
   /** @returns {number | undefined} */

@@ -55,6 +55,8 @@ export class Saver {
   status = "saved";
   /** Why the last save failed. */
   reason = "";
+  /** Whether that was the server's own answer, as when its disk is full. */
+  answered = false;
   /** @type {Content} What the server held at `version`. */
   #base;
   #saves;
@@ -209,7 +211,7 @@ export class Saver {
 
   /** @param {Failure} failure */
   #failed({ status, message }) {
-    this.reason = message;
+    [this.reason, this.answered] = [message, status > 0];
     if (status === 400 || status === 413) {
       this.#sent = null;
       return this.#setStatus("refused");

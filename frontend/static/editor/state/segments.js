@@ -59,11 +59,11 @@ export function blockAt(segments, action, length) {
   return [segments[first - 1]?.end ?? 0, segments[first]?.start ?? length];
 }
 
-/** @type {(segments: Segments, length: number) => Range[]} */
-export function gaps(segments, length) {
+/** @type {(segments: Segments, length: number, from?: number) => Range[]} */
+export function gaps(segments, length, from = 0) {
   /** @type {Range[]} */
   const found = [];
-  let reached = 0;
+  let reached = from;
   for (const { start, end } of segments) {
     if (start > reached) found.push([reached, start]);
     reached = end;
@@ -163,10 +163,12 @@ export function paint(segments, [start, end], label) {
   return replace(segments, [[start, end]], [made(start, end, label)]);
 }
 
-/** @type {(segments: Segments, range: Range) => Segments} */
-export function accept(segments, range) {
+/** @type {(segments: Segments, range: Range, only?: (segment: Segment) => boolean) => Segments} */
+export function accept(segments, range, only = () => true) {
   const [first, last] = indexes(segments, range);
-  const accepted = segments.slice(first, last).map((segment) => ({ ...segment, confirmed: true }));
+  const accepted = segments
+    .slice(first, last)
+    .map((s) => (only(s) ? { ...s, confirmed: true } : s));
   return segments.slice(0, first).concat(accepted, segments.slice(last));
 }
 

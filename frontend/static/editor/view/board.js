@@ -1,6 +1,6 @@
 // The game's own map beside the list, at the cursor's time, with the current segment's orders.
 
-import { Clock, clockText } from "../../game/clock.js";
+import { clockText } from "../../game/clock.js";
 import { byId, counted, make, setAttribute, setText } from "./dom.js";
 
 /** @import { Overlay } from "../../game/map.js" */
@@ -24,15 +24,16 @@ export class Board {
    * @param {List} list
    */
   constructor(page, list) {
-    const { actions, editor, data } = page;
+    const { actions, editor, clock } = page;
     this.page = page;
     this.list = list;
-    this.clock = new Clock(Math.max(data.seconds, actions.seconds(actions.length - 1)));
-    this.clock.speed = 1;
+    this.clock = clock;
     this.clock.listen((time) => {
       const { playing } = this.clock;
       setText(byId("map-time"), clockText(time));
       setText(byId("play"), playing ? "Pause" : "Play");
+      // The game plays on the map alone while a range is selected.
+      if (editor.anchor !== null) return;
       let action = this.#cursor;
       while (playing && action + 1 < actions.length && actions.seconds(action + 1) <= time)
         action++;

@@ -2,7 +2,7 @@
 
 import { ROW_KEYS } from "../state/keys.js";
 import { overlapping } from "../state/segments.js";
-import { act, Controls } from "./controls.js";
+import { act, Controls, throughDisputes } from "./controls.js";
 import { counted } from "./dom.js";
 import { listKeys, shownKey } from "./help.js";
 
@@ -17,12 +17,23 @@ import { listKeys, shownKey } from "./help.js";
 
 /** @param {Parts} parts */
 export function listenToCommands(parts) {
-  const { page, list } = parts;
+  const { page, list, finder } = parts;
   const { editor } = page;
   /** @param {number} id */
   const label = (id) => ({ run: () => editor.label(id), margin: editor.segment ? 0 : 4 });
   /** @param {number} index */
   const pick = (index) => page.sides[index] && { run: () => page.pick(page.sides[index]) };
+
+  /**
+   * While the game plays or a search is on, the key that people reach for accepts nothing.
+   * @param {string} name
+   */
+  function inPassing(name) {
+    if (name === "Space" && page.clock.playing) return { run: () => page.clock.pause() };
+    const step = page.query && { Enter: 1, "Shift+Enter": -1 }[name];
+    const otherwise = "No match is left. Esc ends the search.";
+    return step ? { run: () => finder.step(step), otherwise, margin: 4 } : undefined;
+  }
 
   const commands = commandsFor(parts);
   new Controls(page, commands, {
@@ -30,7 +41,7 @@ export function listenToCommands(parts) {
     first(name) {
       const first = list.keysFrom;
       list.keysFrom = null;
-      if (first === null) return undefined;
+      if (first === null) return inPassing(name);
       const action = first + ROW_KEYS.indexOf(name);
       const named = action >= first && action < list.visible[1];
       return { run: () => named && editor.moveTo(action), still: true };
@@ -73,10 +84,12 @@ function commandsFor({ page, list, board, finder, dialogs }) {
     const cut = shown.at(-1);
     // A segment that runs off the bottom is accepted on the screen that shows its end.
     const end = cut && cut.end > bottom ? cut.start : bottom;
-    if (end > top) editor.accept([top, end]);
+    if (end > top) editor.acceptUndisputed([top, end]);
     editor.moveTo(end > top ? end : bottom);
     list.scrollTo(list.yOf(editor.cursor));
-    if (bottom === editor.length) page.say(`That was the last screen. ${submits}`);
+    const open = review.openDisputes().length;
+    const left = open ? `N leads to ${counted(open, "open dispute")}.` : submits;
+    if (bottom === editor.length) page.say(`That was the last screen. ${left}`);
   }
 
   function repeat() {
@@ -94,8 +107,15 @@ function commandsFor({ page, list, board, finder, dialogs }) {
 
   const [still, repeats] = [true, true];
   const noNeighbour = { otherwise: "There is no segment on that side." };
+  const noBoundary = {
+    otherwise: "A boundary needs a segment on each side, and leaves both a row. M merges them.",
+    repeats,
+  };
   const noMatch = { otherwise: "Search first, with F." };
-  const next = page.adjudicating ? "Next dispute" : "Next gap, or next least confident segment";
+  const next = page.adjudicating
+    ? "Next open dispute"
+    : "Next gap, or next least confident segment";
+  const settled = editor.disputes.length ? " Shift+D goes through the settled disputes." : "";
   // prettier-ignore
   return {
     "Move (with Shift: select a range)": {
@@ -109,14 +129,14 @@ function commandsFor({ page, list, board, finder, dialogs }) {
       last: move(["End", "Ctrl+ArrowDown", "Ctrl+End"], "Last action", (extend) => editor.moveTo(editor.length, extend)),
     },
     Edit: {
-      accept: act(["Enter"], "Accept the segment and go on", () => editor.accept(), { margin: 4 }),
-      acceptScreen: act(["Space"], "Accept the screen and turn the page", acceptScreen),
+      accept: act(["Enter"], "Accept the segment and go on", () => editor.accept(), { margin: 4, repeats }),
+      acceptScreen: act(["Space"], "Accept the screen and turn the page; or pause the game", acceptScreen),
       split: act(["s"], "Split before this action", () => editor.split(),
         { otherwise: "A split goes on a later action of a segment." }),
       merge: act(["m"], "Merge with the next, or merge the range", () => editor.merge(1), noNeighbour),
       mergeUp: act(["Shift+m"], "Merge with the previous segment", () => editor.merge(-1), noNeighbour),
-      boundaryDown: act(["u"], "Move the upper boundary down, to below this row", () => editor.boundaryToCursor(-1), noNeighbour),
-      boundaryUp: act(["d"], "Move the lower boundary up, to above this row", () => editor.boundaryToCursor(1), noNeighbour),
+      boundaryDown: act(["u"], "Move the upper boundary down, to below this row", () => editor.boundaryToCursor(-1), noBoundary),
+      boundaryUp: act(["d"], "Move the lower boundary up, to above this row", () => editor.boundaryToCursor(1), noBoundary),
       clear: act(["Delete", "Backspace"], "Remove the label", () => editor.clear(),
         { otherwise: "There is no label here." }),
       repeat: act(["r"], "Repeat the correction in similar places", repeat,
@@ -127,9 +147,10 @@ function commandsFor({ page, list, board, finder, dialogs }) {
     },
     Find: {
       nextOpen: act(["n"], next, () => review.next(),
-        { otherwise: `Nothing is left open. ${submits}`, margin: 6, repeats }),
+        { otherwise: `Nothing is left open. ${submits}${settled}`, margin: 6, repeats }),
       back: act(["Shift+n"], "Back to the one before", () => review.back(),
         { otherwise: "There is none before.", margin: 6 }),
+      ...(page.adjudicating && throughDisputes((step) => review.stepDispute(step))),
       goTo: act(["g"], "Go to a row on the screen: then press the key beside it",
         () => (list.keysFrom = list.visible[0]), { still }),
       search: act(["f", "/", "Ctrl+f"], "Search, or jump to a time (4:30) or action (#120)",
@@ -137,7 +158,7 @@ function commandsFor({ page, list, board, finder, dialogs }) {
       nextMatch: act([".", "F3"], "Next match", () => finder.step(1), noMatch),
       previousMatch: act([",", "Shift+F3"], "Previous match", () => finder.step(-1), noMatch),
       raw: act(["o"], "Show this row's raw actions", () => list.toggleRaw(editor.cursor)),
-      play: act(["Shift+Space"], "Play the game from here, or pause it", () => board.clock.toggle()),
+      play: act(["Shift+Space"], "Play the game from here, or pause it", () => page.clock.toggle(), { repeats }),
       watch: act(["Shift+w"], "Open the game's page at this time", () => board.link.click(), { still }),
       dismiss: act(["Escape"], "End the range, search or comparison", dismiss, { still }),
     },

@@ -31,6 +31,7 @@ export class CommentBox {
       draft.edit({ comments }, page.cursor, `comment ${action}`);
       page.repaint();
     });
+    this.box.addEventListener("focus", () => page.clock.pause());
     this.box.addEventListener("blur", () => page.repaint());
     this.box.addEventListener("keydown", (event) => {
       if (composing(event) || keyName(event) !== "Escape") return;

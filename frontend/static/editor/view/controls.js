@@ -11,7 +11,7 @@ import { shownKey } from "./help.js";
  * @property {(extend: boolean) => unknown} run Gives false if there was nothing to do.
  * @property {string} [otherwise] What to say then.
  * @property {boolean} [extends] Whether it also runs with Shift held, and is told so.
- * @property {boolean} [repeats] Whether a double click on its button runs it twice.
+ * @property {boolean} [repeats] Whether even a double click on its button runs it twice.
  * @property {boolean} [whileTyping] Whether its key also works in a text box.
  * @property {number} [margin] In a list, the rows kept in view around the cursor afterwards.
  * @property {boolean} [still] Whether a list stays where it is, even with the cursor out of sight.
@@ -30,11 +30,27 @@ import { shownKey } from "./help.js";
  */
 
 const MODIFIERS = ["Shift", "Control", "Alt", "AltGraph", "Meta", "CapsLock"];
+// Clicks that are further apart are each meant, though the browser counts them as one series.
+const DOUBLE_CLICK_MS = 200;
 
 /** @type {(keys: string[], help: string, run: Handler["run"], more?: Partial<Handler>) => Command} */
 export const act = (keys, help, run, more) => ({ keys, help, run, ...more });
 
+/**
+ * An adjudication's way back to what was decided.
+ * @param {(step: 1 | -1) => boolean} go
+ */
+export function throughDisputes(go) {
+  const more = { otherwise: "There are no disputes.", margin: 6, repeats: true };
+  return {
+    nextDispute: act(["Shift+d"], "Next dispute, settled or not", () => go(1), more),
+    previousDispute: act(["Shift+b"], "Previous dispute, settled or not", () => go(-1), more),
+  };
+}
+
 export class Controls {
+  #clickedAt = 0;
+
   /**
    * @param {AnyPage} page
    * @param {Commands} groups
@@ -90,7 +106,9 @@ export class Controls {
     if (!handler) return;
     byId("more").removeAttribute("open");
     // Many commands move on, so a double click's second half would act on the next place.
-    if (event.detail < 2 || handler.repeats) this.#run(handler);
+    const double = event.detail === 2 && event.timeStamp - this.#clickedAt < DOUBLE_CLICK_MS;
+    this.#clickedAt = event.timeStamp;
+    if (!double || handler.repeats) this.#run(handler);
     else this.page.focus();
   }
 

@@ -2,6 +2,7 @@
 
 import { Draft } from "../state/draft.js";
 import { Labels } from "../state/labels.js";
+import { isEmpty } from "../state/patches.js";
 import { Failure, Saver } from "../state/saver.js";
 import { segmentAt } from "../state/segments.js";
 import { call } from "./api.js";
@@ -32,6 +33,7 @@ import { Backups } from "./backups.js";
  * @property {string} skip_reason
  * @property {Comment[]} comments
  * @property {string[]} saves
+ * @property {string[]} dismissed
  * @property {number | null} guide_seen The version that its author follows.
  * @property {number} basis
  * @property {number} active_seconds
@@ -50,6 +52,7 @@ import { Backups } from "./backups.js";
  * @property {string} source The title of what made the pre-labels.
  * @property {Record<"start" | "end" | "label" | "confirmed" | "seen", number[]> & { confidence: (number | null)[] }} segments
  * @property {Submission[]} sides
+ * @property {{ id: string, start: number, end: number, label: number }[]} disputes
  * @property {{ annotation: string, labels: string, guide: string }} urls
  */
 /**
@@ -91,7 +94,7 @@ export class WorkingCopy {
     this.submittedBefore = annotation.submitted_before;
     this.guideSeen = annotation.guide_seen ?? annotation.guide_version;
     this.labels = new Labels(annotation.labels);
-    this.draft = new Draft({ segments: layout.read(rows), comments: annotation.comments });
+    this.draft = new Draft({ ...annotation, segments: layout.read(rows) });
     /** @type {Range[]} */
     this.seenBefore = layout.read(rows.filter((_, i) => seen[i])).map((s) => [s.start, s.end]);
     /** @type {Side[]} */
@@ -159,6 +162,16 @@ export class WorkingCopy {
   }
 
   /**
+   * Put an earlier submission in the draft. What the draft already holds stays as it is marked.
+   * @param {Content} earlier
+   */
+  restore({ segments, comments }) {
+    const held = this.draft.segments;
+    const restored = segments.map((s) => (this.holds(held, s) && segmentAt(held, s.start)) || s);
+    this.draft.edit({ segments: restored, comments }, this.page.cursor);
+  }
+
+  /**
    * Submit what is saved, as made with the guide and the sides that the page has shown.
    * @param {WorkingCopy[]} others They go in the same request, so that all arrive or none.
    */
@@ -201,10 +214,11 @@ export class WorkingCopy {
   async #send(version, save) {
     const { page } = this;
     const worked = page.stopwatch.seconds;
-    const edits = save.patch.within.length + save.patch.comments.length;
+    const edits = !isEmpty(save.patch);
     const saved = await this.#call("PATCH", "", {
       version,
       ...(edits && { ...this.layout.write(save), save_id: save.id || undefined }),
+      ...(page.adjudicating && { basis: this.data.annotation.basis }),
       seen: page.seen(this),
       guide_version: this.guideSeen,
       active_seconds: this.data.annotation.active_seconds + worked / page.copies.length,

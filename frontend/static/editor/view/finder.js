@@ -20,11 +20,15 @@ export class Finder {
   constructor(page, list) {
     this.page = page;
     this.list = list;
-    this.input.addEventListener("focus", () => (this.#from = page.editor.cursor));
+    this.input.addEventListener("focus", () => {
+      page.clock.pause();
+      this.#from = page.editor.cursor;
+    });
     this.input.addEventListener("input", () => this.#find());
     byId("finder").addEventListener("submit", (event) => {
       event.preventDefault();
-      if (!page.matches.length) this.clear();
+      if (page.matches.length) page.say("Enter goes to the next match, until Esc ends the search.");
+      else this.clear();
       list.element.focus();
     });
     this.input.addEventListener("keydown", (event) => {
@@ -73,6 +77,7 @@ export class Finder {
     const count = index < 0 ? `${matches.length} found` : `${index + 1} of ${matches.length}`;
     setText(byId("found"), query && actions.place(query) === undefined ? count : "");
     byId("found-next").hidden = byId("found-previous").hidden = !matches.length;
+    byId("accept-key").hidden = Boolean(query);
   }
 
   /** Labels and comments are searched too, so the matches follow every edit. */

@@ -7,7 +7,8 @@ import { button, byId, counted, make, setText } from "./dom.js";
 /** @import { Submission, WorkingCopy } from "./copy.js" */
 /** @import { AnyPage } from "./workbench.js" */
 
-const SOME = "Restoring changes your draft only, and can be undone. It counts once you submit.";
+const SOME =
+  "Restoring replaces your draft's labels and comments, and can be undone. It counts once you submit.";
 const NONE = "None yet. Each time you submit, it is kept here.";
 const UNITS = { segments: "segment", episodes: "episode", tag: "tag" };
 
@@ -16,7 +17,7 @@ export async function showHistory(page) {
   const [note, list] = [byId("history-note"), byId("history")];
   list.replaceChildren();
   setText(note, "Loading…");
-  byId("history-dialog", HTMLDialogElement).showModal();
+  page.show(byId("history-dialog", HTMLDialogElement));
   const items = [];
   try {
     for (const copy of page.copies) {
@@ -42,7 +43,7 @@ export async function showHistory(page) {
  * @param {Submission} submission
  */
 function item(page, copy, submission) {
-  const { created_at, author, guide_version, segments } = submission;
+  const { created_at, author, guide_version, segments, comments } = submission;
   const { draft, data } = copy;
   const dialog = byId("history-dialog", HTMLDialogElement);
   const date = new Date(created_at);
@@ -54,7 +55,8 @@ function item(page, copy, submission) {
     ...(page.copies.length > 1 ? [data.title] : []),
     ...(page.adjudicating ? [author] : []),
     counted(segments.length, UNITS[data.layer.kind]),
-    differing ? `${differing} different from your draft` : "same as your draft",
+    ...(comments.length ? [counted(comments.length, "comment")] : []),
+    differing ? `${differing} different from your draft` : "same labels as your draft",
     ...(guide_version ? [`guide version ${guide_version}`] : []),
   ];
   const view = () => {
@@ -62,7 +64,7 @@ function item(page, copy, submission) {
     page.compare(copy, submission, date.toLocaleDateString([], { month: "short", day: "numeric" }));
   };
   const restore = () => {
-    draft.edit({ segments }, page.cursor);
+    copy.restore(submission);
     dialog.close();
     page.say(`Restored the submission of ${when}.`);
   };

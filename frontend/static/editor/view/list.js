@@ -1,6 +1,6 @@
 // The scrolling list of actions. Only the rows near the screen exist as elements.
 
-import { clockText } from "../../game/clock.js";
+import { clockText, HALF_A_LOOP } from "../../game/clock.js";
 import { eventsAt } from "../state/events.js";
 import { ROW_KEYS } from "../state/keys.js";
 import { textsOf } from "../state/patches.js";
@@ -111,7 +111,10 @@ export class List {
     const lines = await call("GET", url).then(
       /** @param {{ time: number, text: string }[]} rows */
       (rows) =>
-        rows.map(({ time, text }) => `${clockText(time)}.${Math.floor(time * 10) % 10}   ${text}`),
+        rows.map(
+          ({ time, text }) =>
+            `${clockText(time)}.${Math.floor((time + HALF_A_LOOP) * 10) % 10}   ${text}`,
+        ),
       (failure) => [failure.message],
     );
     if (this.unfolded?.action === action) this.#unfold(action, lines);

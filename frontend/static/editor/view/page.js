@@ -1,6 +1,6 @@
 // What the parts of the action editor share: the list, the draft, and what is being compared.
 
-import { clockText } from "../../game/clock.js";
+import { Clock, clockText } from "../../game/clock.js";
 import { Actions } from "../state/actions.js";
 import { Editor } from "../state/editor.js";
 import { FREE_LETTERS } from "../state/keys.js";
@@ -17,7 +17,6 @@ import { Workbench } from "./workbench.js";
 /**
  * @typedef {object} ListData
  * @property {ConstructorParameters<typeof Workbench>[0]} visit
- * @property {Range[]} disputes
  * @property {Columns} actions
  * @property {number} player
  * @property {number} seconds The game's length.
@@ -35,14 +34,18 @@ export class Page extends Workbench {
 
   /** @param {CopyData & ListData} data */
   constructor(data) {
-    super(data.visit);
+    const actions = new Actions(data.actions);
+    super(data.visit, new Clock(Math.max(data.seconds, actions.seconds(actions.length - 1))));
+    this.clock.speed = 1;
     this.data = data;
     /** @type {WorkingCopy} */
     this.copy = new WorkingCopy(this, data);
     this.copies = [this.copy];
     this.draft = this.copy.draft;
-    this.actions = new Actions(data.actions);
-    this.editor = new Editor(this.actions, this.draft, data.disputes);
+    this.actions = actions;
+    /** @type {Range[]} */
+    const disputes = data.disputes.map(({ start, end }) => [start, end]);
+    this.editor = new Editor(actions, this.draft, disputes);
     this.review = new Review(this.editor, this.copy.seenBefore);
   }
 
@@ -91,14 +94,11 @@ export class Page extends Workbench {
   summary() {
     const { segments, confirmed, unseen, unlabelled } = this.review.counts();
     const open = this.review.openDisputes().length;
-    const disputes = counted(open, "dispute");
-    const left = open ? `${disputes} to settle` : `${counted(unlabelled, "action")} to label`;
-    const unfinished = unlabelled ? left : "";
+    const gaps = unlabelled ? `${counted(unlabelled, "action")} to label` : "";
+    const unfinished = open ? `${counted(open, "dispute")} to settle` : gaps;
     if (this.adjudicating) {
-      const settled = this.editor.disputes.length - open;
-      const warning = `Later submissions opened ${disputes}. Saving keeps what was there before.`;
-      const counts = { Segments: segments, "Disputes settled": settled, "Still open": open };
-      return { unfinished, counts, warning: open ? warning : "" };
+      const counts = { Segments: segments, "Disputes settled": this.editor.disputes.length };
+      return { unfinished, counts, warning: "" };
     }
     const asIs = segments - confirmed - unseen;
     const warning = `You never looked at ${counted(unseen, "segment")}. Submitting makes the pre-labels there your own.`;

@@ -79,7 +79,9 @@ export function listenToPointer(page, list) {
       line.remove();
       element.classList.remove("dragging");
       editor.moveTo(released ? to : from);
+      const before = editor.segments.length;
       if (released) editor.moveBoundary(from, to);
+      if (editor.segments.length < before) page.say("That removed a segment. Z brings it back.");
     });
   }
 

@@ -33,7 +33,7 @@ export class Saving {
 
   paint() {
     const { copies, noun } = this.page;
-    const [{ status, reason, pending }] = this.savers.toSorted(
+    const [{ status, reason, answered, pending }] = this.savers.toSorted(
       (a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status),
     );
     const safety = copies.every(({ backups }) => backups.working) ? KEPT : AT_RISK;
@@ -42,7 +42,9 @@ export class Saving {
       saving: ["Saving…", ""],
       offline: [
         pending ? "Not saved" : "Offline",
-        `No answer from the server. ${safety} it is back.`,
+        answered
+          ? `${reason} ${safety} that is mended.`
+          : `No answer from the server. ${safety} it is back.`,
       ],
       "signed-out": ["Not saved", `You are logged out. ${safety} you are back in.`],
       gone: ["Not saved", `${reason} Edits made here cannot be saved.`],
@@ -83,7 +85,7 @@ export class Saving {
     byId("clash-rows").replaceChildren(...rows);
     byId("clashes").hidden = !rows.length;
     byId("no-clashes").hidden = rows.length > 0;
-    if (!this.dialog.open) this.dialog.showModal();
+    if (!this.dialog.open) this.page.show(this.dialog);
   }
 
   /**

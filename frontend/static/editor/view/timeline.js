@@ -172,6 +172,7 @@ export class Timeline {
     /** @type {[string, number[]][]} */
     const marks = [
       ["accent", page.editor.similar.map(({ range }) => range[0])],
+      ["ok", page.editor.disputes.map(([start]) => start)],
       ["warn", page.review.openDisputes().map(([start]) => start)],
       ["warn", page.matches],
       ["text", page.draft.comments.map(({ action }) => action)],

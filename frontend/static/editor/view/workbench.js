@@ -35,8 +35,12 @@ export class Workbench {
   stopwatch = new Stopwatch(0);
   #frame = 0;
 
-  /** @param {{ user: number, me: string, adjudicating: boolean }} visit */
-  constructor({ user, me, adjudicating }) {
+  /**
+   * @param {{ user: number, me: string, adjudicating: boolean }} visit
+   * @param {import("../../game/clock.js").Clock} clock
+   */
+  constructor({ user, me, adjudicating }, clock) {
+    this.clock = clock;
     this.user = user;
     /** The URL that says who is logged in. */
     this.me = me;
@@ -47,6 +51,15 @@ export class Workbench {
   say(message) {
     this.message = message;
     this.repaint();
+  }
+
+  /**
+   * A dialog acts on the place where it was opened, so the game waits.
+   * @param {HTMLDialogElement} dialog
+   */
+  show(dialog) {
+    this.clock.pause();
+    dialog.showModal();
   }
 
   /** Paint once before the next frame, however often this is called. */

@@ -2,7 +2,7 @@
 
 import { textsOf, withComments } from "../../editor/state/patches.js";
 import { made, segmentAt } from "../../editor/state/segments.js";
-import { lined, loopAt, meet, onLine, put, timed } from "./episodes.js";
+import { labelAt, lined, loopAt, meet, onLine, put, timed } from "./episodes.js";
 
 /** @import { Draft } from "../../editor/state/draft.js" */
 /** @import { Labels } from "../../editor/state/labels.js" */
@@ -18,6 +18,7 @@ import { lined, loopAt, meet, onLine, put, timed } from "./episodes.js";
  * @property {boolean} tag Whether it holds a tag, and not episodes.
  * @property {number} player
  * @property {number} length In loops.
+ * @property {(Span & { id: string })[]} disputes In an adjudication.
  */
 /**
  * A stretch of one track, or a tag.
@@ -198,9 +199,13 @@ export class Editor {
     const sheet = this.sheets.reduce((a, b) => (b.draft[last] > a.draft[last] ? b : a));
     const position = sheet.draft[move]();
     if (position === undefined) return undefined;
-    const there = segmentAt(sheet.draft.segments, position);
-    this.select(sheet.tag ? tagOf(sheet) : there ? { ...timed([there])[0], sheet } : null);
-    return loopAt(position);
+    const [start, there] = [loopAt(position), segmentAt(sheet.draft.segments, position)];
+    const spot = { label: labelAt(position), start, end: start + 1 };
+    const span = there
+      ? timed([there])[0]
+      : sheet.disputes.find((d) => meet(d, spot, sheet.labels));
+    this.select(sheet.tag ? tagOf(sheet) : span ? { ...span, sheet } : null);
+    return start;
   }
 
   /** @param {Segments | null} episodes What the selected place is to hold, as confirmed. */
@@ -240,14 +245,21 @@ export class Editor {
   }
 
   /**
+   * An edit that leaves its dispute empty settles it as no episode, in the same undo step.
    * @param {Place<S>} place Where undo returns to.
    * @param {Segments} episodes
    * @param {Comment[]} changes
    */
-  #edit({ sheet, label, start }, episodes, changes = []) {
-    const { draft, tag } = sheet;
+  #edit(place, episodes, changes = []) {
+    const { draft, tag, labels, disputes } = place.sheet;
     const comments = withComments(draft.comments, changes);
-    draft.edit({ segments: tag ? episodes : lined(episodes), comments }, onLine(label, start));
+    const dismissed = (tag ? [] : disputes)
+      .filter((one) => draft.dismissed.includes(one.id) || meet(one, place, labels))
+      .filter((one) => !episodes.some((episode) => meet(one, episode, labels)))
+      .map(({ id }) => id)
+      .sort();
+    const segments = tag ? episodes : lined(episodes);
+    draft.edit({ segments, comments, dismissed }, onLine(place.label, place.start));
   }
 }
 

@@ -22,6 +22,9 @@ export const onLine = (label, loop) => label * STRETCH + loop;
 /** @param {number} position On the line. */
 export const loopAt = (position) => position % STRETCH;
 
+/** @param {number} position On the line. */
+export const labelAt = (position) => Math.floor(position / STRETCH);
+
 /** @type {(episodes: Segments) => Segments} */
 export const lined = (episodes) =>
   episodes

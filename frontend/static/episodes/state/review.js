@@ -3,12 +3,12 @@
 import { timed } from "./episodes.js";
 import { tagOf } from "./editor.js";
 
-/** @import { Range, Segments } from "../../editor/state/segments.js" */
 /** @import { Place, Sheet, Editor } from "./editor.js" */
 
-/** @typedef {Sheet & { disputes: Range[], sides: { segments: Segments }[] }} Disputed */
+// Edges that lie this close together make no dispute.
+const TOLERANCE_SECONDS = 5;
 
-/** @template {Disputed} S */
+/** @template {Sheet} S */
 export class Review {
   /** @type {Place<S> | undefined} The last place that was stepped to, as it was then. */
   #visited;
@@ -16,13 +16,12 @@ export class Review {
   /**
    * @param {Editor<S>} editor
    * @param {boolean} adjudicating
-   * @param {string[]} settled The disputes that were decided by leaving them empty.
    */
-  constructor(editor, adjudicating, settled = []) {
+  constructor(editor, adjudicating) {
     this.editor = editor;
     this.adjudicating = adjudicating;
-    this.settled = new Set(settled);
-    this.disputes = this.#sorted(editor.sheets.flatMap(disputesOf));
+    const places = editor.sheets.flatMap((sheet) => sheet.disputes.map((d) => ({ ...d, sheet })));
+    this.disputes = this.#sorted(places);
   }
 
   /** Every episode, then every tag. */
@@ -49,10 +48,22 @@ export class Review {
     return this.disputes.find((one) => one.sheet === sheet && this.editor.inside(one, here).length);
   }
 
-  /** Note that the selected place was decided. An empty draft cannot say that by itself. */
-  settle() {
-    const dispute = this.disputeAt(this.editor.place);
-    if (dispute && !this.editor.inside(dispute).length) this.settled.add(nameOf(dispute));
+  /**
+   * What a link to a disagreement is about: the dispute there, else the episode whose edges differ
+   * too little for one, else the next dispute. Of several, the one that began last.
+   * @param {number} loop Rounded to a second.
+   * @param {string[]} names The labels that differ there, if they are known.
+   */
+  soughtAt(loop, names) {
+    const { rate } = this.editor;
+    const named = (/** @type {Place<S>} */ { sheet, label }) =>
+      !names.length || names.includes(sheet.labels.get(label).name);
+    /** @type {(places: Place<S>[], slack: number) => Place<S> | undefined} */
+    const near = (places, slack) =>
+      places.filter(named).findLast((p) => p.start < loop + slack && p.end > loop - slack + rate);
+    const ahead = this.open.find((place) => timeOf(place) >= loop);
+    const episodes = names.length ? this.all : [];
+    return near(this.disputes, rate) ?? near(episodes, (TOLERANCE_SECONDS + 1) * rate) ?? ahead;
   }
 
   /**
@@ -75,10 +86,16 @@ export class Review {
 
   /**
    * Select the next open place. Mending the selected one, as by a later start, passes none over.
+   * A dispute comes again until all of it is decided.
    * @param {number} loop
    */
   advance(loop) {
     const [{ place }, was] = [this.editor, this.#visited];
+    const dispute = this.disputeAt(place);
+    if (dispute && this.#isOpen(dispute)) {
+      this.editor.select(dispute);
+      return dispute;
+    }
     if (was && was.sheet === place?.sheet && was.start < place.end && place.start < was.end) {
       this.editor.select(was);
     }
@@ -87,11 +104,11 @@ export class Review {
     return found;
   }
 
-  /** @param {Place<S>} place */
+  /** @param {Place<S> & { id?: string }} place */
   #isOpen(place) {
     const held = this.editor.inside(place);
     if (held.length) return held.some(({ confirmed }) => !confirmed);
-    return place.sheet.tag || !this.settled.has(nameOf(place));
+    return place.sheet.tag || !place.sheet.draft.dismissed.includes(place.id ?? "");
   }
 
   /** @param {Place<S>[]} places */
@@ -112,25 +129,3 @@ export class Review {
  * @param {Place<Sheet>} place
  */
 const timeOf = ({ sheet, start }) => (sheet.tag ? Number.MAX_SAFE_INTEGER : start);
-
-/** @param {Place<Sheet>} place */
-const nameOf = ({ label, start, end }) => [label, start, end].join();
-
-/**
- * The server gives each dispute's times. Its track is the one whose episodes reach both.
- * @template {Disputed} S
- * @param {S} sheet
- * @returns {Place<S>[]}
- */
-function disputesOf(sheet) {
-  if (sheet.tag) return sheet.disputes.length ? [tagOf(sheet)] : [];
-  const episodes = [...sheet.sides, sheet.draft].flatMap(({ segments }) => timed(segments));
-  /** @type {(edge: "start" | "end", loop: number) => Set<number>} */
-  const tracksWith = (edge, loop) =>
-    new Set(episodes.filter((e) => e[edge] === loop).map((e) => sheet.labels.get(e.label).id));
-  return sheet.disputes.flatMap(([start, end]) =>
-    [...tracksWith("start", start)]
-      .filter((label) => tracksWith("end", end).has(label))
-      .map((label) => ({ sheet, label, start, end })),
-  );
-}

@@ -1,6 +1,6 @@
 // Everything that a key or a button can do. The help dialog is made from this table.
 
-import { act, Controls } from "../../editor/view/controls.js";
+import { act, Controls, throughDisputes } from "../../editor/view/controls.js";
 import { listKeys, shownKey } from "../../editor/view/help.js";
 import { openTab } from "../../game/events.js";
 
@@ -43,7 +43,8 @@ export function listenToCommands(page, dialogs) {
       return page.sideKeys.includes(name) ? take(page.sideKeys.indexOf(name)) : undefined;
     },
     forButton({ sheet, label, relabel, side, player }) {
-      if (label) return { run: () => page.apply(Number(label), page.copies[Number(sheet)]) };
+      const on = page.copies[Number(sheet)];
+      if (label) return { run: () => page.apply(Number(label), on), repeats: !on.tag };
       if (relabel) return { run: () => editor.reshape({ label: Number(relabel) }) };
       if (player) return { run: () => ([editor.player, editor.place] = [Number(player), null]) };
       return side ? take(Number(side)) : undefined;
@@ -77,7 +78,7 @@ function commandsFor(page, dialogs) {
   function reject() {
     const { place, episode } = editor;
     const asked = page.adjudicating ? review.disputeAt(place) : episode && !episode.confirmed;
-    if (!editor.remove() && !asked) return false;
+    if (!editor.remove() && !(asked && editor.take([]))) return false;
     // A tag still has to be picked, so the selection stays on it.
     if (place?.sheet.tag) return true;
     if (asked) return page.goOn();
@@ -91,6 +92,12 @@ function commandsFor(page, dialogs) {
     return clock.pause();
   }
 
+  /** @param {1 | -1} step */
+  function stepDispute(step) {
+    editor.select(review.disputeAt(editor.place) ?? editor.place);
+    return page.visit(review.disputes, step);
+  }
+
   function relabel() {
     page.say("Now press the new label's key.");
     return Boolean(editor.episode);
@@ -99,7 +106,6 @@ function commandsFor(page, dialogs) {
   const shared = dialogs.commands;
   function comment() {
     openTab("review");
-    clock.pause();
     shared.comment.run(false);
   }
 
@@ -113,8 +119,9 @@ function commandsFor(page, dialogs) {
   const repeats = true;
   const unselected = { otherwise: "Select an episode first: click it, or press J." };
   const none = { otherwise: "There is no episode yet.", repeats };
+  const settled = review.disputes.length ? " Shift+D goes through the settled disputes." : "";
   const nothingOpen = {
-    otherwise: `Nothing is left open. ${shownKey("Ctrl+Enter")} submits.`,
+    otherwise: `Nothing is left open. ${shownKey("Ctrl+Enter")} submits.${settled}`,
     repeats,
   };
   const open = page.adjudicating ? "dispute" : "proposal";
@@ -139,6 +146,7 @@ function commandsFor(page, dialogs) {
     Select: {
       nextOpen: act(["n"], `Play the next ${open}`, () => page.visit(review.open, 1), nothingOpen),
       back: act(["Shift+n"], `Play the previous ${open}`, () => page.visit(review.open, -1), nothingOpen),
+      ...(page.adjudicating && throughDisputes(stepDispute)),
       next: act(["j"], "Play the next episode", () => page.visit(review.all, 1), none),
       previous: act(["k"], "Play the previous episode", () => page.visit(review.all, -1), none),
       again: act(["o"], "Play the selected episode once more", () => page.play(), unselected),

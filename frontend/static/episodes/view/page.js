@@ -1,7 +1,6 @@
 // What the parts of the episode annotator share: the game's working copies, and its clock.
 
 import { FREE_LETTERS } from "../../editor/state/keys.js";
-import { read, store } from "../../editor/view/backups.js";
 import { WorkingCopy } from "../../editor/view/copy.js";
 import { counted } from "../../editor/view/dom.js";
 import { Workbench } from "../../editor/view/workbench.js";
@@ -17,7 +16,7 @@ import { Editor, tagOf } from "../state/editor.js";
 /** @import { Player } from "../../game/scene.js" */
 
 /** @typedef {import("../state/editor.js").Place<Sheet>} Place */
-/** @typedef {CopyData & { player: number, length: number, disputes: Range[] }} SheetData */
+/** @typedef {CopyData & { player: number, length: number }} SheetData */
 /**
  * @typedef {object} GameData
  * @property {ConstructorParameters<typeof Workbench>[0]} visit
@@ -32,6 +31,7 @@ const [LEAD_IN, RUN_OUT] = [3, 2];
 const whole = ({ patch, result }) => ({
   segments: timed(result.segments),
   comments: patch.comments,
+  dismissed: patch.dismissed,
 });
 
 export class Sheet extends WorkingCopy {
@@ -62,15 +62,14 @@ export class Page extends Workbench {
    * @param {{ rate: number, byNumber: Map<number, Player> }} scene
    */
   constructor(data, clock, { rate, byNumber }) {
-    super(data.visit);
-    this.clock = clock;
+    super(data.visit, clock);
     this.rate = rate;
     this.players = byNumber;
     /** @type {Sheet[]} */
     this.copies = data.sheets.map((sheet) => new Sheet(this, sheet));
     this.editor = new Editor(this.copies, rate);
     if (this.editor.players.includes(data.player)) this.editor.player = data.player;
-    this.review = new Review(this.editor, this.adjudicating, read(this.#settledKey) ?? []);
+    this.review = new Review(this.editor, this.adjudicating);
     clock.listen((time) => {
       // Someone who has paused, jumped on or begun a mark has taken over.
       if (!clock.playing || time > this.#until + clock.speed || this.editor.begun.length) {
@@ -139,18 +138,12 @@ export class Page extends Workbench {
     }
   }
 
-  /** Note that the selected place is decided, and play the next one that is open. */
+  /** Play the next place that is open. */
   goOn() {
-    this.settle();
     if (this.review.advance(this.cursor) && this.play()) return;
     this.clock.pause();
     const finish = this.adjudicating ? "save" : "submit";
     this.say(`Nothing is left open. Look for what was missed, then ${finish}.`);
-  }
-
-  settle() {
-    this.review.settle();
-    if (this.review.settled.size) store(this.#settledKey, [...this.review.settled]);
   }
 
   /**
@@ -200,9 +193,10 @@ export class Page extends Workbench {
 
   /** @returns {Summary} */
   summary() {
-    this.clock.pause();
     this.editor.finish(this.cursor);
-    const missing = this.copies.find(({ tag, draft }) => tag && !draft.segments.length);
+    const undecided = this.adjudicating && this.review.open.find(({ sheet }) => sheet.tag);
+    const empty = this.copies.find(({ tag, draft }) => tag && !draft.segments.length);
+    const missing = undecided ? undecided.sheet : empty;
     const unfinished = missing ? `choose ${missing.data.title}` : "";
     /** @type {Record<string, number>} */
     const made = {};
@@ -213,7 +207,7 @@ export class Page extends Workbench {
     const open = this.review.open.length;
     if (this.adjudicating) {
       const settled = this.review.disputes.length - open;
-      const warning = `You left ${counted(open, "dispute")} open. Your own track there is saved as it stands.`;
+      const warning = `You left ${counted(open, "dispute")} open. Saving settles them as your own track stands.`;
       const counts = { ...made, "Disputes settled": settled, "Still open": open };
       return { unfinished, counts, warning: open ? warning : "" };
     }
@@ -232,10 +226,5 @@ export class Page extends Workbench {
 
   stopComparing() {
     for (const copy of this.copies) copy.sides = copy.sides.filter(({ earlier }) => !earlier);
-  }
-
-  get #settledKey() {
-    const [{ backups, data }] = this.copies;
-    return `${backups.prefix}settled:${data.annotation.basis}`;
   }
 }
