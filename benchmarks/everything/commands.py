@@ -52,6 +52,7 @@ def time_all(scene):
     for which, game in scene.games.items():
         run("actions", game.file)
         run("predict", game.file)
+        run("review", game.file, "-o", folder / "review.html")
         copy = folder / f"copy of the {which}"
 
         def renew(game=game, copy=copy):

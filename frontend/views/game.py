@@ -1,103 +1,73 @@
-"""The game page, with its map's data, its notes and, on request, its labels."""
+"""The game page, with its map's data, its notes, its review and, on request, its labels."""
 
-import gzip
-from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
-import orjson
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.http import content_disposition_header
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_http_methods, require_safe
 
 from annotations.analysis.game import Analysis
-from annotations.analysis.moments import KINDS
-from annotations.models import Project, Replay
-from annotations.replays import LEAGUES
+from annotations.models import Replay
 from annotations.services import notes
 from annotations.services.accounts import access
 from annotations.services.annotation import labellings
 from annotations.services.library import lists
-from frontend.game import barcode, panels
-from frontend.game.scene import scene_of
+from frontend.game import page
+from frontend.game.review import Review, review_of
 from frontend.requests import number, person
 from models_ml.services import game_report
-
-STATIC = Path(__file__).parent.parent / "static"
-# Named in the page, so that the browser fetches them at once and not import by import.
-MODULES = [
-    *sorted(file.relative_to(STATIC).as_posix() for file in STATIC.glob("game/*.js")),
-    *("editor/view/dom.js", "editor/view/surface.js"),
-]
 
 
 @require_safe
 @gzip_page
 def watch(request: HttpRequest, replay_id: int) -> HttpResponse:
     replay = access.replay_for(request.user, replay_id)
-    context = page_context(request, replay)
-    if "labels" in request.GET:
-        people, layers = list(replay.lists.filter(human=True)), replay.project.layers.order_by("id")
-        with transaction.atomic():  # If the gate asks first, nothing counts as seen.
-            labels = labellings.of_games(layers, people, request.user, ask=True)[replay.id]
-        _add_labels(context, lists.analysis_of(replay).with_labels(labels))
+    context = page_context(request, replay, _as_asked(request, replay))
     return render(request, "game/page.html", context)
 
 
-def page_context(request: HttpRequest, replay: Replay) -> dict[str, Any]:
-    """For `game/page.html` and the templates that extend it. It holds no labels."""
+def page_context(
+    request: HttpRequest, replay: Replay, labelled: Analysis | None = None
+) -> dict[str, Any]:
+    """For `game/page.html` and the templates that extend it. By default it holds no labels."""
     report = game_report.of_replay(request.user, replay, labels=False)
-    place = {"project": replay.project, "section": "Replays"}
-    return _context(report) | _notes(request, replay) | place
+    context = page.context_of(report, labelled or lists.analysis_of(replay))
+    return context | _notes(request, replay) | {"project": replay.project, "section": "Replays"}
 
 
-def tried_page(
-    request: HttpRequest,
-    report: Mapping[str, Any],
-    analysis: Analysis,
-    project: Project | None,
-) -> HttpResponse:
-    """The game is not stored, so the page brings its map's data along."""
-    context = _context(report) | {"scene": _scene(analysis).decode(), "project": project}
-    if analysis.labels:
-        _add_labels(context, analysis)
-    return render(request, "game/page.html", context)
+def _as_asked(request: HttpRequest, replay: Replay) -> Analysis:
+    """With the labels of every layer, if the request asks for them."""
+    analysis = lists.analysis_of(replay)
+    if "labels" not in request.GET:
+        return analysis
+    people, layers = list(replay.lists.filter(human=True)), replay.project.layers.order_by("id")
+    with transaction.atomic():  # If the gate asks first, nothing counts as seen.
+        labels = labellings.of_games(layers, people, request.user, ask=True)[replay.id]
+    return analysis.with_labels(labels)
 
 
-def _context(report: Mapping[str, Any]) -> dict[str, Any]:
-    players = panels.players_of(report)
-    return {
-        "report": report,
-        "players": players,
-        "fights": panels.fights_of(report, players),
-        "methods": KINDS,
-        "leagues": LEAGUES,
-        "modules": MODULES,
-        "data": panels.script_data(report, players),
-    }
+@require_safe
+def review(request: HttpRequest, replay_id: int) -> HttpResponse:
+    replay = access.replay_for(request.user, replay_id)
+    analysis = _as_asked(request, replay)
+    shown = notes.shown_to(request.user, replay)[0] if "notes" in request.GET else []
+    return download(review_of(analysis, replay.project, "hide_names" in request.GET, shown))
 
 
-def _add_labels(context: dict[str, Any], analysis: Analysis) -> None:
-    players = [
-        player | {"bands": barcode.bands(analysis, player["player"])}
-        for player in context["players"]
-    ]
-    context |= {"players": players, "labelled": True}
-
-
-def _scene(analysis: Analysis) -> bytes:
-    return orjson.dumps(scene_of(analysis), option=orjson.OPT_SERIALIZE_NUMPY)
+def download(made: Review) -> HttpResponse:
+    disposition = content_disposition_header(True, made.file_name)
+    return HttpResponse(made.html, headers={"Content-Disposition": disposition})
 
 
 @require_safe
 def scene(request: HttpRequest, replay_id: int) -> HttpResponse:
-    analysis = lists.analysis_of(access.replay_for(request.user, replay_id))
-    content, headers = _scene(analysis), {"Cache-Control": "private", "Vary": "Accept-Encoding"}
+    content = page.scene_json(lists.analysis_of(access.replay_for(request.user, replay_id)))
+    headers = {"Cache-Control": "private", "Vary": "Accept-Encoding"}
     if "gzip" in request.headers.get("Accept-Encoding", ""):
-        # Django's own level takes five times as long on these numbers, to save a tenth.
-        content, headers["Content-Encoding"] = gzip.compress(content, 4), "gzip"
+        content, headers["Content-Encoding"] = page.compressed(content), "gzip"
     return HttpResponse(content, "application/json", headers=headers)
 
 

@@ -1,13 +1,16 @@
 """Trying replays that are not stored, and correcting a league."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Mapping, Sequence
 from itertools import chain
-from typing import Any
+from typing import IO, Any
 
 from django.contrib import messages
+from django.core.files.base import ContentFile
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
+from django.utils.http import urlsafe_base64_decode, urlsafe_base64_encode
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_POST
 
@@ -16,10 +19,14 @@ from annotations.services.accounts import access
 from annotations.services.errors import Refused
 from annotations.services.library import leagues
 from frontend.charts import Chart, Series
+from frontend.game import page
+from frontend.game.review import review_of
 from frontend.players.skill import LEAGUE_AXIS, league_at
 from frontend.requests import explained, number
-from frontend.views.game import tried_page
+from frontend.views.game import download
 from models_ml.services import game_report, labellers, league, prediction, uploaded_games
+
+_LARGEST_RESENT = 2 * 2**20
 
 
 @gzip_page
@@ -43,17 +50,24 @@ def try_replay(request: HttpRequest) -> HttpResponse:
 def _tried(request: HttpRequest) -> HttpResponse:
     project_id = number(request.POST, "project")
     project = access.project_for(request.user, project_id) if project_id else None
-    uploads = uploaded_games.Uploads(request.FILES.getlist("replay"))
+    files = request.FILES.getlist("replay") or _sent_again(request.POST.get("sent", ""))
+    uploads = uploaded_games.Uploads(files)
     games = iter(uploads)
     first, second = next(games, None), next(games, None)
     if first is None:
         raise Refused("no_file", "Choose a .SC2Replay file first.")
     if second is None:
         name, analysis = first[0], Analysis(first[1])
-        only = game_report.of_game(request.user, project, name, analysis, labels=False)
+        labelled = analysis
         if "labels" in request.POST:
-            analysis = labellers.with_predictions(request.user, project, analysis)
-        return tried_page(request, uploads.noted_in(only), analysis, project)
+            labelled = labellers.with_predictions(request.user, project, analysis)
+        if "review" in request.POST:
+            return download(review_of(labelled, project, "hide_names" in request.POST))
+        only = game_report.of_game(request.user, project, name, analysis, labels=False)
+        shown = page.with_scene(page.context_of(uploads.noted_in(only), labelled), analysis)
+        return render(request, "game/page.html", shown | {"project": project} | _to_resend(files))
+    if "review" in request.POST:
+        raise Refused("many_replays", "A review is of one game. Choose one replay.")
     history = league.combine_games(
         (game for _, game in chain([first, second], games)),
         request.POST.get("player", ""),
@@ -61,6 +75,21 @@ def _tried(request: HttpRequest) -> HttpResponse:
     )
     context = {"history": uploads.noted_in(history), "chart": _trend(history), "project": project}
     return render(request, "reports/combined.html", context)
+
+
+def _to_resend(files: Sequence[IO[bytes]]) -> dict[str, str]:
+    """Nothing is stored, so the page keeps the file, and sends it again to get its review."""
+    if len(files) > 1 or files[0].seek(0, os.SEEK_END) > _LARGEST_RESENT:
+        return {}
+    files[0].seek(0)
+    return {"sent": urlsafe_base64_encode(files[0].read())}
+
+
+def _sent_again(sent: str) -> list[IO[bytes]]:
+    try:
+        return [ContentFile(urlsafe_base64_decode(sent), "The replay")] if sent else []
+    except ValueError:
+        return []
 
 
 @require_POST

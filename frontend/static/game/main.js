@@ -1,18 +1,16 @@
 // The game page: one clock for the map, the curves, the lists and the address.
 
 import { byId, make } from "../editor/view/dom.js";
-import { Clock, parseTime } from "./clock.js";
+import { followAddress, keepAddress } from "./address.js";
+import { Clock } from "./clock.js";
 import { followEvents, openTab, pinEvents, stops, timeOf } from "./events.js";
 import { GameMap } from "./map.js";
 import { offerNotes } from "./notes.js";
-import { Scene, loadScene } from "./scene.js";
+import { loadScene, unpackScene } from "./scene.js";
 import { leadOf, showStanding } from "./standing.js";
 import { Transport, scrubbable } from "./transport.js";
 
 /** @typedef {{ seconds: number, players: import("./standing.js").Side[] }} PageData */
-
-// Browsers limit how often a page may change its address.
-const ADDRESS_PAUSE_MS = 400;
 
 /** @type {PageData} */
 const data = JSON.parse(byId("page-data").textContent ?? "");
@@ -23,12 +21,11 @@ export const page = start();
 
 async function start() {
   const clock = new Clock(data.seconds);
-  clock.seek(parseTime(new URLSearchParams(location.search).get("t")) ?? 0);
+  followAddress(clock);
   followEvents(clock);
   if (document.querySelector(".untracked")) openTab("builds");
-  const scene = link
-    ? await loadScene(link.href).catch(explain)
-    : new Scene(JSON.parse(byId("scene-data").textContent ?? ""));
+  const loading = link ? loadScene(link.href) : unpackScene(byId("scene-data").textContent ?? "");
+  const scene = await loading.catch(explain);
   const map = new GameMap(byId("map"), scene, clock);
   const marks = [...stops(), ...scene.fights.map((fight) => fight.start)];
   const transport = new Transport(byId("transport"), clock, { scene, marks });
@@ -38,13 +35,13 @@ async function start() {
   const standing = document.getElementById("standing");
   if (standing) showStanding(standing, data.players, scene, clock);
   const pin = () => pinEvents(transport.scrubber, clock.seconds);
-  if (document.getElementById("notes")) offerNotes(clock, pin);
+  if (document.getElementById("note-form")) offerNotes(clock, pin);
   else pin();
   for (const lane of document.querySelectorAll("#labels .on-axis")) {
     scrubbable(/** @type {HTMLElement} */ (lane), clock);
   }
   // A tried replay has no address to come back to.
-  if (link) keepAddress(clock);
+  if (link || document.body.matches(".one-file")) keepAddress(clock, !link);
   obeyClicks(clock, map);
   obeyKeys(transport, map);
   return { clock, scene, map, transport };
@@ -59,35 +56,6 @@ function explain(error) {
   const text = `The map could not be loaded. Reload the page to try again. ${error.message}`;
   byId("map").replaceChildren(make("p", "notice error", text));
   return new Promise(() => {});
-}
-
-/**
- * Keeps the time in the address, and in the links that lead to another view of this game.
- * @param {Clock} clock
- */
-function keepAddress(clock) {
-  const timed = (/** @type {string} */ href) => {
-    const url = new URL(href);
-    url.searchParams.set("t", `${Math.round(clock.time * 10) / 10}`);
-    if (!clock.time) url.searchParams.delete("t");
-    return url.href;
-  };
-  let timer = 0;
-  const write = () => {
-    timer = 0;
-    const url = new URL(timed(location.href));
-    // Whoever is sent this address must ask for labels themselves.
-    if (url.searchParams.has("labels")) url.hash = "";
-    url.searchParams.delete("labels");
-    if (url.href !== location.href) history.replaceState(null, "", url);
-  };
-  clock.listen(() => (timer ||= setTimeout(write, ADDRESS_PAUSE_MS * (clock.playing ? 3 : 1))));
-  for (const other of document.querySelectorAll("a[data-with-time]")) {
-    const anchor = /** @type {HTMLAnchorElement} */ (other);
-    for (const type of ["pointerdown", "click"]) {
-      anchor.addEventListener(type, () => (anchor.href = timed(anchor.href)));
-    }
-  }
 }
 
 /**
@@ -117,7 +85,7 @@ function obeyKeys(transport, map) {
   const commands = {
     "?": () => byId("key", HTMLDialogElement).showModal(),
     n() {
-      if (!document.getElementById("notes")) return;
+      if (!document.getElementById("note-form")) return;
       openTab("notes");
       byId("note-text").focus();
     },

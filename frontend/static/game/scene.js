@@ -57,6 +57,13 @@ export async function loadScene(url) {
   return new Scene(await answer.json());
 }
 
+/** @param {string} packed The same data, gzipped and then in Base64. */
+export async function unpackScene(packed) {
+  const bytes = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+  return new Scene(await new Response(stream).json());
+}
+
 /**
  * The last index from `low` and before `high` whose value is at most `limit`, or else `low - 1`.
  * @param {ArrayLike<number>} values In rising order.

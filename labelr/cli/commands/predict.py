@@ -1,11 +1,29 @@
 """`labelr predict`: segments, episodes, plan and league for replays, with no server."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from labelr import boot
 from labelr.cli import options
+
+if TYPE_CHECKING:
+    from annotations.models import Project
+
+
+def project_with_models(name: str) -> "Project | None":
+    """Starts Django. Without a database there is no trained model, so none is created."""
+    boot.set_up()
+    from django.db import connection
+
+    from annotations.services.projects import projects
+
+    unused = connection.vendor == "sqlite" and not Path(connection.settings_dict["NAME"]).exists()
+    if unused and name == projects.DEFAULT:
+        return None
+    boot.start()
+    return projects.named(name)
 
 
 @click.command("predict")
@@ -47,19 +65,10 @@ def command(
     """
     if only and (form != "json" or combine is not None):
         raise click.UsageError("--only goes with --format json, and not with --combine.")
-    boot.set_up()
-    from django.db import connection
-
-    from annotations.services.projects import projects
+    target = project_with_models(project)
     from labelr.cli.prediction_output import print_combined, print_predictions
     from models_ml.services.prediction import Predictor
 
-    # Without a database there is no trained model, so none is created.
-    unused = connection.vendor == "sqlite" and not Path(connection.settings_dict["NAME"]).exists()
-    target = None
-    if not unused or project != projects.DEFAULT:
-        boot.start()
-        target = projects.named(project)
     predictor = Predictor.of(target, only or "", **models)
     if combine is None:
         all_read = print_predictions(files, predictor, form)
