@@ -65,8 +65,9 @@ export class Actions {
    */
   place(query) {
     if (/^#\d+$/.test(query)) return Math.min(Number(query.slice(1)), this.length - 1);
-    // "4:" is on its way to being a time.
-    const seconds = query.includes(":") ? parseTime(query.replace(/:$/, ":0")) : null;
+    // "4:" and "4:3" are on their way to being a time.
+    const whole = query.replace(/:(\d?)$/, (_, digit) => `:${digit.padEnd(2, "0")}`);
+    const seconds = query.includes(":") ? parseTime(whole) : null;
     return seconds === null ? undefined : this.at(seconds);
   }
 }
