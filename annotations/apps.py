@@ -18,11 +18,8 @@ class AnnotationsConfig(AppConfig):
     name = "annotations"
 
     def ready(self) -> None:
-        from annotations.analysis import summary
         from annotations.services import hooks
-        from annotations.services.questions import facts, label_facts
+        from annotations.services.questions import label_facts
 
         connection_created.connect(_without_jit)
-        hooks.on_import.append(facts.on_import)
-        hooks.versions["facts"] = summary.VERSION
-        hooks.on_change.append(label_facts.forget)
+        hooks.on_change.append(label_facts.renew)

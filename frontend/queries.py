@@ -1,16 +1,17 @@
 """What the pages with a search box share: the filters beside it, and pointing at a mistake."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from annotations.analysis.search import QueryError
-from annotations.analysis.search.syntax import values_of, with_value
-from annotations.analysis.search.vocabulary import FIELDS, FIXED, among
-from annotations.replays import LEAGUES
+from annotations.analysis.minutes import QUANTITIES
+from annotations.analysis.search import FIELDS, QueryError
+from annotations.analysis.search.completion import TIMES
+from annotations.analysis.search.syntax import quoted, values_of, with_value
+from annotations.analysis.search.vocabulary import among
 from annotations.services.library import library
 from annotations.services.questions.search import BadQuery
 from annotations.services.questions.view import ProjectView
@@ -33,30 +34,60 @@ class Mistake:
     after: str
 
 
-def filters(view: ProjectView, query: str, fields: Iterable[str]) -> list[Filter]:
-    """Each shows what the query says of its field."""
-    own: dict[str, Callable[[], Sequence[str]]] = {
-        "map": lambda: view.maps,
-        "patch": lambda: library.patches(view.project),
-        "league": lambda: LEAGUES,
-        "result": lambda: ("win", "loss"),
-    }
+def filters(
+    view: ProjectView, query: str, keys: Iterable[str], **options: Sequence[str]
+) -> list[Filter]:
+    """For keys such as "race" and "vs.opening". Each shows what the query says of it.
+
+    `options` replaces what a field offers.
+    """
     found = []
-    for field in fields:
-        options, chosen = list(own[field]() if field in own else FIXED[field]), ""
+    for key in keys:
+        field = key.removeprefix("vs.")
+        offered, chosen = list(options.get(field) or _offered(view, field)), ""
         with suppress(QueryError):
-            chosen = ", ".join(values_of(query, field))
-        if chosen and not among(options, chosen):
-            options.insert(0, chosen)
-        title = "opponent" if field == "vs" else field
-        found.append(Filter(field, title, options, among(options, chosen) or ""))
+            chosen = ", ".join(values_of(query, key))
+        if chosen and not among(offered, chosen):
+            offered.insert(0, chosen)
+        title = {"vs": "opponent", "vs.player": "opponent by name"}.get(key, key)
+        title = title.replace("vs.", "opponent’s ")
+        found.append(Filter(key, title, offered, among(offered, chosen) or ""))
     return found
+
+
+def _offered(view: ProjectView, field: str) -> Sequence[str]:
+    if field == "patch":
+        return library.patches(view.project)
+    return ("win", "loss") if field == "result" else FIELDS[field].names(view)
+
+
+def conditions(view: ProjectView, box: str = "q") -> dict[str, object]:
+    """What the controls that add a term to the search box of this name offer."""
+    titles = {"opening": "opened", "plan": "had the plan", "episode": "had the episode"}
+    titles |= {"moment": "had the moment", "made": "made"}
+    events = [
+        (
+            title,
+            field in ("episode", "moment", "made"),
+            [(f"{field}:{quoted(n)}", n) for n in names],
+        )
+        for field, title in titles.items()
+        if (names := FIELDS[field].names(view))
+    ]
+    quantities = {"army": "in army value", "chance": "% win chance"}
+    return {
+        "box": box,
+        "events": events,
+        "times": TIMES,
+        "quantities": [(name, quantities.get(name, name)) for name in QUANTITIES],
+        "minutes": range(1, 21),
+    }
 
 
 def after_filter(request: HttpRequest) -> HttpResponse | None:
     """A filter sends `set=field:value` with the box's text. This leads to the query they make."""
     field, _, value = request.GET.get("set", "").partition(":")
-    if field not in FIELDS:
+    if field.removeprefix("vs.") not in FIELDS:
         return None
     asked = request.GET.copy()
     del asked["set"]

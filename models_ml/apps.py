@@ -8,6 +8,7 @@ class ModelsConfig(AppConfig):
 
     def ready(self) -> None:
         from annotations.services import hooks
+        from annotations.services.stages import Stage
         from annotations.services.transfer import export_tables
         from models_ml.league.features import VERSION
         from models_ml.services import labellers, league_features, runs
@@ -15,8 +16,7 @@ class ModelsConfig(AppConfig):
         hooks.prelabeller = labellers.prelabeller
         hooks.built_in = labellers.built_in
         hooks.live_name = labellers.live_name
-        hooks.versions["league"] = VERSION
         hooks.on_change.append(runs.retrain_soon)
         hooks.on_delete.append(runs.delete_models)
-        hooks.on_import.append(league_features.on_import)
+        hooks.stages = [Stage("league", VERSION, league_features.on_import)]
         export_tables.tables["league-csv"] = league_features.export_table

@@ -2,6 +2,7 @@
 
 from annotations.models import Job
 from annotations.services import jobs
+from annotations.services.questions import upkeep
 
 sent = []
 
@@ -17,3 +18,8 @@ def run_queued(queue=None):
     while job := waiting.order_by("pk").first():
         ended.append(jobs.run_until_done(job))
     return ended
+
+
+def index(project):
+    """Does what a job does after an import or a new model: labels the games for searches."""
+    upkeep.catch_up(project)

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from annotations.analysis.search.vocabulary import FIELDS
+from annotations.analysis.search import FIELDS
 from labelr.cli import main
 from labelr.cli.questions import echo_columns
 from tests.factories import stored_replay, submitted

@@ -1,5 +1,6 @@
 """What sets two groups of players' games apart. docs/compare.md states the method."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotations.analysis import effects
-from annotations.analysis.measures import APM, Block, Measure, Unit
+from annotations.analysis.measures import APM, THEN, Block, Measure, Unit
 from annotations.replays import clock
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ Mask = NDArray[np.bool_]
 Rows = NDArray[np.intp]
 
 ALPHA = 0.05
+_TOLD = 3
 _EXAMPLES, _EXAMPLE_POOL = 2, 400
 _MIX_GAP, _LENGTH_RATIO, _APM_RATIO = 0.2, 1.2, 1.15
 _ERAS = {6: "6 starting workers", 12: "12 starting workers", 8: "8 starting workers"}
@@ -59,6 +61,7 @@ class GroupSize(TypedDict):
 
 
 class Comparison(TypedDict):
+    summary: Annotated[str, "What was found, or how many more games that would take."]
     a: GroupSize
     b: GroupSize
     players_in_both: int
@@ -78,15 +81,17 @@ class _Column:
         return self.block.measures[self.place]
 
 
-def people_of(players: "DataFrame") -> Rows:
-    """A number for each person: by handle, or by name where a file records none.
+def person_of(handle: str, name: str) -> str:
+    """Who played: by handle, or by name where a file records none. Empty if anonymised."""
+    return handle or ("" if re.fullmatch(r"(Player \d+)?", name) else f"name {name}")
 
-    One with neither stands alone.
-    """
-    handle, name = (players[key].astype(object).fillna("") for key in ("handle", "name"))
-    people = handle.where(handle != "", "name " + name).factorize()[0]
-    nameless = ((handle == "") & (name == "")).to_numpy()
-    return np.where(nameless, people.max(initial=0) + nameless.cumsum(), people)
+
+def people_of(players: "DataFrame") -> Rows:
+    """A number for each person. An anonymised player's game stands alone."""
+    handles, names = (players[key].astype(object).fillna("").tolist() for key in ("handle", "name"))
+    numbers: dict[str | int, int] = {}
+    people = (person or row for row, person in enumerate(map(person_of, handles, names)))
+    return np.array([numbers.setdefault(person, len(numbers)) for person in people], np.intp)
 
 
 def compare(
@@ -130,14 +135,44 @@ def compare(
             found, effects.intervals(estimates).tolist(), adjusted, strict=True
         )
     ]
+    rows.sort(key=lambda row: -abs(row["effect"]))
+    sizes = [len(np.unique(units[mask])) for mask in (a, b)]
     return Comparison(
+        summary=_findings(rows) or _shortfall(sizes, len(rows), by_player=units is people),
         a=GroupSize(games=int(a.sum()), players=len(in_a)),
         b=GroupSize(games=int(b.sum()), players=len(in_b)),
         players_in_both=len(np.intersect1d(in_a, in_b)),
         hold_apm=hold_apm,
         warnings=warnings,
-        rows=sorted(rows, key=lambda row: -abs(row["effect"])),
+        rows=rows,
     )
+
+
+def _findings(rows: Sequence[Difference]) -> str:
+    """The largest significant difference of each topic, since a topic's measures go together."""
+    found = [row for row in rows if row["significant"]]
+    plain = [row for row in found if THEN not in row["measure"]] or found
+    leading = {row["topic"]: row for row in reversed(plain)}
+    parts = []
+    for row in [row for row in plain if leading[row["topic"]] is row][:_TOLD]:
+        shown = Measure(row["measure"], row["topic"], row["unit"]).shown
+        parts.append(f"{row['measure']}, {shown(row['a'])} against {shown(row['b'])}")
+    return f"What most sets A apart from B: {'; '.join(parts)}." if parts else ""
+
+
+def _shortfall(sizes: Sequence[int], tested: int, by_player: bool) -> str:
+    unit = "players" if by_player else "games"
+    for words, effect in (("large", 0.8), ("moderate", 0.5), ("small", 0.2)):
+        needed = effects.needed(effect, ALPHA / max(tested, 1))
+        # Unequal groups tell as much as two of their harmonic mean.
+        if 2 / sum(1 / size for size in sizes) < needed:
+            more = sum(max(needed - size, 0) for size in sizes)
+            whose = ", of other players" * by_player
+            return (
+                f"Nothing clearly sets A apart from B. To show a {words} difference takes about "
+                f"{needed:,} {unit} in each group: {more:,} more game{'s' * (more > 1)}{whose}."
+            )
+    return "Nothing sets A apart from B, and these games are enough to show a small difference."
 
 
 def _difference(
@@ -212,7 +247,11 @@ def _warnings(
         medians = " against ".join(map(clock, lengths))
         yield f"The groups differ in length: the median game lasts {medians}."
     known = [apm[m & ~np.isnan(apm)] for m in (a, b)]
-    if not hold_apm and all(len(values) for values in known):
+    if hold_apm and all(len(values) for values in known):
+        (low_a, high_a), (low_b, high_b) = (np.percentile(values, [10, 90]) for values in known)
+        if high_a < low_b or high_b < low_a:
+            yield "Few players of A and B are equally fast, so values at the same APM are a guess."
+    elif all(len(values) for values in known):
         slow, fast = sorted(rates := [float(np.median(values)) for values in known])
         if fast > _APM_RATIO * slow:
             yield (

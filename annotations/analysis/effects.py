@@ -9,7 +9,7 @@ permutation test would: the first is fooled by a rare event that a small group h
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from math import inf, sqrt
+from math import ceil, inf, sqrt
 
 import numpy as np
 from numpy.typing import NDArray
@@ -138,9 +138,11 @@ class Grouping:
         shrink = 1 - 3 / (4 * n - 9)
         effect = shrink * difference / spread
         df = min(n_a, n_b) - used + 1
+        # A line through the covariates can run past what anyone has, to a share of 122%.
+        a, b = np.clip(mean + difference * np.array([n_b, -n_a]) / n, y.min(), y.max()).tolist()
         return Estimate(
-            a=mean + difference * n_b / n,
-            b=mean - difference * n_a / n,
+            a=a,
+            b=b,
             players_a=n_a,
             players_b=n_b,
             spread=spread,
@@ -169,6 +171,13 @@ def intervals(estimates: Sequence[Estimate]) -> Floats:
     rows = np.array([(e.effect, e.effect_error, e.df) for e in estimates]).reshape(-1, 3)
     half = special.stdtrit(rows[:, 2], 0.975) * rows[:, 1]
     return np.column_stack([rows[:, 0] - half, rows[:, 0] + half])
+
+
+def needed(effect: float, level: float) -> int:
+    """The size of two equal groups at which four tests in five find such an effect."""
+    z = -special.ndtri(level / 2)
+    # The last term is Guenther's correction for using a t test.
+    return ceil(2 * ((z + special.ndtri(0.8)) / effect) ** 2 + z**2 / 4)
 
 
 def holm(p: Floats) -> Floats:

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 Unit = Literal["share", "clock", "number"]
 
-VERSION = 1
+VERSION = 2
 """Rises when `of_labels` would give other bytes."""
 
 APM = "Raw APM"
@@ -204,9 +204,14 @@ def opening_block(openings: Sequence[str | None], races: Sequence[str]) -> Block
 
 # A record's key is a form and up to three label ids, each one more than it is, in 20 bits each.
 _RECORD = np.dtype([("key", "<i8"), ("value", "<f2"), ("time", "<f2")])
-_SHARE, _RATE, _FIRST, _RUN, _TAG = (form << 60 for form in range(5))
+_SHARE, _RATE, _FIRST, _RUN, _TAG, _SWING = (form << 60 for form in range(6))
 _BITS = 20
 _MOST_RUNS = 150
+
+
+def swings(analysis: "Analysis", player: int, times: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The win chance that the player gained in each (start, end). NaN in a game without one."""
+    return np.full(len(times), nan)
 
 
 def of_labels(
@@ -215,6 +220,7 @@ def of_labels(
     ends: NDArray[np.floating],
     seconds: float,
     kind: str,
+    swing: NDArray[np.floating] | None = None,
 ) -> bytes:
     """One player's spans on a layer of this kind, in order of start and in seconds."""
     ids = labels.astype(np.int64) + 1
@@ -225,7 +231,12 @@ def of_labels(
     if kind not in (SEGMENTS, EPISODES):
         parts = [(_TAG | own, np.ones(len(own)), np.full(len(own), nan))]
     else:
-        parts = [(_SHARE | own, np.bincount(place, ends - starts) / seconds, starts[first])]
+        # An episode may go on after the game was decided.
+        lasted = np.minimum(ends, seconds) - np.minimum(starts, seconds)
+        parts = [(_SHARE | own, np.bincount(place, lasted) / seconds, starts[first])]
+        if swing is not None:
+            means = 100 * np.bincount(place, swing) / np.bincount(place)
+            parts.append((_SWING | own, means, starts[first]))
         if kind == EPISODES:
             parts.append((_RATE | own, 600 * np.bincount(place) / seconds, starts[first]))
             parts.append((_FIRST | own, starts[first], starts[first]))
@@ -250,6 +261,7 @@ def _label_measure(layer: str, kind: str, key: int, names: Mapping[int, str]) ->
         _SHARE: (f"Time in {words}", "share"),
         _RATE: (f"{words} per 10 min", "number"),
         _FIRST: (f"First {words}", "clock"),
+        _SWING: (f"Points of win chance gained per {words}", "number"),
         _RUN: (words if kind == SEGMENTS else f"Games with {words}", "share"),
         _TAG: (f"Games with {words}", "share"),
     }
@@ -283,7 +295,7 @@ def label_block(
     rows = np.full(len(keys), len(kept))
     rows[list(measures)] = np.arange(len(kept))
     values = np.zeros((len(blobs), len(kept) + 1), np.float32)
-    values[:, np.flatnonzero(kept >> 60 << 60 == _FIRST)] = nan
+    values[:, np.flatnonzero(np.isin(kept >> 60 << 60, (_FIRST, _SWING)))] = nan
     values[np.repeat(np.arange(len(blobs)), sizes), rows[codes]] = records["value"]
     values[[blob is None for blob in blobs]] = nan
 

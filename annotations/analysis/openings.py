@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotations.replays.names.vocabulary import research_loops, unit_facts
+from annotations.times import parse_time
 
 STEPS = 12
 MAX_RULE_LENGTH = 300
@@ -23,7 +24,6 @@ RULE_HELP = (
     "not so. Starting units and buildings do not count. The first rule that fits names a game."
 )
 _THING = re.compile(r"(?:([1-9][0-9]?) )?(proxy )?(.*)")
-_TIME = re.compile(r"([0-9]{1,3}):([0-5][0-9])")
 _Z = 1.959964
 
 
@@ -150,8 +150,8 @@ def parse(rule: str, race: str = "") -> tuple[_Condition, ...]:
             raise OpeningError("Write a condition, such as “Hatchery before Spawning Pool”.")
         first, _, second = text.removeprefix("no ").partition(" before ")
         before: _Thing | float = inf
-        if time := _TIME.fullmatch(second):
-            before = 60.0 * int(time[1]) + int(time[2])
+        if ":" in second and (time := parse_time(second)) is not None:
+            before = time
         elif second:
             before = _thing(second, race)
         conditions.append(_Condition(not text.startswith("no "), _thing(first, race), before))
@@ -285,17 +285,22 @@ class BesideMedian(TypedDict):
 
 
 def beside_median(steps: Sequence[Step], group: Builds) -> list[BesideMedian]:
-    """A game's steps, and those that most of a group has, in order of time."""
+    """A game's steps, and those that most of a group has, in order of time.
+
+    A proxy counts as the building that it is, so a second Barracks stands beside second ones.
+    """
     seen, own = Counter[str](), {}
     for step in steps:
-        seen[step.words] += 1
-        own[step.words, seen[step.words]] = step.time
+        seen[step.name] += 1
+        own[step.name, seen[step.name]] = step.time
     games = int(np.count_nonzero(group.names[:, 0]))
-    counts = np.bincount(group.names.ravel(), minlength=len(group.words))
-    usual = {group.words[name] for name in np.flatnonzero(2 * counts > games).tolist() if name}
+    kinds, codes = np.unique([w.removeprefix("Proxy ") for w in group.words], return_inverse=True)
+    names, known = codes[group.names], kinds.tolist()
+    counts = np.bincount(names.ravel(), minlength=len(known))
+    usual = {known[name] for name in np.flatnonzero(2 * counts > games).tolist()} - {""}
     found: list[tuple[float, BesideMedian]] = []
     for words in sorted(usual | seen.keys()):
-        same = group.names == (group.words.index(words) if words in group.words else -1)
+        same = names == (known.index(words) if words in known else -1)
         times, nths = group.times[same], same.cumsum(axis=1)[same]
         place = 0.0
         for nth in range(1, STEPS + 1):

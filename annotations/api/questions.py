@@ -13,13 +13,14 @@ from rest_framework.response import Response
 
 from annotations.analysis import openings
 from annotations.analysis.openings import Definition
-from annotations.analysis.search.vocabulary import FIXED, RACES
+from annotations.analysis.search.vocabulary import MATCHUPS
 from annotations.api.base import Choice, View
 from annotations.api.downloads import download
 from annotations.api.search import QuerySerializer, QuestionView, query_field
 from annotations.api.typed import shape
 from annotations.formats.sheets import csv_lines
 from annotations.models import Project
+from annotations.replays import RACES
 from annotations.services.accounts import access
 from annotations.services.questions import comparison, definitions, explorer
 from annotations.services.questions.search import Search
@@ -35,7 +36,7 @@ class GroupsSerializer(serializers.Serializer[Any]):
 
 
 class StepSerializer(QuerySerializer):
-    matchup = Choice(FIXED["matchup"], required=False, help_text="By default, the commonest.")
+    matchup = Choice(MATCHUPS, required=False, help_text="By default, the commonest.")
     era = serializers.IntegerField(
         required=False, min_value=0, max_value=255, help_text="The starting workers."
     )

@@ -1,7 +1,7 @@
 """Searching players' games, completing a query, and saved searches."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from django.http import StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
@@ -12,14 +12,16 @@ from rest_framework.response import Response
 
 from annotations.analysis.search.completion import Completion, completions
 from annotations.analysis.search.syntax import MAX_CHARACTERS
-from annotations.api.base import View, answering
+from annotations.api.base import Choice, View, answering
 from annotations.api.downloads import download
 from annotations.api.typed import shape
 from annotations.formats.sheets import csv_lines
-from annotations.models import SavedSearch
+from annotations.models import Replay, SavedSearch
+from annotations.replays import LEAGUES
+from annotations.services.library.library import ReplayFilter
 from annotations.services.questions import results, saved
 from annotations.services.questions.search import Search
-from annotations.services.questions.view import ProjectView
+from annotations.services.questions.view import ProjectView, Waiting
 
 
 def query_field(help_text: str = "Such as `race:zerg made:Spire<6:00`.") -> serializers.CharField:
@@ -36,14 +38,26 @@ class QuerySerializer(serializers.Serializer[Any]):
     q = query_field()
 
 
+class NarrowedSerializer(QuerySerializer):
+    """With the filters of the list of replays."""
+
+    state = Choice(Replay.State.values, required=False)
+    league = Choice(LEAGUES, required=False, help_text="Of the replay's best player.")
+    matchup = serializers.CharField(required=False)
+    version = serializers.CharField(required=False)
+    map = serializers.CharField(required=False)
+
+
 @dataclass(frozen=True)
 class SearchPage:
     count: int
     next: str | None
     previous: str | None
     results: list[results.FoundGame]
+    reading: Annotated[list[str], "How the query was read: each part that must hold."]
     labels: Annotated[list[str], "Whose labels were counted, for each layer that was asked about."]
-    waiting: Annotated[int, "While it is above 0, a job is at work and the answer is not complete."]
+    waiting: Waiting
+    notes: Annotated[list[str], "What the answer lacks."]
 
 
 @dataclass(frozen=True)
@@ -73,22 +87,24 @@ class Found(QuestionView):
 
         A mistake gets `invalid_query`, whose `details` say where in the query it is.
         """
-        search = self.search()
-        ids: Any = results.newest_first(search)
-        games = list(results.found_games(search, self.paginate_queryset(ids) or ()))
+        search, paginate = self.search(), cast(Any, self.paginate_queryset)
+        games = list(results.found_games(search.found(shown=paginate)))
         page, view = self.get_paginated_response(games).data, search.view
-        return Response(SearchPage(**page, labels=view.counted(), waiting=view.all_waiting()))
+        page |= {"reading": search.reading, "labels": view.counted(), "notes": view.notes()}
+        return Response(SearchPage(**page, waiting=view.waiting))
 
 
 @extend_schema(tags=["questions"])
 class FoundCsv(QuestionView):
-    @extend_schema(parameters=[QuerySerializer], responses={(200, "text/csv"): OpenApiTypes.STR})
+    @extend_schema(parameters=[NarrowedSerializer], responses={(200, "text/csv"): OpenApiTypes.STR})
     def get(self, request: Request, project_id: int) -> StreamingHttpResponse:
         """All that a query finds, as CSV."""
-        search = self.search()
-        ids = results.newest_first(search)
-        search.view.require_complete()
-        lines = csv_lines(results.table(search, ids), excel=True)
+        view, asked = self.project_view(), self.exact(NarrowedSerializer, request.query_params)
+        search, within = Search(view, asked.pop("q")), None
+        if asked:
+            narrowed = ReplayFilter(asked, view.project.replays.all(), request=request, view=view)
+            within = view.project.lists.filter(replay__in=narrowed.qs).values_list("id", flat=True)
+        lines = csv_lines(results.table(search.found(within, complete=True)), excel=True)
         return download(map(str.encode, lines), "search.csv", "text/csv; charset=utf-8")
 
 

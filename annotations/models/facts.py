@@ -1,8 +1,12 @@
 """Small tables for questions across games. All but the last two can be computed again."""
 
-from django.conf import settings
-from django.db import models
+from collections.abc import Collection, Mapping, Sequence
 
+from django.conf import settings
+from django.db import connection, models
+
+from annotations.analysis.search.meaning import renamed
+from annotations.analysis.search.syntax import MAX_CHARACTERS
 from annotations.models.layers import Layer
 from annotations.models.projects import Project
 from annotations.models.replays import StoredList
@@ -17,6 +21,20 @@ class FactName(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "text"], name="one_fact_name")]
 
+    @classmethod
+    def ids(cls, project_id: int, texts: Collection[str]) -> dict[str, int]:
+        """Of those that the project has."""
+        return dict(
+            cls.objects.filter(project=project_id, text__in=texts).values_list("text", "id")
+        )
+
+    @classmethod
+    def ensure(cls, project_id: int, texts: Collection[str]) -> dict[str, int]:
+        """The same, after adding those that it lacks. Needs the project's lock."""
+        ids = cls.ids(project_id, texts)
+        new = (cls(project_id=project_id, text=text) for text in sorted({*texts} - ids.keys()))
+        return ids | {row.text: row.id for row in cls.objects.bulk_create(new)}
+
 
 class Fact(models.Model):
     """In a player's game, one kind of thing began at least once. Times are on the in-game clock."""
@@ -28,6 +46,20 @@ class Fact(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["name", "stored_list", "first", "last"])]
+
+    @classmethod
+    def store(cls, project_id: int, times: Mapping[tuple[int, str], Sequence[float]]) -> None:
+        """From the times at which things began, by list id and name. Needs the project's lock."""
+        ids = FactName.ensure(project_id, {name for _, name in times})
+        rows = [(pk, ids[name], min(own), max(own)) for (pk, name), own in times.items()]
+        # Plain SQL, because making a hundred model objects would add a fifth to an import.
+        with connection.cursor() as cursor:
+            for batch in (rows[start : start + 200] for start in range(0, len(rows), 200)):
+                cursor.execute(
+                    f'INSERT INTO {cls._meta.db_table} (stored_list_id, name_id, "first", "last") '
+                    f"VALUES {', '.join(['(%s, %s, %s, %s)'] * len(batch))}",
+                    [value for row in batch for value in row],
+                )
 
 
 class PlayerFacts(models.Model):
@@ -52,12 +84,22 @@ class PlayerFacts(models.Model):
         ]
 
 
+class PlayerState(models.Model):
+    stored_list = models.OneToOneField(
+        StoredList, models.CASCADE, primary_key=True, related_name="player_state"
+    )
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    minutes = models.BinaryField(help_text="See `analysis.minutes`.")
+
+
 class PlayerMeasures(models.Model):
     stored_list = models.OneToOneField(
         StoredList, models.CASCADE, primary_key=True, related_name="player_measures"
     )
     measures = models.BinaryField(help_text="`Summary.measures`.")
-    moments = models.JSONField(help_text="[kind, start, end, cost] for each, dearest first.")
+    moments = models.JSONField(help_text="[kind, start, end, cost, swing] for each, worst first.")
+    verdict = models.TextField(default="")
+    curve = models.BinaryField(default=b"", help_text="Evenly spaced win chances, in percent.")
     build = models.BinaryField(help_text="See `questions.definitions.pack_build`.")
 
 
@@ -70,7 +112,7 @@ class LabelFacts(models.Model):
         max_length=24, help_text='"model", "team", or for an annotator\'s own, such as "user 5".'
     )
     source = models.CharField(max_length=80, help_text="Empty if the model has no answer.")
-    stamp = models.CharField(max_length=8, help_text="Of the model and labels that it was made by.")
+    stamp = models.CharField(max_length=16, help_text="Of the labels, and then of the model.")
     sequence = models.TextField(help_text="A letter for each span, in order of start.")
 
     class Meta:
@@ -108,3 +150,12 @@ class SavedSearch(models.Model):
     class Meta:
         ordering = ["name"]
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_search")]
+
+    @classmethod
+    def follow_renaming(cls, project: Project, field: str, names: Mapping[str, str]) -> None:
+        """Keeps searches asking the same. `field` is "opening", or the layer of renamed labels."""
+        for search in cls.objects.filter(project=project) if names else ():
+            query = renamed(search.query, field, names)
+            # One that would be too long stays, and says which name it misses.
+            if query != search.query and len(query) <= MAX_CHARACTERS:
+                cls.objects.filter(id=search.id).update(query=query)

@@ -8,8 +8,8 @@ from django.views.decorators.http import require_safe
 
 from annotations.analysis.compare import Difference
 from annotations.analysis.measures import THEN
+from annotations.analysis.search.syntax import narrowed
 from annotations.services.accounts import access
-from annotations.services.library import derived
 from annotations.services.questions import comparison
 from annotations.services.questions.search import BadQuery, Search
 from annotations.services.questions.view import ProjectView
@@ -38,19 +38,28 @@ def compare(request: HttpRequest, project_id: int) -> HttpResponse:
         "hold_apm": bool(request.GET.get("hold_apm")),
         "saved": view.project.searches.all(),
         "starts": STARTS,
-        "waiting": derived.waiting(view.project),
+        "waiting": view.rebuilding,
     }
     with explained(request):
         try:
             if a.strip() or b.strip():
                 searches = Search(view, a), Search(view, b)
+                context["readings"] = [search.reading for search in searches]
                 result = comparison.of_searches(
                     *searches, bool(context["hold_apm"]), partial(_listed, request)
                 )
                 context |= _shown(request, result, comparisons.group_names(a, b))
+                context["links"] = _links(view, a, b)
         except BadQuery as mistake:
             context["mistake"] = pointed(mistake)
     return render(request, "questions/compare.html", context)
+
+
+def _links(view: ProjectView, a: str, b: str) -> list[str]:
+    """Searches for just the games that were compared, which no computer played."""
+    people = "human:yes" * view.project.lists.filter(human=False).exists()
+    second = narrowed(b, people) if b.strip() else f"-({a}) {people}".strip()
+    return [narrowed(a, people) or "human:yes", second]
 
 
 def _listed(request: HttpRequest, rows: list[Difference]) -> list[Difference]:
@@ -71,7 +80,6 @@ def _shown(
         "result": result,
         "names": names,
         "findings": len(found),
-        "leading": [row["text"] for row in rows[:3] if row["significant"]],
         "topic": topic,
         "topics": [(name, sum(row["topic"] == name for row in found)) for name in topics],
         "rows": [comparisons.shown(result, row) for row in rows],

@@ -1,5 +1,7 @@
 """A project's replays, and finding them."""
 
+from urllib.parse import urlencode
+
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -7,7 +9,7 @@ from django.views.decorators.http import require_safe
 
 from annotations.models import Replay
 from annotations.services.accounts import access
-from annotations.services.annotation import queue
+from annotations.services.annotation import copies, queue
 from annotations.services.library import derived, library
 from annotations.services.questions.search import BadQuery
 from annotations.services.questions.view import ProjectView
@@ -19,6 +21,7 @@ from frontend.views.uploads import offered_folder, upload_status
 PAGE_SIZE = 50
 KEPT = ("matchup", "league", "version", "map", "sort")
 """The API's filters, which an address may have beside the search."""
+NARROWING = ("state", *KEPT[:-1])
 # Title, sort order, CSS class.
 COLUMNS = [
     ("Game", "map", ""),
@@ -42,7 +45,7 @@ def replay_library(request: HttpRequest, project_id: int) -> HttpResponse:
         "project": project,
         "admin": view.admin,
         "news": news_of(request, handed_out),
-        "offered": queue.entries(handed_out),
+        "offered": queue.offered_to(project, person(request)),
         "has_replays": has_replays,
         "query": query,
         "kept": [(name, request.GET[name]) for name in KEPT if request.GET.get(name)],
@@ -51,7 +54,7 @@ def replay_library(request: HttpRequest, project_id: int) -> HttpResponse:
         "saved": project.searches.all(),
         "columns": COLUMNS,
         "sort": request.GET.get("sort", ""),
-        "waiting": derived.waiting(project),
+        "waiting": view.rebuilding,
         "game_folder": not has_replays and offered_folder(request),
         "uploads": view.admin and upload_status(request, project),
     }
@@ -65,14 +68,25 @@ def replay_library(request: HttpRequest, project_id: int) -> HttpResponse:
 def _results(request: HttpRequest, view: ProjectView) -> dict[str, object]:
     replays = view.project.replays.order_by("-id")
     found = library.ReplayFilter(request.GET, replays, request=request, view=view)
-    page = Paginator(found.found_ids(), PAGE_SIZE).get_page(request.GET.get("page"))
+    ids, games = found.found()
+    page = Paginator(ids, PAGE_SIZE).get_page(request.GET.get("page"))
     shown = library.fetch(list(page))
-    own, reasons = library.own_states(request.user, shown), found.reasons(shown)
+    own, reasons = copies.own_work(request.user, shown), found.reasons(shown)
     rows = [
         (replay, [(row, own.get(row.id), reasons.get(row.id)) for row in replay.lists.all()])
         for replay in shown
     ]
-    return {"page": page, "rows": rows, "searched": bool(found.searches)}
+    asked = {key: value for key, value in found.form.cleaned_data.items() if value}
+    narrowing = {key: value for key, value in asked.items() if key in ("q", *NARROWING)}
+    return {
+        "page": page,
+        "rows": rows,
+        "games": games,
+        "searched": bool(found.searches),
+        "reading": [part for search in found.searches for part in search.reading],
+        "narrowing": urlencode(narrowing),
+        "narrowed": bool(narrowing.keys() - {"q"}),
+    }
 
 
 @require_safe

@@ -1,5 +1,8 @@
 """The opening explorer, a build beside a group's, and a project's definitions of openings."""
 
+from math import hypot, sqrt
+from urllib.parse import urlencode
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -7,11 +10,10 @@ from django.views.decorators.http import require_safe
 
 from annotations.analysis import openings
 from annotations.analysis.openings import Definition
-from annotations.analysis.search.syntax import quoted
-from annotations.analysis.search.vocabulary import RACES
+from annotations.analysis.search.syntax import narrowed, quoted, turned, values_of, with_value
 from annotations.api.questions import StepSerializer
+from annotations.replays import RACES
 from annotations.services.accounts import access
-from annotations.services.library import derived
 from annotations.services.questions import definitions, explorer
 from annotations.services.questions.search import BadQuery, Search
 from annotations.services.questions.view import ProjectView
@@ -22,6 +24,7 @@ from frontend.requests import explained, person
 
 ERAS = {6: "Before Legacy of the Void", 12: "Legacy of the Void", 8: "From patch 5.0.16"}
 FILTERS = ("result", "league", "map", "patch")
+ENOUGH_GAMES = 5
 SPARE_ROWS = 1
 """They come first, or the broad built-in rules would leave them no game."""
 
@@ -34,7 +37,7 @@ def _context(request: HttpRequest, view: ProjectView) -> dict[str, object]:
         "query": query,
         "filters": filters(view, query, FILTERS),
         "saved": view.project.searches.all(),
-        "waiting": derived.waiting(view.project),
+        "waiting": view.rebuilding,
     }
 
 
@@ -45,22 +48,61 @@ def explore(request: HttpRequest, project_id: int) -> HttpResponse:
         return moved
     context, asked = _context(request, view), checked(StepSerializer, request.GET)
     try:
-        query = asked.pop("q")
-        found = explorer.explore(Search(view, query), **asked)
+        search = Search(view, query := asked.pop("q"))
+        found = explorer.explore(search, **asked)
     except BadQuery as mistake:
         return render(request, "questions/openings.html", context | {"mistake": pointed(mistake)})
     eras = sorted({one.era for one in found.pairings}, key=lambda era: (era != 6, -era))
-    within = f"{query} matchup:{found.matchup} era:{found.era}".strip()
+    begun = f"build:{quoted(' > '.join(found.path))}" if found.path else ""
+    within = narrowed(query, f"mode:1v1 matchup:{found.matchup} era:{found.era}", begun)
+    their_race = (found.matchup or " ")[-1]
+    theirs = [one.name for one in definitions.of(project_id) if one.race[0] == their_race]
+
+    def against(*terms: str) -> str:
+        """The address of the same games from the other side, where the opponent did this."""
+        others = turned(with_value(with_value(query, "vs.opening", ""), "vs.build", ""))
+        asked = {"q": narrowed(others, *(f"vs.{term}" for term in terms if term))}
+        return "?" + urlencode(asked | {"matchup": (found.matchup or "")[::-1], "era": found.era})
+
+    named = [(one, f"opening:{quoted(one.name or '')}") for one in found.openings]
     context |= {
+        "reading": search.reading,
+        "filters": filters(view, query, ("vs.opening", *FILTERS), opening=[*dict.fromkeys(theirs)]),
+        "best": _best_answer(found, query),
+        "within": within,
+        "against_path": begun and against(begun),
         "found": found,
         "eras": [(era, ERAS.get(era, f"{era} starting workers")) for era in eras],
         "matchups": sorted((p.matchup, p.games) for p in found.pairings if p.era == found.era),
         "trail": [(step, found.path[: n + 1]) for n, step in enumerate(found.path)],
         "steps": [(step, [*found.path, step["name"]]) for step in found.next],
-        "named": [(one, f"{within} opening:{quoted(one.name or '')}") for one in found.openings],
+        "named": [(one, f"{within} {term}", against(term, begun)) for one, term in named],
         "chart": found.next and _win_rates(found, query),
     }
     return render(request, "questions/openings.html", context)
+
+
+def _best_answer(found: explorer.Exploration, query: str) -> str:
+    """What has beaten the opponent's opening, if the search names one."""
+    theirs = " or ".join(values_of(query, "vs.opening") or values_of(query, "vs.build"))
+    if not theirs or not found.games or values_of(query, "result"):
+        return ""
+    rated = [one for one in found.openings if one.win_rate is not None]
+    tried = [one for one in rated if one.name and one.games >= ENOUGH_GAMES]
+    if not tried:
+        return f"No opening has met {theirs} in {ENOUGH_GAMES} games: too few to say what beats it."
+    # By the interval's lower end, so that a lucky few do not lead.
+    best = max(tried, key=lambda one: (one.low, one.games))
+    record = f"has won {best.win_rate:.0%} of {best.games:,} games against {theirs}"
+    if not (rest := [one for one in rated if one is not best]):
+        return f"{best.name} {record}. Nothing else has been tried."
+    games = sum(one.games for one in rest)
+    usual = sum(one.games * (one.win_rate or 0) for one in rest) / games
+    rate, half = best.win_rate or 0, (best.win_rate or 0) - (best.low or 0)
+    # The other openings' rate is unsure too, by at most this.
+    clear = rate - usual > hypot(half, 1 / sqrt(games))
+    doubt = "" if clear else " The difference may be chance."
+    return f"{best.name} {record}, and other openings {usual:.0%} of {games:,}.{doubt}"
 
 
 def _win_rates(found: explorer.Exploration, query: str) -> Chart:
@@ -97,11 +139,13 @@ def build(request: HttpRequest, list_id: int) -> HttpResponse:
     context = _context(request, view) | {"list": row}
     with explained(request):
         try:
-            beside = explorer.beside(row, Search(view, request.GET.get("q", "")))
+            group = Search(view, request.GET.get("q", ""))
+            beside = explorer.beside(row, group)
         except BadQuery as mistake:
             context["mistake"] = pointed(mistake)
         else:
-            context["beside"] = beside
+            others = narrowed(group.query, f"-replay:{row.replay.sha256[:12]}")
+            context |= {"beside": beside, "reading": group.reading, "others": others}
             context["steps"] = [(step, _gap(step)) for step in beside.steps]
     return render(request, "questions/build.html", context)
 

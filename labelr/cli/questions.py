@@ -30,7 +30,6 @@ def searches(project: str, *queries: str) -> list["Search"]:
     boot.start()
     from tqdm import tqdm
 
-    from annotations.services.library import derived
     from annotations.services.projects import projects
     from annotations.services.questions.search import BadQuery, Search
     from annotations.services.questions.view import ProjectView
@@ -43,7 +42,6 @@ def searches(project: str, *queries: str) -> list["Search"]:
         bar.update(share - bar.n)
 
     view = ProjectView(projects.named(project), None, progress)
-    derived.rebuild(view.project, progress)
     saved = dict(view.project.searches.values_list("name", "query"))
     texts = [saved.get(query[1:], query) if query.startswith("@") else query for query in queries]
     if unknown := next((text for text in texts if text.startswith("@")), None):

@@ -1,18 +1,21 @@
 import pytest
 
 from tests.factories import stored_replay
+from tests.jobs import index
 
 
 @pytest.fixture
 def games(project):
     """Zerg against Protoss, Terran against Zerg, and Zerg against Protoss again."""
-    return [
+    stored = [
         stored_replay(
             project, 1, races=("Zerg", "Protoss"), names=("Ünë", "Bob"), mmrs=(3000, 3600)
         ),
         stored_replay(project, 2, races=("Terran", "Zerg"), leagues=(1, 6)),
         stored_replay(project, 3, races=("Zerg", "Protoss"), leagues=(None, 5), map_name="Isle"),
     ]
+    index(project)
+    return stored
 
 
 @pytest.fixture

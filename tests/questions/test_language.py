@@ -2,15 +2,19 @@
 
 from types import SimpleNamespace
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotations.analysis.search import QueryError, matches
+from annotations.analysis.minutes import NUMBER
+from annotations.analysis.openings import Step
+from annotations.analysis.search import FIELDS, QueryError, matches
 from annotations.analysis.search.completion import completions
-from annotations.analysis.search.syntax import parse, quoted, values_of, with_value
-from annotations.analysis.search.vocabulary import FIELDS, LayerNames
+from annotations.analysis.search.meaning import meaning, renamed
+from annotations.analysis.search.syntax import parse, quoted, turned, values_of, with_value
+from annotations.analysis.search.vocabulary import LayerNames, folders_of
 
 ONE, TWO = "ab12cd34" * 8, "ef56ab78" * 8
 LAYERS = {
@@ -41,12 +45,14 @@ LABELS = {
 TABLES = SimpleNamespace(
     layers=LAYERS,
     openings=["Hatch first", "Proxy Barracks"],
-    maps=["Gresvan LE", "Gresvan", "Altitude LE"],
+    maps=["Gresvan LE", "Gresvan", "Altitude LE", "Lost and Found LE"],
+    made=[],
     labels=lambda layer: events("start_time label", *LABELS[layer]),
     games=pd.DataFrame(
         {
             "replay": [ONE, TWO],
             "file": ["cups/final.SC2Replay", "Ünë wins.SC2Replay"],
+            "_folders": [folders_of("All.zip/cups/Round 1/final.SC2Replay"), folders_of("a")],
             "version": ["5.0.14.94137", "5.0.1.81009"],
             "map": ["Gresvan LE", "Altitude LE"],
             "mode": ["1v1", "computer"],
@@ -60,6 +66,24 @@ TABLES = SimpleNamespace(
         ("b", "Bob", "2-S2-1-2", "Protoss", "Zerg", "loss", "Bronze", 3500, 200, None, 12),
         ("c", "Ünë", "2-S2-1-1", "Zerg", "Terran", "win", "Platinum", 3501, 91, None, 8),
         ("d", "Bobbin", "", "Terran", "Zerg", "loss", None, None, None, "Proxy Barracks", 8),
+    ).assign(
+        human=[True, True, True, False],
+        _steps=[
+            (Step("Hatchery", 50), Step("Extractor", 70)),
+            (Step("Gateway", 40),),
+            (Step("Hatchery", 50), Step("Spawning Pool", 70)),
+            (Step("Barracks", 50, proxy=True),),
+        ],
+        # Workers, bases, supply, army, upgrades and chance, at 1:00 and 2:00.
+        _minutes=[
+            np.array(rows, NUMBER).tobytes()
+            for rows in (
+                [[15, 1, 16, 0, 0, 50], [22, 2, 30.5, 1200, 0, 70.2]],
+                [[16, 1, 17, 0, 0, 50], [21, 1, 25, 300, 1, 29.8]],
+                [[14, 1, 15, 0, 0, np.nan]],
+                [],
+            )
+        ],
     ),
     builds=events(
         "time name cancelled",
@@ -139,7 +163,67 @@ def found(query):
         "folder:cup": "",
         "ef56ab78": "cd",
         "replay:AB": "ab",
-        "% <i> 12:30 -": "",
+        "% <i> é 12:30 -": "",
+        "folder:all folder:cups/round1,'round 1' folder:'Cups/Round 1'": "ab",
+        # As people type.
+        "wins": "ac",
+        "name:wins": "cd",
+        "protoss loss stargates": "b",
+        "protoss win stargate": "",
+        "race:zerg and result:win && gold": "a",
+        "race:zerg OR race:protoss": "abc",
+        "race:terran or race:protoss era:8": "d",
+        "dark templar or platinum": "bc",
+        "(zerg gold) or (terran loss)": "ad",
+        "-(zerg gold)": "bcd",
+        "not dark templar": "acd",
+        "-dark templar": "acd",
+        "zerg vs terran": "c",
+        "stargate < 4:01": "b",
+        "stargate < 4:00": "",
+        "dark shrine<5:00": "b",
+        "stargate after 8:00": "b",
+        "stargate before 0:03:59.5": "",
+        "harass by 3:10": "b",
+        "zerg macro": "a",
+        "mmr:>3,000": "bc",
+        "mmr > 3 500": "c",
+        "mmr:3,000–3,500": "ab",
+        "mmr:3000 - 3500": "ab",
+        "mmr:3000,3501": "ac",
+        "apm:90,200": "ab",
+        "mmr=3500": "b",
+        "mmr≥3500": "bc",
+        "map:'Gresvan LE'": "ab",
+        "map:‘Gresvan LE’ opening:„Hatch first“": "a",
+        "map:«Gresvan LE» —race：zerg": "b",
+        "ｒａｃｅ：ｚｅｒｇ，ｔｅｒｒａｎ\u3000league:gold–platinum": "ac",
+        # The opponent's side, and the state.
+        "vs.made:Stargate<=4:00": "a",
+        "vs.made:Stargate<4:00": "",
+        "-vs.made:Stargate": "bcd",
+        'vs.opening:"Hatch first"': "b",
+        "player:ünë vs.player:bobbin": "c",
+        "vs.race:terran,protoss": "ac",
+        "race:terran,vs.league:gold": "bd",
+        "vs.(zerg -gold)": "d",
+        "against hatch first": "b",
+        'vs."team style":greedy': "c",
+        "vs.mmr>3000": "ad",
+        "workers@1:00<16": "ac",
+        "workers@2:00<30": "ab",
+        "-workers@2:00<30": "cd",
+        "bases@2:00>=2": "a",
+        "bases@2:00=1": "b",
+        "vs.army@2:00>1,000": "b",
+        "supply@2:00>30": "a",
+        "chance@2:00>70": "a",
+        "chance@1:00<=100%": "ab",
+        "build:hatchery": "ac",
+        'build:"Hatchery > Extractor"': "a",
+        "build:Barracks": "",
+        'vs.build:"proxy barracks"': "c",
+        "human:no": "d",
     }.items(),
 )
 def test_what_a_query_finds(query, expected):
@@ -163,6 +247,23 @@ def test_what_a_query_finds(query, expected):
         ('sequence:"SCOUT > MOVE"', '"SCOUT > MOVE"', "of one layer"),
         ("sequence:SCOUT > DEFEND", "DEFEND", "in quotes"),
         ("a " * 41, "a", "at most 40"),
+        ("zerg win or protoss", "or", "parentheses"),
+        ("zerg or", "or", "both sides"),
+        ("zerg not", "not", "missing after"),
+        ("(zerg win", "(", "never closed"),
+        ("(((((zerg)))))", "(", "at most 4"),
+        ("vs vs vs zerg", "vs vs vs zerg", "opponent's opponent's"),
+        ("stargte < 4:00", "stargte", "Did you mean Stargate?"),
+        ("stargate 4:00", "4:00", "Put < before"),
+        ("stargate before 4", "4", "such as 4:30"),
+        ("zerg < 4:00", "4:00", "takes no <"),
+        ("race=zerg", "race=zerg", "race:VALUE"),
+        ("race!=zerg", "race!=zerg", "-race:VALUE"),
+        ("'race:zerg result:win'", "'race:zerg result:win'", "only around a name"),
+        ("workers@6:30<30", "workers@6:30", "whole minute"),
+        ("workers@6:00", "workers@6:00", "Add a limit"),
+        ("wrkers@6:00<30", "wrkers@6:00", "Did you mean workers?"),
+        ("chance@6:00>0.7", "0.7", "whole number"),
     ],
 )
 def test_a_mistake_is_pointed_at(query, marked, said):
@@ -173,7 +274,34 @@ def test_a_mistake_is_pointed_at(query, marked, said):
     assert str(error).splitlines()[-1] == "  " + " " * error.start + "^" * len(marked)
 
 
-PIECES = [*(f"{field}:" for field in FIELDS), *' -,"“<>=:\0', "4:00", "zerg", "scout", "9", "é"]
+@pytest.mark.parametrize(
+    ("query", "reading"),
+    {
+        "protoss win stargate": ["as Protoss", "result win", "made Stargate"],
+        "-race:zerg,terran mmr:>5,000": ["not (as Zerg or as Terran)", "MMR over 5,000"],
+        "vs.made:Spire<7:00 bases@5:00=1": [
+            "the opponent made Spire before 7:00",
+            "1 base at 5:00",
+        ],
+        "lost and found": ["“lost and found” in a player, map or file name"],
+        "stargte": ["“stargte” in a player, map or file name (did you mean Stargate?)"],
+        "map:nowhere": ["on the 0 maps with “nowhere”"],
+    }.items(),
+)
+def test_a_query_says_how_it_was_read(query, reading):
+    assert meaning(query, TABLES)[1] == reading
+
+
+PIECES = [
+    *(f"{field}:" for field in FIELDS),
+    *" -,\"“<>=:\0()'：",
+    "4:00",
+    "zerg",
+    "scout",
+    "9",
+    "é",
+]
+PIECES += ["vs.", " or ", " not ", "workers@", " before "]
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=8).map("".join))
@@ -198,6 +326,31 @@ def test_a_filter_changes_its_own_term_alone():
     assert query == 'race:zerg -map:x bob map:"Gresvan LE"'
     assert values_of(query, "map") == ["Gresvan LE"]
     assert with_value(query, "race", "") == '-map:x bob map:"Gresvan LE"'
+    assert with_value("race:zerg OR race:terran bob", "race", "Protoss") == "bob race:Protoss"
+    assert with_value("race:zerg or gold", "race", "Terran") == "(race:zerg or gold) race:Terran"
+    assert values_of("not race:zerg vs.race:terran", "race") == []
+
+
+@pytest.mark.parametrize("query", ["", "gold", "zerg era:8", "gold or terran", "vs.(win) map:alti"])
+def test_a_turned_query_finds_the_opponents(query):
+    assert found(turned(query)) == "".join(
+        sorted(found(query).translate(str.maketrans("abcd", "badc")))
+    )
+
+
+@pytest.mark.parametrize(
+    ("field", "before", "after"),
+    [
+        ("opening", 'opening:"hatch first",Other bob', 'opening:"New name",Other bob'),
+        ("opening", "-(zerg vs.opening:hatchfirst)", '-(zerg vs.opening:"New name")'),
+        ("opening", "win -hatch first", 'win -opening:"New name"'),
+        ("opening", 'map:"Hatch first" hatch', 'map:"Hatch first" hatch'),
+        ("episodes", 'episode:harass<4:00 sequence:"PUSH >> harass"', None),
+    ],
+)
+def test_a_query_follows_a_renaming(field, before, after):
+    names = {"Hatch first": "New name", "HARASS": "RAID"}
+    assert renamed(before, field, names) == (after or before.replace("harass", "RAID"))
 
 
 @pytest.mark.parametrize(
@@ -211,6 +364,10 @@ def test_a_filter_changes_its_own_term_alone():
         "player:b": "player:Bob",
         'sequence:"SCOUT > d': 'sequence:"SCOUT > DEFEND"',
         "team": '"Team style":',
+        "vs.made:starg": "vs.made:Stargate",
+        'zerg made:"Dark Shrine" ': 'zerg made:"Dark Shrine"<2:00',
+        "plan:macro ": "plan:macro player:",
+        "work": "workers@6:00<",
     }.items(),
 )
 def test_completion(typed, first):

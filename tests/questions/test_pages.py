@@ -1,17 +1,22 @@
 """Compare and the opening explorer on stored games. Their statistics are tested on their own."""
 
 import csv
+import html
 import io
 import re
 from statistics import mean, median
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
+from statsmodels.stats.power import TTestIndPower
 
 from annotations.analysis import pace
+from annotations.analysis.effects import Grouping
 from annotations.analysis.game import Analysis
-from annotations.analysis.measures import Measure
-from annotations.models import Sighting
+from annotations.analysis.measures import Measure, label_block, of_labels
+from annotations.analysis.openings import Builds, Step, beside_median
+from annotations.models import PlayerFacts, Sighting
 from annotations.services.library.lists import actions_of, game_of
 from annotations.services.questions import comparison
 from frontend.queries import counted
@@ -147,3 +152,101 @@ def test_edited_definitions_name_old_and_new_games(ask, api, project, owner, gam
     book["definitions"] = []
     assert client.put(f"/api/v1{url}", book, format="json").status_code == 200
     assert [one["name"] for one in ask(owner, "openings/")["openings"]] == [None]
+
+
+def opened(client, link):
+    return client.get(html.unescape(link))
+
+
+def links(page, pattern):
+    return re.findall(rf'href="([^"]*)"[^>]*>{pattern}<', page)
+
+
+def test_a_link_opens_as_many_games_as_it_said(api, project, owner, lists):
+    stored_replay(project, 4, races=("Zerg", "Zerg"))
+    against_a_computer = stored_replay(project, 5, races=("Zerg", "Protoss"))
+    project.replays.filter(id=against_a_computer.id).update(mode="computer")
+    PlayerFacts.objects.filter(stored_list__replay=against_a_computer).update(matchup="")
+    against_a_computer.lists.filter(race="Protoss").update(human=False)
+    client, url = api(owner), f"/projects/{project.id}/"
+    assert "6 games</strong> in 5 replays" in client.get(url, {"q": "zerg"}).text
+
+    for path in ([], [steps_of(lists[0])[0].words], [one.words for one in steps_of(lists[0])[:5]]):
+        page = client.get(f"{url}openings/", {"matchup": "ZvP", "path": path, "q": "win or loss"})
+        found = page.context["found"]
+        assert opened(client, links(page.text, r"\d games?")[0]).context["games"] == found.games
+        for one in filter(lambda one: one.name, found.openings):
+            assert opened(client, links(page.text, one.name)[0]).context["games"] == one.games
+
+    page = client.get(f"{url}compare/", {"a": "race:zerg"})
+    for group, name in (("a", "race:zerg"), ("b", "all other games")):
+        said = page.context["result"][group]["games"]
+        assert opened(client, links(page.text, name)[0]).context["games"] == said
+
+    submitted(lists[0], owner, kind="gold")
+    state = project.replays.get(id=lists[0].replay_id).state
+    page = client.get(url, {"q": "zerg", "state": state})
+    download = opened(client, links(page.text, "Download CSV")[0]).getvalue()
+    assert download.count(b"\n") - 1 == page.context["games"] == 1
+
+
+def test_the_explorer_says_what_beats_an_opening(api, project, owner, lists, monkeypatch):
+    monkeypatch.setattr("frontend.views.openings.ENOUGH_GAMES", 2)
+    client, url = api(owner), f"/projects/{project.id}/openings/"
+    PlayerFacts.objects.filter(matchup="ZvP").update(opening="Pool first")
+    PlayerFacts.objects.filter(matchup="PvZ").update(opening="Four-gate")
+    (link,) = links(client.get(url, {"matchup": "ZvP"}).text, r"What beats it\?")
+    page = opened(client, url + link)
+    rate = mean(row.result == "win" for row in lists if row.race == "Protoss")
+    assert page.context["found"].matchup == "PvZ"
+    assert f"Four-gate has won {rate:.0%} of 2 games against Pool first." in page.text
+
+
+@pytest.mark.parametrize("rule", ["Hatchery before Spawning Pool", "Hatchery before Extractor"])
+def test_saved_searches_follow_a_renamed_opening(ask, api, project, owner, games, rule):
+    client, url = api(owner), f"/api/v1/projects/{project.id}/"
+    client.post(f"{url}searches/", {"name": "Greedy", "query": 'win vs.opening:"hatch first"'})
+    book = ask(owner, "openings/definitions/")
+    next(one for one in book["definitions"] if one["name"] == "Hatch first").update(
+        name="Hatchery first", rule=rule
+    )
+    client.put(f"{url}openings/definitions/", book, format="json")
+    assert project.searches.get().query == 'win vs.opening:"Hatchery first"'
+
+
+def test_compare_first_says_how_many_more_games_it_needs(ask, owner, games):
+    result = ask(owner, "compare/", a="race:zerg")
+    each, more = map(
+        int, re.search(r"about (\d+) players.*: (\d+) more", result["summary"]).groups()
+    )
+    power = TTestIndPower().solve_power(0.8, alpha=0.05 / len(result["rows"]), power=0.8)
+    assert (each, more) == (pytest.approx(power, abs=1.5), 2 * each - 6)
+
+
+def test_anonymised_players_are_not_one_person(ask, project, owner):
+    for seed in range(3):
+        stored_replay(project, seed, minutes=1, names=("Player 1", "Player 2"), handles=("", ""))
+    assert ask(owner, "compare/", a='player:"Player 1"')["a"] == {"games": 3, "players": 3}
+    steps = ask(owner, "openings/")["next"]
+    assert [step["players"] for step in steps] == [step["games"] for step in steps] != []
+
+
+def test_no_share_is_over_the_whole():
+    late = of_labels(np.array([0]), np.array([10.0]), np.array([120.0]), 100, "episodes")
+    block = label_block("episodes", "episodes", {0: "PUSH"}, [late], ["gold"])
+    assert block.measures[0].name == "Time in PUSH (episodes)"
+    assert block.values[0, 0] == pytest.approx(0.9, abs=1e-3)
+
+    # Within each group the share falls with APM, and the faster group has more of it.
+    everyone, fast = np.arange(40), np.arange(40) >= 20
+    shares = np.where(fast, 1 - everyone % 20 / 100, 0.2 - everyone % 20 / 100)
+    groups = Grouping(everyone, everyone, fast, ~fast, [everyone + 60.0 * fast])
+    estimate = groups.estimate(next(groups.means(shares[None])))
+    assert 0 <= estimate.b < estimate.a <= 1
+
+
+def test_a_second_barracks_stands_beside_second_ones_even_after_a_proxy():
+    usual = [Step("Barracks", 40), Step("Barracks", 200)]
+    group = Builds.of([usual] * 3, np.ones(3), np.arange(3))
+    rows = beside_median([Step("Barracks", 30, proxy=True), Step("Barracks", 50)], group)
+    assert [(row["nth"], row["time"], row["median"]) for row in rows] == [(1, 30, 40), (2, 50, 200)]

@@ -19,6 +19,10 @@ TERMS = [
     *("moment:supply-block>6:00", "moment:workers-lost", "episode:harass<6:00", "plan:macro"),
     *('sequence:"SCOUT > DEFEND"', 'sequence:"scout >> push"', "actions:attack<3:00"),
     *('sequence:"BUILD > ATTACK > TRAIN"', "folder:ladder-2013"),
+    *("vs.made:Stargate<5:00", 'vs.opening:"Hatch first"', "vs.(zerg -win)", "vs.episode:harass"),
+    *("workers@6:00<40", "bases@5:00>=3", "vs.army@8:00>2,000", "supply@4:00=46", "human:no"),
+    *("chance@6:00>55", "upgrades@9:00>2", 'build:"Barracks > Refinery"', "vs.build:Hatchery"),
+    *("(win or terran)", "folder:replays", "vs.an"),
 ]
 
 

@@ -3,16 +3,18 @@
 import re
 
 import pytest
+import sc2reader
 from click.testing import CliRunner
 
-from annotations.models import ModelSighting, Replay, Sighting
+from annotations.models import LabelFacts, ModelSighting, Replay, Sighting
 from annotations.replays import read_replay
+from annotations.services.library import ingest
 from annotations.services.projects import labels, layers
-from annotations.services.questions import label_facts
 from annotations.services.questions.view import ProjectView
 from labelr.cli import main
 from tests.factories import configure, game_bytes, opened, submitted
-from tests.jobs import run_queued
+from tests.jobs import index, run_queued
+from tests.real import real_replays
 
 SECOND = 22.4
 
@@ -117,6 +119,8 @@ def test_labels_count_as_gold_else_submissions_and_stay_current(
     flee, poke = (own_layer.labels.get(name=name) for name in ("Flee", "Poke"))
     labels.merge_label(label=flee, into=poke)
     labels.update_label(label=poke, changes={"name": "Jab"})
+    assert ask(owner, "search/", q="fights:jab")["waiting"]
+    index(project)
     assert found(owner, "fights:jab<0:31") == [0]
     firsts = ProjectView(project, owner).labels("fights").firsts([row.id for row in lists])
     assert firsts == {lists[0].id: {"Jab": 30}, lists[1].id: {"Jab": 70}}
@@ -165,10 +169,10 @@ def test_an_admins_unfinished_work_is_not_spoiled(
     assert [seen.task.stored_list for seen in Sighting.objects.all()] == [lists[2]]
 
 
-def test_many_lists_are_left_to_a_job_and_nothing_acts_on_half_an_answer(
-    ask, api, project, owner, games, monkeypatch
+def test_labelling_is_left_to_a_job_and_nothing_acts_on_half_an_answer(
+    ask, api, project, owner, games
 ):
-    monkeypatch.setattr(label_facts, "_MODEL_AT_ONCE", 2)
+    LabelFacts.objects.all().delete()
     assert ask(owner, "search/", q="-actions:train")["waiting"] == 6
     page = api(owner).get(f"/projects/{project.id}/", {"q": "actions:train"}).text
     assert "This answer is not complete" in page
@@ -216,3 +220,31 @@ def test_the_command_rebuilds_what_waits_and_points_at_mistakes(games, monkeypat
     assert (told.exit_code, told.output.count("Spawning Pool at")) == (0, 1)
     told = CliRunner().invoke(main, ["search", "race:zreg"])
     assert (told.exit_code, told.output.splitlines()[-1]) == (1, "       ^^^^")
+
+
+def test_the_opponents_side_and_the_state(found, ask, project, owner, teammate, lists, own_layer):
+    assert found(owner, "vs.made:SpawningPool") == [1, 2, 5]
+    assert found(owner, "player:bob vs.player:ünë") == [1]
+    assert found(owner, "-vs.(zerg gold)") == [0, 2, 3, 4, 5]
+    episodes(lists[0], teammate, (10, 20, "Poke"), layer="fights")
+    (row,) = ask(owner, "search/", q="vs.fights:poke")["results"]
+    assert (row["list_id"], row["reasons"][0]["text"]) == (lists[1].id, "Opponent: Poke at 0:10")
+    assert [seen.task.stored_list for seen in Sighting.objects.all()] == [lists[0]]
+
+
+@pytest.mark.slow
+def test_workers_at_a_minute_are_those_that_sc2reader_counts(ask, project, owner):
+    for path in real_replays("ladder-modern", 3):
+        replay = ingest.store_replay(project=project, name="", data=path.read_bytes()).replay
+        for player in sc2reader.load_replay(str(path), load_level=3).players:
+            loop = 3 * 60 * SECOND
+            workers = sum(
+                unit.is_worker and unit.finished_at <= loop < (unit.died_at or loop + 1)
+                for unit in player.units
+                if unit.finished_at is not None and unit.name != "MULE"
+            )
+            # A Drone that is turning into a building is alive for sc2reader.
+            query = f"replay:{replay.sha256} workers@3:00>={workers - 3} workers@3:00<={workers}"
+            assert player.pid in [
+                row["player"] for row in ask(owner, "search/", q=query)["results"]
+            ]

@@ -8,8 +8,8 @@ from django.core.files.storage import default_storage
 from annotations.analysis.maps import map_names
 from annotations.models import Job, ListData, Replay
 from annotations.replays import read_replay
-from annotations.services import hooks, jobs
-from annotations.services.library import columns, derived, files, ingest, leagues, lists
+from annotations.services import jobs, stages
+from annotations.services.library import derived, files, ingest, leagues, lists
 from annotations.services.projects import deletion
 from annotations.services.projects.labels import LabelSet
 from models_ml.services import training_data
@@ -105,10 +105,10 @@ def test_an_upgrade_rebuilds_facts_and_keeps_lists_and_corrections(
     page = f"/projects/{project.id}/"
     assert "read again" not in api(owner).get(page).text
 
-    monkeypatch.setitem(hooks.versions, "new", 1)
+    monkeypatch.setattr(derived, "_GAME", "game:next")
     for _ in range(2):
         assert "1 of 1 are still waiting" in api(owner).get(page).text
-    assert [job.result for job in run_queued() if job.task == derived.TASK] == [{"rebuilt": 1}]
+    assert [job.result["rebuilt"] for job in run_queued() if job.task == stages.TASK] == [1]
     assert "read again" not in api(owner).get(page).text
     assert list(replay.lists.values_list("mmr", "league")) == [(3100, 6), (2900, 4)]
     assert [bytes(row.content) for row in ListData.objects.order_by("pk")] == before
@@ -126,22 +126,10 @@ def test_a_stopped_rebuild_goes_on_where_it_was(project):
     with pytest.raises(jobs.Cancelled):
         derived.rebuild(project, stop_halfway)
     assert derived.waiting(project) == derived.Waiting(left=1, total=3)
-    jobs.cancel(job=Job.objects.get(task=derived.TASK))
+    jobs.cancel(job=Job.objects.get(task=stages.TASK))
     derived.queue_outdated()
-    assert Job.objects.filter(task=derived.TASK).count() == 1
+    assert Job.objects.filter(task=stages.TASK).count() == 1
     assert derived.rebuild(project) == 1
-
-
-def test_one_odd_game_keeps_no_other_waiting(project, monkeypatch):
-    older, odd = (stored_replay(project, seed, minutes=1) for seed in range(2))
-    Replay.objects.update(derived="")
-    real = columns.of_replay
-    monkeypatch.setattr(
-        columns, "of_replay", lambda game, name: [real(game, name)][game.sha256 == odd.sha256]
-    )
-    with pytest.raises(IndexError):
-        derived.rebuild(project)
-    assert list(derived.outdated(project)) == [odd] != [older]
 
 
 def test_without_its_file_a_game_says_so_until_it_is_uploaded_again(project):

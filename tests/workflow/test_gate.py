@@ -6,6 +6,7 @@ from annotations.models import Sighting
 from annotations.services.annotation import assignments, drafts, labellings, queue
 from annotations.services.questions import comparison
 from tests.factories import actions_layer, configure, finish, opened, stored_replay, submitted
+from tests.jobs import index
 
 WAYS = {
     "adjudication page": ("get", "/lists/{list}/adjudicate/"),
@@ -100,6 +101,7 @@ def test_naming_games_by_their_labels_counts_as_showing_them(
             stored_replay(project, seed).lists.all(), ("CHEESE", "MACRO"), strict=True
         ):
             submitted(row, teammate, [(0, 1, plan)], layer="plan")
+    index(project)
     answer = api(owner).get(f"/api/v1/projects/{project.id}/{asked}")
     if answer.streaming:
         named = set(project.lists.filter(player=1).values_list("id", flat=True))

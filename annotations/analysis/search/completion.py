@@ -5,22 +5,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
-from annotations.analysis.search.syntax import quoted
-from annotations.analysis.search.vocabulary import (
-    FIELDS,
-    FIXED,
-    LAYER_OF,
-    Vocabulary,
-    among,
-    loose,
-    makeable,
-)
+from annotations.analysis import minutes
+from annotations.analysis.search.syntax import KEYBOARD, quoted
+from annotations.analysis.search.terms import FIELDS, LAYER_OF, field_named
+from annotations.analysis.search.vocabulary import Vocabulary, among, loose
 
 MOST = 12
+TIMES = tuple(f"{minute}:00" for minute in (2, 3, 4, 5, 6, 8, 10, 15))
 _PIECE = re.compile(r'(?:"[^"]*"?|[^\s"])+')
-_TYPED = re.compile(
-    r'-?(?P<whole>(?:(?P<field>"[^"]*"|[\w-]+):(?:(?:"[^"]*"|[^",])*,)*)?(?P<value>"[^"]*|[^",<>]*))'
-)
+_FIELD = r'[-(]*(?:vs\.)?(?:(?P<field>"[^"]*"|[\w-]+):(?:(?:"[^"]*"|[^",])*,)*)?'
+_TYPED = re.compile(rf'{_FIELD}(?P<value>"[^"]*|[^",<>]*)')
+_CHOSEN = re.compile(rf'{_FIELD}(?P<value>"[^"]*"|[^\s",<>]+) ')
 
 
 @dataclass(frozen=True)
@@ -29,59 +24,63 @@ class Completion:
 
     text: str
     start: int
-    about: Annotated[str, "What a field takes."] = ""
+    about: Annotated[str, "What a field takes, or what a term means."] = ""
 
 
 def completions(
     typed: str, vocabulary: Vocabulary, players: Callable[[str], Sequence[str]]
 ) -> list[Completion]:
     """`typed` is the query up to the cursor. `players` gives the names that begin so."""
-    last = [piece for piece in _PIECE.finditer(typed) if piece.end() == len(typed)]
-    found = _TYPED.fullmatch(typed, last[0].start() if last else len(typed))
+    text = typed.translate(KEYBOARD).replace("“", '"')
+    pieces = list(_PIECE.finditer(text))
+    chosen = pieces and _CHOSEN.fullmatch(text, pieces[-1].start())
+    if times := chosen and _times(typed, chosen, vocabulary):
+        return times
+    last = [piece for piece in pieces if piece.end() == len(text)]
+    found = _TYPED.fullmatch(text, last[0].start() if last else len(text))
     if not found:
         return []
-    value, start = found["value"].lstrip('"'), found.start("value")
-    field = (found["field"] or "").strip('"').casefold()
+    start, field = found.start("value"), (found["field"] or "").strip('"').casefold()
+    value = typed[start + found["value"].startswith('"') :]
 
-    def offers(field: str) -> list[str]:
-        names = players(value) if field == "player" else _names(field, vocabulary)
-        return [quoted(name) for name in _fitting(names, value)]
+    def offers(name: str, value: str = value) -> list[str]:
+        known = field_named(vocabulary, name)
+        names = players(value) if name == "player" else known.names(vocabulary) if known else ()
+        return _fitting(names, value)
 
     if field == "sequence":
         before, arrow, value = value.rpartition(">")
         lead = f"{before}{arrow} " if arrow else ""
-        labels = _fitting(_names(field, vocabulary), value)
-        return [Completion(f'"{lead}{label}"', start) for label in labels[:MOST]]
+        return [Completion(f'"{lead}{label}"', start) for label in offers(field, value)[:MOST]]
     if field:
-        return [Completion(text, start) for text in offers(field)[:MOST]]
-    layers = {name: "a label of this layer" for name in vocabulary.layers if name != "episodes"}
+        return [Completion(quoted(name), start) for name in offers(field)[:MOST]]
+    starts = {f"{name}:": one.about for name, one in FIELDS.items()}
+    starts["vs."] = "before any term: of the opponent"
+    starts |= {f"{name}@6:00<": "at a whole minute" for name in minutes.QUANTITIES}
+    layers = (name for name in vocabulary.layers if name not in LAYER_OF.values())
+    starts |= {f"{quoted(name)}:": "a label of this layer" for name in layers}
     fields = [
-        Completion(f"{quoted(name)}:", start, about)
-        for name, about in (FIELDS | {k: v for k, v in layers.items() if k not in FIELDS}).items()
-        if name.casefold().startswith(value.casefold())
+        Completion(begun, start, about)
+        for begun, about in starts.items()
+        if begun.lstrip('"').casefold().startswith(value.casefold())
     ]
     if not value:
         return fields
     named = ("race", "league", "made", "opening", "episode", "plan", "moment", "player", "map")
-    terms = [Completion(f"{name}:{text}", start) for name in named for text in offers(name)[:4]]
+    terms = [Completion(f"{key}:{quoted(one)}", start) for key in named for one in offers(key)[:4]]
     return [*fields, *terms][:MOST]
 
 
-def _names(field: str, vocabulary: Vocabulary) -> Sequence[str]:
-    match field:
-        case "made":
-            return makeable()
-        case "map":
-            return vocabulary.maps
-        case "opening":
-            return vocabulary.openings
-        case "sequence":
-            layers = [one for one in vocabulary.layers.values() if not one.is_tag]
-            return list(dict.fromkeys(name for one in reversed(layers) for name in one.labels))
-    if field in FIELDS and field not in LAYER_OF:
-        return FIXED.get(field, ())
-    layer = among(list(vocabulary.layers), LAYER_OF.get(field, field))
-    return vocabulary.layers[layer].labels if layer else ()
+def _times(typed: str, chosen: re.Match[str], vocabulary: Vocabulary) -> list[Completion]:
+    """After a unit, a moment or an episode was chosen: how early it should be."""
+    name = (chosen["field"] or "").strip('"').casefold()
+    field, layer = field_named(vocabulary, name), vocabulary.layers.get(LAYER_OF.get(name, name))
+    if not field or field.takes != "name and time" or (layer and layer.is_tag):
+        return []
+    if not among(field.names(vocabulary), chosen["value"].strip('"')):
+        return []
+    start, end = chosen.span("value")
+    return [Completion(f"{typed[start:end]}<{time}", start, f"before {time}") for time in TIMES]
 
 
 def _fitting(names: Sequence[str], typed: str) -> list[str]:

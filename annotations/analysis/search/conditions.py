@@ -7,14 +7,17 @@ from typing import Literal
 
 Named = Literal[
     "race", "opponent_race", "result", "league", "name", "handle", "map", "mode", "opening", "era",
-    "folder",
+    "folder", "human",
 ]  # fmt: skip
 Measured = Literal["mmr", "apm", "seconds", "played_at"]
 
 
 @dataclass(frozen=True)
 class Is:
-    """The column has this value. A `name` or `folder` is case-folded, and "" is no league."""
+    """The column has this value. A `name` is case-folded, and "" is no league.
+
+    A `folder` is a part of what `folders_of` gives, and `human` is "yes" or "no".
+    """
 
     column: Named
     value: str
@@ -64,6 +67,23 @@ class Follows:
 
 
 @dataclass(frozen=True)
+class Begins:
+    """The player's first buildings were these, as `Step.words` has them."""
+
+    steps: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Had:
+    """At this minute, `low <= quantity < high`. A game that was over by then had nothing."""
+
+    quantity: str
+    minute: int
+    low: float | None
+    high: float | None
+
+
+@dataclass(frozen=True)
 class AllOf:
     parts: tuple["Condition", ...]
 
@@ -78,21 +98,35 @@ class Not:
     part: "Condition"
 
 
-Test = Is | Between | Starts | Mentions | Happened | Follows
-Condition = Test | AllOf | AnyOf | Not
+@dataclass(frozen=True)
+class Opponent:
+    """The player had only one opponent, and this holds for them."""
+
+    part: "Condition"
 
 
-def tests_in(condition: Condition, negated: bool = True) -> Iterator[Test]:
-    """Without `negated`, only those that can be the reason for a match."""
+Test = Is | Between | Starts | Mentions | Happened | Follows | Begins | Had
+Condition = Test | AllOf | AnyOf | Not | Opponent
+
+
+def tests_in(
+    condition: Condition, negated: bool = True, opponent: bool = False
+) -> Iterator[tuple[Test, bool]]:
+    """Each test, and whether it is of the opponent.
+
+    Without `negated`, only those that can be the reason for a match.
+    """
     match condition:
         case AllOf(parts) | AnyOf(parts):
             for part in parts:
-                yield from tests_in(part, negated)
+                yield from tests_in(part, negated, opponent)
         case Not(part):
             if negated:
-                yield from tests_in(part)
+                yield from tests_in(part, negated, opponent)
+        case Opponent(part):
+            yield from tests_in(part, negated, not opponent)
         case _:
-            yield condition
+            yield condition, opponent
 
 
 def find_runs(labels: str, runs: list[str]) -> int:

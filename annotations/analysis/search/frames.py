@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from annotations.analysis import minutes
 from annotations.analysis.search import conditions as c
 from annotations.analysis.search.meaning import meaning
-from annotations.analysis.search.vocabulary import LayerNames, folders_of
+from annotations.analysis.search.vocabulary import LayerNames
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
@@ -42,7 +43,7 @@ class Tables(Protocol):
 def matches(query: str, tables: Tables) -> Mask:
     """Which rows of `tables.players` the query finds. Raises `QueryError`."""
     frames = _Frames(tables)
-    return frames.test(meaning(query, frames))
+    return frames.test(meaning(query, frames)[0])
 
 
 class _Frames:
@@ -88,8 +89,21 @@ class _Frames:
                 return reduce(np.logical_or, map(self.test, parts), ~every)
             case c.Not(part):
                 return ~self.test(part)
+            case c.Opponent(part):
+                own, replays = self.test(part), self.players["replay"].factorize()[0]
+                others = np.bincount(replays, own)[replays] - own
+                return np.asarray((others > 0) & self.players["opponent_race"].notna())
             case c.Is("folder", value):
-                return np.array([value in folders_of(path) for path in self.texts("file")], bool)
+                return np.array([value in folders for folders in self.texts("_folders")], bool)
+            case c.Is("human", answer):
+                return np.asarray(self.players["human"] == (answer == "yes"))
+            case c.Begins(steps):
+                begun = (own[: len(steps)] for own in self.players["_steps"])
+                return np.array([tuple(s.words for s in own) == steps for own in begun], bool)
+            case c.Had(quantity, minute, low, high):
+                states = minutes.at(self.players["_minutes"].tolist(), minute)
+                had = states[:, list(minutes.QUANTITIES).index(quantity)]
+                return (had >= (low or 0)) & (had < (np.inf if high is None else high))
             case c.Is(column, value):
                 fold = str.casefold if column == "name" else str
                 return np.array([fold(text) == value for text in self.texts(column)], bool)

@@ -1,282 +1,266 @@
-"""What each term of a query asks of a player's game."""
+"""How a query's terms and plain words add up to one question."""
 
-import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
+from dataclasses import replace
 from difflib import get_close_matches
-from typing import Literal, NoReturn
+from functools import cache
+from typing import NoReturn
 
-from annotations.analysis.search.conditions import (
-    AllOf,
-    AnyOf,
-    Between,
-    Condition,
-    Follows,
-    Happened,
-    Is,
-    Measured,
-    Mentions,
-    Named,
-    Not,
-    Starts,
+from annotations.analysis.search import conditions as c
+from annotations.analysis.search import terms as t
+from annotations.analysis.search.syntax import (
+    AND,
+    NOT,
+    OR,
+    VERSUS,
+    Alternative,
+    Lexeme,
+    QueryError,
+    Term,
+    parse,
+    quoted,
 )
-from annotations.analysis.search.syntax import Alternative, Lexeme, QueryError, Term, parse, quoted
-from annotations.analysis.search.vocabulary import (
-    FIELDS,
-    FIXED,
-    LAYER_OF,
-    NO_LEAGUE,
-    RACES,
-    Vocabulary,
-    among,
-    loose,
-    makeable,
-)
-from annotations.replays import LEAGUES
+from annotations.analysis.search.terms import FIELDS, Asked, Clause, either
+from annotations.analysis.search.vocabulary import MATCHUPS, Vocabulary, among, loose, makeable
+from annotations.replays import LEAGUES, RACES
 
-_COLUMNS: dict[str, Named] = {
-    "race": "race", "vs": "opponent_race", "result": "result", "mode": "mode", "era": "era",
-}  # fmt: skip
-_NUMBERS: dict[str, Measured] = {"mmr": "mmr", "apm": "apm", "length": "seconds"}
 _LONGEST_NAME_WORDS = 5
-_MOST_IN_SEQUENCE = 12
+_NAMED_BY_WORDS = ("opening", "plan", "episode")
+_STATE = re.compile(r"[a-z]+@\d")
+_SIGN_OF = {"before": "<", "by": "<=", "after": ">"}
 
 
-def meaning(query: str, vocabulary: Vocabulary) -> Condition:
-    """Raises `QueryError`."""
-    return _Reader(query, vocabulary).condition()
+def meaning(query: str, vocabulary: Vocabulary) -> tuple[c.Condition, list[str]]:
+    """The query's condition, and each part that must hold in words. Raises `QueryError`."""
+    clauses = _Reader(query, vocabulary).clauses(parse(query))
+    if max(map(_turns, (one.condition for one in clauses)), default=0) > 2:
+        raise QueryError("This asks for an opponent's opponent's opponent.", query, 0, len(query))
+    return c.AllOf(tuple(one.condition for one in clauses)), [one.words for one in clauses]
 
 
-def _words(words: Sequence[str]) -> Condition:
-    """The games that have all these in their names. Where one names a player, only that side."""
-    words = [word.casefold() for word in words]
+def _turns(condition: c.Condition) -> int:
+    """How often it turns to the opponent, one time inside another."""
+    match condition:
+        case c.AllOf(parts) | c.AnyOf(parts):
+            return max(map(_turns, parts), default=0)
+        case c.Not(part) | c.Opponent(part):
+            return _turns(part) + isinstance(condition, c.Opponent)
+    return 0
 
-    def in_game(word: str) -> Condition:
-        by_hash = [Starts("replay", word)] if re.fullmatch("[0-9a-f]{8,64}", word) else []
-        return AnyOf((Mentions("any", word), *by_hash))
 
-    nobody = Not(AnyOf(tuple(Mentions("players", word) for word in words)))
-    side = AnyOf((*(Mentions("own", word) for word in words), nobody))
-    return AllOf((*map(in_game, words), side))
+@cache
+def _common_words() -> dict[str, tuple[str, str]]:
+    """The field and value that a plain word stands for in any collection of games."""
+    named = {"made": makeable(), "league": LEAGUES, "race": RACES, "matchup": MATCHUPS}
+    words = {loose(name): (field, name) for field, names in named.items() for name in names}
+    words |= dict.fromkeys(("win", "won", "victory"), ("result", "win"))
+    words |= dict.fromkeys(("loss", "lose", "lost", "defeat"), ("result", "loss"))
+    return words | {"gm": ("league", "Grandmaster"), "1v1": ("mode", "1v1")}
+
+
+def _common(text: str) -> tuple[str, str] | None:
+    word = loose(text)
+    spellings = word, word.removesuffix("s"), word.removesuffix("es")
+    return next(filter(None, map(_common_words().get, spellings)), None)
+
+
+def _phrases(terms: Sequence[Term]) -> Iterator[tuple[int, Alternative]]:
+    """The first plain words as one, with their number: as many as could be a name, then fewer."""
+    words: list[Alternative] = []
+    for term in terms[:_LONGEST_NAME_WORDS]:
+        one = term.choices[0] if len(term.choices) == 1 else None
+        if not one or one.field or (words and (term.negated or one.opponent or words[-1].sign)):
+            break
+        words.append(one)
+    for count in range(len(words), 0, -1):
+        first, last = words[0], words[count - 1]
+        text = " ".join(one.value.text for one in words[:count])
+        value = Lexeme(text, first.value.start, last.value.end)
+        yield count, replace(last, value=value, opponent=first.opponent)
+
+
+def _whole(clauses: Sequence[Clause]) -> Clause:
+    if len(clauses) == 1:
+        return clauses[0]
+    words = " and ".join(map(_bracketed, clauses))
+    return Clause(c.AllOf(tuple(one.condition for one in clauses)), words)
+
+
+def _bracketed(clause: Clause) -> str:
+    return f"({clause.words})" if re.search(" (and|or) ", clause.words) else clause.words
+
+
+def _negation(clause: Clause) -> Clause:
+    test = clause.condition
+    return Clause(
+        test.part if isinstance(test, c.Not) else c.Not(test), f"not {_bracketed(clause)}"
+    )
+
+
+def _of_opponent(clause: Clause) -> Clause:
+    return Clause(c.Opponent(clause.condition), f"the opponent {_bracketed(clause)}")
 
 
 class _Reader:
     def __init__(self, query: str, vocabulary: Vocabulary) -> None:
         self.query, self.vocabulary = query, vocabulary
 
-    def fail(self, message: str, token: Lexeme) -> NoReturn:
-        raise QueryError(message, self.query, token.start, token.end)
+    def fail(self, message: str, place: Lexeme | Term) -> NoReturn:
+        raise QueryError(message, self.query, place.start, place.end)
 
-    def condition(self) -> Condition:
-        parts: list[Condition] = []
-        words: list[str] = []
-        terms = parse(self.query)
-        while terms:
-            run = _leading_words(terms)
-            # Dark Templar needs no quotes, and no `made:`.
-            while run and not (thing := self.thing(" ".join(run))):
-                run.pop()
-            if run and thing:
-                parts.append(AnyOf((thing, _words(run))))
-            elif _leading_words(terms):
-                words.append(terms[0].choices[0].value.text)
+    def clauses(self, terms: Sequence[Term]) -> list[Clause]:
+        """Those that must all hold."""
+        rest, ors = list(terms), list[Term]()
+        sides: list[list[Clause | Lexeme]] = [[]]
+        while rest:
+            if rest[0].word in OR:
+                ors.append(rest.pop(0))
+                sides.append([])
+            elif rest[0].word in AND:
+                del rest[0]
             else:
-                either = AnyOf(tuple(map(self.choice, terms[0].choices)))
-                parts.append(Not(either) if terms[0].negated else either)
-            del terms[: len(run) or 1]
-        return AllOf((*parts, _words(words)) if words else tuple(parts))
+                sides[-1] += self.next(rest)
+        found = [self.with_names(side) for side in sides]
+        if not ors:
+            return found[0]
+        if not all(found):
+            self.fail("Put something on both sides of this.", ors[0])
+        if any(side[1:] for side in found):
+            advice = "Say with parentheses what this joins: a (b OR c), or (a b) OR c."
+            self.fail(advice, ors[0])
+        return [either([Clause(one.condition, _bracketed(one)) for (one,) in found])]
 
-    def thing(self, text: str) -> Condition | None:
-        """What a plain word means besides part of a name."""
-        if league := among(LEAGUES, text):
-            return Is("league", league)
-        if race := among(RACES, text):
-            return Is("race", race)
-        if matchup := among(FIXED["matchup"], text):
-            return _matchup(matchup)
-        if made := among(makeable(), text):
-            return Happened("made", made)
-        opening = among(self.vocabulary.openings, text)
-        return Is("opening", opening) if opening else None
+    def with_names(self, parts: Sequence[Clause | Lexeme]) -> list[Clause]:
+        """Words that mean nothing else are looked for in names, together."""
+        clauses = [part for part in parts if isinstance(part, Clause)]
+        if not (words := [part for part in parts if isinstance(part, Lexeme)]):
+            return clauses
+        condition, text = t.in_names(words)
+        known = {key: name for key, (_, name) in _common_words().items()}
+        known |= {field: f"{field}:…" for field in FIELDS}
+        near = (
+            get_close_matches(word.plain, known, 1, 0.85) for word in words if len(word.text) > 2
+        )
+        hints = [f" (did you mean {known[key]}?)" for keys in near for key in keys]
+        return [*clauses, Clause(condition, text + "".join(hints[:1]))]
 
-    def choice(self, choice: Alternative) -> Condition:
-        value = choice.value
-        if choice.field is None:
-            thing, words = self.thing(value.text), _words([value.text])
-            return AnyOf((thing, words)) if thing else words
-        field = choice.field.text.casefold()
-        if field in _NUMBERS:
-            return self.number(field, choice)
-        if not value.text:
-            self.fail(f"Name something before the {choice.sign}.", choice.field)
-        if field == "made":
-            name = among(makeable(), value.text) or among(self.vocabulary.made, value.text)
-            what = "unit, building or upgrade"
-            return self.timed("made", name or self.name(makeable(), value, what), choice)
-        if field == "moment":
-            return self.timed("moment", self.name(FIXED[field], value, field), choice)
-        if field in LAYER_OF or field not in FIELDS:
-            return self.of_layer(self.layer(choice.field), choice)
-        if choice.limit:
-            hint = ' Put a sequence in quotes: "A > B".' if field == "sequence" else ""
-            self.fail(f"{field}: takes no {choice.sign}.{hint}", choice.limit)
-        return self.simple(field, value)
-
-    def simple(self, field: str, value: Lexeme) -> Condition:
-        text = value.text
-        match field:
-            case "player":
-                return AnyOf((Is("name", text.casefold()), Is("handle", text.upper())))
-            case "folder":
-                return Is("folder", text.casefold().strip("/").removesuffix(".zip"))
-            case "matchup":
-                return _matchup(self.name(FIXED[field], value, "matchup"))
-            case "league":
-                ends = [among(LEAGUES, end) for end in text.split("-")]
-                if len(ends) == 2 and ends[0] and ends[1]:
-                    low, high = sorted((LEAGUES.index(ends[0]), LEAGUES.index(ends[1])))
-                    return AnyOf(tuple(Is("league", name) for name in LEAGUES[low : high + 1]))
-                league = self.name(FIXED[field], value, field)
-                return Is("league", "" if league == NO_LEAGUE else league)
-            case "map":
-                maps = self.vocabulary.maps
-                named = [name for name in maps if name.casefold() == text.casefold()]
-                named = named or [name for name in maps if text.casefold() in name.casefold()]
-                return AnyOf(tuple(Is("map", name) for name in named))
-            case "patch":
-                if not re.fullmatch(r"[0-9]+(\.[0-9]+){0,3}", text):
-                    self.fail("Write a patch as 5.0 or 5.0.14.", value)
-                return Starts("version", text)
-            case "replay":
-                if not re.fullmatch("[0-9a-f]{1,64}", text.casefold()):
-                    self.fail("Write a file's SHA-256, or its start.", value)
-                return Starts("replay", text.casefold())
-            case "after":
-                return Between("played_at", self.date(value), None)
-            case "before":
-                return Between("played_at", None, self.date(value))
-            case "opening":
-                return Is("opening", self.name(self.vocabulary.openings, value, field))
-            case "sequence":
-                layers = [name for name, one in self.vocabulary.layers.items() if not one.is_tag]
-                return self.sequence(layers, value)
-        if field in ("race", "vs"):
-            initial = next((race for race in RACES if race[0] == text.upper()), None)
-            return Is(_COLUMNS[field], initial or self.name(RACES, value, "race"))
-        return Is(_COLUMNS[field], self.name(FIXED[field], value, field))
-
-    def name(self, names: Sequence[str], token: Lexeme, what: str) -> str:
-        if found := among(names, token.text):
-            return found
-        wanted, known = loose(token.text), {loose(name): name for name in names}
-        near = [name for key, name in known.items() if wanted and key.startswith(wanted)]
-        near = near or [known[key] for key in get_close_matches(wanted, known, 3, 0.7)]
-        if near:
-            hint = f" Did you mean {' or '.join(map(quoted, near[:3]))}?"
+    def next(self, rest: list[Term]) -> Sequence[Clause | Lexeme]:
+        """Takes the first term from `rest`, or as many as make one name."""
+        first = rest[0]
+        count, choice = self.phrase(rest)
+        del rest[:count]
+        if count == 1 and first.word in NOT + VERSUS:
+            if not rest or rest[0].word in OR + AND:
+                self.fail("Something is missing after this.", first)
+            after = _whole(self.with_names(self.next(rest)))
+            return [_negation(after) if first.word in NOT else _of_opponent(after)]
+        if first.group:
+            inner = self.clauses(first.group) or self.fail("These parentheses are empty.", first)
+            clause = _of_opponent(_whole(inner)) if first.opponent else _whole(inner)
+        elif choice is None:
+            clause = either([self.alternative(one) for one in first.choices])
+        elif first.negated or choice.key or choice.sign or not self.is_name(choice.value):
+            clause = self.alternative(choice, rest)
         else:
-            hint = f" There are: {', '.join(names)}." if 0 < len(names) <= 30 else ""
-        self.fail(f"There is no {what} “{token.text}”.{hint}", token)
+            return [choice.value]
+        return [_negation(clause) if first.negated else clause]
 
-    def layer(self, field: Lexeme) -> str:
-        layers = list(self.vocabulary.layers)
-        wanted = LAYER_OF.get(field.text.casefold(), field.text)
-        if found := among(layers, wanted):
+    def phrase(self, terms: Sequence[Term]) -> tuple[int, Alternative | None]:
+        """Dark Templar needs no quotes, and no `made:`. Nor is Lost and Found a lost game."""
+        for count, one in _phrases(terms):
+            text = f" {one.value.plain} "
+            in_map = (text in f" {name.casefold()} " for name in self.vocabulary.maps)
+            if count == 1 or self.thing(one.value.text) or any(in_map):
+                return count, one
+        return 1, terms[0].choices[0] if len(terms[0].choices) == 1 else None
+
+    def thing(self, text: str) -> tuple[str, str] | None:
+        """The field and value that a plain word stands for."""
+        if found := _common(text):
             return found
-        if wanted in LAYER_OF.values():
-            self.fail(f"These games have no layer named {wanted}.", field)
-        known = self.name(list(dict.fromkeys([*FIELDS, *layers])), field, "field")
-        self.fail(f"Write this field as {known}.", field)
+        for field in _NAMED_BY_WORDS:
+            if name := among(FIELDS[field].names(self.vocabulary), text):
+                return field, name
+        return None
 
-    def of_layer(self, layer: str, choice: Alternative) -> Condition:
-        names, value = self.vocabulary.layers[layer], choice.value
-        in_order = ">" in value.text and not among(names.labels, value.text)
-        if choice.limit and (names.is_tag or in_order):
-            self.fail(f"A {'tag' if names.is_tag else 'sequence'} takes no time.", choice.limit)
-        if in_order and not names.is_tag:
-            return self.sequence([layer], value)
-        return self.timed("label", self.name(names.labels, value, f"{layer} label"), choice, layer)
+    def is_name(self, word: Lexeme) -> bool:
+        """Whether it can only be part of a name. A mistyped term must not pass for one."""
+        if self.thing(word.text) or (_STATE.match(word.plain) and not word.is_quoted):
+            return False
+        found = re.search(r"\b([a-z]+)(:|!?=)(?=\S)", word.plain)
+        if found and found[1] in FIELDS:
+            around = word.is_quoted and found[2] == ":"
+            advice = f"Write this as {found[1]}:VALUE, or as -{found[1]}:VALUE to leave it out."
+            self.fail(
+                "Put quotes only around a name, not around terms." if around else advice, word
+            )
+        return True
 
-    def sequence(self, layers: Sequence[str], value: Lexeme) -> Condition:
-        """In whichever of the layers have all of its labels."""
-        runs = [[step.strip() for step in run.split(">")] for run in value.text.split(">>")]
-        steps = [step for run in runs for step in run]
-        if not all(steps) or len(steps) > _MOST_IN_SEQUENCE:
-            self.fail(f'Write up to {_MOST_IN_SEQUENCE} labels as "SCOUT > DEFEND".', value)
-        labels = {layer: self.vocabulary.layers[layer].labels for layer in layers}
-        every = list(dict.fromkeys(name for names in labels.values() for name in names))
-        for step in steps:
-            at = self.query.find(step, value.start, value.end)
-            self.name(every, Lexeme(step, at, at + len(step)) if at >= 0 else value, "label")
-        found = tuple(
-            Follows(layer, tuple(tuple(among(names, s) or "" for s in run) for run in runs))
-            for layer, names in labels.items()
-            if all(among(names, step) for step in steps)
-        )
-        if not found:
-            self.fail("A sequence's labels must all be of one layer.", value)
-        return AnyOf(found)
+    def alternative(self, choice: Alternative, rest: list[Term] | None = None) -> Clause:
+        """A time in words, as in `stargate before 4:00`, is taken from `rest`."""
+        if choice.opponent:
+            return _of_opponent(self.alternative(replace(choice, opponent=False), rest))
+        asked, value = Asked(self.query, self.vocabulary, choice), choice.value
+        if choice.field:
+            name = choice.field
+        elif _STATE.match(value.plain) and not value.is_quoted:
+            return t.state(asked)
+        elif choice.sign and value.plain in FIELDS:  # `mmr>3000` needs no colon.
+            name, value = value, replace(value, text="")
+        elif thing := self.thing(value.text):
+            name, value = (replace(value, text=text) for text in thing)
+        elif not choice.sign and self.is_name(value):
+            return t.in_names([value])
+        else:
+            asked.name([*makeable(), "mmr", "apm", "length"], "unit, building, upgrade or number")
+            self.fail("This takes no limit.", value)
+        if not (field := t.field_named(self.vocabulary, name.plain)):
+            known = asked.name([*FIELDS, *self.vocabulary.layers], "field", name)
+            self.fail(f"Write this field as {known}.", name)
+        choice = replace(choice, field=name, value=value)
+        if field.takes == "name and time" and rest and not choice.sign:
+            choice = self.with_time(choice, rest)
+        if field.takes != "number" and not value.text:
+            self.fail(f"Name something before the {choice.sign}.", name)
+        if field.takes == "name" and choice.limit:
+            hint = ' Put a sequence in quotes: "A > B".' * (name.plain in ("sequence", "build"))
+            self.fail(f"{name.plain}: takes no {choice.sign}.{hint}", choice.limit)
+        return field.read(replace(asked, choice=choice))
 
-    def timed(
-        self,
-        kind: Literal["made", "moment", "label"],
-        name: str,
-        choice: Alternative,
-        layer: str = "",
-    ) -> Condition:
-        if not choice.limit:
-            return Happened(kind, name, layer)
-        return Happened(kind, name, layer, *_limits(choice.sign, self.time(choice.limit)))
-
-    def number(self, field: str, choice: Alternative) -> Condition:
-        read: Callable[[Lexeme], float] = self.time if field == "length" else self.whole
-        value, column = choice.value, _NUMBERS[field]
-        if choice.limit:
-            if value.text:
-                self.fail(f"Write either a range, or {field}:{choice.sign}…", value)
-            return Between(column, *_limits(choice.sign, read(choice.limit)))
-        first, dash, last = value.text.partition("-")
-        low, high = (
-            read(Lexeme(end, value.start, value.end)) if end or not (first or last) else None
-            for end in (first, last if dash else first)
-        )
-        if low is not None and high is not None and low > high:
-            self.fail("Write the lower end first.", value)
-        return Between(column, low, None if high is None else high + 1)
-
-    def whole(self, token: Lexeme) -> float:
-        if not re.fullmatch("[0-9]{1,6}", token.text):
-            self.fail("Write a whole number, a range such as 3000-3500, or >3000.", token)
-        return int(token.text)
-
-    def time(self, token: Lexeme) -> float:
-        if not re.fullmatch("[0-9]{1,3}(:[0-5][0-9]){1,2}", token.text):
-            self.fail("Write a time as the game's clock shows it, such as 4:30.", token)
-        return float(sum(int(n) * 60**i for i, n in enumerate(reversed(token.text.split(":")))))
-
-    def date(self, token: Lexeme) -> datetime:
-        for form in ("%Y-%m-%d", "%Y-%m", "%Y"):
-            with suppress(ValueError):
-                return datetime.strptime(token.text, form).replace(tzinfo=UTC)
-        self.fail("Write a date as 2023-01-31.", token)
+    def with_time(self, choice: Alternative, rest: list[Term]) -> Alternative:
+        if re.fullmatch(r"\d+:\d\d", rest[0].word):
+            self.fail("Put < before this for “before”, or > for “after”.", rest[0])
+        if rest[0].word not in _SIGN_OF or not (rest[1:] and rest[1].word[:1].isdigit()):
+            return choice
+        sign, limit = rest.pop(0), rest.pop(0)
+        return replace(choice, sign=_SIGN_OF[sign.word], limit=limit.choices[0].value)
 
 
-def _leading_words(terms: Sequence[Term]) -> list[str]:
-    words = []
-    for term in terms[:_LONGEST_NAME_WORDS]:
-        if term.negated or len(term.choices) > 1 or term.choices[0].field:
-            break
-        words.append(term.choices[0].value.text)
-    return words
+def renamed(query: str, field: str, names: Mapping[str, str]) -> str:
+    """The query that asks the same once these openings, or labels of a layer, have new names."""
+    fields = {field, *(alias for alias, layer in t.LAYER_OF.items() if layer == field)}
+    fields |= {"sequence"} if field != "opening" else set()
+    as_words = list(names) if fields & {*_NAMED_BY_WORDS} else []
 
+    def edits(terms: Sequence[Term]) -> Iterator[tuple[Lexeme, str]]:
+        rest = list(terms)
+        while rest:
+            yield from edits(rest[0].group)
+            runs = (run for run in _phrases(rest) if among(as_words, run[1].value.text))
+            count, phrase = next(runs, (1, None))
+            for one in [phrase] if phrase else rest[0].choices:
+                text = one.value.text
+                if one.field and one.field.plain in fields:
+                    steps = [text] if among(list(names), text) else re.split(r"(\s*>+\s*)", text)
+                    new = "".join(names.get(among(list(names), s) or "", s) for s in steps)
+                    yield from [(one.value, quoted(new))] * (new != text)
+                elif not (one.field or _common(text)) and (old := among(as_words, text)):
+                    yield one.value, f"{field}:{quoted(names[old])}"
+            del rest[:count]
 
-def _matchup(matchup: str) -> Condition:
-    own, other = (next(race for race in RACES if race[0] == one) for one in matchup[::2])
-    return AllOf((Is("race", own), Is("opponent_race", other)))
-
-
-def _limits(sign: str, limit: float) -> tuple[float | None, float | None]:
-    """As an interval that holds its start and not its end."""
-    edge = math.nextafter(limit, math.inf) if sign in (">", "<=") else limit
-    return (edge, None) if sign.startswith(">") else (None, edge)
+    with suppress(QueryError):
+        for place, text in reversed(list(edits(parse(query)))):
+            query = query[: place.start] + text + query[place.end :]
+    return query

@@ -1,54 +1,17 @@
-"""The fields of a query, and the names that each takes."""
+"""The names that a query may use, and how their spellings are told apart."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, lru_cache
 from typing import Protocol
 
-from annotations.analysis import moments
-from annotations.replays import LEAGUES
+from annotations.analysis.search.syntax import KEYBOARD
+from annotations.replays import RACES
 from annotations.replays.names.vocabulary import Role, research_loops, unit_facts
 
-FIELDS = {
-    "player": "a player's name or handle",
-    "race": "the player's race",
-    "vs": "the opponent's race",
-    "matchup": "both, such as ZvP",
-    "result": "win or loss",
-    "league": "the player's league, or a range: gold-diamond",
-    "mmr": "3000-3500, or >3000",
-    "apm": "100-200, or >200",
-    "map": "a map's name, or part of it",
-    "patch": "5.0, or 5.0.14",
-    "era": "the starting workers: 6, 12 or 8",
-    "mode": "1v1, team and so on",
-    "length": "<10:00, or 10:00-20:00",
-    "after": "on or after a date: 2023-01-01",
-    "before": "before a date",
-    "opening": "a named opening",
-    "made": "a unit, building or upgrade, and when: Stargate<4:00",
-    "moment": "a costly moment, and when: supply-block>6:00",
-    "episode": "an episode, and when: harass<4:00",
-    "plan": "the player's plan",
-    "sequence": 'labels in a row: "SCOUT > DEFEND"; with >>, any time later',
-    "folder": "the folder or zip that the file came in",
-    "replay": "a file's SHA-256, or its start",
-}
-"""Each with what it takes. A layer's name is a field too."""
-LAYER_OF = {"episode": "episodes", "plan": "plan"}
-RACES = ("Protoss", "Terran", "Zerg")
-NO_LEAGUE = "none"
-FIXED: dict[str, Sequence[str]] = {
-    "race": RACES,
-    "vs": RACES,
-    "matchup": [f"{own[0]}v{other[0]}" for own in RACES for other in RACES],
-    "result": ("win", "loss", "tie", "unknown"),
-    "league": (*LEAGUES, NO_LEAGUE),
-    "era": ("6", "12", "8"),
-    "mode": ("1v1", "team", "ffa", "archon", "computer", "solo", "arcade", "coop"),
-    "moment": tuple(moments.KINDS),
-}
+MATCHUPS = tuple(f"{own[0]}v{other[0]}" for own in RACES for other in RACES)
+MOST_FOLDER_CHARACTERS = 255
 
 
 @dataclass(frozen=True)
@@ -88,16 +51,17 @@ def buildings_named(path: Iterable[str], seen: Iterable[str]) -> list[str]:
     return spelt
 
 
-def folders_of(path: str) -> list[str]:
-    """What `folder:` finds a file by: its own folder, and the zips that it is in."""
+def folders_of(path: str) -> str:
+    """What `folder:` finds a file by: the folders and zips that it is in, as "/pack/round 1/"."""
     *parents, _ = path.replace("\\", "/").casefold().split("/")
-    zips = [name.removesuffix(".zip") for name in parents if name.endswith(".zip")]
-    return list(dict.fromkeys([*zips, *(name.removesuffix(".zip") for name in parents[-1:])]))
+    names = (name.removesuffix(".zip") for name in parents if name)
+    return "/".join(["", *names, ""])[-MOST_FOLDER_CHARACTERS:]
 
 
+@lru_cache(maxsize=4096)
 def loose(name: str) -> str:
     """So that "darkshrine" is the Dark Shrine, and "all in" is ALL-IN."""
-    return "".join(letter for letter in name.casefold() if letter not in " -_")
+    return "".join(letter for letter in name.translate(KEYBOARD).casefold() if letter not in " -_")
 
 
 def among(names: Sequence[str], text: str) -> str | None:

@@ -3,54 +3,68 @@
 Stored action lists, people's work and admins' corrections are not derived, and are never touched.
 """
 
-import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from datetime import timedelta
-from functools import partial
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
-from django.utils import timezone
 
 from annotations.analysis.game import Analysis
-from annotations.models import Job, Project, Replay, ReplayData
+from annotations.models import Project, Replay, ReplayData, StoredList
 from annotations.replays import GAME_VERSION, Game, ReplayError, read_replay
-from annotations.services import hooks, jobs
+from annotations.services import hooks
 from annotations.services.annotation import tally
 from annotations.services.errors import NotFound
 from annotations.services.library import columns, files
 from annotations.services.library.lists import game_of
 from annotations.services.projects import projects
+from annotations.services.questions import facts
+from annotations.services.stages import SaveWithLists, Stage, remind, sparing_other_games
 
-log = logging.getLogger(__name__)
-
-TASK = "annotations.rebuild"
-REST_AFTER_FAILURE = timedelta(minutes=30)
 NOT_REREAD = (
     "This game's file is missing, or no longer reads as it did, so some of its facts may be out "
     "of date. If it is missing, upload it again."
 )
+NOT_REBUILT = "Labelr could not analyse this game, so searches and tables leave it out."
+_GAME = f"game:{GAME_VERSION}"
+
+
+def stages() -> list[Stage]:
+    """All that follow the reading of a game, in order. Its labels come later, from `upkeep`."""
+    return [facts.STAGE, *hooks.stages]
+
+
+def _mark(stage: Stage) -> str:
+    return f"{stage.name}:{stage.version}"
 
 
 def version() -> str:
-    parts = {"game": GAME_VERSION, **hooks.versions}
-    return " ".join(f"{name}:{number}" for name, number in sorted(parts.items()))
+    return " ".join(sorted([_GAME, *map(_mark, stages())]))
 
 
-def savers(game: Game) -> list[hooks.SaveWithLists]:
+def _given_up() -> str:
+    """Like `version`, so that the next release tries again."""
+    return f"failed {version()}"
+
+
+def savers(game: Game, done: Sequence[str] = ()) -> list[SaveWithLists]:
     analysis = Analysis(game)
-    return [hook(analysis) for hook in hooks.on_import]
+    return [stage.prepare(analysis) for stage in stages() if _mark(stage) not in done]
 
 
 def outdated(project: Project) -> QuerySet[Replay]:
-    # Not `exclude`, which no index serves.
+    # Not `exclude` alone, which no index serves.
     other = Q(project=project, derived__lt=version()) | Q(project=project, derived__gt=version())
-    return Replay.objects.filter(other).order_by()
+    return Replay.objects.filter(other).exclude(derived=_given_up()).order_by()
+
+
+def failed(project: Project) -> QuerySet[Replay]:
+    """Those that could not be rebuilt. They have no facts."""
+    return Replay.objects.filter(project=project, derived=_given_up()).order_by()
 
 
 def is_waiting(replay: Replay) -> bool:
-    return replay.derived != version()
+    return replay.derived not in (version(), _given_up())
 
 
 @dataclass(frozen=True)
@@ -69,17 +83,8 @@ def waiting(project: Project) -> Waiting | None:
     """None if all is current. Otherwise this also sees to it that the job is queued."""
     if not (left := outdated(project).count()):
         return None
-    queue_once(project, TASK, "Rebuild the games' facts")
+    remind(project)
     return Waiting(left, project.replays.count())
-
-
-def queue_once(project: Project, task: str, title: str) -> None:
-    """Unless it is under way, or has just failed or been cancelled."""
-    stopped = Q(state__in=(Job.State.FAILED, Job.State.CANCELLED))
-    stopped &= Q(finished_at__gt=timezone.now() - REST_AFTER_FAILURE)
-    under_way = Q(state__in=jobs.UNFINISHED)
-    if not project.jobs.filter(under_way | stopped, task=task).exists():
-        jobs.enqueue(task=task, queue="analysis", title=title, project=project, payload={}, key="1")
 
 
 def queue_outdated() -> None:
@@ -88,58 +93,61 @@ def queue_outdated() -> None:
         waiting(project)
 
 
-def run(job: Job) -> dict[str, object]:
-    assert job.project is not None
-    return {"rebuilt": rebuild(job.project, partial(jobs.report, job))}
-
-
 def rebuild(project: Project, progress: Callable[[float], object] = lambda _: None) -> int:
     """Newest first, each replay in its own transaction. Returns their number."""
     ids = sorted(outdated(project).values_list("id", flat=True), reverse=True)
-    fault = None
     for done, replay_id in enumerate(ids):
         progress(done / len(ids))
         replay = Replay.objects.filter(id=replay_id).select_related("project").first()
-        try:
-            if replay and is_waiting(replay):
-                renew(replay)
-        except (ArithmeticError, LookupError, ValueError) as error:
-            # One odd game must not keep all older ones waiting.
-            log.exception("A replay's facts could not be rebuilt", extra={"replay": replay_id})
-            fault = error
-    if fault:
-        raise fault
+        if not (replay and is_waiting(replay)):
+            continue
+        with sparing_other_games(replay_id):
+            renew(replay, [] if replay.derived.startswith("failed") else replay.derived.split())
+            continue
+        with transaction.atomic():
+            projects.lock(project)
+            facts.forget(list(StoredList.objects.filter(replay=replay_id)))
+            warnings = list(dict.fromkeys([*replay.warnings, NOT_REBUILT]))
+            Replay.objects.filter(id=replay_id).update(derived=_given_up(), warnings=warnings)
     return len(ids)
 
 
-def renew(replay: Replay) -> None:
-    """Reads the kept file again, and replaces all that was derived from it."""
+def renew(replay: Replay, done: Sequence[str] = ()) -> None:
+    """Runs the stages whose marks are not `done`. A new reading of the file outdates them all."""
+    reread = _GAME not in done
     try:
-        game = _reread(game_of(replay))
+        game = _reread(game_of(replay)) if reread else game_of(replay)
     except ReplayData.DoesNotExist:
         return  # It was deleted meanwhile.
-    to_save, content = savers(game), game.to_bytes()
-    values = columns.of_replay(game, replay.file_name) | {"derived": version()}
+    to_save, content = savers(game, () if reread else done), game.to_bytes() if reread else None
     with transaction.atomic():
         projects.lock(replay.project)
-        if not ReplayData.objects.filter(replay=replay).update(content=content):
+        if not Replay.objects.filter(id=replay.id).update(derived=version()):
             return
         by_number = {row.player: row for row in replay.lists.all()}
         lists = [by_number[player.number] for player in game.players]
-        for row in lists:
-            facts = columns.of_list(game, row.player)
-            if row.league == row.replay_league:
-                facts["league"] = facts["replay_league"]
-            replay.lists.filter(id=row.id).update(**facts)
-            vars(row).update(facts)
-        identities = {replay.identity, game.identity}
-        vars(replay).update(values, league=columns.highest_league(lists))
-        columns.settle_map(replay)
-        replay.save(update_fields=[*values, "league"])
-        columns.settle_twins(replay.project, identities)
-        tally.requeue(replay.project.replays.filter(identity__in=identities - {""}))
+        if content:
+            ReplayData.objects.filter(replay=replay).update(content=content)
+            _store_reading(replay, game, lists)
         for save in to_save:
             save(lists)
+    replay.derived = version()
+
+
+def _store_reading(replay: Replay, game: Game, lists: Sequence[StoredList]) -> None:
+    for row in lists:
+        values = columns.of_list(game, row.player)
+        if row.league == row.replay_league:
+            values["league"] = values["replay_league"]
+        replay.lists.filter(id=row.id).update(**values)
+        vars(row).update(values)
+    identities = {replay.identity, game.identity}
+    values = columns.of_replay(game, replay.file_name)
+    vars(replay).update(values, league=columns.highest_league(lists))
+    columns.settle_map(replay)
+    replay.save(update_fields=[*values, "league"])
+    columns.settle_twins(replay.project, identities)
+    tally.requeue(replay.project.replays.filter(identity__in=identities - {""}))
 
 
 def _reread(stored: Game) -> Game:

@@ -44,7 +44,7 @@ def store_replay(*, project: Project, name: str, data: bytes) -> Stored:
         project=project,
         sha256=sha256,
         file_name=file_name,
-        folders=columns.storable("/".join(["", *folders_of(name), ""]), 255),
+        folders=columns.storable(folders_of(name), 255),
         derived=derived.version(),
         **columns.of_replay(game, file_name),
     )

@@ -2,6 +2,7 @@
 
 import operator
 import re
+from collections import Counter
 from functools import reduce
 from typing import Any
 
@@ -71,23 +72,30 @@ class ReplayFilter(filters.FilterSet):  # type: ignore[misc]
         found = (Q(id__in=search.lists().values("replay")) for search in self.searches)
         return replays.filter(reduce(operator.or_, found, Q(id__in=[])))
 
-    def found_ids(self) -> "list[int] | QuerySet[Replay, int]":
-        """For paging through one project, by default last added first."""
+    def found(self) -> "tuple[list[int] | QuerySet[Replay, int], int | None]":
+        """For paging through one project: the replays' ids, by default last added first.
+
+        With a search, also the number of players' games that it finds in them.
+        """
         ids = self.qs.values_list("id", flat=True)
         if not self.searches:
-            return ids  # type: ignore[no-any-return]
-        # As a list, since counting and then paging would run the search twice.
-        if any(value for name, value in self.form.cleaned_data.items() if name != "q"):
-            return list(ids)
-        return sorted(set(self.searches[0].lists().values_list("replay", flat=True)), reverse=True)
+            return ids, None
+        # As lists, since counting and then paging would run the search twice.
+        games = Counter(self.searches[0].lists().values_list("replay", flat=True))
+        if others := {
+            k: value for k, value in self.form.cleaned_data.items() if value and k != "q"
+        }:
+            narrowed = ReplayFilter(others, self.queryset, request=self.request, view=self.view)
+            kept = [pk for pk in narrowed.qs.values_list("id", flat=True) if pk in games]
+            return kept, sum(games[pk] for pk in kept)
+        return sorted(games, reverse=True), games.total()
 
     def reasons(self, replays: list[Replay]) -> dict[int, list[Reason]]:
         """By each list of these replays that `q` found, why. Call it before showing them."""
         found: dict[int, list[Reason]] = {}
         for search in self.searches:
             own = [replay for replay in replays if replay.project_id == search.view.project.id]
-            lists = search.lists(row.id for replay in own for row in replay.lists.all())
-            found |= search.reasons(list(lists.values_list("id", flat=True)))
+            found |= search.found(row.id for replay in own for row in replay.lists.all()).reasons()
         return found
 
     def in_project(self, replays: QuerySet[Replay], _: str, name: str) -> QuerySet[Replay]:

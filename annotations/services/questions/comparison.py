@@ -14,7 +14,7 @@ from annotations.services.errors import Refused
 from annotations.services.library.id_sets import among
 from annotations.services.questions.results import ExampleGame, examples
 from annotations.services.questions.search import Search
-from annotations.services.questions.view import ProjectView
+from annotations.services.questions.view import ProjectView, Waiting
 
 MOST_GAMES = 100_000
 _FEW_GAMES = 50
@@ -40,7 +40,7 @@ COLUMNS = (
 class ComparedGroups(Comparison):
     games: Annotated[list[ExampleGame], "What the `row` of each example points at."]
     labels: Annotated[list[str], "For each layer, whose labels were counted in how many games."]
-    waiting: Annotated[int, "While it is above 0, a job is at work and the answer is not complete."]
+    waiting: Waiting
 
 
 Listed = Callable[[list[Difference]], list[Difference]]
@@ -55,7 +55,7 @@ def of_searches(
         a.view, first, second if b.query.strip() else second - first, hold_apm, None, listed
     )
     for search in (a, b):  # An example's group tells what its query asks about.
-        search.show([game.list_id for game in result["games"]])
+        search.record_sightings([game.list_id for game in result["games"]])
     return result
 
 
@@ -76,10 +76,8 @@ def of_lists(
     if len(wanted := {*a, *b}) > MOST_GAMES:
         message = f"Compare at most {MOST_GAMES:,} players' games at a time. Narrow the searches."
         raise Refused("too_large", message)
-    view.reads_facts = True
-    view.name_openings()
     lists = StoredList.objects.filter(id__in=among(sorted(wanted)), human=True).order_by()
-    rows = lists.filter(player_measures__isnull=False).values_list(*_FIELDS.values())
+    rows = view.current(lists).filter(player_measures__isnull=False).values_list(*_FIELDS.values())
     players = DataFrame(sorted(rows), columns=list(_FIELDS))
     players["seconds"] = players["loops"] / players["rate"]
     ids = players["id"].tolist()
@@ -118,7 +116,7 @@ def of_lists(
         of_layer = (e for row in result["rows"] if row["topic"] == name for e in row["examples"])
         labels.show(list({*small, *(order[example["row"]] for example in of_layer)}))
     return ComparedGroups(
-        **result, games=list(games.values()), labels=counted, waiting=view.all_waiting()
+        **result, games=list(games.values()), labels=counted, waiting=view.waiting
     )
 
 

@@ -11,14 +11,16 @@ from django.db.models import Q, QuerySet
 
 from annotations.analysis import openings
 from annotations.analysis.openings import Definition, Made, Step
-from annotations.analysis.search.vocabulary import RACES
-from annotations.models import OpeningBook, PlayerFacts, Project
+from annotations.models import OpeningBook, PlayerFacts, Project, SavedSearch
+from annotations.replays import RACES
+from annotations.services import stages
 from annotations.services.annotation.tally import batches
 from annotations.services.errors import Conflict, Refused
 from annotations.services.projects import projects
 from annotations.services.validation import one_line
 
 MOST, LONGEST_NAME = 200, 60
+_NAMED_AT_ONCE = 3000
 
 
 def of(project_id: int) -> tuple[Definition, ...]:
@@ -42,12 +44,31 @@ def replace(*, project: Project, new: Sequence[Definition], based_on: str | None
         if (other := spellings.setdefault(one.name.casefold(), one.name)) != one.name:
             raise Refused("invalid", f"Spell “{one.name}” and “{other}” alike, or rename one.")
     projects.lock(project)
-    if based_on not in (None, mark(now := of(project.id))) and checked != now:
+    now = of(project.id)
+    if based_on not in (None, mark(now)) and checked != now:
         message = "Someone has changed the openings since you began. Reload to see theirs."
         raise Conflict("stale_version", message)
     OpeningBook.objects.filter(project=project).delete()
     if checked != openings.DEFAULTS:
         OpeningBook.objects.create(project=project, definitions=list(map(astuple, checked)))
+    SavedSearch.follow_renaming(project, "opening", _new_names(now, checked))
+    if (naming := Naming(project)).behind() > _NAMED_AT_ONCE:
+        stages.queue(project)
+    else:
+        naming.catch_up()
+
+
+def _new_names(old: Sequence[Definition], new: Sequence[Definition]) -> dict[str, str]:
+    """By each name that is gone, that of the definition with its rule, or else in its place."""
+    gone = {one.name for one in old} - {one.name for one in new}
+    by_rule = {(one.race, one.rule): one.name for one in new}
+    names = {o.name: by_rule[key] for o in old if (key := (o.race, o.rule)) in by_rule}
+    known = {*names.values(), *(one.name for one in old)}
+    for race in RACES:
+        before, after = ([one.name for one in book if one.race == race] for book in (old, new))
+        pairs = zip(before, after, strict=True) if len(before) == len(after) else ()
+        names = {name: other for name, other in pairs if other not in known} | names
+    return {name: other for name, other in names.items() if name in gone}
 
 
 def _checked(one: Definition) -> Definition:
@@ -76,8 +97,6 @@ def unpack_build(content: bytes | memoryview) -> tuple[list[Step], list[Made]]:
 
 class Naming:
     """The games that were named by other definitions than the present ones."""
-
-    at_once = 3000
 
     def __init__(self, project: Project) -> None:
         self.project, self.definitions = project, of(project.id)

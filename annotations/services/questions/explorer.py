@@ -16,7 +16,7 @@ from annotations.services.errors import Conflict, Refused
 from annotations.services.questions import definitions, facts
 from annotations.services.questions.results import ExampleGame, examples
 from annotations.services.questions.search import Search
-from annotations.services.questions.view import has
+from annotations.services.questions.view import Waiting, has
 
 EXAMPLES = 6
 
@@ -51,15 +51,14 @@ class Exploration:
     openings: list[NamedOpening]
     examples: list[ExampleGame]
     labels: Annotated[list[str], "Whose labels the search counted."]
-    waiting: Annotated[int, "While it is above 0, a job is at work and the answer is not complete."]
+    waiting: Waiting
 
 
 def _found(search: Search) -> QuerySet[PlayerFacts]:
     view = search.view
-    view.reads_facts = True
     rows = PlayerFacts.objects.filter(project=view.project)
-    if search.query.strip():
-        return rows.filter(has(search.lists(), "stored_list_id", "id"))
+    if search.query.strip() or view.rebuilding:
+        return rows.filter(has(view.current(search.lists()), "stored_list_id", "id"))
     twins = StoredList.objects.filter(replay__twin_of__gt=0)
     return rows.filter(~has(twins, "stored_list_id", "id"))
 
@@ -81,7 +80,6 @@ def explore(
     search: Search, matchup: str = "", era: int | None = None, path: Sequence[str] = ()
 ) -> Exploration:
     """Where the match-up or the era is left out, it is the one with the most games."""
-    search.view.name_openings()
     found = _found(search)
     counts = found.filter(matchup__gt="").values_list("matchup", "era").annotate(games=Count("*"))
     pairings = sorted((Pairing(*row) for row in counts), key=lambda p: (-p.games, p.matchup))
@@ -101,7 +99,7 @@ def explore(
         path = buildings_named(path, builds.words)
     except ValueError as error:
         raise Refused("invalid", f"path: {error} Repeat `path` for each building.") from None
-    here = openings.following(builds, path)
+    here = openings.following(builds, path) if path else np.arange(len(rows))
     by_name = defaultdict(list)
     for place in here.tolist():
         by_name[rows[place][1]].append(place)
@@ -116,7 +114,7 @@ def explore(
     ]
     newest = sorted(here.tolist(), key=lambda place: rows[place][0])[-EXAMPLES:][::-1]
     times = {rows[p][0]: round(builds.times[p, len(path) - 1], 1) if path else None for p in newest}
-    search.show(list(times))
+    search.record_sightings(list(times))
     return Exploration(
         pairings=pairings,
         matchup=chosen.matchup if chosen else matchup or None,
@@ -127,7 +125,7 @@ def explore(
         openings=sorted(named, key=lambda one: (one.name is None, -one.games, one.name)),
         examples=list(examples(times).values()),
         labels=search.view.counted(),
-        waiting=search.view.all_waiting(),
+        waiting=search.view.waiting,
     )
 
 
@@ -143,11 +141,8 @@ class BuildBeside:
 
 
 def beside(stored_list: StoredList, group: Search) -> BuildBeside:
-    group.view.name_openings()
-    own = PlayerFacts.objects.filter(stored_list=stored_list).first()
-    if own is None:
-        group.view.reads_facts = True
-        group.view.all_waiting()
+    current = group.view.current(StoredList.objects.filter(id=stored_list.id))
+    if not (own := PlayerFacts.objects.filter(stored_list__in=current).first()):
         raise Conflict("not_indexed", "This game waits to be read again. Try again in a while.")
     if not own.matchup:
         raise Refused("not_1v1", "Builds are compared only in 1v1 games between people.")
@@ -159,7 +154,7 @@ def beside(stored_list: StoredList, group: Search) -> BuildBeside:
         opening=own.opening or None,
         matchup=own.matchup,
         era=own.era,
-        games=len(openings.following(builds, ())),
+        games=len(builds.names),
         steps=openings.beside_median(steps, builds),
     )
 

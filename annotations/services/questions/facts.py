@@ -1,22 +1,20 @@
-"""Fills the tables of facts from a game, at import and when derived data is rebuilt."""
+"""The stage that fills the tables of facts from a game."""
 
 import hashlib
+import zlib
 from collections import defaultdict
-from collections.abc import Collection, Sequence
-from typing import NamedTuple, Self
+from collections.abc import Sequence
 
 import numpy as np
-from django.db import connection
 
-from annotations.analysis import openings, pace
+from annotations.analysis import measures, minutes, openings, pace, summary
+from annotations.analysis.compare import person_of
 from annotations.analysis.game import Analysis
-from annotations.analysis.summary import Summary
 from annotations.models import Fact, FactName, LabelFacts, PlayerFacts, PlayerMeasures, StoredList
-from annotations.replays import Game
-from annotations.services import hooks
-from annotations.services.annotation.tally import batches
+from annotations.models.facts import PlayerState
 from annotations.services.library.columns import storable
 from annotations.services.questions import definitions
+from annotations.services.stages import SaveWithLists, Stage
 
 STEPS = np.dtype(
     [
@@ -27,101 +25,87 @@ STEPS = np.dtype(
     ]
 )
 STEP = "step:"
+CURVE_POINTS = 32
 
 
-class Begun(NamedTuple):
-    """A `Fact` whose name is still text."""
-
-    list_id: int
-    name: str
-    first: float
-    last: float
-
-    @classmethod
-    def of(cls, list_id: int, name: str, times: Sequence[float]) -> Self:
-        return cls(list_id, storable(name, 80), min(times), max(times))
+def forget(lists: Sequence[StoredList]) -> None:
+    """Labels go too: a better reading may change their times, and a model's answer."""
+    for table in (Fact, PlayerFacts, PlayerState, PlayerMeasures, LabelFacts):
+        table.objects.filter(stored_list__in=lists).delete()
 
 
-def name_ids(project_id: int, texts: Collection[str]) -> dict[str, int]:
-    """Of those that the project has."""
-    found = FactName.objects.filter(project=project_id, text__in=texts)
-    return dict(found.values_list("text", "id"))
-
-
-def store(project_id: int, facts: Sequence[Begun], more: Collection[str] = ()) -> dict[str, int]:
-    """Needs the project's lock. Returns the ids of the facts' names, and of `more`."""
-    texts = {*more, *(fact.name for fact in facts)}
-    ids = name_ids(project_id, texts)
-    new = (FactName(project_id=project_id, text=text) for text in sorted(texts - ids.keys()))
-    ids |= {row.text: row.id for row in FactName.objects.bulk_create(new)}
-    # Plain SQL, because making a hundred model objects would add a fifth to an import.
-    with connection.cursor() as cursor:
-        for batch in batches(facts, 200):
-            cursor.execute(
-                f'INSERT INTO {Fact._meta.db_table} (stored_list_id, name_id, "first", "last") '
-                f"VALUES {', '.join(['(%s, %s, %s, %s)'] * len(batch))}",
-                [v for one in batch for v in (one.list_id, ids[one.name], one.first, one.last)],
-            )
-    return ids
-
-
-def on_import(analysis: Analysis) -> hooks.SaveWithLists:
-    game, found = analysis.game, analysis.summaries
+def _prepare(analysis: Analysis) -> SaveWithLists:
+    game, summaries = analysis.game, analysis.summaries
+    states = [minutes.of_player(analysis, player.number) for player in game.players]
+    bulk = [_measures(analysis, one) for one in summaries]
 
     def save(lists: Sequence[StoredList]) -> None:
         if not lists:
             return
-        if PlayerFacts.objects.filter(stored_list=lists[0]).exists():
-            # Labels go too: a better reading may change their times, and a model's answer.
-            for table in (Fact, PlayerFacts, PlayerMeasures, LabelFacts):
-                table.objects.filter(stored_list__in=lists).delete()
-        _save(game, list(zip(lists, found, strict=True)))
+        project_id, begun = lists[0].project_id, dict[tuple[int, str], list[float]]()
+        if any(t.objects.filter(stored_list__in=lists).exists() for t in (PlayerFacts, LabelFacts)):
+            forget(lists)
+        steps = {step: storable(STEP + step.words, 80) for one in summaries for step in one.steps}
+        ids, book = FactName.ensure(project_id, steps.values()), definitions.of(project_id)
+        short = []
+        for row, one, long in zip(lists, summaries, bulk, strict=True):
+            short.append(_facts(analysis, row, one, [ids[steps[step]] for step in one.steps], book))
+            begun |= {(row.id, name): times for name, times in _begun(one).items()}
+            long.stored_list = row
+        Fact.store(project_id, begun)
+        PlayerFacts.objects.bulk_create(short)
+        PlayerMeasures.objects.bulk_create(bulk)
+        PlayerState.objects.bulk_create(
+            PlayerState(stored_list=row, project_id=project_id, minutes=state)
+            for row, state in zip(lists, states, strict=True)
+        )
 
     return save
 
 
-def _save(game: Game, pairs: list[tuple[StoredList, Summary]]) -> None:
-    project_id = pairs[0][0].project_id
-    steps = {step: storable(STEP + step.words, 80) for _, one in pairs for step in one.steps}
-    ids = store(project_id, [fact for pair in pairs for fact in _begun(*pair)], steps.values())
-    book, short, bulk = definitions.of(project_id), [], []
-    for row, summary in pairs:
-        record, count = np.zeros((), STEPS), len(summary.steps)
-        record["names"][:count] = [ids[steps[step]] for step in summary.steps]
-        record["times"][:count] = [step.time for step in summary.steps]
-        record["won"] = {"win": 1, "loss": 0}.get(row.result, np.nan)
-        person = hashlib.sha256((row.handle or f"name {row.name}").encode())
-        record["person"] = int.from_bytes(person.digest()[:8])
-        actions = game.player(row.player).actions
-        duel = game.mode == "1v1" and row.race and row.opponent_race
-        short.append(
-            PlayerFacts(
-                stored_list=row,
-                project_id=project_id,
-                matchup=f"{row.race[0]}v{row.opponent_race[0]}" if duel else "",
-                era=summary.era,
-                apm=pace.rates(actions)[0] if row.apm is None and len(actions) else row.apm,
-                opening=openings.name_of(book, row.race, summary.steps, summary.made) or "",
-                named_by=definitions.mark(book),
-                steps=record.tobytes(),
-            )
-        )
-        bulk.append(
-            PlayerMeasures(
-                stored_list=row,
-                measures=summary.measures.tobytes(),
-                moments=[[m["kind"], m["start"], m["end"], m["cost"]] for m in summary.moments],
-                build=definitions.pack_build(summary.steps, summary.made),
-            )
-        )
-    PlayerFacts.objects.bulk_create(short)
-    PlayerMeasures.objects.bulk_create(bulk)
+def _facts(
+    analysis: Analysis,
+    row: StoredList,
+    one: summary.Summary,
+    step_ids: list[int],
+    book: tuple[openings.Definition, ...],
+) -> PlayerFacts:
+    record, actions = np.zeros((), STEPS), analysis.game.player(row.player).actions
+    record["names"][: len(step_ids)] = step_ids
+    record["times"][: len(step_ids)] = [step.time for step in one.steps]
+    record["won"] = {"win": 1, "loss": 0}.get(row.result, np.nan)
+    person = person_of(row.handle, row.name) or f"list {row.id}"
+    record["person"] = int.from_bytes(hashlib.sha256(person.encode()).digest()[:8])
+    duel = analysis.game.mode == "1v1" and row.race and row.opponent_race
+    return PlayerFacts(
+        stored_list=row,
+        project_id=row.project_id,
+        matchup=f"{row.race[0]}v{row.opponent_race[0]}" if duel else "",
+        era=one.era,
+        apm=pace.rates(actions)[0] if row.apm is None and len(actions) else row.apm,
+        opening=openings.name_of(book, row.race, one.steps, one.made) or "",
+        named_by=definitions.mark(book),
+        steps=record.tobytes(),
+    )
 
 
-def _begun(row: StoredList, summary: Summary) -> list[Begun]:
+def _measures(analysis: Analysis, one: summary.Summary) -> PlayerMeasures:
+    return PlayerMeasures(
+        measures=one.measures.tobytes(),
+        moments=[[m["kind"], m["start"], m["end"], m["cost"]] for m in one.moments],
+        build=definitions.pack_build(one.steps, one.made),
+    )
+
+
+def _begun(one: summary.Summary) -> dict[str, list[float]]:
     times: defaultdict[str, list[float]] = defaultdict(list)
-    for made in summary.made:
-        times[f"made:{made.name}"] += made.times
-    for moment in summary.moments:
+    for made in one.made:
+        times[storable(f"made:{made.name}", 80)] += made.times
+    for moment in one.moments:
         times[f"moment:{moment['kind']}"].append(moment["start"])
-    return [Begun.of(row.id, name, them) for name, them in times.items()]
+    return times
+
+
+# The measures and quantities are stored by their places, so another list is another version.
+_PLACES = zlib.crc32(repr([measures.MEASURES, [*minutes.QUANTITIES]]).encode())
+STAGE = Stage("facts", f"{summary.VERSION}.{_PLACES:08x}", _prepare)

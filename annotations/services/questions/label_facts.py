@@ -1,34 +1,34 @@
 """Keeps the searchable form of each layer's labels current: the model's and people's."""
 
 import zlib
-from collections.abc import Callable, Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from importlib.metadata import version
+from typing import NamedTuple
 
 import numpy as np
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 from numpy.typing import NDArray
 
 from annotations.analysis import measures, pace
-from annotations.models import Fact, LabelFacts, LabelMeasures, Layer, StoredList
+from annotations.models import Fact, FactName, LabelFacts, LabelMeasures, Layer, StoredList
 from annotations.models.work import WorkKind
 from annotations.segments import EPISODES, TAG, Segmentation, Spans, as_spans
-from annotations.services import hooks
+from annotations.services import hooks, stages
 from annotations.services.annotation import labellings
 from annotations.services.annotation.tally import batches
-from annotations.services.library.lists import actions_of
+from annotations.services.library.lists import actions_of, analysis_of
 from annotations.services.projects import projects
 from annotations.services.projects.labels import LabelSet
-from annotations.services.questions import facts
 
 MODEL, TEAM = "model", "team"
 # No small letters, which SQLite's LIKE takes for capitals, and none of its wildcards.
 _LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 _RELEASE = version("labelr")
 _BATCH = 50
-_MODEL_AT_ONCE, _PEOPLE_AT_ONCE = 60, 300
 
 
 def letters(labels: LabelSet) -> dict[int, str]:
@@ -37,17 +37,52 @@ def letters(labels: LabelSet) -> dict[int, str]:
     return {label: _LETTERS[n] if n < len(_LETTERS) else chr(0x4E00 + n) for n, label in ids}
 
 
-def forget(layer: Layer, list_ids: Collection[int] | None) -> None:
-    """People's work on these lists changed. A change of the labels shows in the stamps."""
-    for batch in batches(list_ids or ()):
+def renew(layer: Layer, list_ids: Collection[int] | None) -> None:
+    """Call in the transaction that changed people's work on these lists. Many are left to a job."""
+    ids = list(list_ids or ())
+    for batch in batches(ids):
         rows = layer.label_facts.filter(stored_list__in=batch).exclude(whose=MODEL)
         for whose in set(rows.values_list("whose", flat=True)):
             _delete(layer, whose, batch)
+    if len(ids) > _BATCH:
+        stages.queue(layer.project)
+    elif ids:
+        work = layer.submissions.filter(task__stored_list__in=ids, kind=WorkKind.SUBMISSION)
+        authors = User.objects.filter(id__in=work.values("author"))
+        Index(layer, TEAM).store_peoples(ids)
+        for author in authors:
+            Index(layer, author).store_peoples(ids)
+
+
+def update(wanted: Mapping["Index", Sequence[int]]) -> Iterator[int]:
+    """Indexes these lists, and yields their number as each batch is stored."""
+    models = {index: set(ids) for index, ids in wanted.items() if index.whose == MODEL}
+    for index in wanted.keys() - models.keys():
+        for batch in batches(wanted[index], _BATCH):
+            with transaction.atomic():  # People's work must not change midway.
+                projects.lock(index.layer.project)
+                Index(index.layer, index.author or TEAM).store_peoples(batch)
+            yield len(batch)
+    for batch in batches(list(dict.fromkeys(pk for i in models for pk in wanted[i])), _BATCH):
+        lists = StoredList.objects.filter(id__in=batch)
+        # Game by game, so that its layers share one analysis. A slow model must not hold the lock.
+        made = [
+            (index, index.by_model(row))
+            for row in lists.select_related("replay")
+            for index, ids in models.items()
+            if row.id in ids
+        ]
+        with transaction.atomic():
+            projects.lock(next(iter(models)).layer.project)
+            kept = set(lists.values_list("id", flat=True))
+            for index in models:
+                index.store([row for by, row in made if by is index and row.list_id in kept])
+        yield len(made)
 
 
 def _delete(layer: Layer, whose: str, list_ids: Sequence[int]) -> None:
     texts = [f"{whose}:{label}" for label in layer.labels.values_list("id", flat=True)]
-    names = facts.name_ids(layer.project_id, texts).values()
+    names = FactName.ids(layer.project_id, texts).values()
     Fact.objects.filter(stored_list__in=list_ids, name__in=list(names)).delete()
     layer.label_facts.filter(whose=whose, stored_list__in=list_ids).only("id").delete()
 
@@ -64,12 +99,30 @@ def _seconds(layer: Layer, row: StoredList, spans: Spans) -> tuple[NDArray[np.fl
     return pace.segment_times(actions, spans[:, :2]).round(2), pace.last_time(actions)
 
 
+def _swings(row: StoredList, seconds: NDArray[np.float64]) -> NDArray[np.float64]:
+    with stages.sparing_other_games(row.replay_id):
+        return measures.swings(analysis_of(row.replay), row.player, seconds)
+    return np.full(len(seconds), np.nan)
+
+
+def _mark(*parts: object) -> str:
+    return f"{zlib.crc32(repr(parts).encode()):08x}"
+
+
+class _Row(NamedTuple):
+    list_id: int
+    bulk: LabelMeasures
+    begun: dict[tuple[int, str], list[float]]
+
+
 class Index:
-    """One layer's labels from one source: its model, the team, or one annotator."""
+    """One layer's labels from one source: its model, the team, or one annotator.
+
+    It counts what is stored once, so it is made anew for each question.
+    """
 
     def __init__(self, layer: Layer, source: str | User) -> None:
         self.layer = layer
-        self.at_once = _MODEL_AT_ONCE if source == MODEL else _PEOPLE_AT_ONCE
         self.author = source if isinstance(source, User) else None
         self.whose = source if isinstance(source, str) else f"user {source.id}"
 
@@ -82,18 +135,28 @@ class Index:
         return hooks.live_name(self.layer) if self.whose == MODEL else ""
 
     @cached_property
-    def stamp(self) -> str:
+    def _form(self) -> str:
+        """A row whose stamp begins otherwise gives wrong answers."""
         labels = sorted(self.labels.by_id.items())
-        made_by: list[object] = [measures.VERSION]
-        made_by += [(key, label.merged_into_id) for key, label in labels if label.merged_into_id]
-        if self.whose == MODEL:
-            # A release may bring other rules, or another starter, under the same name.
-            made_by += [_RELEASE, self.model, *(key for key, label in labels if label.archived)]
-        return f"{zlib.crc32(repr(made_by).encode()):08x}"
+        merges = [(key, label.merged_into_id) for key, label in labels if label.merged_into_id]
+        return _mark(measures.VERSION, merges)
+
+    @cached_property
+    def stamp(self) -> str:
+        """A row that differs only in its second half holds an earlier model's labels."""
+        if self.whose != MODEL:
+            return self._form
+        archived = [key for key, label in sorted(self.labels.by_id.items()) if label.archived]
+        # A release may bring other rules, or another starter, under the same name.
+        return self._form + _mark(_RELEASE, self.model, archived)
 
     @property
     def rows(self) -> QuerySet[LabelFacts]:
         return LabelFacts.objects.filter(layer=self.layer, whose=self.whose)
+
+    @cached_property
+    def _stamps(self) -> dict[str, int]:
+        return dict(self.rows.values_list("stamp").annotate(rows=Count("*")).order_by())
 
     def _wanted(self) -> QuerySet[StoredList, int]:
         if self.whose == MODEL:
@@ -103,46 +166,62 @@ class Index:
         work = work.filter(author=self.author) if self.author else work
         return work.values_list("task__stored_list", flat=True).distinct()  # type: ignore[return-value]
 
+    @cached_property
     def behind(self) -> int:
         """How many lists wait to be indexed."""
-        if self.whose == MODEL and not self.model and not self.rows.exists():
-            return 0
-        return max(self._wanted().count() - self.rows.filter(stamp=self.stamp).count(), 0)
+        if self.whose == MODEL and not self.model:
+            return sum(count for stamp, count in self._stamps.items() if stamp != self.stamp)
+        return max(self._wanted().count() - self._stamps.get(self.stamp, 0), 0)
 
-    def catch_up(self, progress: Callable[[float], object] = lambda _: None) -> int:
-        """Newest first. What is stored meanwhile stays, so it may be stopped at any point."""
-        if not self.behind():
-            return 0
-        current = self.rows.filter(stamp=self.stamp).values_list("stored_list", flat=True)
-        ids = sorted(set(self._wanted()) - set(current), reverse=True)
-        propose = hooks.prelabeller(self.layer) if self.model else None
-        for number, batch in enumerate(batches(ids, _BATCH)):
-            progress(number * _BATCH / len(ids))
-            still_there = StoredList.objects.filter(id__in=batch)
-            lists = list(still_there.select_related("replay"))
-            # A model is slow, and must not hold up writers. People's work must not change midway.
-            found = {
-                row.id: proposal
-                for row in lists
-                if propose and row.length and (proposal := propose(row))
-            }
-            made = [self._row(row, found.get(row.id)) for row in lists if self.whose == MODEL]
-            with transaction.atomic():
-                projects.lock(self.layer.project)
-                if self.whose != MODEL:
-                    self.labels = LabelSet.of(self.layer)
-                    found = labellings.by_people(self.layer, batch, self.author)
-                    made = [self._row(row, found[row.id]) for row in lists if row.id in found]
-                kept = set(still_there.values_list("id", flat=True))
-                self._store(batch, [one for one in made if one[0].facts.stored_list_id in kept])
-        return len(ids)
+    @cached_property
+    def _earlier(self) -> dict[str, int]:
+        usable = {key: n for key, n in self._stamps.items() if key.startswith(self._form)}
+        return {stamp: count for stamp, count in usable.items() if stamp != self.stamp}
 
-    def _row(
-        self, row: StoredList, found: Segmentation | None
-    ) -> tuple[LabelMeasures, list[facts.Begun]]:
+    @property
+    def missing(self) -> int:
+        """How many of the lists that wait have no labels that could count meanwhile."""
+        return max(self.behind - sum(self._earlier.values()), 0)
+
+    def earlier(self) -> Counter[str]:
+        """By model, how many lists have its labels until the live one gets to them."""
+        found = Counter[str]()
+        for stamp, count in self._earlier.items():
+            sources = self.rows.filter(stamp=stamp).exclude(source="").values_list("source")
+            found[next(iter(sources[:1]), ["no model"])[0]] += count
+        return found
+
+    def next_lists(self, ready: QuerySet[StoredList], missing: bool, most: int) -> list[int]:
+        """The newest of those that are `missing`, or else those labelled longest ago."""
+        if not missing:
+            rows = self.rows.filter(stamp__in=self._earlier, stored_list__in=ready).order_by("id")
+            return list(rows.values_list("stored_list", flat=True)[:most])
+        usable = self.rows.filter(stamp__in=[self.stamp, *self._earlier]).values("stored_list")
+        has_no_model = self.whose == MODEL and not self.model
+        wanted = self.rows.values("stored_list") if has_no_model else self._wanted()
+        lists = ready.filter(id__in=wanted).exclude(id__in=usable).order_by("-id")
+        return list(lists.values_list("id", flat=True)[:most])
+
+    @cached_property
+    def _propose(self) -> hooks.PreLabeller:
+        return hooks.prelabeller(self.layer)
+
+    def by_model(self, row: StoredList) -> _Row:
+        propose = self._propose if self.model and row.length else None
+        with stages.sparing_other_games(row.replay_id):
+            return self._row(row, propose(row) if propose else None)
+        return self._row(row, None)
+
+    def store_peoples(self, list_ids: Sequence[int]) -> None:
+        """Needs the project's lock."""
+        found = labellings.by_people(self.layer, list_ids, self.author)
+        lists = StoredList.objects.filter(id__in=found).select_related("replay")
+        self.store([self._row(row, found[row.id]) for row in lists])
+
+    def _row(self, row: StoredList, found: Segmentation | None) -> _Row:
         spans = found.stored if found else as_spans([])
         seconds, length = _seconds(self.layer, row, spans)
-        ids, letter = spans[:, 2], letters(self.labels)
+        ids, letter, kind = spans[:, 2], letters(self.labels), self.layer.kind
         if not letter.keys() >= set(ids.tolist()):  # A label was added since this began.
             letter = letters(LabelSet.of(self.layer))
         short = LabelFacts(
@@ -153,16 +232,18 @@ class Index:
             stamp=self.stamp,
             sequence="".join(letter[label] for label in ids.tolist()),
         )
-        blob = measures.of_labels(ids, seconds[:, 0], seconds[:, 1], length, self.layer.kind)
+        swings = _swings(row, seconds) if kind == EPISODES and len(spans) else None
+        blob = measures.of_labels(ids, seconds[:, 0], seconds[:, 1], length, kind, swings)
         starts = seconds[:, 0].clip(0, 2**16 - 1).astype("<u2").tobytes()
-        begun = [
-            facts.Begun.of(row.id, f"{self.whose}:{label}", seconds[ids == label, 0].tolist())
+        begun = {
+            (row.id, f"{self.whose}:{label}"): seconds[ids == label, 0].tolist()
             for label in np.unique(ids).tolist()
-        ]
-        return LabelMeasures(facts=short, measures=blob, starts=starts), begun
+        }
+        return _Row(row.id, LabelMeasures(facts=short, measures=blob, starts=starts), begun)
 
-    def _store(self, batch: list[int], made: list[tuple[LabelMeasures, list[facts.Begun]]]) -> None:
-        _delete(self.layer, self.whose, batch)
-        LabelFacts.objects.bulk_create(bulk.facts for bulk, _ in made)
-        LabelMeasures.objects.bulk_create(bulk for bulk, _ in made)
-        facts.store(self.layer.project_id, [one for _, begun in made for one in begun])
+    def store(self, rows: Sequence[_Row]) -> None:
+        """Needs the project's lock."""
+        _delete(self.layer, self.whose, [row.list_id for row in rows])
+        LabelFacts.objects.bulk_create(row.bulk.facts for row in rows)
+        LabelMeasures.objects.bulk_create(row.bulk for row in rows)
+        Fact.store(self.layer.project_id, dict(one for row in rows for one in row.begun.items()))

@@ -12,7 +12,7 @@ from annotations.models import StoredList
 from annotations.replays import league_name
 from annotations.services.annotation.tally import batches
 from annotations.services.library.id_sets import among
-from annotations.services.questions.search import Reason, Search
+from annotations.services.questions.search import Found, Reason
 
 COLUMNS = (
     *("replay", "player", "name", "race", "opponent_race", "result", "league", "mmr", "apm"),
@@ -80,25 +80,19 @@ def examples(times: Mapping[int, float | None]) -> dict[int, ExampleGame]:
     return {list_id: found[list_id] for list_id in times if list_id in found}
 
 
-def newest_first(search: Search) -> list[int]:
-    """The ids of the lists, by when they were added."""
-    return sorted(search.lists().values_list("id", flat=True), reverse=True)
-
-
-def found_games(search: Search, list_ids: Sequence[int]) -> Iterator[FoundGame]:
-    search.view.name_openings()
-    for batch in batches(list_ids):
+def found_games(found: Found) -> Iterator[FoundGame]:
+    for batch in batches(found.shown):
         rows = StoredList.objects.filter(id__in=batch).values_list(*_SOURCES.values())
         by_id = {row[0]: dict(zip(_SOURCES, row, strict=True)) for row in rows}
-        reasons = search.reasons(batch)
+        reasons = found.reasons(batch)
         for one in filter(None, map(by_id.get, batch)):
             one |= {"league": league_name(one["league"]), "seconds": round(one["seconds"], 2)}
             yield FoundGame(**one, reasons=reasons[one["list_id"]])
 
 
-def table(search: Search, list_ids: Sequence[int]) -> Iterator[Sequence[object]]:
+def table(found: Found) -> Iterator[Sequence[object]]:
     yield (*COLUMNS, "why", "labels")
-    for game in found_games(search, list_ids):
+    for game in found_games(found):
         values = (getattr(game, column) for column in COLUMNS)
         yield (
             *(value.isoformat() if isinstance(value, datetime) else value for value in values),

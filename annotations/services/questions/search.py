@@ -1,23 +1,27 @@
 """A query in the database: the players' games that it finds, and why each matched."""
 
 import operator
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import reduce
-from math import ceil
+from math import ceil, inf
 from typing import Annotated, Any
 
 import numpy as np
-from django.db.models import F, Q, QuerySet
+from django.db.models import BinaryField, BooleanField, Exists, F, OuterRef, Q, QuerySet
 from django.db.models.expressions import Func, Value
-from django.db.models.fields import BooleanField
+from django.db.models.functions import Substr
+from django.db.models.lookups import Exact
 
+from annotations.analysis import minutes
 from annotations.analysis.search import QueryError
 from annotations.analysis.search import conditions as c
 from annotations.analysis.search.meaning import meaning
 from annotations.models import Fact, PlayerFacts, StoredList
+from annotations.models.facts import FactName, PlayerState
 from annotations.replays import LEAGUES, clock
 from annotations.segments import TAG
+from annotations.services.annotation.tally import batches
 from annotations.services.errors import Refused
 from annotations.services.library.id_sets import among
 from annotations.services.questions import facts
@@ -41,61 +45,113 @@ class BadQuery(Refused):
         self.error = error
 
 
+@dataclass(frozen=True)
+class Found:
+    """A search's answer. What is `shown` counts as seen, and `view` says what the answer lacks."""
+
+    search: "Search"
+    ids: list[int]
+    """Of all the lists, last added first."""
+    shown: Sequence[int]
+
+    @property
+    def view(self) -> ProjectView:
+        return self.search.view
+
+    def reasons(self, some: Sequence[int] | None = None) -> dict[int, list[Reason]]:
+        """Why each of the shown lists matched, or each of `some` of them."""
+        found: dict[int, list[Reason]] = {pk: [] for pk in (self.shown if some is None else some)}
+        for test, opponent in dict.fromkeys(c.tests_in(self.search.condition, negated=False)):
+            whose = _opponents(list(found)) if opponent else {pk: pk for pk in found}
+            for list_id, reason in _reasons(self.view, test, list(whose)):
+                told = replace(reason, text=f"Opponent: {reason.text}") if opponent else reason
+                if told not in found[whose[list_id]]:
+                    found[whose[list_id]].append(told)
+        return found
+
+
 class Search:
     def __init__(self, view: ProjectView, query: str) -> None:
         self.view, self.query = view, query
         try:
-            self.condition = meaning(query, view)
+            self.condition, self.reading = meaning(query, view)
         except QueryError as error:
             raise BadQuery(error) from None
 
+    def found(
+        self,
+        within: Iterable[int] | None = None,
+        shown: Callable[[list[int]], Sequence[int]] = list,
+        complete: bool = False,
+    ) -> Found:
+        """Answers the search, and records at the gate what the person learns from it.
+
+        `shown` picks the lists that will be named to them, such as one page. With `complete`, for
+        a caller that acts on the answer, one that may be wrong is refused.
+        """
+        lists = self.lists(within)
+        if complete:
+            self.view.require_complete()
+        ids = sorted(lists.values_list("id", flat=True), reverse=True)
+        self.record_sightings(picked := shown(ids))
+        return Found(self, ids, picked)
+
     def lists(self, within: Iterable[int] | None = None) -> QuerySet[StoredList]:
-        """In no order. `within` names the only lists to look at, which is quick if they are few."""
+        """For counting, or as part of a larger query. Lists that get named go through `found`.
+
+        `within` names the only lists to look at, which is quick if they are few.
+        """
         ids = None if within is None else list(within)
         lists = self.view.lists() if ids is None else self.view.lists().filter(id__in=among(ids))
         return lists.filter(_Translation(self.view, ids).of(self.condition))
 
-    def show(self, list_ids: Sequence[int]) -> None:
-        """Tell the gate that these lists are about to be named as found."""
-        for layer in {getattr(test, "layer", "") for test in c.tests_in(self.condition)} - {""}:
-            self.view.labels(layer).show(list_ids)
+    def record_sightings(self, list_ids: Sequence[int]) -> None:
+        """To know that a list was found is to know something of its labels, or its opponent's."""
+        asked = {(getattr(test, "layer", ""), vs) for test, vs in c.tests_in(self.condition)}
+        for layer, opponent in asked:
+            for batch in batches(list_ids) if layer else ():
+                self.view.labels(layer).show(list(_opponents(batch)) if opponent else batch)
 
-    def reasons(self, list_ids: Sequence[int]) -> dict[int, list[Reason]]:
-        """For found lists that are about to be shown."""
-        self.show(list_ids)
-        found: dict[int, list[Reason]] = {list_id: [] for list_id in list_ids}
-        for test in dict.fromkeys(c.tests_in(self.condition, negated=False)):
-            for list_id, reason in self._reasons(test, list_ids):
-                if reason not in found[list_id]:
-                    found[list_id].append(reason)
-        return found
+    show = reasons = record_sightings
 
-    def _reasons(self, test: c.Test, list_ids: Sequence[int]) -> Iterable[tuple[int, Reason]]:
-        translation = _Translation(self.view, list(list_ids))
-        match test:
-            case c.Happened(kind="label"):
-                labels = self.view.labels(test.layer)
-                counted = labels.values(list_ids, "source")
-                for index in (labels.people, labels.model):
-                    for fact in translation.happened(test, index):
-                        whose, source = counted.get(fact.stored_list_id, ("", ""))
-                        if whose == index.whose:
-                            timed = labels.layer.kind != TAG
-                            yield fact.stored_list_id, _begun(test, fact, source, timed)
-            case c.Happened():
-                for fact in translation.happened(test):
-                    yield fact.stored_list_id, _begun(test, fact)
-            case c.Follows(layer, runs):
-                labels = self.view.labels(layer)
-                text = " … ".join(" > ".join(run) for run in runs)
-                rows = labels.values(list_ids, "source", "sequence", "bulk__starts")
-                for list_id, (_, source, sequence, starts) in rows.items():
-                    if (at := c.find_runs(sequence, translation.runs(test))) >= 0:
-                        time = float(np.frombuffer(starts, "<u2")[at])
-                        yield list_id, Reason(f"{text} from {clock(time)}", time, source)
-            case c.Is("opening", name):
-                named = PlayerFacts.objects.filter(stored_list__in=list_ids, opening=name)
-                yield from ((pk, Reason(name)) for pk in named.values_list("pk", flat=True))
+
+def _opponents(list_ids: Sequence[int]) -> dict[int, int]:
+    """These lists, each under the id of its only opponent."""
+    duels = StoredList.objects.filter(id__in=among(list_ids)).exclude(opponent_race="").order_by()
+    return {other: own for other, own in duels.values_list("replay__lists", "id") if other != own}
+
+
+def _reasons(view: ProjectView, test: c.Test, ids: list[int]) -> Iterator[tuple[int, Reason]]:
+    translation = _Translation(view, ids)
+    match test:
+        case c.Happened(kind="label"):
+            labels = view.labels(test.layer)
+            counted = labels.values(ids, "source")
+            for index in (labels.people, labels.model):
+                for fact in translation.happened(test, index):
+                    whose, source = counted.get(fact.stored_list_id, ("", ""))
+                    if whose == index.whose:
+                        timed = labels.layer.kind != TAG
+                        yield fact.stored_list_id, _begun(test, fact, source, timed)
+        case c.Happened():
+            for fact in translation.happened(test):
+                yield fact.stored_list_id, _begun(test, fact)
+        case c.Follows(layer, runs):
+            text = " … ".join(" > ".join(run) for run in runs)
+            rows = view.labels(layer).values(ids, "source", "sequence", "bulk__starts")
+            for list_id, (_, source, sequence, starts) in rows.items():
+                if (at := c.find_runs(sequence, translation.runs(test))) >= 0:
+                    time = float(np.frombuffer(starts, "<u2")[at])
+                    yield list_id, Reason(f"{text} from {clock(time)}", time, source)
+        case c.Had(quantity, minute):
+            for list_id, number in translation.had(test).values_list("pk", "number"):
+                words = minutes.counted(
+                    f"{np.frombuffer(number, minutes.NUMBER)[0]:,.0f}", quantity
+                )
+                yield list_id, Reason(f"{words} at {clock(60 * minute)}", 60.0 * minute)
+        case c.Is("opening", name):
+            named = PlayerFacts.objects.filter(stored_list__in=ids, opening=name)
+            yield from ((pk, Reason(name)) for pk in named.values_list("pk", flat=True))
 
 
 def _begun(test: c.Happened, fact: Fact, source: str | None = None, timed: bool = True) -> Reason:
@@ -133,7 +189,7 @@ def _of_replay(condition: c.Condition) -> Q | None:
         case c.Is("mode", mode):
             return Q(mode=mode)
         case c.Is("folder", name):
-            return NOTHING if "/" in name else Q(folders__contains=f"/{name}/")
+            return Q(folders__contains=name)
         case c.Between("played_at" | "seconds"):
             return _between(condition)
         case c.Starts("version", text):
@@ -167,6 +223,15 @@ class _Translation:
                 return reduce(operator.or_, tests) if tests else NOTHING
             case c.Not(part):
                 return ~self.of(part)
+            case c.Opponent(part):
+                return self.opponent(part)
+            case c.Had():
+                return has(self.had(condition))
+            case c.Begins(steps):
+                ids = FactName.ids(self.project.id, texts := [facts.STEP + one for one in steps])
+                start = np.array([ids.get(text, 2**32 - 1) for text in texts], "<u4").tobytes()
+                begun = Substr("steps", 1, len(start), output_field=BinaryField())
+                return self.facts(Q(Exact(begun, start)))
             case c.Is():
                 return self.equal(condition)
             case c.Between():
@@ -180,7 +245,6 @@ class _Translation:
                     named = named.filter(replay__in=self.lists.values("replay"))
                 return has(named, "replay_id", "replay_id")
             case c.Happened(kind="made" | "moment"):
-                self.view.reads_facts = True
                 return has(self.happened(condition))
         assert isinstance(condition, c.Happened | c.Follows)
         sources = self.view.labels(condition.layer).counted()
@@ -194,8 +258,22 @@ class _Translation:
         return of_game(replays.filter(test))
 
     def facts(self, test: Q) -> Q:
-        self.view.reads_facts = True
         return has(PlayerFacts.objects.filter(self.within, test, project=self.project))
+
+    def opponent(self, condition: c.Condition) -> Q:
+        both = None if self.ids is None else list(_opponents(self.ids))
+        others = StoredList.objects.filter(~Q(id=OuterRef("id")), replay=OuterRef("replay"))
+        test = _Translation(self.view, both).of(condition)
+        return ~Q(opponent_race="") & Q(Exists(others.filter(test)))
+
+    def had(self, test: c.Had) -> QuerySet[Any]:
+        start = 1 + minutes.offset(test.minute, test.quantity)
+        number = Substr("minutes", start, minutes.NUMBER.itemsize, output_field=BinaryField())
+        low, high = map(
+            minutes.rounded_up, (test.low or 0, inf if test.high is None else test.high)
+        )
+        rows = PlayerState.objects.filter(self.within, project=self.project)
+        return rows.annotate(number=number).filter(number__gte=low, number__lt=high)
 
     def equal(self, test: c.Is) -> Q:
         match test.column:
@@ -203,8 +281,9 @@ class _Translation:
                 return Q(league=LEAGUES.index(test.value) + 1 if test.value else None)
             case "name":
                 return Q(folded_name=test.value)
+            case "human":
+                return Q(human=test.value == "yes")
             case "opening":
-                self.view.name_openings()
                 return self.facts(Q(opening=test.value))
             case "era":
                 return self.facts(Q(era=test.value))
@@ -215,7 +294,7 @@ class _Translation:
         if index:
             label = index.labels.find(test.name)
             text = f"{index.whose}:{label and label.id}"
-        name = facts.name_ids(self.project.id, [text]).get(text, 0)
+        name = FactName.ids(self.project.id, [text]).get(text, 0)
         rows = Fact.objects.filter(self.within, name=name)
         rows = rows if test.since is None else rows.filter(last__gte=test.since)
         return rows if test.until is None else rows.filter(first__lt=test.until)

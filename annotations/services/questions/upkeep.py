@@ -1,56 +1,79 @@
-"""The job that brings labels and openings up to date, where they are too many for a request."""
+"""Brings what is derived up to date: in a job, or for a command that is about to ask."""
 
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Protocol
+from math import inf
 
 from django.contrib.auth.models import User
 
-from annotations.models import Job, Membership, Project
-from annotations.services import jobs
+from annotations.models import Job, Layer, Membership, Project
+from annotations.services import jobs, stages
 from annotations.services.library import derived
+from annotations.services.questions import label_facts
 from annotations.services.questions.definitions import Naming
 from annotations.services.questions.label_facts import MODEL, TEAM, Index
 
-TASK = "annotations.index_labels"
+Progress = Callable[[float], object]
+EARLIER_TASK = "annotations.index_labels"
+"""Release 0.2.0 may have left a job of this name."""
+COMMAND_SECONDS = 10
+"""How long a command replaces an earlier model's labels, before it makes do with them."""
+_ROUND = 1000
 
 
-class Backlog(Protocol):
-    at_once: int
-    """How many lists a request may wait for."""
-
-    def behind(self) -> int: ...
-    def catch_up(self, progress: Callable[[float], object] = ...) -> int: ...
-
-
-def queue(project: Project) -> None:
-    derived.queue_once(project, TASK, "Make labels and openings searchable")
-
-
-def _backlogs(project: Project) -> Iterator[Backlog]:
-    yield Naming(project)
+def _indexes(project: Project) -> list[Index]:
     members = project.memberships.filter(role=Membership.Role.ANNOTATOR).select_related("user")
     sources: list[str | User] = [TEAM, *(member.user for member in members), MODEL]
-    for source in sources:
-        for layer in project.layers.all():
-            yield Index(layer, source)
+    layers = list(project.layers.all())
+    return [Index(layer, source) for source in sources for layer in layers]
 
 
 def queue_if_behind(project: Project) -> None:
-    """So that the first question after a large import need not wait."""
-    if any(one.behind() > one.at_once for one in _backlogs(project)):
-        queue(project)
+    behind = derived.outdated(project).exists() or Naming(project).behind()
+    if behind or any(index.behind for index in _indexes(project)):
+        stages.remind(project)
 
 
 def run(job: Job) -> dict[str, object]:
     assert job.project is not None
-    behind = [(one, count) for one in _backlogs(job.project) if (count := one.behind())]
-    total, done = sum(count for _, count in behind), 0
+    return catch_up(job.project, partial(jobs.report, job))
 
-    def report(before: int, count: int, share: float) -> None:
-        jobs.report(job, (before + share * count) / total)
 
-    for backlog, count in behind:
-        backlog.catch_up(partial(report, done, count))
-        done += count
-    return {"indexed": total}
+def catch_up(project: Project, progress: Progress = lambda _: None) -> dict[str, object]:
+    """What is stored meanwhile stays, so it may be stopped at any point."""
+    rebuilt = derived.rebuild(project, progress)
+
+    def indexes() -> list[Index]:
+        Naming(project).catch_up()
+        return _indexes(project)
+
+    return {"rebuilt": rebuilt, "indexed": _label(project, indexes, progress, inf)}
+
+
+def for_a_command(layer: Layer, progress: Progress) -> None:
+    def indexes() -> list[Index]:
+        return [Index(layer, TEAM), Index(layer, MODEL)]
+
+    _label(layer.project, indexes, progress, COMMAND_SECONDS)
+
+
+def _label(
+    project: Project, indexes: Callable[[], Sequence[Index]], progress: Progress, patience: float
+) -> int:
+    """In rounds, so that new games and a newer model need not wait for the end."""
+    done, until = 0, time.monotonic() + patience
+    while behind := [index for index in indexes() if index.behind]:
+        left, missing = sum(index.behind for index in behind), any(i.missing for i in behind)
+        # Labels that were made from a game before its rebuild would be wrong.
+        ready = project.lists.exclude(replay__in=derived.outdated(project))
+        wanted = {index: index.next_lists(ready, missing, _ROUND) for index in behind}
+        if not any(wanted.values()):
+            break
+        before = done
+        for count in label_facts.update(wanted):
+            done += count
+            progress(done / (before + left))
+            if not missing and time.monotonic() > until:
+                return done
+    return done

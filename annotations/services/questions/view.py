@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Annotated, Any
 
 from django.contrib.auth.models import User
 from django.db import connection
@@ -12,16 +12,19 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotations.analysis.search.vocabulary import LayerNames
 from annotations.models import Annotation, Fact, LabelFacts, Layer, Project, Replay, StoredList
+from annotations.models.facts import FactName
 from annotations.segments import TAG
+from annotations.services import stages
 from annotations.services.accounts import access
 from annotations.services.annotation import gate, labellings
 from annotations.services.errors import Conflict
 from annotations.services.library import derived
 from annotations.services.library.id_sets import among
-from annotations.services.questions import definitions, facts, upkeep
+from annotations.services.questions import definitions, upkeep
 from annotations.services.questions.label_facts import MODEL, TEAM, Index
 
 NOTHING = Q(pk__in=[])
+Waiting = Annotated[int, "While it is above 0, a job is at work and the answer may still change."]
 
 
 def has(rows: QuerySet[Any], own: str = "id", theirs: str = "stored_list") -> Q:
@@ -44,17 +47,22 @@ class Labels:
 
     def __init__(self, layer: Layer, view: "ProjectView") -> None:
         self.layer, self.user, self.admin = layer, view.user, view.admin
+        if not view.user:
+            upkeep.for_a_command(layer, view.progress)
         self.people = Index(layer, self.user if self.user and not self.admin else TEAM)
         self.model = Index(layer, MODEL)
         self.set = self.model.labels = self.people.labels
-        self.waiting = max(view.catch_up(self.people), view.catch_up(self.model))
+        self.missing = max(self.people.missing, self.model.missing)
+        self.behind = max(self.people.behind, self.model.behind)
+        if self.behind:
+            stages.remind(layer.project)
 
     @cached_property
     def _at_stake(self) -> list[int]:
         if not (self.user and self.admin):
             return []
-        stakes = gate.at_stake(self.user).filter(layer=self.layer)
-        return list(stakes.values_list("task__stored_list", flat=True))
+        guarded = self.layer.tasks.filter(id__in=among(gate.guarded(self.user)))
+        return list(guarded.values_list("stored_list", flat=True))
 
     @cached_property
     def _blind(self) -> list[int]:
@@ -64,9 +72,11 @@ class Labels:
         if not access.projects_of(self.user).exclude(id__in=access.admin_of(self.user)).exists():
             # Only work of their own blinds an admin, so the other tasks need no look.
             tasks = tasks.filter(id__in=Annotation.objects.filter(author=self.user).values("task"))
-        hashes = tasks.values("stored_list__list_hash")
-        found = StoredList.objects.filter(list_hash__in=hashes).order_by()
-        return list(found.values_list("id", flat=True))
+        # Those of other projects and of twins stand for the same players' games here.
+        elsewhere = tasks.exclude(layer=self.layer, replay__twin_of=None)
+        alike = set[int]().union(*gate.alike(elsewhere.values_list("id", flat=True)).values())
+        here = (tasks.filter(layer=self.layer), self.layer.tasks.filter(id__in=among(alike)))
+        return [pk for some in here for pk in some.values_list("stored_list", flat=True)]
 
     def counted(self) -> list[tuple[Index, Q]]:
         """Each source, with the lists on which it counts if it has labels there."""
@@ -103,7 +113,7 @@ class Labels:
             for label, name in self.set.names.items()
         }
         names = {
-            key: texts[text] for text, key in facts.name_ids(self.layer.project_id, texts).items()
+            key: texts[text] for text, key in FactName.ids(self.layer.project_id, texts).items()
         }
         found: dict[int, dict[str, float]] = {list_id: {} for list_id in whose}
         rows = Fact.objects.filter(name__in=names, stored_list__in=among(whose))
@@ -132,11 +142,15 @@ class Labels:
             return f"{self.layer.name}: {', '.join(counts) or 'none'}"
         order = list(names.values()) if self.admin else [names["submission"]]
         order += [f"by {re.sub('@[0-9]+/', ' and ', self.model.model)}"] if self.model.model else []
-        return f"{self.layer.name}: {', else '.join(order)}"
+        earlier = [f"{count:,} still by {name}" for name, count in self.model.earlier().items()]
+        return f"{self.layer.name}: {', else '.join(order)}" + "".join(f" ({e})" for e in earlier)
 
 
 class ProjectView:
-    """Without a user, as for a command, nothing is held back and nothing is left waiting."""
+    """For a user it only reads, and says what jobs have yet to do.
+
+    Without one, as for a command, nothing is held back, and that work is done first.
+    """
 
     def __init__(
         self,
@@ -147,8 +161,9 @@ class ProjectView:
         self.project, self.user, self.progress = project, user, progress
         self.used: dict[str, Labels] = {}
         """The layers that have been asked about."""
-        self.reads_facts = False
-        self._unnamed: int | None = None
+        if not user:
+            derived.rebuild(project, progress)
+            definitions.Naming(project).catch_up(progress)
 
     @cached_property
     def admin(self) -> bool:
@@ -157,16 +172,6 @@ class ProjectView:
     @cached_property
     def all_layers(self) -> dict[str, Layer]:
         return {layer.name: layer for layer in self.project.layers.prefetch_related("labels")}
-
-    def catch_up(self, backlog: upkeep.Backlog) -> int:
-        """Returns how many lists are left to a job."""
-        behind = backlog.behind()
-        if self.user and behind > backlog.at_once:
-            upkeep.queue(self.project)
-            return behind
-        if behind:
-            backlog.catch_up(self.progress)
-        return 0
 
     def labels(self, layer: str) -> Labels:
         if layer not in self.used:
@@ -177,31 +182,67 @@ class ProjectView:
         """Whose labels were counted, for each layer that has been asked about."""
         return [labels.words() for labels in self.used.values()]
 
-    def name_openings(self) -> None:
-        """Call before reading `PlayerFacts.opening`."""
-        if self._unnamed is None:
-            self._unnamed = self.catch_up(definitions.Naming(self.project))
+    @cached_property
+    def rebuilding(self) -> derived.Waiting | None:
+        return derived.waiting(self.project)
+
+    @cached_property
+    def _unnamed(self) -> int:
+        if count := definitions.Naming(self.project).behind():
+            stages.remind(self.project)
+        return count
+
+    @cached_property
+    def _failed(self) -> dict[int, str]:
+        return dict(derived.failed(self.project).values_list("id", "file_name"))
+
+    @property
+    def missing(self) -> int:
+        """About how many games lack facts, or the labels that were asked about, for now."""
+        rebuild = self.rebuilding.left if self.rebuilding else 0
+        return max(rebuild, self._unnamed, *(labels.missing for labels in self.used.values()))
 
     @property
     def waiting(self) -> int:
-        """At most how many players' games still lack the labels or openings that were asked for."""
-        return max([self._unnamed or 0, *(labels.waiting for labels in self.used.values())])
+        """The same, with those whose labels are still an earlier model's."""
+        return max([self.missing, *(labels.behind for labels in self.used.values())])
 
-    def all_waiting(self) -> int:
-        """The same, or more if what was asked for awaits the rebuild after an upgrade."""
-        rebuild = derived.waiting(self.project) if self.reads_facts else None
-        return max(self.waiting, rebuild.left if rebuild else 0)
+    def notes(self) -> list[str]:
+        """What the answers so far lack, in words."""
+        notes = []
+        if self.missing:
+            notes.append(f"This answer is not complete: {self._still_missing}.")
+        elif self.waiting:
+            notes.append(
+                f"A new model is labelling the games. {self.waiting:,} players' games count with "
+                "the labels of an earlier one until it gets to them."
+            )
+        if names := list(self._failed.values()):
+            listed = ", ".join(names[:3]) + f" and {len(names) - 3:,} more" * (len(names) > 3)
+            notes.append(f"Left out, because Labelr could not analyse them: {listed}.")
+        return notes
+
+    @property
+    def _still_missing(self) -> str:
+        return f"{self.missing:,} games are still being made searchable"
 
     def require_complete(self) -> None:
         """Before acting on all that a search finds: it must not miss, or wrongly find, any."""
-        if left := self.all_waiting():
-            message = f"{left:,} games are still being made searchable. Try again when they are."
-            raise Conflict("not_indexed", message)
+        if self.missing:
+            raise Conflict("not_indexed", f"{self._still_missing}. Try again when they are.")
+
+    def current(self, lists: QuerySet[StoredList]) -> QuerySet[StoredList]:
+        """Without those that await a rebuild, whose stored facts may have an older shape."""
+        return lists.filter(~of_game(derived.outdated(self.project))) if self.rebuilding else lists
+
+    def name_openings(self) -> None:
+        pass
 
     def lists(self) -> QuerySet[StoredList]:
-        """Every player's game, with twins counted once."""
+        """Every player's game that could be analysed, with twins counted once."""
         twins = Replay.objects.filter(twin_of__gt=0)
-        return StoredList.objects.filter(~of_game(twins), project=self.project).order_by()
+        lists = StoredList.objects.filter(~of_game(twins), project=self.project).order_by()
+        return lists.exclude(replay__in=among(self._failed)) if self._failed else lists
 
     # The query language's `Vocabulary`.
 

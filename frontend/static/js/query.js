@@ -40,31 +40,33 @@ function complete(box) {
     choose(-1);
   }
 
-  async function ask() {
+  async function ask(onlyTimes = false) {
     const asked = beforeCursor();
     const address = `${box.dataset.complete}?${new URLSearchParams({ q: asked })}`;
     const answer = await fetch(address).catch(() => null);
+    /** @type {Completion[]} */
     const found = answer?.ok ? (await answer.json()).completions : [];
     if (asked !== beforeCursor() || document.activeElement !== box) return;
     typed = asked;
-    show(found);
+    show(onlyTimes ? found.filter(({ text }) => /<\d+:00$/.test(text)) : found);
   }
 
   /** @param {Completion | undefined} offer */
   function take(offer) {
     if (!offer || typed !== beforeCursor()) return;
-    const isField = offer.text.endsWith(":");
+    const unfinished = /(:|<|^vs\.)$/.test(offer.text);
     // The server counts characters, and the box counts UTF-16 units.
     const start = [...typed].slice(0, offer.start).join("").length;
-    box.setRangeText(isField ? offer.text : `${offer.text} `, start, typed.length, "end");
+    box.setRangeText(unfinished ? offer.text : `${offer.text} `, start, typed.length, "end");
     show([]);
-    if (isField) void ask();
+    // A field wants its value, and a unit may want a time.
+    void ask(!unfinished);
   }
 
   box.addEventListener("input", () => {
     choose(-1);
     clearTimeout(timer);
-    timer = window.setTimeout(ask, PAUSE_MS);
+    timer = window.setTimeout(() => ask(), PAUSE_MS);
   });
   box.addEventListener("click", () => box.value || ask());
   box.addEventListener("blur", () => show([]));
@@ -96,6 +98,11 @@ document.addEventListener("htmx:load", prepare);
 document.addEventListener("change", ({ target }) => {
   if (!(target instanceof HTMLSelectElement)) return;
   const { term, fills } = target.dataset;
+  const when = target.nextElementSibling;
+  if (when instanceof HTMLSelectElement && "time" in when.dataset) {
+    when.disabled = !target.selectedOptions[0]?.closest("[data-timed]");
+    if (when.disabled) when.value = "";
+  }
   if (term) {
     const value = `${term}:${target.value}`;
     const field = { type: "hidden", name: "set", value };
@@ -106,4 +113,37 @@ document.addEventListener("change", ({ target }) => {
   }
   const box = document.getElementById(fills ?? "");
   if (box instanceof HTMLInputElement) [box.value, target.value] = [target.value, ""];
+});
+
+/** @param {HTMLElement} row Of controls, whose values make one term. */
+function addTerm(row) {
+  const controls = /** @type {HTMLInputElement[]} */ ([...row.querySelectorAll("select, input")]);
+  const missing = controls.find((one) => "needed" in one.dataset && !one.value.trim());
+  if (missing) return missing.focus();
+  const term = row.dataset.pattern?.replace(/\{(\d)\}/g, (_, place) => {
+    const { value = "", type } = controls[place] ?? {};
+    return type === "text" ? value.trim().replaceAll('"', '""') : value;
+  });
+  const box = document.getElementById(row.parentElement?.dataset.box ?? "");
+  if (!(box instanceof HTMLInputElement)) return;
+  const before = /\sor\s/i.test(box.value) ? `(${box.value})` : box.value;
+  box.value = `${before.trim()} ${term}`.trim();
+  box.form?.requestSubmit();
+}
+
+document.addEventListener("click", ({ target }) => {
+  const row = target instanceof HTMLButtonElement && target.closest("[data-pattern]");
+  if (row instanceof HTMLElement) addTerm(row);
+});
+document.addEventListener("keydown", (event) => {
+  const row = event.target instanceof HTMLInputElement && event.target.closest("[data-pattern]");
+  if (event.key !== "Enter" || !(row instanceof HTMLElement)) return;
+  event.preventDefault();
+  addTerm(row);
+});
+
+// Back brings a page as it was left: with the choice that led away from it, which it does not show.
+addEventListener("pageshow", ({ persisted }) => {
+  if (!persisted) return;
+  for (const form of document.forms) if (form.role === "search") form.reset();
 });

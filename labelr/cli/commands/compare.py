@@ -43,6 +43,7 @@ def command(a: str, b: str, project: str, hold_apm: bool, form: str, excel: bool
     elif form == "svg":
         click.echo(comparisons.figure(result, result["rows"], names).svg())
     else:
+        click.echo(result["summary"])
         for letter, name, size in zip("AB", names, (result["a"], result["b"]), strict=True):
             click.echo(f"{letter}: {name} (games: {size['games']:,}, players: {size['players']:,})")
         click.echo(counted(result["labels"]))
@@ -56,5 +57,5 @@ def command(a: str, b: str, project: str, hold_apm: bool, form: str, excel: bool
         ]
         titles = ["Measure", "A", "B", "Effect", "95% interval", "p"]
         questions.echo_columns([titles, *table] if table else [])
-    for warning in result["warnings"]:
+    for warning in [*result["warnings"], *first.view.notes()]:
         click.echo(warning, err=True)

@@ -7,10 +7,10 @@ from labelr.cli import options, questions
 
 class _WithFields(click.Command):
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        from annotations.analysis.search.vocabulary import FIELDS
+        from annotations.analysis.search import FIELDS
 
         with formatter.section("Terms"):
-            formatter.write_dl([(f"{name}:", about) for name, about in FIELDS.items()])
+            formatter.write_dl([(f"{name}:", field.about) for name, field in FIELDS.items()])
 
 
 @click.command("search", cls=_WithFields, context_settings=questions.SETTINGS)
@@ -22,7 +22,8 @@ def command(terms: tuple[str, ...], project: str, form: str, excel: bool) -> Non
     """Find players' games by what happened in them.
 
     QUERY is terms that must all hold, or @NAME for a saved search. - negates a term, a comma
-    means "or", and a plain word searches names. Quote a query that has <, > or a name with spaces.
+    means "or", and vs. asks it of the opponent. workers@6:00<30 is the state at a whole minute.
+    Quote a query that has <, >, parentheses or a name with spaces.
 
     \b
       labelr search race:zerg -result:win
@@ -41,11 +42,11 @@ def command(terms: tuple[str, ...], project: str, form: str, excel: bool) -> Non
     from annotations.services.questions import results
     from frontend.queries import counted
 
-    ids = results.newest_first(search)
+    found = search.found()
     if form == "csv":
-        questions.echo_csv(results.table(search, ids), excel)
+        questions.echo_csv(results.table(found), excel)
     elif form == "json":
-        for game in results.found_games(search, ids):
+        for game in results.found_games(found):
             click.echo(orjson.dumps(game))
     else:
         rows = [
@@ -54,14 +55,19 @@ def command(terms: tuple[str, ...], project: str, form: str, excel: bool) -> Non
                 *(game.result, game.league or "", game.map, clock(game.seconds)),
                 ", ".join(reason.text for reason in game.reasons),
             ]
-            for game in results.found_games(search, ids)
+            for game in results.found_games(found)
         ]
         titles = ["Replay", "Player", "Race", "Result", "League", "Map", "Length", "Why"]
         questions.echo_columns([titles, *rows] if rows else [])
         labels = search.view.counted()
-        click.echo(f"Found: {len(ids):,}. {counted(labels) if labels else ''}".strip(), err=True)
+        click.echo(f"Read as: {'; '.join(search.reading) or 'all games'}.", err=True)
+        click.echo(
+            f"Found: {len(found.ids):,}. {counted(labels) if labels else ''}".strip(), err=True
+        )
         if not search.view.project.replays.exists():
             click.echo("This project has no replays yet. Add some with `labelr import`.", err=True)
+    for note in search.view.notes():
+        click.echo(note, err=True)
 
 
 def _matchup(race: str, opponent: str | None) -> str:
