@@ -190,6 +190,7 @@ PAGES = [
     path(f"{PROJECT}uploads/", uploads.panel, name="uploads"),
     path(f"{REPLAY}notes/", game.game_notes, name="notes"),
     path(f"{REPLAY}report/", game.watch, name="report"),
+    path(f"{REPLAY}review/", game.review, name="review"),
     path(f"{REPLAY}scene/", game.scene, name="scene"),
     path(LIST, editor.editor, name="editor"),
     path(f"{LIST}adjudicate/", editor.adjudicate, name="adjudicate"),

@@ -58,6 +58,7 @@ ROUTES = {
     "uploads": ADMINS,
     "guide-text": MEMBERS,
     "scene": MEMBERS,
+    "review": MEMBERS,
     "notes": MEMBERS,
     "players": MEMBERS,
     "player-of": MEMBERS,
