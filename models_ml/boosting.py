@@ -64,21 +64,32 @@ class Binned:
         return cls(codes, edges)
 
 
-def fit(data: Binned, truth: Floats, weight: Floats, start: Floats, settings: Settings) -> Trees:
-    """Trees whose logits, added to `start`, explain `truth`, which lies between 0 and 1."""
+def fit(
+    data: Binned,
+    truth: Floats,
+    weight: Floats,
+    start: Floats,
+    settings: Settings,
+    pool: NDArray[np.int64] | None = None,
+) -> Trees:
+    """Trees whose logits, added to `start`, explain `truth`, which lies between 0 and 1.
+
+    They draw their columns from `pool`; by default, from all.
+    """
+    pool = np.arange(len(data.codes)) if pool is None else pool
     random = np.random.default_rng(0)
     shape = settings.trees, settings.depth
     columns, bins = np.empty(shape, np.int32), np.empty(shape, np.uint8)
     leaves = np.empty((settings.trees, 2**settings.depth), np.float32)
     logits = start.astype(np.float32)
-    offered = max(1, round(settings.column_share * len(data.codes)))
+    offered = max(1, round(settings.column_share * len(pool)))
     for tree in range(settings.trees):
         chance = sigmoid(logits)
         slope, curve = weight * (truth - chance), weight * chance * (1 - chance)
         size = np.abs(slope) + curve + 1e-9
         keep = np.minimum(size * (settings.rows / size.sum()), 0.7)
         rows = np.flatnonzero(random.random(len(keep), np.float32) < keep)
-        choices = random.integers(len(data.codes), size=(settings.depth, offered))
+        choices = pool[random.integers(len(pool), size=(settings.depth, offered))]
         sample = slope[rows] / keep[rows], curve[rows] / keep[rows]
         _grow(data.codes, rows, *sample, choices, settings.penalty, columns[tree], bins[tree])
         leaf = np.zeros(len(logits), np.uint8)

@@ -28,9 +28,12 @@ class Inputs:
     def __add__(self, other: Self) -> Self:
         return type(self)(self.names + other.names, np.vstack([self.values, other.values]))
 
-    def picked(self, names: Sequence[str]) -> Floats:
+    def rows(self, names: Sequence[str]) -> list[int]:
         index = {name: i for i, name in enumerate(self.names)}
-        return self.values[[index[name] for name in names]]
+        return [index[name] for name in names]
+
+    def picked(self, names: Sequence[str]) -> Floats:
+        return self.values[self.rows(names)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,10 +66,12 @@ def fit(
     penalty: float,
     settings: boosting.Settings,
     progress: Progress = quiet,
+    choices: Mapping[str, Sequence[str]] | None = None,
 ) -> Classifier:
     """`truth` and `weight` are by label and case.
 
     `penalty` draws the regression's weights to a label's prior ones, or without any to zero.
+    `choices` has the inputs that each label's trees may ask about; by default, all.
     """
     linear = np.vstack([inputs.picked(linear_inputs), np.ones_like(inputs.values[:1])])
     weights = np.array(
@@ -76,8 +81,9 @@ def fit(
         ]
     )
     binned, grown = boosting.Binned.of(inputs.values), []
-    for label, start in enumerate(weights @ linear):
-        grown.append(boosting.fit(binned, truth[label], weight[label], start, settings))
+    for i, label in enumerate(labels):
+        pool = np.array(inputs.rows(choices[label] if choices else inputs.names))
+        grown.append(boosting.fit(binned, truth[i], weight[i], weights[i] @ linear, settings, pool))
         progress(len(grown) / len(labels))
     used = np.unique([trees.columns for trees in grown])
     return Classifier(

@@ -16,6 +16,8 @@ PAUSE, SHORTEST, LEAD, TAIL, LONGEST = range(5)
 """A shape: join over pauses, drop short runs, begin earlier, end later, and cut to a length."""
 SHAPE_COST = 3.0
 _SIZES = np.array([0, 1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 45, 60, 90, 120])
+_PRICES, _UNMARKED = np.arange(2000.0) ** 0.9, 0.65
+"""What a stretch of error costs, by its length."""
 _LOWEST, _BINS = 120 << 3, 24 << 3
 """Eight bins for each power of two from 1/128 on, read off a float's bits."""
 
@@ -81,23 +83,27 @@ def shaped(runs: Edges, shape: Edges, edges: Edges) -> int:
 
 
 @exact
-def misfit(edges: Edges, count: int, truth: Edges, prices: NDArray[np.float64], k: NDArray[np.float64]) -> float:
-    """In nats, up to a constant. `prices` is what a stretch of error costs, by its length."""
-    total, i, j, last = 0.0, 0, 0, 0
+def misfit(edges: Edges, count: int, truth: Edges, evidence: float) -> float:
+    """What the errors cost, in nats: `evidence` times the log of the error for each true edge.
+
+    A whole episode that nobody marked costs less than its length, as people miss some.
+    """
+    total, i, j, last, opened = 0.0, 0, 0, 0, False
     while i < count or j < len(truth):
         mine = j == len(truth) or (i < count and edges[i] < truth[j])
         at = edges[i] if mine else truth[j]
         if (i + j) % 2:
-            total += prices[min(at - last, len(prices) - 1)] * (k[2] if i % 2 else 1.0)
-        i, j, last = i + mine, j + (not mine), at
-    return float(k[0] * np.log(k[1] + total / len(truth)))
+            price = _PRICES[min(at - last, len(_PRICES) - 1)]
+            total += price * (_UNMARKED if mine and opened and i % 2 else 1)
+        i, j, last, opened = i + mine, j + (not mine), at, mine
+    return float(evidence * np.log1p(total / len(truth)))
 
 
 @exact
-def best_shape(runs: Edges, shape: Edges, truth: Edges, prices: NDArray[np.float64], k: NDArray[np.float64], thorough: bool) -> float:
+def best_shape(runs: Edges, shape: Edges, truth: Edges, evidence: float, thorough: bool) -> float:
     """Improves `shape` in place, one part at a time. Returns its misfit plus its own cost."""
     edges = np.empty(2 * len(runs), np.int64)
-    best = misfit(edges, shaped(runs, shape, edges), truth, prices, k)
+    best = misfit(edges, shaped(runs, shape, edges), truth, evidence)
     best += SHAPE_COST * np.count_nonzero(shape)
     for _ in range(2 if thorough else 0):
         was = best
@@ -106,7 +112,7 @@ def best_shape(runs: Edges, shape: Edges, truth: Edges, prices: NDArray[np.float
             for sign in range(1, -2 if part in (LEAD, TAIL) else 0, -2):
                 for size in _SIZES:
                     shape[part] = sign * size
-                    cost = misfit(edges, shaped(runs, shape, edges), truth, prices, k)
+                    cost = misfit(edges, shaped(runs, shape, edges), truth, evidence)
                     cost += SHAPE_COST * np.count_nonzero(shape)
                     if cost < best:
                         best, kept = cost, shape[part]
@@ -118,7 +124,7 @@ def best_shape(runs: Edges, shape: Edges, truth: Edges, prices: NDArray[np.float
 
 @exact
 def scan(
-    values: Floats, views: Edges, early: Edges, late: Edges, wanted: int, weights: Floats, total: float, betas: Floats
+    values: Floats, views: Edges, early: Edges, late: Edges, wanted: int, weights: tuple[float, float], total: float, betas: Floats
 ) -> Floats:
     """Each view's best threshold on a sample of seconds, of which the first `wanted` are true.
 

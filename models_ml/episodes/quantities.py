@@ -146,6 +146,8 @@ class FullTable(Table):
         for quantity, row in zip(self.quantities, self.values, strict=True):
             row[:] = self.row(quantity)
             self._rows[quantity] = row
+        self.peaks = np.maximum.reduceat(self.values, self.bounds[:-1], axis=1)
+        """Each quantity's greatest value in each game."""
         self.views = np.array([(i, *v) for i, q in enumerate(self.quantities) for v in _views(q)])
         """A quantity's row, a kind of view and a row of `WINDOWS`."""
         self.costs = np.array([cost(self.view_at(i)) for i in range(len(self.views))])
