@@ -4,8 +4,11 @@ They know an action's type, its target's type, a special word and the race: no g
 nothing of the rules.
 """
 
+import os
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -113,10 +116,14 @@ def fit_crfsuite(
     from sklearn_crfsuite import CRF
 
     labels, known = _known_actions(lists, types)
-    model = CRF(max_iterations=iterations)
-    model.fit(
-        (x.astype(str).tolist() for x, _ in known), (y.astype(str).tolist() for _, y in known)
-    )
+    # CRFsuite opens its file by name, which on Windows works only if the name is ASCII.
+    parent = None if tempfile.gettempdir().isascii() else os.environ.get("PROGRAMDATA")
+    with tempfile.TemporaryDirectory(dir=parent) as folder:
+        model = CRF(max_iterations=iterations, model_filename=str(Path(folder, "model")))
+        model.fit(
+            (x.astype(str).tolist() for x, _ in known), (y.astype(str).tolist() for _, y in known)
+        )
+        _ = model.tagger_  # Reads the file into memory.
     return model, labels
 
 
