@@ -28,10 +28,9 @@ from annotations.segments import action_labels, unpack_spans
 ROUNDS = 7
 
 
-def cpu_ms(run: Callable[[], object], before: Callable[[], object] = lambda: None) -> float:
+def cpu_ms(run: Callable[[], object]) -> float:
     times = []
     for _ in range(ROUNDS):
-        before()
         start = time.process_time()
         run()
         times.append(time.process_time() - start)
@@ -43,7 +42,6 @@ def measure() -> None:
     from django.test import Client
     from django.urls import reverse
 
-    from annotations.services.annotation import agreement, submissions
     from annotations.services.projects import layers, projects
 
     project, by_list = projects.named(), defaultdict(list)
@@ -67,15 +65,6 @@ def measure() -> None:
 
         return run
 
-    def start() -> None:
-        agreement.forget()
-        agreement.warm_up()
-
-    def submit() -> None:
-        again = layer.submissions.last()
-        again.pk = None
-        submissions.add(layer, [again])
-
     ours = {row["list_id"]: row["fleiss_kappa"] for row in get("api:agreement")().json()["lists"]}
     np.testing.assert_allclose([ours[list_id] for list_id in by_list], baseline())
     every = [spans for own in by_list.values() for spans in own]
@@ -85,12 +74,8 @@ def measure() -> None:
     slow = cpu_ms(baseline)
     for title, ms in {
         "statsmodels, list by list": slow,
-        "page, with nothing remembered": cpu_ms(get("agreement"), agreement.forget),
-        "counting as the server starts": cpu_ms(agreement.warm_up, agreement.forget),
-        "page, first after that": cpu_ms(get("agreement"), start),
-        "page, after a submission": cpu_ms(get("agreement"), submit),
-        "page, again": cpu_ms(get("agreement")),
-        "API, after a submission": cpu_ms(get("api:agreement"), submit),
+        "page": cpu_ms(get("agreement")),
+        "API": cpu_ms(get("api:agreement")),
         "places behind a cell": cpu_ms(get("agreement-places", label="MOVE")),
     }.items():
         print(f"{title:32}{ms:8.0f} ms{slow / ms:8.1f}×")

@@ -19,6 +19,10 @@ from annotations.agreement.units import Unit
 from annotations.segments import SEGMENTS
 
 NO_OVERLAP = "No list has been submitted by two annotators."
+LEFT_OUT = (
+    "The author had seen others' labels, or a model's after working blind. "
+    "Their earlier submission counts instead, if there is one."
+)
 BASIS_NAMES = {
     "blind": "Blind",
     "prelabelled": "Pre-labelled",
@@ -56,6 +60,8 @@ def as_json(report: AgreementReport) -> Any:
         worst_label=report.headline.worst_label if report.headline else None,
         prelabel_gap=report.prelabel_gap,
         left_out=report.left_out,
+        replaced=report.replaced,
+        sought=report.sought,
         by_basis={key: AgreementSection(**_values(one, AgreementSection)) for key, one in sections},
         gold=report.gold,
         lists=report.lists,
@@ -65,7 +71,7 @@ def as_json(report: AgreementReport) -> Any:
 
 def as_rows(report: AgreementReport) -> Iterator[Sequence[object]]:
     """One long table: a header, then a row for each value."""
-    yield "table basis subject other measure value low high band reason".split()  # noqa: SIM905
+    yield "table basis subject other measure value low high band reason layer".split()  # noqa: SIM905
 
     def rows(
         table: str, basis: str, names: Sequence[object], values: dict[str, Any]
@@ -76,11 +82,29 @@ def as_rows(report: AgreementReport) -> Iterator[Sequence[object]]:
             if isinstance(value, Estimate) and value is not OTHER_KIND:
                 words = value.band if measure.endswith(("fleiss_kappa", "cohen_kappa")) else None
                 ends = value.interval or (None, None)
-                yield [table, basis, *names, measure, value.value, *ends, words, value.reason]
+                yield [
+                    table,
+                    basis,
+                    *names,
+                    measure,
+                    value.value,
+                    *ends,
+                    words,
+                    value.reason,
+                    report.layer,
+                ]
 
     if not report.headline:
         yield from rows("overall", "", ("", ""), {"fleiss_kappa": Estimate(None, None, NO_OVERLAP)})
     yield from rows("overall", "", ("", ""), {"prelabel_gap": report.prelabel_gap})
+    yield from rows(
+        "submissions",
+        "",
+        ("", ""),
+        {"left_out": Estimate(report.left_out, reason=LEFT_OUT), "replaced": report.replaced},
+    )
+    for label, games in report.sought.items():
+        yield from rows("sought", "", (label, ""), {"games": games})
     for basis, section in report.by_basis.items():
         yield from rows("overall", basis, ("", ""), _values(section, Coefficients))
         for table in TABLES:
@@ -172,6 +196,20 @@ def worst_first(section: Section) -> list[ListAgreement]:
     )
 
 
+def caveats(report: AgreementReport) -> list[str]:
+    """What a reader of the report must know of the work that it rests on."""
+    lines = [
+        f"{_count(games, 'game')} came first in the queue as likely to have {label}. Such games "
+        "are no random sample: the labels' shares, and so kappa, may differ in others."
+        for label, games in report.sought.items()
+    ]
+    if report.left_out:
+        lines.insert(0, f"Left out: {_count(report.left_out, 'submission')}. {LEFT_OUT}")
+    if report.replaced:
+        lines.append(f"Replaced by a newer version: {_count(report.replaced, 'submission')}.")
+    return lines
+
+
 def as_text(report: AgreementReport) -> str:
     if top := report.headline:
         basis = BASIS_NAMES[report.basis].lower()
@@ -184,9 +222,7 @@ def as_text(report: AgreementReport) -> str:
         lines = [f"Fleiss' kappa is undefined: {NO_OVERLAP}"]
     if report.lone_lists:
         lines.append(f"Undefined, with one annotator: {_count(len(report.lone_lists), 'list')}")
-    if report.left_out:
-        count = _count(report.left_out, "submission")
-        lines.append(f"Left out, as made after seeing others' labels: {count}")
+    lines += caveats(report)
     for section in report.by_basis.values():
         lines += _section_lines(section)
     gold = [

@@ -9,9 +9,9 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from annotations.agreement.study import BASES, MIXED, Compared, Mask, Study, label_index
-from annotations.agreement.units import NOTHING, Ints, confused, matches, second_of
-from annotations.records import Record, episodes_by_label
-from annotations.segments import EPISODES, Spans
+from annotations.agreement.units import NOTHING, Ints, confused, matches, seconds_of
+from annotations.records import Record, episodes_by_label, joined
+from annotations.segments import EPISODES, Spans, as_spans
 
 GOLD_NAME = ""
 """Gold's place among the names of a list's annotators."""
@@ -126,8 +126,8 @@ def places(
         if focus.boundaries:
             rows = {name: own.tolist() for name, own in spans.items()}
             return sorted(_unmatched(rows, pairs, known), key=lambda one: (one.start, one.end))
-        for own in spans.values():
-            own[:, :2] = second_of(own[:, :2])
+        for name, own in spans.items():
+            spans[name] = as_spans([(*seconds_of(a, b), c) for a, b, c in joined(own).tolist()])
     edges = np.unique(np.concatenate([own[:, :2] for own in spans.values()]))
     if len(edges) < 2:
         return []
@@ -192,4 +192,4 @@ def _unmatched(
                 if not others <= set(cuts) and (name, label, i) not in listed:
                     listed.update((one, label, twins[one][i]) for one in cuts)
                     labels = {one: known[label] if one in cuts else NOTHING for one in people}
-                    yield Place(second_of(start), second_of(end), labels, cuts)
+                    yield Place(*seconds_of(start, end), labels, cuts)

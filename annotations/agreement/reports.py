@@ -1,6 +1,6 @@
 """The agreement report: a section for each basis, and everyone against gold."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from math import isnan
 
@@ -18,7 +18,16 @@ from annotations.agreement.results import (
     Match,
     PairAgreement,
 )
-from annotations.agreement.study import BASES, BLIND, MIXED, PRELABELLED, Filters, Study, study_of
+from annotations.agreement.study import (
+    BASES,
+    BLIND,
+    MIXED,
+    PRELABELLED,
+    Filters,
+    Study,
+    Uncounted,
+    study_of,
+)
 from annotations.agreement.units import Ints, second_of
 from annotations.records import TICKS, UNKNOWN, Record
 from annotations.segments import EPISODES, SEGMENTS
@@ -237,10 +246,22 @@ class Section(Coefficients):
 
 
 class AgreementReport:
-    """`left_out` counts submissions that were made after their author saw others' labels."""
+    """`results.Agreement` describes its values. A report on a file has no `layer` or `sought`."""
 
-    def __init__(self, study: Study, left_out: int = 0) -> None:
-        self.study, self.unit, self.left_out = study, study.unit, left_out
+    def __init__(
+        self,
+        study: Study,
+        uncounted: Uncounted,
+        layer: str | None = None,
+        sought: Mapping[str, int] | None = None,
+    ) -> None:
+        self.study, self.unit, self.layer, self.sought = (
+            study,
+            study.unit,
+            layer,
+            dict(sought or {}),
+        )
+        self.left_out, self.replaced = uncounted
         pairs = {basis: np.flatnonzero(study.among_people(basis)) for basis in BASES}
         self.by_basis = {
             basis: Section(study, basis, rows) for basis, rows in pairs.items() if len(rows)

@@ -124,7 +124,13 @@ class Agreement(Coefficients):
     unit: Annotated[str, "action, second or player."]
     worst_label: LabelAgreement | None
     prelabel_gap: Estimate
-    left_out: Annotated[int, "Submissions made after seeing others' labels."]
+    left_out: Annotated[
+        int, "Submissions made after seeing others' labels or, once blind, a model's."
+    ]
+    replaced: Annotated[int, "Submissions for which their authors' newer ones count."]
+    sought: Annotated[
+        Mapping[str, int], "By label, the games that were queued as likely to have it."
+    ]
     by_basis: Mapping[str, AgreementSection]
     gold: Sequence[GoldAgreement]
     lists: Sequence[ListAgreement]

@@ -38,8 +38,19 @@ class Rater(NamedTuple):
 def rater(name: str, kind: str, started_from: str, gold_check: bool) -> Rater:
     if kind == GOLD:
         return Rater("", GOLD)
-    basis = {BLANK: BLIND, UNKNOWN: UNKNOWN}.get(started_from, PRELABELLED)
-    return Rater(name, basis, gold_check)
+    return Rater(name, basis_of(started_from), gold_check)
+
+
+def basis_of(started_from: str) -> str:
+    return {BLANK: BLIND, UNKNOWN: UNKNOWN}.get(started_from, PRELABELLED)
+
+
+def stays_out(basis: str, after_sighting: bool, earlier_basis: str | None) -> bool:
+    """Whether a submission is left out, so that its author's earlier one, if any, counts.
+
+    It is, if they had seen others' labels, or had been blind and have seen a model's since.
+    """
+    return after_sighting or (earlier_basis, basis) == (BLIND, PRELABELLED)
 
 
 class Compared(NamedTuple):
@@ -109,6 +120,13 @@ class Candidacy(NamedTuple):
     game_seconds: float | None
 
 
+class Uncounted(NamedTuple):
+    """The submissions that pass a report's filters and are not in it."""
+
+    left_out: int
+    replaced: int
+
+
 def _numbered(entries: Sequence[Candidacy]) -> dict[str, str]:
     """Stand-ins for a file's names. Filters play no part, so they are the same in all figures."""
     never = datetime.max.replace(tzinfo=UTC)
@@ -123,13 +141,10 @@ def _numbered(entries: Sequence[Candidacy]) -> dict[str, str]:
 
 def choose(
     entries: Sequence[Candidacy], filters: Filters, hidden: Mapping[str, str]
-) -> tuple[list[Compared], int]:
-    """Each list, not yet counted, with its last gold and each person's last entry that passes.
-
-    Also, how many submissions stay out because their authors had seen others' labels.
-    """
+) -> tuple[list[Compared], Uncounted]:
+    """Each list, not yet counted, with its last gold and each person's last entry that passes."""
     chosen: dict[tuple[str, int, int | None], dict[str, Candidacy]] = defaultdict(dict)
-    left_out, filtered = 0, filters != Filters()
+    left_out, replaced, filtered = 0, 0, filters != Filters()
     for entry in entries:
         name = entry.rater.name
         if name and filtered:
@@ -139,16 +154,20 @@ def choose(
         if name and filters.hide_names:
             name = hidden[name]
             entry = entry._replace(rater=entry.rater._replace(name=name))
-        if name and entry.after_sighting:
+        earlier = chosen.get(entry.of_list, {}).get(name)
+        if name and stays_out(
+            entry.rater.basis, entry.after_sighting, earlier and earlier.rater.basis
+        ):
             left_out += 1
         else:
+            replaced += bool(name and earlier)
             chosen[entry.of_list][name] = entry
     lists = []
     for replay, player, list_id in sorted(chosen):
         own = chosen[replay, player, list_id]
         numbers, _, raters, *_, seconds = zip(*map(own.get, sorted(own)), strict=True)
         lists.append(Compared(replay, player, list_id, raters, numbers, seconds[0]))
-    return lists, left_out
+    return lists, Uncounted(left_out, replaced)
 
 
 class Study:
@@ -238,14 +257,13 @@ class Study:
         return pairs
 
 
-def study_of(given: Iterable[Record], filters: Filters) -> tuple[Study, int]:
-    """The study of these records, and how many stay out after a sighting."""
+def study_of(given: Iterable[Record], filters: Filters) -> tuple[Study, Uncounted]:
     records = [record for record in given if record.kind != MACHINE]
     kind, *others = {record.layer_kind for record in records} or {SEGMENTS}
     if others:
         raise ValueError(f"A report is of one layer, but these are {kind} and {others[0]}.")
     entries = [_entry(*one) for one in enumerate(records)]
-    lists, left_out = choose(entries, filters, _numbered(entries))
+    lists, uncounted = choose(entries, filters, _numbered(entries))
     namings = {id(record.names): record.names for record in records}
     labels = sorted({name for names in namings.values() for name in names.values()})
     if len(labels) > MOST_LABELS:
@@ -265,7 +283,7 @@ def study_of(given: Iterable[Record], filters: Filters) -> tuple[Study, int]:
     several = [each for each in lists if len(each.numbers) > 1]
     counted = UNITS[kind].count(map(spans_of, several), np.arange(len(labels)), len(labels))
     counts = dict(zip((each.numbers for each in several), counted, strict=True))
-    return Study(lists, counts, labels, UNITS[kind]), left_out
+    return Study(lists, counts, labels, UNITS[kind]), uncounted
 
 
 def _entry(number: int, one: Record) -> Candidacy:

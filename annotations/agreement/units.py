@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate, combinations
 from operator import add
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,6 @@ from annotations.records import TICKS, Stretch, episodes_by_label
 from annotations.segments import EPISODES, SEGMENTS, TAG, Spans
 
 Ints = NDArray[np.intp]
-_Ticks = TypeVar("_Ticks", int, Spans)
 
 # Arrays of this many actions stay in the processor's cache.
 BATCH_ACTIONS = 150_000
@@ -115,9 +114,15 @@ def _count(lists: Sequence[Sequence[Spans]], index: Ints, labels: int) -> Iterat
         )
 
 
-def second_of(ticks: _Ticks) -> _Ticks:
+def second_of(ticks: int) -> int:
     """A second is in an episode if its middle is."""
     return (ticks + TICKS // 2 - 1) // TICKS
+
+
+def seconds_of(start: int, end: int) -> Stretch:
+    """An episode's seconds. One too short to hold a second's middle has the one that it is in."""
+    first, last = second_of(start), second_of(end)
+    return (first, last) if first < last else ((own := (start + end) // 2 // TICKS), own + 1)
 
 
 def matches(first: Sequence[Stretch], second: Sequence[Stretch]) -> dict[int, int]:
@@ -173,7 +178,8 @@ def _count_episodes(lists: Iterable[Sequence[Spans]], index: Ints, labels: int) 
             for label, own in one.items():
                 bits = 0
                 for start, end in own:
-                    bits |= (1 << second_of(end)) - (1 << second_of(start))
+                    first, last = seconds_of(start, end)
+                    bits |= (1 << last) - (1 << first)
                 by_label[label], anywhere = bits, anywhere | bits
                 total[label], total[labels + label] = bits.bit_count(), len(own)
             totals.append(total)

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from django.http import StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiExample, extend_schema
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -105,7 +105,8 @@ class AgreementTable(_Filtered):
         layer = self.layer(self.project(admin=True))
         query = self.exact(TableSerializer, request.query_params)
         rows = documents.as_rows(agreement.report(layer, filters_of(query)))
-        return download(in_chunks(csv_lines(rows, query["excel"])), "agreement.csv", CSV)
+        chunks = in_chunks(csv_lines(rows, query["excel"]))
+        return download(chunks, f"{layer.name}-agreement.csv", CSV)
 
 
 @extend_schema(tags=["agreement"], parameters=[FiltersSerializer])
@@ -113,7 +114,7 @@ class Rounds(_Filtered):
     @extend_schema(responses=shape(results.flat_type(results.GuideAgreement))(many=True))
     def get(self, request: Request, project_id: int) -> Response:
         """Pooled kappa under each version of the guide, for each basis."""
-        rounds: Any = agreement.rounds(self.layer(self.project(admin=True)), self.filters())
+        rounds: Any = agreement.Work(self.layer(self.project(admin=True))).rounds(self.filters())
         page = self.paginate_queryset(rounds) or []
         return self.get_paginated_response(results.flat(list(page)))
 
@@ -127,22 +128,11 @@ class ListDifferences:
     places: list[Place]
 
 
-EXAMPLE = {
-    "replay": "9f2c…",
-    "player": 1,
-    "list_id": 7,
-    "differences": 2,
-    "places": [{"start": 4, "end": 6, "labels": {"ada": "MOVE", "bo": "ATTACK"}, "cuts": []}],
-}
-
-
 @extend_schema(tags=["agreement"], parameters=[FocusSerializer])
 class Places(View):
     query_method = "GET"
 
-    @extend_schema(
-        responses=shape(ListDifferences)(many=True), examples=[OpenApiExample("A list", EXAMPLE)]
-    )
+    @extend_schema(responses=shape(ListDifferences)(many=True))
     def get(self, request: Request, project_id: int) -> Response:
         """Where people differ, the lists with most differences first.
 
@@ -151,7 +141,11 @@ class Places(View):
         layer = self.layer(self.project(admin=True))
         query = self.exact(FocusSerializer, request.query_params)
         found: Any = agreement.Differences(
-            layer, self.user, filters_of(query), focus_of(query), query.get("list_id")
+            agreement.Work(layer),
+            self.user,
+            filters_of(query),
+            focus_of(query),
+            query.get("list_id"),
         )
         return self.get_paginated_response(
             [

@@ -6,6 +6,7 @@ import re
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
@@ -49,10 +50,13 @@ class _Pipe(io.RawIOBase):
 
 
 def write(lists: Iterable[Annotated], options: Options) -> Iterator[bytes]:
-    """Each of `lists` holds one record or none, and those of one file come in a row."""
+    """The lists of one file come in a row. Each revision of someone's work is a text."""
     pipe = _Pipe()
+    single = (
+        replace(one, records=own) for one in lists for own in [[r] for r in one.records] or [[]]
+    )
     with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for user, own in groupby(lists, _user):
+        for user, own in groupby(single, _user):
             with archive.open(f"{user}.jsonl", "w", force_zip64=True) as member:
                 for one in own:
                     marked = [span for r in one.records for span in texts.character_spans(one, r)]

@@ -9,6 +9,7 @@ from unicodedata import normalize
 from annotations.formats.problems import Fault, quoted
 from annotations.records import BLANK, GOLD, KINDS, MACHINE, SUBMISSION, TICKS, UNKNOWN, Record
 from annotations.segments import EPISODES, SEGMENTS, TAG
+from annotations.times import parse_time
 
 MOST_ACTIONS = 200_000
 MOST_SECONDS = 10 * 3600
@@ -17,7 +18,6 @@ BOUNDS = {SEGMENTS: ("start", "end"), EPISODES: ("start_time", "end_time"), TAG:
 
 # A spreadsheet may write 12 as 12.0 or 12,00. With three digits, 12.000 could be thousands.
 _WHOLE = re.compile(r"\+?([0-9]{1,9})([.,]0{1,2})?")
-_SECONDS = re.compile(r"(?:([0-9]{1,3}):(?=[0-5][0-9](?![0-9])))?([0-9]+(?:\.[0-9]*|,[0-9]{1,2})?)")
 _EXPONENT = re.compile(r"[0-9](\.[0-9]+)?[eE][+-]?[0-9]{1,2}")
 _SOURCE = re.compile(r"rules|starter|[a-z][a-z0-9_-]*:[0-9]+")
 _FLAGS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
@@ -59,15 +59,16 @@ def whole(value: object, name: str, largest: int = MOST_ACTIONS) -> int:
     return value
 
 
-def bound(value: object, name: str) -> int:
+def bound(value: object, name: str, decimal_comma: bool = False) -> int:
     """An action's offset, or a time in ticks, as the field's name tells."""
     if name in BOUNDS[SEGMENTS]:
         return whole(value, name)
-    if not (found := _SECONDS.fullmatch(_plain(value))):
+    if (time := parse_time(_plain(value), decimal_comma)) is None:
         was = "missing" if value in (None, "") else quoted(value)
         raise Fault("invalid", f"The {name} is {was}; write seconds from 0, as 188.5 or 3:08.")
-    if (time := 60 * int(found[1] or 0) + float(found[2].replace(",", "."))) > MOST_SECONDS:
-        raise Fault("out_of_range", f"The {name} is {quoted(value)}; the limit is {MOST_SECONDS}.")
+    if time > MOST_SECONDS:
+        message = f"The {name} is {quoted(value)}; the limit is {MOST_SECONDS} seconds."
+        raise Fault("out_of_range", f"{message} Write it as 188.5 or 3:08.")
     return round(time * TICKS)
 
 

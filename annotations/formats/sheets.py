@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import lru_cache
 from math import isclose
 
-from annotations.formats.problems import Fault, quoted
+from annotations.formats.problems import Fault, quoted, unreadable
 
 # Where semicolons separate cells, a spreadsheet also starts one in the middle of ours.
 _CELL, _FORMULA = r"(^|[;\t\r\n])", r"(?=['\s\"]{0,300}[=+\-@＝＋－＠])"
@@ -80,6 +80,27 @@ def same_number(text: str, other: str, tolerance: float = 0) -> bool:
 def garbled(name: str) -> set[str]:
     """What Excel makes of a name in a UTF-8 file that has no byte-order mark."""
     return {name.encode().decode(page, "replace") for page in _CODE_PAGES} - {name}
+
+
+class Clocks:
+    """A file's game times. A spreadsheet takes 3:08 for a time of day, and saves 3:08:00."""
+
+    def __init__(self) -> None:
+        self._doubtful, self._has_seconds = "", False
+
+    def note(self, text: str) -> None:
+        if text.count(":") != 2:
+            return
+        if not text.strip().endswith(":00"):
+            self._has_seconds = True
+        elif text.partition(":")[0].strip(" 0"):
+            self._doubtful = text
+
+    def check(self) -> None:
+        if self._doubtful and not self._has_seconds:
+            message = f"Times such as {quoted(self._doubtful)} look like minutes that a spreadsheet"
+            message += " took for hours. Write them as 188.5 or 3:08, or real hours as 1:02:00.0."
+            raise unreadable("invalid", message)
 
 
 class Times:

@@ -4,7 +4,7 @@ import csv
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import islice
 from operator import itemgetter
 from typing import Any, TextIO
@@ -104,99 +104,63 @@ def _header(lines: Iterator[str]) -> tuple[list[str], str, str, int]:
 
 class _Reader:
     def __init__(self, columns: list[str], separator: str, kind: str, collector: Collector) -> None:
-        self.columns, self.separator, self.collector = columns, separator, collector
-        self.kind, self.bounds = kind, fields.BOUNDS[kind]
+        self.width, self.separator, self.collector, self.kind = (
+            len(columns),
+            separator,
+            collector,
+            kind,
+        )
         self.named = [name for name in (*WHOSE, *OPTIONAL, "game_seconds") if name in columns]
         self.origin_of = itemgetter(*map(columns.index, self.named))
         self.span_of = itemgetter(*map(columns.index, required(kind)[3:]))
         self.sure = columns.index("confidence") if "confidence" in columns else None
         self.annotations: dict[tuple[object, ...], _Rows] = {}
         self.faulty: set[tuple[object, ...]] = set()
-        # Cells that were checked once, by their text.
+        self.clocks = sheets.Clocks()
+        # Most cells repeat, so each is checked once.
         self.known: dict[tuple[str, ...], _Rows | None] = {}
-        self.offsets: dict[str, int] = {}
-        self.labels: dict[str, int] = {}
+        remembered = lru_cache(MOST_REMEMBERED)
+        self.start, self.end = (
+            remembered(partial(self._bound, name)) for name in fields.BOUNDS[kind] or ("", "")
+        )
+        self.label = remembered(lambda text: collector.label_id(unguard(text)))
 
     def read(self, lines: Iterator[str], before: int) -> None:
-        """Most lines are the last parsed one with another start, end and label between the same
-        head and tail. Looking those three up as they are written is twice as quick."""
-        separator, at = self.separator, self.columns.index(required(self.kind)[3])
-        adjacent = self.kind == SEGMENTS and self.columns[at : at + 3] == ["start", "end", "label"]
-        offsets: dict[str, int] = {}
-        labels: dict[str, int] = {}
-        head, tail, middle, add = "\0", "", slice(0), array("i").fromlist
-        # The parser is handed one line, and takes more only if a quoted cell goes on.
-        handed: list[str] = []
-        source = iter(lambda: handed.pop() if handed else next(lines, ""), "")
-        parser = csv.reader(source, delimiter=separator, skipinitialspace=True)
-        for number, line in enumerate(lines, before + 1):
-            if line.startswith(head) and line.endswith(tail):
-                try:
-                    start, end, label = line[middle].split(separator)
-                    add([offsets[start], offsets[end], labels[label], number])
-                    continue
-                except (KeyError, ValueError):
-                    pass
-            if len(line) >= LONGEST_LINE:
-                message = f"Row {number} is longer than {LONGEST_LINE:,} characters."
-                raise unreadable("too_large", message)
-            if len(self.known) + len(self.offsets) + len(self.labels) > MOST_REMEMBERED:
-                for remembered in (self.known, self.offsets, self.labels, offsets, labels):
-                    remembered.clear()
-            handed.append(line)
-            parsed = parser.line_num + 1
-            try:
-                row = next(parser)
-                into = self._read_row(row, number)
-            except csv.Error as error:
-                message = f"This is not valid CSV ({error}). Is a quote left open here?"
-                self.collector.problems.add(f"row {number}", "invalid", message)
-                return
-            except Fault as fault:
-                self.collector.problems.add(f"row {number}", fault.code, fault.message)
-                continue
-            if not (adjacent and into) or number in into.confidences or parser.line_num > parsed:
-                continue
-            written = line.rstrip("\r\n").split(separator)
-            if len(written) == len(row) == len(self.columns):
-                start, end, label = written[at : at + 3]
-                offsets[start], offsets[end], labels[label] = into.numbers[-4:-1]
-                head = separator.join([*written[:at], ""])
-                tail = line[len(head) + len(start + end + label) + 2 :]
-                middle, add = slice(len(head), -len(tail)), into.numbers.fromlist
-        self._finish()
-
-    def _read_row(self, row: list[str], number: int) -> _Rows | None:
-        """Returns the annotation that the row was added to."""
-        if self.bounds and len(row) == len(self.columns) and not self._confidence(row):
-            start, end, label = self.span_of(row)
-            try:
-                if into := self.known[self.origin_of(row)]:
-                    segment = self.offsets[start], self.offsets[end], self.labels[label]
-                    into.numbers.fromlist([*segment, number])
-                    return into
-            except KeyError:
-                pass
-        return self._read_with_care(row + [""] * (len(self.columns) - len(row)), number)
-
-    def _confidence(self, row: list[str]) -> str:
-        return "" if self.sure is None else row[self.sure].strip()
-
-    def _read_with_care(self, row: list[str], number: int) -> _Rows | None:
-        width, key = len(self.columns), self.origin_of(row)
-        if not "".join(row).strip() or tuple(map(fields.key_of, key[:2])) == WHOSE[:2]:
-            return None
-        if key not in self.known:
-            # Left as None if it is faulty, so that the annotation's other rows do not repeat that.
-            self.known[key] = None
-            values = dict(zip(self.named, map(unguard, key), strict=True))
-            self.known[key] = self._annotation(values, number)
-        into = self.known[key]
+        problems, number = self.collector.problems, before
         try:
-            if "".join(row[width:]).strip():
-                message = f"This row has more cells than the header's {width}. Is a quote missing?"
-                raise Fault("invalid", message)
-            span, confidence = self._span(row), fields.confidence(self._confidence(row))
+            for row in csv.reader(lines, delimiter=self.separator, skipinitialspace=True):
+                number += 1
+                try:
+                    self._read_row(row, number)
+                except Fault as fault:
+                    problems.add(f"row {number}", fault.code, fault.message)
+        except csv.Error as error:
+            message = f"This is not valid CSV ({error}). Is a quote left open here?"
+            problems.add(f"row {number + 1}", "invalid", message)
+        else:
+            self._finish()
+
+    def _read_row(self, row: list[str], number: int) -> None:
+        if len(row) < self.width:
+            row += [""] * (self.width - len(row))
+        key = self.origin_of(row)
+        if (into := self.known.get(key)) is None:
+            if not "".join(row).strip() or tuple(map(fields.key_of, key[:2])) == WHOSE[:2]:
+                return
+            if len(self.known) > MOST_REMEMBERED:
+                self.known.clear()
+            if key not in self.known:
+                # Left as None if it is faulty, so that its other rows do not repeat that.
+                self.known[key] = None
+                values = dict(zip(self.named, map(unguard, key), strict=True))
+                into = self.known[key] = self._annotation(values, number)
+        try:
+            if len(row) > self.width and "".join(row[self.width :]).strip():
+                message = f"This row has more cells than the header's {self.width}."
+                raise Fault("invalid", f"{message} Is a quote missing?")
+            span = self._span(row)
+            sure = self.sure is not None and row[self.sure].strip()
+            confidence = fields.confidence(sure) if sure else None
         except Fault:
             self.faulty.update([identity(into.origin)] if into else [])
             raise
@@ -204,18 +168,19 @@ class _Reader:
             into.numbers.fromlist([*span, number])
             if confidence is not None:
                 into.confidences[number] = confidence
-        return into
 
     def _span(self, row: list[str]) -> tuple[int, int, int] | None:
         """None for the empty cells that say that a player was reviewed, and has no episode."""
         if self.kind == TAG:
-            return 0, 1, self.collector.label_id(unguard(self.span_of(row)))
+            return 0, 1, self.label(self.span_of(row))
         start, end, label = given = self.span_of(row)
         if self.kind == EPISODES and all(one.strip() in ("", "NA") for one in given):
             return None
-        self.offsets[start], self.offsets[end] = map(fields.bound, (start, end), self.bounds)
-        self.labels[label] = self.collector.label_id(unguard(label))
-        return self.offsets[start], self.offsets[end], self.labels[label]
+        return self.start(start), self.end(end), self.label(label)
+
+    def _bound(self, name: str, text: str) -> int:
+        self.clocks.note(text)
+        return fields.bound(text, name, decimal_comma=self.separator == ";")
 
     def _annotation(self, values: dict[str, str], number: int) -> _Rows:
         time = values.pop("submitted_at", "").strip()
@@ -231,6 +196,7 @@ class _Reader:
         return rows
 
     def _finish(self) -> None:
+        self.clocks.check()
         # A row that could not be read would only be reported again, as a gap.
         whole = [rows for key, rows in self.annotations.items() if key not in self.faulty]
         times = sheets.Times(rows.origin.get("submitted_at", "") for rows in whole)
@@ -252,7 +218,16 @@ class _Reader:
         )
 
 
+def _lines(file: TextIO) -> Iterator[str]:
+    for number, line in enumerate(iter(partial(file.readline, LONGEST_LINE), ""), 1):
+        if len(line) == LONGEST_LINE:
+            raise unreadable(
+                "too_large", f"Row {number} is longer than {LONGEST_LINE:,} characters."
+            )
+        yield line
+
+
 def read(file: TextIO, collector: Collector) -> None:
-    lines = iter(partial(file.readline, LONGEST_LINE), "")
+    lines = _lines(file)
     columns, separator, kind, before = _header(lines)
     _Reader(columns, separator, kind, collector).read(lines, before)

@@ -27,11 +27,14 @@ from frontend.requests import layer_in
 LISTS_A_PAGE, FIRST_PLACES, PLACES_A_PAGE, FIRST_ACTIONS = 6, 5, 50, 3
 
 
-def _chosen(request: HttpRequest, project_id: int) -> tuple[Layer, Filters, dict[str, Any]]:
-    """The layer and the filters in the address, and what every template needs of them."""
+def _chosen(
+    request: HttpRequest, project_id: int
+) -> tuple[agreement.Work, Filters, dict[str, Any]]:
+    """The layer's work and the filters in the address, and what every template needs of them."""
     project = access.project_for(request.user, project_id, admin=True)
     layer = layer_in(request, project)
-    filters = agreement.as_shown(layer, filters_of(checked(FiltersSerializer, request.GET)))
+    work = agreement.Work(layer)
+    filters = work.as_shown(filters_of(checked(FiltersSerializer, request.GET)))
     context = {
         "project": project,
         "layer": layer,
@@ -41,20 +44,21 @@ def _chosen(request: HttpRequest, project_id: int) -> tuple[Layer, Filters, dict
         "here": address("agreement", layer, filters),
         "places": address("agreement-places", layer, filters),
     }
-    return layer, filters, context
+    return work, filters, context
 
 
 def report_page(request: HttpRequest, project_id: int) -> HttpResponse:
-    layer, filters, context = _chosen(request, project_id)
-    report = agreement.report(layer, filters)
+    work, filters, context = _chosen(request, project_id)
+    layer, report = work.layer, work.report(filters)
     section = report.by_basis.get(request.GET.get("basis", ""), report.headline)
     rows = documents.worst_first(section) if section else []
     page = Paginator(rows + report.lone_lists, 15).get_page(request.GET.get("page"))
     stored = layer.project.lists.select_related("replay").in_bulk([row.list_id for row in page])
     context |= {
-        "annotators": agreement.annotators(layer, filters.hide_names),
-        "guides": agreement.guide_versions(layer),
+        "annotators": work.annotators(filters.hide_names),
+        "guides": work.guide_versions(),
         "report": report,
+        "caveats": documents.caveats(report),
         "unit": report.unit,
         "shown": section,
         "figures": section and agreement_figures.Figures(context["places"], section, layer),
@@ -66,8 +70,8 @@ def report_page(request: HttpRequest, project_id: int) -> HttpResponse:
 
 def guides_part(request: HttpRequest, project_id: int) -> HttpResponse:
     """Loaded after the report, as it takes a report for each version."""
-    layer, filters, _ = _chosen(request, project_id)
-    rounds = agreement.rounds(layer, filters)
+    work, filters, _ = _chosen(request, project_id)
+    layer, rounds = work.layer, work.rounds(filters)
     here = address("agreement", layer, replace(filters, guide_version=None))
     context = {"rounds": rounds, "chart": rounds and agreement_figures.by_guide(rounds, here)}
     return render(request, "agreement/_guides.html", context | {"here": here, "layer": layer})
@@ -124,10 +128,10 @@ def _shown(
 
 
 def places_page(request: HttpRequest, project_id: int) -> HttpResponse:
-    layer, filters, context = _chosen(request, project_id)
-    query = checked(FocusSerializer, request.GET)
+    work, filters, context = _chosen(request, project_id)
+    layer, query = work.layer, checked(FocusSerializer, request.GET)
     focus, list_id = focus_of(query), query.get("list_id")
-    found: Any = agreement.Differences(layer, request.user, filters, focus, list_id)
+    found: Any = agreement.Differences(work, request.user, filters, focus, list_id)
     if list_id and (only := next(iter(found[:1]), None)):
         page = Paginator(only.places, PLACES_A_PAGE).get_page(request.GET.get("page"))
         parts = [(only, list(page))]

@@ -13,10 +13,9 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from statsmodels.stats.inter_rater import fleiss_kappa
 
-from annotations.agreement import Filters
 from annotations.models import Sighting
 from annotations.replays import describe
-from annotations.services.annotation import agreement, gate
+from annotations.services.annotation import gate
 from annotations.services.library import lists
 from annotations.services.projects import deletion, guides, labels
 from labelr.cli import main
@@ -144,7 +143,6 @@ def test_names_stay_text(get, project, disputed):
 
 def test_queries_do_not_grow_with_the_lists(get, project, disputed, teammate, colleague):
     def queries():
-        agreement.forget()
         with CaptureQueriesContext(connection) as captured:
             get("agreement"), get("agreement-places")
         return len(captured)
@@ -221,16 +219,6 @@ def test_names_can_be_hidden_in_charts_downloads_and_places(
     assert unhidden.context["filters"].annotators == ("colleague", "teammate")
     mistyped = client.get(reverse("api:agreement", args=[project.id]), query | {"annotator": "x"})
     assert "teammate" not in mistyped.text
-
-
-def test_a_server_counts_its_last_project_as_it_starts(project, replay, teammate, colleague):
-    agreement.warm_up()
-    for user in (teammate, colleague):
-        factories.submitted(replay.lists.first(), user)
-    agreement.warm_up()
-    with CaptureQueriesContext(connection) as queries:
-        assert agreement.report(actions_layer(project), Filters()).headline.list_count == 1
-    assert not any("spans" in query["sql"] for query in queries)
 
 
 def test_the_page_names_the_worst_label_and_leaves_out_what_is_undefined(

@@ -13,6 +13,7 @@ from django.core.exceptions import ObjectDoesNotExist
 from django.db import IntegrityError, transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from annotations.agreement.study import basis_of, stays_out
 from annotations.formats import Annotated
 from annotations.models import Layer, ListData, StoredList, Submission
 from annotations.records import GOLD, KINDS, MACHINE, SUBMISSION, Record, in_ticks
@@ -55,8 +56,7 @@ def _in_batches(
 
 
 class Source:
-    """With `counted`, work that was redone after a sighting comes with the version before it,
-    which is the one that agreement counts."""
+    """With `counted`, work that agreement leaves out comes with the version that it counts."""
 
     def __init__(
         self,
@@ -164,7 +164,7 @@ class Source:
             by_task = groupby(sorted(rows, key=attrgetter("task_id")), attrgetter("task_id"))
             rows = [labellings.standing(self.layer, self.labels, list(own)) for _, own in by_task]
         elif self.counted and not self.history:
-            rows = self._before_sightings(rows) + rows
+            rows = _counted_instead(rows) + rows
         work, seen = defaultdict(list), set()
         for one in sorted(rows, key=_place):
             if one.kind != MACHINE or one.task.stored_list_id not in blind:
@@ -174,14 +174,6 @@ class Source:
         if self.user:
             gate.show_people(self.user, seen)
         return work
-
-    def _before_sightings(self, rows: list[Submission]) -> list[Submission]:
-        redone = {submissions.line_of(r) for r in rows if r.after_sighting and r.kind == SUBMISSION}
-        earlier = Submission.objects.filter(
-            task__in=[line[0] for line in redone], after_sighting=False, latest=False
-        ).select_related("author", "task")
-        last = {submissions.line_of(r): r for r in earlier.order_by(*submissions.OLDEST_FIRST)}
-        return [row for line, row in last.items() if line in redone]
 
     def _player(self, row: StoredList) -> str:
         return pseudonyms.of_player(self.project, row) if self.hide_names else row.name
@@ -235,6 +227,21 @@ class Source:
             confidences=() if sure is None else np.round(sure.astype(float), 4).tolist(),
         )
         return [*(one for one in records if (one.kind, one.annotator) != (MACHINE, source)), live]
+
+
+def _counted_instead(newest: list[Submission]) -> list[Submission]:
+    """The earlier submissions that agreement counts in place of these."""
+    work = {submissions.line_of(row): row for row in newest if row.kind == SUBMISSION}
+    earlier = Submission.objects.filter(
+        task__in={row.task_id for row in work.values()}, kind=SUBMISSION, latest=False
+    ).select_related("author", "task")
+    counted: dict[tuple[object, ...], Submission] = {}
+    for row in (*earlier.order_by(*submissions.OLDEST_FIRST), *work.values()):
+        before = counted.get(line := submissions.line_of(row))
+        basis, earlier_basis = basis_of(row.started_from), before and basis_of(before.started_from)
+        if line in work and not stays_out(basis, row.after_sighting, earlier_basis):
+            counted[line] = row
+    return [row for row in counted.values() if not row.latest]
 
 
 def _actions(contents: dict[int, bytes | memoryview], list_id: int) -> ActionList:

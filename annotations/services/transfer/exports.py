@@ -8,7 +8,7 @@ from django.utils.text import slugify
 
 from annotations import formats
 from annotations.formats.sheets import csv_lines
-from annotations.formats.writing import CSV, in_chunks
+from annotations.formats.writing import CSV, TABLES, in_chunks
 from annotations.models import Project
 from annotations.models.layers import ACTIONS
 from annotations.records import GOLD
@@ -42,7 +42,7 @@ class Export:
 def format_names(layer_kind: str = SEGMENTS) -> list[str]:
     if layer_kind != SEGMENTS:
         return [name for name, one in formats.FORMATS.items() if one.any_layer]
-    return [*formats.FORMATS, *export_tables.tables]
+    return [*formats.FORMATS, *TABLES]
 
 
 def export(
@@ -64,11 +64,13 @@ def export(
     found, chosen = layers.named(project, layer), formats.FORMATS.get(format)
     if format not in (names := format_names(found.kind)):
         raise Refused("invalid", f"For {found.name}, the format must be one of {', '.join(names)}.")
-    source = Source(found, user, hide_names, history, counted=bool(chosen and chosen.has_history))
+    # The note that goes to another tool tells revisions apart too.
+    counted = bool(chosen and (chosen.has_history or chosen.for_a_tool))
+    source = Source(found, user, hide_names, history, counted)
     include = set(include or (STORED if source.admin else [SUBMISSIONS]))
     if not source.admin and (not chosen or include & {GOLD, IMPORTED}):
         raise Forbidden("admins_only", "Annotators may export their own work and predictions.")
-    title = "annotations" if format in ("csv", "jsonl", "conll") else format.removesuffix("-csv")
+    title = chosen.stem if chosen else format.removesuffix("-csv")
     own = found.name != ACTIONS and chosen
     stem = f"{slugify(project.name) or 'labelr'}-{f'{found.name}-' if own else ''}{title}"
     if history and not (chosen and chosen.has_history):
@@ -82,11 +84,11 @@ def export(
     if UNLABELLED in include and not (chosen.for_a_tool and len(include) == 1):
         message = "Lists without labels are exported on their own, for doccano or Label Studio."
         raise Refused("invalid", message)
-    if BEST in include and (len(include) > 1 or history or format == "doccano"):
+    if BEST in include and (len(include) > 1 or history or chosen.by_annotator):
         message = "The best labels are one set for each list, so they are exported on their own,"
         raise Refused("invalid", f"{message} without earlier rounds, and not for doccano.")
     source.pass_gate(include)
-    read = source.file_by_file if format == "doccano" else source.list_by_list
+    read = source.file_by_file if chosen.by_annotator else source.list_by_list
     colours = {label.name: label.colour for label in source.labels.active}
     lists = read(include, chosen.needs_actions and found.kind == SEGMENTS)
     chunks = formats.write(lists, format, formats.Options(found.kind, excel, colours))
