@@ -96,7 +96,7 @@ def test_episodes_are_stored_in_loops_and_leave_as_they_came(bring, get, project
 @pytest.mark.parametrize(
     ("layer", "opened"),
     [
-        ("episodes", r"t=(10|55|100)&layer=episodes"),
+        ("episodes", r"t=(10|55|100)&(label=\w+&)*layer=episodes(&label=\w+)*"),
         ("plan", "layer=plan"),
         ("mood", r"at=\d&layer=mood"),
     ],

@@ -25,6 +25,8 @@ def parsed(text):
         EPISODES,
         EPISODES.replace(",", ";").replace(".", ","),
         EPISODES.replace("188.5,218", "3:08.5,3:38"),
+        EPISODES.replace("188.5,218", "00:03:08.500,00:03:38.000"),
+        EPISODES.replace(",", ";").replace("188.5;218", "188,500;218,000"),
         EPISODES.replace(",,,", ",NA,NA,NA"),
         EPISODES.replace(",,,", ""),
         EPISODES.replace("start_time", "Start Time"),

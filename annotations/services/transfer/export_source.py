@@ -144,7 +144,7 @@ class Source:
                     models[row.list_hash] = records[-1].annotator
                 if records or UNLABELLED in include:
                     key = row.replay.sha256, row.player, row.list_hash
-                    load = partial(_actions, contents, row.id)
+                    load = partial(_actions, contents, row)
                     yield Annotated(*key, load, records, self._player(row))
             if self.user:
                 gate.show_model(self.user, layer.name, models)
@@ -244,8 +244,9 @@ def _counted_instead(newest: list[Submission]) -> list[Submission]:
     return [row for row in counted.values() if not row.latest]
 
 
-def _actions(contents: dict[int, bytes | memoryview], list_id: int) -> ActionList:
-    return ActionList.from_bytes(contents[list_id])
+def _actions(contents: dict[int, bytes | memoryview], row: StoredList) -> ActionList:
+    """A rebuild mends the race in the row, as a stored list never changes."""
+    return replace(ActionList.from_bytes(contents[row.id]), race=row.race)
 
 
 def _place(one: Submission) -> tuple[int, str]:
