@@ -161,7 +161,3 @@ def _spans(layer: Layer, submission_ids: Sequence[int]) -> Iterator[tuple[int, S
             yield from ((i, in_ticks(unpack_spans(spans), rate)) for i, spans, rate in timed)
         else:
             yield from ((i, unpack_spans(spans)) for i, spans in rows.values_list("id", "spans"))
-
-
-def warm_up() -> None:
-    """Nothing is kept between requests any more."""

@@ -26,6 +26,7 @@ from annotations.segments import SEGMENTS
 from annotations.services.accounts import access
 from annotations.services.annotation.tally import batches
 from annotations.services.errors import Conflict
+from annotations.services.ops import owed_rows
 
 HIDDEN = "This list is blind for you, so no model's labels are shown for it."
 WOULD_VOID = "would_void_work"
@@ -98,12 +99,8 @@ def record_model(
         seen = ModelSighting.objects.filter(list_hash__in=batch, **key)
         new = sorted(set(batch) - set(seen.values_list("list_hash", flat=True)))
         own = {h: _game_key(*game) for h, game in _games_of(new, games).items()}
-        ModelSighting.objects.bulk_create(
-            (
-                ModelSighting(list_hash=h, game=own.get(h, ""), source=sources[h], **key)
-                for h in new
-            ),
-            ignore_conflicts=True,
+        owed_rows.store(
+            ModelSighting(list_hash=h, game=own.get(h, ""), source=sources[h], **key) for h in new
         )
 
 
@@ -267,7 +264,4 @@ def _record(user: access.Visitor, task_ids: set[int]) -> None:
     own = Sighting.objects.filter(user_id=user.pk or 0)
     for batch in batches(task_ids):
         new = set(batch) - set(own.filter(task__in=batch).values_list("task", flat=True))
-        Sighting.objects.bulk_create(
-            (Sighting(user_id=user.pk or 0, task_id=task_id) for task_id in new),
-            ignore_conflicts=True,
-        )
+        owed_rows.store(Sighting(user_id=user.pk or 0, task_id=task_id) for task_id in new)

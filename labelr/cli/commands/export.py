@@ -10,6 +10,7 @@ import click
 
 from labelr import boot
 from labelr.cli import options
+from labelr.cli.terminal import is_terminal
 
 CONTENTS = {
     "submissions": "Each person's newest submission.",
@@ -119,7 +120,7 @@ def command(
         raise click.UsageError("--parquet needs --format tables.")
     elif excel and not form.endswith("csv"):
         raise click.UsageError("--excel needs a format that is CSV.")
-    elif piped and form == "doccano" and stdout.isatty():
+    elif piped and form == "doccano" and is_terminal(stdout):
         raise click.UsageError("doccano's format is a zip file. Name one with -o.")
     boot.start()
     from annotations.services.projects import projects
