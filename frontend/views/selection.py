@@ -95,7 +95,7 @@ def assign(request: HttpRequest, project_id: int) -> HttpResponse:
     )
     if not shown:
         return _nothing_chosen(request, project)
-    search.reasons([row.id for row in shown[:MAX_OFFERED_LISTS]])
+    search.record_sightings([row.id for row in shown[:MAX_OFFERED_LISTS]])
     context = {
         "project": project,
         "layer": layer,

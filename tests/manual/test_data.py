@@ -7,13 +7,15 @@ from types import SimpleNamespace
 
 import yaml
 
+import labelr
 from annotations.formats import read
 from annotations.replays import SAMPLE_REPLAY
 from annotations.services.accounts import accounts, tokens
 from annotations.services.questions.search import Search
 from annotations.services.questions.view import ProjectView
 from tests.editor.lists import known_list, outline
-from tests.factories import opened
+from tests.factories import game_bytes, opened
+from tests.jobs import index
 from tests.manual.examples import code_of, inline_code
 from tests.processes import ROOT
 from tests.servers import Proxy
@@ -56,12 +58,20 @@ def test_a_json_line_of_each_kind():
     assert [kind_of(f"{start}{line.split('//')[0]}}}") for line in block.splitlines()] == KINDS
 
 
-def test_the_queries_are_understood(project, replay):
+def test_the_queries_are_understood(project, replay, tmp_path):
     page = "docs/questions.md"
     queries = [code for code in inline_code(page) if re.match("[a-z]+:.", code)]
     assert len(queries) > 20
+    index(project)
+    (file := tmp_path / "game.SC2Replay").write_bytes(game_bytes())
+    data, sizes = labelr.read(file), set()
     for query in (*queries, *"".join(code_of(page, "")).splitlines()):
-        assert Search(ProjectView(project, None), query).lists().count() <= 2
+        found = set(
+            Search(ProjectView(project, None), query).lists().values_list("player", flat=True)
+        )
+        assert found == set(data.search(query)["player"]), query
+        sizes.add(len(found))
+    assert sizes == {0, 1, 2}
 
 
 def test_the_settings_for_s3():

@@ -26,12 +26,6 @@ def handed_out(project: Project) -> list[Layer]:
     return list(project.layers.filter(labelled, queued=True))
 
 
-def entries(offered: list[Layer]) -> list[Layer]:
-    """Those of the layers that a person asks for: tags come with episodes, if there are any."""
-    with_episodes = any(layer.kind == EPISODES for layer in offered)
-    return [layer for layer in offered if not (with_episodes and layer.kind == TAG)]
-
-
 def offered_to(project: Project, user: User) -> list[Layer]:
     """The layers that this person can ask for: those of the queue, and any with work for them."""
     asked = [layer for layer in handed_out(project) if entry_of(layer) == layer]

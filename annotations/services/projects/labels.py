@@ -6,8 +6,9 @@ from typing import Self
 
 from django.db import transaction
 
-from annotations.models import Label, Layer, Project
+from annotations.models import Label, Layer, Project, SavedSearch
 from annotations.segments import Spans
+from annotations.services import stages
 from annotations.services.accounts import access
 from annotations.services.errors import Conflict, NotFound, Refused
 from annotations.services.projects import defaults, layers, projects
@@ -114,6 +115,12 @@ def update_label(
     before = {field: getattr(label, field) for field in EDITABLE}
     apply_changes(label, EDITABLE, changes, shown)
     _save(label)
+    if label.name != before["name"]:
+        SavedSearch.follow_renaming(
+            label.layer.project, label.layer.name, {before["name"]: label.name}
+        )
+    if label.archived != before["archived"]:
+        stages.queue(label.layer.project)
     news = {
         "name": f"{before['name']} is now called {label.name}.",
         "archived": f"{label.name} is {'archived' if label.archived else 'in use again'}.",
@@ -138,6 +145,11 @@ def merge_label(*, label: Label, into: Label | None) -> Label:
         label.merged_into = into
         state = f"now counts as {into.name}" if into else "is a label of its own again"
         _announce(_save(label), f"{label.name} {state}.")
+        if into:
+            SavedSearch.follow_renaming(
+                label.layer.project, label.layer.name, {label.name: into.name}
+            )
+        stages.queue(label.layer.project)
     return label
 
 

@@ -9,12 +9,12 @@ from django.utils.text import slugify
 from annotations import formats
 from annotations.formats.sheets import csv_lines
 from annotations.formats.writing import CSV, TABLES, in_chunks
-from annotations.models import Project
+from annotations.models import Project, StoredList
 from annotations.models.layers import ACTIONS
 from annotations.records import GOLD
 from annotations.segments import SEGMENTS
-from annotations.services.annotation.tally import batches
 from annotations.services.errors import Forbidden, Refused
+from annotations.services.library.id_sets import among
 from annotations.services.projects import layers
 from annotations.services.questions.search import Search
 from annotations.services.questions.view import ProjectView
@@ -97,11 +97,8 @@ def export(
 
 def _found(search: Search) -> list[int]:
     """The lists that it finds, and the same players' in twins, which may hold work too."""
-    found = list(search.lists().values_list("id", "replay", "player"))
-    search.view.require_complete()
-    ids, games = [row[0] for row in found], {row[1:] for row in found}
-    for batch in batches(ids):
-        search.show(batch)
+    ids = search.found(complete=True).ids
+    games = set(StoredList.objects.filter(id__in=among(ids)).values_list("replay", "player"))
     twins = search.view.project.lists.filter(replay__twin_of__gt=0)
     rows = twins.values_list("id", "replay__twin_of", "player")
     return ids + [row[0] for row in rows if row[1:] in games]
