@@ -33,7 +33,7 @@ COLUMNS: dict[str, _Types] = {
     "games": {
         "file": "string", **_all("category", "version map mode"),
         "played_at": "datetime64[us, UTC]", "seconds": "float64", "era": "int64",
-        "tracker_events": "bool", "_map": "object",
+        "tracker_events": "bool", "_map": "object", "_folders": "object",
     },
     "players": {
         **_WHO, **_all("string", "name handle"), "race": RACES, "opponent_race": RACES,
@@ -41,7 +41,7 @@ COLUMNS: dict[str, _Types] = {
         **_all("float64", "mmr apm"), "apm_source": ("game", "raw"),
         **_all("float64", "raw_apm effective_apm"), **_all("category", "plan plan_source opening"),
         "predicted_league": LEAGUES, "predicted_mmr": "float64", **_all("int64", "team era"),
-        "human": "bool", **_all("object", "_measures _steps _labels"),
+        "human": "bool", **_all("object", "_measures _steps _minutes _labels"),
     },
     "actions": {
         **_WHO, "time": "float64", "kind": ACTION_KINDS, "name": "category", "count": "int32",

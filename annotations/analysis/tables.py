@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from annotations.analysis import costs, economy, measures, openings, pace
+from annotations.analysis import costs, economy, measures, minutes, openings, pace
 from annotations.analysis.frames import ACTION_KINDS, ROLES, Sheet, Words
 from annotations.analysis.game import Analysis
 from annotations.analysis.losses import last_types
 from annotations.analysis.maps import map_key
 from annotations.analysis.positions import Positions, camera
+from annotations.analysis.search.vocabulary import folders_of
 from annotations.analysis.state import topic_of
 from annotations.replays import Game, Morphs, Owners, Player, Tracker, league_name
 from annotations.replays.names.vocabulary import Role, column
@@ -53,6 +54,8 @@ class LabelledGame:
     layers: Mapping[str, LayerInfo] = field(default_factory=dict)
     ratings: Mapping[int, Skill] = field(default_factory=dict)
     definitions: Sequence[openings.Definition] = openings.DEFAULTS
+    folders: str = ""
+    """As `folders_of` gives them, where `file` has none."""
 
     @property
     def game(self) -> Game:
@@ -81,6 +84,7 @@ def _games(reading: LabelledGame) -> Sheet:
             "era": game.starting_workers,
             "tracker_events": game.tracker is not None,
             "_map": (map_key(game), game.map_name, game.map_name_english),
+            "_folders": reading.folders or folders_of(reading.file),
         }
     ]
 
@@ -121,6 +125,7 @@ def _players(reading: LabelledGame) -> Sheet:
                 "era": summary.era,
                 "_measures": summary.measures.tobytes(),
                 "_steps": summary.steps,
+                "_minutes": minutes.of_player(reading.analysis, player.number),
                 "_labels": {
                     layer: (
                         own.source,
@@ -135,9 +140,11 @@ def _players(reading: LabelledGame) -> Sheet:
 
 def _measured(analysis: Analysis, player: Player, layer: LayerInfo, labels: Segmentation) -> bytes:
     codes = labels.codes({name: place for place, name in enumerate(layer.names)})
-    starts, ends = analysis.times(player.number, layer.kind, labels).round(2).T
+    times = analysis.times(player.number, layer.kind, labels).round(2)
+    swings = measures.swings(analysis, player.number, times) if layer.kind == EPISODES else None
+    starts, ends = times.T
     game = analysis.game
-    return measures.of_labels(codes, starts, ends, game.seconds(game.end_loop), layer.kind)
+    return measures.of_labels(codes, starts, ends, game.seconds(game.end_loop), layer.kind, swings)
 
 
 def _layer(reading: LabelledGame, name: str) -> Sheet:

@@ -11,7 +11,7 @@ from annotations.replays import Game
 from annotations.services.errors import Refused
 from labelr import boot
 from labelr.tables.data import Data
-from labelr.tables.source import with_progress
+from labelr.tables.source import Unread, with_progress
 
 if TYPE_CHECKING:
     from labelr.tables.readings import Readings
@@ -34,7 +34,10 @@ def open_project(name: str, search: str, progress: bool | None) -> Data:
             raise mistake.error from None
 
     try:
-        return Data(_Stored(_in_django(opened), progress))
+        readings = _in_django(opened)
+        message = "Labelr could not analyse this game. The log has more."
+        unread = [Unread(file, "not_rebuilt", message) for file in readings.failed]
+        return Data(_Stored(readings, progress), unread)
     except Refused as error:
         raise (LookupError if error.status == 404 else RuntimeError)(error.message) from None
 

@@ -1,5 +1,6 @@
 """A project's games with their labels and leagues, as the tables take them."""
 
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -33,10 +34,13 @@ class Readings:
     def __init__(self, project: Project, hide_names: bool = False, search: str = "") -> None:
         self.project, self.hide_names = project, hide_names
         derived.rebuild(project)
-        replays = project.replays.filter(twin_of=None)
+        self.failed = list(derived.failed(project).values_list("file_name", flat=True))
+        replays = project.replays.filter(twin_of=None).exclude(id__in=derived.failed(project))
         if search.strip():
-            found = Search(ProjectView(project, None), search).lists()
-            replays = replays.filter(id__in=found.values("replay"))
+            view = ProjectView(project, None)
+            replays = replays.filter(id__in=Search(view, search).lists().values("replay"))
+            if view.waiting:
+                warnings.warn(view.notes()[0], stacklevel=2)
         self._ids = dict(replays.values_list("sha256", "id"))
         self.replays = list(self._ids)
         self.definitions: Sequence[openings.Definition] = definitions.of(project.id)
@@ -72,6 +76,7 @@ class Readings:
                         self.layers,
                         {number: Skill.of(verdict.league) for number, verdict in verdicts.items()},
                         self.definitions,
+                        replay.folders,
                     )
                 )
             yield batch
