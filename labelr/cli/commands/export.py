@@ -10,17 +10,8 @@ import click
 
 from labelr import boot
 from labelr.cli import options
+from labelr.cli.terminal import is_terminal
 
-FORMATS = {
-    "csv": "A row for each segment, episode or tag.",
-    "jsonl": "An annotation a line, with comments and working time.",
-    "tables": "The Python API's tables of games, as files in a folder.",
-    "actions-csv": "A row for each action, with its segment and label.",
-    "doccano": "A zip to import into doccano.",
-    "label-studio": "Tasks to import into Label Studio.",
-    "conll": "An action a line, for CRF tools.",
-    "league-csv": "The league paper's features.",
-}
 CONTENTS = {
     "submissions": "Each person's newest submission.",
     "gold": "The adjudicated labels.",
@@ -33,9 +24,17 @@ CONTENTS = {
 OTHER_SUFFIXES = {".json", ".jsonl", ".conll", ".parquet", ".xlsx", ".zip"}
 
 
+def _formats() -> dict[str, str]:
+    """Imported late, so that the other commands and the help start without NumPy."""
+    from annotations.formats.writing import FORMATS, TABLES
+
+    known = {name: one.about for name, one in {**FORMATS, **TABLES}.items()}
+    return known | {"tables": "The Python API's tables of games, as files in a folder."}
+
+
 class _WithChoices(click.Command):
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, choices in (("FORMAT", FORMATS), ("WHAT", CONTENTS)):
+        for title, choices in (("FORMAT", _formats()), ("WHAT", CONTENTS)):
             with formatter.section(f"{title} is one of"):
                 formatter.write_dl(list(choices.items()))
 
@@ -46,7 +45,6 @@ class _WithChoices(click.Command):
 @click.option(
     "--format",
     "form",
-    type=click.Choice(list(FORMATS)),
     default="csv",
     metavar="FORMAT",
     help="See below. By default csv, or jsonl or conll if the file's name ends so.",
@@ -104,10 +102,12 @@ def command(
     stdout, piped, suffix = sys.stdout.buffer, str(output) == "-", output.suffix.lower()
     if suffix in OTHER_SUFFIXES and not options.is_given("form"):
         form = suffix[1:]
-        if form not in FORMATS:
+        if form not in _formats():
             raise click.UsageError(f"Choose a --format for {output}. The default is CSV.")
     if options.is_given("every") and not parquet:
         raise click.UsageError("--every needs --parquet.")
+    if form not in _formats():
+        raise click.UsageError(f"--format {form!r} is not one of: {', '.join(_formats())}.")
     if form == "tables":
         if piped:
             raise click.UsageError("The tables are several files. Name a folder with -o.")
@@ -120,7 +120,7 @@ def command(
         raise click.UsageError("--parquet needs --format tables.")
     elif excel and not form.endswith("csv"):
         raise click.UsageError("--excel needs a format that is CSV.")
-    elif piped and form == "doccano" and stdout.isatty():
+    elif piped and form == "doccano" and is_terminal(stdout):
         raise click.UsageError("doccano's format is a zip file. Name one with -o.")
     boot.start()
     from annotations.services.projects import projects
