@@ -8,7 +8,21 @@ from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from annotations.analysis import bases, builds, economy, fights, losses, moments, pace, summary
+from annotations.analysis import (
+    bases,
+    battles,
+    builds,
+    chance,
+    costs,
+    economy,
+    fights,
+    losses,
+    moments,
+    pace,
+    summary,
+    verdict,
+)
+from annotations.analysis.chance import Floats
 from annotations.analysis.positions import Positions, estimate
 from annotations.analysis.state import State
 from annotations.replays import Game, Stats
@@ -80,8 +94,13 @@ class Analysis:
         return losses.hallucinated(self.game)
 
     @_Once
+    def values(self) -> costs.Ints:
+        """What each of the tracker's strings cost in this game, as minerals plus gas."""
+        return costs.values(self)
+
+    @_Once
     def losses(self) -> "losses.Losses | None":
-        return losses.losses(self.game, self.hallucinated)
+        return losses.losses(self.game, self.hallucinated, self.values)
 
     @_Once
     def production(self) -> builds.Production:
@@ -121,12 +140,45 @@ class Analysis:
         return State(self, loops, self._parts.setdefault((loops.dtype, loops.tobytes()), {}))
 
     @_Once
+    def chance(self) -> "chance.Chance | None":
+        """None unless it is a 1v1 with tracker events."""
+        return chance.shipped().chance(self.sampled) if chance.has_chance(self) else None
+
+    def swing(self, player: int, start: float, end: float) -> float | None:
+        """The win chance that a player gained between two times; negative if they lost some."""
+        return self.chance and self.chance.swing(player, start, end)
+
+    @_Once
+    def battles(self) -> "list[battles.Battle]":
+        return battles.battles(self.losses, self.game.loops_per_second)
+
+    @_Once
+    def swings(self) -> "dict[int, Floats]":
+        """By player number, what each battle gained them at each step of their win chance."""
+        if not (self.chance and self.losses):
+            return {}
+        first, second = (player.number for player in self.game.players)
+        rate = self.game.loops_per_second
+        gained = battles.swings(self.battles, self.losses, self.chance, first, rate)
+        return {first: gained, second: -gained}
+
+    @_Once
     def fights(self) -> "list[fights.Fight]":
+        """The large battles. These need the positions, and moments do not."""
         return fights.fights(self)
+
+    @_Once
+    def fight_of(self) -> NDArray[np.intp]:
+        """For each of the losses, its place in `fights`, or -1."""
+        return fights.fight_of(self)
 
     @_Once
     def moments(self) -> "list[moments.Moment]":
         return moments.moments(self)
+
+    @_Once
+    def verdict(self) -> str | None:
+        return verdict.verdict(self)
 
     @_Once
     def summaries(self) -> list[summary.Summary]:

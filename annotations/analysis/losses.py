@@ -32,6 +32,8 @@ class Losses:
     """The owner, for a Baneling that explodes or a building that burns down."""
     name: NDArray[np.uint16]
     """Index into `Tracker.strings`: what it was when it died, or before its cocoon."""
+    killer_name: NDArray[np.uint16]
+    """What the enemy unit that killed it was then, or 0. Recorded from patch 2.1."""
     role: NDArray[np.int64]
     building: Mask
     value: NDArray[np.int64]
@@ -58,6 +60,21 @@ def last_types(tracker: Tracker) -> NDArray[np.uint16]:
     kept = column(tracker.strings, "role")[morphs.type] != Role.EGG
     types[morphs.unit[kept]] = morphs.type[kept]
     return types
+
+
+def types_at(
+    tracker: Tracker, units: NDArray[np.int32], loops: NDArray[np.int32]
+) -> NDArray[np.uint16]:
+    """What each of these units was at its loop. One in a cocoon is still what went in."""
+    morphs = tracker.morphs
+    kept = np.flatnonzero(column(tracker.strings, "role")[morphs.type] != Role.EGG)
+    keys = morphs.unit[kept].astype(np.int64) << 32 | morphs.loop[kept]
+    order = np.argsort(keys, kind="stable")
+    places = keys[order].searchsorted(units.astype(np.int64) << 32 | loops, "right")
+    last = np.append(-1, kept[order])[places]
+    changed = np.append(morphs.unit, -1)[last] == units
+    types = np.where(changed, np.append(morphs.type, 0)[last], tracker.units.type[units])
+    return types.astype(np.uint16)
 
 
 def hallucinated(game: Game) -> Mask:
@@ -97,7 +114,7 @@ def hallucinated(game: Game) -> Mask:
     return found
 
 
-def losses(game: Game, fake: Mask) -> Losses | None:
+def losses(game: Game, fake: Mask, values: NDArray[np.int64]) -> Losses | None:
     """None without tracker events.
 
     A unit that hatches, merges or becomes a building ends with no killer. One that is cancelled or
@@ -105,7 +122,7 @@ def losses(game: Game, fake: Mask) -> Losses | None:
     """
     if game.tracker is None:
         return None
-    tracker, units, build = game.tracker, game.tracker.units, data_build(game)
+    tracker, units = game.tracker, game.tracker.units
     types = last_types(tracker)
     role = column(tracker.strings, "role")[types]
     refunded = (units.killer == units.owner) & (
@@ -119,15 +136,18 @@ def losses(game: Game, fake: Mask) -> Losses | None:
     lost &= np.isin(units.owner, [player.number for player in game.players])
     rows = np.flatnonzero(lost)
     rows = rows[np.argsort(units.died[rows], kind="stable")]
+    killer = units.killer_unit[rows]
+    by_enemy = (killer >= 0) & (units.killer[rows] != units.owner[rows])
     return Losses(
         unit=rows,
         loop=units.died[rows],
         player=units.owner[rows],
         killer=units.killer[rows],
         name=types[rows],
+        killer_name=types_at(tracker, killer, units.died[rows]) * by_enemy,
         role=role[rows],
         building=column(tracker.strings, "building")[types[rows]],
-        value=column(tracker.strings, "value", build)[types[rows]],
+        value=values[types[rows]],
         x=units.died_x[rows],
         y=units.died_y[rows],
     )

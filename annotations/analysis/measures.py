@@ -45,14 +45,6 @@ _HABITS: dict[str, Unit] = {
     "Time supply blocked": "share",
     "Mean bank": "number",
 }
-_MOMENT_WORDS = {
-    "supply-block": ("Supply blocks", "supply block"),
-    "no-workers": ("Worker production gaps", "worker production gap"),
-    "unspent-bank": ("Unspent banks", "unspent bank"),
-    "workers-lost": ("Worker losses", "worker loss"),
-    "lost-fight": ("Badly lost fights", "badly lost fight"),
-    "idle-production": ("Production gaps in fights", "production gap in a fight"),
-}
 
 
 @dataclass(frozen=True)
@@ -86,8 +78,7 @@ class Block:
 
 
 def _moment_names(kind: str) -> tuple[str, str]:
-    many, one = _MOMENT_WORDS[kind]
-    return f"{many} per 10 min", f"First {one}"
+    return f"{KINDS[kind].many} per 10 min", f"First {KINDS[kind].one}"
 
 
 def _catalogue() -> Iterator[tuple[Measure, str | float]]:

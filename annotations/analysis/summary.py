@@ -16,7 +16,7 @@ from annotations.replays.names.vocabulary import Role, column
 if TYPE_CHECKING:
     from annotations.analysis.game import Analysis
 
-VERSION = 2
+VERSION = 3
 """Rises whenever a game would get another summary, so that stored ones are rebuilt."""
 
 # A building is a proxy if it is about as far from home as from an enemy's, or farther.

@@ -33,7 +33,7 @@ def context_of(report: panels.Json, analysis: Analysis) -> dict[str, Any]:
         "teams": panels.teams_of(players),
         "fights": panels.fights_of(report, players),
         "labelled": bool(analysis.labels),
-        "methods": KINDS,
+        "methods": {name: kind.method for name, kind in KINDS.items()},
         "leagues": LEAGUES,
         "modules": MODULES,
         "styles": STYLES,

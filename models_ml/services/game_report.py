@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Annotated, TypedDict
 
 from annotations.analysis import builds, economy, openings, pace
+from annotations.analysis.chance import WinChance
 from annotations.analysis.fights import Fight
 from annotations.analysis.game import Analysis, LayerLabels
 from annotations.analysis.moments import Moment
@@ -68,6 +69,11 @@ class PlayerReport(TypedDict):
     opening: str | None
     build_order: Annotated[list[builds.BuildStep], "The first eight real minutes, without workers."]
     making: Annotated[list[builds.Making], "All that was made in the game, from start to end."]
+    win_chance: WinChance | None
+    causes: Annotated[
+        dict[str, list[float]] | None,
+        "What economy, army, tech and position have added to an even chance, at its times.",
+    ]
     economy: economy.Economy | None
     army: economy.Army | None
     list: int | None
@@ -88,7 +94,10 @@ class GameReport(TypedDict):
     tracker_events: bool
     warnings: list[str]
     limits: Annotated[list[str], "What this replay cannot show, and why."]
-    moments: Annotated[list[Moment], "The costliest first."]
+    verdict: Annotated[str | None, "When the game turned, and why. Null without a win chance."]
+    moments: Annotated[
+        list[Moment], "The greatest swing first; without a win chance, the costliest."
+    ]
     fights: list[Fight]
     players: list[PlayerReport]
 
@@ -149,6 +158,7 @@ def _report(
         tracker_events=game.tracker is not None,
         warnings=list(game.warnings),
         limits=_limits(game),
+        verdict=analysis.verdict,
         moments=analysis.moments,
         fights=analysis.fights,
         players=[
@@ -188,9 +198,14 @@ def _player(
         opening=opening,
         build_order=builds.build_order(analysis, player),
         making=builds.making(analysis, player),
+        win_chance=None,
+        causes=None,
         economy=economy.economy(analysis, player),
         army=economy.army(analysis, player),
     )
+    if chance := analysis.chance:
+        part["win_chance"], causes = chance.curve(player.number), chance.causes(player.number)
+        part["causes"] = {cause: added.round(3).tolist() for cause, added in causes.items()}
     for name, layer in analysis.labels.items():
         if player.number in layer.players:
             _add_labels(part, analysis, name, layer)

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Annotated, Any, NotRequired, Self, TypedDict
 
+from annotations.analysis.chance import WinChance
 from annotations.analysis.game import Analysis
 from annotations.models import Project, Replay
 from annotations.models.layers import ACTIONS
@@ -54,6 +55,7 @@ class PredictedPlayer(TypedDict):
     name: str
     race: str
     list_hash: str
+    win_chance: NotRequired[WinChance | None]
     segmenter: NotRequired[str]
     segments: NotRequired[list[PredictedSegment] | None]
     episode_model: NotRequired[str]
@@ -68,6 +70,7 @@ class Prediction(TypedDict):
     sha256: str | None
     version: str | None
     warnings: list[str]
+    verdict: NotRequired[Annotated[str | None, "When the game turned, and why."]]
     players: list[PredictedPlayer]
     identity: NotRequired[Annotated[str, "Equal for two people's files of one game."]]
     replay_id: NotRequired[int]
@@ -171,7 +174,7 @@ class Predictor:
                 player["league"] = verdict.league
                 if verdict.declined:
                     warnings.append(f"No league for player {player['player']}. {verdict.declined}")
-        return Prediction(
+        found = Prediction(
             file=file,
             sha256=game.sha256,
             identity=game.identity,
@@ -179,6 +182,7 @@ class Predictor:
             warnings=warnings,
             players=players,
         )
+        return found if self.only else found | {"verdict": analysis.verdict}
 
     def of_lists(self, given: Sequence[tuple[int, str, ActionList]]) -> Prediction:
         """For (player number, name, clean list) triples."""
@@ -186,7 +190,8 @@ class Predictor:
         if self._wants("league"):
             players = [player | {"league": None} for player in players]
             warnings = ["A league needs the replay: a clean list lacks the camera and the economy."]
-        return Prediction(file=None, sha256=None, version=None, warnings=warnings, players=players)
+        found = Prediction(file=None, sha256=None, version=None, warnings=warnings, players=players)
+        return found if self.only else found | {"verdict": None}
 
     def _wants(self, part: str) -> bool:
         return self.only in ("", part)
@@ -197,6 +202,9 @@ class Predictor:
         player = PredictedPlayer(
             player=number, name=name, race=actions.race, list_hash=actions.list_hash
         )
+        if not self.only:
+            chance = analysis and analysis.chance
+            player["win_chance"] = chance.curve(number) if chance else None
         if self._wants("segments"):
             player |= {"segmenter": self.segmenter.name, "segments": self._segments(actions)}
         if self._wants("episodes"):

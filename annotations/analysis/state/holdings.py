@@ -114,7 +114,7 @@ def _forces(analysis: "Analysis", times: Times) -> Columns:
         drones[:] = (drones - times.during(*rising, morphed)[0]).clip(0)
 
     build, army = data_build(game), column(names, "role") == Role.ARMY
-    value = column(names, "value", build) * army
+    value = analysis.values * army
 
     def total(weights: Numbers) -> Numbers:
         rows = np.flatnonzero(weights[: len(alive)])

@@ -1,0 +1,120 @@
+"""What a player's win chance did outside battles, and the gaps and lapses that explain it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from annotations.analysis.chance import Chance, Floats
+from annotations.analysis.moments.kinds import KINDS, MIN_SWING, Gap, MomentKind, Setback
+from annotations.replays import Player
+
+if TYPE_CHECKING:
+    from annotations.analysis.game import Analysis
+
+_LONGEST_FALL, _SOON = 34, 12
+"""Samples: about four minutes, and a minute and a half."""
+_SLOPE = 0.002
+"""A fall must be steeper than this for each sample, or it would begin with the game."""
+_LARGE_BATTLE = 0.15
+"""The swing of one that a fall does not run across."""
+_SMALL_ARMY = 250
+
+
+def _falls(curve: Floats, waiting: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    """The deepest fall within each stretch of samples, and then the same before and after it."""
+    tilted = curve + _SLOPE * np.arange(len(curve))
+    ends = (np.arange(len(curve))[:, None] + np.arange(_LONGEST_FALL + 1)).clip(max=len(curve) - 1)
+    while waiting:
+        first, last = waiting.pop()
+        within = ends[first : last + 1].clip(max=last)
+        depths = tilted[first : last + 1, None] - tilted[within]
+        start, length = divmod(int(depths.argmax()), _LONGEST_FALL + 1)
+        if depths[start, length] > MIN_SWING / 3:
+            yield first + start, int(within[start, length])
+            waiting += [(first, first + start), (int(within[start, length]), last)]
+
+
+class Drift:
+    """One player's chance by factor, without what battles did to it."""
+
+    def __init__(self, analysis: "Analysis", player: Player, chance: Chance) -> None:
+        self.chance, self.own, self.state = chance, chance.of(player.number), analysis.sampled
+        self.rows = [(row := analysis.game.players.index(player)), 1 - row]
+        steps, fought = np.diff(self.own, prepend=0.5), analysis.swings[player.number].sum(axis=0)
+        rest = 1 - np.divide(fought, steps, out=np.zeros(len(steps)), where=steps != 0)
+        self.parts = {
+            factor: np.cumsum(np.diff(part, prepend=0) * rest)
+            for factor, part in chance.factors(player.number).items()
+        }
+        self.whole = np.sum(list(self.parts.values()), axis=0)
+        swings = analysis.swings[player.number]
+        self._at_war = swings[abs(swings.sum(axis=1)) >= _LARGE_BATTLE].any(axis=0)
+
+    def gaps(self) -> Iterator[Setback]:
+        edges = np.flatnonzero(np.diff(~self._at_war[1:], prepend=False, append=False))
+        between = [(first, last) for first, last in edges.reshape(-1, 2).tolist()]
+        return filter(None, map(self._explained, _falls(self.whole, between)))
+
+    def _fall(self, first: int, last: int, factors: tuple[str, ...]) -> float:
+        return float(sum(self.parts[name][first] - self.parts[name][last] for name in factors))
+
+    def _swing(self, first: int, last: int) -> float:
+        return float(min(curve[first] - curve[last] for curve in (self.whole, self.own)))
+
+    def _is_investment(self, first: int, last: int, kind: MomentKind) -> bool:
+        """Whether the fall was soon made good, or was the price of an attack."""
+        soon = slice(last, last + _SOON)
+        sent = self.state["army_sent_on_enemy_side"][self.rows[0], first : soon.stop]
+        against = self.state["army_value"][self.rows[1], first : soon.stop]
+        attacks = "army" not in kind.factors and (sent > 1.5 * against + _SMALL_ARMY).any()
+        return bool(attacks or self.own[soon].max() >= self.own[first])
+
+    def weighed(self, lapse: Setback) -> Setback:
+        first, last = self.chance.before(lapse.start), self.chance.after(lapse.end)
+        kind = KINDS[lapse.kind]
+        swing = min(self._swing(first, last), self._fall(first, last, kind.factors))
+        return replace(lapse, swing=0 if self._is_investment(first, last, kind) else swing)
+
+    def _behind(
+        self, fall: tuple[int, int], factor: str
+    ) -> tuple[str, Gap, list[list[int]]] | None:
+        """The first gap that this factor explains and that grew, with both players' figures."""
+        for name, kind in KINDS.items():
+            if isinstance(gap := kind.find, Gap) and factor in kind.factors:
+                had = self.state[gap.column][self.rows][:, fall]
+                made = had + (self.state[gap.lost][self.rows][:, fall] if gap.lost else 0)
+                grown, outbuilt = (
+                    np.diff(figures[1] - figures[0]).item() for figures in (had, made)
+                )
+                own, other = self.state[gap.column][self.rows, fall[1] : fall[1] + _SOON // 2]
+                if (
+                    min(grown, (other - own).min() * 2, other[0] - own[0]) >= gap.least
+                    and outbuilt >= grown / 2
+                ):
+                    return None if self._is_investment(*fall, kind) else (name, gap, had.tolist())
+        return None
+
+    def _explained(self, fall: tuple[int, int]) -> Setback | None:
+        """By the gaps of the two factors that fell most. It counts up to twice their part."""
+        found: dict[str, tuple[Gap, list[list[int]]]] = {}
+        for factor in sorted(self.parts, key=lambda name: -self._fall(*fall, (name,))):
+            large = self._fall(*fall, (factor,)) >= self._swing(*fall) / 5
+            if large and len(found) < 2 and (behind := self._behind(fall, factor)):
+                found[behind[0]] = behind[1:]
+        if not found:
+            return None
+        (gap, ((had, has), (their, theirs))), *others = found.values()
+        before, now = f"from {had:,} against {their:,} to ", f"{has:,} against {theirs:,}"
+        text = f"Fell behind in {gap.words}, {before * bool(had or their)}{now}"
+        for other, ((_, own), (_, enemy)) in others:
+            text += f", and in {other.words}, {own:,} against {enemy:,}"
+        clause = f"was behind in {gap.words}, {now}"
+        if gap.column == "workers":
+            clause = f"was {theirs - has} workers behind"
+        factors = {factor for name in found for factor in KINDS[name].factors}
+        swing = min(self._swing(*fall), 2 * sum(max(self._fall(*fall, (f,)), 0) for f in factors))
+        start, end = self.chance.time[list(fall)].tolist()
+        cost = (theirs - has - (their - had)) * gap.price
+        return Setback(next(iter(found)), start, end, swing, cost, text, clause)
