@@ -11,9 +11,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from annotations.replays import RACES
 from models_ml.league.features import CONTEXT, Era, PlayerFeatures, names, tracker_names
 from models_ml.league.measuring import Floats, Matrix
-from models_ml.league.paper_features import RACES
 
 KNOTS = 17
 _LIMIT = 2.5

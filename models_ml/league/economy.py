@@ -1,14 +1,16 @@
 """A player's economy: as they ordered it, and as the tracker recorded it for them alone."""
 
 from math import log, nan
+from typing import NamedTuple
 
 import numpy as np
 
-from annotations.replays import ActionList, Kind, Tracker, UnitClass
+from annotations.analysis.economy import quantities
+from annotations.analysis.game import Analysis
+from annotations.replays import ActionList, Kind, Stats, UnitClass
+from annotations.replays.names.vocabulary import Role, column
 from models_ml.league.measuring import (
-    GAS_BUILDINGS,
     MINUTE,
-    PRODUCTION,
     SECOND,
     SUPPLY,
     TOWN_HALLS,
@@ -84,25 +86,49 @@ def _usual_wait(loops: np.ndarray) -> float:
     return ratio((seconds**2).sum(), seconds.sum())
 
 
-def tracked(tracker: Tracker, player: int, end: int) -> Measures:
-    """Kills and losses are left out: they tell as much of the opponent as of the player."""
-    return _stats(tracker, player, end) | _made(tracker, player, end)
+class Tracked(NamedTuple):
+    """What the tracker recorded of one player. All but `stats` are rising loops.
+
+    Kills and losses are left out: they tell as much of the opponent as of the player.
+    """
+
+    stats: Stats
+    workers: np.ndarray
+    """When each was finished. Buildings count from when they were begun."""
+    halls: np.ndarray
+    gas: np.ndarray
+    production: np.ndarray
+    upgrades: np.ndarray
+    """With the cosmetic ones, as stored models have learnt it."""
+
+    @classmethod
+    def of(cls, analysis: Analysis, player: int) -> "Tracked | None":
+        tracker, made = analysis.game.tracker, analysis.production
+        if tracker is None or player not in analysis.samples:
+            return None
+        role = np.where(made.player == player, column(made.names, "role")[made.name], -1)
+        built = made.kind == Kind.BUILD
+        return cls(
+            analysis.samples[player],
+            np.sort(made.done[role == Role.WORKER]),
+            *(made.begun[built & (role == r)] for r in (Role.TOWN_HALL, Role.GAS, Role.PRODUCTION)),
+            tracker.upgrades.loop[tracker.upgrades.player == player],
+        )
 
 
-def _stats(tracker: Tracker, player: int, end: int) -> Measures:
-    stats = tracker.stats
-    own = np.flatnonzero((stats.player == player) & (stats.loop <= end))
-    minute = stats.loop[own] / MINUTE
-    minerals, gas = stats.minerals[own], stats.gas[own]
-    income = stats.mineral_income[own] + stats.gas_income[own]
-    used, made = stats.supply_used[own], stats.supply_made[own]
-    blocked = (used >= made) & (made < 200)
+def tracked(own: Tracked, end: int) -> Measures:
+    return _stats(own.stats, end) | _made(own, end)
+
+
+def _stats(stats: Stats, end: int) -> Measures:
+    sampled = {name: values[stats.loop <= end] for name, values in quantities(stats).items()}
+    minute, minerals, income = sampled["loop"] / MINUTE, sampled["minerals"], sampled["income"]
     curves = {
         "income": income,
         "mined": np.cumsum(income),
-        "supply": used,
-        "in_progress": stats.in_progress_value[own],
-        "per_worker": income / np.maximum(stats.workers[own], 1),
+        "supply": sampled["supply_used"],
+        "in_progress": sampled["in_progress_value"],
+        "per_worker": income / np.maximum(sampled["workers"], 1),
     }
     found: Measures = {}
     for mark in _MARKS:
@@ -111,28 +137,22 @@ def _stats(tracker: Tracker, player: int, end: int) -> Measures:
         found |= {f"{name}_at_{mark}": mean(curve[start:stop]) for name, curve in curves.items()}
     for phase, (first, last) in _PHASES.items():
         span = slice(*np.searchsorted(minute, [first, last]))
-        bank, earned = mean(minerals[span] + gas[span]), mean(income[span])
+        bank, earned = mean(sampled["bank"][span]), mean(income[span])
         found |= {
             f"bank_{phase}": bank,
             f"minerals_{phase}": mean(minerals[span]),
             f"bank_to_income_{phase}": ratio(bank, earned),
             # The community's spending quotient: income set against the log of the bank.
             f"spending_{phase}": 35 * (0.00137 * earned - log(max(bank, 1))) + 240,
-            f"blocked_{phase}": mean(blocked[span]),
-            f"spare_supply_{phase}": mean(np.minimum(made[span], 200) - used[span]),
+            f"blocked_{phase}": mean(sampled["supply_blocked"][span]),
+            f"spare_supply_{phase}": mean(sampled["supply_free"][span]),
         }
     return found | quantiles("minerals", minerals[minute < 12], (20, 50, 90))
 
 
-def _made(tracker: Tracker, player: int, end: int) -> Measures:
-    units, strings = tracker.units, tracker.strings
-    own = np.flatnonzero((units.owner == player) & (units.begun > 0) & (units.begun <= end))
-    begun, types = units.begun[own], units.type[own]
-    workers, halls, gas, production = (
-        begun[named(strings, names)[types]]
-        for names in (WORKERS, TOWN_HALLS, GAS_BUILDINGS, PRODUCTION)
-    )
-    upgrades = tracker.upgrades.loop[tracker.upgrades.player == player]
+def _made(own: Tracked, end: int) -> Measures:
+    workers, halls, gas, production = (loops[loops <= end] for loops in own[1:5])
+    upgrades = own.upgrades
     span = min(end, WORKER_MINUTES * MINUTE)
     found = {
         "worker_interval": ratio(span / SECOND, (workers <= span).sum()),

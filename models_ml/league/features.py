@@ -11,15 +11,15 @@ from numpy.typing import NDArray
 
 from annotations.analysis.game import Analysis
 from annotations.analysis.pace import rates
-from annotations.replays import ActionList, Actions, Tracker
+from annotations.replays import ActionList, Actions
 from annotations.replays.tracker import tracker_of
 from models_ml.league import paper_features as paper
 from models_ml.league.control import control, rhythm
-from models_ml.league.economy import TIMINGS, ordered, tracked
+from models_ml.league.economy import TIMINGS, Tracked, ordered, tracked
 from models_ml.league.measuring import MINUTE, Floats, Measures
 
 # Raise it whenever a feature is added or changes its meaning; stored features are then rebuilt.
-VERSION = 2
+VERSION = 3
 MIN_MINUTES = 2
 """The least play, in real time, that can be judged or learnt from."""
 CONTEXT = ("era", "race", "tracked", "build", "raw_apm", "effective_apm")
@@ -116,8 +116,9 @@ def measure(analysis: Analysis) -> PlayerFeatures:
     game, windows = analysis.game, paper.windows(analysis)
     era = Era.of(game.starting_workers)
     rows = [
-        list(_own(p.actions, game.tracker, p.number, era, game.build, game.end_loop).values())
+        list(_own(p.actions, own, era, game.build, game.end_loop).values())
         for p in game.players
+        for own in [Tracked.of(analysis, p.number)]
     ]
     table = [paper.paper_features(player.actions, windows) for player in game.players]
     return PlayerFeatures(
@@ -126,9 +127,7 @@ def measure(analysis: Analysis) -> PlayerFeatures:
     )
 
 
-def _own(
-    actions: ActionList, tracker: Tracker | None, player: int, era: Era, build: int, decided: int
-) -> Measures:
+def _own(actions: ActionList, own: Tracked | None, era: Era, build: int, decided: int) -> Measures:
     """It is given neither the game nor the player, so it cannot see a league, name or result."""
     raw_apm, effective_apm = rates(actions)
     if last_loop(actions) > decided:
@@ -136,11 +135,10 @@ def _own(
             actions, raw=_until(actions.raw, decided), clean=_until(actions.clean, decided)
         )
     end = last_loop(actions)
-    has_stats = tracker is not None and bool((tracker.stats.player == player).any())
     return {
         "era": era,
         "race": paper.race_index(actions.race),
-        "tracked": has_stats,
+        "tracked": own is not None,
         "build": build,
         "raw_apm": raw_apm,
         "effective_apm": effective_apm,
@@ -148,11 +146,7 @@ def _own(
         **control(actions, end),
         **ordered(actions, end),
         **rhythm(actions, end),
-        **(
-            tracked(tracker, player, end)
-            if tracker and has_stats
-            else dict.fromkeys(tracker_names(), np.nan)
-        ),
+        **(tracked(own, end) if own else dict.fromkeys(tracker_names(), np.nan)),
     }
 
 
@@ -170,13 +164,13 @@ def last_loop(actions: ActionList) -> int:
 @cache
 def names() -> tuple[str, ...]:
     """The columns of `PlayerFeatures.own`."""
-    return tuple(_own(ActionList.from_rows([]), None, 0, Era.MODERN, 0, 0))
+    return tuple(_own(ActionList.from_rows([]), None, Era.MODERN, 0, 0))
 
 
 @cache
 def tracker_names() -> tuple[str, ...]:
     """The last of `names()`: those that need tracker events."""
-    return tuple(tracked(tracker_of({}), 0, 0))
+    return tuple(tracked(Tracked(tracker_of({}).stats, *np.zeros((5, 0))), 0))
 
 
 @cache

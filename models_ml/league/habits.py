@@ -6,14 +6,13 @@ from typing import Annotated, Literal, Self, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
-from annotations.replays import LEAGUES, clock
+from annotations.replays import LEAGUES, RACES, clock
 from models_ml.league.dataset import Dataset
 from models_ml.league.design import KNOTS, learn_scale, standing
 from models_ml.league.economy import WORKER_MINUTES
 from models_ml.league.estimates import LEAGUE_NAMES, League
 from models_ml.league.features import ERAS, PlayerFeatures
 from models_ml.league.measuring import SECOND, Floats, Matrix
-from models_ml.league.paper_features import RACES
 
 Unit = Literal["seconds", "clock", "a minute", "share", "number"]
 BOOSTS = {"Protoss": "Chrono Boosts", "Terran": "MULEs", "Zerg": "larva injects"}

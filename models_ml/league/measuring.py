@@ -24,9 +24,7 @@ def _new(role: Role) -> tuple[str, ...]:
     return tuple(name for name in names if facts_of(name).made_from not in names)
 
 
-WORKERS, TOWN_HALLS, GAS_BUILDINGS, SUPPLY, PRODUCTION = map(
-    _new, (Role.WORKER, Role.TOWN_HALL, Role.GAS, Role.SUPPLY, Role.PRODUCTION)
-)
+WORKERS, TOWN_HALLS, SUPPLY = map(_new, (Role.WORKER, Role.TOWN_HALL, Role.SUPPLY))
 
 
 def ratio(part: Any, whole: Any) -> float:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotations.analysis.game import Analysis
-from annotations.replays import ActionList, Event, Kind
+from annotations.replays import RACES, ActionList, Event, Kind
 from annotations.replays.names.vocabulary import Role
 
 Intervals = NDArray[np.int64]
@@ -23,7 +23,6 @@ WINDOWS = {
     "D6": "the whole game",
 }
 WHOLE_GAME = list(WINDOWS).index("D6")
-RACES = ("Protoss", "Terran", "Zerg")
 
 COMBAT_GAP_SECONDS = 3
 COMBAT_MIN_SECONDS = 10

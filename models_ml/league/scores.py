@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from annotations.replays import LEAGUES
+from annotations.replays import LEAGUES, RACES
 from models_ml.league.dataset import Dataset
 from models_ml.league.estimates import Estimates
 from models_ml.league.measuring import Floats
-from models_ml.league.paper_features import RACES
 from models_ml.reports import Cell, Table
 
 Leagues = NDArray[np.intp]
