@@ -12,18 +12,23 @@ from models_ml.league.dataset import Dataset, key
 from models_ml.league.model import STARTER_FILE, LeagueModel
 
 
-def collection(folder: Path) -> tuple[Dataset, dict[int, str]]:
-    """The players of every replay under a folder, and each game's subfolder by its key.
-
-    Left out are the subfolder `pro`, whose recorded leagues mean nothing, and a player of whom
-    the note in an `index.csv` says "player N ... keep out of training".
-    """
+def unfit_players(folder: Path) -> set[tuple[Path, int]]:
+    """Those of whom the note in an `index.csv` says "player N ... keep out of training"."""
     unfit = set()
     if (folder / "index.csv").exists():
         with (folder / "index.csv").open(encoding="utf-8", newline="") as file:
             for row in csv.DictReader(file):
                 if found := re.match(r"player (\d+) .*keep out of training", row["note"]):
                     unfit.add((folder / row["file"], int(found[1])))
+    return unfit
+
+
+def collection(folder: Path) -> tuple[Dataset, dict[int, str]]:
+    """The players of every replay under a folder, and each game's subfolder by its key.
+
+    Left out are the subfolder `pro`, whose recorded leagues mean nothing, and `unfit_players`.
+    """
+    unfit = unfit_players(folder)
     paths = [path for path in sorted(folder.rglob("*.SC2Replay")) if path.parent.name != "pro"]
     data = Dataset.read(tqdm(paths, unit="replay", disable=None), lambda *who: who not in unfit)
     hashes = {hashlib.sha256(path.read_bytes()).hexdigest(): path.parent.name for path in paths}

@@ -91,8 +91,6 @@ class Career:
 
 def career_of(view: ProjectView, player: StoredList, query: str = "") -> Career:
     """`query` narrows the games as in a search, and may raise `BadQuery`."""
-    view.reads_facts = True
-    view.name_openings()
     own = lists_of_player(player)
     # A twin without a handle is nobody else's game, so it is shown.
     lists = own.filter(replay__twin_of=None) if player.handle else own
