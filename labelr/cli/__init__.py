@@ -19,7 +19,7 @@ boot.limit_threads()
 
 SECTIONS = {
     "Start": ("serve",),
-    "Replay files, with no import": ("predict", "actions"),
+    "Replay files, with no import": ("review", "predict", "actions"),
     "A project's games and labels": ("import", "search", "compare", "agreement", "train", "export"),
     "Administration": ("user", "token", "backup", "restore", "worker"),
 }
