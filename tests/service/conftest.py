@@ -6,9 +6,16 @@ from tests import servers
 from tests.service.lab import Lab
 
 
+@pytest.fixture(scope="session")
+def empty_database(tmp_path_factory):
+    site = Lab(tmp_path_factory.mktemp("empty"))
+    site.shell("from django.db import connection; connection.close()")
+    return (site.data / "labelr.sqlite3").read_bytes()
+
+
 @pytest.fixture
-def lab(tmp_path):
-    with Lab(tmp_path / "lab") as lab:
+def lab(tmp_path, empty_database):
+    with Lab(tmp_path / "lab", empty_database) as lab:
         yield lab
 
 

@@ -34,7 +34,9 @@ def wait_until_gone(processes, seconds=20):
 
 
 class Lab(Site):
-    def __init__(self, folder, **env):
+    def __init__(self, folder, empty_database=None, **env):
+        """`empty_database`, the bytes of a migrated one, spares the seconds that migrating takes."""
+        self.empty_database = empty_database
         self.traps = folder / "traps"
         self.traps.mkdir(parents=True)
         quick = {
@@ -43,6 +45,19 @@ class Lab(Site):
             "LABELR_JOB_LEASE_SECONDS": "3",
         }
         super().__init__(folder, **quick | env)
+
+    def python(self, *arguments, **options):
+        self.lay_database()
+        return super().python(*arguments, **options)
+
+    def start_module(self, *arguments, **env):
+        self.lay_database()
+        return super().start_module(*arguments, **env)
+
+    def lay_database(self):
+        if self.empty_database and "DATABASE_URL" not in self.env and not self.data.exists():
+            self.data.mkdir()
+            (self.data / "labelr.sqlite3").write_bytes(self.empty_database)
 
     @cached_property
     def token(self):
