@@ -123,11 +123,15 @@ def _tell(outcomes: Iterable["Outcome"], project: "Project") -> int:
     """Returns how many failed."""
     from tqdm import tqdm
 
+    from annotations.services import stages
+
     counts: Counter[str] = Counter()
     for outcome in outcomes:
         counts[outcome.state] += 1
         if outcome.message:
             tqdm.write(f"{click.format_filename(outcome.name)}: {outcome.message}", sys.stderr)
+    if counts["added"]:
+        stages.remind(project)  # A worker labels the new games, for searches.
     click.echo(
         f"Project {project.name}: {counts['added']:,} added, {counts['known']:,} already there, "
         f"{counts['failed']:,} failed."
