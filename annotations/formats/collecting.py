@@ -22,7 +22,7 @@ REVISIONS = "If it is from another round, give each a number in `revision`."
 
 def identity(origin: Mapping[str, Any]) -> tuple[object, ...]:
     """A file holds one annotation for each of these."""
-    whose = "" if origin["kind"] == GOLD else origin["annotator"].casefold()
+    whose = "" if origin["kind"] == GOLD else fields.folded(origin["annotator"])
     of_list = origin["replay"], origin["player"], origin.get("text_hash", "")
     return *of_list, origin["kind"], whose, origin.get("revision")
 
@@ -77,7 +77,7 @@ def check_second_names(pairs: Iterable[tuple[Record, Record]], problems: Problem
 
 
 class Collector:
-    """Labels and annotators that differ only in letter case are the same, as first spelt."""
+    """Names that differ only in letter case or width are the same, as first spelt."""
 
     def __init__(self, most: int) -> None:
         self.problems, self._most = Problems(), most
@@ -92,7 +92,7 @@ class Collector:
         if isinstance(value, str) and value in self._as_written:
             return self._as_written[value]
         name = fields.words(value, "label", 40)
-        label_id = self._ids.setdefault(name.casefold(), len(self._ids))
+        label_id = self._ids.setdefault(fields.folded(name), len(self._ids))
         if label_id >= MOST_LABELS:
             raise Fault("too_large", f"A file may use at most {MOST_LABELS} labels.")
         self.names.setdefault(label_id, name)
@@ -114,7 +114,7 @@ class Collector:
         """`spans` may be in any order; `where(i)` is the place of the i-th in the file."""
         self.check_count(len(self._records) + 1)
         order = np.lexsort(spans.T[::-1])
-        name = self._people.setdefault(origin["annotator"].casefold(), origin["annotator"])
+        name = self._people.setdefault(fields.folded(origin["annotator"]), origin["annotator"])
         known = any(value is not None for value in confidences)
         record = Record(
             **{**origin, "annotator": name},
@@ -179,6 +179,7 @@ class Collector:
 
     def records(self) -> list[Record]:
         """All that were added, the older revisions first. Raises `FormatError` for any fault."""
+        self._check_spelling()
         by_list = defaultdict(list)
         authors: dict[object, set[object]] = defaultdict(set)
         for key, record in self._records.items():
@@ -197,6 +198,17 @@ class Collector:
         check_second_names((two for own in newest for two in combinations(own, 2)), self.problems)
         self.problems.check()
         return sorted(self._records.values(), key=lambda one: (one.revision is None, one.revision))
+
+    def _check_spelling(self) -> None:
+        """A stray full stop would make a second person, or a second label."""
+        labels = {
+            key: self.names[number] for key, number in self._ids.items() if number in self.names
+        }
+        for what, names in (("annotators", self._people), ("labels", labels)):
+            for key, name in names.items():
+                if key.endswith(".") and (other := names.get(key.rstrip("."))):
+                    message = f"The {what} {quoted(other)} and {quoted(name)} differ only in a full"
+                    self.problems.add("", "second_name", f"{message} stop. Spell each in one way.")
 
     def _compare(self, records: list[Record]) -> None:
         longest = max(records, key=lambda record: record.length)

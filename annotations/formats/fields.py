@@ -18,15 +18,30 @@ BOUNDS = {SEGMENTS: ("start", "end"), EPISODES: ("start_time", "end_time"), TAG:
 
 # A spreadsheet may write 12 as 12.0 or 12,00. With three digits, 12.000 could be thousands.
 _WHOLE = re.compile(r"\+?([0-9]{1,9})([.,]0{1,2})?")
+# A point or a comma surely marks thousands only if the other follows.
+_GROUPED = re.compile(
+    r"[0-9]{1,3}(?:([ '’])[0-9]{3}(?:[.,][0-9]+)?|([.,])[0-9]{3}(?!\2)[.,][0-9]+)"
+)
+_MISSING = {"", "na", "n/a", "#n/a", "nan", "null"}
 _EXPONENT = re.compile(r"[0-9](\.[0-9]+)?[eE][+-]?[0-9]{1,2}")
 _SOURCE = re.compile(r"rules|starter|[a-z][a-z0-9_-]*:[0-9]+")
 _FLAGS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
-_ALIASES = {"blind": BLANK, "none": UNKNOWN, "null": UNKNOWN, "n/a": UNKNOWN, "na": UNKNOWN}
+_ALIASES = {"blind": BLANK, "none": UNKNOWN}
 
 
 def key_of(name: str) -> str:
     """A column's or a key's name, however it is typed."""
     return re.sub(r"[\s-]+", "_", name.strip().casefold())
+
+
+def folded(name: str) -> str:
+    """A name, whatever its letter case and the width of its letters."""
+    return normalize("NFKC", name).casefold()
+
+
+def is_missing(value: object) -> bool:
+    """Whether an optional value is left out, also as R and pandas write that."""
+    return value is None or str(value).strip().casefold() in _MISSING
 
 
 def words(value: object, name: str, longest: int = 150) -> str:
@@ -43,8 +58,10 @@ def words(value: object, name: str, longest: int = 150) -> str:
 
 
 def _plain(value: object) -> str:
-    """R writes 100000 as 1e+05."""
-    text = str(value).strip()
+    """A number as people, spreadsheets and R write it: as 1 200, 1,200.5 or 1e+05."""
+    text = normalize("NFKC", str(value)).strip()
+    if found := _GROUPED.fullmatch(text):
+        text = text.replace(found[1] or found[2], "")
     return f"{float(text):.12g}" if _EXPONENT.fullmatch(text) else text
 
 
@@ -78,7 +95,7 @@ def seconds(ticks: int) -> float:
 
 def number(value: object, name: str, largest: float) -> float:
     try:
-        if 0 <= (result := float(str(value).replace(",", "."))) <= largest:
+        if 0 <= (result := float(_plain(value).replace(",", "."))) <= largest:
             return result
     except ValueError:
         pass
@@ -86,7 +103,7 @@ def number(value: object, name: str, largest: float) -> float:
 
 
 def confidence(value: object) -> float | None:
-    return None if value in (None, "") else number(value, "confidence", 1)
+    return None if is_missing(value) else number(value, "confidence", 1)
 
 
 def _flag(value: object, name: str) -> bool:
@@ -143,7 +160,7 @@ _READERS: dict[str, Callable[[object, str], object]] = {
     "revision": lambda value, name: whole(value, name, 10**6),
     "active_seconds": lambda value, name: number(value, name, 1e9),
     "comments": _comments,
-    "game_seconds": lambda value, name: number(value, name, MOST_SECONDS),
+    "game_seconds": lambda value, name: bound(value, name) / TICKS,
 }
 ORIGIN = tuple(_READERS)
 """The fields that say which list an annotation is of, and where it came from."""
@@ -151,7 +168,9 @@ ORIGIN = tuple(_READERS)
 
 def read_origin(values: Mapping[str, object]) -> dict[str, Any]:
     """Those of the `ORIGIN` fields that are filled in, with the ones that identify it."""
-    given = {k: v for k, v in values.items() if v is not None and (v == 0 or str(v).strip())}
+    given = {k: v for k, v in values.items() if k in _READERS and not is_missing(v)}
+    if str(name := values.get("annotator") or "").strip():  # Someone may be called Nan.
+        given["annotator"] = name
     origin: dict[str, Any] = {k: read(given[k], k) for k, read in _READERS.items() if k in given}
     # A prediction stays one even if its `kind` was lost on the way.
     source = _SOURCE.fullmatch(origin.get("annotator", "").casefold())

@@ -174,7 +174,7 @@ class _Reader:
         if self.kind == TAG:
             return 0, 1, self.label(self.span_of(row))
         start, end, label = given = self.span_of(row)
-        if self.kind == EPISODES and all(one.strip() in ("", "NA") for one in given):
+        if self.kind == EPISODES and all(map(fields.is_missing, given)):
             return None
         return self.start(start), self.end(end), self.label(label)
 
@@ -184,12 +184,14 @@ class _Reader:
 
     def _annotation(self, values: dict[str, str], number: int) -> _Rows:
         time = values.pop("submitted_at", "").strip()
-        origin = fields.read_origin(values) | ({"submitted_at": time} if time else {})
+        origin = fields.read_origin(values) | (
+            {} if fields.is_missing(time) else {"submitted_at": time}
+        )
         rows = self.annotations.setdefault(identity(origin), _Rows(origin, number))
         self.collector.check_count(len(self.annotations))
         for name, value in origin.items():
             earlier = rows.origin.setdefault(name, value)
-            if str(earlier).casefold() != str(value).casefold():
+            if fields.folded(str(earlier)) != fields.folded(str(value)):
                 self.faulty.add(identity(origin))
                 message = f"The {name} is {quoted(str(value))}, but {quoted(str(earlier))} in"
                 raise Fault("invalid", f"{message} this annotation's earlier rows.")
