@@ -8,7 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.api.base import LAYER, View, answering
+from annotations.api.base import LAYER, View
 from annotations.services.projects import labels
 
 
@@ -20,17 +20,6 @@ class NewLabelSerializer(serializers.Serializer[Any]):
     description = serializers.CharField(max_length=300, required=False, allow_blank=True)
 
 
-@answering(
-    {
-        "id": 11,
-        "name": "SCOUT",
-        "colour": "#117733",
-        "key": "x",
-        "description": "",
-        "archived": False,
-        "merged_into": None,
-    }
-)
 class LabelSerializer(NewLabelSerializer):
     archived = serializers.BooleanField()
     merged_into = serializers.IntegerField(

@@ -8,33 +8,29 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.api.base import Choice, View, answering
+from annotations.api.base import Choice, View
 from annotations.models import Membership
 from annotations.services.accounts import access, accounts, members
 
 ANNOTATOR = OpenApiExample("An annotator", {"role": "annotator"}, request_only=True)
 
 
-@answering({"user": 2, "name": "annotator-1", "role": "annotator"})
 class MemberSerializer(serializers.Serializer[Any]):
     user = serializers.IntegerField(source="user_id", read_only=True)
     name = serializers.CharField(source="user.username", read_only=True)
     role = Choice(Membership.Role.values)
 
 
-@answering({"id": 1, "role": "annotator", "expires_at": "2026-05-04T10:00:00Z"})
 class InvitationSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField(read_only=True)
     role = Choice(Membership.Role.values)
     expires_at = serializers.DateTimeField(read_only=True)
 
 
-@answering({"url": "https://labelr.example.org/join/…/"})
 class LinkSerializer(serializers.Serializer[Any]):
     url = serializers.CharField(help_text="It works once, and is shown only now.")
 
 
-@answering({"user": 2, "name": "annotator-1", "site_admin": False, "admin_of": [3]})
 class MeSerializer(serializers.Serializer[Any]):
     user = serializers.IntegerField(source="id")
     name = serializers.CharField(source="username")

@@ -7,7 +7,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.api.base import LAYER, View, answering
+from annotations.api.base import LAYER, View
 from annotations.services.projects import progress
 
 
@@ -21,7 +21,6 @@ class PersonProgressSerializer(serializers.Serializer[Any]):
     last_active = serializers.DateTimeField(allow_null=True)
 
 
-@answering({"lists": 40, "finished": 12, "begun": 3, "gold": 2, "people": []})
 class ProgressSerializer(serializers.Serializer[Any]):
     lists = serializers.IntegerField()
     finished = serializers.IntegerField()
@@ -30,7 +29,6 @@ class ProgressSerializer(serializers.Serializer[Any]):
     people = PersonProgressSerializer(many=True)
 
 
-@answering({"list": 7, "annotator": "annotator-1", "reason": "Not a real game", "comments": []})
 class SkipSerializer(serializers.Serializer[Any]):
     list = serializers.IntegerField(source="task.stored_list_id")
     annotator = serializers.CharField(source="author.username")
@@ -38,19 +36,6 @@ class SkipSerializer(serializers.Serializer[Any]):
     comments = serializers.ListField(child=serializers.DictField())
 
 
-@answering(
-    {
-        "list": 7,
-        "annotator": "annotator-1",
-        "created_at": "2026-05-04T10:00:00Z",
-        "started_from": "rules",
-        "guide_version": 2,
-        "gold_check": False,
-        "corrections": 14,
-        "active_seconds": 310.5,
-        "comments": [{"action": 40, "text": "Is this scouting?"}],
-    }
-)
 class SubmittedSerializer(serializers.Serializer[Any]):
     comments = serializers.ListField(child=serializers.DictField())
     list = serializers.IntegerField(source="task.stored_list_id")

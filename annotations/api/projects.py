@@ -6,27 +6,13 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.api.base import CONFIRM, LAYER, View, answering
+from annotations.api.base import CONFIRM, LAYER, View
 from annotations.models import Guide, Layer
 from annotations.models.layers import ACTIONS
 from annotations.services.accounts import access
 from annotations.services.projects import deletion, guides, layers, projects
 
 
-@answering(
-    {
-        "id": 1,
-        "name": "default",
-        "annotators_per_list": 2,
-        "overlap_percent": 100,
-        "blind_percent": 0,
-        "gold_checks": 0,
-        "claim_hours": 48,
-        "queue_order": "imported",
-        "annotators_create_labels": True,
-        "created_at": "2026-05-04T10:00:00Z",
-    }
-)
 class ProjectSerializer(serializers.ModelSerializer[Layer]):
     """A project, with the queue's settings for its layer `actions`."""
 
@@ -41,7 +27,6 @@ class ProjectSerializer(serializers.ModelSerializer[Layer]):
         extra_kwargs = {"annotators_create_labels": {"default": True}}
 
 
-@answering({"version": 2, "text": "Scouting is MOVE.", "created_at": "2026-05-04T10:00:00Z"})
 class GuideSerializer(serializers.ModelSerializer[Guide]):
     based_on = serializers.IntegerField(
         write_only=True, required=False, help_text="The version you edited; a stale one gets 409."

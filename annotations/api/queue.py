@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from drf_spectacular.utils import OpenApiExample, extend_schema
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.api.base import LAYER, View, answering
+from annotations.api.base import LAYER, View
 from annotations.api.draft_shapes import AnnotationSerializer
 from annotations.services.annotation import assignments, gate, queue
 
@@ -27,7 +27,6 @@ class AssignedSerializer(serializers.Serializer[Any]):
     assigned = serializers.IntegerField()
 
 
-@answering({"id": 7, "list": 4, "annotator": "annotator-1", "edited": False})
 class WaitingSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField()
     list = serializers.IntegerField(source="task.stored_list_id")
@@ -69,13 +68,7 @@ class Assignments(View):
         """The assignments that are still to be submitted. For admins."""
         return self.page_of(assignments.waiting(self.layer(self.project(admin=True))))
 
-    @extend_schema(
-        request=AssignmentSerializer,
-        responses={201: AssignedSerializer},
-        examples=[
-            OpenApiExample("Two lists", {"list_ids": [1, 2], "user_ids": [2]}, request_only=True)
-        ],
-    )
+    @extend_schema(request=AssignmentSerializer, responses={201: AssignedSerializer})
     def post(self, request: Request, project_id: int) -> Response:
         """Put lists at the front of people's queues, for a first or another pass. For admins."""
         layer = self.layer(self.project(admin=True))
@@ -87,11 +80,7 @@ class Assignments(View):
 class Withdrawal(View):
     layered = True
 
-    @extend_schema(
-        request=WithdrawalSerializer,
-        responses=WithdrawnSerializer,
-        examples=[OpenApiExample("One", {"ids": [7]}, request_only=True)],
-    )
+    @extend_schema(request=WithdrawalSerializer, responses=WithdrawnSerializer)
     def post(self, request: Request, project_id: int) -> Response:
         """Withdraw assignments. Drafts and submissions stay. For admins."""
         layer = self.layer(self.project(admin=True))
@@ -101,11 +90,7 @@ class Withdrawal(View):
 
 @extend_schema(tags=["annotating"])
 class Sightings(View):
-    @extend_schema(
-        request=SightingsSerializer,
-        responses={204: None},
-        examples=[OpenApiExample("One", {"tasks": [4]}, request_only=True)],
-    )
+    @extend_schema(request=SightingsSerializer, responses={204: None})
     def post(self, request: Request) -> Response:
         """Agree that your unfinished work on these tasks stays out of agreement.
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from drf_spectacular.utils import OpenApiExample, extend_schema
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -27,9 +27,6 @@ class RawActionsView(APIView):
         tags=["annotating"],
         operation_id="raw_actions_behind",
         responses=RawActionSerializer(many=True),
-        examples=[
-            OpenApiExample("Raw", {"loop": 9, "time": 0.4, "kind": "camera", "text": "Move camera"})
-        ],
     )
     def get(self, request: Request, list_id: int, offset: int) -> Response:
         """The raw actions behind the clean action at this offset, in order."""

@@ -7,31 +7,20 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.api.base import View, answering
+from annotations.api.base import View
 from annotations.models import Token
 from annotations.services.accounts import tokens
 
-EXAMPLE = {
-    "id": 3,
-    "name": "Bot",
-    "scope": "prediction",
-    "starts_with": "9362b7027ea8303",
-    "created": "2026-03-01T12:00:00Z",
-    "last_used_at": None,
-}
 
-
-@answering(EXAMPLE)
 class TokenSerializer(serializers.ModelSerializer[Token]):
     starts_with = serializers.CharField(source="token_key", read_only=True)
 
     class Meta:
         model = Token
-        fields = list(EXAMPLE)
+        fields = ["id", "name", "scope", "starts_with", "created", "last_used_at"]
         read_only_fields = ["last_used_at"]
 
 
-@answering(EXAMPLE | {"token": "9362b7…"})
 class NewTokenSerializer(TokenSerializer):
     token = serializers.CharField(read_only=True, help_text="Shown this once.")
 
