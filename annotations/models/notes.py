@@ -25,7 +25,7 @@ class Note(models.Model):
 
 
 class Lesson(models.Model):
-    """A coach's notes on a player, on one day."""
+    """A coach's notes and targets for a player, on one day."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="lessons")
     handle = models.CharField(max_length=80, blank=True)
@@ -34,8 +34,23 @@ class Lesson(models.Model):
     )
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     day = models.DateField()
-    text = models.CharField(max_length=2000)
+    text = models.CharField(max_length=2000, blank=True)
+    race = models.CharField(max_length=8, blank=True, help_text="That the targets are for.")
+    targets = models.JSONField(
+        default=list, help_text="[aim, opponent's race, kind of game, number, since] for each."
+    )
 
     class Meta:
         ordering = ["-day", "-id"]
         indexes = [models.Index(fields=["project", "handle"])]
+
+
+class OwnHandle(models.Model):
+    """A member's answer to whether one of the project's players is them."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    handle = models.CharField(max_length=80, blank=True, help_text="Empty if they said no.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_own_handle")]

@@ -91,7 +91,7 @@ def inputs(plays: Plays, plans: Sequence[int], mmr: Floats) -> Floats:
     """
     level = (np.clip(mmr, KNOTS[0], KNOTS[-1])[:, None] - 4000) / 1500
     bends = (level - (np.array(KNOTS[1:-1]) - 4000) / 1500).clip(0)
-    against, plan = np.eye(len(RACES))[plays.against], np.eye(len(PLANS))[plans][:, 1:]
+    against, plan = np.eye(len(RACES))[plays.against], np.eye(len(PLANS))[plans, 1:]
     opening = np.eye(len(OPENINGS) + 1)[plays.opening]
     return np.hstack(
         [

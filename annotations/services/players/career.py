@@ -39,7 +39,7 @@ class OwnGame(NamedTuple):
     era: int | None
     opening: str | None
     apm: int | None
-    moments: list[tuple[str, float, float, int]] | None
+    moments: list[tuple[str, float, float, int, float | None]] | None
     """The kind, start, end and cost of each."""
 
     @property

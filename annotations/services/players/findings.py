@@ -121,7 +121,7 @@ def recurring(career: Career, games: Sequence[OwnGame]) -> list[Recurring]:
     worst: dict[str, dict[int, tuple[int, float, OwnGame]]] = defaultdict(dict)
     for game in games:
         # A game's moments come costliest first.
-        for kind, start, _, cost in game.moments or ():
+        for kind, start, _, cost, *_ in game.moments or ():
             costs[kind] += cost
             worst[kind].setdefault(game.id, (cost, start, game))
     found = []
