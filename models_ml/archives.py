@@ -17,9 +17,9 @@ def pack(header: Mapping[str, object], arrays: Mapping[str, Any]) -> bytes:
 
 
 def unpack(content: bytes, format: int) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The header and the arrays. Raises ValueError unless the header has this `format`."""
+    """The header and the arrays. Raises ValueError for a format newer than `format`."""
     with np.load(io.BytesIO(content), allow_pickle=False) as file:
         header = json.loads(file["header"].item())
-        if header["format"] != format:
+        if header["format"] > format:
             raise ValueError(TOO_NEW)
         return header, dict(file)

@@ -7,11 +7,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from models_ml import archives, boosting
+from models_ml import boosting
 from models_ml.boosting import Floats, Trees
 from models_ml.reports import Progress, quiet
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,22 +120,22 @@ def _regression(
     return np.asarray(prior + found, np.float32)
 
 
-def pack(stages: Sequence[Classifier], old_games: bool) -> bytes:
+def packed(stages: Sequence[Classifier]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The header and the arrays of a model's file."""
     names = [(stage.labels, stage.linear_inputs, stage.tree_inputs) for stage in stages]
-    header = {"format": FORMAT, "stages": names, "old_games": old_games}
     arrays: dict[str, Any] = {}
     for i, stage in enumerate(stages):
         arrays[f"weights{i}"] = stage.weights
         arrays[f"columns{i}"] = [trees.columns for trees in stage.trees]
         arrays[f"thresholds{i}"] = [trees.thresholds for trees in stage.trees]
         arrays[f"leaves{i}"] = np.array([trees.leaves for trees in stage.trees], np.float16)
-    return archives.pack(header, arrays)
+    return {"format": FORMAT, "stages": names}, arrays
 
 
-def unpack(content: bytes) -> tuple[tuple[Classifier, ...], bool]:
-    (header, arrays), stages = archives.unpack(content, FORMAT), []
+def unpacked(header: Mapping[str, Any], arrays: Mapping[str, Any]) -> tuple[Classifier, ...]:
+    stages = []
     for i, (labels, linear, inputs) in enumerate(header["stages"]):
         weights, leaves = arrays[f"weights{i}"], arrays[f"leaves{i}"].astype(np.float32)
         trees = tuple(map(Trees, arrays[f"columns{i}"], arrays[f"thresholds{i}"], leaves))
         stages.append(Classifier(tuple(labels), tuple(linear), weights, tuple(inputs), trees))
-    return tuple(stages), header["old_games"]
+    return tuple(stages)

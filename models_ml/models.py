@@ -129,6 +129,7 @@ class LeagueFeatures(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     version = models.PositiveSmallIntegerField()
     content = models.BinaryField()
+    play = models.BinaryField(default=b"", help_text="A row of `benchmarks.plays.Plays`, or empty.")
 
     class Meta:
         indexes = [models.Index(fields=["project", "version"])]

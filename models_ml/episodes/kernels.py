@@ -14,7 +14,7 @@ NOW, CHANGE, GROWTH = range(3)
 """The views of a quantity: its value, its rise over a window, and the ratio of the window's ends."""
 PAUSE, SHORTEST, LEAD, TAIL, LONGEST = range(5)
 """A shape: join over pauses, drop short runs, begin earlier, end later, and cut to a length."""
-SHAPE_COST = 3.0
+SHAPE_COST, _EXCUSE_COST = 3.0, 4.5
 _SIZES = np.array([0, 1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 45, 60, 90, 120])
 _PRICES, _UNMARKED = np.arange(2000.0) ** 0.9, 0.65
 """What a stretch of error costs, by its length."""
@@ -86,17 +86,24 @@ def shaped(runs: Edges, shape: Edges, edges: Edges) -> int:
 def misfit(edges: Edges, count: int, truth: Edges, evidence: float) -> float:
     """What the errors cost, in nats: `evidence` times the log of the error for each true edge.
 
-    A whole episode that nobody marked costs less than its length, as people miss some.
+    A whole episode that nobody marked costs less than its length, as people miss some. The longest
+    two may be excused at a fixed price, so that no condition is made up to rule out just those.
     """
-    total, i, j, last, opened = 0.0, 0, 0, 0, False
+    total, worst, second, i, j, last, opened = 0.0, 0.0, 0.0, 0, 0, 0, False
     while i < count or j < len(truth):
         mine = j == len(truth) or (i < count and edges[i] < truth[j])
         at = edges[i] if mine else truth[j]
         if (i + j) % 2:
             price = _PRICES[min(at - last, len(_PRICES) - 1)]
-            total += price * (_UNMARKED if mine and opened and i % 2 else 1)
+            if mine and opened and i % 2:
+                price *= _UNMARKED
+                worst, second = max(worst, price), max(second, min(worst, price))
+            total += price
         i, j, last, opened = i + mine, j + (not mine), at, mine
-    return float(evidence * np.log1p(total / len(truth)))
+    least = np.inf
+    for excused, left in enumerate((total, total - worst, total - worst - second)):
+        least = min(least, _EXCUSE_COST * excused + evidence * np.log1p(left / len(truth)))
+    return least
 
 
 @exact
@@ -124,7 +131,14 @@ def best_shape(runs: Edges, shape: Edges, truth: Edges, evidence: float, thoroug
 
 @exact
 def scan(
-    values: Floats, views: Edges, early: Edges, late: Edges, wanted: int, weights: tuple[float, float], total: float, betas: Floats
+    values: Floats,
+    views: Edges,
+    early: Edges,
+    late: Edges,
+    wanted: int,
+    weights: tuple[float, float],
+    total: float,
+    betas: Floats,
 ) -> Floats:
     """Each view's best threshold on a sample of seconds, of which the first `wanted` are true.
 
@@ -161,7 +175,10 @@ def scan(
                     top, bottom = (1 + betas[m]) * right, betas[m] * total + right + wrong
                     if top > found[m, v, 0] * bottom:
                         found[m, v, 0], found[m, v, 1], found[m, v, 2] = top / bottom, place, above
-            hits, false = hits + counts[0, place] * weights[0], false + counts[1, place] * weights[1]
+            hits, false = (
+                hits + counts[0, place] * weights[0],
+                false + counts[1, place] * weights[1],
+            )
             counts[0, place] = counts[1, place] = 0
         for m in range(len(betas)):
             size = int(found[m, v, 1]) - _BINS

@@ -1,9 +1,9 @@
 """What a rule may speak of: the state's columns, of either player, and comparisons of two."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import permutations
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -53,23 +53,24 @@ class View(NamedTuple):
 class Columns(Mapping[str, Numbers]):
     """A duel's columns, each as (players, steps), worked out when they are asked for."""
 
-    def __init__(self, analysis: Analysis, more: Mapping[str, Numbers]) -> None:
+    def __init__(self, analysis: Analysis) -> None:
         steps = np.arange(step_count(analysis.game))
         self.state = analysis.state_at(steps * (LOOPS / analysis.game.loops_per_second))
-        self.more = {TIME: np.tile(self.state.seconds.round(), (2, 1)), **more}
 
     def __getitem__(self, name: str) -> Numbers:
-        return self.more[name] if name in self.more else self.state[name]
+        return np.tile(self.state.seconds.round(), (2, 1)) if name == TIME else self.state[name]
 
     def __iter__(self) -> Iterator[str]:
-        return iter([*self.more, *(n for n in self.state.columns() if n not in _UNPLACED)])
+        return iter([TIME, *(n for n in self.state.columns() if n not in _UNPLACED)])
 
     def __len__(self) -> int:
         return len(list(iter(self)))
 
     def packed(self) -> dict[str, Numbers]:
         """All of them, each in the smallest type that holds it, and without the analysis."""
-        return {name: _small(values) for name, values in self.items() if values.any()}
+        return {
+            name: _small(values) for name, values in self.items() if name == TIME or values.any()
+        }
 
 
 def _small(values: Numbers) -> Numbers:
@@ -79,7 +80,12 @@ def _small(values: Numbers) -> Numbers:
     return values.astype(np.min_scalar_type(values.max())) if small else values
 
 
-Side = tuple[Mapping[str, Numbers], int]
+class Source(Protocol):
+    def get(self, column: str, /) -> Numbers | None:
+        """As (players, steps), or None for a column of zeros."""
+
+
+Side = tuple[Source, int]
 """A game's columns, and a player's row in them."""
 
 
@@ -102,7 +108,7 @@ class Table:
 
     def __init__(self, sides: Sequence[Side]) -> None:
         self.sides = sides
-        self.bounds = np.cumsum([0, *(columns[TIME].shape[1] for columns, _ in sides)])
+        self.bounds = np.cumsum([0, *(np.shape(game.get(TIME))[1] for game, _ in sides)])
         self._rows: dict[Quantity, Floats] = {}
 
     def view(self, view: View) -> Floats:
@@ -136,12 +142,11 @@ _COMPARISONS = {"lead": np.subtract, "ratio": _quotient, "both": np.add}
 
 
 class FullTable(Table):
-    """With every quantity that these games have, and the views of them that a scan tries."""
+    """With every quantity of these columns, and the views of them that a scan tries."""
 
-    def __init__(self, sides: Sequence[Side]) -> None:
+    def __init__(self, sides: Sequence[Side], columns: Iterable[str]) -> None:
         super().__init__(sides)
-        names = sorted({name for columns, _ in sides for name in columns})
-        self.quantities = [quantity for name in names for quantity in _quantities(name)]
+        self.quantities = [quantity for name in sorted(columns) for quantity in _quantities(name)]
         self.values = np.empty((len(self.quantities), self.bounds[-1]), np.float32)
         for quantity, row in zip(self.quantities, self.values, strict=True):
             row[:] = self.row(quantity)

@@ -18,7 +18,11 @@ class Condition(NamedTuple):
     threshold: float
 
     def holds(self, values: Floats) -> Mask:
-        return values >= np.float32(self.threshold) if self.above else values < np.float32(self.threshold)
+        return (
+            values >= np.float32(self.threshold)
+            if self.above
+            else values < np.float32(self.threshold)
+        )
 
 
 class Shape(NamedTuple):
@@ -63,6 +67,8 @@ def view_from(stored: Sequence[Any]) -> View:
 
 def rule_from(stored: Sequence[Any]) -> Rule:
     return tuple(
-        Clause(tuple(Condition(view_from(view), *rest) for view, *rest in conditions), Shape(*shape))
+        Clause(
+            tuple(Condition(view_from(view), *rest) for view, *rest in conditions), Shape(*shape)
+        )
         for conditions, shape in stored
     )

@@ -149,7 +149,9 @@ class _Search:
         views = [View(quantity) for quantity in table.quantities]
         best = np.argsort(2 * self.evidence * costs + list(map(cost, views)))[:PROPOSED]
         shape = Shape(longest=int(np.median(ends - starts)))
-        return [self._fit((Condition(views[i], True, _threshold(level[i, 0])),), shape) for i in best]
+        return [
+            self._fit((Condition(views[i], True, _threshold(level[i, 0])),), shape) for i in best
+        ]
 
     def _held(self, conditions: Conditions) -> Mask:
         held = self.open
@@ -197,7 +199,9 @@ def _price(condition: Condition) -> float:
     """People think in round numbers."""
     view, _, threshold = condition
     window = sum(0.5 + 0.7 * (side % 5 > 0) for side in (view.before, view.after) if side)
-    return CONDITION_COST + cost(view._replace(before=0, after=0)) + window + _digits_price(threshold)
+    return (
+        CONDITION_COST + cost(view._replace(before=0, after=0)) + window + _digits_price(threshold)
+    )
 
 
 @cache

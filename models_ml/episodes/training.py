@@ -1,9 +1,10 @@
 """Trains a model of episodes on people's, and scores one."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Self
+from itertools import zip_longest
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,16 +13,26 @@ from annotations.analysis.game import Analysis
 from annotations.replays import Game
 from annotations.segments import Segmentation, labels_in
 from models_ml import classifiers
-from models_ml.boosting import Settings
-from models_ml.classifiers import Inputs
+from models_ml.boosting import Floats, Settings
+from models_ml.classifiers import Classifier, Inputs
+from models_ml.episodes import rules
 from models_ml.episodes.events import is_duel, is_old, step_of
-from models_ml.episodes.model import EpisodeModel, answer_names, with_answers
+from models_ml.episodes.model import EpisodeModel, Learnt, Reading, answer_names, input_name
+from models_ml.episodes.quantities import STARTER, Columns, FullTable, View
+from models_ml.episodes.search import search
+from models_ml.episodes.series import Numbers
 from models_ml.episodes.signals import describe
-from models_ml.reports import Progress, quiet
+from models_ml.reports import Progress, part, quiet
 
 AFRESH = Settings(trees=400, depth=6, rate=0.05, column_share=0.08, rows=5000, penalty=10)
 ON_A_BASE = Settings(trees=100, depth=4, rate=0.06, column_share=0.1, rows=1500, penalty=20)
 BASE_PENALTY = 100.0
+GOOD_RULE, LIKE_THE_BASE = 0.85, 0.5
+"""F1 in training: above the first a rule needs no trees, and above the second a label no rule."""
+MOST_SEARCHED = 36_000
+"""Steps. A rule has too few parts to gain from more."""
+MOST_VIEWS, VIEW_WEIGHT = 24, 4
+"""A label's trees get so many views of the state, each offered so many times as often as a signal."""
 STRIDE, MOST_STEPS = 2, 60_000
 """Neighbouring seconds say nearly the same, so training takes every other one, or fewer."""
 
@@ -33,6 +44,8 @@ class EpisodeExample:
     game: str
     signals: Inputs
     """Of both players, who share them."""
+    columns: Mapping[str, Numbers]
+    """Of the state, shared likewise."""
     side: int
     end: int
     old: bool
@@ -51,14 +64,35 @@ class EpisodeExample:
             raise ValueError("Episodes are learnt from 1v1 games that have tracker events.")
         side = game.players.index(game.player(player))
         facts = side, game.end_loop, is_old(game)
-        return cls(game.sha256, analysis.part(describe), *facts, truth, frozenset(lacked))
+        return cls(
+            game.sha256,
+            analysis.part(describe),
+            analysis.part(_columns),
+            *facts,
+            truth,
+            frozenset(lacked),
+        )
 
     @property
     def steps(self) -> int:
         return int(self.signals.values.shape[1]) // 2
 
     def guess(self, model: EpisodeModel, without: Iterable[str] = ()) -> Segmentation:
-        return model.find(self.signals, self.end, set(without))[self.side]
+        return model.find(self, set(without))[self.side]
+
+
+def _columns(analysis: Analysis) -> dict[str, Numbers]:
+    return Columns(analysis).packed()
+
+
+class _Side(NamedTuple):
+    """One player's game, as all who labelled it see it."""
+
+    reading: Reading
+    side: int
+    columns: Collection[str]
+    truth: dict[str, Floats]
+    """For each label that one of them had, the share of them who gave it to each step."""
 
 
 def train(
@@ -66,46 +100,141 @@ def train(
     base: EpisodeModel | None,
     base_names: Mapping[str, str] | None = None,
     progress: Progress = quiet,
+    only: Collection[str] | None = None,
 ) -> EpisodeModel:
-    """With the starter as its `base`, a label that is like one of the starter's needs few games.
+    """Learns each label, or `only` these, apart from the others: by a rule, or else by trees.
 
+    With the starter as its `base`, a label that is like one of the starter's needs few games.
     `base_names` gives the examples' name for each label of the base that they have kept. Until
     they show otherwise, the model says of those what the base says.
     """
-    stages, known = (base.stages, base.labels) if base else ((), ())
-    priors = {
-        base_names[label]: np.eye(len(known) + 1, dtype=np.float32)[i]
-        for i, label in enumerate(known)
-        if base_names and label in base_names
+    stages = base.stages if base else ()
+    kept = {
+        new: old for old, new in (base_names or {}).items() if stages and old in stages[-1].labels
     }
-    labels = sorted({*labels_in(example.truth for example in examples), *priors})
+    used = labels_in(example.truth for example in examples)
+    labels = sorted(label for label in {*used, *kept} if only is None or label in only)
     if not examples or not labels:
         raise ValueError("Training needs at least one episode.")
-    readings = defaultdict(list)
+    sides, tables = _sides(examples, labels, stages), dict[tuple[int, ...], FullTable]()
+    learnt, alone, views = {}, set(), {}
+    for done, label in enumerate(labels):
+        if label in kept and _as_the_base(sides, label, kept[label]):
+            continue
+        if not (chosen := _searched(sides, label)):
+            continue
+        if chosen not in tables:
+            tables = {chosen: _table([sides[i] for i in chosen])}
+        truth = np.concatenate([sides[i].truth[label] for i in chosen]) >= 0.5
+        rule, views[label] = search(tables[chosen], truth)
+        if rule:
+            marked = rules.marks(rule, tables[chosen])
+            learnt[label] = Learnt(
+                rule, round(float((truth[marked].sum() + 1) / (marked.sum() + 2)), 3)
+            )
+            own = [condition.view for clause in rule for condition in clause.conditions]
+            views[label] = list(dict.fromkeys(own + views[label]))[:MOST_VIEWS]
+            borrowed = any(view.quantity.column.startswith(STARTER) for view in own)
+            if _f1(marked, truth) >= GOOD_RULE and not borrowed:
+                alone.add(label)
+        progress(0.6 * (done + 1) / len(labels))
+    del tables
+    if rest := [label for label in labels if label not in alone]:
+        stages += (_stage(sides, rest, kept, views, part(progress, 0.6, 1)),)
+    old_games = any(example.old for example in examples) or bool(base and base.old_games)
+    return EpisodeModel(tuple(labels), stages, old_games, learnt, frozenset(alone))
+
+
+def train_starter(examples: Sequence[EpisodeExample]) -> EpisodeModel:
+    """Trees on the signals alone, which keeps every prediction quick. It speaks of old games too."""
+    labels = labels_in(example.truth for example in examples)
+    return EpisodeModel(
+        labels, (_stage(_sides(examples, labels, ()), labels, {}, {}, quiet),), True
+    )
+
+
+def _sides(
+    examples: Sequence[EpisodeExample], labels: Sequence[str], stages: Sequence[Classifier]
+) -> list[_Side]:
+    by_side, readings, sides = defaultdict(list), dict[str, Reading](), []
     for example in examples:
-        readings[example.game, example.side].append(example)
-    stride = max(STRIDE, -(-sum(own[0].steps for own in readings.values()) // MOST_STEPS))
-    values, truth, weight = [], [], []
-    for own in readings.values():
-        inputs, steps = with_answers(stages, own[0].signals), own[0].steps
-        values.append(np.hsplit(inputs.values, 2)[own[0].side][:, ::stride].copy())
+        by_side[example.game, example.side].append(example)
+    for (game, side), own in by_side.items():
         knew = np.array([[[label not in e.lacked] for label in labels] for e in own])
-        marks = np.array([_marks(e.truth, labels, steps)[:, ::stride] for e in own])
-        truth.append((marks * knew).sum(axis=0) / np.maximum(knew.sum(axis=0), 1))
-        weight.append(np.broadcast_to(knew.any(axis=0), truth[-1].shape))
-    stage = classifiers.fit(
+        marks = np.array([_marks(e.truth, labels, own[0].steps) for e in own])
+        shares = (marks * knew).sum(axis=0, dtype=np.float32) / knew.sum(axis=0).clip(1)
+        truth = {label: shares[i] for i, label in enumerate(labels) if knew[:, i].any()}
+        reading = readings.setdefault(game, Reading(own[0], stages))
+        sides.append(_Side(reading, side, own[0].columns.keys(), truth))
+    return sides
+
+
+def _as_the_base(sides: Sequence[_Side], label: str, old: str) -> bool:
+    """Whether the team uses a label of the base more or less as the base does, or hardly at all."""
+    truth, guess = [np.zeros(0, np.bool_)], [np.zeros(0, np.bool_)]
+    for reading, side, _, own in sides:
+        if label in own:
+            logits = reading.logits(len(reading.stages) - 1)[reading.stages[-1].labels.index(old)]
+            truth.append(own[label] >= 0.5)
+            guess.append(np.hsplit(logits, 2)[side] > -1)
+    users = sum(marks.any() for marks in truth)
+    return users < 3 or _f1(np.concatenate(guess), np.concatenate(truth)) >= LIKE_THE_BASE
+
+
+def _searched(sides: Sequence[_Side], label: str) -> tuple[int, ...]:
+    """The sides on which to search for a rule: the newest, and half of them with the label."""
+    known = [i for i, side in enumerate(sides) if label in side.truth][::-1]
+    using = [i for i in known if sides[i].truth[label].max() >= 0.5]
+    others = [i for i in known if i not in using]
+    mixed = [i for pair in zip_longest(using, others) for i in pair if i is not None]
+    steps = np.cumsum([len(sides[i].truth[label]) for i in mixed])
+    return tuple(sorted(mixed[: np.searchsorted(steps, MOST_SEARCHED) + 1])) if using else ()
+
+
+def _table(sides: Sequence[_Side]) -> FullTable:
+    stages, columns = sides[0].reading.stages, {name for side in sides for name in side.columns}
+    columns |= {STARTER + label for stage in stages[:1] for label in stage.labels}
+    return FullTable([(side.reading, side.side) for side in sides], columns)
+
+
+def _stage(
+    sides: Sequence[_Side],
+    labels: Sequence[str],
+    kept: Mapping[str, str],
+    views: Mapping[str, Sequence[View]],
+    progress: Progress,
+) -> Classifier:
+    """Trees on the signals, the base's answer, and the views that have to do with each label."""
+    stages = sides[0].reading.stages
+    named = {label: [input_name(view) for view in views.get(label, ())] for label in labels}
+    extra = list(dict.fromkeys(name for names in named.values() for name in names))
+    lengths = [side.reading.duel.signals.values.shape[1] // 2 for side in sides]
+    stride = max(STRIDE, -(-sum(lengths) // MOST_STEPS))
+    values, truth, weight = [], [], []
+    for (reading, side, _, own), steps in zip(sides, lengths, strict=True):
+        inputs, none = reading.inputs(len(stages), extra), np.zeros(steps, np.float32)
+        values.append(np.hsplit(inputs.values, 2)[side][:, ::stride].copy())
+        truth.append([own.get(label, none)[::stride] for label in labels])
+        weight.append([none[::stride] + (label in own) for label in labels])
+    shared = [name for name in inputs.names if name not in extra]
+    known = stages[-1].labels if stages else ()
+    ones = np.eye(len(known) + 1, dtype=np.float32)
+    return classifiers.fit(
         labels,
         Inputs(inputs.names, np.hstack(values)),
         np.hstack(truth, dtype=np.float32),
         np.hstack(weight, dtype=np.float32),
         answer_names(stages[-1]) if stages else (),
-        priors,
+        {label: ones[known.index(old)] for label, old in kept.items()},
         BASE_PENALTY,
         ON_A_BASE if stages else AFRESH,
         progress,
+        {label: shared + VIEW_WEIGHT * names for label, names in named.items()},
     )
-    old_games = any(example.old for example in examples) or bool(base and base.old_games)
-    return EpisodeModel((*stages, stage), old_games)
+
+
+def _f1(guess: NDArray[np.bool_], truth: NDArray[np.bool_]) -> float:
+    return float(2 * (guess & truth).sum() / max(guess.sum() + truth.sum(), 1))
 
 
 def _marks(episodes: Segmentation, labels: Sequence[str], steps: int) -> NDArray[np.bool_]:

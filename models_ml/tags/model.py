@@ -11,7 +11,7 @@ import numpy as np
 from annotations.analysis.game import Analysis
 from annotations.replays import Game
 from annotations.segments import Segmentation
-from models_ml import classifiers
+from models_ml import archives, classifiers
 from models_ml.boosting import sigmoid
 from models_ml.classifiers import Classifier, Inputs
 from models_ml.episodes.events import is_duel, is_old
@@ -55,12 +55,13 @@ class TagModel:
         ]
 
     def to_bytes(self) -> bytes:
-        return classifiers.pack([self.classifier], self.old_games)
+        header, arrays = classifiers.packed([self.classifier])
+        return archives.pack(header | {"old_games": self.old_games}, arrays)
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Self:
-        (classifier,), old_games = classifiers.unpack(content)
-        return cls(classifier, old_games)
+        header, arrays = archives.unpack(content, classifiers.FORMAT)
+        return cls(classifiers.unpacked(header, arrays)[0], header["old_games"])
 
 
 @cache

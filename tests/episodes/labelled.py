@@ -2,7 +2,6 @@
 
 import csv
 from collections import defaultdict
-from dataclasses import replace
 from functools import cache
 
 from annotations.replays import read_replay
@@ -54,9 +53,7 @@ def plan_examples(games, folders=(GIVEN, OURS)):
     ]
 
 
-def episode_starter(examples):
-    """It is trained on modern games alone, and scored on the old ones."""
-    return replace(training.train(examples, None), old_games=True)
+episode_starter = training.train_starter
 
 
 def games_of(examples):
