@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotations.analysis.game import Analysis
+from annotations.analysis.losses import named
 from annotations.replays import Game, Kind, Player, Side, Tracker
 from annotations.replays.names.vocabulary import Role, column, unit_facts
 from models_ml.episodes.series import Clock, Numbers
@@ -17,7 +18,8 @@ LOOPS = 22.4
 """In one step of the models: a second of the clock since Legacy of the Void."""
 MAIN_RADIUS = 18
 """A main base and the way out of it reach so many cells further than another base."""
-BASE_RADIUS, DOOR_RADIUS = 25, 38
+BASE_RADIUS, DOOR_RADIUS, PROXY_RADIUS = 25, 38, 22
+_PROXIED = Role.PRODUCTION, Role.TECH, Role.DEFENCE
 LOOKOUTS = ("Overlord", "Overseer", "Observer", "Changeling")
 RAIDERS = (
     "Reaper", "Hellion", "Banshee", "Liberator", "Widow Mine", "Battlecruiser", "Adept",
@@ -122,6 +124,8 @@ class Orders(Placed):
     at_worker: Mask
     workers: Numbers
     lookouts: Numbers
+    at_proxy: Mask
+    """Aimed beside a proxy building that the player is about to begin, or has just begun."""
     queens: Numbers
     transports: Numbers
     units: Numbers
@@ -172,7 +176,7 @@ def events_of(analysis: Analysis) -> tuple[Events, Events]:
             player,
             clock,
             own,
-            _orders(player, own, enemy),
+            _orders(player, own, enemy, _proxies(tracker, player, own)),
             _deaths(analysis, player, own, enemy),
             alive(is_force(tracker.strings) * column(tracker.strings, "value")),
             alive(column(tracker.strings, "role") == Role.WORKER),
@@ -198,7 +202,18 @@ def _traits() -> tuple[dict[str, int], dict[str, Numbers]]:
     }
 
 
-def _orders(player: Player, own: Bases, enemy: Bases) -> Orders:
+def _proxies(tracker: Tracker, player: Player, own: Bases) -> tuple[Numbers, Numbers]:
+    """The loops and places of the buildings that a player began away from home."""
+    units, role = tracker.units, column(tracker.strings, "role")[tracker.units.type]
+    rows = np.flatnonzero((units.owner == player.number) & np.isin(role, _PROXIED))
+    # An Engineering Bay there blocks an expansion, and a scout builds it.
+    rows = rows[~named(tracker, "Engineering Bay")[units.type[rows]]]
+    loop, place = units.begun[rows], units.x[rows] + 1j * units.y[rows]
+    away = own.distance(place, loop) > BASE_RADIUS
+    return loop[away], place[away]
+
+
+def _orders(player: Player, own: Bases, enemy: Bases, proxies: tuple[Numbers, Numbers]) -> Orders:
     actions, clean = player.actions, player.actions.clean
     ordered = (clean.kind >= Kind.RIGHT_CLICK) & (clean.kind != Kind.RALLY)
     rows = np.flatnonzero(ordered & np.isfinite(clean.x))
@@ -211,6 +226,8 @@ def _orders(player: Player, own: Bases, enemy: Bases) -> Orders:
                 held[row, index[name]] = count
     place, loop = clean.x[rows] + 1j * clean.y[rows], clean.loop[rows]
     at_enemy = clean.side[rows] == Side.ENEMY
+    wait = (proxies[0] - loop[:, None]) / LOOPS
+    beside = (abs(place[:, None] - proxies[1]) < PROXY_RADIUS) & (wait > -60) & (wait < 120)
     return Orders(
         step_of(loop),
         own.distance(place, loop),
@@ -218,6 +235,7 @@ def _orders(player: Player, own: Bases, enemy: Bases) -> Orders:
         kind=clean.kind[rows],
         name=np.array(actions.strings)[clean.name[rows]],
         at_enemy=at_enemy,
+        at_proxy=beside.any(axis=1),
         at_worker=at_enemy & (column(actions.strings, "role")[clean.target[rows]] == Role.WORKER),
         by_type=held[:, traits["units"] & held.any(axis=0)][selection],
         **{name: (held @ trait)[selection] for name, trait in traits.items()},

@@ -3,7 +3,8 @@
 Stored models read these series by name. Add more freely, but change none under its name.
 """
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -18,6 +19,7 @@ from models_ml.episodes.series import NEVER, Numbers, Series
 
 MAIN_SHARE = 0.45
 """Of the army's value. An order to so much of it is an order to the army."""
+SCOUTS = "scouts: "
 SIEGE_WORKS = ("Photon Cannon", "Bunker", "Spine Crawler", "Shield Battery")
 
 
@@ -30,7 +32,9 @@ def describe(analysis: Analysis) -> Inputs:
     for own, enemy in (sides, sides[::-1]):
         groups = Groups.of(own)
         clock = {"time": steps, "time left": np.minimum(len(steps) - steps, NEVER)}
-        private.append(Inputs.of(clock | _scouting(own, groups) | _fights(own, enemy, groups)))
+        scouting = _scouting(own, groups)
+        looks = clock | scouting | _without_builders(own, groups, scouting)
+        private.append(Inputs.of(looks | _fights(own, enemy, groups)))
         stands = presence(analysis, positions, own, enemy)
         shared.append(
             Inputs.of(_attacks(own, enemy, groups) | _defence(own, enemy, groups) | stands)
@@ -112,6 +116,20 @@ def _scouting(own: Events, groups: Groups) -> Series:
     out = any_scout & ~o.home
     facts = {"to enemy": o.to_enemy[out], "sort": (groups.worker + 2 * groups.cheap)[out]}
     return series | clock.around("look", o.step[out], facts)
+
+
+def _without_builders(own: Events, groups: Groups, scouting: Series) -> Series:
+    """The same, but that a worker who leaves to build a proxy is no scout."""
+    builder = groups.worker & own.orders.at_proxy
+    if builder.any():
+        scouting = _scouting(own, replace(groups, worker=groups.worker & ~builder))
+    errands = own.clock.timing({"builder": _ordered(own, builder)})
+    return {SCOUTS + name: values for name, values in scouting.items()} | errands
+
+
+def is_outdated(name: str, names: Collection[str]) -> bool:
+    """Whether only stored models still read this one of the signals."""
+    return SCOUTS + name in names
 
 
 def _attacks(own: Events, enemy: Events, groups: Groups) -> Series:

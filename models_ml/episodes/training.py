@@ -21,7 +21,7 @@ from models_ml.episodes.model import EpisodeModel, Learnt, Reading, answer_names
 from models_ml.episodes.quantities import STARTER, Columns, FullTable, View
 from models_ml.episodes.search import search
 from models_ml.episodes.series import Numbers
-from models_ml.episodes.signals import describe
+from models_ml.episodes.signals import describe, is_outdated
 from models_ml.reports import Progress, part, quiet
 
 AFRESH = Settings(trees=400, depth=6, rate=0.05, column_share=0.08, rows=5000, penalty=10)
@@ -216,7 +216,7 @@ def _stage(
         values.append(np.hsplit(inputs.values, 2)[side][:, ::stride].copy())
         truth.append([own.get(label, none)[::stride] for label in labels])
         weight.append([none[::stride] + (label in own) for label in labels])
-    shared = [name for name in inputs.names if name not in extra]
+    shared = [n for n in inputs.names if n not in extra and not is_outdated(n, inputs.names)]
     known = stages[-1].labels if stages else ()
     ones = np.eye(len(known) + 1, dtype=np.float32)
     return classifiers.fit(
