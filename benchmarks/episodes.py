@@ -52,7 +52,7 @@ def train():
     """Writes both starters. The plans build on the episodes."""
     examples = [e for folder in (GIVEN, OURS) for e in episode_examples(folder) if not e.old]
     sizes = [episodes.model.STARTER_FILE.write_bytes(episode_starter(examples).to_bytes())]
-    plans = tag_training.fit(plan_examples(games_of(examples)), trees=False)
+    plans = tag_training.fit(plan_examples(games_of(examples)))
     sizes.append(tags.model.STARTER_FILE.write_bytes(plans.to_bytes()))
     click.echo(
         f"{len(games_of(examples))} games; the files have {sizes[0]:,} and {sizes[1]:,} bytes"
@@ -69,8 +69,8 @@ def score():
         model = episode_starter(known)
         trials += [(e, e.guess(model)) for e in unseen]
         with patch.object(tags.traits, "starter", return_value=model):
-            tags.traits.describe.cache_clear()
-            of_plans = tag_training.fit(plan_examples(games_of(known)), trees=False)
+            
+            of_plans = tag_training.fit(plan_examples(games_of(known)))
             plans += [(e, e.guess(of_plans)) for e in plan_examples(games_of(unseen))]
     of_given, of_ours = untouched()
     parts = {

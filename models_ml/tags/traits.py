@@ -1,4 +1,4 @@
-"""What a tag model may know of a player's whole game.
+"""What the regression of a tag model knows of a player's game: the guide to plans, in numbers.
 
 Stored models read these by name. Add more freely, but change none under its name.
 """
@@ -8,7 +8,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from annotations.analysis.game import Analysis
-from annotations.replays import Tracker
+from annotations.replays import RACES, Tracker
 from annotations.replays.names.vocabulary import Role, column, names_with
 from annotations.segments import Segmentation
 from models_ml.classifiers import Inputs
@@ -16,25 +16,51 @@ from models_ml.episodes.events import LOOPS, Events, events_of
 from models_ml.episodes.model import starter
 from models_ml.episodes.series import Numbers
 
-RACES = ("Terran", "Protoss", "Zerg")
 LATE = 600
 """Seconds. Anything later, or never, counts as this."""
 PROXY_CELLS = 55
 SHORTEST_PUSH = 20
 BUILDINGS = (Role.TOWN_HALL, Role.GAS, Role.PRODUCTION, Role.TECH, Role.DEFENCE, Role.ADD_ON)
+WORDS = {
+    "plan: pause": "a long pause in workers",
+    "plan: late natural": "a late natural",
+    "plan: early proxy": "a very early proxy or worker rush",
+    "plan: proxy": "a proxy",
+    "plan: early pool": "a very early pool",
+    "plan: attacks": "a push",
+    "plan: strikes first": "pushing first",
+    "plan: early attack": "an early push",
+    "plan: stall": "no workers around the push",
+    "plan: stall and strike": "cutting workers to push first",
+    "plan: no workers before": "no workers before the push",
+    "plan: no workers after": "no workers after the push",
+    "plan: few bases": "a push from few bases",
+    "plan: one base": "staying on one base",
+    "plan: no later base": "no new base behind the push",
+    "plan: few workers": "few workers",
+    "plan: fewer workers": "fewer workers than the enemy",
+    "plan: more army": "more army than the enemy",
+}
 
 
-def describe(analysis: Analysis) -> Inputs:
+def plans(analysis: Analysis) -> Inputs:
     """For a game that `is_duel`, with a column for each player."""
     game, sides = analysis.game, analysis.part(events_of)
     assert game.tracker is not None
     episodes = starter().predict(analysis)
     attacks = {p.number: _attack(episodes[p.number]) if episodes else None for p in game.players}
-    first, second = (
-        _opening(analysis, game.tracker, own, enemy) | _plan(game.tracker, own, enemy, attacks)
-        for own, enemy in (sides, sides[::-1])
-    )
-    return Inputs.of({name: (first[name], second[name]) for name in first})
+    return _both([_plan(game.tracker, *pair, attacks) for pair in (sides, sides[::-1])])
+
+
+def builds(analysis: Analysis) -> Inputs:
+    """The same for what only the models of release 0.2.0 read."""
+    tracker, sides = analysis.game.tracker, analysis.part(events_of)
+    assert tracker is not None
+    return _both([_opening(analysis, tracker, *pair) for pair in (sides, sides[::-1])])
+
+
+def _both(sides: list[dict[str, float]]) -> Inputs:
+    return Inputs.of({name: [side[name] for side in sides] for name in sides[0]})
 
 
 def _first(times: Numbers) -> float:
