@@ -125,7 +125,7 @@ class Orders(Placed):
     workers: Numbers
     lookouts: Numbers
     at_proxy: Mask
-    """Aimed beside a proxy building that the player is about to begin, or has just begun."""
+    """Aimed towards a proxy building that the player is about to begin, or has just begun."""
     queens: Numbers
     transports: Numbers
     units: Numbers
@@ -228,10 +228,13 @@ def _orders(player: Player, own: Bases, enemy: Bases, proxies: tuple[Numbers, Nu
     at_enemy = clean.side[rows] == Side.ENEMY
     wait = (proxies[0] - loop[:, None]) / LOOPS
     beside = (abs(place[:, None] - proxies[1]) < PROXY_RADIUS) & (wait > -60) & (wait < 120)
+    to_enemy = enemy.distance(place, loop)
+    # A worker is often sent roughly that way first. One sent into the enemy's main does scout.
+    beside |= (to_enemy[:, None] > 5) & (wait > 0) & (wait < 60)
     return Orders(
         step_of(loop),
         own.distance(place, loop),
-        enemy.distance(place, loop),
+        to_enemy,
         kind=clean.kind[rows],
         name=np.array(actions.strings)[clean.name[rows]],
         at_enemy=at_enemy,
