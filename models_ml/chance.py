@@ -89,7 +89,7 @@ def _usual(duels: Sequence[Duel]) -> NDArray[np.float32]:
         for races, sign in ((duel.races, 1), (duel.races[::-1], -1)):
             sums[(duel.era, *races)] += sign * near @ duel.leads
             counts[(duel.era, *races)] += near.sum(axis=1, keepdims=True)
-    return (sums / counts).astype(np.float32)
+    return np.asarray(sums / counts, np.float32)
 
 
 def fit(duels: Sequence[Duel]) -> Model:

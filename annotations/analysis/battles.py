@@ -91,4 +91,4 @@ def swings(found: list[Battle], lost: Losses, chance: Chance, player: int, rate:
 
 def worths(lost: Losses) -> NDArray[np.int64]:
     """Each loss's value. A worker's includes a minute's mining."""
-    return lost.value + _MINUTE_OF_MINING * (lost.role == Role.WORKER)
+    return np.where(lost.role == Role.WORKER, lost.value + _MINUTE_OF_MINING, lost.value)

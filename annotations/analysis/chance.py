@@ -209,7 +209,7 @@ class Chance:
         return 1 if player == self._first else -1
 
     def of(self, player: int) -> Floats:
-        return 0.5 + self._sign(player) * self._lead
+        return np.asarray(0.5 + self._sign(player) * self._lead)
 
     def curve(self, player: int) -> WinChance:
         rounded = 0.5 + self._sign(player) * self._lead.round(3)
@@ -221,7 +221,7 @@ class Chance:
 
     def causes(self, player: int) -> dict[str, Floats]:
         """The same for economy, army, tech and position."""
-        found = dict.fromkeys(CAUSES.values(), np.zeros(len(self.time)))
+        found: dict[str, Floats] = dict.fromkeys(CAUSES.values(), np.zeros(len(self.time)))
         for factor, part in self.factors(player).items():
             found[CAUSES[factor]] = found[CAUSES[factor]] + part
         return found

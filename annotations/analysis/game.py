@@ -146,7 +146,7 @@ class Analysis:
 
     def swing(self, player: int, start: float, end: float) -> float | None:
         """The win chance that a player gained between two times; negative if they lost some."""
-        return self.chance and self.chance.swing(player, start, end)
+        return self.chance.swing(player, start, end) if self.chance else None
 
     @_Once
     def battles(self) -> "list[battles.Battle]":

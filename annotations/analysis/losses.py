@@ -137,14 +137,17 @@ def losses(game: Game, fake: Mask, values: NDArray[np.int64]) -> Losses | None:
     rows = np.flatnonzero(lost)
     rows = rows[np.argsort(units.died[rows], kind="stable")]
     killer = units.killer_unit[rows]
+    killer_name = types_at(tracker, killer, units.died[rows])
     by_enemy = (killer >= 0) & (units.killer[rows] != units.owner[rows])
+    # Some spells kill through a dummy unit that no player knows.
+    by_enemy &= column(tracker.strings, "role")[killer_name] > Role.NEUTRAL
     return Losses(
         unit=rows,
         loop=units.died[rows],
         player=units.owner[rows],
         killer=units.killer[rows],
         name=types[rows],
-        killer_name=types_at(tracker, killer, units.died[rows]) * by_enemy,
+        killer_name=killer_name * by_enemy,
         role=role[rows],
         building=column(tracker.strings, "building")[types[rows]],
         value=values[types[rows]],

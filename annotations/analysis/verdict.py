@@ -34,8 +34,10 @@ def verdict(analysis: "Analysis") -> str | None:
         return f"The game ended {how} at {end}, with {stood}."
 
     name, own = name_of(loser), chance.of(loser.number)
-    # A player who is not recorded as leaving has saved the file on doing so, or was eliminated.
-    went = "left" if analysis.sampled.of(loser.number, "buildings")[-1] > 1 else "lost"
+    lost = analysis.losses
+    assert lost
+    razed = lost.building & (lost.player == loser.number) & (lost.loop == game.end_loop)
+    went = "lost" if razed.any() else "left"
     if game.seconds(game.end_loop) < _SHORTEST_SECONDS:
         return f"{name} {went} at {end}, before anything had happened."
     if own[-1] >= _AHEAD:

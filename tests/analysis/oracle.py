@@ -8,8 +8,10 @@ import math
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from functools import reduce
 from io import BytesIO
 from itertools import pairwise
+from operator import or_
 
 import sc2reader
 from sc2reader import readers
@@ -23,6 +25,8 @@ FREE = re.compile(
 )
 COCOON = re.compile("Cocoon|LurkerMPEgg")
 WORKERS = ("SCV", "Probe", "Drone")
+HALLS = ("Command Center", "Orbital Command", "Planetary Fortress", "Nexus")
+HALLS += ("Hatchery", "Lair", "Hive")
 MODES = ("Hellion", "Hellbat", "Gateway", "Warp Gate")
 OPENING_LOOPS = 8 * 60 * 22.4
 
@@ -39,12 +43,19 @@ class Unit:
     died: int | None = None
     killer: int = 0
     spot: tuple = ()
+    killed_by: "Unit | None" = None
 
     def name(self, loop):
         """None for what is free."""
         key = [key for at, key in self.forms if at <= loop and not COCOON.search(key)][-1:]
         known = key and not FREE.search(key[0]) and vocabulary.listed_unit(key[0])
         return known[0] if known and not self.fake else None
+
+    def kind(self, loop):
+        """The name of anything, paid for or not."""
+        key = [key for at, key in self.forms if at <= loop and not COCOON.search(key)][-1:]
+        known = key and vocabulary.listed_unit(key[0])
+        return known[0] if known else None
 
 
 @dataclass
@@ -104,6 +115,7 @@ def record(data):
                 unit.forms.append((loop, event.unit_type_name))
             case "UnitDiedEvent" if unit:
                 unit.died, unit.killer, unit.spot = loop, event.killer_pid or 0, event.location
+                unit.killed_by = units.get(event.killing_unit_id)
             case "UpgradeCompleteEvent":
                 found.upgrades.append((event.pid, loop, event.upgrade_type_name))
             case "PlayerStatsEvent" if event.frame >= start:
@@ -145,6 +157,8 @@ class Check:
             for moment in report["moments"]:
                 if moment["player"] == self.player:
                     self.moment(moment, player)
+            self.missed(player)
+        self.verdict()
 
     def that(self, kind, holds, *details):
         self.checked[kind] += 1
@@ -186,20 +200,81 @@ class Check:
                 if unit.killer != unit.owner or (unit.done is not None and not salvaged):
                     yield self.time(unit.died), name, unit
 
+    def alive(self, loop):
+        """The finished army by name."""
+        names = Counter(
+            unit.name(loop)
+            for unit in self.units
+            if unit.done is not None and unit.done <= loop < (unit.died or math.inf)
+        )
+        moving = {n for n in names if n and vocabulary.classes_by_name()[n].name == "ARMY"}
+        return Counter({n: names[n] for n in moving - {"Overlord", "Dropperlord"}})
+
     def fights(self):
-        for fight in self.report["fights"]:
+        fights, claimed = self.report["fights"], Counter()
+
+        def within(fight, time, unit, slack):
+            # Before patch 2.1, sc2reader and the game's own tables round a place differently.
+            near = math.dist(unit.spot, (fight["x"], fight["y"])) <= fight["radius"] + slack
+            return near and fight["start"] <= time <= fight["end"]
+
+        for fight in fights:
             start, end = fight["start"], fight["end"]
             side = next(side for side in fight["players"] if side["player"] == self.player)
-            ours = Counter(side["lost"])
-            most = Counter(name for time, name, _ in self.deaths if start <= time <= end)
-            least = Counter(name for time, name, _ in self.deaths if start < time < end)
-            holds = ours <= most and (least <= ours or not self.exact)
+            ours, there = (
+                Counter(side["lost"]),
+                [d for d in self.deaths if within(fight, d[0], d[2], 4)],
+            )
+            claimed += ours
+            most = Counter(name for _, name, _ in there)
+            others = [
+                one
+                for one in fights
+                if one is not fight and one["start"] <= end and start <= one["end"]
+            ]
+            least = Counter(
+                name
+                for time, name, unit in there
+                if start < time < end
+                and math.dist(unit.spot, (fight["x"], fight["y"])) < min(fight["radius"], 10) - 4
+                and not others
+            )
+            holds = ours <= most and (least <= ours or not self.exact) and fight["radius"] <= 30
             self.that("losses", holds, self.player, start, ours - most, least - ours)
             workers = sum(ours[name] for name in WORKERS)
             floating = ours["Overlord"] + ours["Dropperlord"]
             counted = side["army_lost"] + side["buildings_lost"] + workers + floating
             self.that("losses", (side["workers_lost"], counted) == (workers, ours.total()), start)
             self.that("fight times", start <= end <= self.time(self.end), start, end)
+
+            kills = Counter(
+                (name, u.killed_by and u.killed_by.kind(u.died)) for _, name, u in there
+            )
+            said = Counter(
+                {(n, k): c for n, by in side["killed_by"].items() for k, c in by.items()}
+            )
+            self.that("killers", said <= kills, self.player, start, said - kills)
+            # A time is given to a tenth of a second.
+            loops = range(round((start - 0.1) * self.rate) - 1, round((start + 0.1) * self.rate))
+            had = reduce(or_, map(self.alive, loops[::2]))
+            self.that("army going in", Counter(side["army"]) <= had, self.player, start)
+            done = self.research(loops[-1])
+            known = self.research(loops[0])
+            highest = {name.partition(" Level ")[0] for name in side["upgrades"]}
+            holds = set(side["upgrades"]) <= done.keys()
+            holds &= {name.partition(" Level ")[0] for name in known} <= highest
+            self.that("upgrades", holds, self.player, start, side["upgrades"])
+        halls = Counter(name for _, name, _ in self.deaths if name in HALLS)
+        self.that("town halls in fights", halls <= claimed, self.player, halls - claimed)
+
+    def research(self, until):
+        """The loop at which each upgrade was finished."""
+        research = {
+            vocabulary.upgrade(key): loop
+            for player, loop, key in reversed(self.truth.upgrades)
+            if player == self.player and 0 < loop <= until
+        }
+        return {name: research[name] for name in research.keys() & vocabulary.research_loops()}
 
     def made(self):
         """(name, the loop at which the tracker first saw it, whether that was its start)."""
@@ -210,13 +285,7 @@ class Check:
             for (was, _), (name, loop) in pairwise(names):
                 if name and name != was and name not in MODES:
                     yield name, loop, False
-        research = {
-            vocabulary.upgrade(key): loop
-            for player, loop, key in reversed(self.truth.upgrades)
-            if player == self.player and loop
-        }
-        listed = vocabulary.research_loops()
-        yield from ((name, loop, False) for name, loop in research.items() if name in listed)
+        yield from ((name, loop, False) for name, loop in self.research(math.inf).items())
 
     def build(self, player):
         made = [row for row in self.made() if row[1] <= self.end]
@@ -254,16 +323,10 @@ class Check:
             values = [max(value, 0) for value in ours[key]]
             self.that("economy", values == [s[key] for s in theirs.values()], self.player, key)
         for place, loop in list(enumerate(theirs))[5::20]:
-            alive = Counter(
-                unit.name(loop)
-                for unit in self.units
-                if unit.done is not None and unit.done <= loop < (unit.died or math.inf)
-            )
+            alive = self.alive(loop)
             army = Counter(
                 {name: counts[place] for name, counts in player["army"]["units"].items()}
             )
-            moving = {n for n in alive if n and vocabulary.classes_by_name()[n].name == "ARMY"}
-            alive = Counter({n: alive[n] for n in moving - {"Overlord", "Dropperlord"}})
             holds = army == alive if self.exact else army <= alive
             self.that("army", holds, self.player, loop, army - alive, alive - army)
 
@@ -273,10 +336,10 @@ class Check:
         banks = [s["minerals"] + s["gas"] for s in during]
         seconds = (end - start) * self.rate / 22.4
         finished = [n for n, loop, placed in self.made() if start < self.time(loop) < end]
-        fighting = [
-            f for f in self.report["fights"] if f["start"] <= start and end <= f["end"] + 0.1
-        ]
-        figures = [int(n.replace(",", "")) for n in re.findall(r"\d[\d,]*", text)]
+        fighting = [f for f in self.report["fights"] if f["start"] <= end and start <= f["end"]]
+        dead = Counter(name for at, name, _ in self.deaths if start <= at <= end + 0.1)
+        dead["worker"] = sum(dead[name] for name in WORKERS)
+        figures = [int(n.replace(",", "")) for n in re.findall(r"\d[\d,]*", self.unnamed(text))]
         match kind:
             case "supply-block":
                 holds = seconds >= 14 and figures[0] in [s["supply_cap"] for s in during]
@@ -288,19 +351,98 @@ class Check:
             case "unspent-bank":
                 holds = seconds >= 59.9 and min(banks) > 1000 and sum(figures[-2:]) == max(banks)
                 holds &= all(s["supply_used"] < 190 for s in during)
-            case "workers-lost":
-                dead = sum(name in WORKERS and start <= at <= end for at, name, _ in self.deaths)
-                holds = 3 <= figures[0] <= dead and (figures[0] == dead or not self.exact)
-            case "lost-fight":
-                holds = len(fighting) == 1 and fighting[0]["ahead"] not in (None, player["team"])
-                holds &= figures[-2] >= 1.5 * figures[-1]
+            case "workers-lost" | "buildings-lost" | "lost-fight":
+                holds = self.were_lost(text, dead) and dead.total() > 0
+                holds &= bool(fighting) or not re.search(r" fights? ", self.unnamed(text))
+                spots = [u.spot for at, _, u in self.deaths if start <= at <= end + 0.1]
+                holds &= any(math.dist(spot, (moment["x"], moment["y"])) <= 34 for spot in spots)
+            case (
+                "behind-in-workers"
+                | "behind-in-income"
+                | "behind-in-army"
+                | "behind-in-upgrades"
+                | "behind-in-bases"
+            ):
+                holds = self.gap_holds(moment)
             case "idle-production":
                 classes = vocabulary.classes_by_name()
                 trained = [n for n in finished if n in classes and classes[n].name in _MOVING]
                 holds = bool(fighting) and seconds >= 14.9 and figures[-1] == max(banks)
                 holds &= not (self.exact and trained)
-        over = player["result"] == "loss" and start > self.time(self.end - 30 * 22.4) + 0.1
-        self.that(kind, holds and not over, moment)
+        self.that(kind, holds, moment)
+        if curve := player["win_chance"]:
+            first, last = (curve["chance"][curve["time"].index(time)] for time in (start, end))
+            self.that("swing", 0 < moment["swing"] <= first - last + 0.002, moment, first, last)
+
+    def unnamed(self, text):
+        for player in sorted(self.report["players"], key=lambda one: -len(one["name"])):
+            text = text.replace(f"{player['name'] or 'player ' + str(player['player'])}’s", "")
+        return text
+
+    def were_lost(self, text, dead):
+        """Whether as many died of each thing that the text counts."""
+        text = re.sub(r"\(.*?\)|[\d,]+ resources against [\d,]+|\d+ fights", "", self.unnamed(text))
+        said = re.findall(r"\b(\d+|an?) (worker|[A-Z][\w-]*(?: [A-Z][\w-]*)*)", text)
+        return all(
+            sum(n for name, n in dead.items() if words.startswith(name[:-2]))
+            >= (int(count) if count.isdigit() else 1)
+            for count, words in said
+        )
+
+    def gap_holds(self, moment):
+        """The figures at its end. Workers and army are sampled a loop before they are counted."""
+        ours, theirs = (
+            int(n.replace(",", ""))
+            for n in re.findall(
+                r"([\d,]*\d) against ([\d,]*\d)", moment["text"].split(", and in")[0]
+            )[-1]
+        )
+        loop = next(at for at in self.stats if self.time(at) == moment["end"])
+        sample = self.stats[loop]
+        halls = [
+            u for u in self.units if u.done is not None and u.done <= loop < (u.died or math.inf)
+        ]
+        holds = {
+            "workers": abs(ours - sample["workers"]) <= 2,
+            "income": ours == sample["mineral_income"] + sample["gas_income"],
+            "army": abs(ours - sample["army_value"]) <= max(0.2 * ours, 400),
+            "upgrades": ours == len(self.research(loop)),
+            "bases": ours <= sum(unit.name(loop) in HALLS for unit in halls),
+        }
+        return holds[moment["kind"].removeprefix("behind-in-")] and ours < theirs
+
+    def missed(self, player):
+        """A minute in which a loser went from level to far behind in supply, losing far more."""
+        other = [stats for number, stats in self.truth.stats.items() if number != self.player]
+        if not player["win_chance"] or player["result"] != "loss" or len(other) != 1:
+            return
+        loops = [loop for loop in self.stats if loop in other[0] and loop <= self.end]
+        own = [m for m in self.report["moments"] if m["player"] == self.player]
+        for first, last in zip(loops, loops[8:], strict=False):
+            (had, has), (their, theirs) = ((s[first], s[last]) for s in (self.stats, other[0]))
+            level = had["supply_used"] >= max(their["supply_used"], 30)
+            lost, killed = has["lost"] - had["lost"], theirs["lost"] - their["lost"]
+            open_game = player["win_chance"]["chance"][loops.index(first)] >= 0.2
+            if (
+                level
+                and open_game
+                and has["supply_used"] <= 0.7 * theirs["supply_used"]
+                and lost > 2 * killed
+            ):
+                found = any(
+                    m["start"] < self.time(last) and m["end"] > self.time(first) for m in own
+                )
+                self.that("no moment missed", found, self.player, self.time(first))
+
+    def verdict(self):
+        """Its times lie in the game, and one who "left while ahead" lost."""
+        if text := self.report["verdict"]:
+            players = self.report["players"]
+            for player in players:
+                text = text.replace(player["name"], player["result"]) if player["name"] else text
+            times = [60 * int(m) + int(s) for m, s in re.findall(r"(\d+):(\d\d)", text)]
+            holds = bool(times) and max(times) % 3600 <= self.report["seconds"]
+            self.that("verdict", holds and not re.search(r"\bwin (left|lost|was \d)", text), text)
 
 
 _MOVING = ("ARMY", "WORKER")

@@ -24,23 +24,26 @@ def _sample():
 class Scene:
     """Blue (1) beats Red (2). Times are seconds; each starts with a Nexus beside eight fields."""
 
-    def __init__(self, seconds=600):
+    def __init__(self, seconds=600, workers=0):
         self.seconds, self.strings = seconds, {"": 0}
         self.units, self.morphs, self.upgrades, self.changes = [], [], [], []
         self.orders = {1: [], 2: []}
         for player, (x, y) in HOMES.items():
             self.add("Nexus", player)
+            self.add("Probe", player, count=workers)
             self.add("Mineral Field", 0, at=(x + 6, y), count=8)
 
     def name(self, words):
         return self.strings.setdefault(words, len(self.strings))
 
-    def add(self, name, owner=1, born=0, done="born", died=None, killer=None, at=None, count=1):
+    def add(
+        self, name, owner=1, born=0, done="born", died=None, killer=None, at=None, count=1, by=-1
+    ):
         """By default the other player kills it, where it appeared. Returns its row."""
         x, y = at or HOMES[owner]
         killer = (3 - owner) * (died is not None) if killer is None else killer
         row = {"owner": owner, "type": self.name(name), "begun": loop(born), "died": loop(died)}
-        row |= {"done": loop(born if done == "born" else done), "killer": killer}
+        row |= {"done": loop(born if done == "born" else done), "killer": killer, "killer_unit": by}
         self.units += [row | {"x": x, "y": y, "died_x": x, "died_y": y}] * count
         return len(self.units) - 1
 
@@ -67,7 +70,7 @@ class Scene:
                     row |= stats if start <= at <= end and whose == player else {}
                 yield row
 
-    def game(self, tracker=True):
+    def game(self, tracker=True, mode="1v1"):
         rows = {"units": self.units, "morphs": self.morphs, "upgrades": self.upgrades}
         tables = {
             name: {key: np.array([row[key] for row in table]) for key in table[0]}
@@ -76,7 +79,7 @@ class Scene:
         }
         players = tuple(
             replace(
-                player, name=name, result=result, left=None, team=player.number,
+                player, name=name, race="Protoss", result=result, left=None, team=player.number,
                 actions=ActionList.from_rows(self.orders[player.number], "", RATE),
             )
             for player, name, result in zip(
@@ -86,6 +89,7 @@ class Scene:
         return replace(
             _sample(),
             players=players,
+            mode=mode,
             loops=loop(self.seconds + 60),
             end_loop=loop(self.seconds),
             tracker=tracker_of(tables, tuple(self.strings)) if tracker else None,

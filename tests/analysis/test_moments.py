@@ -3,14 +3,27 @@
 import pytest
 
 from annotations.analysis.game import Analysis
-from tests.analysis.scenes import Scene
+from tests.analysis import scenes
+
+
+def Scene(workers=22):
+    return scenes.Scene(workers=workers)
 
 
 def found(scene):
-    return [
-        (m["kind"], m["start"], m["end"], m["cost"], m["text"])
-        for m in Analysis(scene.game()).moments
-    ]
+    """The facts alone, as in a game without a win chance."""
+    moments = Analysis(scene.game(mode="team")).moments
+    assert all(moment["swing"] is None for moment in moments)
+    return [(m["kind"], m["start"], m["end"], m["cost"], m["text"]) for m in moments]
+
+
+def swings(scene, player=2):
+    analysis = Analysis(scene.game())
+    return [(m["kind"], m["text"]) for m in analysis.moments if m["player"] == player]
+
+
+def verdict(scene):
+    return Analysis(scene.game()).verdict
 
 
 @pytest.mark.parametrize(("bank", "cost"), [(300, 300), (1000, 1000)])
@@ -21,27 +34,29 @@ def test_a_supply_block_costs_the_income_that_lay_unspent(bank, cost):
 
 
 def test_a_maxed_out_player_may_bank_and_stop_making_workers():
-    scene = Scene()
-    scene.between(100, 400, supply_used=200, supply_made=200, minerals=5000, workers=10)
+    scene = Scene(workers=10)
+    for player in (1, 2):
+        scene.between(0, 600, player, supply_used=200, supply_made=200, minerals=5000)
     assert found(scene) == []
 
 
 def test_a_pause_in_workers_costs_what_they_would_have_mined():
-    scene = Scene()
-    scene.between(100, 400, workers=20)
+    scene = Scene(workers=20)
+    scene.add("Probe", 2, count=2)
+    scene.add("Probe", died=99.9, killer=0, count=2)
+    scene.add("Probe", born=413, count=2)
     ((kind, start, end, cost, _),) = found(scene)
     # Two workers, 12 and 24 s late, at 56 a minute.
     assert (kind, start, end, cost) == ("no-workers", 100, 400, pytest.approx(526, abs=5))
     for born in range(110, 410, 50):
-        scene.add("Probe", born=born)
+        scene.add("Probe", born=born, died=born + 1, killer=0)
     assert found(scene) == []
 
 
 def test_a_mined_out_base_needs_no_workers():
-    scene = Scene()
-    scene.between(100, 400, workers=10)
+    scene = Scene(workers=10)
     for unit in scene.units:
-        unit["died"] = 2000 if unit["owner"] == 0 else -1
+        unit["died"] = 1000 if unit["owner"] == 0 else -1
     assert found(scene) == []
 
 
@@ -66,19 +81,77 @@ def test_a_lost_fight_and_the_production_that_stood_still_in_it():
     scene.between(0, 600, 2, minerals=0)
     scene.between(190, 260, minerals=700)
     lost, idle = found(scene)
-    text = "Lost a fight between the two sides: 2,450 resources against 400"
+    text = "Lost a fight between the two sides: 2,450 resources against 400, including 14 Stalkers"
     assert lost == ("lost-fight", 199, 251, 2050, text)
     assert idle[:4] == ("idle-production", 200, 250, 700)
     scene.add("Carrier", born=255)
     assert found(scene) == [lost]
 
 
-def test_the_end_of_a_lost_game_has_no_moments():
+def test_without_a_win_chance_a_losers_last_minute_has_no_moments():
     scene = Scene()
     scene.add("Probe", 2, died=580, count=10)
     assert found(scene) == []
     scene.add("Probe", 2, died=420, count=10)
-    scene.between(400, 520, 2, minerals=3000)
-    assert len(found(scene)) == 2
-    scene.between(400, 600, 2, supply_used=15)
-    assert found(scene) == []
+    assert [moment[:2] for moment in found(scene)] == [("workers-lost", 420)]
+
+
+def test_a_lapse_that_cost_no_win_chance_is_no_moment():
+    scene = Scene()
+    scene.between(100, 150, 2, supply_used=60, minerals=300)
+    scene.between(100, 150, 1, minerals=300)
+    assert len(found(scene)) == 1
+    assert swings(scene) == []
+
+
+def test_falling_behind_in_workers_is_a_moment_and_the_verdict():
+    scene = Scene()
+    for second in range(305, 415, 5):
+        scene.add("Probe", born=second)
+        scene.between(second, 600, mineral_income=1200 + 11 * (second - 300))
+    text = "Fell behind in workers, from 22 against 22 to 22 against 44"
+    assert swings(scene) == [("behind-in-workers", text)]
+    assert (
+        verdict(scene) == "Even until 5:00. By 6:54 Red was 22 workers behind, and never recovered."
+    )
+
+
+def test_the_mop_up_of_a_lost_game_ranks_after_the_fight_that_lost_it():
+    scene = Scene()
+    scene.add("Stalker", 1, count=12)
+    scene.add("Stalker", 2, died=303, at=(80, 80), count=12)
+    scene.add("Gateway", 2, died=500, count=30)
+    scene.add("Gateway", 1, count=30)
+    first, *rest = swings(scene)
+    assert first[0] == "lost-fight" and {kind for kind, _ in rest} <= {"buildings-lost"}
+    assert verdict(scene) == (
+        "Even until 5:00. Then Red lost a fight between the two sides, and never recovered."
+    )
+
+
+def test_an_economy_that_was_given_up_for_an_attack_that_paid_is_no_moment():
+    scene = Scene()
+    for second in range(105, 165, 5):
+        scene.add("Probe", 2, born=second, died=205)
+    scene.add("Probe", 2, died=205, count=5)
+    assert swings(scene, 1) == []
+
+
+@pytest.mark.parametrize(
+    ("stalkers", "expected"),
+    [
+        (0, "A close game: Red left at 10:00 while it was still open."),
+        (10, "Red left at 10:00 while ahead, with a win chance of"),
+    ],
+)
+def test_the_verdict_on_a_game_that_was_not_lost(stalkers, expected):
+    scene = Scene()
+    scene.add("Stalker", 2, born=400, count=stalkers)
+    for player in (1, 2):
+        scene.add("Pylon", player)
+    assert verdict(scene).startswith(expected)
+
+
+def test_only_a_duel_with_tracker_events_has_a_verdict():
+    assert Analysis(Scene().game(mode="team")).verdict is None
+    assert Analysis(Scene().game(tracker=False)).verdict is None

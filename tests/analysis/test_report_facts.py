@@ -48,8 +48,15 @@ def test_the_check_finds_an_invented_fact():
         report["fights"][0]["players"][0]["lost"]["SCV"] = 99
         report["players"][0]["build_order"][0]["count"] = 99
         report["players"][0]["build_order"][1]["supply"] += 1
-        report["moments"][0] |= {"kind": "supply-block", "start": 0, "end": 60}
+        report["moments"][0] |= {"kind": "supply-block", "start": 0, "end": 50, "swing": 0.5}
         report["seconds"] += 1
 
     found = {kind for kind, *_ in check(real_replays("pro", 1)[0], invent).wrong}
-    assert found == {"losses", "build order", "supply", "supply-block", "length"}
+    assert found == {"losses", "build order", "supply", "supply-block", "swing", "length"}
+
+
+def test_the_check_notices_a_missed_moment():
+    (path,) = (path for path in real_replays("ladder-wide") if path.stem == "dc4f6d502a476a88")
+    assert not check(path).wrong
+    forgetful = check(path, lambda report: report.update(moments=[]))
+    assert {kind for kind, *_ in forgetful.wrong} == {"no moment missed"}

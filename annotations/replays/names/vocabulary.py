@@ -238,7 +238,7 @@ def column(names: Sequence[str], fact: str, build: int = NEWEST) -> NDArray[Any]
 @lru_cache(maxsize=64)
 def _column(names: tuple[str, ...], fact: str, build: int) -> NDArray[Any]:
     known, neutral = _facts(fact, build), getattr(UnitFacts(""), fact)
-    return np.array([known.get(name, neutral) for name in names])
+    return np.array([known.get(name, neutral) for name in names] or [neutral])[: len(names)]
 
 
 @lru_cache(maxsize=1024)
