@@ -1,13 +1,13 @@
 """What the API's views share."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from difflib import get_close_matches
 from itertools import islice
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from django.contrib.auth.models import User
 from django.http import QueryDict
-from drf_spectacular.utils import OpenApiExample, OpenApiParameter, extend_schema_serializer
+from drf_spectacular.utils import OpenApiParameter
 from rest_framework import serializers
 from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
@@ -29,15 +29,6 @@ CONFIRM = OpenApiParameter(
     description="To delete annotations too: `details.work` from the 409 `has_annotations`.",
 )
 LAYER = OpenApiParameter("layer", str, description="A layer's name. By default, `actions`.")
-
-
-S = TypeVar("S")
-
-
-def answering(example: dict[str, Any]) -> Callable[[S], S]:
-    """Gives a serializer the example that the schema shows for it."""
-    shown = OpenApiExample("An answer", example, response_only=True)
-    return cast(Callable[[S], S], extend_schema_serializer(examples=[shown]))
 
 
 class Choice(serializers.ChoiceField):

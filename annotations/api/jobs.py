@@ -7,28 +7,13 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.api.base import View, answering
+from annotations.api.base import View
 from annotations.api.schema import ProblemSerializer
 from annotations.models import Job
 from annotations.services import jobs
 from annotations.services.errors import NotFound
 
-EXAMPLE = {
-    "id": 7,
-    "project": 1,
-    "task": "annotations.import_replay",
-    "queue": "imports",
-    "title": "final.SC2Replay",
-    "state": "failed",
-    "progress": 0,
-    "attempts": 1,
-    "error": {"code": "cut_off", "message": "The file is cut off. Copy it again."},
-    "created_at": "2026-03-01T12:00:00Z",
-    "finished_at": "2026-03-01T12:00:01Z",
-}
 
-
-@answering(EXAMPLE)
 class JobSummarySerializer(serializers.ModelSerializer[Job]):
     error = ProblemSerializer(
         source="problem", allow_null=True, help_text="Why it failed, or waits for another attempt."
@@ -36,7 +21,10 @@ class JobSummarySerializer(serializers.ModelSerializer[Job]):
 
     class Meta:
         model = Job
-        fields = list(EXAMPLE)
+        fields = [
+            *("id", "project", "task", "queue", "title", "state", "progress", "attempts"),
+            *("error", "created_at", "finished_at"),
+        ]
 
     def to_representation(self, instance: Job) -> dict[str, object]:
         problem = {"code": instance.error_code, "message": instance.error}
@@ -44,7 +32,6 @@ class JobSummarySerializer(serializers.ModelSerializer[Job]):
         return super().to_representation(instance)
 
 
-@answering(EXAMPLE | {"result": None})
 class JobSerializer(JobSummarySerializer):
     class Meta(JobSummarySerializer.Meta):
         fields = [*JobSummarySerializer.Meta.fields, "result"]

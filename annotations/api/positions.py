@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, TypedDict
 
-from drf_spectacular.utils import OpenApiExample, extend_schema
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -38,17 +38,10 @@ class TimeSerializer(serializers.Serializer[Any]):
     time = NumberField(min_value=0, default=0, help_text="Seconds on the in-game clock.")
 
 
-_UNIT = {"unit": 45613057, "player": 1, "name": "Stalker", "x": 48.4, "y": 45.4, "carried": False}
-
-
 class Positions(View):
     query_method = "GET"
 
-    @extend_schema(
-        parameters=[TimeSerializer],
-        responses=shape(UnitPositions),
-        examples=[OpenApiExample("Positions", {"time": 312.5, "units": [_UNIT]})],
-    )
+    @extend_schema(parameters=[TimeSerializer], responses=shape(UnitPositions))
     def get(self, request: Request, replay_id: int) -> Response:
         """The players' living units at one time. There are none after the replay's end."""
         replay = access.replay_for(request.user, replay_id)

@@ -14,29 +14,13 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.api.base import CONFIRM, View, answering
+from annotations.api.base import CONFIRM, View
 from annotations.api.jobs import JobSerializer
 from annotations.models import Replay, StoredList
 from annotations.replays import league_name
 from annotations.services.accounts import access
 from annotations.services.library import files, library, lists, uploads
 from annotations.services.projects import deletion, projects
-
-_LIST = {
-    "id": 1,
-    "replay": 1,
-    "player": 1,
-    "name": "Blue",
-    "race": "Terran",
-    "human": True,
-    "result": "win",
-    "league": "Gold",
-    "mmr": 2810,
-    "apm": 96,
-    "length": 1,
-    "raw_length": 3,
-    "list_hash": "5f0c2d7e9a41b386",
-}
 
 
 class ListSerializer(serializers.ModelSerializer[StoredList]):
@@ -54,7 +38,6 @@ class ListSerializer(serializers.ModelSerializer[StoredList]):
         return league_name(row.league)
 
 
-@answering(_LIST | {"actions": [{"loop": 12, "time": 0.5, "kind": "train", "text": "Train SCV"}]})
 class ActionsSerializer(ListSerializer):
     actions = serializers.SerializerMethodField()
 
@@ -80,26 +63,6 @@ class PlayerSerializer(ListSerializer):
         return own.get(row.id)
 
 
-@answering(
-    {
-        "id": 1,
-        "project": "default",
-        "sha256": "9f2c…",
-        "file_name": "game.SC2Replay",
-        "version": "5.0.14.94137",
-        "map_name": "Plateau",
-        "matchup": "TvZ",
-        "mode": "1v1",
-        "standard": True,
-        "scripted": False,
-        "played_at": "2026-05-04T10:00:00Z",
-        "seconds": 612.5,
-        "warnings": [],
-        "state": "started",
-        "twin_of": None,
-        "players": [_LIST | {"your_state": "draft", "submitted": 1, "has_gold": False}],
-    }
-)
 class ReplaySerializer(serializers.ModelSerializer[Replay]):
     project = serializers.CharField(source="project.name")
     seconds = serializers.FloatField()

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 
 from annotations.analysis.search.completion import Completion, completions
 from annotations.analysis.search.syntax import MAX_CHARACTERS
-from annotations.api.base import Choice, View, answering
+from annotations.api.base import Choice, View
 from annotations.api.downloads import download
 from annotations.api.typed import shape
 from annotations.formats.sheets import csv_lines
@@ -118,7 +118,6 @@ class Complete(QuestionView):
         return Response(Completions(completions(typed, view, view.players)))
 
 
-@answering({"id": 1, "name": "Early Spires", "query": "made:Spire<6:00"})
 class SavedSearchSerializer(serializers.ModelSerializer[SavedSearch]):
     class Meta:
         model = SavedSearch

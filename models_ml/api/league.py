@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from drf_spectacular.utils import OpenApiExample, OpenApiParameter, extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
@@ -18,78 +18,6 @@ from annotations.services.library import leagues
 from models_ml.league import history
 from models_ml.services import game_report, league, prediction, uploaded_games
 from models_ml.services.game_report import GameReport
-
-_LEAGUE = {
-    "name": "Platinum",
-    "probabilities": dict(zip(LEAGUES, (0.0, 0.03, 0.2, 0.42, 0.3, 0.05, 0.0), strict=True)),
-    "range": ["Gold", "Diamond"],
-    "level": 4.14,
-    "mmr": {"estimate": 3050, "range": [2470, 3770]},
-    "model": "starter",
-    "era": "modern",
-    "tracker_events": True,
-    "recorded": "Gold",
-    "gap": None,
-    "habits": [
-        {
-            "feature": "worker_interval",
-            "title": "Keep making workers",
-            "value": 16.2,
-            "typical": 12.1,
-            "league": "Diamond",
-            "text": "A worker every 16 s up to 7:00; Diamond players: 12 s.",
-            "advice": "Start the next worker before you do anything else.",
-        }
-    ],
-}
-_GAME = {"sha256": "9f2c…", "replay": 12, "map": "Goldenaura LE", "seconds": 612.4}
-_GAME |= {"played_at": "2026-03-01T12:00:00+00:00"}
-_PLAYER = {"list": 23, "race": "Terran", "result": "win", "recorded": "Gold", "declined": None}
-_PLAYER |= {"league": _LEAGUE}
-_REPORT = _GAME | {
-    "file": "final.SC2Replay", "version": "5.0.14.94137", "mode": "1v1", "scripted": False,
-    "tracker_events": True, "warnings": [], "limits": [], "fights": [],
-    "moments": [
-        {
-            "player": 1, "kind": "supply-block", "start": 200.0, "end": 221.4, "cost": 410,
-            "text": "Supply blocked at 46 for 21 s", "x": None, "y": None,
-        }
-    ],
-    "players": [
-        _PLAYER | {
-            "player": 1, "name": "Blue", "team": 1, "human": True, "replay_league": "Gold",
-            "mmr": 2900, "blind": True, "attention": None, "economy": None, "army": None,
-            "making": [], "withheld": ["actions"], "sources": {"plan": "gold"}, "episodes": None,
-            "plan": {"label": "MACRO", "confidence": None, "colour": "#009988"},
-            "opening": "Reaper expand",
-            "apm": {
-                "game": 163, "raw": 140, "effective": 81, "edges": [0, 612.4],
-                "raw_by_step": [140], "effective_by_step": [81],
-            },
-            "build_order": [
-                {
-                    "time": 18.2, "supply": 14, "name": "Supply Depot", "count": 1,
-                    "kind": "build", "cancelled": False,
-                }
-            ],
-        }
-    ],
-}  # fmt: skip
-_HISTORY = {
-    "player": "Blue", "league": _LEAGUE, "games_combined": 1, "trend": None, "warnings": [],
-    "games": [
-        _GAME | _PLAYER
-        | {"mmr": 2900, "game_apm": 163, "raw_apm": 140, "effective_apm": 81, "combined": True}
-    ],
-}  # fmt: skip
-REPORT = [OpenApiExample("A report", _REPORT, response_only=True)]
-HISTORY = [OpenApiExample("A player", _HISTORY, response_only=True)]
-RECORD = [
-    OpenApiExample(
-        "A correction", {"league": "Diamond", "replay_league": "Gold"}, response_only=True
-    ),
-    OpenApiExample("In all games", {"league": "Diamond", "all_games": True}, request_only=True),
-]
 
 
 class _UploadSerializer(serializers.Serializer[Any]):
@@ -150,7 +78,7 @@ class LabelsSerializer(serializers.Serializer[Any]):
 class StoredReport(View):
     query_method = "GET"
 
-    @extend_schema(parameters=[LabelsSerializer], responses=shape(GameReport), examples=REPORT)
+    @extend_schema(parameters=[LabelsSerializer], responses=shape(GameReport))
     def get(self, request: Request, replay_id: int) -> Response:
         """The game's moments and fights, and each player's league, economy, pace and build."""
         replay = access.replay_for(request.user, replay_id)
@@ -162,7 +90,7 @@ class UploadedReport(View):
     prediction_scope = True
     parser_classes = [MultiPartParser]
 
-    @extend_schema(request=ReportUploadSerializer, responses=shape(GameReport), examples=REPORT)
+    @extend_schema(request=ReportUploadSerializer, responses=shape(GameReport))
     def post(self, request: Request) -> Response:
         """The report on a replay, which is not stored."""
         form = self.valid(ReportUploadSerializer)
@@ -175,9 +103,7 @@ class Combine(View):
     prediction_scope = True
     parser_classes = [MultiPartParser]
 
-    @extend_schema(
-        request=CombineUploadSerializer, responses=shape(history.PlayerHistory), examples=HISTORY
-    )
+    @extend_schema(request=CombineUploadSerializer, responses=shape(history.PlayerHistory))
     def post(self, request: Request) -> Response:
         """One player's league from several replays together. They are not stored."""
         form = self.valid(CombineUploadSerializer)
@@ -188,7 +114,7 @@ class Combine(View):
 
 
 class PlayerHistory(View):
-    @extend_schema(responses=shape(history.PlayerHistory), examples=HISTORY)
+    @extend_schema(responses=shape(history.PlayerHistory))
     def get(self, request: Request, list_id: int) -> Response:
         """The games of this list's player in its project, their trend and the combined league."""
         return Response(league.player_history(access.list_for(request.user, list_id)))
@@ -197,12 +123,12 @@ class PlayerHistory(View):
 class LeagueRecord(View):
     query_method = "DELETE"
 
-    @extend_schema(responses=LeagueRecordSerializer, examples=RECORD)
+    @extend_schema(responses=LeagueRecordSerializer)
     def get(self, request: Request, list_id: int) -> Response:
         """The league on record for this list's player."""
         return _record(access.list_for(request.user, list_id))
 
-    @extend_schema(request=CorrectionSerializer, responses=LeagueRecordSerializer, examples=RECORD)
+    @extend_schema(request=CorrectionSerializer, responses=LeagueRecordSerializer)
     def put(self, request: Request, list_id: int) -> Response:
         """Correct the league on record. For admins."""
         row = access.list_for(request.user, list_id, admin=True)
@@ -214,7 +140,6 @@ class LeagueRecord(View):
             OpenApiParameter("all_games", bool, description="In all of the player's games.")
         ],
         responses={200: LeagueRecordSerializer},
-        examples=RECORD,
     )
     def delete(self, request: Request, list_id: int) -> Response:
         """Undo a correction of the league. For admins."""
