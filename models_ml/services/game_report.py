@@ -18,6 +18,7 @@ from annotations.services.library import derived
 from annotations.services.library.lists import analysis_of
 from annotations.services.projects import defaults
 from annotations.services.questions import definitions
+from models_ml.benchmarks import gaps
 from models_ml.league.verdicts import LeagueVerdict, Verdict
 from models_ml.services import labellers, league
 
@@ -59,6 +60,7 @@ class PlayerReport(TypedDict):
     recorded: Annotated[str | None, "The file's, or an admin's correction."]
     league: LeagueVerdict | None
     declined: Annotated[str | None, "Why there is no league."]
+    benchmarks: gaps.PlayerBenchmarks
     apm: pace.Pace | None
     blind: Annotated[bool, "Whether `attention` is withheld, as the list is blind for you."]
     withheld: Annotated[list[str], "The layers whose labels are withheld for that reason."]
@@ -188,6 +190,7 @@ def _player(
         recorded=league_name(row.league if row else player.league),
         league=verdict.league,
         declined=verdict.declined,
+        benchmarks=gaps.of_player(analysis, player, verdict),
         apm=pace.pace(analysis.game, player) if len(player.actions) else None,
         blind=False,
         withheld=[],
