@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 ACTION_KINDS = tuple(kind.name.lower() for kind in Kind)
 ROLES = tuple(role.name.lower() for role in Role)
+BENCHMARKS = ("time", "value", "low", "typical", "high", "target")
 
 # A column's type is a dtype, or its fixed categories. One named with "_" is not for users.
 _Types = Mapping[str, str | tuple[str, ...]]
@@ -33,7 +34,7 @@ COLUMNS: dict[str, _Types] = {
     "games": {
         "file": "string", **_all("category", "version map mode"),
         "played_at": "datetime64[us, UTC]", "seconds": "float64", "era": "int64",
-        "tracker_events": "bool", "_map": "object", "_folders": "object",
+        "tracker_events": "bool", "verdict": "string", "_map": "object", "_folders": "object",
     },
     "players": {
         **_WHO, **_all("string", "name handle"), "race": RACES, "opponent_race": RACES,
@@ -54,12 +55,12 @@ COLUMNS: dict[str, _Types] = {
         "unit": "int64", **_WHO, "name": "category", **_all("float64", "born_time died_time"),
         "done_time": "float64", "last_name": "category", "role": ROLES,
         **_all("bool", "lost hallucinated"), "value": "int32", **_all("int16", "born_x born_y"),
-        **_all("float32", "died_x died_y killer_player"), "killer_unit": "float64",
+        **_all("float32", "died_x died_y killer_player"), **_all("float64", "killer_unit fight"),
     },
     "economy": {
         **_WHO, "time": "float64", **_all("int32", "workers army_value minerals gas"),
         **_all("float32", "supply_used supply_cap"), **_all("int32", "mineral_income gas_income"),
-        **_all("int32", "bases upgrades value_lost value_killed"),
+        **_all("int32", "bases upgrades value_lost value_killed"), "win_chance": "float64",
     },
     "armies": {**_WHO, "time": "float64", "name": "category", "count": "int32"},
     "cameras": {**_WHO, "time": "float64", **_all("float32", "x y")},
@@ -70,9 +71,13 @@ COLUMNS: dict[str, _Types] = {
     "fights": {
         "fight": "int64", **_WHO, **_SPAN,
         **_all("int64", "army_lost workers_lost buildings_lost value_lost"), "ahead": "bool",
-        **_PLACE,
+        **_PLACE, "army_value": "int64", "swing": "float64",
     },
-    "moments": {**_WHO, **_SPAN, "kind": tuple(KINDS), "cost": "int64", "text": "string", **_PLACE},
+    "moments": {
+        **_WHO, **_SPAN, "kind": tuple(KINDS), "cost": "int64", "text": "string", **_PLACE,
+        "swing": "float64",
+    },
+    "benchmarks": {**_WHO, "measure": "category", **dict.fromkeys(BENCHMARKS, "float64")},
     "positions": {"unit": "int64", **_WHO, "name": "category", **_PLACE, "carried": "bool"},
 }  # fmt: skip
 """After `replay`. A layer's table has the columns of its kind."""

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from annotations.analysis import costs, economy, measures, minutes, openings, pace
-from annotations.analysis.frames import ACTION_KINDS, ROLES, Sheet, Words
+from annotations.analysis import economy, measures, minutes, openings, pace
+from annotations.analysis.frames import ACTION_KINDS, BENCHMARKS, ROLES, Sheet, Words
 from annotations.analysis.game import Analysis
 from annotations.analysis.losses import last_types
 from annotations.analysis.maps import map_key
@@ -56,6 +56,8 @@ class LabelledGame:
     definitions: Sequence[openings.Definition] = openings.DEFAULTS
     folders: str = ""
     """As `folders_of` gives them, where `file` has none."""
+    benchmarks: Callable[[Analysis, Player], Sequence[tuple[Any, ...]]] = lambda *_: ()
+    """A model's rows for one player, in the order of the table's columns."""
 
     @property
     def game(self) -> Game:
@@ -83,6 +85,7 @@ def _games(reading: LabelledGame) -> Sheet:
             "seconds": round(game.seconds(), 2),
             "era": game.starting_workers,
             "tracker_events": game.tracker is not None,
+            "verdict": reading.analysis.verdict,
             "_map": (map_key(game), game.map_name, game.map_name_english),
             "_folders": reading.folders or folders_of(reading.file),
         }
@@ -200,6 +203,8 @@ def _units(reading: LabelledGame) -> Sheet:
         return []
     units, rows = tracker.units, np.flatnonzero(_players_units(game, tracker))
     last, fake = last_types(tracker)[rows], reading.analysis.hallucinated[rows]
+    fight = np.zeros(len(units.tag), np.intp)
+    fight[lost.unit] = reading.analysis.fight_of + 1
     dead, killer, by = units.died[rows] >= 0, units.killer[rows], units.killer_unit[rows]
     return [
         {
@@ -213,13 +218,14 @@ def _units(reading: LabelledGame) -> Sheet:
             "role": Words(column(tracker.strings, "role")[last].astype(np.uint8), ROLES),
             "lost": np.isin(rows, lost.unit),
             "hallucinated": fake,
-            "value": reading.analysis.part(costs.values)[last] * ~fake,
+            "value": reading.analysis.values[last] * ~fake,
             "born_x": units.x[rows],
             "born_y": units.y[rows],
             "died_x": np.where(dead, units.died_x[rows], np.nan),
             "died_y": np.where(dead, units.died_y[rows], np.nan),
             "killer_player": np.where(killer > 0, killer, np.nan),
             "killer_unit": np.where(by >= 0, units.tag[by], np.nan),
+            "fight": np.where(fight[rows] > 0, fight[rows], np.nan),
         }
     ]
 
@@ -281,7 +287,9 @@ def _economy(reading: LabelledGame) -> Sheet:
     for number, stats in reading.analysis.samples.items():
         own = sampled.loops.searchsorted(stats.loop)
         counted = {name: sampled.of(number, name)[own] for name in _COUNTED}
-        sheet.append(economy.quantities(stats) | counted | {"time": _seconds(game, stats.loop)})
+        chance = reading.analysis.chance and reading.analysis.chance.of(number)[own].round(3)
+        timed = {"time": _seconds(game, stats.loop), "win_chance": chance}
+        sheet.append(economy.quantities(stats) | counted | timed)
     return sheet
 
 
@@ -358,6 +366,16 @@ def _moments(reading: LabelledGame) -> Sheet:
     return [{**one, "start_time": one["start"], "end_time": one["end"]} for one in in_order]
 
 
+def _benchmarks(reading: LabelledGame) -> Sheet:
+    sheet = Sheet()
+    for player in reading.game.players:
+        if rows := reading.benchmarks(reading.analysis, player):
+            names, *numbers = zip(*rows, strict=True)
+            piece = {"player": player.number, "measure": Words(np.arange(len(names)), names)}
+            sheet.append(piece | dict(zip(BENCHMARKS, np.array(numbers), strict=True)))
+    return sheet
+
+
 _SHEETS: dict[str, Callable[[LabelledGame], Sheet]] = {
     "games": _games,
     "players": _players,
@@ -369,6 +387,7 @@ _SHEETS: dict[str, Callable[[LabelledGame], Sheet]] = {
     "builds": _builds,
     "fights": _fights,
     "moments": _moments,
+    "benchmarks": _benchmarks,
 }
 TABLES = tuple(_SHEETS)
 """Those that are no layer's."""

@@ -67,7 +67,7 @@ class Data:
 
     @cached_property
     def games(self) -> pd.DataFrame:
-        """A row for each game: file, version, map, mode, played_at, seconds, era."""
+        """A row for each game: file, version, map, mode, played_at, seconds, era, verdict."""
         return public(self._table("games"))
 
     @cached_property
@@ -122,8 +122,13 @@ class Data:
 
     @cached_property
     def moments(self) -> pd.DataFrame:
-        """Supply blocks, lost workers and the like: start_time, end_time, kind, cost, text."""
+        """Supply blocks, lost workers and the like: start_time, end_time, kind, swing, text."""
         return public(self._table("moments"))
+
+    @cached_property
+    def benchmarks(self) -> pd.DataFrame:
+        """Each player beside others: measure, time, value, low, typical, high, target."""
+        return public(self._table("benchmarks"))
 
     def labels(self, layer: str) -> pd.DataFrame:
         """The segments, episodes or tags of any layer.

@@ -26,6 +26,7 @@ from annotations.replays import (
 )
 from annotations.segments import EPISODES, SEGMENTS, TAG, Segmentation
 from models_ml import episodes, tags
+from models_ml.benchmarks import gaps
 from models_ml.league.verdicts import judge
 from models_ml.segmenter import rules
 
@@ -144,7 +145,9 @@ def _read(file: str, content: bytes | tuple[str, str]) -> _Read | tuple[str, str
         "plan": _labels("plan", "starter", tags.starter().predict(analysis)),
     }
     ratings = {number: Skill.of(verdict.league) for number, verdict in judge(analysis).items()}
-    reading = LabelledGame(analysis.with_labels(labels), file, LAYERS, ratings)
+    reading = LabelledGame(
+        analysis.with_labels(labels), file, LAYERS, ratings, benchmarks=gaps.rows
+    )
     names = (*tables.TABLES, *(f"layer {name}" for name in LAYERS))
     sheets = {name: reading.sheet(name) for name in names}
     lists = {player.number: player.actions.to_bytes() for player in game.players}

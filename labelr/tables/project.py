@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
 _T = TypeVar("_T")
 _BULKY = ("actions", "units", "cameras")
-_FACTS = tuple(name for name in tables.TABLES if name not in (*_BULKY, "players"))
+_LABELLED = ("players", "benchmarks")
+_FACTS = tuple(name for name in tables.TABLES if name not in (*_BULKY, *_LABELLED))
 
 
 def open_project(name: str, search: str, progress: bool | None) -> Data:
@@ -74,7 +75,7 @@ class _Stored:
 
     def sheets(self, table: str) -> dict[str, Sheet]:
         if table not in self.waiting:
-            labelled = ("players", *(f"layer {name}" for name in self.layers))
+            labelled = (*_LABELLED, *(f"layer {name}" for name in self.layers))
             names = next((group for group in (labelled, _FACTS) if table in group), (table,))
             found: dict[str, dict[str, Sheet]] = {name: {} for name in names}
             for reading in with_progress(

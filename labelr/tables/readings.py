@@ -19,6 +19,7 @@ from annotations.services.projects.labels import LabelSet
 from annotations.services.questions import definitions
 from annotations.services.questions.search import Search
 from annotations.services.questions.view import ProjectView
+from models_ml.benchmarks import gaps
 from models_ml.services import league
 
 _BATCH = 25
@@ -77,6 +78,7 @@ class Readings:
                         {number: Skill.of(verdict.league) for number, verdict in verdicts.items()},
                         self.definitions,
                         replay.folders,
+                        gaps.rows,
                     )
                 )
             yield batch

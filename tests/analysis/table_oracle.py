@@ -28,11 +28,16 @@ def differences(data, content, rate):
     def time(loop, decimals=2):
         return float(np.round(loop / rate, decimals))
 
+    def killer(death):
+        """sc2reader's own id takes the index 0 for none."""
+        index = death.killing_unit_index
+        return -1 if index is None else index << 18 | death.killing_unit_recycle
+
     units, tags = data.units, set(data.units["unit"])
     born = [e for e in events("UnitBornEvent", "UnitInitEvent") if e.unit_id in tags]
     compare("births", rows(units, "unit born_x born_y"), [(e.unit_id, e.x, e.y) for e in born])
     deaths = [
-        (e.unit_id, e.x, e.y, e.killing_player_id or -1, e.killing_unit_id or -1)
+        (e.unit_id, e.x, e.y, e.killing_player_id or -1, killer(e))
         for e in events("UnitDiedEvent")
         if e.unit_id in tags
     ]

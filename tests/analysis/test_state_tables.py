@@ -24,6 +24,25 @@ def test_they_agree_with_sc2reader(folder):
     assert all(compared and not wrong for compared, wrong in found.values()), found
 
 
+@pytest.mark.real_replays
+def test_the_models_columns_agree_with_the_other_tables():
+    data = labelr.read(real_replays("amateur", 3))
+    keys, units = ["replay", "fight", "player"], data.units.dropna(subset="fight")
+    lost = units.astype({"fight": int}).groupby(keys, observed=True)["value"].sum()
+    fights = data.fights.set_index(keys)
+    assert len(lost) > 10 and lost.to_dict() == fights.query("value_lost > 0").value_lost.to_dict()
+    for column in (data.economy["win_chance"], fights["swing"], data.moments["swing"]):
+        assert column.between(0, 1).all() and column.max() > 0
+    both = data.economy.groupby(["replay", "time"], observed=True)["win_chance"]
+    assert both.sum()[both.size() == 2].to_numpy() == pytest.approx(1, abs=0.002)
+    assert data.games["verdict"].str.len().min() > 20
+    marks = data.benchmarks.query("measure == 'workers' and time == 240")
+    assert len(marks) == 6 and marks.eval("low <= typical <= high").all()
+    for row in marks.itertuples():
+        state = data.state(row.replay).query("player == @row.player and time == 240")
+        assert state["workers"].item() == row.value
+
+
 def test_several_times_give_the_rows_of_each(data):
     table = data.positions(["3:20", 0, np.int64(100), 100.0, 10_000])
     assert table["time"].unique().tolist() == [0, 100, 200]

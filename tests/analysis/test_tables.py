@@ -17,21 +17,23 @@ from tests.factories import game_bytes
 from tests.real import real_replays
 
 PUBLIC = {
-    "games": "replay file version map mode played_at seconds",
+    "games": "replay file version map mode played_at seconds verdict",
     "players": "replay player name handle race opponent_race result league mmr apm plan opening "
     "predicted_league predicted_mmr",
     "actions": "replay player time kind name count text x y",
     "segments": "replay player start end start_time end_time label source",
     "episodes": "replay player start_time end_time label source",
     "units": "replay unit player name born_time died_time value born_x born_y died_x died_y "
-    "killer_player killer_unit",
+    "killer_player killer_unit fight",
     "economy": "replay player time workers army_value minerals gas supply_used bases upgrades "
-    "value_lost value_killed",
+    "value_lost value_killed win_chance",
     "armies": "replay player time name count",
     "cameras": "replay player time x y",
     "builds": "replay player time supply name count cancelled done_time",
-    "fights": "replay fight player start_time end_time army_lost workers_lost value_lost",
-    "moments": "replay player start_time end_time kind cost text",
+    "fights": "replay fight player start_time end_time army_lost workers_lost value_lost "
+    "army_value swing",
+    "moments": "replay player start_time end_time kind cost text swing",
+    "benchmarks": "replay player measure time value low typical high target",
 }
 
 
