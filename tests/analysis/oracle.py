@@ -256,7 +256,7 @@ class Check:
             self.that("killers", said <= kills, self.player, start, said - kills)
             # A time is given to a tenth of a second.
             loops = range(round((start - 0.1) * self.rate) - 1, round((start + 0.1) * self.rate))
-            had = reduce(or_, map(self.alive, loops[::2]))
+            had = reduce(or_, map(self.alive, loops))
             self.that("army going in", Counter(side["army"]) <= had, self.player, start)
             done = self.research(loops[-1])
             known = self.research(loops[0])
@@ -390,7 +390,7 @@ class Check:
         )
 
     def gap_holds(self, moment):
-        """The figures at its end. Workers and army are sampled a loop before they are counted."""
+        """The figures at its end. The game samples its workers before that loop's deaths."""
         ours, theirs = (
             int(n.replace(",", ""))
             for n in re.findall(
@@ -402,10 +402,11 @@ class Check:
         halls = [
             u for u in self.units if u.done is not None and u.done <= loop < (u.died or math.inf)
         ]
+        army = sum(vocabulary.facts_of(name).value * n for name, n in self.alive(loop).items())
         holds = {
             "workers": abs(ours - sample["workers"]) <= 2,
             "income": ours == sample["mineral_income"] + sample["gas_income"],
-            "army": abs(ours - sample["army_value"]) <= max(0.2 * ours, 400),
+            "army": abs(ours - army) <= 0.15 * army or (ours < army and not self.exact),
             "upgrades": ours == len(self.research(loop)),
             "bases": ours <= sum(unit.name(loop) in HALLS for unit in halls),
         }

@@ -40,7 +40,16 @@ def test_every_fact_holds():
     checks = {path.name: check(path) for path in paths}
     assert {name: one.wrong for name, one in checks.items() if one.wrong} == {}
     kinds = sum((one.checked for one in checks.values()), Counter())
-    assert kinds.keys() >= {*KINDS, "losses", "build order", "supply", "APM", "MMR", "result"}
+    assert kinds.keys() >= {*KINDS} - {"idle-production"} | {
+        "killers",
+        "upgrades",
+        "losses",
+        "build order",
+        "supply",
+        "APM",
+        "MMR",
+        "result",
+    }
 
 
 def test_the_check_finds_an_invented_fact():

@@ -74,6 +74,10 @@ class Drift:
     def weighed(self, lapse: Setback) -> Setback:
         first, last = self.chance.before(lapse.start), self.chance.after(lapse.end)
         kind = KINDS[lapse.kind]
+        if not kind.factors:
+            lost = np.ptp(self.state["value_lost"][self.rows[0], [first, last]])
+            share = lapse.cost / (lapse.cost + lost)
+            return replace(lapse, swing=float((self.own[first] - self.own[last]) * share))
         swing = min(self._swing(first, last), self._fall(first, last, kind.factors))
         return replace(lapse, swing=0 if self._is_investment(first, last, kind) else swing)
 

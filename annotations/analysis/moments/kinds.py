@@ -32,7 +32,7 @@ class MomentKind(NamedTuple):
     method: str
     """What it is, and how its cost is estimated. Lengths of time are real time on Faster."""
     factors: tuple[str, ...] = ()
-    """Those of the win chance whose fall it can explain."""
+    """Those of the win chance whose fall it can explain. Without any, it is part of a battle."""
     find: Callable[["Analysis", Player], Iterator[Lapse]] | Gap | None = None
     """None for those that come from battles."""
 
@@ -73,7 +73,7 @@ KINDS = {
         "Production gaps in fights",
         "No unit in production for at least 15 s of a fight, with free supply. "
         "The cost is the income of that time, up to what was in the bank.",
-        ("spending", "army"),
+        (),
         lapses.idle_production,
     ),
     "workers-lost": MomentKind(
