@@ -9,7 +9,9 @@ from models_ml.services import league, summary
 from models_ml.services.prediction import Predictor
 
 
-def print_predictions(paths: Iterable[str], predictor: Predictor, form: str) -> bool:
+def print_predictions(
+    paths: Iterable[str], predictor: Predictor, form: str, attention: bool = False
+) -> bool:
     """Returns whether every replay could be read."""
     readings = ReadGames(paths, form)
     for name, game in readings:
@@ -19,7 +21,7 @@ def print_predictions(paths: Iterable[str], predictor: Predictor, form: str) -> 
         if form == "json":
             print(json.dumps(prediction))
         else:
-            print(summary.text(analysis, prediction, verdicts), end="\n\n")
+            print(summary.text(analysis, prediction, verdicts, attention), end="\n\n")
     return readings.all_read
 
 

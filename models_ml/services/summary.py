@@ -2,44 +2,73 @@
 
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
+from textwrap import wrap
 from typing import Any
 
 from annotations.analysis import builds, pace
+from annotations.analysis.bases import name_of
 from annotations.analysis.fights import Fight
 from annotations.analysis.game import Analysis
 from annotations.replays import Player, clock
 from annotations.segments import Segment
+from models_ml.benchmarks import gaps
 from models_ml.league.verdicts import Verdict
 from models_ml.reports import model_title
 
 _WIDTH = 100
 _TIMELINE_STEPS = 60
 _BUILD_STEPS = 14
+_MOMENTS = 3
 _RESULTS = {"win": "won", "loss": "lost", "tie": "tied"}
 
 
-def text(analysis: Analysis, prediction: Mapping[str, Any], verdicts: Mapping[int, Verdict]) -> str:
-    """`prediction` is what the API gives for the game."""
+def text(
+    analysis: Analysis,
+    prediction: Mapping[str, Any],
+    verdicts: Mapping[int, Verdict],
+    attention: bool = False,
+) -> str:
+    """`prediction` is what the API gives for the game. `attention` adds a chart of the segments."""
     game, fights = analysis.game, analysis.fights
     facts = [game.map_name, game.mode, clock(game.seconds()), f"version {game.version}"]
     lines = [f"{prediction['file']}: {', '.join(filter(None, facts))}"]
     lines += [f"Warning: {warning}" for warning in game.warnings]
+    if analysis.verdict:
+        lines += ["", *wrap(analysis.verdict, _WIDTH)]
+    lines += _moments(analysis)
     if fights:
-        lines += _field("Fights", [f"{clock(f['start'])}-{clock(f['end'])}" for f in fights], "")
+        times = [f"{clock(fight['start'])}-{clock(fight['end'])}" for fight in fights]
+        lines += ["", *_field("Fights", times, "")]
     for predicted in prediction["players"]:
         player = game.player(predicted["player"])
         about = [player.race, _RESULTS.get(player.result), None if player.human else "computer"]
+        if player.left is not None and player.left < game.end_loop:
+            about.append(f"left at {clock(game.seconds(player.left))}")
         lines += ["", f"{player.number}. {player.name} ({', '.join(filter(None, about))})"]
         verdict = verdicts[player.number]
-        lines += (
-            _league(verdict.league)
-            if verdict.league
-            else _field("League", [f"none. {verdict.declined}"])
-        )
+        if verdict.league:
+            lines += _league(verdict.league, player.mmr)
+        else:
+            lines += _field("League", [f"none. {verdict.declined}"])
         if len(player.actions):
-            lines += _play(analysis, player, predicted)
-        lines += _habits(verdict.league)
+            for place, gap in enumerate(gaps.of_player(analysis, player, verdict)["gaps"]):
+                lines += _paragraph("" if place else "  Benchmarks", gap["text"])
+            lines += _play(analysis, player, predicted, attention)
     return _printable(lines)
+
+
+def _moments(analysis: Analysis) -> Iterator[str]:
+    """Each player's greatest, the losers' first."""
+    for player in sorted(analysis.game.players, key=lambda player: player.result == "win"):
+        own = [moment for moment in analysis.moments if moment["player"] == player.number]
+        if own:
+            measure = (
+                "their cost in resources" if own[0]["swing"] is None else "the win chance lost"
+            )
+            yield from ("", f"{name_of(player)}'s moments, with {measure}")
+        for moment in own[:_MOMENTS]:
+            size = f"{moment['cost']:,}" if moment["swing"] is None else f"-{moment['swing']:.0%}"
+            yield from _paragraph(f"{clock(moment['start']):>6}{size:>7}", moment["text"])
 
 
 def combined_text(history: Mapping[str, Any]) -> str:
@@ -54,7 +83,7 @@ def combined_text(history: Mapping[str, Any]) -> str:
         lines += _field(
             "Trend", [f"{trend['direction']}: {trend['change']:+.1f} leagues, {halves}"]
         )
-    lines += [*_habits(league), ""]
+    lines.append("")
     for game in history["games"]:
         own = game["league"]
         found = f"{own['name']} ({_range(own)})" if own else game["declined"]
@@ -82,41 +111,43 @@ def _field(title: str, parts: list[str], indent: str = "  ") -> list[str]:
     return lines
 
 
+def _paragraph(title: str, sentences: str) -> list[str]:
+    return wrap(sentences, _WIDTH, initial_indent=title.ljust(14), subsequent_indent=" " * 14)
+
+
 def _range(league: Mapping[str, Any]) -> str:
     return " to ".join(dict.fromkeys(league["range"]))
 
 
-def _league(league: Mapping[str, Any]) -> Iterator[str]:
+def _league(league: Mapping[str, Any], recorded_mmr: int | None = None) -> Iterator[str]:
+    ratings = [f"{recorded_mmr:,} on record"] if recorded_mmr else []
+    if mmr := league["mmr"]:
+        low, high = mmr["range"]
+        ratings.append(f"{mmr['estimate']:,} estimated (90% range: {low:,} to {high:,})")
+    if ratings:
+        yield from _field("MMR", ratings)
     yield from _field("League", [f"{league['name']} (90% range: {_range(league)})"])
     chances = league["probabilities"].items()
     yield from _field("", [f"{name} {chance:.0%}" for name, chance in chances if chance >= 0.005])
-    if mmr := league["mmr"]:
-        low, high = mmr["range"]
-        yield from _field("MMR", [f"{mmr['estimate']:,} (90% range: {low:,} to {high:,})"])
     if league["recorded"]:
         yield from _field("On record", [league["recorded"]])
     if league["gap"]:
         yield from _field("", [league["gap"]])
 
 
-def _habits(league: Mapping[str, Any] | None) -> Iterator[str]:
-    for place, habit in enumerate(league["habits"] if league else []):
-        yield from _field("" if place else "To work on", [f"{place + 1}. {habit['title']}"])
-        for sentence in (habit["text"], habit["advice"]):
-            yield from _field("", [f"   {sentence}"])
-
-
-def _play(analysis: Analysis, player: Player, predicted: Mapping[str, Any]) -> Iterator[str]:
-    game, fights = analysis.game, analysis.fights
-    raw, effective = pace.rates(player.actions)
-    scored = [] if player.apm is None else [f"{player.apm} on the score screen"]
-    yield from _field("APM", [*scored, f"{raw} raw", f"{effective} effective"])
-    segments = [Segment(s["start"], s["end"], s["label"]) for s in predicted["segments"] or []]
-    if segments:
-        attention = pace.attention(game, player.actions, segments)
+def _play(
+    analysis: Analysis, player: Player, predicted: Mapping[str, Any], attention: bool
+) -> Iterator[str]:
+    game, actions = analysis.game, player.actions
+    yield from _field("APM", [f"{pace.rates(actions)[0] if player.apm is None else player.apm}"])
+    if found := predicted["segments"]:
+        folded = "" if attention else " (--attention charts them)"
         by = model_title(predicted["segmenter"])
-        yield from _field("Segments", [f"{len(segments):,} by {by}"])
-        yield from _timeline(pace.edges(game, player.actions).tolist(), attention, fights)
+        yield from _field("Segments", [f"{len(found):,} by {by}{folded}"])
+    if found and attention:
+        segments = [Segment(one["start"], one["end"], one["label"]) for one in found]
+        shares = pace.attention(game, actions, segments)
+        yield from _timeline(pace.edges(game, actions).tolist(), shares, analysis.fights)
     if plan := predicted["plan"]:
         yield from _field("Plan", [f"{plan['label']} ({plan['confidence']:.0%} sure)"])
     if episodes := predicted["episodes"]:

@@ -1,4 +1,4 @@
-"""`labelr predict`: segments, episodes, plan and league for replays, with no server."""
+"""`labelr predict`: the verdict, moments and the models' answers for replays, with no server."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -38,6 +38,7 @@ def project_with_models(name: str) -> "Project | None":
     type=click.Choice(["segments", "episodes", "league"]),
     help="With --format json: predict only this part.",
 )
+@click.option("--attention", is_flag=True, help="Also chart where each player's attention went.")
 @click.option("--segmenter", default="", metavar="VERSION", help="Such as rules or crf:3.")
 @click.option(
     "--episode-model", default="", metavar="VERSION", help="Such as starter or episodes:2."
@@ -50,9 +51,10 @@ def command(
     form: str,
     combine: str | None,
     only: str | None,
+    attention: bool,
     **models: str,
 ) -> None:
-    """Predict each player's league, MMR, plan, episodes and segments.
+    """Say what decided each game, and predict MMR, league, plans, episodes and segments.
 
     FILES are replays, folders or zips; none is stored. The project's live models are used: at
     first the rules and the starter models. A file that cannot be read is reported, the
@@ -71,7 +73,7 @@ def command(
 
     predictor = Predictor.of(target, only or "", **models)
     if combine is None:
-        all_read = print_predictions(files, predictor, form)
+        all_read = print_predictions(files, predictor, form, attention)
     else:
         all_read = print_combined(files, predictor, form, combine)
     raise SystemExit(0 if all_read else 1)
