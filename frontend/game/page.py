@@ -19,7 +19,7 @@ MODULES = [
     *sorted(file.relative_to(STATIC).as_posix() for file in STATIC.glob("game/*.js")),
     *("editor/view/dom.js", "editor/view/surface.js"),
 ]
-STYLES = ["css/map.css", "css/reports.css", "css/charts.css", "css/game.css"]
+STYLES = ["css/map.css", "css/reports.css", "css/game.css"]
 
 
 def context_of(report: panels.Json, analysis: Analysis) -> dict[str, Any]:
@@ -33,11 +33,14 @@ def context_of(report: panels.Json, analysis: Analysis) -> dict[str, Any]:
         "teams": panels.teams_of(players),
         "fights": panels.fights_of(report, players),
         "labelled": bool(analysis.labels),
-        "methods": {name: kind.method for name, kind in KINDS.items()},
+        "verdict": panels.verdict_of(analysis),
+        "benchmarked": report["mode"] == "1v1",
+        "losers_first": sorted(players, key=lambda player: player["result"] == "win"),
+        "kinds": [KINDS[kind] for kind in dict.fromkeys(m["kind"] for m in report["moments"])],
         "leagues": LEAGUES,
         "modules": MODULES,
         "styles": STYLES,
-        "data": panels.script_data(report, players),
+        "data": panels.script_data(report, players, analysis),
     }
 
 

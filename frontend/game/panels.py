@@ -1,34 +1,112 @@
 """Arranges a game's report for the page's lists."""
 
+import math
+import re
 from collections.abc import Mapping
 from typing import Any
 
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from annotations.analysis import builds
 from annotations.analysis.game import Analysis
+from annotations.analysis.phrases import counted, plural
 from annotations.replays import clock
-from frontend.charts import Chart, Series
+from annotations.times import parse_time
 from frontend.game.scene import colours
 
 Json = Mapping[str, Any]
 FIRST_MOMENTS = 3
-APM_KINDS = ("raw", "effective")
+_TIME = re.compile(r"(\b\d+(?::[0-5]\d){1,2}\b)")
+_STEP = (
+    '<a class="step {0}" href="?t={1}" data-time="{1}"><time>{2}</time>'
+    '<span class="supply">{3}</span><span class="what">{4}</span></a>'
+)
+
+
+def verdict_of(analysis: Analysis) -> SafeString:
+    """With each time as a link, to the moment or else the sample that is in that second."""
+    samples = analysis.chance.time.round(1).tolist() if analysis.chance else []
+    exact = {
+        clock(time): time for time in [*samples, *(m["start"] for m in analysis.moments[::-1])]
+    }
+    parts = _TIME.split(analysis.verdict or "")
+    for place in range(1, len(parts), 2):
+        time = f"{exact.get(parts[place], parse_time(parts[place]))}"
+        parts[place] = format_html('<a href="?t={0}" data-time="{0}">{1}</a>', time, parts[place])
+    return format_html_join("", "{}", zip(parts))
 
 
 def players_of(report: Json, analysis: Analysis) -> list[Json]:
-    """Each with its colour on the map, and its moments, of which the costliest are unfolded."""
-    game = analysis.game
+    """Each with its colour on the map, and its moments, of which the greatest are unfolded."""
+    game, moments = analysis.game, _moments(report)
     tints = colours([player["team"] for player in report["players"]])
-    costliest = max((moment["cost"] for moment in report["moments"]), default=1)
     players: list[Json] = []
     for player, colour in zip(report["players"], tints, strict=True):
-        own = [m | {"share": m["cost"] / costliest} for m in report["moments"] if _of(m, player)]
-        shown = {"name": player["name"] or "Unnamed", "token": f"p{colour}"}
-        # Everybody leaves in the end.
+        own = [moment for moment in moments if _of(moment, player)]
         left = game.player(player["player"]).left
-        shown["left"] = game.seconds(left) if left is not None and left < game.end_loop else None
-        lists = {"moments": own[:FIRST_MOMENTS], "more_moments": own[FIRST_MOMENTS:]}
-        drawn = {"pace": player["apm"] and _pace(player["apm"])}
-        players.append(player | shown | lists | drawn)
+        shown = {
+            "name": player["name"] or "Unnamed",
+            "token": f"p{colour}",
+            # Everybody leaves in the end.
+            "left": game.seconds(left) if left is not None and left < game.end_loop else None,
+            "moments": own[:FIRST_MOMENTS],
+            "more_moments": own[FIRST_MOMENTS:],
+            "steps": _steps(analysis, player["player"]),
+        }
+        players.append({**player, **shown})
     return players
+
+
+def _of(part: Json, player: Json) -> bool:
+    return bool(part["player"] == player["player"])
+
+
+def _points(swing: float) -> str:
+    return f"\N{MINUS SIGN}{round(100 * swing)}%"
+
+
+def _moments(report: Json) -> list[Json]:
+    """Each with its size, in win chance if there is one, and the fight that it was."""
+    measure = "cost" if report["verdict"] is None else "swing"
+    greatest = max((moment[measure] for moment in report["moments"]), default=0) or 1
+    return [
+        moment
+        | {
+            "size": f"{moment['cost']:,}" if measure == "cost" else _points(moment["swing"]),
+            "share": f"{moment[measure] / greatest:.0%}",
+            "fight": _fight_of(moment, report["fights"]),
+        }
+        for moment in report["moments"]
+    ]
+
+
+def _fight_of(moment: Json, fights: list[Json]) -> int | None:
+    """Its number, from 1."""
+    found = [
+        (math.dist((fight["x"], fight["y"]), (moment["x"], moment["y"])), number)
+        for number, fight in enumerate(fights, 1)
+        if moment["x"] is not None and moment["start"] <= fight["start"] <= moment["end"]
+    ]
+    return min(found)[1] if found else None
+
+
+def _steps(analysis: Analysis, number: int) -> SafeString:
+    """The whole game's build. A template would take too long over its hundreds of steps."""
+    game = analysis.game
+    rows = (
+        (
+            step["kind"],
+            f"{step['time']}",
+            clock(step["time"]),
+            "" if step["supply"] is None else step["supply"],
+            step["name"]
+            + f"\N{NO-BREAK SPACE}\N{MULTIPLICATION SIGN}{step['count']}" * (step["count"] > 1)
+            + " (cancelled)" * step["cancelled"],
+        )
+        for step in builds.build_order(analysis, game.player(number), game.loops)
+    )
+    return format_html_join("", _STEP, rows)
 
 
 def teams_of(players: list[Json]) -> list[list[Json]]:
@@ -37,36 +115,56 @@ def teams_of(players: list[Json]) -> list[list[Json]]:
     return [[player for player in players if player["team"] == team] for team in teams]
 
 
-def _pace(apm: Json) -> Chart:
-    series = [Series(name.title(), apm[f"{name}_by_step"], marks="line") for name in APM_KINDS]
-    return Chart("line", "Actions a minute", apm["edges"][1:], series, x_format=clock, height=160)
-
-
-def _of(part: Json, player: Json) -> bool:
-    return bool(part["player"] == player["player"])
-
-
 def fights_of(report: Json, players: list[Json]) -> list[Json]:
-    """In a game of many, a fight lists only those who lost something in it."""
+    """In a game of many, a fight lists only those who were at it."""
     return [
         fight
         | {
-            "winners": [player for player in players if player["team"] == fight["ahead"]],
             "sides": [
-                side | {"who": player}
+                _side(side, player)
                 for side in fight["players"]
                 for player in players
-                if _of(side, player) and (side["lost"] or len(players) <= 2)
+                if _of(side, player) and (side["lost"] or side["army"] or len(players) <= 2)
             ],
         }
         for fight in report["fights"]
     ]
 
 
-def script_data(report: Json, players: list[Json]) -> Json:
+def _side(side: Json, player: Json) -> Json:
+    def killers(name: str, lost: int) -> str:
+        kills = side["killed_by"].get(name, {}).items()
+        return ", ".join(f"{'all' if n == lost > 1 else n} to {plural(by)}" for by, n in kills)
+
+    return {
+        "name": player["name"],
+        "token": player["token"],
+        "swing": _points(side["swing"]) if round(side["swing"] or 0, 2) else "",
+        "army": ", ".join(counted(count, name) for name, count in side["army"].items()),
+        "upgrades": ", ".join(map(_upgrade, side["upgrades"])),
+        "lost": [
+            (counted(count, name), killers(name, count)) for name, count in side["lost"].items()
+        ],
+    } | {value: f"{side[value]:,}" for value in ("army_value", "elsewhere", "value_lost")}
+
+
+def _upgrade(name: str) -> str:
+    kind, _, level = name.partition(" Level ")
+    return f"+{level}\N{NO-BREAK SPACE}{kind}" if level else name
+
+
+def script_data(report: Json, players: list[Json], analysis: Analysis) -> Json:
     """See `PageData` in static/game/main.js."""
-    kept = ("player", "name", "team", "token", "economy", "making")
+    kept = ("player", "name", "team", "token", "result", "economy", "making", "benchmarks")
+    sides = [{key: player.get(key) for key in kept} for player in players]
+    chance, first = analysis.chance, players[0]["player"]
     return {
         "seconds": report["seconds"],
-        "players": [{key: player[key] for key in kept} for player in players],
+        "players": sides,
+        "chance": chance
+        and {
+            "time": chance.time.round(1).tolist(),
+            "chance": chance.of(first).round(3).tolist(),
+            "causes": {name: part.round(3).tolist() for name, part in chance.causes(first).items()},
+        },
     }

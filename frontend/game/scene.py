@@ -1,7 +1,7 @@
 """A game as the map plays it back. It holds no labels. `static/game/scene.js` reads it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypedDict
 
 import numpy as np
@@ -28,6 +28,14 @@ _SCENERY = {
 # They would only clutter the map, or nothing tells where they go.
 _UNSHOWN = ("Larva", "Egg", "Interceptor", "KD8 Charge")
 _TOWN_HALLS = {"Terran": "Command Center", "Protoss": "Nexus", "Zerg": "Hatchery"}
+# Where the first letters would be those of another of the race, or are not what players write.
+_SHORT_NAMES = {
+    "Marine": "M", "Marauder": "Mr", "Medivac": "Mv", "Hellbat": "Hb", "Battlecruiser": "BC",
+    "Siege Tank": "T", "Zealot": "Z", "Stalker": "S", "Zergling": "L", "Baneling": "B",
+    "Roach": "R", "Hydralisk": "H", "Overseer": "Os", "Barracks": "Rx", "Reactor": "R",
+    "Spine Crawler": "Sn", "Spore Crawler": "Sr", "Spire": "Si", "Supply Depot": "D",
+    "Dropperlord": "Dl",
+}  # fmt: skip
 _AROUND_A_RESOURCE = 6
 _AROUND_A_BUILDING = 2
 
@@ -41,6 +49,8 @@ class UnitType:
     flying: bool = False
     size: float = 1
     value: int = 0
+    short: str = ""
+    """The letters on its symbol."""
 
     @property
     def layer(self) -> int:
@@ -71,7 +81,10 @@ class Scene(TypedDict):
     types: list[UnitType]
     forms: Forms
     tracks: dict[str, Ints]
-    """Each unit's `count` keyframes, one unit after another, as a `_path`."""
+    """Each unit's `count` keyframes, one unit after another, as a `_path`.
+
+    From a keyframe on, the unit is inside the unit `carrier`, unless that is -1.
+    """
     deaths: dict[str, Ints]
     cameras: list[dict[str, Any]]
     fights: list[dict[str, float]]
@@ -99,10 +112,10 @@ def scene_of(analysis: Analysis) -> Scene:
         shown = np.isin(estimated.unit, forms.unit)
         unit, loop = estimated.unit[shown], estimated.loop[shown]
         places = np.column_stack((estimated.x[shown], estimated.y[shown]))
-        aboard = estimated.carrier[shown] >= 0
+        carrier = estimated.carrier[shown]
     else:
         types, forms, places = _ordered(game)
-        unit, loop, aboard = forms.unit, forms.start, np.zeros(len(places), np.bool_)
+        unit, loop, carrier = forms.unit, forms.start, np.full(len(places), -1)
     extent, known = _ground(types, forms, unit, places)
     if game.tracker is None:
         known = np.vstack([known, *map(_aims, game.players)])
@@ -120,13 +133,12 @@ def scene_of(analysis: Analysis) -> Scene:
         ],
         types=types,
         forms=forms,
-        tracks=_path(loop, *places.T)
-        | {"count": np.bincount(unit), "aboard": aboard.astype(np.uint8)},
+        tracks=_path(loop, *places.T) | {"count": np.bincount(unit), "carrier": carrier},
         deaths=_deaths(analysis),
         cameras=[{"player": p.number} | _path(*positions.camera(p)) for p in game.players],
         fights=[
-            {"start": fight["start"], "end": fight["end"], "x": fight["x"], "y": fight["y"]}
-            for fight in analysis.fights
+            {"start": f["start"], "end": f["end"], "x": f["x"], "y": f["y"], "radius": f["radius"]}
+            for f in analysis.fights
         ],
         ground=ground.ground_of(known, extent),
     )
@@ -151,7 +163,14 @@ def _type(game: Game, name: str, build: int) -> UnitType:
         played = not game.standard and not name.startswith("Beacon")
         return UnitType(name, "summoned" if played else "")
     role = "" if name in _UNSHOWN else facts.role.name.lower()
-    return UnitType(name, role, facts.building, facts.flying, facts.footprint, facts.value)
+    shape = facts.building, facts.flying, facts.footprint
+    return UnitType(name, role, *shape, facts.value, short_name(name))
+
+
+def short_name(name: str) -> str:
+    """Such as "Fa" for Factory, and "SP" for Spawning Pool."""
+    first, _, second = name.partition(" ")
+    return _SHORT_NAMES.get(name) or (first[0] + second[0] if second else first[:2])
 
 
 def _types(game: Game, names: Sequence[str]) -> list[UnitType]:
@@ -159,7 +178,7 @@ def _types(game: Game, names: Sequence[str]) -> list[UnitType]:
     build = data_build(game)
     real = [_type(game, name, build) for name in names]
     return real + [
-        UnitType(f"{one.name} (hallucinated)", "hallucination", False, one.flying, one.size)
+        replace(one, name=f"{one.name} (hallucinated)", role="hallucination", value=0)
         for one in real
     ]
 

@@ -15,6 +15,7 @@ from annotations.services import notes
 from annotations.services.accounts import access
 from annotations.services.annotation import labellings
 from annotations.services.library import lists
+from annotations.services.players import likes
 from frontend.game import page
 from frontend.game.review import Review, review_of
 from frontend.requests import number, person
@@ -69,6 +70,16 @@ def scene(request: HttpRequest, replay_id: int) -> HttpResponse:
     if "gzip" in request.headers.get("Accept-Encoding", ""):
         content, headers["Content-Encoding"] = page.compressed(content), "gzip"
     return HttpResponse(content, "application/json", headers=headers)
+
+
+@require_safe
+def like_games(request: HttpRequest, replay_id: int) -> HttpResponse:
+    """The project's games that were won from a position like a player's at some second."""
+    replay = access.replay_for(request.user, replay_id)
+    asked = number(request.GET, "player"), number(request.GET, "second")
+    return render(
+        request, "game/_likes.html", {"likes": likes.like_games(person(request), replay, *asked)}
+    )
 
 
 def _notes(request: HttpRequest, replay: Replay) -> dict[str, Any]:

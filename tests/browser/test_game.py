@@ -15,6 +15,7 @@ from annotations.services.library import ingest
 from tests.analysis import oracle
 from tests.browser.axe import violations
 from tests.browser.chromium import follow, intercept
+from tests.game.test_board_facts import upgrades_at
 from tests.real import real_replays
 
 PAGE = "(await (await import(document.querySelector('script[src*=\"game/main\"]').src)).page)"
@@ -144,7 +145,7 @@ def test_a_real_game_is_accessible_fits_a_phone_and_jumps_to_its_events(visit, p
     for key, time in (("]", first), ("]", second), ("[", first)):
         page.keyboard.press(key)
         assert ask(page, "return clock.time") == time
-    for tab in ("Moments", "Fights", "Builds", "Notes"):
+    for tab in ("Moments", "Fights", "Builds", "Benchmarks", "Notes"):
         page.get_by_role("tab", name=tab).click()
         assert not violations(page, tab)
     for width in (1024, 375):
@@ -165,8 +166,12 @@ def test_the_map_and_the_panels_show_what_the_tracker_recorded(visit, project, o
             for place, number in enumerate(players):
                 own = [unit for unit in truth.units if unit.owner == number]
                 check_map(page, number, own, loop, rate)
-                check_army(page, place, own, loop)
-                check_readouts(page, place, truth.stats[number][loop - 80])
+                army = check_army(page, place, own, loop)
+                check_readouts(page, place, truth.stats[number][loop - 80], army)
+                rows = page.locator(".tally").nth(1).locator("ul").nth(place).locator("li")
+                upgrades = {row.removeprefix("✓ ") for row in rows.all_text_contents()}
+                # Their times are rounded to the second.
+                assert upgrades in [upgrades_at(truth, number, loop + off) for off in (-12, 12)]
 
 
 def living(units, loop):
@@ -196,13 +201,18 @@ def check_army(page, place, units, loop):
     names = [unit.name(loop) for unit in ready if not in_cocoon(unit, loop)]
     moving = [name for name in names if vocabulary.classes_by_name()[name].name == "ARMY"]
     assert shown == Counter(name for name in moving if name not in ("Overlord", "Dropperlord"))
+    types = ask(page, "return scene.types")
+    return sum(
+        count * next(t["value"] for t in types if t["name"] == name)
+        for name, count in shown.items()
+    )
 
 
-def check_readouts(page, place, sample):
+def check_readouts(page, place, sample, army):
     curves = page.locator(".curve-head").all()
     assert [curve.locator(".who").nth(place).inner_text() for curve in curves] == [
         f"{sample['workers']}",
-        f"{sample['army_value']:,}",
+        f"{army:,}",
         f"{sample['mineral_income'] + sample['gas_income']:,}",
         f"{sample['minerals'] + sample['gas']:,}",
         f"{math.ceil(sample['supply_used'])}/{sample['supply_cap']:g}",

@@ -1,23 +1,30 @@
-"""What is being made, the cameras and the ground on the game page, against sc2reader's events.
+"""What the game page states beyond the report, against sc2reader's events.
 
 `tests/browser/test_game_facts.py` holds that the browser shows these data.
 """
 
 import math
+import re
 from collections import Counter
 from functools import cache
+from html import unescape
 from io import BytesIO
 
 import numpy as np
 import pytest
 import sc2reader
+from django.template.loader import render_to_string
 from scipy.ndimage import map_coordinates
 
 from annotations.analysis.builds import making
 from annotations.analysis.game import Analysis
-from annotations.replays import read_replay
+from annotations.analysis.phrases import plural
+from annotations.replays import clock, read_replay
+from annotations.replays.names import vocabulary
 from annotations.replays.names.vocabulary import Role, facts_of
+from frontend.game.page import context_of
 from frontend.game.scene import PARTS_OF_A_CELL, scene_of
+from models_ml.services import game_report
 from tests.analysis import oracle
 from tests.real import real_replays
 
@@ -28,8 +35,9 @@ SHORE = 4.5
 
 @cache
 def opened(folder):
-    """A game's path, and the game as Labelr and as sc2reader read it."""
-    [path] = real_replays(folder, 1)
+    """The first game of a folder, or of "folder/ab12": its path, and as each library reads it."""
+    folder, _, start = folder.partition("/")
+    path = next(path for path in real_replays(folder) if path.name.startswith(start))
     theirs = sc2reader.load_replay(BytesIO(path.read_bytes()), load_level=4, engine=None)
     return path, read_replay(path), theirs
 
@@ -134,3 +142,127 @@ def test_buildings_and_resources_lie_on_the_ground(folder):
     assert len(steps) > 100
     assert (map_coordinates(levels, steps.T[::-1], order=1) > SHORE).all()
     assert (levels > SHORE).mean() < 0.7
+
+
+def shown(template, game):
+    analysis = Analysis(game)
+    context = context_of(game_report.of_game(None, None, "", analysis, labels=False), analysis)
+    return render_to_string(template, context)
+
+
+def plain(html):
+    return " ".join(unescape(re.sub("<[^>]+>", "", html)).split())
+
+
+def units_in(words):
+    """Counts by name, from "14 Lurkers, a Queen"."""
+    names = {said: name for name in vocabulary.classes_by_name() for said in (name, plural(name))}
+    parts = (part.split(" ", 1) for part in words.split(", "))
+    return Counter({names[name]: int(n) if n.isdigit() else 1 for n, name in parts})
+
+
+def army_at(units, loop):
+    alive = [unit.name(loop) for unit in units if unit.done <= loop < (unit.died or math.inf)]
+    return Counter(name for name in alive if name and facts_of(name).role == Role.ARMY)
+
+
+def upgrades_at(truth, number, loop):
+    """As the page words them, with only the highest level of each."""
+    done = [
+        vocabulary.upgrade(key) for p, at, key in truth.upgrades if p == number and 0 < at <= loop
+    ]
+    levels = dict(n.partition(" Level ")[::2] for n in done if n in vocabulary.research_loops())
+    return {f"+{level} {name}" if level else name for name, level in levels.items()}
+
+
+@pytest.mark.parametrize("name", ["ladder-wide/583c9454", "pro", "amateur/9f2ffea3"])
+def test_each_fight_has_the_armies_upgrades_and_killers_that_were_recorded(name):
+    path, game, replay = opened(name)
+    truth, rate, checked = oracle.record(path.read_bytes()), game.loops_per_second, Counter()
+    types, kills = {}, []
+    for event in replay.tracker_events:
+        if event.name in ("UnitBornEvent", "UnitInitEvent", "UnitTypeChangeEvent"):
+            if oracle.COCOON.search(event.unit_type_name):
+                continue
+            types[event.unit_id] = (vocabulary.listed_unit(event.unit_type_name) or [""])[0]
+        elif event.name == "UnitDiedEvent" and event.killing_unit_id in types:
+            kills.append((event, types[event.unit_id], types[event.killing_unit_id]))
+
+    def worth(army):
+        return sum(facts_of(name, game.build).value for name in army.elements())
+
+    for entry in shown("game/_fights.html", game).split('class="entry"')[1:]:
+        facts = re.search(
+            r'data-time="(.*?)" data-end="(.*?)" data-place="(.*?),(.*?),(.*?)"', entry
+        )
+        start, end, x, y, radius = map(float, facts.groups())
+        there = Counter(
+            (lost, plural(killer))
+            for event, lost, killer in kills
+            if start - 0.06 <= event.frame / rate <= end + 0.06
+            and math.dist(event.location, (x, y)) <= radius + 0.1
+        )
+        for player, side in zip(game.players, entry.split("<h3")[1:], strict=True):
+            rows = dict(re.findall("<dt>(.*?)</dt><dd>(.*?)</dd>", side))
+            # A start is rounded to a tenth of a second, which is up to two loops.
+            early, late = math.floor(start * rate - 2), math.ceil(start * rate + 2)
+            upgrades = set(plain(rows["Upgrades"]).split(", ")) - {"none"}
+            assert upgrades in [upgrades_at(truth, player.number, at) for at in (early, late)]
+            checked["upgrades"] += len(upgrades)
+
+            own = [u for u in truth.units if u.owner == player.number and u.done is not None]
+            value, _, listed = plain(rows["Going in"]).replace("no army", "0").partition(": ")
+            came = units_in(listed) if listed else Counter()
+            assert int(value.replace(",", "")) == worth(came)
+            whole = worth(came) + int(plain(rows.get("Elsewhere", "0")).replace(",", ""))
+            armies = [army_at(own, loop) for loop in range(early - 1, late)]
+            assert any(came <= army and whole == worth(army) for army in armies), start
+
+            for line in map(plain, rows["Lost"].split("<br>")[1:]):
+                [(lost, count)] = units_in(line.partition(" (")[0]).items()
+                for share, killer in re.findall(r"(\w+) to ([^,)]+)", line):
+                    stated = count if share == "all" else int(share)
+                    checked["kills"] += stated
+                    checked["recorded kills"] += min(stated, there[lost, killer])
+    assert checked["upgrades"] > 10 and checked["kills"] > 50
+    assert checked["recorded kills"] == checked["kills"]
+
+
+def test_the_builds_go_on_to_the_end_of_the_game():
+    path, game, _ = opened("ladder-wide/583c9454")
+    units, columns = oracle.record(path.read_bytes()).units, shown("game/_builds.html", game)
+    for player, column in zip(game.players, columns.split("<h2>")[1:], strict=True):
+        steps = re.findall(
+            r'step build".*?<time>(.*?)<.*?"what">([\w -]+?)(?:\xa0.(\d+))?(?: \(|<)', column
+        )
+        placed = [
+            (clock(game.seconds(unit.seen)), name)
+            for unit in units
+            if unit.owner == player.number and unit.placed and unit.seen <= game.end_loop
+            if (name := unit.name(unit.seen)) and facts_of(name).building
+        ]
+        assert Counter(name for _, name, count in steps for _ in range(int(count or 1))) == Counter(
+            name for _, name in placed
+        )
+        assert steps[-1][:2] in placed and int(steps[-1][0].split(":")[0]) > 15
+
+
+def test_a_game_is_headed_by_its_teams_with_those_who_left_early():
+    _, game, replay = opened("versions/2cdffa8a")
+    heading = re.search("<h1>(.*?)</h1>", shown("game/page.html", game), re.S)[1]
+    sides = [
+        set(map(unescape, re.findall(r'who p\d">(.*?)<', side))) for side in heading.split(">vs<")
+    ]
+    teams = [{player.name for player in team.players} for team in replay.teams]
+    assert sorted(map(sorted, sides)) == sorted(map(sorted, teams))
+    assert list(map(len, sides)) == [3, 3]
+
+    _, game, replay = opened("versions/de9c0718")
+    heading = plain(re.search("<h1>(.*?)</h1>", shown("game/page.html", game), re.S)[1])
+    leaves = {e.pid: e.frame for e in replay.game_events if e.name == "PlayerLeaveEvent"}
+    early = {
+        p.name: leaves[p.uid] for p in replay.players if leaves.get(p.uid, 1e9) < game.end_loop
+    }
+    assert heading.count("Left at") == len(early) > 0
+    for name, loop in early.items():
+        assert re.search(rf"{re.escape(name)} \w+ Left at {clock(game.seconds(loop))}", heading)

@@ -15,12 +15,16 @@ from hypothesis import strategies as st
 from annotations.analysis.game import Analysis
 from annotations.models import ModelSighting, Sighting
 from annotations.replays import SAMPLE_REPLAY, ReplayError, clock, read_replay
+from annotations.replays.names.vocabulary import Role, facts_of, names_with
 from annotations.services.annotation import drafts
 from annotations.services.library import ingest
 from annotations.services.projects import labels, layers
 from frontend.game import ground
-from frontend.game.scene import colours, scene_of
+from frontend.game.scene import colours, scene_of, short_name
 from tests import factories
+from tests.episodes.games import scouting_bytes
+from tests.episodes.test_layers import pair
+from tests.jobs import run_queued
 from tests.real import FOLDER, real_replays
 
 
@@ -70,6 +74,22 @@ def test_labels_come_on_request_from_every_layer_with_their_source(
     assert Sighting.objects.filter(user=owner).count() == 3
 
 
+def test_a_tried_replay_shows_a_projects_own_layers(api, project, owner, teammate):
+    labels.create_label(
+        layer=layers.create_layer(project=project, name="mood", kind="tag"), name="CALM"
+    )
+    labels.create_label(layer=layers.named(project, "mood"), name="TENSE")
+    for seed in range(6):
+        tag = [(0, 1, "CALM" if seed % 2 else "TENSE")]
+        factories.submitted(pair(project, seed)[0], teammate, tag, layer="mood")
+    run_queued()
+    sent = {"replay": SimpleUploadedFile("a.SC2Replay", scouting_bytes(11)), "labels": "on"}
+    page = api(owner).post(reverse("try"), sent | {"project": project.id}, "multipart")
+    own = {band.layer: band for band in page.context["players"][0]["bands"]}
+    assert [lane.label for lane in own["mood"].lanes] == ["CALM"]
+    assert "CALM" in page.text
+
+
 def test_an_annotator_gets_no_labels_for_a_blind_game(api, project, teammate, colleague, replay):
     factories.configure(project, blind_percent=100)
     factories.submitted(replay.lists.first(), colleague)
@@ -110,20 +130,18 @@ def test_the_page_states_the_reports_moments_fights_builds_and_apm(api, project,
         words[kind, float(time)] = words.get((kind, float(time)), "") + text
 
     assert len(report["moments"]) > 6 and len(report["fights"]) > 6
+    verdict = re.search('class="verdict">(.*?)</p>', page)[1]
+    assert re.sub("<[^>]+>", "", verdict) == escape(report["verdict"])
+    times = re.findall(r'data-time="([\d.]+)">([^<]+)', verdict)
+    assert [clock(float(time)) for time, _ in times] == re.findall(r"\d+:\d\d", report["verdict"])
     for moment in report["moments"]:
-        said = f"{clock(moment['start'])} {escape(moment['text'])} {moment['cost']:,}"
+        swing = f"\N{MINUS SIGN}{moment['swing']:.0%}"
+        said = f"{clock(moment['start'])} {escape(moment['text'])} {swing}"
         assert said in words["moment", moment["start"]]
-    names = {player["player"]: player["name"] for player in report["players"]}
-    teams = {player["team"]: player["name"] for player in report["players"]}
     for fight in report["fights"]:
-        text = words["fight", fight["start"]]
-        assert f"{teams.get(fight['ahead'], 'No side')} came out ahead" in text
-        for side in fight["players"]:
-            units = ", ".join(f"{count} {name}" for name, count in side["lost"].items())
-            lost = f"{side['value_lost']:,} : {units}" if units else "nothing"
-            assert f"{names[side['player']]} lost {lost}" in text
+        assert escape(fight["text"]) in words["fight", fight["start"]]
     for player in report["players"]:
-        assert f"score screen</dt><dd>{player['apm']['game']}" in page
+        assert f"APM</dt><dd>{player['apm']['game']} <small>as on the score screen" in page
         for step in player["build_order"]:
             assert f"{step['supply']} {step['name']}" in words["step", step["time"]]
     assert page.count("positions are estimates") == 1
@@ -189,6 +207,13 @@ def test_every_kind_of_replay_has_a_sound_scene():
 def test_the_scene_is_compressed(api, owner, replay):
     answer = api(owner).get(reverse("scene", args=[replay.id]), headers={"Accept-Encoding": "gzip"})
     assert json.loads(gzip.decompress(answer.content))["loops"] == replay.loops
+
+
+def test_no_two_units_or_buildings_of_a_race_have_the_same_letters():
+    names = [name for role in Role if role >= Role.WORKER for name in names_with(role)]
+    symbols = [(facts_of(n).race, facts_of(n).building, short_name(n)) for n in names]
+    assert len(names) > 100
+    assert [symbol for symbol in symbols if symbols.count(symbol) > 1] == []
 
 
 @given(st.lists(st.integers(1, 8), min_size=1, max_size=8))

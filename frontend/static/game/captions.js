@@ -1,52 +1,68 @@
-// Words on the map: each is drawn once, and placed where it covers no other.
+// Words on the map: each is drawn once, and placed where it covers no unit and no other words.
 
 /** @import { Surface } from "../editor/view/surface.js" */
 
 const LINE = 14;
 const PADDING = 4;
 const MOST_KEPT = 400;
+/** What is taken is kept in squares of so many pixels. */
+const SQUARE = 8;
+const DISTANCES = [2, 16, 34, 56, 84, 120, 160];
+const SIDES = [[0, -1], [0, 1], [1, 0], [-1, 0], [0.7, -0.7], [-0.7, -0.7], [0.7, 0.7], [-0.7, 0.7]]; // prettier-ignore
 
 export class Captions {
   /** @type {Map<string, ImageBitmap>} */
   #drawn = new Map();
-  /** @type {number[][]} */
-  #taken = [];
+  #taken;
+  #across;
 
   /** @param {Surface} surface */
   constructor(surface) {
     this.surface = surface;
+    this.#across = Math.ceil(surface.width / SQUARE);
+    this.#taken = new Uint8Array(this.#across * Math.ceil(surface.height / SQUARE));
   }
 
   /** Begin a frame. */
   clear() {
-    this.#taken = [];
+    this.#taken.fill(0);
     if (this.#drawn.size > MOST_KEPT) this.#drawn.clear();
   }
 
   /**
-   * Add a line to those in the top left corner. They come first in a frame.
-   * @param {string} line
-   * @param {string} token The colour.
-   */
-  list(line, token) {
-    const { image, width, height } = this.#image([line], token);
-    const top = 6 + (height + 2) * this.#taken.length;
-    this.#taken.push([6, top, width, height]);
-    this.surface.pen.drawImage(image, 6, top, width, height);
-  }
-
-  /**
-   * Keep captions off a circle.
+   * Keep captions off the square around a point.
    * @param {number} left
    * @param {number} top
    * @param {number} radius
    */
   avoid(left, top, radius) {
-    this.#taken.push([left - radius, top - radius, 2 * radius, 2 * radius]);
+    this.#squares(left - radius, top - radius, 2 * radius, 2 * radius, true);
   }
 
   /**
-   * Write beside a circle, on its first free side. With none free, write nothing.
+   * Write lines, each in its colour, in the corner where they cover least.
+   * @param {[line: string, token: string][]} lines
+   */
+  list(lines) {
+    if (!lines.length) return;
+    const { surface } = this;
+    const images = lines.map(([line, token]) => this.#image([line], token));
+    const width = Math.min(Math.max(...images.map((one) => one.width)), surface.width - 12);
+    const height = (images[0].height + 2) * images.length;
+    // The fourth corner has the buttons.
+    const corners = [[6, 6], [6, surface.height - height - 4], [surface.width - width - 6, 6]]; // prettier-ignore
+    const covered = corners.map(([x, y]) => this.#squares(x, y, width, height));
+    const [left, top] = corners[covered.indexOf(Math.min(...covered))];
+    this.#squares(left, top, width, height, true);
+    images.forEach((one, i) => {
+      const y = Math.round(top + (one.height + 2) * i);
+      surface.pen.drawImage(one.image, Math.round(left), y, Math.min(one.width, width), one.height);
+    });
+  }
+
+  /**
+   * Write at the nearest free place around a circle, with a line to it if that is far.
+   * With none free, write nothing.
    * @param {string[]} lines
    * @param {string} token The colour.
    * @param {number} left
@@ -55,30 +71,48 @@ export class Captions {
    */
   write(lines, token, left, top, radius) {
     const { surface } = this;
-    if (left < 0 || top < 0 || left > surface.width || top > surface.height) return;
     const { image, width, height } = this.#image(lines, token);
-    const centred = Math.max(2, Math.min(left - width / 2, surface.width - width - 2));
-    const gap = radius + 2;
-    const sides = [
-      [centred, top - gap - height],
-      [centred, top + gap],
-      [left + gap, top - height / 2],
-      [left - gap - width, top - height / 2],
-      [centred, top - gap - 2 * height - 2],
-      [centred, top + gap + height + 2],
-      [centred, top - gap - 3 * height - 4],
-      [centred, top + gap + 2 * height + 4],
-    ];
-    const free = sides.find(
-      ([x, y]) =>
-        Math.min(x, y, surface.width - x - width, surface.height - y - height) >= 0 &&
-        !this.#taken.some(
-          ([a, b, w, h]) => x < a + w && a < x + width && y < b + h && b < y + height,
-        ),
-    );
-    if (!free) return;
-    this.#taken.push([...free, width, height]);
-    surface.pen.drawImage(image, Math.round(free[0]), Math.round(free[1]), width, height);
+    for (const distance of DISTANCES) {
+      for (const [right, down] of SIDES) {
+        const [toX, toY] = [left + right * (radius + distance), top + down * (radius + distance)];
+        const wanted = toX + ((Math.sign(right) - 1) * width) / 2;
+        const x = Math.max(2, Math.min(wanted, surface.width - width - 2));
+        const y = toY + ((Math.sign(down) - 1) * height) / 2;
+        if (y < 0 || y + height > surface.height || this.#squares(x, y, width, height)) continue;
+        this.#squares(x, y, width, height, true);
+        const { pen } = surface;
+        if (distance > DISTANCES[1]) {
+          pen.beginPath();
+          pen.moveTo(left + right * radius, top + down * radius);
+          pen.lineTo(Math.max(x, Math.min(toX, x + width)), toY);
+          [pen.strokeStyle, pen.lineWidth] = [surface.colour(token), 0.5];
+          pen.stroke();
+        }
+        return pen.drawImage(image, Math.round(x), Math.round(y), width, height);
+      }
+    }
+  }
+
+  /**
+   * How many squares of a rectangle were taken.
+   * @param {number} left
+   * @param {number} top
+   * @param {number} width
+   * @param {number} height
+   * @param {boolean} take Whether all of them are from now on.
+   */
+  #squares(left, top, width, height, take = false) {
+    const first = (/** @type {number} */ pixel) => Math.max(0, Math.floor(pixel / SQUARE));
+    const right = Math.min(left + width, this.surface.width) / SQUARE;
+    const bottom = Math.min(top + height, this.surface.height) / SQUARE;
+    let count = 0;
+    for (let row = first(top); row < bottom; row++) {
+      for (let column = first(left); column < right; column++) {
+        count += this.#taken[row * this.#across + column];
+        if (take) this.#taken[row * this.#across + column] = 1;
+      }
+    }
+    return count;
   }
 
   /**

@@ -4,12 +4,13 @@ import { make } from "../editor/view/dom.js";
 import { clockText } from "./clock.js";
 
 /** @import { Clock } from "./clock.js" */
+/** @import { GameMap } from "./map.js" */
 
 /** @param {string} selector */
 const all = (selector) => /** @type {HTMLElement[]} */ ([...document.querySelectorAll(selector)]);
 
 /** @param {HTMLElement} link */
-export const timeOf = (link) => Number(link.dataset.time);
+const timeOf = (link) => Number(link.dataset.time);
 
 /** @param {string} id A panel's. */
 export function openTab(id) {
@@ -59,21 +60,73 @@ function reveal() {
   }
 }
 
-/** Where the jump keys stop: at every fight and moment. */
-export const stops = () => all(".event[data-end]").map(timeOf);
+/** Every fight and moment. */
+const events = () => all(".event[data-end]");
 
 /**
- * Puts the costliest moments and the notes on the scrubber. The lists serve the keyboard.
+ * Go to a link's time. A fight or moment also unfolds, and the map zooms to it.
+ * @param {HTMLElement} link
+ * @param {GameMap} map
+ */
+function choose(link, map) {
+  map.clock.seek(timeOf(link));
+  if (!link.dataset.end) return;
+  for (const old of all(".entry.chosen")) old.classList.remove("chosen");
+  link.parentElement?.classList.add("chosen");
+  const [x, y, radius] = link.dataset.place?.split(",").map(Number) ?? [];
+  if (y === undefined) map.look();
+  else map.choose({ start: timeOf(link), end: Number(link.dataset.end), x, y, radius });
+}
+
+/**
+ * Where the jump keys stop.
+ * @param {GameMap} map
+ */
+export const stops = (map) =>
+  events().map((link) => ({ time: timeOf(link), go: () => choose(link, map) }));
+
+/**
+ * @param {GameMap} map
+ * @param {boolean} hasAddress Whether a link can be opened in another tab.
+ */
+export function obeyLinks(map, hasAddress) {
+  document.addEventListener("click", (event) => {
+    const clicked = /** @type {Element} */ (event.target).closest("[data-time], [data-choose]");
+    const elsewhere = hasAddress && (event.ctrlKey || event.metaKey || event.shiftKey);
+    if (!(clicked instanceof HTMLElement) || elsewhere) return;
+    event.preventDefault();
+    const named = document.getElementById(clicked.dataset.choose ?? "");
+    const told =
+      clicked.closest(".verdict") && events().find((one) => timeOf(one) === timeOf(clicked));
+    const link = named ?? told ?? clicked;
+    choose(link, map);
+    if (link !== clicked) {
+      openTab(link.closest("[role=tabpanel]")?.id ?? "");
+      link.closest("details")?.setAttribute("open", "");
+      link.parentElement?.scrollIntoView({ block: "nearest" });
+      if (clicked.closest(".entry")) link.focus({ preventScroll: true });
+    }
+    map.surface.canvas.scrollIntoView({ block: "nearest" });
+  });
+}
+
+/**
+ * Puts the greatest moments and the notes on the scrubber. The lists serve the keyboard.
  * @param {HTMLElement} scrubber
  * @param {number} seconds
+ * @param {((time: number) => number) | null} heightAt The curve's, on which moments then lie.
  */
-export function pinEvents(scrubber, seconds) {
+export function pinEvents(scrubber, seconds, heightAt) {
   for (const old of scrubber.querySelectorAll(".pin")) old.remove();
-  for (const link of all(".moment:not([data-minor]), .note .event")) {
+  all(".moment:not([data-minor]), .note .event").forEach((link, place) => {
     const token = [...link.classList].find((name) => /^p\d$/.test(name));
     const pin = scrubber.appendChild(make("span", `pin ${token ?? "noted"}`));
-    Object.assign(pin.dataset, { time: link.dataset.time, place: link.dataset.place ?? "" });
-    pin.title = `${clockText(timeOf(link))} ${link.querySelector(".what")?.textContent}`;
+    pin.dataset.time = link.dataset.time;
+    const [what, cost] = [".what", ".cost"].map((part) => link.querySelector(part)?.textContent);
+    pin.title = `${clockText(timeOf(link))} ${what}${cost ? ` (${cost})` : ""}`;
     pin.style.left = `${(100 * timeOf(link)) / seconds}%`;
-  }
+    if (!token) return;
+    pin.dataset.choose = link.id = `moment-${place + 1}`;
+    if (heightAt) pin.style.top = `calc(${100 * heightAt(timeOf(link))}% - 6px)`;
+  });
 }

@@ -6,16 +6,18 @@
 /** @import { Viewport } from "./viewport.js" */
 
 const STAGES = 6;
-const SMALLEST_LETTERED = 13;
+/** From so many pixels to a cell, each army unit is drawn large enough for its letters. */
+const CLOSE_SCALE = 7.5;
+const LETTERED_RADIUS = 7;
+// The sides of a building's tile, in pixels, from which it has room for two letters, and for one.
+const [TWO_LETTERS, ONE_LETTER] = [13, 8];
+const FONT = "px system-ui, sans-serif";
 
 /**
- * "Barracks" gives "Ba", and "Spawning Pool" gives "SP".
- * @param {string} name
+ * Besides its letters, a kind of unit has one of three shades of its owner's colour.
+ * @param {UnitType} type
  */
-function initials(name) {
-  const [first, second] = name.split(" ");
-  return second ? first[0] + second[0] : first.slice(0, 2);
-}
+export const shadeOf = ({ value }) => (value <= 75 ? "pale" : value <= 200 ? "plain" : "deep");
 
 export class Glyphs {
   ratio = devicePixelRatio;
@@ -29,6 +31,7 @@ export class Glyphs {
   constructor(surface, scale) {
     this.surface = surface;
     this.scale = scale;
+    this.close = scale >= CLOSE_SCALE;
   }
 
   /**
@@ -41,7 +44,8 @@ export class Glyphs {
     if (building) return Math.max(role === "summoned" ? 1 : 1.5, size * scale * 0.47);
     const lifelike = (size * scale) / 2;
     if (role === "worker" || role === "summoned") return Math.max(1.05 * scale ** 0.5, lifelike);
-    return Math.max((1.05 + 0.72 * Math.min(size, 2.5)) * scale ** 0.5, lifelike);
+    const least = this.close && role !== "egg" ? LETTERED_RADIUS + Math.min(size, 2) - 0.75 : 0;
+    return Math.max((1.05 + 0.72 * Math.min(size, 2.5)) * scale ** 0.5, lifelike, least);
   }
 
   /**
@@ -72,7 +76,7 @@ export class Glyphs {
    */
   #draw(type, player, progress) {
     const radius = this.radius(type);
-    const side = Math.ceil(((type.building ? 2.6 : 2.7) * radius + 2) * devicePixelRatio);
+    const side = Math.ceil(((type.building ? 2.6 : 3) * radius + 2) * devicePixelRatio);
     const image = new OffscreenCanvas(side, side);
     const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (image.getContext("2d"));
     pen.translate(image.width / 2, image.width / 2);
@@ -109,14 +113,15 @@ export class Glyphs {
   }
 
   /**
-   * A pale tile with initials, which fills from below as it rises. Armies show on top of it.
+   * A pale tile with its name or what fits of it, which fills from below as it rises. Armies show on top of it.
    * @param {OffscreenCanvasRenderingContext2D} pen
    * @param {UnitType} type
    * @param {number} r
    * @param {boolean} round
    * @param {number} progress
    */
-  #building(pen, { name, role }, r, round, progress) {
+  #building(pen, type, r, round, progress) {
+    const { role } = type;
     const colour = pen.fillStyle;
     if (role === "summoned") {
       pen.globalAlpha = 0.45;
@@ -134,14 +139,32 @@ export class Glyphs {
     pen.setLineDash(progress < 1 ? [2, 2] : []);
     pen.lineWidth = role === "town_hall" && r > 6 ? 1.5 : 1;
     pen.stroke();
-    pen.fillStyle = this.surface.colour("text");
-    if (role === "defence") {
-      pen.fillRect(-0.55 * r, -0.13 * r, 1.1 * r, 0.26 * r);
-      pen.fillRect(-0.13 * r, -0.55 * r, 0.26 * r, 1.1 * r);
-    } else if (2 * r >= SMALLEST_LETTERED && role !== "gas" && role !== "supply") {
-      pen.font = `600 ${Math.min(1.1 * r, 13)}px system-ui, sans-serif`;
-      [pen.textAlign, pen.textBaseline, pen.globalAlpha] = ["center", "middle", 0.8];
-      pen.fillText(initials(name), 0, 0.5, 1.75 * r);
+    [pen.fillStyle, pen.globalAlpha] = [this.surface.colour("text"), 0.8];
+    this.#inscribe(pen, type, r);
+  }
+
+  /**
+   * @param {OffscreenCanvasRenderingContext2D} pen
+   * @param {UnitType} type A building's.
+   * @param {number} r
+   */
+  #inscribe(pen, { name, short, role }, r) {
+    [pen.textAlign, pen.textBaseline, pen.font] = ["center", "middle", `500 9${FONT}`];
+    const words = name.split(" ");
+    if (r > 12 && words.every((word) => pen.measureText(word).width <= 2.2 * r)) {
+      words.forEach((word, i) => pen.fillText(word, 0, 10 * i + 5.5 - 5 * words.length, 1.85 * r));
+    } else if (2 * r >= TWO_LETTERS || (2 * r >= ONE_LETTER && role !== "gas")) {
+      pen.font = `600 ${Math.max(7.5, Math.min(1.1 * r, 13))}${FONT}`;
+      pen.fillText(2 * r >= TWO_LETTERS ? short : name[0], 0, 0.5, 1.75 * r);
+    } else if (role === "gas") {
+      pen.beginPath();
+      pen.arc(0, 0, 0.4 * r, 0, 2 * Math.PI);
+      pen.fill();
+    } else {
+      // A dash for supply, a plus for static defence, and a stroke for the rest.
+      const dashed = role === "supply" || role === "defence";
+      if (dashed) pen.fillRect(-0.55 * r, -0.15 * r, 1.1 * r, 0.3 * r);
+      if (role !== "supply") pen.fillRect(-0.15 * r, -0.55 * r, 0.3 * r, 1.1 * r);
     }
   }
 
@@ -153,7 +176,8 @@ export class Glyphs {
    * @param {boolean} round
    * @param {number} progress
    */
-  #unit(pen, { name, role, flying }, r, round, progress) {
+  #unit(pen, type, r, round, progress) {
+    const { short, role, flying } = type;
     const polygon = (/** @type {number} */ corners, /** @type {number} */ reach) => {
       for (let i = 0; i < corners; i++) {
         const angle = (2 * Math.PI * i) / corners;
@@ -161,25 +185,28 @@ export class Glyphs {
       }
       pen.closePath();
     };
-    if (flying) polygon(3, (role === "supply" ? 1 : 1.35) * r);
+    if (flying) polygon(3, (this.close ? 1.5 : role === "supply" ? 1 : 1.35) * r);
     else if (round) pen.arc(0, 0, r, 0, 2 * Math.PI);
     else polygon(4, 1.25 * r);
     if (role === "worker" || role === "summoned") {
       pen.globalAlpha = role === "worker" ? 0.85 : 0.45;
-      pen.fill();
-    } else if (role === "army" && progress === 1) {
-      pen.fill();
-      pen.strokeStyle = this.surface.colour("map-edge");
-      pen.lineWidth = r > 3 ? 1 : 0.5;
-      pen.stroke();
-      if (2 * r < SMALLEST_LETTERED + (flying ? 5 : 0)) return;
-      [pen.fillStyle, pen.textAlign, pen.textBaseline] = [pen.strokeStyle, "center", "middle"];
-      pen.font = `600 ${Math.min((flying ? 0.8 : 1.05) * r, 12)}px system-ui, sans-serif`;
-      pen.fillText(initials(name), 0, 0.5, 1.5 * r);
-    } else {
-      pen.globalAlpha = 0.8;
-      pen.lineWidth = 1.2;
-      pen.stroke();
+      return pen.fill();
     }
+    const [edge, ink] = [this.surface.colour("map-edge"), this.surface.colour("text")];
+    const fighting = role === "army" && progress === 1;
+    const shade = fighting && this.close ? shadeOf(type) : "plain";
+    if (fighting) pen.fill();
+    if (shade !== "plain") {
+      [pen.fillStyle, pen.globalAlpha] = shade === "pale" ? [edge, 0.62] : [ink, 0.4];
+      pen.fill();
+    }
+    if (fighting && shade !== "pale") pen.strokeStyle = edge;
+    [pen.globalAlpha, pen.lineWidth] = fighting ? [1, r > 3 ? 1 : 0.5] : [0.8, 1.2];
+    pen.stroke();
+    if (!this.close || role === "egg") return;
+    pen.fillStyle = fighting && shade !== "pale" ? edge : ink;
+    [pen.textAlign, pen.textBaseline] = ["center", "middle"];
+    pen.font = `700 ${Math.min((flying ? 0.95 : short.length > 1 ? 1.1 : 1.3) * r, 12)}${FONT}`;
+    pen.fillText(short, 0, flying && !round ? 0 : 0.5, 1.55 * r);
   }
 }

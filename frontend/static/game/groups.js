@@ -5,6 +5,7 @@
  * @typedef {object} Group
  * @property {Player} player
  * @property {Thing[]} things
+ * @property {Thing[]} passengers Those inside any of them.
  * @property {number} x
  * @property {number} y
  * @property {number} radius
@@ -50,22 +51,19 @@ export function listed(things, most) {
 }
 
 /**
- * Such as "2 Medivac" and, as a second line, "carrying 16 Marine".
- * @param {Thing[]} things
+ * Such as "2 Medivac" and, as a second line, "aboard: 16 Marine".
+ * @param {Group} group
  * @param {number} most Names in a line.
  */
-export function caption(things, most) {
-  const [outside, inside] = [false, true].map((aboard) =>
-    listed(
-      things.filter((thing) => thing.aboard === aboard),
-      most,
-    ),
-  );
-  return [outside, inside && `${outside ? "carrying" : "inside:"} ${inside}`].filter(Boolean);
+export function caption({ things, passengers }, most) {
+  const where = things[0].type.building ? "inside" : "aboard";
+  const carried = passengers.length ? [`${where}: ${listed(passengers, most)}`] : [];
+  return [listed(things, most), ...carried];
 }
 
 /**
- * Armies wherever they are, workers away from home, and Overlords over an enemy's base.
+ * Armies wherever they are, workers away from home, Overlords over an enemy's base, and whatever has
+ * passengers. A building that has is a group of its own.
  * Those that matter most come first: what is away from home, and then the dearest.
  * @param {Thing[]} things
  */
@@ -77,21 +75,32 @@ export function groupsOf(things) {
         (hall.player?.team === thing.player?.team) === own &&
         (hall.x - thing.x) ** 2 + (hall.y - thing.y) ** 2 < (own ? HOME : ENEMY_BASE) ** 2,
     );
-  /** @type {Group[]} */
-  const groups = [];
+  /** @type {Map<number, Thing[]>} */
+  const carried = new Map();
+  for (const thing of things.filter(({ carrier }) => carrier >= 0)) {
+    carried.set(thing.carrier, [...(carried.get(thing.carrier) ?? []), thing]);
+  }
+  /** @type {Group[][]} */
+  const [groups, manned] = [[], []];
   for (const thing of things) {
     const { player, type, x, y } = thing;
-    if (!player || type.building) continue;
+    if (!player || thing.carrier >= 0) continue;
     const told =
+      carried.has(thing.unit) ||
       type.role === "army" ||
       type.role === "hallucination" ||
       (type.role === "worker" && !near(thing, true)) ||
-      (type.role === "supply" && near(thing, false));
+      (type.role === "supply" && !type.building && near(thing, false));
     if (!told) continue;
-    join(groups, { player, things: [thing], x, y, radius: 0, value: type.value, away: true });
+    const passengers = carried.get(thing.unit) ?? [];
+    const value = passengers.reduce((sum, one) => sum + one.type.value, type.value);
+    const group = { player, things: [thing], passengers, x, y, radius: 0, value, away: true };
+    if (type.building) manned.push(group);
+    else join(groups, group);
   }
   // Two groups that began at an army's two ends have since grown towards each other.
   for (const group of groups.splice(0)) join(groups, group);
+  groups.push(...manned);
   for (const group of groups) {
     const { things, x, y } = group;
     group.radius = Math.max(...things.map((thing) => Math.hypot(thing.x - x, thing.y - y)));
@@ -116,39 +125,39 @@ function join(groups, newcomer) {
   group.x += (x - group.x) * share;
   group.y += (y - group.y) * share;
   group.value += newcomer.value;
+  group.passengers.push(...newcomer.passengers);
 }
 
 /**
  * Units under one order are estimated at one point. Nudges them apart, so that ten look like ten.
- * @param {Group[]} groups
+ * @param {Thing[]} crowd
+ * @param {(type: UnitType) => number} radiusOf The room that each needs, in cells.
+ * @param {boolean} close Whether their letters are to be read, so that not even a flyer may cover
+ *   another.
  */
-export function spread(groups) {
-  for (const { things } of groups) {
-    if (things.length < 2) continue;
-    // Each keeps a side of its own, or a crowd would churn from frame to frame.
-    const spots = things
-      .filter((thing) => !thing.aboard)
-      .map((thing) => {
-        const [angle, far] = [thing.unit * GOLDEN_ANGLE, Math.sqrt((thing.unit * 0.7549) % 1)];
-        const [x, y] = [thing.x + far * Math.cos(angle), thing.y + far * Math.sin(angle)];
-        return { thing, x, y, radius: 0.35 + thing.type.size / 2, flying: thing.type.flying };
-      });
-    for (let round = 0; round < SPREADING_ROUNDS; round++) {
-      for (let i = 1; i < spots.length; i++) {
-        for (let j = 0, a = spots[i]; j < i; j++) {
-          const b = spots[j];
-          const x = a.x - b.x;
-          const y = a.y - b.y;
-          const wanted = a.radius + b.radius;
-          if (x * x + y * y >= wanted * wanted || a.flying !== b.flying) continue;
-          const push = 0.3 * (wanted / (Math.sqrt(x * x + y * y) + 0.05) - 1);
-          a.x += x * push;
-          a.y += y * push;
-          b.x -= x * push;
-          b.y -= y * push;
-        }
+export function spread(crowd, radiusOf, close) {
+  if (crowd.length < 2) return;
+  // Each keeps a side of its own, or a crowd would churn from frame to frame.
+  const spots = crowd.map((thing) => {
+    const [angle, far] = [thing.unit * GOLDEN_ANGLE, Math.sqrt((thing.unit * 0.7549) % 1)];
+    const [x, y] = [thing.x + far * Math.cos(angle), thing.y + far * Math.sin(angle)];
+    return { thing, x, y, radius: radiusOf(thing.type), above: thing.type.flying && !close };
+  });
+  for (let round = 0; round < SPREADING_ROUNDS * (close ? 3 : 1); round++) {
+    for (let i = 1; i < spots.length; i++) {
+      for (let j = 0, a = spots[i]; j < i; j++) {
+        const b = spots[j];
+        const x = a.x - b.x;
+        const y = a.y - b.y;
+        const wanted = a.radius + b.radius;
+        if (x * x + y * y >= wanted * wanted || a.above !== b.above) continue;
+        const push = (close ? 0.5 : 0.3) * (wanted / (Math.sqrt(x * x + y * y) + 0.05) - 1);
+        a.x += x * push;
+        a.y += y * push;
+        b.x -= x * push;
+        b.y -= y * push;
       }
     }
-    for (const { thing, x, y } of spots) [thing.shownX, thing.shownY] = [x, y];
   }
+  for (const { thing, x, y } of spots) [thing.shownX, thing.shownY] = [x, y];
 }

@@ -2,15 +2,21 @@
 
 import { byId, make } from "../editor/view/dom.js";
 import { followAddress, keepAddress } from "./address.js";
+import { heightAt, showChance } from "./chance.js";
 import { Clock } from "./clock.js";
-import { followEvents, openTab, pinEvents, stops, timeOf } from "./events.js";
+import { followEvents, obeyLinks, openTab, pinEvents, stops } from "./events.js";
 import { GameMap } from "./map.js";
 import { offerNotes } from "./notes.js";
 import { loadScene, unpackScene } from "./scene.js";
-import { leadOf, showStanding } from "./standing.js";
+import { showStanding } from "./standing.js";
 import { Transport, scrubbable } from "./transport.js";
 
-/** @typedef {{ seconds: number, players: import("./standing.js").Side[] }} PageData */
+/**
+ * @typedef {object} PageData
+ * @property {number} seconds
+ * @property {import("./standing.js").Side[]} players
+ * @property {import("./chance.js").Chance | null} chance
+ */
 
 /** @type {PageData} */
 const data = JSON.parse(byId("page-data").textContent ?? "");
@@ -27,14 +33,13 @@ async function start() {
   const loading = link ? loadScene(link.href) : unpackScene(byId("scene-data").textContent ?? "");
   const scene = await loading.catch(explain);
   const map = new GameMap(byId("map"), scene, clock);
-  const marks = [...stops(), ...scene.fights.map((fight) => fight.start)];
-  const transport = new Transport(byId("transport"), clock, { scene, marks });
-  const lead = leadOf(data.players);
-  transport.backdrop.append(...lead);
-  if (lead.length) transport.scrubber.append(make("span", "lead-title", "Lead in army value"));
+  const transport = new Transport(byId("transport"), clock, scene, stops(map));
+  const { chance } = data;
+  if (chance) showChance(chance, data.players, transport);
   const standing = document.getElementById("standing");
   if (standing) showStanding(standing, data.players, scene, clock);
-  const pin = () => pinEvents(transport.scrubber, clock.seconds);
+  const pin = () =>
+    pinEvents(transport.scrubber, clock.seconds, chance && ((time) => heightAt(chance, time)));
   if (document.getElementById("note-form")) offerNotes(clock, pin);
   else pin();
   for (const lane of document.querySelectorAll("#labels .on-axis")) {
@@ -42,7 +47,7 @@ async function start() {
   }
   // A tried replay has no address to come back to.
   if (link || document.body.matches(".one-file")) keepAddress(clock, !link);
-  obeyClicks(clock, map);
+  obeyLinks(map, Boolean(link));
   obeyKeys(transport, map);
   return { clock, scene, map, transport };
 }
@@ -59,31 +64,15 @@ function explain(error) {
 }
 
 /**
- * @param {Clock} clock
- * @param {GameMap} map
- */
-function obeyClicks(clock, map) {
-  document.addEventListener("click", (event) => {
-    const timed = /** @type {Element} */ (event.target).closest("[data-time]");
-    const elsewhere = link && (event.ctrlKey || event.metaKey || event.shiftKey);
-    if (!(timed instanceof HTMLElement) || elsewhere) return;
-    event.preventDefault();
-    clock.seek(timeOf(timed));
-    const [x, y] = timed.dataset.place?.split(",").map(Number) ?? [];
-    if (y !== undefined) map.view.set(x, y);
-    byId("map").scrollIntoView({ block: "nearest" });
-  });
-  byId("show-key").addEventListener("click", () => byId("key", HTMLDialogElement).showModal());
-}
-
-/**
  * @param {Transport} transport
  * @param {GameMap} map
  */
 function obeyKeys(transport, map) {
+  const showKey = () => byId("key", HTMLDialogElement).showModal();
+  byId("show-key").addEventListener("click", showKey);
   /** @type {Record<string, (() => void) | undefined>} */
   const commands = {
-    "?": () => byId("key", HTMLDialogElement).showModal(),
+    "?": showKey,
     n() {
       if (!document.getElementById("note-form")) return;
       openTab("notes");

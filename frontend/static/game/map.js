@@ -12,7 +12,7 @@ import { Viewport } from "./viewport.js";
 
 /** @import { Clock } from "./clock.js" */
 /** @import { Group } from "./groups.js" */
-/** @import { Death, Scene, Thing } from "./scene.js" */
+/** @import { Death, Fight, Scene, Thing, UnitType } from "./scene.js" */
 /**
  * @callback Overlay
  * @param {CanvasRenderingContext2D} pen
@@ -23,16 +23,20 @@ import { Viewport } from "./viewport.js";
 
 const DEATH_SECONDS = 8;
 const TRAIL_SECONDS = 4;
+const LINGER_SECONDS = 12;
 // About what a 16:9 screen shows, in cells.
 const SCREEN = [26, 15];
-const FIGHT_RADIUS = 13;
-const CLOSE_CELLS = 60;
+const [SMALLEST_RING, LARGEST_RING] = [9, 18];
+// A closer look shows so many cells at least and at most, and has this many pixels to a cell.
+const [FEWEST_CELLS, MOST_CELLS, READABLE_SCALE] = [40, 56, 8];
 const NARROW = 520;
 const PIXELS_FOR_A_CAPTION = 45_000;
 
 export class GameMap {
   /** @type {Overlay | undefined} */
   overlay;
+  /** @type {{ start: number, end: number, x: number, y: number } | undefined} */
+  #chosen;
   #backdrop;
   #glyphs;
   #captions;
@@ -60,13 +64,20 @@ export class GameMap {
     });
     this.#backdrop = new Backdrop(below, scene, clock, this.view);
     const zooms = [
-      iconButton("+", "Zoom in", () => this.view.zoomBy(1.6)),
-      iconButton("−", "Zoom out", () => this.view.zoomBy(1 / 1.6)),
+      iconButton("+", "Zoom in", () => this.#zoomBy(1.6)),
+      iconButton("−", "Zoom out", () => this.#zoomBy(1 / 1.6)),
     ];
     this.#tip = new Tip(this.surface, this.view, (type) => this.#glyphs.radius(type));
     element.classList.add("game-map");
     element.replaceChildren(below, above, make("div", "map-zoom", ...zooms), this.#tip.element);
-    clock.listen(() => this.paint());
+    clock.listen((time) => {
+      const chosen = this.#chosen;
+      if (chosen && (time < chosen.start - LINGER_SECONDS || time > chosen.end + LINGER_SECONDS)) {
+        this.#chosen = undefined;
+        if (!this.view.byHand) return this.look();
+      }
+      this.paint();
+    });
   }
 
   /**
@@ -76,19 +87,57 @@ export class GameMap {
    * @param {number} [cells]
    */
   look(x, y, cells) {
+    this.#chosen = undefined;
     this.view.look(x, y, cells);
   }
 
-  /** The fight of this moment, if there is one. */
-  get fight() {
-    const { time } = this.clock;
-    return this.scene.fights.findLast(({ start, end }) => start - 3 <= time && time <= end + 2);
+  /**
+   * Zoom to a fight or moment, and out again once the clock has left it.
+   * @param {{ start: number, end: number, x: number, y: number, radius?: number }} event
+   */
+  choose(event) {
+    this.#lookClosely(event);
+    this.#chosen = event;
   }
 
-  /** Zoom in on the fight of this moment, or else on the group that matters most; or out again. */
+  /** @param {{ x: number, y: number, radius?: number }} place */
+  #lookClosely({ x, y, radius = 0 }) {
+    const readable = Math.min(this.surface.width, this.surface.height) / READABLE_SCALE;
+    this.look(x, y, Math.min(Math.max(FEWEST_CELLS, 2 * radius + 8), MOST_CELLS, readable));
+  }
+
+  /** The fights of this moment: the one nearest to a chosen place first, or else the newest. */
+  get fights() {
+    const [{ time }, chosen] = [this.clock, this.#chosen];
+    const going = this.scene.fights.filter((one) => one.start - 3 <= time && time <= one.end + 2);
+    const far = (/** @type {Fight} */ { x, y, start }) =>
+      chosen ? Math.hypot(x - chosen.x, y - chosen.y) : -start;
+    return going.sort((a, b) => far(a) - far(b));
+  }
+
+  /** What is in view and matters most: a fight, else an army, else a base. */
+  get #action() {
+    const things = this.scene.things(this.clock.time);
+    const halls = things.filter((thing) => thing.type.role === "town_hall");
+    return [...this.fights, ...groupsOf(things), ...halls].find((one) => this.view.shows(one));
+  }
+
+  /** Zoom in on the action, or out again. */
   zoomToAction() {
-    const action = this.fight ?? groupsOf(this.scene.things(this.clock.time))[0];
-    this.look(action?.x, action?.y, this.view.zoom > 1 ? Infinity : CLOSE_CELLS);
+    const action = this.#action;
+    if (action && this.view.zoom === 1) this.#lookClosely(action);
+    else this.look();
+  }
+
+  /**
+   * Towards the action, unless the pointer has chosen a place.
+   * @param {number} factor
+   */
+  #zoomBy(factor) {
+    const { view } = this;
+    const { x, y } = (factor > 1 && !view.byHand && !this.#chosen && this.#action) || view;
+    this.#chosen = undefined;
+    view.set(x, y, view.zoom * factor);
   }
 
   #refit() {
@@ -106,17 +155,37 @@ export class GameMap {
     surface.clear();
     this.#drawCameras();
     this.#drawTrails(groups);
-    spread(groups);
-    for (const thing of things) {
-      if (thing.player && !thing.aboard) this.#glyphs.stamp(thing, view);
-    }
+    this.#spread(groups);
     const deaths = this.scene.deathsBetween(this.clock.time - DEATH_SECONDS, this.clock.time);
-    this.#drawDeaths(deaths);
-    this.#drawCaptions(groups);
+    const shown = things.filter((thing) => thing.player && thing.carrier < 0);
+    const stamp = (/** @type {boolean} */ building) => {
+      for (const thing of shown)
+        if (thing.type.building === building) this.#glyphs.stamp(thing, view);
+    };
+    stamp(true);
+    // Close up, a cross would hide the letters of the living.
+    if (this.#glyphs.close) this.#drawDeaths(deaths);
+    stamp(false);
+    if (!this.#glyphs.close) this.#drawDeaths(deaths);
+    this.#drawCaptions(groups, shown, deaths);
     surface.pen.save();
     this.overlay?.(surface.pen, view.point, surface);
     surface.pen.restore();
     this.#tip.update(things, deaths, this.scene.players);
+  }
+
+  /**
+   * From afar, each group by itself. Close up, all that is in view, each as large as it is drawn.
+   * @param {Group[]} groups
+   */
+  #spread(groups) {
+    const { view } = this;
+    const crowds = groups.map(({ things }) => things).filter(([first]) => !first.type.building);
+    if (this.#glyphs.close) {
+      const seen = crowds.flat().filter((thing) => view.shows(thing, 60));
+      const room = (/** @type {UnitType} */ type) => (this.#glyphs.radius(type) + 1.5) / view.scale;
+      spread(seen, room, true);
+    } else for (const crowd of crowds) spread(crowd, (type) => 0.35 + type.size / 2, false);
   }
 
   /** The four corners of each player's screen. */
@@ -148,7 +217,11 @@ export class GameMap {
   #drawTrails(groups) {
     const { pen } = this.surface;
     pen.save();
-    [pen.globalAlpha, pen.lineCap, pen.lineJoin] = [0.22, "round", "round"];
+    [pen.globalAlpha, pen.lineCap, pen.lineJoin] = [
+      this.#glyphs.close ? 0.12 : 0.22,
+      "round",
+      "round",
+    ];
     for (const { things, player } of groups) {
       const few = things.filter((_, i) => i % Math.ceil(things.length / 6) === 0);
       pen.beginPath();
@@ -170,7 +243,7 @@ export class GameMap {
    * @param {Death[]} deaths
    */
   #drawDeaths(deaths) {
-    const { surface, view, fight } = this;
+    const { surface, view } = this;
     const [{ pen }, { time }] = [surface, this.clock];
     const arm = 1.5 * Math.sqrt(view.scale);
     pen.save();
@@ -188,11 +261,12 @@ export class GameMap {
       [pen.strokeStyle, pen.lineWidth] = [surface.colour(token), 1.75];
       pen.stroke();
     }
-    if (fight) {
+    for (const fight of this.fights) {
       [pen.strokeStyle, pen.lineWidth, pen.globalAlpha] = [surface.colour("text"), 1, 0.5];
       pen.setLineDash([3, 4]);
       pen.beginPath();
-      pen.arc(...view.point(fight.x, fight.y), FIGHT_RADIUS * view.scale, 0, 2 * Math.PI);
+      const radius = Math.min(Math.max(fight.radius, SMALLEST_RING), LARGEST_RING) * view.scale;
+      pen.arc(...view.point(fight.x, fight.y), radius, 0, 2 * Math.PI);
       pen.stroke();
     }
     pen.restore();
@@ -201,31 +275,38 @@ export class GameMap {
   /**
    * Names the groups that matter most, and what each player has just lost: in a fight, all of it.
    * @param {Group[]} groups
+   * @param {Thing[]} shown
+   * @param {Death[]} deaths
    */
-  #drawCaptions(groups) {
-    const { surface, view, scene, fight } = this;
-    const room = 1 + Math.ceil((surface.width * surface.height) / PIXELS_FOR_A_CAPTION);
-    const names = surface.width < NARROW ? 2 : 3;
-    const inView = (/** @type {Group} */ { x, y }) => {
-      const [left, top] = view.point(x, y);
-      return left > 0 && top > 0 && left < surface.width && top < surface.height;
-    };
-    // A lone Queen at home is no news.
-    const told = groups.filter((one) => (one.away || one.value > 350) && inView(one));
-    const captions = told.slice(0, room).map(({ things, player, x, y, radius }) => {
-      const cells = Math.min(Math.max(radius, 0.6 * Math.sqrt(things.length)), 7);
-      return { lines: caption(things, names), player, x, y, reach: cells * view.scale + 6 };
-    });
-    this.#captions.clear();
-    const since = Math.min(this.clock.time - DEATH_SECONDS, (fight?.start ?? Infinity) - 0.06);
-    const lost = scene.deathsBetween(since, this.clock.time);
-    for (const { number, name, token } of scene.players) {
-      const own = lost.filter((death) => death.player === number);
-      if (own.length) this.#captions.list(`✕ ${name} lost ${listed(own, names)}`, `${token}-text`);
+  #drawCaptions(groups, shown, deaths) {
+    const { surface, view, scene } = this;
+    const [captions, [fight], { time }] = [this.#captions, this.fights, this.clock];
+    const inFight = (/** @type {{ x: number, y: number }} */ { x, y }) =>
+      Boolean(fight) && Math.hypot(x - fight.x, y - fight.y) <= fight.radius + 1;
+    captions.clear();
+    for (const thing of shown) {
+      if (thing.type.building && !inFight(thing)) continue;
+      captions.avoid(...view.point(thing.shownX, thing.shownY), this.#glyphs.radius(thing.type));
     }
-    for (const { x, y, reach } of captions) this.#captions.avoid(...view.point(x, y), 0.7 * reach);
-    for (const { lines, player, x, y, reach } of captions) {
-      this.#captions.write(lines, `${player.token}-text`, ...view.point(x, y), reach);
+    for (const { x, y } of deaths) captions.avoid(...view.point(x, y), 4);
+    if (fight) captions.avoid(...view.point(fight.x, fight.y), 0.7 * SMALLEST_RING * view.scale);
+
+    const names = surface.width < NARROW ? 2 : 3;
+    const lost = fight ? scene.deathsBetween(fight.start - 0.06, time).filter(inFight) : deaths;
+    captions.list(
+      scene.players.flatMap(({ number, name, token }) => {
+        const own = lost.filter((death) => death.player === number);
+        return own.length ? [[`✕ ${name} lost ${listed(own, names)}`, `${token}-text`]] : [];
+      }),
+    );
+    // A lone Queen at home is no news.
+    const told = groups.filter((one) => (one.away || one.value > 350) && view.shows(one));
+    const room = 1 + Math.ceil((surface.width * surface.height) / PIXELS_FOR_A_CAPTION);
+    for (const group of told.slice(0, room)) {
+      const cells = Math.min(Math.max(group.radius, 0.6 * Math.sqrt(group.things.length)), 7);
+      const [left, top] = view.point(group.x, group.y);
+      const token = `${group.player.token}-text`;
+      captions.write(caption(group, names), token, left, top, cells * view.scale + 6);
     }
   }
 }

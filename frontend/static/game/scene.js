@@ -8,6 +8,7 @@
  * @property {boolean} flying
  * @property {number} size In cells.
  * @property {number} value
+ * @property {string} short The letters on its symbol.
  *
  * @typedef {object} Player
  * @property {number} number
@@ -18,7 +19,7 @@
  * @property {string} token The design token of the colour.
  *
  * @typedef {{ loop: number[], x: number[], y: number[] }} Path
- * @typedef {{ start: number, end: number, x: number, y: number }} Fight
+ * @typedef {{ start: number, end: number, x: number, y: number, radius: number }} Fight
  * @typedef {{ time: number, player: number, name: string, type: UnitType, x: number, y: number }} Death
  * @typedef {{ left: number, bottom: number, step: number, across: number, levels: number[] }} Ground
  *
@@ -30,7 +31,7 @@
  * @property {Omit<Player, "token">[]} players
  * @property {UnitType[]} types
  * @property {Record<"unit" | "type" | "player" | "start" | "done" | "end", number[]>} forms
- * @property {Path & { count: number[], aboard: number[] }} tracks
+ * @property {Path & { count: number[], carrier: number[] }} tracks
  * @property {Path & { player: number[], type: number[] }} deaths
  * @property {(Path & { player: number })[]} cameras
  * @property {Fight[]} fights
@@ -45,7 +46,7 @@
  * @property {number} progress Under 1 while it is being built or warped in.
  * @property {number} shownX Where it is drawn: a crowd is spread out.
  * @property {number} shownY
- * @property {boolean} aboard In a transport or a Bunker.
+ * @property {number} carrier The `unit` of the transport or building that it is in, or -1.
  */
 
 const PARTS_OF_A_CELL = 4;
@@ -96,7 +97,7 @@ export class Scene {
   #forms;
   #tracks;
   #firstKnots;
-  #aboard;
+  #carriers;
   #cameras;
   /** @type {{ time: number, things: Thing[] }} */
   #latest = { time: NaN, things: [] };
@@ -115,7 +116,7 @@ export class Scene {
     this.byNumber = new Map(this.players.map((player) => [player.number, player]));
     this.#forms = data.forms;
     this.#tracks = unpacked(data.tracks);
-    this.#aboard = data.tracks.aboard;
+    this.#carriers = data.tracks.carrier;
     this.#firstKnots = summed([0, ...data.tracks.count]);
     this.#cameras = new Map(data.cameras.map((camera) => [camera.player, unpacked(camera)]));
     const died = unpacked(data.deaths);
@@ -143,7 +144,7 @@ export class Scene {
     const things = [];
     for (let i = 0; i < unit.length; i++) {
       if (start[i] > loop || end[i] <= loop) continue;
-      const { x, y, aboard } = this.place(unit[i], time);
+      const { x, y, carrier } = this.place(unit[i], time);
       things.push({
         unit: unit[i],
         type: this.types[type[i]],
@@ -153,7 +154,7 @@ export class Scene {
         y,
         shownX: x,
         shownY: y,
-        aboard,
+        carrier,
       });
     }
     this.#latest = { time, things };
@@ -174,7 +175,7 @@ export class Scene {
     return {
       x: x[from] + (x[to] - x[from]) * share,
       y: y[from] + (y[to] - y[from]) * share,
-      aboard: this.#aboard[from] > 0,
+      carrier: this.#carriers[from],
     };
   }
 

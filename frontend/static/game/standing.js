@@ -1,30 +1,39 @@
-// How each player stands at the clock's time: curves, army, and what is being made.
+// How each player stands at the clock's time: curves, army, upgrades and what is being made.
 
 import { make, setText } from "../editor/view/dom.js";
 import { throttled } from "./clock.js";
 import { drawn } from "./elements.js";
+import { shadeOf } from "./glyphs.js";
 import { tally } from "./groups.js";
 import { lastUpTo } from "./scene.js";
 import { scrubbable, timeAxis } from "./transport.js";
 
 /** @import { Clock } from "./clock.js" */
-/** @import { Scene } from "./scene.js" */
+/** @import { Scene, Thing, UnitType } from "./scene.js" */
 /**
  * @typedef {Record<"time" | "workers" | "army_value" | "mineral_income" | "gas_income"
  *   | "minerals" | "gas" | "supply_used" | "supply_cap", number[]>} Economy
- * @typedef {{ name: string, start: number, end: number, count: number }} Making
+ * @typedef {{ name: string, kind: string, start: number, end: number, count: number }} Making
+ * @typedef {object} Benchmarks What players a level above have.
+ * @property {string} level
+ * @property {number[]} time
+ * @property {Record<string, Record<"low" | "typical" | "high", number[]> | undefined>} measures
  * @typedef {object} Side
  * @property {number} player
  * @property {string} name
  * @property {number} team
  * @property {string} token
+ * @property {string} result
  * @property {Economy | null} economy
+ * @property {Benchmarks | null} benchmarks
  * @property {Making[]} making
  * @typedef {object} Curve
  * @property {string} title
  * @property {string} hint
  * @property {(economy: Economy, at: number) => number} value
  * @property {(economy: Economy, at: number) => string} [text]
+ * @property {(army: Thing[]) => number} [exact] In place of the last sample.
+ * @property {string} [measure] Its name among the benchmarks.
  */
 
 const grouped = new Intl.NumberFormat("en").format;
@@ -33,8 +42,14 @@ const PAUSE_MS = 120;
 
 /** @type {Curve[]} */
 const CURVES = [
-  { title: "Workers", hint: "Alive", value: (e, at) => e.workers[at] },
-  { title: "Army value", hint: "Minerals plus gas", value: (e, at) => e.army_value[at] },
+  { title: "Workers", hint: "Alive", value: (e, at) => e.workers[at], measure: "workers" },
+  {
+    title: "Army value",
+    hint: "Minerals plus gas, of the units in the Army list",
+    value: (e, at) => e.army_value[at],
+    exact: (army) => army.reduce((sum, { type }) => sum + type.value, 0),
+    measure: "army",
+  },
   {
     title: "Income",
     hint: "Minerals plus gas a minute",
@@ -50,6 +65,7 @@ const CURVES = [
     hint: "Used, and the limit",
     value: (e, at) => e.supply_used[at],
     text: (e, at) => `${Math.ceil(e.supply_used[at])}/${e.supply_cap[at]}`,
+    measure: "supply",
   },
 ];
 
@@ -60,61 +76,130 @@ const CURVES = [
  * @param {Clock} clock
  */
 export function showStanding(element, sides, scene, clock) {
+  const curves = CURVES.map((curve) => curveOf(curve, sides, scene, clock));
   const parts = [
-    ...CURVES.map((curve) => curveOf(curve, sides, clock)),
-    listOf("Army", sides, (side, time) => armyOf(scene, side, time)),
+    ...curves,
+    listOf("Army", sides, (side, time) => rowsOf(armyOf(scene, side, time))),
+    listOf("Upgrades", sides, upgradesOf),
     listOf("Being made", sides, makingOf),
   ];
-  element.replaceChildren(...parts.map((part) => part.element));
+  const [plots, lists] = [curves, parts.slice(curves.length)].map((some) =>
+    some.map((part) => part.element),
+  );
+  element.replaceChildren(...plots, ...bandChooser(element, sides), ...lists);
   clock.listen(throttled(PAUSE_MS, () => parts.forEach((part) => part.show(clock.time))));
+}
+
+/**
+ * Two players' bands would hide each other, so one is shown: at first the loser's.
+ * @param {HTMLElement} element It is told whose.
+ * @param {Side[]} all
+ */
+function bandChooser(element, all) {
+  const sides = all.filter((side) => side.benchmarks?.time.length);
+  if (!sides.length) return [];
+  const choice = make(
+    "select",
+    "",
+    ...sides.map(({ name, player }) => new Option(name, `${player}`)),
+  );
+  const level = make("span", "");
+  const show = (/** @type {string | undefined} */ player) => {
+    const side = sides.find((one) => `${one.player}` === player);
+    if (!side) return;
+    [choice.value, element.dataset.band] = [`${side.player}`, side.token];
+    setText(level, `${side.benchmarks?.level}: the middle 80%`);
+  };
+  choice.addEventListener("change", () => show(choice.value));
+  document.addEventListener("click", ({ target }) =>
+    show(/** @type {Element} */ (target).closest(".event")?.getAttribute("data-player") ?? ""),
+  );
+  show(`${(sides.find((side) => side.result !== "win") ?? sides[0]).player}`);
+  return [make("p", "band-choice", make("label", "", "Band for ", choice), " ", level)];
 }
 
 /**
  * @param {Curve} curve
  * @param {Side[]} all
+ * @param {Scene} scene
  * @param {Clock} clock
  */
-function curveOf({ title, hint, value, text }, all, clock) {
+function curveOf({ title, hint, value, text, exact, measure = "" }, all, scene, clock) {
   const sides = all.flatMap(({ economy, ...side }) => (economy ? [{ ...side, economy }] : []));
   const values = sides.map(({ economy }) => economy.time.map((_, at) => value(economy, at)));
-  const highest = Math.max(1, ...values.map((own) => Math.max(...own)));
-  const lines = sides.map(({ economy, token }, i) => {
-    const points = economy.time.map(
-      (time, at) => `${time},${0.97 - (0.92 * values[i][at]) / highest}`,
-    );
-    return drawn("polyline", { class: token, points: points.join(" ") });
+  const highs = sides.map(({ benchmarks }) => benchmarks?.measures[measure]?.high ?? []);
+  const highest = Math.max(1, ...[...values, ...highs].map((own) => Math.max(...own)));
+  const points = (/** @type {number[]} */ times, /** @type {number[]} */ heights) =>
+    times.map((time, at) => `${time},${0.97 - (0.92 * heights[at]) / highest}`);
+  const bands = sides.flatMap(({ benchmarks, token }) => {
+    const band = benchmarks?.measures[measure];
+    if (!benchmarks || !band) return [];
+    const [low, high] = [band.low, band.high].map((edge) => points(benchmarks.time, edge));
+    return [
+      drawn("polygon", { class: `level ${token}`, points: [...low, ...high.reverse()].join(" ") }),
+    ];
   });
-  const plot = make("div", "curve-plot", timeAxis(clock, ...lines));
+  const lines = sides.map(({ economy, token }, i) =>
+    drawn("polyline", { class: token, points: points(economy.time, values[i]).join(" ") }),
+  );
+  const plot = make("div", "curve-plot", timeAxis(clock, ...bands, ...lines));
   scrubbable(plot, clock);
   const readouts = sides.map(({ token, name }) =>
     Object.assign(make("span", `who ${token}`), { title: name }),
   );
   const heading = make("h2", "", title);
-  heading.title = `${hint}, at the game’s last sample. It takes one about every 7 seconds.`;
+  const sampled = ", at the game’s last sample. It takes one about every 7 seconds.";
+  heading.title = exact ? hint : hint + sampled;
   return {
     element: make("div", "curve", make("div", "curve-head", heading, ...readouts), plot),
     show(/** @type {number} */ time) {
-      sides.forEach(({ economy }, i) => {
-        const at = Math.max(0, lastUpTo(economy.time, time));
-        setText(readouts[i], text?.(economy, at) ?? grouped(values[i][at]));
+      sides.forEach((side, i) => {
+        const at = Math.max(0, lastUpTo(side.economy.time, time + 0.05));
+        const now = exact?.(armyOf(scene, side, time)) ?? values[i][at];
+        setText(readouts[i], text?.(side.economy, at) ?? grouped(now));
       });
     },
   };
 }
 
-/** @typedef {{ name: string, count: number, progress?: number }} Row */
+/** @typedef {{ name: string, count: number | string, progress?: number, type?: UnitType }} Row */
 
 /**
  * @param {Scene} scene
  * @param {Side} side
  * @param {number} time
- * @returns {Row[]}
  */
-function armyOf(scene, side, time) {
-  const army = scene
+const armyOf = (scene, side, time) =>
+  scene
     .things(time)
     .filter((t) => t.player?.number === side.player && t.type.role === "army" && t.progress === 1);
-  return tally(army).map(([name, count]) => ({ name, count }));
+
+/**
+ * @param {Thing[]} army
+ * @returns {Row[]}
+ */
+const rowsOf = (army) =>
+  tally(army).map(([name, count]) => ({
+    name,
+    count,
+    type: army.find((thing) => thing.type.name === name)?.type,
+  }));
+
+/**
+ * Those that are finished: first the highest level of each kind, then the rest as they came.
+ * @param {Side} side
+ * @param {number} time
+ */
+function upgradesOf(side, time) {
+  /** @type {Map<string, Row>[]} */
+  const [levels, others] = [new Map(), new Map()];
+  for (const made of side.making) {
+    if (made.end > time || made.kind === "train") continue;
+    const [name, level] = made.name.split(" Level ");
+    if (level) levels.set(name, { name, count: `+${level}` });
+    else if (made.kind === "research") others.set(name, { name, count: "✓" });
+  }
+  return [...levels.values(), ...others.values()];
 }
 
 /**
@@ -123,7 +208,7 @@ function armyOf(scene, side, time) {
  * @param {number} time
  */
 function makingOf(side, time) {
-  /** @type {Map<string, Row>} */
+  /** @type {Map<string, Row & { count: number }>} */
   const rows = new Map();
   for (const { name, start, end, count } of side.making) {
     if (start > time || end <= time) continue;
@@ -136,9 +221,9 @@ function makingOf(side, time) {
 /**
  * @param {string} title
  * @param {Side[]} sides
- * @param {(side: Side, time: number) => Row[]} rowsOf
+ * @param {(side: Side, time: number) => Row[]} rowsAt
  */
-function listOf(title, sides, rowsOf) {
+function listOf(title, sides, rowsAt) {
   const lists = sides.map(({ token, name }) =>
     Object.assign(make("ul", token), { ariaLabel: `${title}: ${name}` }),
   );
@@ -149,43 +234,22 @@ function listOf(title, sides, rowsOf) {
     element: make("div", "tally", make("h2", "", title), ...columns),
     show(/** @type {number} */ time) {
       sides.forEach((side, i) => {
-        const [rows, items] = [rowsOf(side, time), lists[i].children];
+        const [rows, items] = [rowsAt(side, time), lists[i].children];
         while (items.length > rows.length) items[rows.length].remove();
-        rows.forEach(({ name, count, progress }, place) => {
+        rows.forEach(({ name, count, progress, type }, place) => {
           const item = /** @type {HTMLElement} */ (
             items[place] ??
               lists[i].appendChild(make("li", "", make("b", ""), " ", make("span", "")))
           );
           setText(item.children[0], `${count}`);
           setText(item.children[1], name);
+          if (type && item.dataset.short !== type.short) {
+            [item.dataset.short, item.className] = [type.short, shadeOf(type)];
+          }
           if (progress !== undefined)
             item.style.backgroundSize = `${Math.round(100 * progress)}% 2px`;
         });
       });
     },
   };
-}
-
-/**
- * For the scrubber: by how much one of two teams leads in army value. The first team is up.
- * @param {Side[]} sides
- */
-export function leadOf(sides) {
-  const teams = [...new Set(sides.map((side) => side.team))];
-  const [times] = sides.map((side) => side.economy?.time ?? []).sort((a, b) => b.length - a.length);
-  if (teams.length !== 2 || !times.length) return [];
-  const leads = times.map((time) =>
-    sides.reduce((lead, { economy, team }) => {
-      const value = economy?.army_value[lastUpTo(economy.time, time)] ?? 0;
-      return team === teams[0] ? lead + value : lead - value;
-    }, 0),
-  );
-  const widest = Math.max(1000, ...leads.map(Math.abs));
-  return teams.map((team, second) => {
-    const own = leads.map((lead) => (second ? Math.min(lead, 0) : Math.max(lead, 0)));
-    const points = times.map((time, at) => `${time},${0.5 - (0.48 * own[at]) / widest}`);
-    const token = sides.find((side) => side.team === team)?.token;
-    const area = `0,0.5 ${points.join(" ")} ${times.at(-1)},0.5`;
-    return drawn("polygon", { class: `lead ${token}`, points: area });
-  });
 }

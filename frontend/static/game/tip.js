@@ -68,9 +68,9 @@ export class Tip {
     return [...players, undefined].flatMap((player) => {
       const own = under.filter((thing) => thing.player === player);
       const parts = Object.entries({
-        "": own.filter((thing) => thing.progress === 1 && !thing.aboard),
+        "": own.filter((thing) => thing.progress === 1 && thing.carrier < 0),
         "unfinished ": own.filter((thing) => thing.progress < 1),
-        "inside: ": own.filter((thing) => thing.aboard),
+        "inside: ": own.filter((thing) => thing.carrier >= 0),
         "just lost ": lost.filter((death) => death.player === player?.number),
       }).flatMap(([state, some]) => (some.length ? [state + listed(some, MOST_NAMES)] : []));
       return parts.length ? [(player ? `${player.name}: ` : "") + parts.join("; ")] : [];

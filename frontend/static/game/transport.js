@@ -25,13 +25,12 @@ export class Transport {
   /**
    * @param {HTMLElement} element
    * @param {Clock} clock
-   * @param {{ marks?: number[], scene?: Scene }} options
-   *   `marks` are the times that the jump buttons go to; by default, the fights'.
+   * @param {Scene} scene
+   * @param {{ time: number, go: () => void }[]} marks Where the jump buttons go.
    */
-  constructor(element, clock, { scene, marks } = {}) {
+  constructor(element, clock, { fights }, marks) {
     this.clock = clock;
-    const fights = scene?.fights ?? [];
-    this.marks = (marks ?? fights.map((fight) => fight.start)).toSorted((a, b) => a - b);
+    this.marks = marks.toSorted((a, b) => a.time - b.time);
     const [playIcon, pauseIcon] = [icon("play"), icon("pause")];
     const play = iconButton(playIcon, "Play (Space)", () => clock.toggle());
     play.className = "primary";
@@ -39,7 +38,7 @@ export class Transport {
     Object.assign(speed, { ariaLabel: "Speed", title: "Speed (− and +)" });
     speed.addEventListener("change", () => clock.setSpeed(Number(speed.value)));
     const now = make("strong", "");
-    const controls = make(
+    this.controls = make(
       "div",
       "transport-controls",
       iconButton(icon("previous"), "Previous fight or moment ([)", () => this.jump(-1)),
@@ -61,7 +60,7 @@ export class Transport {
     this.scrubber.addEventListener("keydown", (event) => this.key(event));
     scrubbable(this.scrubber, clock);
     element.classList.add("transport");
-    element.replaceChildren(controls, this.scrubber, ticks(clock.seconds));
+    element.replaceChildren(this.controls, this.scrubber, ticks(clock.seconds));
 
     clock.listen((time) => {
       if (now.textContent !== clockText(time)) {
@@ -89,9 +88,9 @@ export class Transport {
     const slack = playing ? speed : 0.05;
     const mark =
       direction > 0
-        ? this.marks.find((one) => one > time + 0.05)
-        : this.marks.findLast((one) => one < time - slack);
-    if (mark !== undefined) this.clock.seek(mark);
+        ? this.marks.find((one) => one.time > time + 0.05)
+        : this.marks.findLast((one) => one.time < time - slack);
+    mark?.go();
   }
 
   /**

@@ -10,6 +10,8 @@ export class Viewport {
   scale = 1;
   x = 0;
   y = 0;
+  /** Whether the pointer has chosen what is shown. */
+  byHand = false;
 
   /**
    * @param {Surface} surface
@@ -22,14 +24,14 @@ export class Viewport {
     this.onChange = onChange;
     const { canvas } = surface;
     canvas.addEventListener("dblclick", (event) =>
-      this.zoom > 3 ? this.look() : this.zoomBy(2.5, event.offsetX, event.offsetY),
+      this.zoom > 3 ? this.look() : this.#zoomAt(2.5, event),
     );
     // A pinch on a touchpad comes as a wheel with Ctrl. The wheel alone still scrolls the page.
     canvas.addEventListener("wheel", (event) => {
       if (!event.ctrlKey && !event.metaKey) return;
       event.preventDefault();
       const turn = Math.max(-40, Math.min(event.deltaY, 40));
-      this.zoomBy(Math.exp(-turn / 120), event.offsetX, event.offsetY);
+      this.#zoomAt(Math.exp(-turn / 120), event);
     });
     let last = { x: 0, y: 0 };
     canvas.addEventListener("pointerdown", (event) => {
@@ -39,7 +41,7 @@ export class Viewport {
     canvas.addEventListener("pointermove", (event) => {
       if (!canvas.hasPointerCapture(event.pointerId)) return;
       const [right, down] = [event.x - last.x, event.y - last.y];
-      last = event;
+      [last, this.byHand] = [event, true];
       this.set(this.x - right / this.scale, this.y + down / this.scale, this.zoom);
     });
   }
@@ -64,16 +66,28 @@ export class Viewport {
     this.surface.height / 2 - (y - this.y) * this.scale,
   ];
 
+  /**
+   * @param {{ x: number, y: number }} place
+   * @param {number} margin In pixels.
+   */
+  shows({ x, y }, margin = 0) {
+    const [across, up] = [Math.abs(x - this.x) * this.scale, Math.abs(y - this.y) * this.scale];
+    return across < this.surface.width / 2 + margin && up < this.surface.height / 2 + margin;
+  }
+
   /** Show so many cells around a place; without a place, the whole map. */
   look(x = this.x, y = this.y, cells = Infinity) {
+    this.byHand = false;
     this.set(x, y, this.#shorterSide / cells / this.#fitting);
   }
 
   /**
-   * What lies under the given pixel stays there.
+   * What lies under the pointer stays there.
    * @param {number} factor
+   * @param {MouseEvent} event
    */
-  zoomBy(factor, left = this.surface.width / 2, top = this.surface.height / 2) {
+  #zoomAt(factor, { offsetX: left, offsetY: top }) {
+    this.byHand = true;
     const zoom = this.#allowed(this.zoom * factor);
     const shift = (1 - this.zoom / zoom) / this.scale;
     const [right, down] = [left - this.surface.width / 2, top - this.surface.height / 2];
@@ -90,10 +104,12 @@ export class Viewport {
     const [left, bottom, right, top] = this.extent;
     if (!this.#shorterSide) return;
     this.zoom = this.#allowed(zoom);
+    this.byHand &&= this.zoom > 1;
     this.scale = this.#fitting * this.zoom || 1;
     /** @type {(value: number, low: number, high: number, pixels: number) => number} */
     const within = (value, low, high, pixels) => {
-      const half = Math.min(pixels / this.scale, high - low) / 2;
+      // Closer in, a corner of the map may come to the middle, as fights are often there.
+      const half = Math.min(pixels / this.scale, high - low) / 2 / Math.min(this.zoom, 2);
       return Math.max(low + half, Math.min(value, high - half));
     };
     this.x = within(x, left, right, this.surface.width);
