@@ -1,6 +1,7 @@
 """Members' notes on games, and coaches' notes on players. All members of a project read them."""
 
 import re
+from collections.abc import Sequence
 from datetime import date
 from math import isfinite
 from typing import TypeVar
@@ -69,10 +70,26 @@ def add_note(*, replay: Replay, author: User, time: float, text: str) -> Note:
 
 
 @transaction.atomic
-def add_lesson(*, player: StoredList, author: User, day: date, text: str) -> Lesson:
+def add_lesson(
+    *,
+    player: StoredList,
+    author: User,
+    day: date,
+    text: str,
+    race: str = "",
+    targets: Sequence[list[object]] = (),
+) -> Lesson:
+    """`targets` replace those that the player has as `race`. A change of them needs no text."""
     projects.lock(player.project)
-    lesson = Lesson(**_whose(player), author=author, day=day, text=_tidy(text))
-    return _stored_once(lesson, lessons_of(player), day=day)
+    latest = lessons_of(player).filter(race=race).order_by("id").last()
+    changed = list(targets) != (latest.targets if latest else [])
+    if latest and targets and not (changed or text.strip()):
+        return latest
+    text = "" if changed and not text.strip() else _tidy(text)
+    lesson = Lesson(**_whose(player), author=author, day=day, text=text, race=race)
+    lesson.targets = list(targets)
+    others = lessons_of(player)
+    return _stored_once(lesson, others, **{"id": None} if changed else {"day": day, "race": race})
 
 
 def delete_note(*, replay: Replay, user: User, note_id: int) -> None:
