@@ -5,15 +5,19 @@ import numpy as np
 from annotations.analysis import measures
 from annotations.replays import UnitClass
 from annotations.replays.names.vocabulary import Role, column
+from annotations.segments import EPISODES
+from models_ml import episodes
 
 RACES = {"SCV": "Terran", "Probe": "Protoss", "Drone": "Zerg"}
-# In cells: after a second, a new unit has walked or blinked no farther.
-A_SECOND_LATER = 12
+# In cells. The fastest unit runs 9 in a second, and an estimate may hurry it by half again.
+A_SECOND_LATER = 14
 
 
-def faults(analysis):
-    """For each rule that applies to this game, what breaks it."""
+def faults(analysis, labels=True):
+    """For each rule that applies to this game, what breaks it. `labels` runs the episode model."""
     found = {"shares lie between 0 and 100%": _shares(analysis)}
+    if labels:
+        found["time in each episode lies between 0 and 100%"] = _episode_shares(analysis)
     game = analysis.game
     if game.tracker is None:
         return found
@@ -57,3 +61,18 @@ def _shares(analysis):
             if measure.unit == "share":
                 shares[f"{measure.name} of {summary.player}"] = value
     return [name for name, one in shares.items() if np.any((one < 0) | (one > 1.0001))]
+
+
+def _episode_shares(analysis):
+    game, wrong = analysis.game, []
+    for player, found in episodes.starter().predict(analysis).items():
+        starts, ends = analysis.times(player, EPISODES, found).T
+        seconds, names = game.seconds(game.end_loop), dict(enumerate(found.labels))
+        packed = measures.of_labels(found.spans[:, 2], starts, ends, seconds, EPISODES)
+        block = measures.label_block("episodes", EPISODES, names, [packed], ["starter"])
+        wrong += [
+            measure.name
+            for measure, (value,) in zip(block.measures, block.values, strict=True)
+            if measure.unit == "share" and not 0 <= value <= 1
+        ]
+    return wrong

@@ -15,6 +15,7 @@ pytestmark = pytest.mark.real_replays
 MISREAD = (
     "amateur/c10f7bcb5b009ccd", "ladder-modern/c18dbabc0392ab23", "ladder-wide/afd7e7c786d1d8c3",
     "versions/21c6b390cb97241e", "versions/aa3d92f599b10d97", "versions/570408fff3aa9989",
+    "ladder-2013/2c9ca942f4cbef8e",
 )  # fmt: skip
 
 

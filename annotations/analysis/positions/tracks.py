@@ -48,6 +48,20 @@ def _smooth(row: int, units: Records, points: Records, tick: int) -> None:
         point.x, point.y = x, y
 
 
+@step
+def _leave_birthplace(unit: Row, points: Records, tick: int) -> None:
+    """Smoothing draws a track towards what was seen later, and may tear it from its first point."""
+    for place in range(1, unit.ticks - 1):
+        before, point = points[unit.track + place - 1], points[unit.track + place]
+        reach = point.pace * (_loop(unit, place, tick) - _loop(unit, place - 1, tick))
+        distance = sqrt((point.x - before.x) ** 2 + (point.y - before.y) ** 2)
+        seen = points[unit.track + place + 1].gain == 0
+        if seen or point.carrier >= 0 or not distance > reach:
+            return
+        point.x = before.x + (point.x - before.x) * reach / distance
+        point.y = before.y + (point.y - before.y) * reach / distance
+
+
 @kernel
 def keyframes(
     units: Records, points: Records, carriers: NDArray[np.bool_], tick: int
@@ -57,6 +71,7 @@ def keyframes(
         for row in range(len(units)):
             if carriers[row] == first_pass:
                 _smooth(row, units, points, tick)
+                _leave_birthplace(units[row], points, tick)
 
     room = len(points) + len(units)
     first, loops = np.empty(len(units) + 1, np.int32), np.empty(room, np.int32)
