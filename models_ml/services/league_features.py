@@ -1,4 +1,4 @@
-"""League features in the database: stored at import, read back and exported."""
+"""League features and plays in the database: stored at import, read back and exported."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -12,6 +12,7 @@ from annotations.services import hooks
 from annotations.services.annotation.tally import batches
 from annotations.services.library.lists import analysis_of
 from annotations.services.transfer import export_tables
+from models_ml.benchmarks import plays
 from models_ml.league import paper_features as paper
 from models_ml.league.dataset import Dataset, RatedPlayer
 from models_ml.league.features import VERSION, PlayerFeatures, measure
@@ -20,6 +21,7 @@ from models_ml.models import LeagueFeatures
 
 def on_import(analysis: Analysis) -> hooks.SaveWithLists:
     contents = _contents(analysis)
+    played = {p.number: analysis.part(plays.measure, p) for p in analysis.game.players}
 
     def save(lists: Iterable[StoredList]) -> None:
         LeagueFeatures.objects.bulk_create(
@@ -29,12 +31,13 @@ def on_import(analysis: Analysis) -> hooks.SaveWithLists:
                     project_id=row.project_id,
                     version=VERSION,
                     content=contents[row.player],
+                    play=played[row.player],
                 )
                 for row in lists
             ],
             update_conflicts=True,
             unique_fields=["stored_list"],
-            update_fields=["version", "content"],
+            update_fields=["version", "content", "play"],
         )
 
     return save
