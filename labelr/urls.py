@@ -190,6 +190,7 @@ PAGES = [
     path(f"{PROJECT}uploads/", uploads.panel, name="uploads"),
     path(f"{REPLAY}notes/", game.game_notes, name="notes"),
     path(f"{REPLAY}report/", game.watch, name="report"),
+    path(f"{REPLAY}like-games/", game.like_games, name="like-games"),
     path(f"{REPLAY}review/", game.review, name="review"),
     path(f"{REPLAY}scene/", game.scene, name="scene"),
     path(LIST, editor.editor, name="editor"),

@@ -59,6 +59,7 @@ ROUTES = {
     "guide-text": MEMBERS,
     "scene": MEMBERS,
     "review": MEMBERS,
+    "like-games": MEMBERS,
     "notes": MEMBERS,
     "players": MEMBERS,
     "player-of": MEMBERS,
