@@ -50,10 +50,10 @@ def moments(analysis: "Analysis") -> list[Moment]:
 
 
 def setbacks(analysis: "Analysis", player: Player) -> list[Setback]:
+    """One player's. With a win chance, the greatest swing first."""
     game, chance = analysis.game, analysis.chance
     if game.mode in ("arcade", "coop") or player.number not in analysis.samples:
         return []
-    found = list(defeats(analysis, player))
     facts = [
         Setback(name, game.seconds(one.start), game.seconds(one.end), None, *one[2:])
         for name, kind in KINDS.items()
@@ -65,11 +65,16 @@ def setbacks(analysis: "Analysis", player: Player) -> list[Setback]:
         # Nothing tells when such a game was lost, but its last minute mostly is.
         until = game.seconds(min(player.left or game.end_loop, game.end_loop))
         until -= 60 * (player.result != "win")
-        return [one for one in found + facts if one.start <= until]
+        return [one for one in [*defeats(analysis, player), *facts] if one.start <= until]
 
     drift = Drift(analysis, player, chance)
-    found += [*map(drift.weighed, facts), *drift.gaps()]
-    found.sort(key=lambda one: -(one.swing or 0))
+    lapses = [drift.weighed(one) for one in facts]
+
+    def costing(least: float) -> list[Setback]:
+        found = [*defeats(analysis, player, least), *lapses, *drift.gaps(least)]
+        return sorted(
+            (one for one in found if (one.swing or 0) >= least), key=lambda one: -(one.swing or 0)
+        )
+
     # However little it was, something cost a loser most.
-    least = min(MIN_SWING, found[0].swing or 1) if found and player.result == "loss" else MIN_SWING
-    return [one for one in found if (one.swing or 0) >= max(least, 0.005)]
+    return costing(MIN_SWING) or (costing(MIN_SWING / 6)[:1] if player.result == "loss" else [])

@@ -21,39 +21,40 @@ _JOINED_LOOPS, _LONGEST_LOOPS = 30 * FASTER, 120 * FASTER
 _LEAST_SWING = 0.004
 
 
-def defeats(analysis: "Analysis", player: Player) -> Iterator[Setback]:
-    lost, chance, swings = analysis.losses, analysis.chance, analysis.swings.get(player.number)
+def defeats(analysis: "Analysis", player: Player, least: float = 0) -> Iterator[Setback]:
+    """With a win chance, those whose swing is at least `least`. Without, the lost fights."""
+    game, lost, chance = analysis.game, analysis.losses, analysis.chance
     assert lost
-    allies = [other.number for other in analysis.game.players if other.team == player.team]
+    allies = [other.number for other in game.players if other.team == player.team]
     net = np.where(np.isin(lost.player, allies), 1, -1) * worths(lost)
-    runs: list[list[int]] = []
-    for number, battle in enumerate(analysis.battles):
-        if player.number not in lost.player[battle.rows]:
-            continue
-        if swings is None:
-            ahead = fights.team_ahead(analysis, lost, battle.rows)
-            runs += [[number]] * (battle.is_fight and ahead not in (None, player.team))
-        elif swings[number].sum() < -_LEAST_SWING and (
-            battle.is_fight or net[battle.rows].sum() >= MIN_COST
-        ):
-            before = [analysis.battles[one] for one in runs[-1]] if runs else []
-            soon = before and battle.start <= max(one.end for one in before) + _JOINED_LOOPS
-            if soon and battle.end <= before[0].start + _LONGEST_LOOPS:
-                runs[-1].append(number)
-            else:
-                runs.append([number])
+    if chance is None:
+        for battle in analysis.battles:
+            ahead = fights.team_ahead(analysis, lost, battle.rows) if battle.is_fight else None
+            if ahead not in (None, player.team) and player.number in lost.player[battle.rows]:
+                times = game.seconds(battle.start), game.seconds(battle.end)
+                yield _described(analysis, player, [battle], net, times, None)
+        return
+
+    costs, runs = -analysis.swings[player.number].sum(axis=1), list[dict[Battle, float]]()
+    for number in np.flatnonzero(costs > _LEAST_SWING).tolist():
+        battle = analysis.battles[number]
+        matters = battle.is_fight or net[battle.rows].sum() >= MIN_COST
+        if matters and player.number in lost.player[battle.rows]:
+            if not (runs and _follows(battle, list(runs[-1]))):
+                runs.append({})
+            runs[-1][battle] = float(costs[number])
     for run in runs:
-        battles = [analysis.battles[number] for number in run]
-        start = analysis.game.seconds(battles[0].start)
-        end = analysis.game.seconds(max(battle.end for battle in battles))
-        swing = None
-        if chance and swings is not None:
-            # It runs from sample to sample, as the chance does.
-            start, end = chance.time[
-                [chance.before(start - 0.1), chance.after(end + 0.05)]
-            ].tolist()
-            swing = min(-float(swings[run].sum()), -chance.swing(player.number, start, end))
-        yield _described(analysis, player, battles, net, (start, end), swing)
+        # It runs from sample to sample, as the chance does.
+        first = chance.before(game.seconds(min(battle.start for battle in run)) - 0.1)
+        last = chance.after(game.seconds(max(battle.end for battle in run)) + 0.05)
+        start, end = chance.time[[first, last]].tolist()
+        if (swing := min(sum(run.values()), -chance.swing(player.number, start, end))) >= least:
+            yield _described(analysis, player, list(run), net, (start, end), swing)
+
+
+def _follows(battle: Battle, before: list[Battle]) -> bool:
+    soon = battle.start <= max(one.end for one in before) + _JOINED_LOOPS
+    return soon and battle.end <= before[0].start + _LONGEST_LOOPS
 
 
 def _described(
@@ -67,19 +68,16 @@ def _described(
     lost, tracker = analysis.losses, analysis.game.tracker
     assert lost and tracker
     rows = np.concatenate([battle.rows for battle in battles])
-    own, ours, theirs = (
-        rows[lost.player[rows] == player.number],
-        rows[net[rows] > 0],
-        rows[net[rows] < 0],
-    )
-    workers, buildings = own[lost.role[own] == Role.WORKER], own[lost.building[own]]
-    army = np.setdiff1d(own, [*workers, *buildings])
+    ours, theirs = rows[net[rows] > 0], rows[net[rows] < 0]
+    own = rows[lost.player[rows] == player.number]
+    is_worker, is_building = lost.role[own] == Role.WORKER, lost.building[own]
+    army, workers, buildings = own[~is_worker & ~is_building], own[is_worker], own[is_building]
     chief = max((army, workers, buildings), key=lambda some: net[some].sum())
     # The place is that of the battle in which most of those were lost.
-    main = max(battles, key=lambda battle: net[np.intersect1d(battle.rows, chief)].sum())
+    worth = np.bincount(chief, net[chief], len(net))
+    main = max(battles, key=lambda battle: worth[battle.rows].sum())
     where = analysis.bases.place(main.place.real, main.place.imag, main.start)
-    if not np.isin(chief, main.rows).all():
-        where += " and elsewhere"
+    where += " and elsewhere" if worth[main.rows].sum() < worth.sum() else ""
     what = fights.chief_losses(tracker.strings, lost, own)
     traded = f"{lost.value[ours].sum():,} resources against {lost.value[theirs].sum():,}"
     kind = (

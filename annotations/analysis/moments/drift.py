@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from annotations.analysis.chance import Chance, Floats
-from annotations.analysis.moments.kinds import KINDS, MIN_SWING, Gap, MomentKind, Setback
+from annotations.analysis.moments.kinds import KINDS, Gap, MomentKind, Setback
 from annotations.replays import Player
 
 if TYPE_CHECKING:
@@ -22,7 +22,9 @@ _LARGE_BATTLE = 0.15
 _SMALL_ARMY = 250
 
 
-def _falls(curve: Floats, waiting: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+def _falls(
+    curve: Floats, waiting: list[tuple[int, int]], least: float
+) -> Iterator[tuple[int, int]]:
     """The deepest fall within each stretch of samples, and then the same before and after it."""
     tilted = curve + _SLOPE * np.arange(len(curve))
     ends = (np.arange(len(curve))[:, None] + np.arange(_LONGEST_FALL + 1)).clip(max=len(curve) - 1)
@@ -31,7 +33,7 @@ def _falls(curve: Floats, waiting: list[tuple[int, int]]) -> Iterator[tuple[int,
         within = ends[first : last + 1].clip(max=last)
         depths = tilted[first : last + 1, None] - tilted[within]
         start, length = divmod(int(depths.argmax()), _LONGEST_FALL + 1)
-        if depths[start, length] > MIN_SWING / 3:
+        if depths[start, length] > least / 3:
             yield first + start, int(within[start, length])
             waiting += [(first, first + start), (int(within[start, length]), last)]
 
@@ -52,10 +54,11 @@ class Drift:
         swings = analysis.swings[player.number]
         self._at_war = swings[abs(swings.sum(axis=1)) >= _LARGE_BATTLE].any(axis=0)
 
-    def gaps(self) -> Iterator[Setback]:
+    def gaps(self, least: float) -> Iterator[Setback]:
         edges = np.flatnonzero(np.diff(~self._at_war[1:], prepend=False, append=False))
         between = [(first, last) for first, last in edges.reshape(-1, 2).tolist()]
-        return filter(None, map(self._explained, _falls(self.whole, between)))
+        falls = (fall for fall in _falls(self.whole, between, least) if self._swing(*fall) >= least)
+        return filter(None, map(self._explained, falls))
 
     def _fall(self, first: int, last: int, factors: tuple[str, ...]) -> float:
         return float(sum(self.parts[name][first] - self.parts[name][last] for name in factors))
@@ -87,17 +90,16 @@ class Drift:
         """The first gap that this factor explains and that grew, with both players' figures."""
         for name, kind in KINDS.items():
             if isinstance(gap := kind.find, Gap) and factor in kind.factors:
-                had = self.state[gap.column][self.rows][:, fall]
-                made = had + (self.state[gap.lost][self.rows][:, fall] if gap.lost else 0)
-                grown, outbuilt = (
-                    np.diff(figures[1] - figures[0]).item() for figures in (had, made)
-                )
-                own, other = self.state[gap.column][self.rows, fall[1] : fall[1] + _SOON // 2]
-                if (
-                    min(grown, (other - own).min() * 2, other[0] - own[0]) >= gap.least
-                    and outbuilt >= grown / 2
-                ):
-                    return None if self._is_investment(*fall, kind) else (name, gap, had.tolist())
+                own, other = self.state[gap.column][self.rows]
+                behind, (first, last) = other - own, fall
+                grown = behind[last] - behind[first]
+                # It must be large, last a while, and not be mostly what was killed.
+                if min(grown, behind[last], 2 * behind[last:][: _SOON // 2].min()) < gap.least:
+                    continue
+                killed = np.subtract(*self.state[gap.lost][self.rows]) if gap.lost else own * 0
+                if killed[last] - killed[first] <= grown / 2:
+                    figures = [own[list(fall)].tolist(), other[list(fall)].tolist()]
+                    return None if self._is_investment(*fall, kind) else (name, gap, figures)
         return None
 
     def _explained(self, fall: tuple[int, int]) -> Setback | None:
