@@ -1,11 +1,16 @@
 """One reading of a time, in Python and in the browser."""
 
+import json
+import shutil
+import subprocess
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from annotations.replays import clock
 from annotations.times import parse_time
+from tests.processes import ROOT
 
 TIMES = {
     "312": 312,
@@ -28,6 +33,16 @@ TIMES = {
 @pytest.mark.parametrize("text", TIMES)
 def test_a_time_has_one_reading(text):
     assert parse_time(text) == TIMES[text]
+
+
+def test_the_browser_reads_the_same():
+    node = shutil.which("node") or pytest.skip("Node.js is not installed")
+    script = f"""
+        import {{ parseTime }} from "./frontend/static/game/clock.js";
+        console.log(JSON.stringify({json.dumps(list(TIMES))}.map(parseTime)));"""
+    command = [node, "--input-type=module"]
+    done = subprocess.run(command, input=script, cwd=ROOT, capture_output=True, text=True)
+    assert json.loads(done.stdout) == list(TIMES.values()), done.stderr
 
 
 def test_three_decimals_after_a_comma_need_a_file_that_writes_decimals_so():
