@@ -66,7 +66,7 @@ def map_names(games: Mapping[Sighted, int]) -> dict[Sighted, str]:
     for one, name in found.items():
         for layout in enumerate(one[0].split("/")[1:]):
             layouts[layout].add(name)
-    better = {}
+    better: dict[str, str] = {}
     for names in (layouts[layout] for layout in sorted(layouts) if layout[1]):
         first = min(names, key=lambda one: (not english[one], foreign[one] - english[one], one))
         better |= {name: first for name in names if foreign[name]}

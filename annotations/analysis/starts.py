@@ -98,7 +98,7 @@ def _commonest(candidates: list[Ints], usual: float) -> float | None:
     """The one build time that fits the most units, if that is over half of them."""
     times = np.unique(np.concatenate(candidates))
     times = np.append(usual, times[(times > usual / 2.5) & (times < usual * 1.6)])
-    fits = sum((abs(times[:, None] - own) <= 1).any(axis=1) for own in candidates)
+    fits = np.sum([(abs(times[:, None] - own) <= 1).any(axis=1) for own in candidates], axis=0)
     best = int(np.argmax(fits))
     rivals = (fits == fits[best]) & (abs(times - times[best]) > _SLACK)
     return float(times[best]) if 2 * fits[best] > len(candidates) and not rivals.any() else None

@@ -25,6 +25,8 @@ def time_tables(about, opening, repeats):
     timed("python", about, opening, repeats=repeats)
     calls = {name: attrgetter(name) for name in TABLES if not name.startswith("_")} | {
         "positions": methodcaller("positions", 60),
+        "positions each second": methodcaller("positions", range(3600)),
+        "state": lambda data: data.state(data.games["replay"][0]),
         "search": methodcaller("search", "made:Spire<9:00 episode:harass"),
         "compare": methodcaller("compare", "result:win"),
         "next_steps": methodcaller("next_steps", "race:zerg"),

@@ -56,7 +56,7 @@ class Positions:
         """(x, y) for each of these rising loops and each of these units; NaN where none lives."""
         wanted, lives = self._lives(loops, units)
         _, places = self._read(wanted, lives, np.full(len(wanted), len(lives)), packed=False)
-        return places.reshape(len(wanted), len(lives), 2)
+        return np.reshape(places, (len(wanted), len(lives), 2))
 
     def at(self, loops: ArrayLike, units: ArrayLike | None = None) -> Snapshot:
         """Those of all units, or of these, that live at one loop or at each of some rising ones."""
