@@ -23,6 +23,7 @@ from annotations.models import (
     Submission,
     Task,
 )
+from annotations.models.facts import PlayerState
 from annotations.segments import pack_spans
 from annotations.services.accounts import members
 from annotations.services.annotation import submissions, tally
@@ -33,7 +34,8 @@ from models_ml.segmenter import rules
 from tests.factories import actions_layer
 
 BULK = (ReplayData, ListData, LeagueFeatures)
-SHORT = (Replay, StoredList, Task, Fact, PlayerFacts, PlayerMeasures, LabelFacts, LabelMeasures)
+SHORT = (Replay, StoredList, Task, Fact, PlayerFacts, PlayerState, PlayerMeasures)
+SHORT += (LabelFacts, LabelMeasures)
 # The table whose ids each column holds.
 POINTS_AT = {
     "replay_id": Replay,

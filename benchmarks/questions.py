@@ -36,11 +36,20 @@ SEARCHES = [
     'sequence:"BUILD > ATTACK > UPGRADE"',
     "no-such-player",
     "a",
+    "vs.made:Stargate<4:00",
+    'race:terran vs.opening:"Hatch first"',
+    "vs.episode:harass<4:00 result:win",
+    "-vs.made:Marine",
+    "workers@6:00<30",
+    "bases@5:00>=3 vs.army@8:00>2000",
+    "chance@8:00>70 result:loss",
+    'build:"Hatchery > Extractor"',
 ]
 STEPS = [
     {"matchup": "ZvT"},
     {"matchup": "ZvT", "path": ["Hatchery", "Extractor"]},
     {"q": "result:win made:Stargate", "matchup": "PvZ"},
+    {"q": 'vs.opening:"Hatch first"', "matchup": "TvZ"},
 ]
 
 
@@ -49,7 +58,7 @@ def fill(project, size):
 
     from annotations.services.errors import Refused
     from annotations.services.library import ingest
-    from annotations.services.questions.view import ProjectView
+    from annotations.services.questions import upkeep
     from benchmarks import large
 
     games = (path for path in real_games() if path.parent.name in ("ladder-modern", "ladder-wide"))
@@ -58,9 +67,7 @@ def fill(project, size):
             ingest.store_replay(project=project, name="game", data=next(games).read_bytes())
         except Refused:
             continue
-    view = ProjectView(project, None)
-    for layer in view.all_layers:
-        view.labels(layer)
+    upkeep.catch_up(project)
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":
             cursor.execute("PRAGMA cache_size = -500000")
