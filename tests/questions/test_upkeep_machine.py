@@ -1,4 +1,4 @@
-"""After any mix of imports, promotions, merges, kills and upgrades, a search is right or says not."""
+"""A search is right or says that it is incomplete, whatever was imported, promoted or upgraded."""
 
 from collections import Counter
 from contextlib import suppress
