@@ -1,5 +1,7 @@
 """Stored facts after upgrades, new models and faults: right, or known not to be."""
 
+import zlib
+
 import pytest
 from click.testing import CliRunner
 from django.db import OperationalError, connection
@@ -8,6 +10,7 @@ import labelr
 from annotations.models import Fact, Job, LabelFacts, PlayerFacts, PlayerMeasures, Replay
 from annotations.services import hooks, stages
 from annotations.services.library import derived
+from annotations.services.projects import defaults
 from annotations.services.questions import facts, label_facts, upkeep
 from labelr.cli import main
 from tests.factories import game_bytes, stored_replay, submitted
@@ -137,3 +140,9 @@ def test_one_game_that_cannot_be_rebuilt_is_left_out_and_named(ask, project, own
     assert project.replays.get(id=odd.id).warnings[-1] == derived.NOT_REBUILT
     data = labelr.open_project(project.name)
     assert (len(data.players), [one.file for one in data.errors]) == (4, [odd.file_name])
+
+
+def test_what_a_released_migration_takes_from_the_services_is_unchanged():
+    """Migration 0009 fills these two layers. To change them, first give it a copy of its own."""
+    taken = repr([defaults.LAYERS[name][1:] for name in ("episodes", "plan")])
+    assert zlib.crc32(taken.encode()) == 0xAC551D39
