@@ -112,8 +112,6 @@ class Search:
             for batch in batches(list_ids) if layer else ():
                 self.view.labels(layer).show(list(_opponents(batch)) if opponent else batch)
 
-    show = reasons = record_sightings
-
 
 def _opponents(list_ids: Sequence[int]) -> dict[int, int]:
     """These lists, each under the id of its only opponent."""
