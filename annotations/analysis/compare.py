@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from annotations.analysis import effects
 from annotations.analysis.measures import APM, THEN, Block, Measure, Unit
+from annotations.analysis.phrases import listed
 from annotations.replays import clock
 
 if TYPE_CHECKING:
@@ -156,8 +157,10 @@ def _findings(rows: Sequence[Difference]) -> str:
     parts = []
     for row in [row for row in plain if leading[row["topic"]] is row][:_TOLD]:
         shown = Measure(row["measure"], row["topic"], row["unit"]).shown
-        parts.append(f"{row['measure']}, {shown(row['a'])} against {shown(row['b'])}")
-    return f"What most sets A apart from B: {'; '.join(parts)}." if parts else ""
+        name = row["measure"].removesuffix(f" ({row['topic']})")
+        name = name[0].lower() + name[1:] if name[1:2].islower() else name
+        parts.append(f"{name} ({shown(row['a'])} against {shown(row['b'])})")
+    return f"A differs from B most in {listed(parts)}." if parts else ""
 
 
 def _shortfall(sizes: Sequence[int], tested: int, by_player: bool) -> str:

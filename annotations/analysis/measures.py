@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from annotations.analysis import pace
+from annotations.analysis import minutes, pace
 from annotations.analysis.economy import quantities
 from annotations.analysis.moments import KINDS, Moment
 from annotations.replays import Event, Kind, Player, clock
@@ -25,14 +25,21 @@ if TYPE_CHECKING:
 
 Unit = Literal["share", "clock", "number"]
 
-VERSION = 2
+VERSION = 3
 """Rises when `of_labels` would give other bytes."""
 
 APM = "Raw APM"
 THEN = " > "
 """Between the labels of a sequence, as in a search."""
 _MARKS = (240, 360, 480, 600)
-_CURVES = ("Workers", "Supply", "Army value", "Income")
+_CURVES = {
+    "Workers": "workers",
+    "Bases": "bases",
+    "Supply": "supply_used",
+    "Army value": "army_value",
+    "Income": "income",
+}
+"""By title, a column of the state."""
 _PAUSE_SECONDS = 2
 _HABITS: dict[str, Unit] = {
     APM: "number",
@@ -159,10 +166,10 @@ def _economy(
     seconds, sampled = stats.loop / analysis.game.loops_per_second, quantities(stats)
     yield "Time supply blocked", float(sampled["supply_blocked"].mean())
     yield "Mean bank", sampled["bank"].mean()
-    curves = stats.workers, stats.supply_used, stats.army_value, sampled["income"]
-    for name, curve in zip(_CURVES, curves, strict=True):
-        at_marks = np.asarray(np.interp(_MARKS, seconds, curve, right=nan)).tolist()
-        yield from zip([f"{name} at {clock(mark)}" for mark in _MARKS], at_marks, strict=True)
+    state = minutes.state(analysis)
+    for name, column in _CURVES.items():
+        for time, value in zip(state.seconds.round(), state.of(player.number, column), strict=True):
+            yield f"{name} at {clock(time)}", value
     for kind in KINDS:
         rate, first = _moment_names(kind)
         starts = [moment["start"] for moment in moments if moment["kind"] == kind]
@@ -202,7 +209,7 @@ _MOST_RUNS = 150
 
 def swings(analysis: "Analysis", player: int, times: NDArray[np.float64]) -> NDArray[np.float64]:
     """The win chance that the player gained in each (start, end). NaN in a game without one."""
-    return np.full(len(times), nan)
+    return np.array([analysis.swing(player, *span) for span in times.tolist()], float)
 
 
 def of_labels(

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 if TYPE_CHECKING:
     from annotations.analysis.game import Analysis
+    from annotations.analysis.state import State
 
 QUANTITIES = {
     "workers": "{} workers",
@@ -24,14 +25,21 @@ NUMBER = np.dtype(">f4")
 """Big-endian, because such bytes sort as their numbers do, from 0 up, with NaN last."""
 
 
+def state(analysis: "Analysis") -> "State":
+    """At each whole minute from 1:00, until the game was decided."""
+    game = analysis.game
+    return analysis.state_at(np.arange(60, int(game.seconds(game.end_loop)) + 1, 60))
+
+
 def of_player(analysis: "Analysis", player: int) -> bytes:
     """Empty for a game without tracker events."""
-    game = analysis.game
     if player not in analysis.samples:
         return b""
-    state = analysis.state_at(np.arange(60, int(game.seconds(game.end_loop)) + 1, 60))
-    columns = [state.of(player, name) for name in _COLUMNS]
-    columns.append(np.full(len(state), np.nan))
+    whole, chance = state(analysis), analysis.chance
+    columns = [whole.of(player, name) for name in _COLUMNS]
+    columns.append(
+        np.array([100 * chance.at(player, t) if chance else np.nan for t in whole.seconds])
+    )
     return np.column_stack(columns).astype(NUMBER).tobytes()
 
 

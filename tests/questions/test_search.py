@@ -1,11 +1,14 @@
 """Search in the database: what it finds, why, whose labels count, and who may see them."""
 
 import re
+from collections import defaultdict
 
+import numpy as np
 import pytest
 import sc2reader
 from click.testing import CliRunner
 
+from annotations.analysis.measures import label_block
 from annotations.models import LabelFacts, ModelSighting, Replay, Sighting
 from annotations.replays import read_replay
 from annotations.services.library import ingest
@@ -248,3 +251,35 @@ def test_workers_at_a_minute_are_those_that_sc2reader_counts(ask, project, owner
             assert player.pid in [
                 row["player"] for row in ask(owner, "search/", q=query)["results"]
             ]
+
+
+@pytest.mark.slow
+def test_the_stored_win_chance_is_the_reports(api, ask, project, owner):
+    for path in real_replays("ladder-modern", 3):
+        ingest.store_replay(project=project, name="", data=path.read_bytes())
+    index(project)
+    ahead, swings = set(), defaultdict(list)
+    for row in project.lists.all():
+        report = api(owner).get(f"/api/v1/replays/{row.replay_id}/report/").json()
+        own = next(one for one in report["players"] if one["player"] == row.player)
+        time, chance = (np.array(own["win_chance"][key]) for key in ("time", "chance"))
+        stored = row.player_measures
+        assert stored.verdict == report["verdict"]
+        assert list(stored.curve)[-1] == pytest.approx(100 * chance[-1], abs=0.6)
+        if time[-1] > 300 and chance[time <= 300.05][-1] > 0.5:
+            ahead.add(row.id)
+        for one in own["episodes"]:
+            after = chance[min(time.searchsorted(one["end_time"] - 0.05), len(time) - 1)]
+            gained = after - chance[time <= one["start_time"] + 0.05][-1]
+            swings[row.id, one["label"]].append(100 * gained)
+    found = ask(owner, "search/", q="chance@5:00>50")["results"]
+    assert {row["list_id"] for row in found} == ahead != set()
+
+    assert swings
+    for (list_id, label), gains in swings.items():
+        labels = ProjectView(project, None).labels("episodes")
+        blob = labels.values([list_id], "bulk__measures")[list_id][1]
+        block = label_block("episodes", "episodes", labels.set.names, [blob], [""])
+        names = [measure.name for measure in block.measures]
+        place = names.index(f"Points of win chance gained per {label} (episodes)")
+        assert block.values[place, 0] == pytest.approx(np.mean(gains), abs=0.2)

@@ -107,7 +107,7 @@ def test_an_earlier_models_labels_count_until_the_new_one_gets_to_them(
     )
     answer = ask(owner, "search/", q="actions:train")
     assert (answer["count"], answer["waiting"]) == (6, 6)
-    assert answer["labels"][0].endswith("else by crf:1 (6 still by rules)")
+    assert answer["labels"] == ["actions: by crf:1 (6 still by rules)"]
     page = api(owner).get(f"/projects/{project.id}/", {"q": "actions:train"}).text
     assert "6 players&#x27; games count with the labels of an earlier one" in page
     for what in ("search.csv?q=", "compare.csv?a=zerg ", "export/?search="):

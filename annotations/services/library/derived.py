@@ -25,6 +25,10 @@ NOT_REREAD = (
     "This game's file is missing, or no longer reads as it did, so some of its facts may be out "
     "of date. If it is missing, upload it again."
 )
+OTHER_PLAYERS = (
+    "Labelr now finds other players in this game than when it was imported, but stored action "
+    "lists never change. To have it read rightly, delete the game and upload it again."
+)
 NOT_REBUILT = "Labelr could not analyse this game, so searches and tables leave it out."
 _GAME = f"game:{GAME_VERSION}"
 
@@ -157,7 +161,8 @@ def _reread(stored: Game) -> Game:
     except (NotFound, ReplayError):
         fresh = None
     if fresh is None or _roster(fresh) != _roster(stored):
-        return replace(stored, warnings=tuple(dict.fromkeys([*stored.warnings, NOT_REREAD])))
+        why = OTHER_PLAYERS if fresh and fresh.sha256 == stored.sha256 else NOT_REREAD
+        return replace(stored, warnings=tuple(dict.fromkeys([*stored.warnings, why])))
     pairs = list(zip(fresh.players, stored.players, strict=True))
     players = tuple(replace(new, actions=old.actions) for new, old in pairs)
     same_lists = all(new.actions.list_hash == old.actions.list_hash for new, old in pairs)

@@ -90,7 +90,14 @@ def _facts(
 
 
 def _measures(analysis: Analysis, one: summary.Summary) -> PlayerMeasures:
+    curve = b""
+    if chance := analysis.chance:
+        times = np.linspace(0, chance.time[-1], CURVE_POINTS)
+        percent = 100 * np.interp(times, chance.time, chance.of(one.player))
+        curve = percent.round().astype(np.uint8).tobytes()
     return PlayerMeasures(
+        verdict=storable(analysis.verdict or "", 1000),
+        curve=curve,
         measures=one.measures.tobytes(),
         moments=[[m["kind"], m["start"], m["end"], m["cost"]] for m in one.moments],
         build=definitions.pack_build(one.steps, one.made),

@@ -141,6 +141,7 @@ class Labels:
             counts = [f"{n:,} {names.get(key, f'by {key}')}" for key, n in sources.most_common()]
             return f"{self.layer.name}: {', '.join(counts) or 'none'}"
         order = list(names.values()) if self.admin else [names["submission"]]
+        order = order if self.people.rows.exists() or not self.model.model else []
         order += [f"by {re.sub('@[0-9]+/', ' and ', self.model.model)}"] if self.model.model else []
         earlier = [f"{count:,} still by {name}" for name, count in self.model.earlier().items()]
         return f"{self.layer.name}: {', else '.join(order)}" + "".join(f" ({e})" for e in earlier)
