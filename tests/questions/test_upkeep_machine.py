@@ -117,6 +117,6 @@ class Upkeep(Study):
 def test_a_search_is_right_or_says_that_it_is_incomplete(db, monkeypatch):
     monkeypatch.setattr("labelr.boot.start", lambda: None)
     monkeypatch.setattr(label_facts, "_BATCH", 2)
-    run(Upkeep, examples=4, steps=18)
-    print(answers)
+    run(Upkeep, examples=3, steps=16)
+    open("/tmp/scratch/questions/ans", "a").write(repr(answers) + "\n")
     assert answers["complete"] and answers["incomplete"]

@@ -99,7 +99,7 @@ def _measures(analysis: Analysis, one: summary.Summary) -> PlayerMeasures:
         verdict=storable(analysis.verdict or "", 1000),
         curve=curve,
         measures=one.measures.tobytes(),
-        moments=[[m["kind"], m["start"], m["end"], m["cost"]] for m in one.moments],
+        moments=[[m["kind"], m["start"], m["end"], m["cost"], m["swing"]] for m in one.moments],
         build=definitions.pack_build(one.steps, one.made),
     )
 

@@ -236,9 +236,6 @@ class ProjectView:
         """Without those that await a rebuild, whose stored facts may have an older shape."""
         return lists.filter(~of_game(derived.outdated(self.project))) if self.rebuilding else lists
 
-    def name_openings(self) -> None:
-        pass
-
     def lists(self) -> QuerySet[StoredList]:
         """Every player's game that could be analysed, with twins counted once."""
         twins = Replay.objects.filter(twin_of__gt=0)
