@@ -38,7 +38,6 @@ def compare(request: HttpRequest, project_id: int) -> HttpResponse:
         "hold_apm": bool(request.GET.get("hold_apm")),
         "saved": view.project.searches.all(),
         "starts": STARTS,
-        "waiting": view.rebuilding,
     }
     with explained(request):
         try:

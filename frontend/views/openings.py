@@ -37,7 +37,6 @@ def _context(request: HttpRequest, view: ProjectView) -> dict[str, object]:
         "query": query,
         "filters": filters(view, query, FILTERS),
         "saved": view.project.searches.all(),
-        "waiting": view.rebuilding,
     }
 
 
