@@ -175,9 +175,9 @@ def intervals(estimates: Sequence[Estimate]) -> Floats:
 
 def needed(effect: float, level: float) -> int:
     """The size of two equal groups at which four tests in five find such an effect."""
-    z = -special.ndtri(level / 2)
+    z, power = -float(special.ndtri(level / 2)), float(special.ndtri(0.8))
     # The last term is Guenther's correction for using a t test.
-    return ceil(2 * ((z + special.ndtri(0.8)) / effect) ** 2 + z**2 / 4)
+    return ceil(2 * ((z + power) / effect) ** 2 + z**2 / 4)
 
 
 def holm(p: Floats) -> Floats:

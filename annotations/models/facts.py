@@ -32,8 +32,8 @@ class FactName(models.Model):
     def ensure(cls, project_id: int, texts: Collection[str]) -> dict[str, int]:
         """The same, after adding those that it lacks. Needs the project's lock."""
         ids = cls.ids(project_id, texts)
-        new = (cls(project_id=project_id, text=text) for text in sorted({*texts} - ids.keys()))
-        return ids | {row.text: row.id for row in cls.objects.bulk_create(new)}
+        new = (FactName(project_id=project_id, text=text) for text in sorted({*texts} - ids.keys()))
+        return ids | {row.text: row.id for row in FactName.objects.bulk_create(new)}
 
 
 class Fact(models.Model):

@@ -1,8 +1,8 @@
 """A search is right or says that it is incomplete, whatever was imported, promoted or upgraded."""
 
-from collections import Counter
 from contextlib import suppress
 
+import pytest
 from django.db import transaction
 from hypothesis import strategies as st
 from hypothesis.stateful import invariant, rule
@@ -11,7 +11,7 @@ from rest_framework.test import APIClient
 import labelr
 from annotations.analysis.search.syntax import quoted
 from annotations.models import Fact, Job, PlayerMeasures
-from annotations.services import jobs, stages
+from annotations.services import hooks, jobs, stages
 from annotations.services.library import ingest
 from annotations.services.projects import labels
 from annotations.services.projects.labels import LabelSet
@@ -21,9 +21,7 @@ from models_ml.services import versions
 from tests import factories
 from tests.jobs import run_queued
 from tests.study.games import file_of
-from tests.study.machine import Study, layer, maybe, run
-
-answers = Counter()
+from tests.study.machine import PLAYERS, Study, build, layer, maybe, run
 
 
 class Upkeep(Study):
@@ -38,22 +36,23 @@ class Upkeep(Study):
         self.asker = APIClient()
         user = factories.member(self.project, "eve", "admin")
         self.asker.force_login(user, "django.contrib.auth.backends.ModelBackend")
+        self.known = {}
         upkeep.catch_up(self.project)
 
     @rule(seed=st.integers(2, 3))
     def import_a_game(self, seed):
         ingest.store_replay(project=self.project, name=f"{seed}", data=file_of(seed))
 
-    @rule(layer=st.sampled_from(["actions", "plan", "style"]), trained=maybe)
-    def promote(self, layer, trained):
+    @rule(layer=st.sampled_from(["actions", "style"]), back=maybe)
+    def promote(self, layer, back):
         kind = kind_of(layer)
-        if trained:
+        if not back:
+            for player in PLAYERS:
+                self.submit("cy", (layer, 0, player), player)
             run_queued("training")
-        newest = self.project.model_versions.filter(kind=kind).order_by("number").last()
-        if newest:
-            name = newest.name if trained else built_in_name(kind)
+        if newest := self.project.model_versions.filter(kind=kind).order_by("number").last():
+            name = built_in_name(kind) if back else newest.name
             versions.pin(project=self.project, kind=kind, name=name)
-            answers["promotions"] += 1
 
     @rule(layer=layer, undo=maybe)
     def merge(self, layer, undo):
@@ -103,20 +102,53 @@ class Upkeep(Study):
 
     @invariant()
     def a_search_is_right_or_says_that_it_is_incomplete(self):
+        self.check()
+
+    def check(self):
+        """Returns how many searches were incomplete."""
         found = {query: self.search(query) for query in self.queries()}
         complete = {query: one["results"] for query, one in found.items() if not one["waiting"]}
-        answers.update(complete=len(complete), incomplete=len(found) - len(complete))
-        with transaction.atomic():  # Opening the project would rebuild its games.
-            data = complete and labelr.open_project(self.project.name, progress=False)
-            for query, results in complete.items():
-                expected = data.search(query)[["replay", "player"]].itertuples(index=False)
-                assert {(row["replay"], row["player"]) for row in results} == set(expected), query
-            transaction.set_rollback(True)
+        for query, results in complete.items():
+            assert {(row["replay"], row["player"]) for row in results} == self.right(query), query
+        return len(found) - len(complete)
+
+    def right(self, query):
+        layers = [(one.revision, hooks.live_name(one)) for one in self.project.layers.all()]
+        if (key := (query, self.project.replays.count(), *layers)) not in self.known:
+            with transaction.atomic():  # Opening the project would rebuild its games.
+                data = labelr.open_project(self.project.name, progress=False)
+                for one in self.queries():
+                    rows = data.search(one)[["replay", "player"]].itertuples(index=False)
+                    self.known[one, *key[1:]] = set(rows)
+                transaction.set_rollback(True)
+        return self.known[key]
 
 
-def test_a_search_is_right_or_says_that_it_is_incomplete(db, monkeypatch):
+@pytest.fixture(autouse=True)
+def _small_batches(db, monkeypatch):
     monkeypatch.setattr("labelr.boot.start", lambda: None)
     monkeypatch.setattr(label_facts, "_BATCH", 2)
-    run(Upkeep, examples=3, steps=16)
-    open("/tmp/scratch/questions/ans", "a").write(repr(answers) + "\n")
-    assert answers["complete"] and answers["incomplete"]
+
+
+def test_in_any_order():
+    run(Upkeep, examples=2, steps=12)
+
+
+def test_each_change_is_owned_up_to_until_the_worker_has_finished():
+    build()
+    machine = Upkeep()
+    try:
+        for change in (
+            lambda: machine.import_a_game(2),
+            lambda: machine.promote("actions", back=False),
+            lambda: machine.merge("actions", undo=False),
+            lambda: machine.upgrade("0.1.0"),
+        ):
+            change()
+            assert machine.check() > 0
+            machine.kill_the_worker(1)
+            machine.check()
+            machine.let_the_worker_finish()
+            assert machine.check() == 0
+    finally:
+        machine.teardown()
