@@ -39,7 +39,7 @@ def run(code: str, paths: list[Path]) -> tuple[float, float, int]:
 
 
 def positions(paths: list[Path]) -> tuple[float, float]:
-    """CPU seconds, once the games are read: for positions at each second, and then for the state."""
+    """CPU seconds, once the games are read: for positions each second, then for the state."""
     data, spent = labelr.read(paths, workers=1), [0.0, 0.0]
     for replay, seconds in zip(data.games["replay"], data.games["seconds"], strict=True):
         start = time.process_time()

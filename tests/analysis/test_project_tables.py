@@ -9,7 +9,7 @@ from django.urls import reverse
 import labelr
 from annotations.analysis.openings import Definition
 from annotations.services.annotation import labellings
-from annotations.services.library import ingest, leagues
+from annotations.services.library import ingest, leagues, lists
 from annotations.services.projects import labels, layers
 from annotations.services.questions import comparison, definitions
 from annotations.services.questions.view import ProjectView
@@ -34,6 +34,26 @@ def test_a_project_without_work_has_the_tables_of_its_files(project, replay):
     assert stored.positions(100).equals(read.positions(100))
     with pytest.raises(LookupError, match="nowhere"):
         labelr.open_project("nowhere")
+
+
+def test_a_project_is_searched_by_folder(project):
+    for seed, name in enumerate(["Cup/Round 1/a.SC2Replay", "Ladder/b.SC2Replay"]):
+        ingest.store_replay(project=project, name=name, data=game_bytes(seed, minutes=1))
+    data = labelr.open_project()
+    assert [len(data.search(f"folder:{name}")) for name in ("cup", '"round 1"', "x")] == [2, 2, 0]
+
+
+def test_a_rebuild_mends_a_race_and_leaves_the_list(project, monkeypatch):
+    with monkeypatch.context() as before:
+        before.setattr("annotations.replays.roster._starting_race", lambda *_: "Terran")
+        replay = stored_replay(project, minutes=1, races=("Zerg", "Terran"))
+    packed = bytes(replay.lists.first().data.content)
+    assert replay.lists.first().race == "Terran"
+    project.replays.update(derived="game:2")
+    assert labelr.open_project().players["race"].tolist() == ["Zerg", "Terran"]
+    row = replay.lists.first()
+    assert bytes(row.data.content) == packed
+    assert lists.actions_of(row).race == lists.game_of(replay).player(1).actions.race == "Zerg"
 
 
 def test_gold_comes_before_a_submission_and_that_before_the_model(project, owner, teammate):
