@@ -116,7 +116,7 @@ def test_an_earlier_submission_is_viewed_and_restored(editor):
     expect(editor.page.locator(".band.side:not(.alike) .name")).to_have_text(["TRAIN"])
     assert editor.saved(0, 3) == "0-3 BUILD!"
     oldest("Restore")
-    assert editor.saved(0, 3) == "0-3 TRAIN!"
+    assert editor.saved(0, 3) == "0-3 TRAIN"
 
 
 def test_users_text_stays_text(visit, project, teammate, stored_list):

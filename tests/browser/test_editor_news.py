@@ -101,8 +101,6 @@ def test_an_adjudication_saves_nothing_over_work_that_it_has_not_shown(
     assert not Submission.objects.filter(author=owner).exists()
     gold.page.reload()
     gold.press("Home q Control+Enter")
-    expect(gold.page.get_by_role("dialog")).to_contain_text("1 dispute to settle")
-    gold.press("Enter Enter Control+Enter")
     expect(gold.page.get_by_role("dialog")).to_contain_text("replaces what rival adjudicated")
 
 

@@ -6,6 +6,7 @@ only while the annotators' versions there are the ones that were shown.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -94,10 +95,24 @@ class _Work:
         latest = {submissions.line_of(row): row for row in rows}.values()
         self.gold = next((row for row in latest if row.kind == WorkKind.GOLD), None)
         self.people = [self._counted(row) for row in latest if row is not self.gold]
-        everyone = [*self.people, self._counted(self.gold)] if self.gold else self.people
-        self.agreed, self.disputes = _compared(task, everyone)
-        # What an adjudication starts from.
-        self.filling = Marked.of(everyone[-1] if self.gold else self.agreed, bool(self.gold))
+
+    @cached_property
+    def compared(self) -> tuple[Spans, list[Dispute]]:
+        """What all agree on, the gold too, and the disputes."""
+        task, sides = self.task, [*self.people, self.filling.spans] if self.gold else self.people
+        if not sides:
+            return as_spans([]), []
+        tolerance = round(TOLERANCE_SECONDS * task.replay.loops_per_second)
+        episodes = task.layer.kind == EPISODES
+        agreed, disputes = compare_episodes(sides, tolerance) if episodes else compare(sides)
+        return as_spans(agreed), [Dispute(*one) for one in disputes]
+
+    @cached_property
+    def filling(self) -> Marked:
+        """What an adjudication starts from."""
+        if self.gold:
+            return Marked.of(self._counted(self.gold))
+        return Marked.of(self.compared[0], confirmed=False)
 
     def _counted(self, row: Submission) -> Spans:
         return labellings.as_counted(self.task.layer, self.labels, row.spans)
@@ -166,12 +181,13 @@ def _merged(content: Marked, shown: _Work, now: _Work) -> Marked:
 
 
 def _disputes(now: _Work, content: Marked) -> list[Dispute]:
+    agreed, disputes = now.compared
     if now.task.layer.kind == EPISODES:
-        return now.disputes
+        return disputes
     # Where the copy departs from what all agree on, the admin must see that too.
     held = now.labels.resolve_spans(content.spans)
-    departed = _clashing(now.task, now.agreed, held) & ~among(now.agreed, held)
-    return sorted(now.disputes + [Dispute(*row) for row in now.agreed[departed, :2].tolist()])
+    departed = _clashing(now.task, agreed, held) & ~among(agreed, held)
+    return sorted(disputes + [Dispute(*row) for row in agreed[departed, :2].tolist()])
 
 
 def _settle(
@@ -201,15 +217,6 @@ def _settle(
 
 def _same(these: Sequence[object], those: Sequence[object] | None) -> Mask:
     return np.array([bool(those and one == those[i]) for i, one in enumerate(these)], np.bool_)
-
-
-def _compared(task: Task, sides: Sequence[Spans]) -> tuple[Spans, list[Dispute]]:
-    if not sides:
-        return as_spans([]), []
-    tolerance = round(TOLERANCE_SECONDS * task.replay.loops_per_second)
-    episodes = task.layer.kind == EPISODES
-    agreed, disputes = compare_episodes(sides, tolerance) if episodes else compare(sides)
-    return as_spans(agreed), [Dispute(*one) for one in disputes]
 
 
 def _overlaps(task: Task, spans: Spans, places: Spans) -> tuple[Spans, NDArray[np.intp]]:

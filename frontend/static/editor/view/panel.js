@@ -80,10 +80,7 @@ export class Panel {
     const archived = labels.get(segment.label).archived ? "(archived) " : "";
     if (segment.confirmed) return `${archived}confirmed`;
     if (copy.overtaken) return `${archived}agreed before the newest submissions`;
-    if (adjudicating)
-      return (
-        archived + (editor.dispute ? "disputed anew: accept it, or pick a version" : "all agree")
-      );
+    if (adjudicating) return archived + (editor.dispute ? "disputed anew" : "all agree");
     const confidence = confidenceText(segment.confidence, data.annotation.started_from);
     return `${archived}from ${data.source}${confidence && `, ${confidence}`}`;
   }

@@ -80,9 +80,10 @@ export class Panel {
         ? "Press a label's key, or click it below the map."
         : "Press a label's key at an episode's start and end, or drag along its track.";
     }
-    if (episode?.confirmed) return "confirmed";
     const dispute = review.disputeAt(place);
-    if (dispute) return review.open.includes(dispute) ? "disputed" : "settled: no episode";
+    if (dispute && review.open.includes(dispute)) return "disputed";
+    if (episode?.confirmed) return "confirmed";
+    if (dispute) return "settled: no episode";
     if (!episode) return place.sheet.tag ? "Pick a label for it." : "no episode";
     if (adjudicating) return place.sheet.overtaken ? "agreed before the newest work" : "all agree";
     const { source, annotation } = place.sheet.data;
