@@ -7,7 +7,7 @@ only while the annotators' versions there are the ones that were shown.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -157,7 +157,7 @@ def open_adjudication(*, task: Task, user: User) -> Adjudication:
     else:
         content = now.filling if basis > annotation.basis else now.filling.marked_as(content)
     disputes = _disputes(now, content)
-    at_gold = now.gold and _Work(task, labels, [r for r in rows if r.id <= now.gold.id])
+    at_gold = _Work(task, labels, [r for r in rows if r.id <= now.gold.id]) if now.gold else None
     dismissed = annotation.dismissed if annotation.edited else []
     dismissed = _settle(content, dismissed, disputes, now, shown, at_gold)
     saved = now.gold is not None and now.gold.id > basis
@@ -205,14 +205,14 @@ def _settle(
     """
     task, places, spans = now.task, as_spans(disputes), now.labels.resolve_spans(content.spans)
     view = now.view(places)
-    stands, judged = (_same(view, then and then.view(places)) for then in (shown, at_gold))
+    stands, judged = (_same(view, then.view(places) if then else None) for then in (shown, at_gold))
     follows = _same(_held(task, spans, places), _held(task, now.filling.spans, places))
     empty = ~_clashing(task, places, spans)
     chosen = np.array([one.id in dismissed for one in disputes], np.bool_)
     by_gold = judged & follows & (empty | ~chosen)
     content.marks["confirmed"] |= _clashing(task, spans, places[by_gold])
     content.marks["confirmed"] &= ~_clashing(task, spans, places[~by_gold & ~stands])
-    return [disputes[i].id for i in np.flatnonzero(empty & (by_gold | (stands & chosen)))]
+    return [one.id for one in compress(disputes, empty & (by_gold | (stands & chosen)))]
 
 
 def _same(these: Sequence[object], those: Sequence[object] | None) -> Mask:
