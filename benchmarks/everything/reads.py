@@ -24,6 +24,7 @@ QUERIES = {
 }
 # What a read cannot do without.
 NEEDS = {
+    "like-games": "player=1&second=300",
     "api:compare": "a=result:win&b=result:loss",
     "api:compare-csv": "a=result:win&b=result:loss",
 }
