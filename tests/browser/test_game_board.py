@@ -2,11 +2,13 @@
 
 import re
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from annotations.analysis.game import Analysis
 from annotations.replays import clock
+from models_ml.benchmarks import gaps
 from tests.browser.test_game import FRAMES, ask, stored, watch
 from tests.game.test_board_facts import opened
 
@@ -90,3 +92,27 @@ def test_a_team_game_has_its_fights_and_no_curve(visit, project, owner):
     expect(page.locator(".scrubber .fight").first).to_be_attached()
     expect(page.locator(".verdict, .chance, .odds")).to_have_count(0)
     expect(page.locator(".moment .cost").first).to_have_text(re.compile(r"^[\d,]+$"))
+
+
+def test_a_gap_shows_its_players_band_and_a_moment_offers_like_games(visit, project, owner):
+    path, game, _ = opened("ladder-wide/2e398a36")
+    page, analysis = watch(visit, owner, stored(project, path)), Analysis(game)
+    band = page.locator(".curve").first.locator(".level:visible")
+    expect(band).to_have_class("level p1")  # The loser's.
+    page.get_by_role("tab", name="Benchmarks").click()
+    for player in game.players[::-1]:
+        found = gaps.of_player(analysis, player)
+        rows = page.locator(f".gap[data-player='{player.number}']")
+        expect(rows.locator(".what")).to_have_text([gap["text"] for gap in found["gaps"]])
+        page.get_by_label("Band for").select_option(player.name)
+        corners = np.array([p.split(",") for p in band.get_attribute("points").split()], float)
+        workers = found["measures"]["workers"]
+        assert corners[: len(found["time"]), 0].tolist() == found["time"]
+        # Heights are in proportion, and downwards.
+        scales = (0.97 - corners[:, 1]) / [*workers["low"], *workers["high"][::-1]]
+        assert scales == pytest.approx(scales[0])
+
+    page.get_by_role("tab", name="Moments").click()
+    page.locator(".moment").first.click()
+    page.get_by_role("button", name="Games won from here").click()
+    expect(page.locator(".likes")).to_contain_text("None of this project’s games")

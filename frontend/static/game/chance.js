@@ -118,7 +118,7 @@ function readout(chance, sides, clock) {
  * @param {Clock} clock
  */
 function tellChanges(chance, sides, scrubber, clock) {
-  const tip = Object.assign(make("div", "map-tip change"), { hidden: true });
+  const tip = Object.assign(make("div", "change"), { hidden: true });
   scrubber.after(tip);
   scrubber.addEventListener("pointerleave", () => (tip.hidden = true));
   scrubber.addEventListener("pointermove", (event) => {
