@@ -22,6 +22,8 @@ _BOOSTED_CELLS = 4.5
 # From 5.0.16, Warp Gate research shortens training in a Gateway. A hotfix made it shorter still.
 _QUICK_GATEWAYS_BUILD, _HALVED_SINCE = 97364, datetime(2026, 7, 16, tzinfo=UTC)
 _SLACK = 3
+# A build time is in doubt if, of the first units, less than this share began with an order.
+_TELLING_UNITS, _USUALLY_AT_ONCE = 16, 0.3
 _NEVER = 2**31 - 1
 
 
@@ -47,12 +49,13 @@ def trained(
         given = orders.get(tracker.strings[key // 2])
         if given is None:
             continue
-        if len(rows) > 1 and not _any_near(given, begun[rows]):
+        early = rows[np.argsort(done[rows], kind="stable")[:_TELLING_UNITS]]
+        if len(early) > 1 and _share_near(given, begun[early]) < _USUALLY_AT_ONCE:
             # Each was begun by an order, or when the one before it left the same building.
-            queues = [done[(maker == maker[row]) & (maker >= 0)] for row in rows]
+            queues = [done[(maker == maker[row]) & (maker >= 0)] for row in early]
             work = [
                 boosts.work(row, np.append(given, queue), done[row])
-                for row, queue in zip(rows, queues, strict=True)
+                for row, queue in zip(early, queues, strict=True)
             ]
             if shown := _commonest(work, float(takes[rows].min())):
                 takes[rows] = shown
@@ -86,18 +89,18 @@ def _orders(player: Player) -> dict[str, Ints]:
     return {player.actions.strings[key]: loop[name == key] for key in np.unique(name).tolist()}
 
 
-def _any_near(rising: Ints, loops: Ints) -> bool:
+def _share_near(rising: Ints, loops: Ints) -> float:
     before, after = (
         rising.searchsorted(loops - _SLACK),
         rising.searchsorted(loops + _SLACK, "right"),
     )
-    return bool((before < after).any())
+    return float((before < after).mean())
 
 
 def _commonest(candidates: list[Ints], usual: float) -> float | None:
     """The one build time that fits the most units, if that is over half of them."""
-    times = np.unique(np.concatenate(candidates))
-    times = np.append(usual, times[(times > usual / 2.5) & (times < usual * 1.6)])
+    candidates = [np.unique(own[(own > usual / 2.5) & (own < usual * 1.6)]) for own in candidates]
+    times = np.append(usual, np.unique(np.concatenate(candidates)))
     fits = np.sum([(abs(times[:, None] - own) <= 1).any(axis=1) for own in candidates], axis=0)
     best = int(np.argmax(fits))
     rivals = (fits == fits[best]) & (abs(times - times[best]) > _SLACK)
