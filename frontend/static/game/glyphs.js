@@ -9,6 +9,7 @@ const STAGES = 6;
 /** From so many pixels to a cell, each army unit is drawn large enough for its letters. */
 const CLOSE_SCALE = 7.5;
 const LETTERED_RADIUS = 7;
+const LETTERED = ["army", "hallucination"];
 // The sides of a building's tile, in pixels, from which it has room for two letters, and for one.
 const [TWO_LETTERS, ONE_LETTER] = [13, 8];
 const FONT = "px system-ui, sans-serif";
@@ -44,7 +45,8 @@ export class Glyphs {
     if (building) return Math.max(role === "summoned" ? 1 : 1.5, size * scale * 0.47);
     const lifelike = (size * scale) / 2;
     if (role === "worker" || role === "summoned") return Math.max(1.05 * scale ** 0.5, lifelike);
-    const least = this.close && role !== "egg" ? LETTERED_RADIUS + Math.min(size, 2) - 0.75 : 0;
+    if (this.close && !LETTERED.includes(role)) return 0.6 * scale;
+    const least = this.close ? LETTERED_RADIUS + Math.min(size, 2) - 0.75 : 0;
     return Math.max((1.05 + 0.72 * Math.min(size, 2.5)) * scale ** 0.5, lifelike, least);
   }
 
@@ -185,7 +187,7 @@ export class Glyphs {
       }
       pen.closePath();
     };
-    if (flying) polygon(3, (this.close ? 1.5 : role === "supply" ? 1 : 1.35) * r);
+    if (flying) polygon(3, (role === "supply" ? 1 : this.close ? 1.5 : 1.35) * r);
     else if (round) pen.arc(0, 0, r, 0, 2 * Math.PI);
     else polygon(4, 1.25 * r);
     if (role === "worker" || role === "summoned") {
@@ -203,7 +205,7 @@ export class Glyphs {
     if (fighting && shade !== "pale") pen.strokeStyle = edge;
     [pen.globalAlpha, pen.lineWidth] = fighting ? [1, r > 3 ? 1 : 0.5] : [0.8, 1.2];
     pen.stroke();
-    if (!this.close || role === "egg") return;
+    if (!this.close || !LETTERED.includes(role)) return;
     pen.fillStyle = fighting && shade !== "pale" ? edge : ink;
     [pen.textAlign, pen.textBaseline] = ["center", "middle"];
     pen.font = `700 ${Math.min((flying ? 0.95 : short.length > 1 ? 1.1 : 1.3) * r, 12)}${FONT}`;
