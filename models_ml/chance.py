@@ -107,7 +107,9 @@ def fit(duels: Sequence[Duel]) -> Model:
         won = np.repeat([duel.won for duel in own], sizes)
         eras.append((np.concatenate(leads), knots, worth.repeat(sizes).astype(np.float32), won))
 
-    by_unit = np.array([figure.name.startswith("has:") for figure in FIGURES])
+    by_unit = np.array(
+        [figure.name.startswith("has:") and figure.factor == "army" for figure in FIGURES]
+    )
     # A figure that counts almost in proportion has small logarithms, and needs large weights.
     spread = np.concatenate([leads for leads, *_ in eras]).std(axis=0)
     penalty = np.where(by_unit, _UNIT_PENALTY, _PENALTY * np.minimum(spread / 0.15, 1) ** 2 + 1e-4)

@@ -59,6 +59,11 @@ def _so_far(state: State, name: str) -> NDArray[Any]:
     return np.asarray(state[name].cumsum(axis=1) / np.arange(1, len(state) + 1))
 
 
+def _busy(state: State, name: str) -> NDArray[Any]:
+    """The share of the time so far in which there was any."""
+    return np.asarray((state[name] > 0).cumsum(axis=1) / np.arange(1, len(state) + 1))
+
+
 def _lately(state: State, name: str) -> NDArray[Any]:
     sums = np.pad(state[name].cumsum(axis=1), ((0, 0), (_LATELY, 0)))
     return np.asarray(sums[:, _LATELY:] - sums[:, :-_LATELY]) / _LATELY
@@ -77,6 +82,13 @@ def _figures() -> Iterator[Figure]:
         ("workers", _so_far, "income", 100),
         ("workers", _so_far, "gas_income", 100),
         ("workers", _so_far, "economy_in_progress", 100),
+        ("workers", _so_far, "has:MULE", 1),
+        ("workers", _busy, "economy_in_progress", 1),
+        ("spending", _so_far, "has:Larva", -3),
+        ("army", _busy, "army_in_progress", 1),
+        ("tech", _busy, "technology_in_progress", 1),
+        ("position", _now, "has:Creep Tumor", 10),
+        ("position", _so_far, "army_sent_in_the_open", 200),
         ("bases", _now, "bases", 2),
         ("bases", _now, "town_halls", 2),
         ("bases", _now, "town_halls_lost", -1),
