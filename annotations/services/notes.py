@@ -89,7 +89,9 @@ def add_lesson(
     lesson = Lesson(**_whose(player), author=author, day=day, text=text, race=race)
     lesson.targets = list(targets)
     others = lessons_of(player)
-    return _stored_once(lesson, others, **{"id": None} if changed else {"day": day, "race": race})
+    # With other targets, no stored lesson is the same one.
+    same: dict[str, object] = {"id": None} if changed else {"day": day, "race": race}
+    return _stored_once(lesson, others, **same)
 
 
 def delete_note(*, replay: Replay, user: User, note_id: int) -> None:

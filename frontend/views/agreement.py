@@ -87,7 +87,7 @@ def _selected(actions: ActionList, offset: int) -> str:
 def _in_dispute(place: Place, focus: Focus) -> list[str]:
     """The labels that only some people gave to this stretch; of those in focus, if any is."""
     given = [set(labels.split(" + ")) for labels in place.labels.values()]
-    differing = set.union(*given) - set.intersection(*given) - {NOTHING}
+    differing = {label for own in given for other in given for label in own - other} - {NOTHING}
     return sorted(differing.intersection(focus.labels) or differing)
 
 

@@ -112,9 +112,11 @@ def test_own_work_in_any_layer_is_a_link_away(api, project, replay, teammate):
     )
     first, second = replay.lists.all()
     finish(opened(first, teammate, "style"))
+    submitted(first, teammate)
     drafts.skip(annotation=opened(second, teammate, "episodes"), reason="Odd")
     page = api(teammate).get(f"/projects/{project.id}/").text
     assert re.findall(r'/lists/(\d+)/[^"]*layer=(\w+)"[^>]*>\w+ (\S+)</a>', page) == [
+        (str(first.id), "actions", "✓"),
         (str(first.id), "style", "✓"),
         (str(second.id), "episodes", "skipped"),
     ]

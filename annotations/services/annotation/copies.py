@@ -48,12 +48,15 @@ def copy_of(task: Task, user: User, kind: str = WorkKind.SUBMISSION) -> Annotati
 
 def own_work(user: access.Visitor, replays: list[Replay]) -> dict[int, list[tuple[str, str]]]:
     """By list of these replays, each layer in which the user has work, with that work's state."""
-    own = Annotation.objects.filter(
-        author_id=user.pk or 0, kind=WorkKind.SUBMISSION, task__replay__in=replays
-    )
-    rows = own.exclude(state=State.OPENED).order_by("layer")
+    own = Q(author_id=user.pk or 0, kind=WorkKind.SUBMISSION, task__replay__in=replays)
+    fields = "task__stored_list", "layer", "layer__name"
+    # Imported work has no working copy until it is opened.
+    done = Submission.objects.filter(own, latest=True).values_list(*fields)
+    copies = Annotation.objects.filter(own).exclude(state=State.OPENED)
+    states = dict.fromkeys(done, State.SUBMITTED.value)
+    states |= {row[:3]: row[3] for row in copies.values_list(*fields, "state")}
     found = defaultdict(list)
-    for list_id, layer, state in rows.values_list("task__stored_list", "layer__name", "state"):
+    for (list_id, _, layer), state in sorted(states.items()):
         found[list_id].append((layer, state))
     return found
 

@@ -238,7 +238,8 @@ def _counted_instead(newest: list[Submission]) -> list[Submission]:
     counted: dict[tuple[object, ...], Submission] = {}
     for row in (*earlier.order_by(*submissions.OLDEST_FIRST), *work.values()):
         before = counted.get(line := submissions.line_of(row))
-        basis, earlier_basis = basis_of(row.started_from), before and basis_of(before.started_from)
+        basis = basis_of(row.started_from)
+        earlier_basis = basis_of(before.started_from) if before else None
         if line in work and not stays_out(basis, row.after_sighting, earlier_basis):
             counted[line] = row
     return [row for row in counted.values() if not row.latest]
