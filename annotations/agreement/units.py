@@ -122,7 +122,10 @@ def second_of(ticks: int) -> int:
 def seconds_of(start: int, end: int) -> Stretch:
     """An episode's seconds. One too short to hold a second's middle has the one that it is in."""
     first, last = second_of(start), second_of(end)
-    return (first, last) if first < last else ((own := (start + end) // 2 // TICKS), own + 1)
+    if first < last:
+        return first, last
+    own = (start + end) // 2 // TICKS
+    return own, own + 1
 
 
 def matches(first: Sequence[Stretch], second: Sequence[Stretch]) -> dict[int, int]:
