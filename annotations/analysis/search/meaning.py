@@ -8,6 +8,7 @@ from difflib import get_close_matches
 from functools import cache
 from typing import NoReturn
 
+from annotations.analysis.minutes import QUANTITIES
 from annotations.analysis.search import conditions as c
 from annotations.analysis.search import terms as t
 from annotations.analysis.search.syntax import (
@@ -61,7 +62,7 @@ def _common_words() -> dict[str, tuple[str, str]]:
 
 
 def _common(text: str) -> tuple[str, str] | None:
-    word = loose(text)
+    word = loose(text) if all(map(loose, text.split())) else ""
     spellings = word, word.removesuffix("s"), word.removesuffix("es")
     return next(filter(None, map(_common_words().get, spellings)), None)
 
@@ -151,6 +152,8 @@ class _Reader:
         first = rest[0]
         count, choice = self.phrase(rest)
         del rest[:count]
+        if count == 1:
+            self.check_stray(first, rest)
         if count == 1 and first.word in NOT + VERSUS:
             if not rest or rest[0].word in OR + AND:
                 self.fail("Something is missing after this.", first)
@@ -166,6 +169,19 @@ class _Reader:
         else:
             return [choice.value]
         return [_negation(clause) if first.negated else clause]
+
+    def check_stray(self, term: Term, rest: Sequence[Term]) -> None:
+        """Refuses a word that is meant to qualify a term, and would be looked for in names."""
+        after = self.phrase(rest)[1] if rest else None
+        thing = after and not after.field and self.thing(after.value.text)
+        if re.match(r"\d+:\d\d", term.word):
+            self.fail("Put < before a time for “before”, or > for “after”.", term)
+        if term.word == "-" and after and (thing or after.field):
+            self.fail("To leave something out, write - with no space after it.", term)
+        if thing and term.word in ("early", "fast", "late"):
+            self.fail("Say how early or late, as in: stargate before 4:00.", term)
+        if thing and thing[0] == "made" and term.word.isdigit():
+            self.fail("A search finds whether and when a thing was made, not how many.", term)
 
     def phrase(self, terms: Sequence[Term]) -> tuple[int, Alternative | None]:
         """Dark Templar needs no quotes, and no `made:`. Nor is Lost and Found a lost game."""
@@ -211,6 +227,8 @@ class _Reader:
             name, value = value, replace(value, text="")
         elif thing := self.thing(value.text):
             name, value = (replace(value, text=text) for text in thing)
+        elif choice.sign and value.plain in QUANTITIES:
+            self.fail(f"Say when, as in {value.plain}@6:00{choice.sign}…", value)
         elif not choice.sign and self.is_name(value):
             return t.in_names([value])
         else:
@@ -230,8 +248,6 @@ class _Reader:
         return field.read(replace(asked, choice=choice))
 
     def with_time(self, choice: Alternative, rest: list[Term]) -> Alternative:
-        if re.fullmatch(r"\d+:\d\d", rest[0].word):
-            self.fail("Put < before this for “before”, or > for “after”.", rest[0])
         if rest[0].word not in _SIGN_OF or not (rest[1:] and rest[1].word[:1].isdigit()):
             return choice
         sign, limit = rest.pop(0), rest.pop(0)
