@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 _JOINED_LOOPS, _LONGEST_LOOPS = 30 * FASTER, 120 * FASTER
 _LEAST_SWING = 0.004
+_AFTERMATH = 3
+"""Samples for which a moment goes on while the chance falls, as when income follows workers."""
 
 
 def defeats(analysis: "Analysis", player: Player, least: float = 0) -> Iterator[Setback]:
@@ -43,12 +45,14 @@ def defeats(analysis: "Analysis", player: Player, least: float = 0) -> Iterator[
             if not (runs and _follows(battle, list(runs[-1]))):
                 runs.append({})
             runs[-1][battle] = float(costs[number])
+    own = chance.of(player.number)
     for run in runs:
         # It runs from sample to sample, as the chance does.
         first = chance.before(game.seconds(min(battle.start for battle in run)) - 0.1)
         last = chance.after(game.seconds(max(battle.end for battle in run)) + 0.05)
-        start, end = chance.time[[first, last]].tolist()
-        if (swing := min(sum(run.values()), -chance.swing(player.number, start, end))) >= least:
+        if (swing := min(sum(run.values()), float(own[first] - own[last]))) >= least:
+            last += int(own[last:][: _AFTERMATH + 1].argmin())
+            start, end = chance.time[[first, last]].tolist()
             yield _described(analysis, player, list(run), net, (start, end), swing)
 
 
