@@ -112,13 +112,16 @@ def test_an_earlier_models_labels_count_until_the_new_one_gets_to_them(
     assert "6 players&#x27; games count with the labels of an earlier one" in page
     for what in ("search.csv?q=", "compare.csv?a=zerg ", "export/?search="):
         url = f"/api/v1/projects/{project.id}/{what}actions:train"
-        assert api(owner).get(url).status_code == 200
+        assert (answer := api(owner).get(url)).status_code == 200
+    assert "-partly-found-by-rules." in answer["Content-Disposition"]
 
     # A command does not wait for them all either.
     monkeypatch.setattr(upkeep, "COMMAND_SECONDS", 0)
     monkeypatch.setattr(label_facts, "_BATCH", 2)
     told = CliRunner().invoke(main, ["search", "actions:train"]).output
     assert "Found: 6." in told and "(4 still by rules)" in told
+    told = CliRunner().invoke(main, ["export", "--search", "actions:train"]).output
+    assert "The search counted actions: by crf:1 (2 still by rules)." in told
     run_queued()
     assert count(ask, owner, "actions:train") == (6, 0)
 

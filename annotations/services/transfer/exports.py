@@ -1,6 +1,6 @@
 """A layer's annotations, gold and predictions as a file that is streamed."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from django.contrib.auth.models import User
@@ -37,6 +37,8 @@ class Export:
     file_name: str
     media_type: str
     chunks: Iterator[bytes]
+    notes: Sequence[str] = ()
+    """Whose labels its search counted, and what that search lacked."""
 
 
 def format_names(layer_kind: str = SEGMENTS) -> list[str]:
@@ -76,11 +78,17 @@ def export(
     if history and not (chosen and chosen.has_history):
         fitting = ", ".join(name for name, one in formats.FORMATS.items() if one.has_history)
         raise Refused("invalid", f"Earlier rounds fit only into these formats: {fitting}.")
+    notes = []
     if search.strip():
-        source.only(_found(Search(ProjectView(project, user), search)))
+        view = ProjectView(project, user)
+        source.only(_found(Search(view, search)))
+        notes = [*(f"The search counted {words}." for words in view.counted()), *view.notes()]
+        # A download has nowhere else to say it.
+        earlier = sorted({name for one in view.used.values() for name in one.model.earlier()})
+        stem += f"-partly-found-by-{slugify(' '.join(earlier))}" if earlier else ""
     if not chosen:
         rows = source.table(export_tables.tables[format]())
-        return Export(f"{stem}.csv", CSV, in_chunks(csv_lines(rows, excel)))
+        return Export(f"{stem}.csv", CSV, in_chunks(csv_lines(rows, excel)), notes)
     if UNLABELLED in include and not (chosen.for_a_tool and len(include) == 1):
         message = "Lists without labels are exported on their own, for doccano or Label Studio."
         raise Refused("invalid", message)
@@ -92,7 +100,7 @@ def export(
     colours = {label.name: label.colour for label in source.labels.active}
     lists = read(include, chosen.needs_actions and found.kind == SEGMENTS)
     chunks = formats.write(lists, format, formats.Options(found.kind, excel, colours))
-    return Export(f"{stem}{chosen.suffix}", chosen.media_type, chunks)
+    return Export(f"{stem}{chosen.suffix}", chosen.media_type, chunks, notes)
 
 
 def _found(search: Search) -> list[int]:

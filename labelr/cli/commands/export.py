@@ -144,6 +144,8 @@ def command(
         search=search,
         hide_names=hide_names,
     )
+    for note in export.notes:
+        click.echo(note, err=True)
     with _writing("standard output" if piped else output):
         if piped:
             stdout.writelines(export.chunks)
