@@ -1,141 +1,126 @@
-"""Whether a player is improving, and what to practise next."""
+"""A player's level, and whether they are improving."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import pairwise
-from math import inf, isinf, isnan, nan
-from typing import Literal
+from math import nan
 
 import numpy as np
 from django.utils.safestring import SafeString
 from numpy.typing import NDArray
 
-from annotations.analysis import compare, measures
 from annotations.models import StoredList
 from annotations.replays import LEAGUES
 from annotations.services.library.id_sets import among
 from annotations.services.players.career import RECENT_GAMES, Career, OwnGame
-from annotations.services.players.findings import ENOUGH, Recurring, recurring
-from frontend.charts import Chart, plain, sparkline
-from frontend.players.skill import Floats, league_at, skill_chart
+from annotations.services.players.findings import ENOUGH
+from frontend.charts import Chart, sparkline
+from frontend.players.lesson import Measured
+from frontend.players.skill import Floats, skill_chart
+from models_ml.benchmarks.plays import PLANS
+from models_ml.benchmarks.targets import AIMS
+from models_ml.league import history
 from models_ml.league.features import VERSION, PlayerFeatures
-from models_ml.league.habits import BOOSTS, HABITS, Habit
 from models_ml.league.verdicts import LeagueVerdict, assess, decline
 from models_ml.models import LeagueFeatures
 from models_ml.services import league, league_features
 
-Words = Callable[[float], str]
-MOST_NEXT = 3
 _SPARK_STEPS = 16
-# For the moments that practice can mend: the habits' theme that says the same, and what to do.
-_REMEDIES = {
-    "supply-block": ("supply", "Stay ahead of supply", "Supply blocked"),
-    "no-workers": ("workers", "Keep making workers", "Worker production stopped"),
-    "unspent-bank": ("spending", "Spend your minerals", "Money piled up"),
-    "idle-production": ("production", "Never let production stop", "Production stopped in a fight"),
-}
-# What each habit's figure is. A habit's own title is advice.
-_MEASURED = {
-    "worker_interval": "Time between workers",
-    "blocked_game": "Time supply blocked",
-    "minerals_p50": "Unspent minerals",
-    "second_base": "Second base at",
-    "boost_rate": "{boosts} a minute",
-    "train_gap_p95": "Long gaps in production",
-    "train_by_hotkey": "Production by control group",
-    "groups_used": "Control groups in regular use",
-    "army_by_hotkey": "Army orders by control group",
-    "look_delay_p50": "Delay from camera move to action",
-    "idle_share": "Time in pauses of over 2 s",
-    "home_switch_rate": "Army–base switches a minute",
-    "jump_rate": "Camera jumps a minute",
-    "first_scout": "First worker scout at",
+_LEAST_APM = 5
+_FOLLOWED = {
+    "workers@6": "Workers at 6:00, in macro games",
+    "blocked@8": "Seconds supply blocked by 8:00, in macro games",
+    "bank@10": "Mean bank until 10:00, in macro games",
 }
 
 
 @dataclass(frozen=True)
 class Change:
-    """Medians of the earlier games and of the later."""
+    """Means of the earlier games and of the later, which clearly differ."""
 
     title: str
-    before: str
-    after: str
-    verdict: Literal["better", "worse", "unclear", "too few"]
+    before: float
+    after: float
+    better: bool
     spark: SafeString
-
-
-@dataclass(frozen=True)
-class Advice:
-    title: str
-    text: str
-    advice: str
-    moment: Recurring | None = None
 
 
 @dataclass(frozen=True)
 class Improvement:
     games: list[OwnGame]
     """Of one race and era, the oldest first."""
-    earlier: int
-    """How many of them come before the date, or else the older half."""
     mmr: tuple[int, int] | None
     """On record: where the comparison starts, and the newest."""
-    promotions: list[OwnGame]
+    recorded: int | None
+    """The newest league on record, with any correction."""
+    promotion: OwnGame | None
+    """The first game in that league, if it was a step up."""
     chart: Chart | None
+    trend: history.Trend | None
     changes: list[Change]
     league: LeagueVerdict | None
     judged: int
     """The games behind `league`."""
-    advice: list[Advice]
 
     @property
-    def later(self) -> int:
-        return len(self.games) - self.earlier
-
-    @property
-    def tested(self) -> bool:
-        return any(change.verdict != "too few" for change in self.changes)
+    def erased(self) -> bool:
+        """Whether an admin has taken away the league that the replays record."""
+        return not self.recorded and any(game.replay_league for game in self.games)
 
     @property
     def gained(self) -> int:
         return self.mmr[1] - self.mmr[0] if self.mmr else 0
 
+    @property
+    def level(self) -> int | None:
+        """The MMR on record in a recent game, or else the estimate."""
+        estimate = self.league and self.league["mmr"]
+        recent = (game.mmr for game in self.games[: -RECENT_GAMES - 1 : -1] if game.mmr)
+        return next(recent, estimate["estimate"] if estimate else None)
 
-def progress_of(career: Career, since: date | None) -> Improvement:
+
+def progress_of(career: Career, measured: Measured, since: date | None) -> Improvement:
+    """Compares the games before a date with those since, or else the older half with the newer."""
     games = career.main
-    earlier = len(games) // 2
-    if since:
-        earlier = sum(not game.played_at or game.played_at.date() < since for game in games)
+    earlier = _earlier(games, since)
     judged, features = _judged(games, career.player.human)
     model, name = league.model_of(league.live(career.view.project))
     estimates = model.estimate(features)
     rated = not np.isnan(estimates.mmr[:, 0]).all()
     skill = np.full(len(games), nan)
-    levels = estimates.probabilities @ np.arange(1, len(LEAGUES) + 1)
+    levels = (estimates.probabilities @ np.arange(1, len(LEAGUES) + 1)).round(2)
     skill[judged] = estimates.mmr[:, 0] if rated else levels
 
-    recent, verdict = judged[::-1][:RECENT_GAMES].tolist(), None
-    if recent:
-        recorded = next((games[row].league for row in recent if games[row].league), None)
+    # Games of other races and modes serve only where these record none.
+    everything = (*career.games, *games)
+    recorded = next((game.league for game in reversed(everything) if game.league), None)
+    verdict, recent = None, features[::-1][:RECENT_GAMES]
+    if len(recent):
         rate = games[-1].loops_per_second
-        verdict = assess(
-            features[::-1][:RECENT_GAMES], model, name, recorded, rate, above_record=True
-        )
+        verdict = assess(recent, model, name, recorded, rate, above_record=True)
     ratings = [(place, game.mmr) for place, game in enumerate(games) if game.mmr]
-    start = [mmr for place, mmr in ratings if since and place < earlier][-1:]
-    ranked = [game for game in games if game.replay_league]
+    start = [mmr for place, mmr in ratings if place < (earlier or 0)][-1:]
+    ranked = [game for game in games if game.league]
+    latest = [now for was, now in pairwise(ranked) if _promoted(was, now, since)][-1:]
+    listed = slice(-league.MAX_LISTED_GAMES, None)
     return Improvement(
         games,
-        earlier,
-        ((start or [ratings[0][1]])[0], ratings[-1][1]) if len(ratings) > 1 else None,
-        [now for was, now in pairwise(ranked) if _promoted(was, now, since)][-2:],
-        skill_chart(games, skill, rated, earlier if since else None),
-        _changes(games, features, judged, skill, rated, earlier),
+        ((start or [ratings[0][1]])[0], ratings[-1][1]) if ratings else None,
+        recorded,
+        next((game for game in latest if game.league == recorded), None),
+        skill_chart(games, skill, rated, earlier),
+        history.trend(levels[listed], _earlier([games[row] for row in judged[listed]], since)),
+        _changes(measured, since),
         verdict,
         len(recent),
-        _advice(recurring(career, games[-RECENT_GAMES:]), verdict),
     )
+
+
+def _earlier(games: Sequence[OwnGame], since: date | None) -> int | None:
+    if not since:
+        return None
+    return sum(not game.played_at or game.played_at.date() < since for game in games)
 
 
 def _judged(games: Sequence[OwnGame], human: bool) -> tuple[NDArray[np.intp], PlayerFeatures]:
@@ -160,104 +145,31 @@ def _judged(games: Sequence[OwnGame], human: bool) -> tuple[NDArray[np.intp], Pl
 
 
 def _promoted(was: OwnGame, now: OwnGame, since: date | None) -> bool:
+    """An admin's correction says that the file's league is wrong, and is itself no promotion."""
     timely = not since or (now.played_at is not None and now.played_at.date() >= since)
-    return timely and (now.replay_league or 0) > (was.replay_league or 0)
+    as_filed = (was.league, now.league) == (was.replay_league, now.replay_league)
+    return timely and as_filed and (now.league or 0) > (was.league or 0)
 
 
-def _changes(
-    games: Sequence[OwnGame],
-    features: PlayerFeatures,
-    judged: NDArray[np.intp],
-    skill: Floats,
-    rated: bool,
-    earlier: int,
-) -> list[Change]:
-    if len(judged) < 2:
-        return []
-    later, rate = judged >= earlier, games[-1].loops_per_second
-    title = "Estimated MMR" if rated else "Estimated league"
-    rows = {title: skill[judged], measures.APM: np.array([games[i].apm or nan for i in judged])}
-    rows |= {habit.feature: _values(habit, features, rate) for habit in HABITS}
-    trends = _trends(rows, later)
+def _changes(measured: Measured, since: date | None) -> list[Change]:
+    games, earlier = measured.games, _earlier(measured.games, since)
+    later = np.arange(len(games)) >= (len(games) // 2 if earlier is None else earlier)
+    macro = np.array(measured.plans) == PLANS.index("MACRO")
 
-    def change(key: str, title: str, better: int, shown: Words, least: float = 0) -> Change | None:
-        values = rows[key]
+    def change(title: str, values: Floats, better: int, least: float) -> Change | None:
         known = ~np.isnan(values)
-        if not known.any():
+        older, newer = values[known & ~later], values[known & later]
+        if min(len(older), len(newer)) < ENOUGH:
             return None
-        parts = values[known & ~later], values[known & later]
-        before, after = (float(np.median(part)) if len(part) else nan for part in parts)
-        trend = better * trends.get(key, 0) * (abs(after - before) >= least)
-        drawn = np.minimum(values[known], values[np.isfinite(values)].max(initial=0))
-        steps = np.array_split(drawn, max(2, min(known.sum() // 3, _SPARK_STEPS)))
-        was, now = ("–" if isnan(v) else "never" if isinf(v) else shown(v) for v in (before, after))
-        return Change(
-            title,
-            was,
-            now,
-            "too few"
-            if min(map(len, parts)) < ENOUGH
-            else ("unclear" if not trend else "better" if trend > 0 else "worse"),
-            sparkline(
-                [float(np.sort(step)[len(step) // 2]) for step in steps if len(step)],
-                len(parts[0]) / known.sum(),
-            ),
-        )
+        if not (moved := history.direction(older, newer, least)):
+            return None
+        steps = np.array_split(values[known], min(known.sum() // 3, _SPARK_STEPS))
+        spark = sparkline([float(step.mean()) for step in steps], len(older) / known.sum())
+        return Change(title, float(older.mean()), float(newer.mean()), moved == better, spark)
 
-    boosts = BOOSTS.get(games[-1].race, "boosts").replace("larva", "Larva")
-    found = [
-        change(title, title, 1, plain if rated else league_at),
-        change(measures.APM, "APM", 1, lambda value: f"{value:.0f}"),
-        *(
-            change(
-                h.feature, _MEASURED[h.feature].format(boosts=boosts), h.better, h.shown, h.least
-            )
-            for h in HABITS
-        ),
-    ]
+    found = [change("APM", np.array([game.apm or nan for game in games]), 1, _LEAST_APM)]
+    for key, title in _FOLLOWED.items():
+        aim = AIMS[key]
+        values = np.where(macro, aim.values(measured.plays), nan)
+        found.append(change(title, values, aim.better, aim.step))
     return [one for one in found if one]
-
-
-def _values(habit: Habit, features: PlayerFeatures, rate: float) -> Floats:
-    """On the game's clock, and infinite for what never happened.
-
-    The feature has the game's length there, so longer games would pass for later scouting.
-    """
-    values = features.column(habit.feature)
-    if habit.never:
-        values = np.where(values >= features.minutes * 60 - 0.01, inf, values)
-    return habit.on_clock(1, rate) * values
-
-
-def _trends(rows: Mapping[str, Floats], later: NDArray[np.bool_]) -> dict[str, int]:
-    """1 or -1 for what has significantly risen or fallen. Ranks keep odd games from deciding."""
-    from pandas import DataFrame
-
-    if min(later.sum(), (~later).sum()) < ENOUGH:
-        return {}
-    ranks = DataFrame(rows).rank().to_numpy(np.float32).T
-    block = measures.Block([measures.Measure(name, "habits", "number") for name in rows], ranks)
-    alike = dict.fromkeys(("name", "handle", "race", "opponent_race"), "") | {
-        "era": 0,
-        "seconds": 1,
-    }
-    players = DataFrame({"replay": np.arange(len(later)), **alike})
-    found = compare.compare(players, [block], later, ~later)["rows"]
-    return {row["measure"]: 1 if row["effect"] > 0 else -1 for row in found if row["significant"]}
-
-
-def _advice(moments: Sequence[Recurring], verdict: LeagueVerdict | None) -> list[Advice]:
-    """The costliest mistake that half the recent games have, then habits behind the next league."""
-    found: dict[str, Advice] = {}
-    remedies = {habit.theme: habit.advice for habit in reversed(HABITS)}
-    for one in moments:
-        if one.kind in _REMEDIES and one.games > 1 and 2 * one.games >= one.out_of and not found:
-            theme, title, words = _REMEDIES[one.kind]
-            text = (
-                f"{words} in {one.games} of the last {one.out_of} games, "
-                f"at a cost of about {one.cost_a_game:,} resources a game."
-            )
-            found[title] = Advice(title, text, remedies[theme], one)
-    for habit in verdict["habits"] if verdict else ():
-        found.setdefault(habit["title"], Advice(habit["title"], habit["text"], habit["advice"]))
-    return list(found.values())[:MOST_NEXT]

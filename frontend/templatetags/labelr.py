@@ -11,6 +11,7 @@ from annotations import replays
 from annotations.analysis.measures import Measure, Unit
 from annotations.services.accounts import access
 from annotations.services.markdown import as_html
+from annotations.services.players import own
 from frontend.queries import counted
 from frontend.requests import layer_url
 from models_ml.reports import model_title
@@ -70,6 +71,8 @@ def top_bar(context: template.Context) -> dict[str, Any]:
         ]
         for group in (GAME_LINKS, ANNOTATION_LINKS, SETTINGS_LINKS)
     )
+    if project and own.handle_of(user, project):
+        games.insert(0, ("My games", reverse("my-games", args=[project.id])))
     last = [*settings, ("Try a replay", reverse("try"))]
     path = context["request"].path
     below = [link for link in (*games, *annotation, *last) if path.startswith(link[1])]
@@ -97,11 +100,6 @@ def top_bar(context: template.Context) -> dict[str, Any]:
 @register.filter
 def clock(seconds: float) -> str:
     return replays.clock(seconds)
-
-
-@register.filter
-def moment_title(kind: str) -> str:
-    return kind.replace("no-", "no new ").replace("-", " ").capitalize()
 
 
 @register.filter

@@ -5,13 +5,18 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from annotations.services.accounts import access
+from annotations.services.players import own
 from annotations.services.projects import projects
-from frontend.requests import explained
+from frontend.requests import explained, person
 
 
 def home(request: HttpRequest) -> HttpResponse:
     mine = list(access.projects_of(request.user)[:2])
-    return redirect("library", mine[0].id) if len(mine) == 1 else redirect("projects")
+    if len(mine) != 1:
+        return redirect("projects")
+    return redirect(
+        "my-games" if own.handle_of(person(request), mine[0]) else "library", mine[0].id
+    )
 
 
 def project_list(request: HttpRequest) -> HttpResponse:

@@ -36,8 +36,8 @@ _AMOUNTS = {
     "upgrades": "{:.0f} upgrades",
 }
 _MARKS = (4, 6, 8, 10)
-_LAST_SECONDS = 60
-"""The end of a game shows who lost it, and not how they play."""
+_LAST_SECONDS, _LOST_CHANCE, _HEAVY_SWING = 60, 0.2, 0.15
+_LOSSES = {"workers": "workers_lost", "bases": "town_halls_lost", "army": "army_value_lost"}
 
 
 class Band(TypedDict):
@@ -88,7 +88,9 @@ class _Standing:
     techs: Floats
 
 
-def _standing(analysis: Analysis, player: Player, verdict: Verdict | None) -> _Standing | str:
+def _standing(
+    analysis: Analysis, player: Player, verdict: Verdict | None, known: str = ""
+) -> _Standing | str:
     """Or why there is none."""
     if reason := plays.why_none(analysis):
         return reason
@@ -103,18 +105,18 @@ def _standing(analysis: Analysis, player: Player, verdict: Verdict | None) -> _S
         if not (league and league["mmr"]):
             return "The replay records no MMR, and there is too little play to estimate one."
         mmr = league["mmr"]["estimate"]
-    content, plan = analysis.part(plays.measure, player), plan_of(analysis, player)
+    content, plan = analysis.part(plays.measure, player), plan_of(analysis, player, known)
     given = Plays.from_bytes(2 * content), [plan, plan], np.array([mmr, mmr + LEVEL])
     found = starter().at_minutes(*given), starter().tech_times(*given)
     return _Standing(Plays.from_bytes(content), plan, mmr, *found)
 
 
-def plan_of(analysis: Analysis, player: Player) -> int:
-    """An index into `PLANS`: by the analysis's labels where they name one, else by the starter."""
+def plan_of(analysis: Analysis, player: Player, known: str = "") -> int:
+    """An index into `PLANS`: from the analysis's labels, else `known`, else the starter's."""
     layer = analysis.labels.get("plan")
     labelled = layer.players.get(player.number) if layer else None
     names = [span.label for span in labelled.segments()] if labelled is not None else []
-    if not names or names[0] not in PLANS:
+    if not (names := [name for name in (*names, known) if name in PLANS]):
         found = tags.starter().predict(analysis).get(player.number)
         names = [span.label for span in found.segments()] if found is not None else [PLANS[0]]
     return PLANS.index(names[0])
@@ -141,10 +143,13 @@ def rows(game: Game | Analysis, player: Player) -> list[Row]:
 
 
 def of_player(
-    analysis: Analysis, player: Player, verdict: Verdict | None = None
+    analysis: Analysis, player: Player, verdict: Verdict | None = None, plan: str = ""
 ) -> PlayerBenchmarks:
-    """`verdict` gives the MMR where the replay has none. By default it is the starter's."""
-    own = _standing(analysis, player, verdict)
+    """`verdict` gives the MMR where the replay has none. By default it is the starter's.
+
+    A caller that has a model's `plan` at hand spares the work of finding it.
+    """
+    own = _standing(analysis, player, verdict, plan)
     if isinstance(own, str):
         return PlayerBenchmarks(
             level="", note=own, mmr=player.mmr, estimated=False, time=[], measures={}, gaps=[]
@@ -167,7 +172,7 @@ def of_player(
             for name, band in zip(SHOWN, own.curves[1], strict=False)
             for low, typical, high in [band[known].T.tolist()]
         },
-        gaps=_largest(own, level),
+        gaps=_largest(analysis, player, own, level),
     )
 
 
@@ -177,47 +182,73 @@ def better_players(mmr: float) -> str:
     return f"Players {LEVEL} MMR above you" if mmr + LEVEL <= KNOTS[-1] else "The best players"
 
 
-def _largest(own: _Standing, level: str) -> list[Gap]:
-    """By the win chance that goes with each: one for each measure, and one for the tech."""
-    largest: dict[str, tuple[float, str]] = {}
-    for _, name, time, had, theirs in sorted((*_behind(own), *_late(own)), reverse=True):
-        if name not in largest and (time > OPENING_SECONDS or own.mmr < EXPERT):
-            largest[name] = time, f"{had}. {level} have {theirs}."
-    return [Gap(time=time, text=text) for time, text in largest.values()][:MOST_GAPS]
+def _undamaged(analysis: Analysis, player: Player) -> float:
+    """Until when a game shows how the player plays. After it, it shows the damage or the end."""
+    game, chance = analysis.game, analysis.chance
+    times = [game.seconds(game.end_loop) - _LAST_SECONDS]
+    if chance:
+        times += chance.time[chance.of(player.number) < _LOST_CHANCE][:1].tolist()
+    for moment in analysis.moments:
+        battle = moment["player"] == player.number and moment["x"] is not None
+        if battle and (moment["swing"] or 0) >= _HEAVY_SWING:
+            times.append(moment["start"])
+    return min(times)
 
 
-_Found = Iterator[tuple[float, str, float, str, str]]
-"""Each gap's cost, measure and time, and the words for the player and for the better ones."""
+class _Found(NamedTuple):
+    cost: float
+    """The win chance that goes with it."""
+    measure: str
+    time: float
+    had: str
+    theirs: str
 
 
-def _behind(own: _Standing) -> _Found:
-    economic = PLANS[own.plan] == "MACRO"
-    for name in _AMOUNTS if economic else ("army", "upgrades"):
-        curve = CURVES.index(name)
-        for minute in _MARKS:
+def _largest(analysis: Analysis, player: Player, own: _Standing, level: str) -> list[Gap]:
+    """One for each measure, and one for the tech."""
+    largest: dict[str, Gap] = {}
+    until = _undamaged(analysis, player)
+    for one in sorted((*_behind(analysis, player, own, until), *_late(own, until)), reverse=True):
+        if one.time > OPENING_SECONDS or own.mmr < EXPERT:
+            text = f"{one.had}. {level} have {one.theirs}."
+            largest.setdefault(one.measure, Gap(time=one.time, text=text))
+    return list(largest.values())[:MOST_GAPS]
+
+
+def _behind(analysis: Analysis, player: Player, own: _Standing, until: float) -> Iterator[_Found]:
+    """Each gap when it first opened, at the cost that it grew to. One from losses is a moment."""
+    marks = [
+        m for m in _MARKS if 60 * m <= until and (60 * m > OPENING_SECONDS or own.mmr < EXPERT)
+    ]
+    state = analysis.state_at(60 * np.array(marks))
+    for name in _AMOUNTS if PLANS[own.plan] == "MACRO" else ("army", "upgrades"):
+        curve, found = CURVES.index(name), []
+        lost = state.of(player.number, _LOSSES[name]) if name in _LOSSES else np.zeros(len(marks))
+        for minute, loss in zip(marks, lost, strict=True):
             value = own.play.curves[0, curve, minute - 1]
             low, typical, _ = own.curves[1, curve, minute - 1]
-            early = 60 * minute <= own.play.seconds[0] - _LAST_SECONDS
-            if early and typical - value >= max(LEAST[name], (typical - low) / 2):
+            if typical - value - loss / 2 >= max(LEAST[name], (typical - low) / 2):
                 cost = (typical - value) * starter().worth[curve, minute - 1]
-                had = f"At {minute}:00 you had {amount(name, value)}"
+                had = f"At {minute}:00 you had {_amount(name, value)}"
                 theirs = f"{round(typical, -2 * (name == 'army')):,.0f}"
-                yield cost, name, 60.0 * minute, had, theirs
+                found.append(_Found(cost, name, 60.0 * minute, had, theirs))
+        if found:
+            yield found[0]._replace(cost=max(one.cost for one in found))
 
 
-def amount(name: str, value: float) -> str:
+def _amount(name: str, value: float) -> str:
     """Such as "35 workers"."""
     if not value:
         return f"no {name}"
     return _AMOUNTS[name].format(value).removesuffix("s" * bool(value == 1))
 
 
-def _late(own: _Standing) -> _Found:
+def _late(own: _Standing, until: float) -> Iterator[_Found]:
     end = float(own.play.seconds[0])
     for place, (tech, time) in enumerate(zip(TECHS, own.play.techs[0].tolist(), strict=True)):
         _, typical, slow = own.techs[1, place]
-        late = min(time, end - _LAST_SECONDS) - typical
-        wanted = PLANS[own.plan] == "MACRO" or not tech.economic
+        late = min(time, until) - typical
+        wanted = PLANS[own.plan] == "MACRO" or tech.serves
         # Where one in ten goes without it, being late may be a choice.
         if wanted and late >= (2 * LEAST["tech"] if np.isnan(slow) else LEAST["tech"]):
             if time < (typical + slow) / 2:
@@ -226,4 +257,5 @@ def _late(own: _Standing) -> _Found:
             had = had or f"At {clock(end)} you still had no {tech.name}"
             cost = -min(late, LATEST) * starter().tech_worth[place]
             name = "bases" if tech.economic else "tech"
-            yield cost, name, float(round(typical)), had, f"it by {clock(round(typical, -1))}"
+            theirs = f"it by {clock(round(typical, -1))}"
+            yield _Found(cost, name, float(round(typical)), had, theirs)

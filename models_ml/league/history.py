@@ -11,12 +11,18 @@ from annotations.analysis.game import Analysis
 from annotations.replays import Game, Player
 from models_ml.league.estimates import League, LeagueEstimate, league_named
 from models_ml.league.features import PlayerFeatures, measure
+from models_ml.league.measuring import Floats
 from models_ml.league.model import LeagueModel
 from models_ml.league.verdicts import LeagueVerdict, assess, decline
 
+Direction = Literal["rising", "steady", "falling"]
+
 # Older games add almost nothing to the estimate, and tell of a player who has since changed.
 COMBINED_GAMES = 20
-TREND_GAMES = 6
+TREND_GAMES = 3
+"""On each side."""
+_LEAST_LEAGUES = 0.3
+_DIRECTIONS: tuple[Direction, ...] = ("steady", "rising", "falling")
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
@@ -40,8 +46,8 @@ class PlayedGame(TypedDict):
 
 
 class Trend(TypedDict):
-    direction: Literal["rising", "steady", "falling"]
-    change: Annotated[float, "In leagues: the newer half of the games less the older."]
+    direction: Direction
+    change: Annotated[float, "In leagues, as the commonest race: the newer half less the older."]
     games: int
 
 
@@ -109,12 +115,13 @@ def history(games: Iterable[Played], model: LeagueModel, name: str) -> PlayerHis
     used = same_era[:COMBINED_GAMES].tolist()
     for row in used:
         rows[row]["combined"] = True
-    league, warnings = None, []
+    league, warnings, own_race = None, [], same_era
     if used:
         recorded = next((played[row].league for row in used if played[row].league), None)
         rate = played[used[0]].loops_per_second
         league = assess(features[used], model, name, recorded, rate, above_record=True)
         races = np.bincount(features.race[used])
+        own_race = same_era[features.race[same_era] == races.argmax()]
         if league["habits"] and races.max() < len(used):
             race = next(played[row].race for row in used if features.race[row] == races.argmax())
             share = f"{races.max()} of {len(used)}"
@@ -125,27 +132,32 @@ def history(games: Iterable[Played], model: LeagueModel, name: str) -> PlayerHis
         warnings.append("Games that start with different numbers of workers are not combined.")
     if len({game.handle for game in played if game.handle}) > 1:
         warnings.append("These games were played on several accounts with this name.")
+    levels = [one["level"] for row in own_race if (one := rows[row]["league"])]
     return {
         "player": played[0].name,
         "league": league,
         "games_combined": len(used),
-        "trend": _trend([one["level"] for row in same_era if (one := rows[row]["league"])]),
+        "trend": trend(np.array(levels[::-1])),
         "warnings": warnings,
         "games": rows,
     }
 
 
-def _trend(levels: list[float]) -> Trend | None:
-    """The newer half of the games against the older. Under 2.5 standard errors is "steady"."""
-    if len(levels) < TREND_GAMES:
-        return None
-    newer, older = np.array_split(levels, 2)
+def direction(older: Floats, newer: Floats, least: float) -> int:
+    """1 or -1 if the mean rose or fell by more than `least` and 2.5 standard errors, else 0."""
     change = float(newer.mean() - older.mean())
-    error = np.sqrt(sum(half.var(ddof=1) / len(half) for half in (newer, older)))
-    clear = abs(change) > max(2.5 * error, 0.1)
+    error = np.sqrt(sum(part.var(ddof=1) / len(part) for part in (older, newer)))
+    return int(np.sign(change)) * bool(abs(change) > max(2.5 * error, least))
+
+
+def trend(levels: Floats, earlier: int | None = None) -> Trend | None:
+    """Of estimated leagues, the oldest first: after the first `earlier`, or else the older half."""
+    older, newer = np.split(levels, [len(levels) // 2 if earlier is None else earlier])
+    if min(len(older), len(newer)) < TREND_GAMES:
+        return None
     return {
-        "direction": "steady" if not clear else "rising" if change > 0 else "falling",
-        "change": round(change, 2),
+        "direction": _DIRECTIONS[direction(older, newer, _LEAST_LEAGUES)],
+        "change": round(float(newer.mean() - older.mean()), 2),
         "games": len(levels),
     }
 

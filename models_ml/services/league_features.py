@@ -6,11 +6,12 @@ import numpy as np
 from django.db.models import Q
 
 from annotations.analysis.game import Analysis
-from annotations.models import Project, StoredList
+from annotations.models import Fact, Label, Project, StoredList
 from annotations.replays import league_name
 from annotations.services import hooks
 from annotations.services.annotation.tally import batches
 from annotations.services.library.lists import analysis_of
+from annotations.services.questions.label_facts import MODEL
 from annotations.services.transfer import export_tables
 from models_ml.benchmarks import plays
 from models_ml.league import paper_features as paper
@@ -55,6 +56,14 @@ def contents_of(lists: Sequence[StoredList]) -> list[bytes | memoryview]:
         current = LeagueFeatures.objects.filter(stored_list_id__in=batch, version=VERSION)
         stored.update(current.values_list("stored_list_id", "content"))
     return [stored.get(row.id) or _contents(analysis_of(row.replay))[row.player] for row in lists]
+
+
+def stored_plans(lists: Sequence[StoredList]) -> dict[int, str]:
+    """By player number, the live model's plan in one game, once it is indexed. Not for showing."""
+    labels = Label.objects.filter(layer__project=lists[0].project_id, layer__name="plan")
+    names = {f"{MODEL}:{pk}": name for pk, name in labels.values_list("id", "name")}
+    found = Fact.objects.filter(stored_list__in=lists, name__text__in=names)
+    return {n: names[text] for n, text in found.values_list("stored_list__player", "name__text")}
 
 
 def dataset(project: Project) -> Dataset:

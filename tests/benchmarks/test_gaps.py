@@ -16,6 +16,8 @@ from models_ml.benchmarks.plays import CURVES, PLANS, TECHS, Plays
 from tests.factories import game_bytes
 from tests.real import real_replays
 
+EVEN = {"races": ("Terran", "Terran")}
+
 
 def planned(game, plan):
     tag = Segmentation((plan,), np.array([[0, 1, 0]], np.int32))
@@ -49,7 +51,7 @@ def test_an_all_in_is_not_told_of_workers_or_bases(plan):
 
 
 def test_an_expert_is_told_nothing_of_the_opening():
-    game = slow_game(6500)
+    game = read_replay(game_bytes(minutes=12, leagues=(1, 1), mmrs=(6500, 6500), **EVEN))
     found = gaps.of_player(planned(game, "MACRO"), game.players[0])
     assert found["level"].startswith("The best players")
     assert min(gap["time"] for gap in found["gaps"]) > gaps.OPENING_SECONDS

@@ -14,17 +14,18 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from scipy.stats import binomtest
 
-from annotations.models import Lesson, ModelSighting, Sighting, StoredList
-from annotations.replays import LEAGUES, read_replay
+from annotations.models import Lesson, ModelSighting, PlayerFacts, Sighting, StoredList
+from annotations.replays import read_replay
 from annotations.services.library import ingest
 from annotations.services.players import roster
 from annotations.services.players.findings import WinLoss
 from annotations.services.questions.search import Search
 from annotations.services.questions.view import ProjectView
-from tests import factories
+from tests import factories, jobs
 from tests.real import real_replays
 
 HANDLE = "1-S2-1-7"
+OPPONENT = {"as": "opponent"}
 
 
 def played(project, day, name="Regular", league=3, race="Zerg", **options):
@@ -96,35 +97,53 @@ def test_progress_counts_from_the_last_lesson_or_any_date(api, project, teammate
 
     page = page_of(client, rows[5])
     progress = page.context["progress"]
-    assert (progress.earlier, progress.later, progress.mmr) == (10, 10, (3100, 3200))
-    assert {change.title: change.verdict for change in progress.changes}["APM"] == "better"
+    assert (progress.trend["direction"], progress.mmr) == ("rising", (3100, 3200))
+    assert {change.title: change.better for change in progress.changes}["APM"]
     assert "Promoted to Grandmaster by 2026-01-11" in page.text
     assert "Inject &lt;b&gt;more" in page.text
-    assert len(progress.advice) <= 3
 
     late = page_of(client, rows[0], since="2026-01-19").context["progress"]
-    assert (late.mmr, late.promotions) == ((3180, 3200), [])
-    assert {change.verdict for change in late.changes} == {"too few"}
-    assert page_of(client, rows[0], since="").context["progress"].mmr == (3010, 3200)
+    assert (late.mmr, late.promotion, late.trend, late.changes) == ((3180, 3200), None, None, [])
+    halves = page_of(client, rows[0], since="").context["progress"]
+    assert halves.mmr == (3010, 3200)
+    assert halves.trend == client.get(reverse("api:player", args=[rows[0].id])).json()["trend"]
     assert "Write the date" in page_of(client, rows[0], since="soon").text
 
 
 def test_a_player_who_stays_the_same_is_told_of_no_change(api, project, teammate):
     rows = [played(project, day) for day in range(1, 21)]
-    verdicts = [one.verdict for one in page_of(api(teammate), rows[0]).context["progress"].changes]
-    assert "unclear" in verdicts
-    assert not {"better", "worse"} & set(verdicts)
+    progress = page_of(api(teammate), rows[0]).context["progress"]
+    assert (progress.trend["direction"], progress.changes) == ("steady", [])
 
 
-def test_longer_games_without_a_scout_are_no_later_scouting(api, project, teammate, monkeypatch):
-    monkeypatch.setattr("tests.writer.bot.Bot.scout", lambda self: None)
-    rows = [played(project, day, "Homebody", minutes=3 + day // 11) for day in range(1, 21)]
-    page = page_of(api(teammate), rows[0])
-    [row] = [
-        one for one in page.context["progress"].changes if one.title == "First worker scout at"
-    ]
-    assert (row.before, row.after, row.verdict) == ("never", "never", "unclear")
-    assert "Earlier <small>10 games" in page.text
+def test_any_race_can_be_chosen(api, project, teammate):
+    races = ("Protoss", "Protoss", "Zerg")
+    rows = [played(project, day, race=race) for day, race in enumerate(races, 1)]
+    for asked, race, mmr in (("", "Protoss", 3020), ("Zerg", "Zerg", 3030), ("x", "Protoss", 3020)):
+        context = page_of(api(teammate), rows[0], race=asked).context
+        assert (context["career"].race, context["progress"].level) == (race, mmr)
+        assert [row.name for row in context["records"]["Matchup"]] == [f"{race[0]}vT"]
+
+
+def test_a_corrected_league_is_no_promotion_and_saving_the_form_keeps_it(api, project, owner):
+    rows = [played(project, day, league=day + 2, minutes=1) for day in (1, 2)]
+    page = page_of(api(owner), rows[0])
+    assert page.context["progress"].league is None
+    assert "<option selected>Platinum" in page.text and '"none" selected' not in page.text
+    assert "Promoted to Platinum" in page.text
+    form = {"league": "Master", "all_games": "", "from_player": ""}
+    page = api(owner).post(
+        reverse("correct-league", args=[rows[0].id]), form, "multipart", follow=True
+    )
+    assert "<option selected>Master" in page.text and "Promoted" not in page.text
+
+
+def test_every_opening_is_listed(api, project, teammate):
+    rows = [played(project, day) for day in range(1, 8)]
+    for row, name in zip(rows, "AABCDEF", strict=True):
+        PlayerFacts.objects.filter(stored_list=row).update(opening=name)
+    [usual] = page_of(api(teammate), rows[0], **OPPONENT).context["matchups"]
+    assert sorted(one.name for one in usual.openings) == list("ABCDEF")
 
 
 def test_a_lesson_outlives_its_game_and_only_its_author_or_an_admin_deletes_it(
@@ -155,11 +174,13 @@ def test_plans_wait_for_a_request_once_they_could_spoil_work(api, project, owner
     row = played(project, 1)
     factories.submitted(row, teammate, [(0, 1, "CHEESE")], layer="plan")
     factories.submitted(row, teammate, [(2240, 2400, "HARASS")], layer="episodes")
-    assert "CHEESE" not in page_of(api(owner), row).text
+    assert "CHEESE" not in page_of(api(owner), row, **OPPONENT).text
+    assert "Targets depend on each game’s plan" in page_of(api(owner), row).text
     assert not (Sighting.objects.exists() or ModelSighting.objects.exists())
-    assert "CHEESE" not in page_of(api(factories.member(project, "other")), row, labels=1).text
+    other = api(factories.member(project, "other"))
+    assert "CHEESE" not in page_of(other, row, labels=1, **OPPONENT).text
 
-    [usual] = page_of(api(owner), row, labels=1).context["matchups"]
+    [usual] = page_of(api(owner), row, labels=1, **OPPONENT).context["matchups"]
     assert [(one.name, one.games) for one in usual.plans] == [("CHEESE", 1)]
     assert [(one.name, one.times) for one in usual.episodes] == [("HARASS", [100])]
     assert Sighting.objects.filter(user=owner).count() == 2
@@ -215,14 +236,16 @@ def test_a_real_players_page_agrees_with_sc2reader_and_its_links_with_search(api
     assert len(truth) == 46
     truth.sort(key=lambda game: game[0])
 
-    context = page_of(api(owner), StoredList.objects.filter(handle=handle).first()).context
+    jobs.index(project)
+    row = StoredList.objects.filter(handle=handle).first()
+    context, scouted = (
+        page_of(api(owner), row).context,
+        page_of(api(owner), row, **OPPONENT).context,
+    )
     progress, records = context["progress"], context["records"]
     ratings = [mmr for _, own, _ in truth if (mmr := own.init_data["scaled_rating"]) > 0]
     assert progress.mmr == (ratings[0], ratings[-1])
-    assert progress.promotions[-1].replay_league == truth[-1][1].highest_league
-    assert all(
-        LEAGUES.index(h["league"]) >= truth[-1][1].highest_league for h in progress.league["habits"]
-    )
+    assert progress.promotion.replay_league == truth[-1][1].highest_league
     results = Counter((f"{own.play_race[0]}v{race[0]}", own.result) for _, own, race in truth)
     for row in records["Matchup"]:
         assert (row.wins, row.losses) == (results[row.name, "Win"], results[row.name, "Loss"])
@@ -230,10 +253,20 @@ def test_a_real_players_page_agrees_with_sc2reader_and_its_links_with_search(api
     def found(query):
         return Search(ProjectView(project, owner), query).lists()
 
+    beaten = [row for matchup in scouted["matchups"] for row in matchup.beaten_by]
+    assert len(beaten) > 5
+    for row in beaten:
+        assert found(f"{row.query} result:loss").count() == row.wins, row
+    assert len(context["story"]) == 3
+    for verb, name, wins, losses in re.findall(
+        r"(wins|loses) (.v.) (\d+)–(\d+)", context["story"][0], re.I
+    ):
+        assert (int(wins), int(losses)) == (results[name, "Win"], results[name, "Loss"]), verb
+    assert context["targets"].shown
     for row in (row for rows in records.values() for row in rows):
         assert found(f"{row.query} result:win").count() == row.wins, row
         assert found(f"{row.query} result:loss").count() == row.losses, row
-    usual = [one for m in context["matchups"] for one in (*m.openings, *m.plans, *m.episodes)]
+    usual = [one for m in scouted["matchups"] for one in (*m.openings, *m.plans, *m.episodes)]
     assert len(usual) > 10
     for one in (*context["recurring"], *usual):
         assert found(one.query).count() == one.games, one.query
@@ -246,14 +279,14 @@ def test_a_real_players_page_agrees_with_sc2reader_and_its_links_with_search(api
     ]
     for one in context["recurring"]:
         own = [moment for moment in moments if moment["kind"] == one.kind]
-        assert one.cost == sum(moment["cost"] for moment in own)
-        assert one.costliest[0].time == max(own, key=lambda moment: moment["cost"])["start"]
+        assert one.swing * one.out_of == pytest.approx(sum(moment["swing"] for moment in own))
+        assert one.costliest[0].time == max(own, key=lambda moment: moment["swing"])["start"]
 
 
 def test_the_pages_address_outlives_its_game_and_a_lesson_keeps_the_filter(api, project, teammate):
     client, rows = api(teammate), [played(project, day) for day in (1, 2)]
     shown = page_of(client, rows[1], q="race:zerg,terran", since="2026-01-02").text
-    target = html.unescape(re.search(r'class="no-print" method="post" action="(.*?)"', shown)[1])
+    target = html.unescape(re.search(r'id="lesson" method="post" action="(.*?)"', shown)[1])
     rows[1].replay.delete()
     page = client.post(target, {"text": "Scout"}, "multipart", follow=True)
     assert [lesson.text for lesson in page.context["lessons"]] == ["Scout"]

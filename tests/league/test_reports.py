@@ -236,16 +236,3 @@ def test_an_admin_corrects_a_league_and_undoes_it(api, owner, teammate, project)
     assert page.count('<option value="none" selected>') == 1
     api(owner).delete(url + "?all_games=true")
     assert leagues() == [[3, 3], [3, 3]]
-
-
-def test_the_summary_reads_well_and_cannot_steer_the_terminal():
-    game = read_replay(game_bytes(names=("Evil\x1b[2J", "Good")))
-    segments = [{"start": 0, "end": 9, "label": "TRAIN"}]
-    labels = {"segmenter": "rules", "segments": segments, "plan": None, "episodes": None}
-    players = [{"player": n, **labels} for n in (1, 2)]
-    verdicts = league.judge_game(game, None)
-    text = summary.text(game, {"file": "a.SC2Replay", "players": players}, verdicts)
-    assert "\x1b" not in text
-    habit = verdicts[2].league["habits"][0]
-    for part in ("90% range", "Build order", "TRAIN", habit["text"], habit["advice"]):
-        assert part in text

@@ -1,6 +1,7 @@
 """One person's games, as the tables of facts have them."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -9,7 +10,8 @@ from typing import NamedTuple
 from django.db.models import F
 
 from annotations.analysis.search.syntax import quoted
-from annotations.models import StoredList
+from annotations.models import PlayerMeasures, StoredList
+from annotations.services.library.id_sets import among
 from annotations.services.library.leagues import lists_of_player
 from annotations.services.questions.search import Search
 from annotations.services.questions.view import ProjectView
@@ -40,18 +42,27 @@ class OwnGame(NamedTuple):
     opening: str | None
     apm: int | None
     moments: list[tuple[str, float, float, int, float | None]] | None
-    """The kind, start, end and cost of each."""
+    """The kind, start, end, cost and swing of each, the worst first."""
+    curve: bytes | memoryview | None
+    """Evenly spaced win chances, in percent."""
 
     @property
     def seconds(self) -> float:
         return self.loops / self.loops_per_second
 
 
+class Opponent(NamedTuple):
+    id: int
+    name: str
+    human: bool
+    opening: str | None
+
+
 _FIELDS = (
     *OwnGame._fields[:9],
     *(f"replay__{name}" for name in ("played_at", "map_name", *OwnGame._fields[11:15])),
     *(f"player_facts__{name}" for name in OwnGame._fields[15:19]),
-    "player_measures__moments",
+    *(f"player_measures__{name}" for name in OwnGame._fields[19:]),
 )
 
 
@@ -63,6 +74,11 @@ class Career:
     """The search that finds these games, which links add their own terms to."""
     games: list[OwnGame]
     """The oldest first."""
+    chosen_race: str = ""
+
+    @property
+    def name(self) -> str:
+        return (self.games[-1].name if self.games else self.player.name) or "Unnamed"
 
     @cached_property
     def counted(self) -> list[OwnGame]:
@@ -70,27 +86,40 @@ class Career:
         return [game for game in self.games if game.mode == "1v1"] or self.games
 
     @cached_property
-    def current(self) -> list[OwnGame]:
-        """Those of the newest game's era. No timing carries over from another."""
-        return [game for game in self.counted if game.era == self.counted[-1].era]
+    def races(self) -> dict[str, int]:
+        """The number of counted games as each, the most played first."""
+        return dict(Counter(game.race for game in self.counted).most_common())
+
+    @cached_property
+    def race(self) -> str:
+        """The chosen one, or else the one lately played most. Each race has its own MMR."""
+        if self.chosen_race and self.chosen_race in self.races:
+            return self.chosen_race
+        recent = Counter(game.race for game in self.counted[: -RECENT_GAMES - 1 : -1])
+        return max(recent, key=recent.__getitem__, default="")
+
+    @cached_property
+    def as_race(self) -> list[OwnGame]:
+        return [game for game in self.counted if game.race == self.race]
 
     @cached_property
     def main(self) -> list[OwnGame]:
-        """Those as the race that the player has lately played most. Each race has its own MMR."""
-        races = Counter(game.race for game in self.current[: -RECENT_GAMES - 1 : -1])
-        return [
-            game for race, _ in races.most_common(1) for game in self.current if game.race == race
-        ]
+        """Those of `as_race` in its newest game's era. No timing carries over from another."""
+        era = next((game.era for game in reversed(self.as_race) if game.era), None)
+        return [game for game in self.as_race if game.era in (era, None)]
 
-    def search(self, *terms: str, current: bool = False) -> str:
-        """A query for those of the counted games, or of the `current`, that meet these terms."""
+    def search(self, *terms: str, main: bool = False) -> str:
+        """A query for those of the games `as_race`, or of the `main`, that meet these terms."""
         duels = ["mode:1v1"] * (len(self.counted) < len(self.games))
-        narrower = current and len(self.current) < len(self.counted) and self.current[0].era
-        return " ".join([self.query, *duels, *[f"era:{narrower}"] * bool(narrower), *terms])
+        race = [f"race:{self.race}"] * (len(self.races) > 1 and bool(self.race))
+        era = main and len(self.main) < len(self.as_race) and max(g.era or 0 for g in self.main)
+        return " ".join([self.query, *duels, *race, *[f"era:{era}"] * bool(era), *terms])
 
 
-def career_of(view: ProjectView, player: StoredList, query: str = "") -> Career:
-    """`query` narrows the games as in a search, and may raise `BadQuery`."""
+def career_of(
+    view: ProjectView, player: StoredList, query: str = "", race: str = "", most: int | None = None
+) -> Career:
+    """Of the newest `most` games. `query` narrows them as in a search, and may raise `BadQuery`."""
     own = lists_of_player(player)
     # A twin without a handle is nobody else's game, so it is shown.
     lists = own.filter(replay__twin_of=None) if player.handle else own
@@ -98,10 +127,28 @@ def career_of(view: ProjectView, player: StoredList, query: str = "") -> Career:
     if not player.handle:
         who = f"replay:{player.replay.sha256[:12]} {who if player.name else ''}"
     if query.strip():
-        search = Search(view, query)
-        lists = search.lists(within=own.values_list("id", flat=True))
-        ids = list(lists.values_list("id", flat=True))
-        for labels in view.used.values():
-            labels.show(ids)
-    rows = lists.order_by(F("replay__played_at").asc(nulls_first=True), "id").values_list(*_FIELDS)
-    return Career(view, player, f"{who} {query}".strip(), list(map(OwnGame._make, rows)))
+        found = Search(view, query).found(within=own.values_list("id", flat=True))
+        lists = own.filter(id__in=among(found.ids))
+    newest_first = lists.order_by(F("replay__played_at").desc(nulls_last=True), "-id")
+    games = list(map(OwnGame._make, newest_first.values_list(*_FIELDS)[:most]))[::-1]
+    if view.rebuilding:
+        current = set(view.current(lists).values_list("id", flat=True))
+        games = [game if game.id in current else game._replace(moments=None) for game in games]
+    return Career(view, player, f"{who} {query}".strip(), games, race)
+
+
+def opponents_in(games: Sequence[OwnGame]) -> dict[int, Opponent]:
+    """By the id of each of these games that has just one."""
+    own = {game.replay: game.id for game in games if game.opponent_race}
+    rows = StoredList.objects.filter(replay__in=among(own)).order_by()
+    fields = ("replay", "id", "name", "human", "player_facts__opening")
+    return {
+        own[row[0]]: Opponent(*row[1:])
+        for row in rows.values_list(*fields)
+        if row[1] != own[row[0]]
+    }
+
+
+def verdicts_in(games: Sequence[OwnGame]) -> dict[int, str]:
+    rows = PlayerMeasures.objects.filter(stored_list__in=among([game.id for game in games]))
+    return dict(rows.values_list("stored_list", "verdict"))

@@ -1,24 +1,22 @@
-"""What goes wrong for a player: their record, the moments that recur, and wins against losses."""
+"""What goes wrong for a player: their record, and the moments that recur."""
 
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from annotations.analysis.compare import Difference
+from annotations.analysis.moments import KINDS
 from annotations.analysis.openings import win_rate
 from annotations.analysis.search.syntax import quoted
 from annotations.services.players.career import Career, OwnGame
-from annotations.services.questions import comparison
 
 ENOUGH = 5
 """With fewer games, no share or difference is stated."""
 MOST_ROWS = 6
 _EXAMPLES = 3
-_MOST_DIFFERENCES = 5
 _LENGTHS = (
     (0, "Under 6 min", "<6:00"),
     (360, "6 to 10 min", "6:00-10:00"),
@@ -42,6 +40,11 @@ class WinLoss:
     def share(self) -> float | None:
         return self.wins / self.decided if self.decided >= ENOUGH else None
 
+    @property
+    def lead(self) -> float:
+        """The wins less the losses, in standard deviations of a fair coin's."""
+        return float((self.wins - self.losses) / max(self.decided, 1) ** 0.5)
+
     @cached_property
     def interval(self) -> tuple[float | None, ...]:
         """At 95%. The games are one player's, so each counts on its own."""
@@ -52,32 +55,23 @@ class WinLoss:
 class Instance:
     game: OwnGame
     time: float
-    cost: int
+    swing: float
 
 
 @dataclass(frozen=True)
 class Recurring:
     kind: str
     query: str
-    cost: int
+    swing: float
+    """The mean over all the games, also those without it."""
     games: int
     out_of: int
     costliest: list[Instance]
     """Each from another game."""
 
     @property
-    def cost_a_game(self) -> int:
-        return round(self.cost / self.out_of)
-
-
-@dataclass(frozen=True)
-class Contrast:
-    wins: int
-    losses: int
-    queries: tuple[str, str]
-    differences: list[Difference] | None
-    """The significant ones, the largest first. None if the games are too few to tell."""
-    warnings: Sequence[str] = ()
+    def title(self) -> str:
+        return KINDS[self.kind].many
 
 
 def record_of(name: str, query: str, games: Iterable[OwnGame]) -> WinLoss:
@@ -90,7 +84,7 @@ def records(career: Career) -> dict[str, list[WinLoss]]:
 
     def grouped(key: Callable[[OwnGame], str | None]) -> dict[str, list[OwnGame]]:
         groups = defaultdict(list)
-        for game in career.counted:
+        for game in career.as_race:
             groups[key(game) or ""].append(game)
         return {name: games for name, games in groups.items() if name}
 
@@ -115,36 +109,19 @@ def records(career: Career) -> dict[str, list[WinLoss]]:
     }
 
 
-def recurring(career: Career, games: Sequence[OwnGame]) -> list[Recurring]:
-    """Each kind of moment in these games, by its total cost."""
-    costs: dict[str, int] = defaultdict(int)
-    worst: dict[str, dict[int, tuple[int, float, OwnGame]]] = defaultdict(dict)
+def recurring(career: Career) -> list[Recurring]:
+    """The kinds of moment that cost the most win chance."""
+    games = [game for game in career.as_race if game.moments is not None and game.curve]
+    swings: dict[str, float] = defaultdict(float)
+    worst: dict[str, dict[int, tuple[OwnGame, float, float]]] = defaultdict(dict)
     for game in games:
-        # A game's moments come costliest first.
-        for kind, start, _, cost, *_ in game.moments or ():
-            costs[kind] += cost
-            worst[kind].setdefault(game.id, (cost, start, game))
+        for kind, start, _, _, swing in game.moments or ():
+            swings[kind] += (swing or 0) / len(games)
+            worst[kind].setdefault(game.id, (game, start, swing or 0))
     found = []
-    for kind in sorted(costs, key=lambda kind: -costs[kind]):
-        costliest = sorted(worst[kind].values(), key=lambda one: -one[0])[:_EXAMPLES]
-        instances = [Instance(game, time, cost) for cost, time, game in costliest]
-        query = career.search(f"moment:{kind}")
-        found.append(Recurring(kind, query, costs[kind], len(worst[kind]), len(games), instances))
+    for kind in sorted(swings, key=lambda kind: -swings[kind])[:MOST_ROWS]:
+        costliest = sorted(worst[kind].values(), key=lambda one: -one[2])[:_EXAMPLES]
+        counts, query = (len(worst[kind]), len(games)), career.search(f"moment:{kind}")
+        instances = [Instance(*one) for one in costliest]
+        found.append(Recurring(kind, query, swings[kind], *counts, instances))
     return found
-
-
-def contrast(career: Career) -> Contrast:
-    """Of the games as the main race. It counts no labels, so it spoils no blind work."""
-    games = [game for game in career.main if game.moments is not None]
-    wins, losses = ([g.id for g in games if g.result == result] for result in ("win", "loss"))
-    race = [f"race:{games[0].race}"] if games and len(career.main) < len(career.current) else []
-    won, lost = (career.search(*race, f"result:{one}", current=True) for one in ("win", "loss"))
-    if min(len(wins), len(losses)) < ENOUGH or not career.player.human:
-        return Contrast(len(wins), len(losses), (won, lost), None)
-    found = comparison.of_lists(career.view, wins, losses, layers=())
-    # That lost games have lost fights is no news.
-    rows = [
-        row for row in found["rows"] if row["significant"] and "lost fight" not in row["measure"]
-    ]
-    warnings = [text for text in found["warnings"] if text.startswith("The groups differ in")]
-    return Contrast(len(wins), len(losses), (won, lost), rows[:_MOST_DIFFERENCES], warnings)

@@ -1,17 +1,18 @@
-"""What a player usually does in each matchup: openings, plans, and when episodes first begin."""
+"""What a player usually does in each matchup, and what has beaten them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from annotations.analysis.search.syntax import quoted
-from annotations.services.players.career import Career, OwnGame
+from annotations.services.players.career import Career, Opponent, OwnGame
 from annotations.services.players.findings import ENOUGH, WinLoss, record_of
 
 LAYERS = ("plan", "episodes")
-_MOST_OPENINGS = 4
+Firsts = Mapping[int, Mapping[str, float]]
+_MOST_BEATEN = 5
 # In so few games, counts give each game's labels away.
 _FEW_GAMES = 50
 
@@ -33,6 +34,8 @@ class Tendencies:
     openings: list[Usual]
     plans: list[Usual]
     episodes: list[Usual]
+    beaten_by: list[WinLoss]
+    """The opponents' openings and plans that have won, with their record against the player."""
 
 
 def harmless(career: Career) -> bool:
@@ -41,39 +44,74 @@ def harmless(career: Career) -> bool:
     return not any(layer.blind_percent or layer.submissions.exists() for layer in layers)
 
 
-def by_matchup(career: Career, labelled: bool) -> list[Tendencies]:
+def labels_in(career: Career, layer: str, ids: Sequence[int]) -> Firsts:
+    """By list, when each label first began. Whoever names a game for one must call `show`."""
+    return career.view.labels(layer).firsts(ids) if ids and layer in career.view.all_layers else {}
+
+
+def show(career: Career, layer: str, ids: Sequence[int]) -> None:
+    if ids and layer in career.view.all_layers:
+        career.view.labels(layer).show(ids)
+
+
+def plans_in(career: Career) -> dict[int, str]:
+    """By the id of each of the main games that has one."""
+    ids = [game.id for game in career.main]
+    show(career, "plan", ids if len(ids) <= _FEW_GAMES else [])
+    return {pk: plan for pk, own in labels_in(career, "plan", ids).items() for plan in own}
+
+
+def by_matchup(
+    career: Career, opponents: Mapping[int, Opponent], labelled: bool
+) -> list[Tendencies]:
     """The commonest matchup first. Plans and episodes need `labelled`, and pass the gate."""
     groups: dict[str, list[OwnGame]] = defaultdict(list)
-    for game in career.current:
-        if game.matchup:
+    for game in career.main:
+        if game.matchup and game.id in opponents:
             groups[game.matchup].append(game)
-    ids = [game.id for games in groups.values() for game in games]
-    few = [game.id for games in groups.values() if len(games) <= _FEW_GAMES for game in games]
-    firsts: dict[str, Mapping[int, Mapping[str, float]]] = {name: {} for name in LAYERS}
-    for name in LAYERS:
-        if labelled and ids and name in career.view.all_layers:
-            firsts[name] = career.view.labels(name).firsts(ids)
-            if few:
-                career.view.labels(name).show(few)
+    ids = [game.id for games in groups.values() for game in games if labelled]
+    few = [
+        g.id for games in groups.values() if labelled and len(games) <= _FEW_GAMES for g in games
+    ]
+    plans = labels_in(career, "plan", [*ids, *(opponents[pk].id for pk in ids)])
+    episodes = labels_in(career, "episodes", ids)
+    show(career, "plan", [*few, *(opponents[pk].id for pk in few)])
+    show(career, "episodes", few)
 
     found = []
     for matchup, games in sorted(groups.items(), key=lambda group: (-len(group[1]), group[0])):
-        query = career.search(f"matchup:{matchup}", current=True)
+        query = career.search(f"matchup:{matchup}", main=True)
         openings = Counter(game.opening for game in games if game.opening)
-        plans, episodes = ([firsts[n][g.id] for g in games if g.id in firsts[n]] for n in LAYERS)
+        planned, begun = ([own[g.id] for g in games if g.id in own] for own in (plans, episodes))
+        faced = [("opening", opponents[game.id].opening, game) for game in games]
+        faced += [("plan", plan, g) for g in games for plan in plans.get(opponents[g.id].id, ())]
         found.append(
             Tendencies(
                 record_of(matchup, query, games),
                 len(games),
                 [
                     Usual(name, f"{query} opening:{quoted(name)}", count, len(games))
-                    for name, count in openings.most_common(_MOST_OPENINGS)
+                    for name, count in openings.most_common()
                 ],
-                sorted(_usual(f"{query} plan", plans), key=lambda one: -one.games),
-                sorted(_usual(f"{query} episode", episodes), key=lambda one: one.times[0]),
+                sorted(_usual(f"{query} plan", planned), key=lambda one: -one.games),
+                sorted(_usual(f"{query} episode", begun), key=lambda one: one.times[0]),
+                _beaten_by(query, faced),
             )
         )
     return found
+
+
+def _beaten_by(query: str, faced: Iterable[tuple[str, str | None, OwnGame]]) -> list[WinLoss]:
+    """From each term that the opponent met in a game. The best record comes first."""
+    results: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for field, name, game in faced:
+        results[field, name or ""].append(game.result)
+    found = [
+        WinLoss(name, f"{query} vs.{field}:{quoted(name)}", own.count("loss"), own.count("win"))
+        for (field, name), own in results.items()
+        if name and "loss" in own
+    ]
+    return sorted(found, key=lambda one: (-one.lead, one.name))[:_MOST_BEATEN]
 
 
 def _usual(field: str, games: Sequence[Mapping[str, float]]) -> list[Usual]:
