@@ -226,6 +226,9 @@ def time_predictions(scene):
     everywhere = {"league": "Gold", "all_games": True}
     scene.time("POST", "correct-league", (ids | {"data": everywhere}).copy, "in all games")
     scene.time("POST", "notes", (ids | {"data": {"milliseconds": 1000, "text": "Scout"}}).copy)
+    me = ids | {"data": {"handle": ids["handle"]}}
+    scene.time("POST", "my-games", me.copy)
+    scene.time("GET", "my-games", ids.copy, "of a member who is a player")
     for route in ("player", "player-of"):
         scene.time("POST", route, (ids | {"data": {"text": "Scout earlier"}}).copy)
     scene.time("PUT", "api:list-league", (ids | {"json": everywhere}).copy, "in all games")

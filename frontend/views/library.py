@@ -11,6 +11,7 @@ from annotations.models import Replay
 from annotations.services.accounts import access
 from annotations.services.annotation import copies, queue
 from annotations.services.library import derived, library
+from annotations.services.players.own import annotates
 from annotations.services.questions.search import BadQuery
 from annotations.services.questions.view import ProjectView
 from frontend.queries import after_filter, filters, pointed
@@ -47,6 +48,7 @@ def replay_library(request: HttpRequest, project_id: int) -> HttpResponse:
         "news": news_of(request, handed_out),
         "offered": queue.offered_to(project, person(request)),
         "has_replays": has_replays,
+        "annotating": not view.admin or annotates(project),
         "query": query,
         "kept": [(name, request.GET[name]) for name in KEPT if request.GET.get(name)],
         "filters": filters(view, query, ("race", "vs", "result", "league", "map", "patch")),

@@ -20,7 +20,7 @@ from annotations.services.projects import defaults
 from annotations.services.questions import definitions
 from models_ml.benchmarks import gaps
 from models_ml.league.verdicts import LeagueVerdict, Verdict
-from models_ml.services import labellers, league
+from models_ml.services import labellers, league, league_features
 
 WAITING = (
     "This game is waiting to be read again after an upgrade. Until then some facts are missing."
@@ -113,7 +113,8 @@ def of_replay(user: access.Visitor, replay: Replay, labels: bool = True) -> Game
         found = labellings.of_games(project.layers.filter(name__in=defaults.LAYERS), lists, user)
         analysis = analysis.with_labels(found[replay.id])
     rows = {row.player: row for row in lists}
-    report = _report(project, replay.file_name, analysis, verdicts, rows)
+    plans = league_features.stored_plans(lists) if lists else {}
+    report = _report(project, replay.file_name, analysis, verdicts, rows, plans)
     report["replay"] = replay.id
     if derived.is_waiting(replay) and derived.waiting(project):
         report["limits"].append(WAITING)
@@ -130,7 +131,9 @@ def of_game(
     """The game is not stored. Without a project, the rules and the starter models serve."""
     if labels:
         analysis = labellers.with_predictions(user, project, analysis, defaults.LAYERS)
-    return _report(project, name, analysis, league.judge_game(analysis, league.live(project)), {})
+    return _report(
+        project, name, analysis, league.judge_game(analysis, league.live(project)), {}, {}
+    )
 
 
 def _report(
@@ -139,6 +142,7 @@ def _report(
     analysis: Analysis,
     verdicts: Mapping[int, Verdict],
     lists: Mapping[int, StoredList],
+    plans: Mapping[int, str],
 ) -> GameReport:
     game = analysis.game
     rules = definitions.of(project.id) if project else openings.DEFAULTS
@@ -164,7 +168,7 @@ def _report(
         moments=analysis.moments,
         fights=analysis.fights,
         players=[
-            _player(analysis, p, verdicts[p.number], lists.get(p.number), named[p.number])
+            _player(analysis, p, verdicts[p.number], lists.get(p.number), named[p.number], plans)
             for p in game.players
         ],
     )
@@ -176,6 +180,7 @@ def _player(
     verdict: Verdict,
     row: StoredList | None,
     opening: str | None,
+    plans: Mapping[int, str],
 ) -> PlayerReport:
     part = PlayerReport(
         player=player.number,
@@ -190,7 +195,7 @@ def _player(
         recorded=league_name(row.league if row else player.league),
         league=verdict.league,
         declined=verdict.declined,
-        benchmarks=gaps.of_player(analysis, player, verdict),
+        benchmarks=gaps.of_player(analysis, player, verdict, plans.get(player.number, "")),
         apm=pace.pace(analysis.game, player) if len(player.actions) else None,
         blind=False,
         withheld=[],

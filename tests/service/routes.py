@@ -61,6 +61,7 @@ ROUTES = {
     "review": MEMBERS,
     "like-games": MEMBERS,
     "notes": MEMBERS,
+    "my-games": MEMBERS,
     "players": MEMBERS,
     "player-of": MEMBERS,
     "rebuilding": MEMBERS,
