@@ -22,6 +22,11 @@ with subprocess.Popen(
         site = link.split("/join/")[0]
         assets = re.findall(r'"(/static/[^"]+)"', fetch(link).decode())
         assert assets and all(fetch(site + asset) for asset in assets)
+        # A worker that imported now would compile the same kernels again.
+        deadline = time.monotonic() + 600
+        while "compiling" in json.loads(fetch(f"{site}/healthz")):
+            assert time.monotonic() < deadline
+            time.sleep(1)
 
         subprocess.run([*labelr, "user", "add", "ada", "--admin", "--no-password"], check=True)
         token = subprocess.check_output([*labelr, "token", "ada"], text=True).strip()

@@ -21,7 +21,7 @@ def report(when, server, after):
 @click.command()
 @click.option("--count", default=60, show_default=True, help="Replays to upload and predict.")
 def main(count):
-    print("Proportional set size (web server + worker + its pool). Target: 400 MB.")
+    print("Proportional set size (web server + worker + its pool). Target: 500 MB.")
     with installation() as site:
         warm_up()  # The compiler's memory is spent once, at first start.
         server = site.serve()
