@@ -1,5 +1,6 @@
 """The web server: Django on waitress, which also runs on Windows."""
 
+import ctypes
 import errno
 import ipaddress
 import json
@@ -18,6 +19,8 @@ from annotations.api.errors import body
 from annotations.services.errors import Refused
 from labelr.server.application import make_application
 from labelr.server.middleware import request_too_large
+
+M_ARENA_MAX = -8
 
 
 class JsonErrorTask(ErrorTask):
@@ -73,6 +76,12 @@ def is_local(listener: socket.socket) -> bool:
     return ipaddress.ip_address(listener.getsockname()[0]).is_loopback
 
 
+def share_one_heap() -> None:
+    """glibc gives each thread a heap, and each would keep the memory of its largest replay."""
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "mallopt"):
+        libc.mallopt(M_ARENA_MAX, 1)
+
+
 def connection_limit() -> int:
     """A browser keeps six connections open, and each is an open file."""
     if sys.platform == "win32":
@@ -94,6 +103,7 @@ def server(listener: socket.socket, threads: int) -> Any:
     else:
         settings.ALLOWED_HOSTS.append(listener.getsockname()[0])
     application = make_application()
+    share_one_heap()
     _ = get_resolver().reverse_dict  # Imports every view, which a first request would wait for.
     made: Any = create_server(
         application,
