@@ -16,6 +16,7 @@ from annotations.services.accounts import access
 from annotations.services.annotation import labellings
 from annotations.services.library import lists
 from annotations.services.players import likes
+from annotations.services.players.own import annotates
 from frontend.game import page
 from frontend.game.review import Review, review_of
 from frontend.requests import number, person
@@ -27,6 +28,8 @@ from models_ml.services import game_report
 def watch(request: HttpRequest, replay_id: int) -> HttpResponse:
     replay = access.replay_for(request.user, replay_id)
     context = page_context(request, replay, _as_asked(request, replay))
+    # Whoever was made an annotator is there to annotate.
+    context["annotating"] = not context["admin"] or annotates(replay.project)
     return render(request, "game/page.html", context)
 
 

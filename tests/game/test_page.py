@@ -53,6 +53,13 @@ def test_watching_shows_no_labels_and_records_no_sighting(api, owner, teammate, 
     assert not ModelSighting.objects.exists()
 
 
+def test_blind_work_is_spoken_of_only_to_those_who_annotate(api, owner, teammate, replay):
+    assert "as blind" in page_of(api(teammate), replay).text
+    assert "as blind" not in page_of(api(owner), replay).text
+    factories.submitted(replay.lists.first(), teammate)
+    assert "as blind" in page_of(api(owner), replay).text
+
+
 def test_labels_come_on_request_from_every_layer_with_their_source(
     api, project, owner, teammate, replay
 ):
