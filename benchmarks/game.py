@@ -73,7 +73,7 @@ def cpu_ms(processes):
     return 1000 * total
 
 
-def report(running, path, rounds):
+def report(running, path, rounds, others):
     from annotations.services.library import ingest
 
     stored = ingest.store_replay(project=running.project, name="a", data=path.read_bytes()).replay
@@ -99,6 +99,9 @@ def report(running, path, rounds):
     for _ in range(rounds):
         page = running.new_page()
         page.add_init_script(PROBES)
+        # The server keeps its last two analyses, and a first visit finds none.
+        for other in others:
+            page.request.get(f"/replays/{other.id}/scene/")
         cold.append(first_frame(page))
         sent = page.evaluate(SENT)
         warm.append(first_frame(page))
@@ -129,10 +132,13 @@ def report(running, path, rounds):
 @click.option("--rounds", default=7, show_default=True, help="Timings of the first frame.")
 def main(rounds):
     with bench() as running:
+        from tests import factories
+
+        others = [factories.stored_replay(running.project, seed) for seed in (0, 1)]
         logging.disable()  # sc2reader's
         for path in real_replays():
             if path.name.startswith(GAMES):
-                report(running, path, rounds)
+                report(running, path, rounds, others)
 
 
 if __name__ == "__main__":
