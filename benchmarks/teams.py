@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from annotations.replays import ActionList, Kind, UnitClass
+from annotations.replays import ActionList, Game, Kind, Player, UnitClass
 from annotations.segments import Segmentation, spans_from
 from models_ml.segmenter import rules
 
@@ -116,6 +116,30 @@ def planners(actions: ActionList) -> Segmentation:
     transport = np.isin(sheet.selected, ["Medivac", "Warp Prism"]) & (sheet.from_home > 60)
     sheet.label[(sheet.where("MOVE") | sheet.where("USE ABILITY")) & transport] = "DROP"
     return sheet.finished()
+
+
+def late_labels(game: Game, player: Player) -> dict[str, Segmentation]:
+    """Labels of place, time or the state, each added alone to the default guide."""
+    tracker = game.tracker
+    sheet, (enemy,) = Sheet(player.actions), set(game.players) - {player}
+    at, time = sheet.order, sheet.seconds[sheet.order]
+    to_enemy = np.abs(sheet.clean.x + 1j * sheet.clean.y - complex(*enemy.actions.start))[at]
+    stats = tracker.stats.player == player.number
+    sample = np.searchsorted(tracker.stats.loop[stats], sheet.clean.loop[at], "right") - 1
+    lookout = (sheet.selected_class == UnitClass.WORKER) | (sheet.selected == "Overlord")
+    army = (sheet.selected_class == UnitClass.ARMY) & ~lookout
+    marks = {
+        "SCOUT": sheet.where("MOVE") & lookout & (time < 300) & (to_enemy < 50),
+        "RAID": sheet.where("ATTACK") & (time < 480) & (to_enemy < 45),
+        "MOVE OUT": sheet.where("MOVE") & army & (time > 240) & (to_enemy < sheet.from_home),
+        "SPEND": sheet.where("TRAIN") & (tracker.stats.minerals[stats][sample] > 700),
+    }
+    found = {}
+    for label, chosen in marks.items():
+        own = Sheet(player.actions)
+        own.label[chosen] = label
+        found[label] = own.finished()
+    return found
 
 
 TEAMS: dict[str, Team] = {team.__name__: team for team in (economists, scouts, fighters, planners)}

@@ -17,7 +17,7 @@ from models_ml.segmenter.examples import Example, by_game, folds, lacked_by
 from models_ml.segmenter.scores import Tally
 
 Model = Any
-"""It has `labels`, and a trained one `to_bytes()`."""
+"""It has `labels`, and a trained one `to_bytes()` and `reason(label)`."""
 Names = Mapping[str, str]
 """The layer's name for each of the built-in model's labels that it has kept."""
 
@@ -87,9 +87,18 @@ class Learner(Protocol):
     def folds(self, examples: Sequence[Any]) -> list[tuple[list[Any], list[Any]]]:
         return by_game(examples)
 
-    def trial_model(self, examples: Sequence[Any], names: Names) -> Model:
-        """For cross-validation, where the confidences do not count."""
+    def trial_model(
+        self, examples: Sequence[Any], names: Names, only: Collection[str] | None
+    ) -> Model:
+        """For cross-validation, where the confidences do not count, and perhaps `only` some labels."""
         return self.train(examples, names, quiet, None)
+
+    def seeker(self, examples: Sequence[Any], names: Names, label: str) -> Model:
+        """A model for `likeliest`."""
+        return self.trial_model(examples, names, [label])
+
+    def likeliest(self, model: Model, subject: Subject, label: str) -> tuple[float, int | None]:
+        """How likely the subject has the label, and where, in the unit of its spans."""
 
     def train(
         self,
@@ -116,13 +125,13 @@ class Segments(Learner):
         return Crf.from_bytes(content)
 
     def label(self, model: Model, subject: Subject, without: Collection[str]) -> Segmentation:
-        found: Segmentation = model.segment(subject.actions, without)
+        found: Segmentation = model.segment(subject.actions, without, subject)
         return found
 
     def example(
         self, sha256: str, subject: Subject, truth: Segmentation, lacked: Collection[str]
     ) -> AnyExample:
-        return Example.of(sha256, subject.actions, truth, lacked)
+        return Example.of(sha256, subject.actions, truth, lacked, subject)
 
     def with_history(self, examples: Sequence[Any], labels: Collection[str]) -> list[Any]:
         pairs = zip(examples, lacked_by(examples, labels), strict=True)
@@ -131,10 +140,15 @@ class Segments(Learner):
     def folds(self, examples: Sequence[Any]) -> list[tuple[list[Any], list[Any]]]:
         return folds(examples)
 
-    def trial_model(self, examples: Sequence[Any], names: Names) -> Model:
+    def trial_model(self, examples: Sequence[Any], names: Names, only: object) -> Model:
         from models_ml.segmenter import training
 
         return training.fit(examples, names)
+
+    def likeliest(self, model: Model, subject: Subject, label: str) -> tuple[float, int | None]:
+        found = [one for one in self.label(model, subject, ()).segments() if one.label == label]
+        best = max(found, key=lambda one: one.confidence or 0, default=None)
+        return (best.confidence or 0, best.start) if best else (0, None)
 
     def train(
         self,
@@ -195,6 +209,25 @@ class Episodes(_OfGames):
 
         return training.train(examples, self.built_in(), names, progress)
 
+    def folds(self, examples: Sequence[Any]) -> list[tuple[list[Any], list[Any]]]:
+        return by_game(examples, 3)
+
+    def trial_model(
+        self, examples: Sequence[Any], names: Names, only: Collection[str] | None
+    ) -> Model:
+        from models_ml.episodes import training
+
+        return training.train(examples, self.built_in(), names, only=only)
+
+    def seeker(self, examples: Sequence[Any], names: Names, label: str) -> Model:
+        from models_ml.episodes import training
+
+        return training.train(examples, self.built_in(), names, only=[label], graded=True)
+
+    def likeliest(self, model: Model, subject: Subject, label: str) -> tuple[float, int | None]:
+        found: dict[int, tuple[float, int]] = model.likeliest(subject.analysis, label)
+        return found.get(subject.number, (0, None))
+
     def score(self, trials: Sequence[Trial], labels: Collection[str]) -> Scorecard:
         from models_ml.episodes.training import EpisodeTally
 
@@ -236,6 +269,10 @@ class Tags(_OfGames):
         from models_ml.tags import training
 
         return training.train(examples, names, progress)
+
+    def likeliest(self, model: Model, subject: Subject, label: str) -> tuple[float, int | None]:
+        found = self.label(model, subject, set(model.labels) - {label})
+        return float(found.confidence[0]) if found and found.confidence is not None else 0, None
 
     def score(self, trials: Sequence[Trial], labels: Collection[str]) -> Scorecard:
         from models_ml.tags import training

@@ -17,7 +17,7 @@ from frontend.requests import explained, layer_in, person
 from models_ml.learners import LEARNERS
 from models_ml.models import built_in_name, kind_of
 from models_ml.reports import Report, Table, model_title
-from models_ml.services import effort, evaluations, runs, versions
+from models_ml.services import effort, evaluations, runs, standing, versions
 
 
 def models_page(request: HttpRequest, project_id: int, kind: str = "") -> HttpResponse:
@@ -29,10 +29,13 @@ def models_page(request: HttpRequest, project_id: int, kind: str = "") -> HttpRe
         return redirect("models-of", project.id, kind)
     layer = versions.layer_of(project, kind)
     page = Paginator(versions.of_kind(project, kind), 15).get_page(request.GET.get("page"))
+    newest = versions.of_kind(project, kind).first()
     context = {
         "project": project,
         "kind": kind,
         "layer": layer,
+        "standing": _standing(versions.tables_of(newest)) if newest and layer else None,
+        "standing_of": newest,
         "tabs": [(kind_of(each.name), each.name) for each in project.layers.all()],
         "built_in": built_in_name(kind),
         "live": versions.state(project, kind),
@@ -114,9 +117,15 @@ def version_page(request: HttpRequest, project_id: int, kind: str, number: int) 
         "layer": versions.layer_of(project, kind),
         "version": version,
         "live": versions.state(project, kind),
-        "figures": [Figure(_with_titles(table)) for table in tables],
+        "standing": _standing(tables),
+        "figures": [Figure(_with_titles(one)) for one in tables if one.slug != standing.SLUG],
     }
     return render(request, "models/version.html", context)
+
+
+def _standing(tables: list[Table]) -> Table | None:
+    """None for the league, and for a version of an earlier release."""
+    return next((table for table in tables if table.slug == standing.SLUG), None)
 
 
 def _with_titles(table: Table) -> Table:

@@ -25,6 +25,7 @@ STARTER_FILE = Path(__file__).with_name("starter.npz")
 THRESHOLD = 0.3
 """With calibrated chances, F1 is highest where the threshold is half of that F1."""
 LONGEST_PAUSE, SHORTEST = 12, 4
+SUSTAINED = 10
 RULE_SHARE = 0.2
 """Of the chance of a label that has both a rule and trees."""
 _BLUR = np.array([1, 2, 3, 4, 3, 2, 1], np.float32) / 16
@@ -129,6 +130,10 @@ class EpisodeModel:
         found = analysis.part(_found, self, frozenset(without))
         return {p.number: own for p, own in zip(analysis.game.players, found, strict=True)}
 
+    def likeliest(self, analysis: Analysis, label: str) -> dict[int, tuple[float, int]]:
+        """By player number, the label's highest chance over `SUSTAINED` seconds, and their loop."""
+        return analysis.part(_likeliest, self, label) if self.speaks_of(analysis.game) else {}
+
     def speaks_of(self, game: Game) -> bool:
         return is_duel(game) and (self.old_games or not is_old(game))
 
@@ -193,6 +198,17 @@ def starter() -> EpisodeModel:
 
 def _found(analysis: Analysis, model: EpisodeModel, without: frozenset[str]) -> list[Segmentation]:
     return model.find(Analysed(analysis), without)
+
+
+def _likeliest(analysis: Analysis, model: EpisodeModel, label: str) -> dict[int, tuple[float, int]]:
+    chances, found = model.chances(Reading(Analysed(analysis), model.stages), label), {}
+    for player, own in zip(analysis.game.players, chances, strict=True):
+        means = np.convolve(own, np.ones(SUSTAINED) / SUSTAINED)[SUSTAINED - 1 :]
+        found[player.number] = (
+            float(means.max()),
+            round(np.argmax(means >= 0.8 * means.max()) * LOOPS),
+        )
+    return found
 
 
 def answer_names(stage: Classifier) -> tuple[str, ...]:

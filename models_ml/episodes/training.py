@@ -101,12 +101,14 @@ def train(
     base_names: Mapping[str, str] | None = None,
     progress: Progress = quiet,
     only: Collection[str] | None = None,
+    graded: bool = False,
 ) -> EpisodeModel:
     """Learns each label, or `only` these, apart from the others: by a rule, or else by trees.
 
     With the starter as its `base`, a label that is like one of the starter's needs few games.
     `base_names` gives the examples' name for each label of the base that they have kept. Until
-    they show otherwise, the model says of those what the base says.
+    they show otherwise, the model says of those what the base says. A `graded` model has trees
+    beside every rule, so that it can rank what the rule does not fit.
     """
     stages = base.stages if base else ()
     kept = {
@@ -135,7 +137,7 @@ def train(
             own = [condition.view for clause in rule for condition in clause.conditions]
             views[label] = list(dict.fromkeys(own + views[label]))[:MOST_VIEWS]
             borrowed = any(view.quantity.column.startswith(STARTER) for view in own)
-            if _f1(marked, truth) >= GOOD_RULE and not borrowed:
+            if _f1(marked, truth) >= GOOD_RULE and not (borrowed or graded):
                 alone.add(label)
         progress(0.6 * (done + 1) / len(labels))
     del tables

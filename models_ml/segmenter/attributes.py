@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from annotations.replays import ActionList
 from annotations.replays.names import vocabulary
-from models_ml.segmenter import rules
+from models_ml.segmenter import rules, situation
 
-RACES = ("", "Terran", "Protoss", "Zerg")
+RACE_CODES = {"Terran": 1, "Protoss": 2, "Zerg": 3}
 LEVELS = 256
 """An amount or a category is below this. The top value of an amount means "none"."""
 
@@ -34,10 +34,26 @@ AMOUNTS = (
     "time", "pause", "pause_after", "count", "selection_size", "selection_types", "from_home",
     "last_from_home", "from_last", "since_last", "until_next", "piece_offset", "piece_length",
     "piece_seconds", "piece_pause", "piece_pause_after", "piece_from_home",
-    *(f"{when} {label}" for when in ("since", "until") for label in rules.LABELS),
+    *(f"{when} {label}" for when in ("since", "until") for label in rules.LABELS), *situation.WORDS,
 )  # fmt: skip
 COLUMNS = (*NAMES, *CATEGORIES, *AMOUNTS)
 COLUMN = {name: index for index, name in enumerate(COLUMNS)}
+
+WORDS = situation.WORDS | {
+    column: words
+    for words, columns in {
+        "what is made or cast": ("name", "piece_name", "names_worker", "names_role"),
+        "the kind of order": ("rule", "kind", "event", "order_kind", "queued"),
+        "the target": ("target", "side", "target_class"),
+        "what is selected": ("selected", "selection_class", "selection_types", "group"),
+        "how many are selected": ("selection_size",),
+        "the race": ("race",),
+        "the game time": ("time",),
+        "the distance from home": ("from_home", "piece_from_home"),
+    }.items()
+    for column in columns
+}
+"""In a player's words. The other columns are about the orders before and after."""
 
 # Steps are finest where values are small, and fall on the round numbers that guides use.
 _PAUSE_SCALE = ((0, 10, 60, 360, 1400), (0, 40, 90, 150, LEVELS - 2))
@@ -65,20 +81,25 @@ class Attributes:
         return values
 
 
-def describe(actions: ActionList) -> Attributes:
+def describe(actions: ActionList, player: situation.InGame | None = None) -> Attributes:
     values = np.empty((len(COLUMNS), len(actions)), np.uint16)
     index = {name: i for i, name in enumerate(actions.strings)}
     if len(actions):
         main_types = [units[0][0] if units else "" for units in actions.selections]
         codes = np.array([index.setdefault(name, len(index)) for name in main_types])
         codes = np.where(codes < 2**16, codes, 0).astype(np.uint16)  # No game has so many names.
-        for name, column in _columns(actions, codes).items():
+        reading = rules.read(actions)
+        for name, column in _columns(actions, reading, codes).items():
             values[COLUMN[name]] = column
+        for name, column in situation.situation(player).items():
+            values[COLUMN[name]] = column[reading.order] if np.ndim(column) else column
     return Attributes(np.ascontiguousarray(values.T), tuple(index))
 
 
-def _columns(actions: ActionList, main_types: NDArray[np.uint16]) -> dict[str, Any]:
-    clean, reading, seconds = actions.clean, rules.read(actions), actions.seconds()
+def _columns(
+    actions: ActionList, reading: rules.Reading, main_types: NDArray[np.uint16]
+) -> dict[str, Any]:
+    clean, seconds = actions.clean, actions.seconds()
     order, label, end = reading.order, reading.label, len(actions) - 1
     orders = np.flatnonzero(order == np.arange(end + 1))
     rank = np.searchsorted(orders, order)
@@ -106,7 +127,7 @@ def _columns(actions: ActionList, main_types: NDArray[np.uint16]) -> dict[str, A
         "label": label,
         "opens": reading.opens,
         "rule": reading.rule,
-        "race": RACES.index(actions.race) if actions.race in RACES else 0,
+        "race": RACE_CODES.get(actions.race, 0),
         "kind": clean.kind,
         "event": clean.event,
         "group": clean.group[first] + 1,

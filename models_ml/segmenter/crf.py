@@ -1,5 +1,6 @@
 """Our segmenter: a trained CRF, how it tags a list, and its file."""
 
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,10 +12,10 @@ from numpy.typing import NDArray
 from annotations.replays import ActionList
 from annotations.segments import Segmentation, Spans, action_labels, spans_from
 from models_ml import archives
-from models_ml.segmenter import chain, trees
-from models_ml.segmenter.attributes import COLUMN, COLUMNS, Attributes, describe
+from models_ml.segmenter import chain, rules, situation, trees
+from models_ml.segmenter.attributes import COLUMN, COLUMNS, WORDS, Attributes, describe
 
-FORMAT = 1
+FORMAT = 2
 DISSENT_WEIGHT = 0.1
 STEPS_PER_UNIT = 256
 """Weights are whole numbers of such steps, which keeps a version small."""
@@ -74,9 +75,40 @@ class Crf:
     moves: NDArray[np.float32]
     calibration: Calibration = Calibration()
 
-    def segment(self, actions: ActionList, without: Collection[str] = ()) -> Segmentation:
+    def segment(
+        self,
+        actions: ActionList,
+        without: Collection[str] = (),
+        player: situation.InGame | None = None,
+    ) -> Segmentation:
         """The likeliest segments that use no label in `without`, each with its probability."""
-        return self.tag(describe(actions), without)
+        return self.tag(describe(actions, player if self._reads_the_game else None), without)
+
+    @cached_property
+    def _reads_the_game(self) -> bool:
+        asked, children = self.features.nodes.T
+        return any(
+            COLUMNS[column] in situation.WORDS for column in set(asked[children > 0].tolist())
+        )
+
+    def reason(self, label: str) -> str:
+        """What the trees ask on their shortest ways to a label, in a player's words."""
+        nodes, favoured = self.features.nodes, self._votes[:, self.labels.index(label)] > 0.5
+        roots, asked = Counter[str](), Counter[str]()
+        for first in self.features.roots[self.features.label_trees, trees.CHILD].tolist():
+            ways = [(first + i, rule, set[str]()) for i, rule in enumerate(rules.LABELS)]
+            for node, rule, words in ways:  # It grows by each node's two children.
+                column, child = nodes[node].tolist()
+                if child:
+                    more = words | {WORDS.get(COLUMNS[column], "the orders before and after")}
+                    ways += [(child, rule, more), (child + 1, rule, more)]
+                elif favoured[node]:
+                    roots[rule] += 1
+                    asked.update(sorted(words))
+                    break
+        signs = [words for words, count in asked.most_common(4) if count > roots.total() / 4]
+        called = f"orders that the rules call {roots.most_common(1)[0][0]}" if roots else "orders"
+        return called + f", by {', '.join(signs)}" * bool(signs)
 
     def tag(self, attributes: Attributes, without: Collection[str] = ()) -> Segmentation:
         if not len(attributes):

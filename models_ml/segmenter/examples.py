@@ -14,6 +14,7 @@ from annotations.replays import ActionList
 from annotations.segments import Segmentation, spans_from
 from models_ml.segmenter import rules
 from models_ml.segmenter.attributes import COLUMN, Attributes, describe
+from models_ml.segmenter.situation import InGame
 
 if TYPE_CHECKING:
     from models_ml.segmenter.crf import Crf
@@ -32,13 +33,19 @@ class Example:
 
     @classmethod
     def of(
-        cls, game: str, actions: ActionList, truth: Segmentation, lacked: Iterable[str] = ()
+        cls,
+        game: str,
+        actions: ActionList,
+        truth: Segmentation,
+        lacked: Iterable[str] = (),
+        player: InGame | None = None,
     ) -> Self:
+        """With its `player`, a model may also go by the state of the game."""
         if not len(actions):
             raise ValueError("An empty list teaches nothing.")
         if truth.length != len(actions):
             raise ValueError(f"The segments cover {truth.length} of {len(actions)} actions.")
-        return cls(game, describe(actions), truth, frozenset(lacked))
+        return cls(game, describe(actions, player), truth, frozenset(lacked))
 
     def by_rules(self) -> Segmentation:
         values = self.attributes.values
@@ -122,9 +129,9 @@ class OfGame(Protocol):
 Item = TypeVar("Item", bound=OfGame)
 
 
-def by_game(items: Sequence[Item]) -> list[tuple[list[Item], list[Item]]]:
-    """Up to five (training, test) splits that keep a game's items together. None for one game."""
-    fold_of = {game: i % FOLDS for i, game in enumerate(sorted({item.game for item in items}))}
+def by_game(items: Sequence[Item], most: int = FOLDS) -> list[tuple[list[Item], list[Item]]]:
+    """Up to `most` (training, test) splits that keep a game's items together. None for one game."""
+    fold_of = {game: i % most for i, game in enumerate(sorted({item.game for item in items}))}
     return _splits([(fold_of[item.game], item) for item in items])
 
 

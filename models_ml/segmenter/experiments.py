@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean, median, stdev
 from typing import Self
@@ -37,8 +37,11 @@ class Case:
     raw_length: int
 
     @classmethod
-    def of(cls, game: str, actions: ActionList, truth: Segmentation) -> Self:
-        return cls(Example.of(game, actions, truth), paper.tokens(actions), len(actions.raw))
+    def of(
+        cls, game: str, actions: ActionList, truth: Segmentation, lacked: Iterable[str] = ()
+    ) -> Self:
+        example = Example.of(game, actions, truth, lacked)
+        return cls(example, paper.tokens(actions), len(actions.raw))
 
 
 Tagger = Callable[[Case], Segmentation]
@@ -94,7 +97,7 @@ def run(
         _by_label(results[main], main, labels),
         _label_counts(cases),
         *(_label_curves(results, method, labels) for method in (CRF, SVM)),
-        _by_type(*draw(cases, main, 0), results[main][CRF][0]),
+        _by_type(*draw(cases, main, 0), results[main][CRF][0], rule_names),
         *_lengths(cases),
         _spread(results),
     ]
@@ -102,7 +105,7 @@ def run(
 
 
 def _taggers(known: Sequence[Case], rule_names: Mapping[str, str] | None) -> dict[str, Tagger]:
-    lists = [(case.tokens, case.example.truth) for case in known]
+    lists = _taught(known, rule_names)
     taggers = {CRF: _on_tokens(paper.train_crf(lists))}
     if len(known) <= MAIN_SIZE:
         taggers[SVM] = _on_tokens(paper.train_svm(lists))
@@ -113,12 +116,21 @@ def _taggers(known: Sequence[Case], rule_names: Mapping[str, str] | None) -> dic
     return taggers
 
 
+def _taught(
+    known: Sequence[Case], rule_names: Mapping[str, str] | None
+) -> list[tuple[paper.Tokens, Segmentation]]:
+    """Work that is older than a label is given it first, as for Labelr's own model."""
+    examples = training.completed([case.example for case in known], rule_names or {})
+    return [(case.tokens, example.truth) for case, example in zip(known, examples, strict=True)]
+
+
 def _on_tokens(model: paper.Linear) -> Tagger:
     return lambda case: model.tag(case.tokens)
 
 
 def _score(tag: Tagger, cases: Sequence[Case]) -> Tally:
-    return Tally.of((case.example.truth, tag(case)) for case in cases)
+    guesses = ((case.example, tag(case)) for case in cases)
+    return Tally.of((example.truth_for(guess), guess) for example, guess in guesses)
 
 
 def _mean(values: Sequence[float | None]) -> float | None:
@@ -172,8 +184,13 @@ def _label_curves(results: Results, method: str, labels: Sequence[str]) -> Table
     return Table(slug, title, ["Training lists", *labels], rows, chart="line")
 
 
-def _by_type(known: Sequence[Case], unseen: Sequence[Case], with_all: Tally) -> Table:
-    lists = [(case.tokens, case.example.truth) for case in known]
+def _by_type(
+    known: Sequence[Case],
+    unseen: Sequence[Case],
+    with_all: Tally,
+    rule_names: Mapping[str, str] | None,
+) -> Table:
+    lists = _taught(known, rule_names)
     rows: list[list[Cell]] = [
         [name, _score(_on_tokens(paper.train_crf(lists, [kind])), unseen).accuracy]
         for kind, name in TYPE_NAMES.items()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from models_ml.segmenter import attributes, chain, rules, trees
+from models_ml.segmenter import attributes, chain, rules, situation, trees
 from models_ml.segmenter.attributes import COLUMN, COLUMNS, LEVELS, NAMES
 from models_ml.segmenter.crf import FeatureMap
 
@@ -17,7 +17,7 @@ MOST_ROWS = 200_000
 OWN = {
     "name", "target", "selected", "rule", "kind", "order_kind", "queued", "side", "target_class",
     "selection_class", "time", "pause", "selection_size", "from_home", "opens", "names_worker",
-    "names_role",
+    "names_role", *situation.PLACES,
 }  # fmt: skip
 PARENT_VOTE, PARENT_SHARE = 1.0, 0.02
 """In a node, its parent's answer counts as this many segments, plus this share of its own."""
@@ -43,8 +43,11 @@ class Costs:
     own_threshold: float = 9.0
     member: float = 6.0
     context: float = 3.0
+    own_share: float = COLUMN_SHARE
+    """How often a node may choose each of an order's own columns."""
 
 
+LATE = Costs()
 USUAL, LENIENT = Costs(), Costs(1.0, 4.0, 3.0, 6.0)
 """The few uses of a label that a team has just added are no label noise."""
 
@@ -120,9 +123,11 @@ def _tree(
     first_amount = len(NAMES) + len(attributes.CATEGORIES)
     costs = np.where(np.arange(len(COLUMNS)) < first_amount, price.own_set, price.own_threshold)
     costs += [0 if name in OWN else price.context for name in COLUMNS]
+    # Where the list alone serves as well, the model also works without its game.
+    costs += [name in situation.WORDS for name in COLUMNS]
     costs[: len(NAMES)] += 0.5  # Where a class serves as well, it carries over to other races.
     # So does the role of what is made. Two races cannot tell "a worker" from "at a town hall".
-    offered = random.random((64, len(COLUMNS))) < COLUMN_SHARE
+    offered = random.random((64, len(COLUMNS))) < [price.own_share if n in OWN else COLUMN_SHARE for n in COLUMNS]
     offered[:, COLUMN["names_role"]] = True
     costs[COLUMN["names_role"]] -= 0.5
     if len(rows) > MOST_ROWS:

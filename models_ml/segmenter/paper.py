@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from annotations.replays import GATHER, RETURN_CARGO, ActionList, Kind, UnitClass
 from annotations.segments import Segmentation, labels_in, spans_from
 from models_ml.segmenter import chain
-from models_ml.segmenter.attributes import RACES
+from models_ml.segmenter.attributes import RACE_CODES
 from models_ml.segmenter.rules import WORKERS
 
 Tokens = NDArray[np.uint8]
@@ -63,7 +63,7 @@ def tokens(actions: ActionList) -> Tokens:
     word = np.array([_WORDS.get(name, 0) for name in actions.strings])[clean.name]
     word[(clean.kind == Kind.SELECT) & (clean.group >= 0)] = _HOTKEY
     word[target == UnitClass.FLYING_BUILDING] = _FLYING
-    race = np.full(len(clean), RACES.index(actions.race) if actions.race in RACES else 0)
+    race = np.full(len(clean), RACE_CODES.get(actions.race, 0))
     return np.column_stack([clean.kind, target, word, race]).astype(np.uint8)
 
 

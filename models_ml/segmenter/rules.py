@@ -176,7 +176,9 @@ class Rules:
 
     labels = LABELS
 
-    def segment(self, actions: ActionList, without: Collection[str] = ()) -> Segmentation:
+    def segment(
+        self, actions: ActionList, without: Collection[str] = (), player: object = None
+    ) -> Segmentation:
         return segment(actions)
 
 

@@ -68,13 +68,17 @@ def fit(
     progress: Progress = quiet,
 ) -> Crf:
     """A model whose confidences are not yet calibrated."""
-    return _fit(
-        _completed(examples, rule_names, part(progress, 0, 0.1)), rule_names, part(progress, 0.1, 1)
+    late = not {*labels_in(e.truth for e in examples)}.isdisjoint(
+        label for example in examples for label in example.lacked
     )
+    done = completed(examples, rule_names, part(progress, 0, 0.1))
+    return _fit(done, rule_names, part(progress, 0.1, 1), forest.LATE if late else forest.USUAL)
 
 
-def _completed(
-    examples: Sequence[Example], rule_names: Mapping[str, str], progress: Progress
+def completed(
+    examples: Sequence[Example],
+    rule_names: Mapping[str, str] = rules.OWN_NAMES,
+    progress: Progress = quiet,
 ) -> list[Example]:
     """Work that is older than a label gets it from a model of the work that is not.
 

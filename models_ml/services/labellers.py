@@ -87,9 +87,9 @@ class Labeller:
         found = {p.number: self.label(InGame(analysis, p.number)) for p in analysis.game.players}
         return {number: own for number, own in found.items() if own}
 
-    def segment(self, actions: ActionList) -> Segmentation:
-        """For a layer of segments that has a model, which needs no game."""
-        found: Segmentation = self.model.segment(actions, self._archived)
+    def segment(self, actions: ActionList, player: Subject | None = None) -> Segmentation:
+        """For a layer of segments that has a model, which can do without the game."""
+        found: Segmentation = self.model.segment(actions, self._archived, player)
         return found.renamed(self.names)
 
     def guess(self, example: AnyExample) -> Segmentation:

@@ -44,10 +44,13 @@ def start_training(
 
 def retrain_soon(layer: Layer, list_ids: Collection[int] | None) -> None:
     """Submissions within a wait share one training. The wait is a second for each list learnt."""
-    work = layer.submissions.exclude(kind=WorkKind.MACHINE)
+    work, kind = layer.submissions.exclude(kind=WorkKind.MACHINE), kind_of(layer.name)
+    if list_ids is None and layer.queue_order == Layer.Order.LIKELIEST:
+        _enqueue(
+            RANK, "Find where the sought label is likeliest", layer.project, {"kind": kind}, kind
+        )
     if (list_ids is not None and not list_ids) or not work.exists():
         return
-    kind = kind_of(layer.name)
     live = versions.live(layer.project, kind)
     wait = min(SHORTEST_WAIT + (live.data["lists"] if live else 0), LONGEST_WAIT)
     payload, key = {"kind": kind, "automatic": True}, f"{kind}/automatic"

@@ -1,18 +1,19 @@
 """Trains a layer's model on people's work, and decides whether it should go live."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 from annotations.models import Layer
-from annotations.segments import EPISODES, SEGMENTS, labels_in
+from annotations.segments import EPISODES, SEGMENTS, Segmentation, as_spans, labels_in
 from annotations.services.errors import Refused
 from annotations.services.projects.labels import LabelSet
 from models_ml.learners import LEARNERS, AnyExample, Learner, Scorecard
 from models_ml.models import NO_MODEL, ModelVersion
-from models_ml.reports import Cell, Progress, Table, counted, part
+from models_ml.reports import Cell, Progress, Table, counted, part, quiet
 from models_ml.segmenter.examples import is_held_out
-from models_ml.services import labellers, training_data
+from models_ml.services import labellers, standing, training_data
 from models_ml.services.labellers import Labeller
 from models_ml.services.training_data import ChosenWork
 from models_ml.services.versions import Candidate
@@ -46,34 +47,50 @@ def train(layer: Layer, live: ModelVersion | None, progress: Progress) -> Candid
     known, names = [examples[choice] for choice in used], labellers.rule_names(labels)
     built_in = Labeller.of(layer, labels, None)
     if held_out:
-        model = learner.train(known, names, part(progress, 0.2, 0.95), None)
         # A version from the early days, when all lists were trained on, may know some of them.
         seen = set(live.data["held_out_games_used"]) if live else set()
         fair = [choice for choice in examples if choice in held_out and choice.game not in seen]
         rival = Labeller.of(layer, labels, live) if fair else built_in
         tested, where = _test_set(fair or list(held_out), layer.item)
-        guesses = [(examples[choice], examples[choice].guess(model)) for choice in tested]
+        splits = [(known, [examples[choice] for choice in tested])]
+        model = learner.train(known, names, part(progress, 0.2, 0.75), None)
+        guesses = [(example, example.guess(model)) for example in splits[0][1]]
     else:
         guesses, splits = [], learner.folds(known)
-        for done, (taught, unseen) in enumerate(splits):
-            if names or labels_in(example.truth for example in taught):
-                trial = learner.trial_model(taught, names)
-                guesses += [(example, example.guess(trial)) for example in unseen]
-            progress(0.2 + 0.6 * (done + 1) / len(splits))
-        model = learner.train(known, names, part(progress, 0.8, 1), guesses)
+        for done, split in enumerate(splits):
+            guesses += standing.guessed(learner, names, split)
+            progress(0.2 + 0.4 * (done + 1) / len(splits))
+        model = learner.train(known, names, part(progress, 0.6, 0.75), guesses)
         rival, where = built_in, "by cross-validation"
-    trials = [(example, guess, rival.guess(example)) for example, guess in guesses]
+    theirs = [rival.guess(example) for example, _ in guesses]
     active = [label.name for label in labels.active]
-    comparison = Comparison(
-        learner.score(trials, active),
-        learner.score([] if rival.name == NO_MODEL else [(a, c, b) for a, b, c in trials], active),
-        rival.name,
-        where,
+
+    def compared(guesses: Sequence[tuple[AnyExample, Segmentation]]) -> Comparison:
+        trials = [(*pair, other) for pair, other in zip(guesses, theirs, strict=True)]
+        swapped = [] if rival.name == NO_MODEL else [(a, c, b) for a, b, c in trials]
+        return Comparison(
+            learner.score(trials, active), learner.score(swapped, active), rival.name, where
+        )
+
+    comparison, defaults = compared(guesses), set(names.values())
+    if layer.kind == EPISODES and rival is built_in and _lose_to_the_starter(comparison, defaults):
+        # A label of the team's own would carry them live. So they stay the starter's.
+        model = learner.train([_lacking(one, defaults) for one in known], names, quiet, None)
+        pairs = zip(guesses, theirs, strict=True)
+        comparison = compared([(e, _mixed(own, other, defaults)) for (e, own), other in pairs])
+    untested = [label for label in young if label in active] if held_out else []
+    scores = comparison.new.label_f1
+    standings = standing.assess(
+        learner, names, known, splits, scores, untested, part(progress, 0.75, 1)
     )
+    silent = {
+        n for n, own in standings.items() if layer.kind == EPISODES and own.hopeless
+    } - defaults
 
     games = {choice.game for choice in used}
     learnt_until = live.data.get("newest_submission", 0) if live else 0
     news = [name for name, cs in young.items() if max(c.submission_id for c in cs) > learnt_until]
+    news = [name for name in news if name in standings and standings[name].found]
     no_worse, verdict = _verdict(learner, comparison, news, first=not live and len(games) == 1)
     if live and rival is built_in and rival.name != NO_MODEL:
         why = "has trained on those games" if held_out else "can be compared only on held-out games"
@@ -86,7 +103,9 @@ def train(layer: Layer, live: ModelVersion | None, progress: Progress) -> Candid
         "by_basis": Counter(choice.basis for choice in used),
         "fingerprint": training_data.fingerprint(chosen, labels),
         "newest_submission": max(choice.submission_id for choice in used),
-        "labels": {label.name: label.id for label in labels.active if label.name in model.labels},
+        "labels": {
+            one.name: one.id for one in labels.active if one.name in {*model.labels} - silent
+        },
     }
     if layer.kind == SEGMENTS:
         data["actions"] = sum(choice.truth.length for choice in used)
@@ -97,7 +116,7 @@ def train(layer: Layer, live: ModelVersion | None, progress: Progress) -> Candid
         scores=comparison.new.scores,
         rival=rival.name,
         rival_scores=comparison.rival.scores,
-        tables=_tables(learner, comparison, used),
+        tables=[*_tables(learner, comparison, used), standing.table(standings, model, silent)],
         no_worse=no_worse,
         verdict=verdict,
     )
@@ -106,25 +125,36 @@ def train(layer: Layer, live: ModelVersion | None, progress: Progress) -> Candid
 def _examples(
     layer: Layer, labels: LabelSet, chosen: list[ChosenWork], progress: Progress
 ) -> Examples:
-    learner, by_list = LEARNERS[layer.kind], {choice.list_id: choice for choice in chosen}
-    examples: Examples = {}
-    for done, subject in enumerate(training_data.subjects(list(by_list))):
-        choice = by_list[subject.row.id]
-        if example := learner.example(choice.game, subject, choice.truth, choice.lacked):
-            examples[choice] = example
-        progress((done + 1) / len(by_list))
+    examples = training_data.examples(layer, labels, chosen, progress)
     if not examples:
         what = "list of a standard game" if layer.kind == SEGMENTS else "standard 1v1 game"
         message = f"No {what} has been submitted yet. Submit or import one first."
         raise Refused("no_training_data", message)
     if layer.kind == EPISODES and not labels_in(choice.truth for choice in examples):
         raise Refused("no_training_data", "No submission has an episode yet. Submit one first.")
-    if not all(choice.history_known for choice in examples):
-        inferred = learner.with_history(list(examples.values()), training_data.own_labels(labels))
-        examples |= {
-            c: one for c, one in zip(examples, inferred, strict=True) if not c.history_known
-        }
     return examples
+
+
+def _lose_to_the_starter(comparison: Comparison, defaults: Collection[str]) -> bool:
+    """Whether the default labels alone would keep the model from going live, as the others do not."""
+    new, rival = comparison.new.label_f1, comparison.rival.label_f1
+    gains = {label: (new[label] or 0) - (rival[label] or 0) for label in new}
+    lost = sum(gain for label, gain in gains.items() if label in defaults) < 0
+    return lost and any(gain > 0 for label, gain in gains.items() if label not in defaults)
+
+
+def _lacking(example: Any, labels: set[str]) -> Any:
+    return replace(example, lacked=example.lacked | labels)
+
+
+def _mixed(own: Segmentation, other: Segmentation, labels: Collection[str]) -> Segmentation:
+    """One guess's episodes, but another's of these labels."""
+    kept = [one for one in own.segments() if one.label not in labels]
+    kept += [one for one in other.segments() if one.label in labels]
+    names = tuple(sorted({one.label for one in kept}))
+    return Segmentation(
+        names, as_spans(sorted((e.start, e.end, names.index(e.label)) for e in kept))
+    )
 
 
 def _young(examples: Examples) -> dict[str, list[ChosenWork]]:
@@ -152,7 +182,7 @@ def _test_set(held_out: list[ChosenWork], item: str) -> tuple[list[ChosenWork], 
 def _verdict(
     learner: Learner, comparison: Comparison, news: Sequence[str], first: bool
 ) -> tuple[bool, str]:
-    """`news` are the young labels of which the live model has not seen every use."""
+    """`news` are the young labels that the model finds, and of which the live one has missed a use."""
     new, old = comparison.new.criterion, comparison.rival.criterion
     if comparison.rival_name == NO_MODEL:
         return True, "This layer has no built-in model to compare it with."

@@ -14,7 +14,8 @@ from annotations.segments import EPISODES, Segmentation, unpack_spans
 from annotations.services.annotation import labellings
 from annotations.services.annotation.tally import batches
 from annotations.services.projects.labels import LabelSet
-from models_ml.learners import LEARNERS
+from models_ml.learners import LEARNERS, AnyExample
+from models_ml.reports import Progress
 from models_ml.segmenter.examples import is_held_out
 from models_ml.services.labellers import StoredSubject, present_names
 
@@ -87,6 +88,23 @@ def subjects(list_ids: Sequence[int]) -> Iterator[StoredSubject]:
     for batch in batches(sorted(list_ids), 100):
         rows = StoredList.objects.filter(id__in=batch).select_related("data", "replay")
         yield from map(StoredSubject, rows.order_by("id"))
+
+
+def examples(
+    layer: Layer, labels: LabelSet, chosen: Sequence[ChosenWork], progress: Progress
+) -> dict[ChosenWork, AnyExample]:
+    """The chosen work as the layer's model reads it, without what that cannot read."""
+    learner, by_list = LEARNERS[layer.kind], {choice.list_id: choice for choice in chosen}
+    found = {}
+    for done, subject in enumerate(subjects(list(by_list))):
+        choice = by_list[subject.row.id]
+        if example := learner.example(choice.game, subject, choice.truth, choice.lacked):
+            found[choice] = example
+        progress((done + 1) / len(by_list))
+    if not all(choice.history_known for choice in found):
+        inferred = learner.with_history(list(found.values()), own_labels(labels))
+        found |= {c: one for c, one in zip(found, inferred, strict=True) if not c.history_known}
+    return found
 
 
 def _choice(row: Submission, list_id: int, game: str, names: dict[int, str]) -> ChosenWork:

@@ -11,6 +11,7 @@ from django.db.models import Count, Max, QuerySet
 from annotations.models import Job, Layer, Project, Submission
 from annotations.models.layers import ACTIONS
 from annotations.models.work import BLANK, UNKNOWN, WorkKind
+from annotations.services import stages
 from annotations.services.annotation import prelabels
 from annotations.services.errors import Conflict, NotFound, Refused
 from annotations.services.projects import layers, projects
@@ -204,6 +205,7 @@ def roll_back(*, project: Project, kind: str, name: str = "", shown: str = "") -
         raise _changed(f"A rollback would now return to {slot.previous}")
     slot.version = earlier
     slot.earlier.pop()
+    _relabel(project, kind)
     slot.save()
     _release_prelabels(project, kind)
     return slot
@@ -232,9 +234,15 @@ def choose_prelabels(*, project: Project, kind: str, source: str) -> LiveModel:
         raise Refused("invalid", f"Import these predictions under another name than “{source}”.")
     if slot.imported != source:
         _release_prelabels(project, kind)
+        _relabel(project, kind)
     slot.imported = source
     slot.save()
     return slot
+
+
+def _relabel(project: Project, kind: str) -> None:
+    if kind != ModelKind.LEAGUE:
+        stages.queue(project)
 
 
 def _release_prelabels(project: Project, kind: str) -> None:
@@ -260,5 +268,6 @@ def _serve(slot: LiveModel, version: ModelVersion | None) -> LiveModel:
     if version != slot.version:
         slot.earlier.append(slot.version.number if slot.version else 0)
         slot.version = version
+        _relabel(slot.project, slot.kind)
     slot.save()
     return slot

@@ -99,8 +99,13 @@ def grow(traits: Inputs, truth: Floats, chance: Floats, trees: int = TREES) -> F
         first = np.concatenate([steps, races, others])
         second, paired = np.full(len(first), len(values) - 1), np.arange(DRAWN * 2 // 3)
         second[paired] = later[paired]
-        a, b = own[first, random.integers(len(rows), size=(2, len(first)))]
-        threshold = a + random.random(len(first), np.float32) * (b - a)
+        # A threshold lies just beyond all the cases of one label, on either side.
+        asked = own[first] * (sign := random.choice(np.float32([-1, 1]), (len(first), 1)))
+        edge = asked[:, truth[rows] @ truth[rows[0]] > 0].max(axis=1)
+        beyond = np.where(asked > edge[:, None], asked, asked.max(axis=1)[:, None]).min(axis=1)
+        threshold = (
+            edge + random.uniform(0.2, 0.8, len(first)).astype(np.float32) * (beyond - edge)
+        ) * sign[:, 0]
         threshold[paired] = 0
         labels = truth[rows][:, truth[rows].any(axis=0)]
         yes = ((own[first] - own[second] < threshold[:, None]) @ labels).astype(np.intp)

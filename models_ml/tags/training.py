@@ -73,14 +73,14 @@ def train(
     splits, right = by_game(examples[-MOST_TO_CHOOSE_BY:]), np.zeros(3)
     for done, (known, unseen) in enumerate(splits):
         grown = _forest(known, plan_names, TRIAL_TREES)
-        for i, model in enumerate((fit(known, plan_names), grown, replace(grown, by_opening={}))):
+        for i, model in enumerate((fit(known, plan_names), replace(grown, by_opening={}), grown)):
             right[i] += score((e, e.guess(model)) for e in unseen).right_segments
         progress(0.5 * (done + 1) / len(splits))
     right[0] += 0.5 if plan_names else -0.5
     if right.argmax() == 0:
         return fit(examples, plan_names)
     grown = _forest(examples, plan_names)
-    return grown if right.argmax() == 1 else replace(grown, by_opening={})
+    return grown if right.argmax() == 2 else replace(grown, by_opening={})
 
 
 def fit(examples: Sequence[TagExample], plan_names: Mapping[str, str] | None = None) -> TagModel:

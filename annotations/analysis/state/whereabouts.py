@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from annotations.analysis.bases import FOR_EVER
-from annotations.analysis.losses import Mask, data_build, last_types
+from annotations.analysis.losses import Mask, last_types
 from annotations.analysis.state.topics import Columns, Numbers, Times, Topic, family
 from annotations.replays import Kind, Player
 from annotations.replays.names.vocabulary import Role, column
@@ -85,7 +85,7 @@ def force_values(analysis: "Analysis", types: Numbers) -> Numbers:
     assert analysis.game.tracker
     names = analysis.game.tracker.strings
     force = (column(names, "role") == Role.ARMY) & ~np.isin(names, (*LOOKOUTS, "Queen"))
-    values: Numbers = (column(names, "value", data_build(analysis.game)) * force)[types]
+    values: Numbers = (analysis.values * force)[types]
     return values * ~analysis.hallucinated
 
 
