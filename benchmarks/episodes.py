@@ -7,17 +7,12 @@ The labels are model-made: `episodes/` beside the test replays, and `benchmarks/
 """
 
 from collections import defaultdict
-from statistics import fmean
 from unittest.mock import patch
 
 import click
 
-from annotations.analysis import openings
-from annotations.analysis.game import Analysis
-from annotations.replays import read_replay
 from models_ml import episodes, tags
 from models_ml.episodes import training
-from models_ml.episodes.events import is_duel, is_old
 from models_ml.episodes.training import EpisodeTally
 from models_ml.reports import Table
 from models_ml.segmenter.examples import by_game
@@ -30,9 +25,7 @@ from tests.episodes.labelled import (
     games_of,
     plan_examples,
     rows,
-    tag_example,
 )
-from tests.real import FOLDER
 
 
 def untouched():
@@ -69,7 +62,6 @@ def score():
         model = episode_starter(known)
         trials += [(e, e.guess(model)) for e in unseen]
         with patch.object(tags.traits, "starter", return_value=model):
-            
             of_plans = tag_training.fit(plan_examples(games_of(known)))
             plans += [(e, e.guess(of_plans)) for e in plan_examples(games_of(unseen))]
     of_given, of_ours = untouched()
@@ -91,7 +83,6 @@ def score():
             [name, tally.actions.total(), *map(tally.label_f1, tags.PLANS), tally.accuracy]
         )
     click.echo(Table("", "\nPlans: F1", ["", "tags", *tags.PLANS, "accuracy"], lines).as_text())
-    click.echo(learnt_openings().as_text())
 
 
 def from_ten_games(given, ours):
@@ -107,27 +98,6 @@ def from_ten_games(given, ours):
             model = training.train(known, start)
             trials[name] += [(e, e.guess(model)) for e in given if e not in known]
     return {name: EpisodeTally.of(own) for name, own in trials.items()}
-
-
-def learnt_openings():
-    """Rule-labelled with a new project's openings: three draws of each size, scored on the rest."""
-    examples, folders = [], ("amateur", "ladder-modern")
-    paths = [path for folder in folders for path in (FOLDER / folder).iterdir()]
-    for path in sorted(paths, key=lambda path: path.name):
-        if len(examples) < 900 and is_duel(played := read_replay(path)) and not is_old(played):
-            for one in Analysis(played).summaries:
-                race = played.player(one.player).race
-                name = openings.name_of(openings.DEFAULTS, race, one.steps, one.made)
-                examples.append(tag_example(played, one.player, name or "Other"))
-    lines = []
-    for games in (10, 30, 100):
-        models = [tag_training.train(examples[at : at + 2 * games]) for at in (0, 200, 400)]
-        tallies = [
-            tag_training.score((e, e.guess(model)) for e in examples[600:]) for model in models
-        ]
-        lines.append([games, fmean(tally.accuracy for tally in tallies)])
-    count = len({example.truth.labels for example in examples})
-    return Table("", f"\nA tag layer of {count} openings", ["games", "accuracy"], lines)
 
 
 if __name__ == "__main__":

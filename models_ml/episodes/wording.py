@@ -94,7 +94,7 @@ def _quantity(quantity: Quantity) -> str:
     if per:
         words = f"ratio of {words} to {state.words(per)}"
     elif whose in ("own", "enemy") and _is_counted(words):
-        words = f"number of {words}"
+        words = f"{'amount' if 'bank' in words else 'number'} of {words}"
     words = words.removeprefix("the ") if whose != "own" else words
     bare = whose != "own" or words.startswith(("the ", "how "))
     return _WHOSE[whose].format(words if bare else f"the {words}")
@@ -102,7 +102,7 @@ def _quantity(quantity: Quantity) -> str:
 
 def _is_counted(words: str) -> bool:
     """Whether these words name things, such as "workers in production", and no amount."""
-    return not re.search(r"\b(value|income|supply|share|distance|range|count|how|gas in)\b", words)
+    return not re.search(r"\b(value|income|supply|share|distance|range|count|how)\b", words)
 
 
 def _window(view: View) -> str:

@@ -47,8 +47,9 @@ class Costs:
     """How often a node may choose each of an order's own columns."""
 
 
-LATE = Costs()
-USUAL, LENIENT = Costs(), Costs(1.0, 4.0, 3.0, 6.0)
+USUAL, LATE = Costs(), Costs(context=10.0, own_share=0.8)
+"""A late label has few uses, which the orders around them would fit by chance."""
+LENIENT = Costs(1.0, 4.0, 3.0, 20.0, 0.8)
 """The few uses of a label that a team has just added are no label noise."""
 
 

@@ -18,7 +18,6 @@ def examples():
     real_replays()
     yield labelled.episode_examples(labelled.OURS)
     labelled.game.cache_clear()
-    
 
 
 def plans(examples):
@@ -45,7 +44,6 @@ def test_the_starters_recipes_on_games_that_they_did_not_train_on(examples):
         found += [(e, e.guess(model)) for e in unseen]
         # A plan's inputs come from the episodes, and the shipped starter knows every game here.
         with patch.object(tags.traits, "starter", return_value=model):
-            
             of_plans = tag_training.fit(plans(known))
             tagged += [(e, e.guess(of_plans)) for e in plans(unseen)]
     tally, plan_tally = EpisodeTally.of(found), tag_training.score(tagged)
