@@ -48,6 +48,10 @@ Rule = tuple[Clause, ...]
 """Any may hold."""
 
 
+def of_one(view: View, least: float) -> Rule:
+    return (Clause((Condition(view, True, least),), Shape()),)
+
+
 def marks(rule: Rule, table: Table) -> Mask:
     """The seconds of the table that lie in an episode."""
     found = np.zeros(table.bounds[-1], np.bool_)

@@ -27,8 +27,8 @@ from models_ml.reports import Progress, part, quiet
 AFRESH = Settings(trees=400, depth=6, rate=0.05, column_share=0.08, rows=5000, penalty=10)
 ON_A_BASE = Settings(trees=100, depth=4, rate=0.06, column_share=0.1, rows=1500, penalty=20)
 BASE_PENALTY = 100.0
-GOOD_RULE, LIKE_THE_BASE = 0.85, 0.5
-"""F1 in training: above the first a rule needs no trees, and above the second a label no rule."""
+CLOSE_RULE, GOOD_RULE, LIKE_THE_BASE = 0.92, 0.85, 0.5
+"""F1 in training: of a rule that is no accident, of one that needs no trees, and of the base."""
 MOST_SEARCHED = 36_000
 """Steps. A rule has too few parts to gain from more."""
 MOST_VIEWS, VIEW_WEIGHT = 24, 4
@@ -128,23 +128,42 @@ def train(
         if chosen not in tables:
             tables = {chosen: _table([sides[i] for i in chosen])}
         truth = np.concatenate([sides[i].truth[label] for i in chosen]) >= 0.5
-        rule, views[label] = search(tables[chosen], truth)
-        if rule:
-            marked = rules.marks(rule, tables[chosen])
-            learnt[label] = Learnt(
-                rule, round(float((truth[marked].sum() + 1) / (marked.sum() + 2)), 3)
-            )
-            own = [condition.view for clause in rule for condition in clause.conditions]
-            views[label] = list(dict.fromkeys(own + views[label]))[:MOST_VIEWS]
-            borrowed = any(view.quantity.column.startswith(STARTER) for view in own)
-            if _f1(marked, truth) >= GOOD_RULE and not (borrowed or graded):
-                alone.add(label)
+        learnt[label], views[label], enough = _explained(tables[chosen], truth)
+        if enough and not graded:
+            alone.add(label)
         progress(0.6 * (done + 1) / len(labels))
     del tables
     if rest := [label for label in labels if label not in alone]:
         stages += (_stage(sides, rest, kept, views, part(progress, 0.6, 1)),)
     old_games = any(example.old for example in examples) or bool(base and base.old_games)
-    return EpisodeModel(tuple(labels), stages, old_games, learnt, frozenset(alone))
+    return EpisodeModel(
+        tuple(labels),
+        stages,
+        old_games,
+        {k: v for k, v in learnt.items() if v.rule},
+        frozenset(alone),
+    )
+
+
+def _explained(table: FullTable, truth: NDArray[np.bool_]) -> tuple[Learnt, list[View], bool]:
+    """A label's rule, the views that its trees should see, and whether it can do without trees."""
+
+    def f1(rule: rules.Rule) -> float:
+        return _f1(rules.marks(rule, table), truth)
+
+    rule, views = search(table, truth)
+    own = [condition.view for clause in rule for condition in clause.conditions]
+    known = [q for q in table.quantities if q.column.startswith(STARTER) and q.whose == "own"]
+    like = max((rules.of_one(View(q), 0.3) for q in known), key=f1, default=())
+    # What is like a label of the starter's is a matter of judgement, which rules fit by chance.
+    vague = f1(like) >= LIKE_THE_BASE - 0.1 and f1(rule) < CLOSE_RULE
+    borrowed = any(view.quantity.column.startswith(STARTER) for view in own)
+    enough = f1(rule) >= GOOD_RULE and not vague and not borrowed
+    if vague and f1(rule) < f1(like) + 0.25:
+        rule, own, views = like, [], []
+    marked = rules.marks(rule, table)
+    precision = round(float((truth[marked].sum() + 1) / (marked.sum() + 2)), 3)
+    return Learnt(rule, precision), list(dict.fromkeys(own + views))[:MOST_VIEWS], enough
 
 
 def train_starter(examples: Sequence[EpisodeExample]) -> EpisodeModel:

@@ -1,6 +1,5 @@
 """The search for rules on the state: its parts against plain loops, and what it finds and says."""
 
-
 import numpy as np
 import pytest
 
@@ -72,9 +71,9 @@ HIDDEN = {
     "the amount of gas in the bank is at least 600 and the army value is at least 800": [
         [at_least(600, "gas"), at_least(800, "army_value")]
     ],
-    "the amount of gas in the bank is at least 1,500; or the army value is at least 2,000": [
+    "the amount of gas in the bank is at least 1,500; or the army value is at least 1,200": [
         [at_least(1500, "gas")],
-        [at_least(2000, "army_value")],
+        [at_least(1200, "army_value")],
     ],
 }
 
@@ -84,7 +83,7 @@ def test_a_hidden_rule_is_found_and_put_in_words(words):
     hidden = tuple(Clause(tuple(conditions), Shape()) for conditions in HIDDEN[words])
     known, unseen = table_of(range(6)), table_of(range(6, 12))
     found = search(known, rules.marks(hidden, known)).rule
-    assert (rules.marks(found, unseen) == rules.marks(hidden, unseen)).all()
+    assert (rules.marks(found, unseen) == rules.marks(hidden, unseen)).all(), wording.of_rule(found)
     assert wording.of_rule(hidden) == words
 
 

@@ -75,7 +75,7 @@ def test_a_new_label_carries_no_worse_default_labels_live(project, teammate):
     assert found[1].segments() == episodes.starter().predict(scouting(9))[1].segments()
 
 
-def test_a_sought_label_is_scored_without_a_live_version(project, teammate):
+def test_a_sought_label_is_scored_without_a_live_version(api, project, owner, teammate):
     layer = new_layer(project, "macro", "episodes", "EXPAND")
     versions.pin(project=project, kind="macro", name="none")
     teach(project, teammate, range(6), expansion, "macro")
@@ -86,6 +86,10 @@ def test_a_sought_label_is_scored_without_a_live_version(project, teammate):
     best = Task.objects.filter(layer=layer, likelihood__isnull=False).order_by("-likelihood")[:2]
     assert {task.stored_list for task in best} == {untouched[11], untouched[13]}
     assert all(15 < task.likeliest_at / 22.4 < 30 for task in best)
+    assert (
+        "t="
+        in api(owner).post(f"/projects/{project.id}/next/", {"layer": "macro"}, "multipart").url
+    )
 
 
 def test_the_papers_experiments_do_not_count_older_work_against_a_label():
