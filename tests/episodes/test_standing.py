@@ -75,7 +75,7 @@ def test_a_new_label_carries_no_worse_default_labels_live(project, teammate):
     assert found[1].segments() == episodes.starter().predict(scouting(9))[1].segments()
 
 
-def test_a_sought_label_is_scored_without_a_live_version(api, project, owner, teammate):
+def test_a_sought_label_is_scored_without_a_live_version(api, project, teammate):
     layer = new_layer(project, "macro", "episodes", "EXPAND")
     versions.pin(project=project, kind="macro", name="none")
     teach(project, teammate, range(6), expansion, "macro")
@@ -88,7 +88,7 @@ def test_a_sought_label_is_scored_without_a_live_version(api, project, owner, te
     assert all(15 < task.likeliest_at / 22.4 < 30 for task in best)
     assert (
         "t="
-        in api(owner).post(f"/projects/{project.id}/next/", {"layer": "macro"}, "multipart").url
+        in api(teammate).post(f"/projects/{project.id}/next/", {"layer": "macro"}, "multipart").url
     )
 
 
