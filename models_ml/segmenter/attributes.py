@@ -30,11 +30,12 @@ CATEGORIES = (
     "same_name", "same_selection", "same_target", "label_before", "label_before_2", "label_after",
     "label_after_2", "names_worker", "names_role",
 )  # fmt: skip
+_WAITS = tuple(f"{when} {label}" for when in ("since", "until") for label in rules.LABELS)
 AMOUNTS = (
     "time", "pause", "pause_after", "count", "selection_size", "selection_types", "from_home",
     "last_from_home", "from_last", "since_last", "until_next", "piece_offset", "piece_length",
     "piece_seconds", "piece_pause", "piece_pause_after", "piece_from_home",
-    *(f"{when} {label}" for when in ("since", "until") for label in rules.LABELS), *situation.WORDS,
+    *_WAITS, *situation.WORDS,
 )  # fmt: skip
 COLUMNS = (*NAMES, *CATEGORIES, *AMOUNTS)
 COLUMN = {name: index for index, name in enumerate(COLUMNS)}
@@ -184,7 +185,7 @@ def _waits(
     waits[0, :, 1:] = begins[1:] - latest[:, :-1]
     waits[1, :, :-1] = soonest[:, 1:] - ends[:-1]
     rows = _scaled(waits.reshape(-1, len(label)), _PAUSE_SCALE).take(piece, axis=1)
-    return dict(zip(AMOUNTS[-len(rows) :], rows, strict=True))
+    return dict(zip(_WAITS, rows, strict=True))
 
 
 def _scaled(seconds: NDArray[np.float64], scale: tuple[tuple[int, ...], ...]) -> NDArray[np.uint16]:

@@ -128,7 +128,9 @@ def _tree(
     costs += [name in situation.WORDS for name in COLUMNS]
     costs[: len(NAMES)] += 0.5  # Where a class serves as well, it carries over to other races.
     # So does the role of what is made. Two races cannot tell "a worker" from "at a town hall".
-    offered = random.random((64, len(COLUMNS))) < [price.own_share if n in OWN else COLUMN_SHARE for n in COLUMNS]
+    offered = random.random((64, len(COLUMNS))) < [
+        price.own_share if n in OWN else COLUMN_SHARE for n in COLUMNS
+    ]
     offered[:, COLUMN["names_role"]] = True
     costs[COLUMN["names_role"]] -= 0.5
     if len(rows) > MOST_ROWS:
