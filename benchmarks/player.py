@@ -72,6 +72,7 @@ def report(games):
     from django.test import Client
     from django.urls import reverse
 
+    from annotations.services.players import own
     from annotations.services.projects import projects
     from tests import factories
 
@@ -79,9 +80,12 @@ def report(games):
     row = filled(project, games)
     user = factories.member(project, "ada", "admin")
     client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+    own.answer(user=user, project=project, handle=row.handle)
     pages = {
         "the game's page, the baseline": reverse("report", args=[row.replay_id]),
         "the player's page": reverse("player", args=[row.id]),
+        "the same, as an opponent": reverse("player", args=[row.id]) + "?as=opponent",
+        "their own home": reverse("my-games", args=[project.id]),
         "the list of players": reverse("players", args=[project.id]),
     }
     spent = {}

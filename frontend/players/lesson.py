@@ -151,7 +151,7 @@ def _shown(
         )
         for row in (rows[::-1][:_LATER_SHOWN] if since else missed[:_EXAMPLES])
     ]
-    usual = aim.shown(np.sort(values[rows])[len(rows) // 2]) if rows else ""
+    usual = aim.shown(float(np.median(values[rows]))) if rows else ""
     return ShownTarget(target, since, cost, len(rows), len(rows) - len(missed), usual, examples)
 
 

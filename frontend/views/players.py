@@ -123,7 +123,7 @@ def _page(request: HttpRequest, row: StoredList, status: int = 200) -> HttpRespo
             "record": findings.record_of("", "", career.counted),
             "story": story(career.main, plans),
             "records": findings.records(career),
-            "recurring": findings.recurring(career),
+            "recurring": findings.recurring(career, plans),
             "labelled": labelled,
             "page": page,
             "rows": [(game, opponents.get(game.id)) for game in page],

@@ -9,7 +9,8 @@ from playwright.sync_api import expect
 from tests import jobs
 from tests.browser.axe import violations
 from tests.browser.chromium import follow
-from tests.game.test_players import played
+from tests.game.test_lessons import macro_game
+from tests.game.test_players import HANDLE, played
 
 
 @pytest.mark.slow
@@ -45,3 +46,25 @@ def test_a_coach_finds_a_player_and_prints_one_sheet_with_notes(visit, project, 
     page.emulate_media(media="print")
     expect(page.get_by_text("Inject after every round")).to_be_visible()
     expect(page.locator("#games")).to_be_hidden()
+
+
+@pytest.mark.slow
+def test_a_player_opens_on_their_games_keeps_a_target_and_sees_a_new_game(visit, project, owner):
+    for day in (1, 2, 3):
+        macro_game(project, owner, day, league=1)
+    jobs.index(project)
+    page = visit(owner, "/")
+    follow(page.get_by_role("button", name="Yes, I am Regular"))
+    assert not violations(page, "my games")
+    played(project, 4)
+    expect(page.get_by_role("link", name="ZvT against Guest4")).to_be_visible()
+    jobs.index(project)
+
+    page.goto(f"{reverse('player-of', args=[project.id, HANDLE])}?labels=1")
+    page.get_by_label("The matchup of target 1").select_option("")
+    follow(page.get_by_role("button", name="Save lesson"))
+    expect(page.locator(".targets > li").first).to_contain_text("against any race")
+    expect(page.get_by_text("Kept")).to_have_count(1)
+    assert not violations(page, "a lesson")
+    follow(page.get_by_role("link", name="As an opponent"))
+    assert not violations(page, "an opponent")

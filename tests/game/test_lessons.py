@@ -53,8 +53,8 @@ def test_no_professional_is_told_to_mend_the_opening():
     assert min(60 * one.aim.minute or one.number for one in found) > 360
 
 
-def macro_game(project, coach, day):
-    row = played(project, day, minutes=7 + 1 / 4)
+def macro_game(project, coach, day, **options):
+    row = played(project, day, minutes=7 + 1 / 4, **options)
     factories.submitted(row, coach, [(0, 1, "MACRO")], layer="plan")
     return row
 
@@ -89,17 +89,27 @@ def test_the_story_names_the_clearest_records_and_the_usual_turn():
     def game(number, result, seconds, curve):
         moments = [("lost-fight", 560 + number, 600, 900, 0.4)]
         return SimpleNamespace(
-            id=number, result=result, seconds=seconds, matchup="TvZ", moments=moments, curve=curve
+            id=number,
+            result=result,
+            seconds=seconds,
+            matchup="TvZ",
+            opening="",
+            moments=moments,
+            curve=curve,
         )
 
     games = [game(n, "win", 700, bytes([50, 90])) for n in range(6)]
     games += [game(n, "loss", 1000, bytes([50, 80 if n < 8 else 55, 5])) for n in range(6, 11)]
     assert story(games, dict.fromkeys(range(6), "ALL-IN")) == [
-        "Wins all-ins and cheeses 6–0, and loses games of 15 minutes or more 0–5.",
+        "Wins all-ins and cheeses 6–0, but loses games of 15 minutes or more 0–5.",
         "In 5 of 5 losses the costliest moment was a badly lost fight, typically at about 9:30.",
         "Had been clearly ahead in 2 of 5 losses, and came from clearly behind in none of 6 wins.",
     ]
     assert story(games[:4], {}) == []
+    for lost in games[6:]:
+        lost.moments.insert(0, ("behind-in-workers", 100, 200, 500, 0.5))
+    assert "behind in workers" in story(games, {})[1]
+    assert "lost fight" in story(games, dict.fromkeys(range(11), "CHEESE"))[1]
 
 
 def test_like_games_are_wins_of_the_matchup_in_other_replays(project, owner):

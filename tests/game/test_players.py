@@ -259,7 +259,7 @@ def test_a_real_players_page_agrees_with_sc2reader_and_its_links_with_search(api
         assert found(f"{row.query} result:loss").count() == row.wins, row
     assert len(context["story"]) == 3
     for verb, name, wins, losses in re.findall(
-        r"(wins|loses) (.v.) (\d+)–(\d+)", context["story"][0], re.I
+        r"(wins|loses|and) (.v.) (\d+)–(\d+)", context["story"][0], re.I
     ):
         assert (int(wins), int(losses)) == (results[name, "Win"], results[name, "Loss"]), verb
     assert context["targets"].shown
@@ -271,14 +271,15 @@ def test_a_real_players_page_agrees_with_sc2reader_and_its_links_with_search(api
     for one in (*context["recurring"], *usual):
         assert found(one.query).count() == one.games, one.query
     moments = [
-        moment
+        (game.id, moment)
         for game in context["career"].games
         for report in [api(owner).get(reverse("api:report", args=[game.replay])).json()]
         for moment in report["moments"]
         if moment["player"] == StoredList.objects.get(id=game.id).player
     ]
     for one in context["recurring"]:
-        own = [moment for moment in moments if moment["kind"] == one.kind]
+        games = set(found(one.query).values_list("id", flat=True))
+        own = [moment for pk, moment in moments if moment["kind"] == one.kind and pk in games]
         assert one.swing * one.out_of == pytest.approx(sum(moment["swing"] for moment in own))
         assert one.costliest[0].time == max(own, key=lambda moment: moment["swing"])["start"]
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,6 +15,7 @@ from annotations.services.players.career import Career, OwnGame
 
 ENOUGH = 5
 """With fewer games, no share or difference is stated."""
+AGGRESSIVE = ("ALL-IN", "CHEESE")
 MOST_ROWS = 6
 _EXAMPLES = 3
 _LENGTHS = (
@@ -109,19 +110,31 @@ def records(career: Career) -> dict[str, list[WinLoss]]:
     }
 
 
-def recurring(career: Career) -> list[Recurring]:
-    """The kinds of moment that cost the most win chance."""
-    games = [game for game in career.as_race if game.moments is not None and game.curve]
+def is_planned(kind: str, plan: str | None) -> bool:
+    """Whether a moment is only the price of an all-in or a cheese."""
+    return plan in AGGRESSIVE and "workers" in KINDS[kind].factors and kind != "supply-block"
+
+
+def recurring(career: Career, plans: Mapping[int, str]) -> list[Recurring]:
+    """The kinds of moment that cost the most win chance. `plans` is by game."""
+    games = [game for game in career.main if game.moments is not None and game.curve]
     swings: dict[str, float] = defaultdict(float)
     worst: dict[str, dict[int, tuple[OwnGame, float, float]]] = defaultdict(dict)
     for game in games:
         for kind, start, _, _, swing in game.moments or ():
-            swings[kind] += (swing or 0) / len(games)
-            worst[kind].setdefault(game.id, (game, start, swing or 0))
-    found = []
+            if not is_planned(kind, plans.get(game.id)):
+                swings[kind] += (swing or 0) / len(games)
+                worst[kind].setdefault(game.id, (game, start, swing or 0))
+    found, had = [], set(plans.values())
     for kind in sorted(swings, key=lambda kind: -swings[kind])[:MOST_ROWS]:
         costliest = sorted(worst[kind].values(), key=lambda one: -one[2])[:_EXAMPLES]
-        counts, query = (len(worst[kind]), len(games)), career.search(f"moment:{kind}")
+        unplanned = [
+            f"-plan:{plan}" for plan in AGGRESSIVE if plan in had and is_planned(kind, plan)
+        ]
+        counts, query = (
+            (len(worst[kind]), len(games)),
+            career.search(f"moment:{kind}", *unplanned, main=True),
+        )
         instances = [Instance(*one) for one in costliest]
         found.append(Recurring(kind, query, swings[kind], *counts, instances))
     return found

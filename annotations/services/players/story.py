@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from statistics import median
 
 from annotations.analysis.moments import KINDS
-from annotations.analysis.phrases import counted
+from annotations.analysis.phrases import counted, listed
 from annotations.replays import clock
 from annotations.services.players.career import OwnGame
-from annotations.services.players.findings import ENOUGH, record_of
+from annotations.services.players.findings import AGGRESSIVE, ENOUGH, is_planned, record_of
 
-_PLANS = {"MACRO": "macro games", "ALL-IN": "all-ins and cheeses", "CHEESE": "all-ins and cheeses"}
+_PLANS = {"MACRO": "macro games", **dict.fromkeys(AGGRESSIVE, "all-ins and cheeses")}
 _SHORT, _LONG = 600, 900
 _CLEAR_RECORD = 1.2
 _CLEAR_LEAD = 75
@@ -22,7 +22,7 @@ def story(games: Sequence[OwnGame], plans: Mapping[int, str]) -> list[str]:
     wins, losses = ([game for game in games if game.result == one] for one in ("win", "loss"))
     if len(wins) + len(losses) < ENOUGH:
         return []
-    return [_records(games, plans), *_turns(losses), *_leads(wins, losses)]
+    return [_records(games, plans), *_turns(losses, plans), *_leads(wins, losses)]
 
 
 def _records(games: Sequence[OwnGame], plans: Mapping[int, str]) -> str:
@@ -30,6 +30,7 @@ def _records(games: Sequence[OwnGame], plans: Mapping[int, str]) -> str:
     for game in games:
         groups[_PLANS.get(plans.get(game.id, ""))].append(game)
         groups[game.matchup].append(game)
+        groups[game.opening and f"with {game.opening}"].append(game)
         groups["games under 10 minutes" if game.seconds < _SHORT else None].append(game)
         groups["games of 15 minutes or more" if game.seconds >= _LONG else None].append(game)
     records = [record_of(name, "", own) for name, own in groups.items() if name]
@@ -37,25 +38,31 @@ def _records(games: Sequence[OwnGame], plans: Mapping[int, str]) -> str:
     ranked = sorted(
         (one for one in records if ENOUGH <= one.decided < whole.decided), key=lambda one: one.lead
     )
-    said = [
-        f"{verb} {one.name} {one.wins}–{one.losses}"
-        for verb, side, ends in (("wins", 1, ranked[-1:]), ("loses", -1, ranked[:1]))
-        for one in ends
-        if side * one.lead >= _CLEAR_RECORD
-    ]
+    said = []
+    for verb, side in (("wins", 1), ("loses", -1)):
+        clear = [one for one in ranked[::-side] if side * one.lead >= _CLEAR_RECORD][:2]
+        if clear:
+            said.append(
+                f"{verb} {listed([f'{one.name} {one.wins}–{one.losses}' for one in clear])}"
+            )
     if not said:
         return f"Stands at {whole.wins}–{whole.losses}, and no kind of game clearly differs."
-    text = ", and ".join(said)
+    text = ", but ".join(said)
     return f"{text[0].upper()}{text[1:]}."
 
 
-def _turns(losses: Sequence[OwnGame]) -> Iterator[str]:
-    worst = [game.moments[0] for game in losses if game.moments and game.curve]
+def _turns(losses: Sequence[OwnGame], plans: Mapping[int, str]) -> Iterator[str]:
+    judged = [game for game in losses if game.moments is not None and game.curve]
+    unplanned = (
+        [one for one in game.moments or () if not is_planned(one[0], plans.get(game.id))]
+        for game in judged
+    )
+    worst = [moments[0] for moments in unplanned if moments]
     for kind, count in Counter(moment[0] for moment in worst).most_common(1):
         if count >= 3:
             time = clock(round(median(moment[1] for moment in worst if moment[0] == kind), -1))
             yield (
-                f"In {count} of {len(worst)} losses the costliest moment was "
+                f"In {count} of {len(judged)} losses the costliest moment was "
                 f"{counted(1, KINDS[kind].one)}, typically at about {time}."
             )
 

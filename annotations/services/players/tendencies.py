@@ -35,7 +35,7 @@ class Tendencies:
     plans: list[Usual]
     episodes: list[Usual]
     beaten_by: list[WinLoss]
-    """The opponents' openings and plans that have won, with their record against the player."""
+    """The opponents' openings and plans that have at least an even record against the player."""
 
 
 def harmless(career: Career) -> bool:
@@ -111,7 +111,7 @@ def _beaten_by(query: str, faced: Iterable[tuple[str, str | None, OwnGame]]) -> 
         for (field, name), own in results.items()
         if name and "loss" in own
     ]
-    return sorted(found, key=lambda one: (-one.lead, one.name))[:_MOST_BEATEN]
+    return sorted((one for one in found if one.lead >= 0), key=lambda one: -one.lead)[:_MOST_BEATEN]
 
 
 def _usual(field: str, games: Sequence[Mapping[str, float]]) -> list[Usual]:
