@@ -205,17 +205,21 @@ class Predictor:
         if not self.only:
             chance = analysis and analysis.chance
             player["win_chance"] = chance.curve(number) if chance else None
+        subject = InGame(analysis, number) if analysis else None
         if self._wants("segments"):
-            player |= {"segmenter": self.segmenter.name, "segments": self._segments(actions)}
+            player |= {
+                "segmenter": self.segmenter.name,
+                "segments": self._segments(actions, subject),
+            }
         if self._wants("episodes"):
             player["episode_model"] = self.episodes.name
-            player["episodes"] = self._episodes(InGame(analysis, number)) if analysis else None
+            player["episodes"] = self._episodes(subject) if subject else None
             player["plan_model"] = self.plan.name
-            player["plan"] = self._plan(InGame(analysis, number)) if analysis else None
+            player["plan"] = self._plan(subject) if subject else None
         return player
 
-    def _segments(self, actions: ActionList) -> list[PredictedSegment]:
-        found, times = self.segmenter.segment(actions), actions.seconds()
+    def _segments(self, actions: ActionList, subject: InGame | None) -> list[PredictedSegment]:
+        found, times = self.segmenter.segment(actions, subject), actions.seconds()
         assert found.confidence is not None
         rounded = times.round(2).tolist()
         rows = zip(found.spans.tolist(), found.confidence.tolist(), strict=True)
