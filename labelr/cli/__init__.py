@@ -40,7 +40,7 @@ def as_a_shell_would(command: click.Command, arguments: list[str]) -> Iterator[s
 class Commands(click.Group):
     def main(self, *arguments: Any, **options: Any) -> Any:
         # Click's own expansion on Windows would also take `$` and `*` out of a query.
-        return super().main(*arguments, **options, windows_expand_args=False)  # type: ignore[call-overload]
+        return super().main(*arguments, **options, windows_expand_args=False)
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
