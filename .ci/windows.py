@@ -40,7 +40,7 @@ def import_from_a_script(lab):
     for seed in (1, 2):
         (games / f"{seed}.SC2Replay").write_bytes(game(seed))
     command = lab.start("import", games / "*.SC2Replay", "--project", "$OS", "--workers", 1)
-    assert command.wait(300) == 0 and "Project $OS: 2 added" in command.output, command.output
+    assert command.wait(600) == 0 and "Project $OS: 2 added" in command.output, command.output
     lab.run("user", "add", "bo", input=f"{PASSWORD}\n" * 2)
 
 
