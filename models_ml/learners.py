@@ -90,7 +90,7 @@ class Learner(Protocol):
     def trial_model(
         self, examples: Sequence[Any], names: Names, only: Collection[str] | None
     ) -> Model:
-        """For cross-validation, where the confidences do not count, and perhaps `only` some labels."""
+        """For cross-validation, where confidences do not count. It may know `only` some labels."""
         return self.train(examples, names, quiet, None)
 
     def seeker(self, examples: Sequence[Any], names: Names, label: str) -> Model:

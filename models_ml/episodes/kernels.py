@@ -11,7 +11,7 @@ Edges = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
 NOW, CHANGE, GROWTH = range(3)
-"""The views of a quantity: its value, its rise over a window, and the ratio of the window's ends."""
+"""A quantity's views: its value, its rise over a window, and the ratio of the window's ends."""
 PAUSE, SHORTEST, LEAD, TAIL, LONGEST = range(5)
 """A shape: join over pauses, drop short runs, begin earlier, end later, and cut to a length."""
 SHAPE_COST, _EXCUSE_COST = 3.0, 4.5

@@ -32,7 +32,7 @@ CLOSE_RULE, GOOD_RULE, LIKE_THE_BASE = 0.92, 0.85, 0.5
 MOST_SEARCHED = 36_000
 """Steps. A rule has too few parts to gain from more."""
 MOST_VIEWS, VIEW_WEIGHT = 24, 4
-"""A label's trees get so many views of the state, each offered so many times as often as a signal."""
+"""A label's trees get so many views of the state, each so many times as often as a signal."""
 STRIDE, MOST_STEPS = 2, 60_000
 """Neighbouring seconds say nearly the same, so training takes every other one, or fewer."""
 
@@ -167,7 +167,7 @@ def _explained(table: FullTable, truth: NDArray[np.bool_]) -> tuple[Learnt, list
 
 
 def train_starter(examples: Sequence[EpisodeExample]) -> EpisodeModel:
-    """Trees on the signals alone, which keeps every prediction quick. It speaks of old games too."""
+    """Trees on the signals alone, which keeps predictions quick. It speaks of old games too."""
     labels = labels_in(example.truth for example in examples)
     return EpisodeModel(
         labels, (_stage(_sides(examples, labels, ()), labels, {}, {}, quiet),), True

@@ -44,7 +44,8 @@ def _condition(condition: Condition) -> str:
         return f"it is {'past' if above else 'before'} {clock(threshold)}"
     if column.startswith(STARTER):
         sure = f"{'at least' if above else 'under'} {threshold:.0%} sure"
-        return f"the starter is {sure} of {'the enemy’s ' * (whose == 'enemy')}{column[len(STARTER) :]}"
+        label = _WHOSE["enemy" if whose == "enemy" else "own"].format(column.removeprefix(STARTER))
+        return f"the starter is {sure} of {label}"
     said, bound = (
         _quantity(view.quantity),
         f"{'at least' if above else 'under'} {_number(threshold)}",

@@ -98,7 +98,7 @@ def _scored(
 def guessed(
     learner: Learner, names: Names, split: Split, only: Collection[str] | None = None
 ) -> list[tuple[Any, Any]]:
-    """Each example to test on, with the guess of a model of the others. It may know `only` these."""
+    """Each example to test on, with the guess of a model that may know `only` some labels."""
     taught, unseen = split
     known = {*names.values(), *labels_in(example.truth for example in taught)}
     if not known or (only and known.isdisjoint(only)):

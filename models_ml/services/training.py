@@ -136,7 +136,7 @@ def _examples(
 
 
 def _lose_to_the_starter(comparison: Comparison, defaults: Collection[str]) -> bool:
-    """Whether the default labels alone would keep the model from going live, as the others do not."""
+    """Whether the default labels do worse than the rival's, while another label does better."""
     new, rival = comparison.new.label_f1, comparison.rival.label_f1
     gains = {label: (new[label] or 0) - (rival[label] or 0) for label in new}
     lost = sum(gain for label, gain in gains.items() if label in defaults) < 0
@@ -182,7 +182,7 @@ def _test_set(held_out: list[ChosenWork], item: str) -> tuple[list[ChosenWork], 
 def _verdict(
     learner: Learner, comparison: Comparison, news: Sequence[str], first: bool
 ) -> tuple[bool, str]:
-    """`news` are the young labels that the model finds, and of which the live one has missed a use."""
+    """`news` are the young labels that it finds, of which the live model has missed a use."""
     new, old = comparison.new.criterion, comparison.rival.criterion
     if comparison.rival_name == NO_MODEL:
         return True, "This layer has no built-in model to compare it with."

@@ -109,7 +109,9 @@ class TagModel:
                 (self.classifier.linear_inputs[i], weights[i] > 0)
                 for i in np.argsort(-abs(weights))
             ]
-            return "; ".join(f"{'not ' * (not up)}{traits.WORDS[name]}" for name, up in names[:3])
+            return "; ".join(
+                f"{'for' if up else 'against'} it, {traits.WORDS[name]}" for name, up in names[:3]
+            )
         if usual := [name for name, counts in self.by_opening.items() if np.argmax(counts) == code]:
             return f"the opening is {' or '.join(usual)}"
         return "; ".join(self.classifier.reasons(code))

@@ -123,8 +123,8 @@ def _forest(
 def _without_doubtful(examples: Sequence[TagExample]) -> Sequence[TagExample]:
     """Without the older work that looks like a tag which its author did not have.
 
-    All the newer games may have the new tag, so the older ones must show what it is not. A tree sees
-    no more of them than the tag has uses.
+    All the newer games may have the new tag, so the older ones must show what it is not. A tree
+    sees no more of them than the tag has uses.
     """
     labels, truth = _truth(examples, None)
     lacked = np.array([[label in example.lacked for label in labels] for example in examples])

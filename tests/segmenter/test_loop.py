@@ -169,6 +169,7 @@ def test_a_failed_training_leaves_the_live_model(project, trained, monkeypatch):
 
 
 def test_a_job_delivered_twice_adds_one_version(project, trained):
+    project.jobs.filter(id=trained.job_id).update(state="running")
     assert runs.run_training(trained.job)["version"] == "crf:1"
     assert project.model_versions.count() == 1
 
