@@ -130,7 +130,7 @@ def rows(game: Game | Analysis, player: Player) -> list[Row]:
     values, times = own.play.curves[0].tolist(), own.play.techs[0].tolist()
     usual, better = own.curves.tolist()
     found = [
-        Row(name, 60.0 * minute, round(values[c][m], 1), *usual[c][m], better[c][m][1])
+        Row._make([name, 60.0 * minute, round(values[c][m], 1), *usual[c][m], better[c][m][1]])
         for c, name in enumerate(SHOWN)
         for m, minute in enumerate(MINUTES.tolist())
         if not np.isnan(values[c][m])
@@ -138,7 +138,7 @@ def rows(game: Game | Analysis, player: Player) -> list[Row]:
     for tech, time, usual, better in zip(TECHS, times, *own.techs.round(1).tolist(), strict=True):
         if not np.isnan([time, usual[1]]).any():
             value = round(time, 1) if np.isfinite(time) else np.nan
-            found.append(Row(tech.name, np.nan, value, *usual, better[1]))
+            found.append(Row._make([tech.name, np.nan, value, *usual, better[1]]))
     return found
 
 

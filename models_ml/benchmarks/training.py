@@ -90,7 +90,7 @@ def fit(games: Games) -> Benchmarks:
 def _ridge(given: Floats, weights: Floats, sums: Floats, penalty: float) -> Floats:
     """The weights of least squares, from the weighted `sums` of each row's target."""
     used = given.any(axis=0)
-    found, given = np.zeros(len(used)), given[:, used]
+    found, given = np.zeros(given.shape[1]), given[:, used]
     square = (given.T * weights) @ given + penalty * np.eye(used.sum())
     found[used] = np.linalg.solve(square, given.T @ sums)
     return found
@@ -116,7 +116,7 @@ def _quantiles(given: Floats, values: Floats, weights: Floats) -> Floats:
 
 def _log_odds(given: Floats, truth: NDArray[np.bool_], weights: Floats) -> Floats:
     """Logistic regression by Newton's method."""
-    found = np.zeros(given.shape[1])
+    found: Floats = np.zeros(given.shape[1])
     for _ in range(10):
         odds = given @ found
         chance = 1 / (1 + np.exp(-odds))

@@ -110,9 +110,11 @@ class Tracked(NamedTuple):
         built = made.kind == Kind.BUILD
         return cls(
             analysis.samples[player],
-            np.sort(made.done[role == Role.WORKER]),
-            *(made.begun[built & (role == r)] for r in (Role.TOWN_HALL, Role.GAS, Role.PRODUCTION)),
-            tracker.upgrades.loop[tracker.upgrades.player == player],
+            workers=np.sort(made.done[role == Role.WORKER]),
+            halls=made.begun[built & (role == Role.TOWN_HALL)],
+            gas=made.begun[built & (role == Role.GAS)],
+            production=made.begun[built & (role == Role.PRODUCTION)],
+            upgrades=tracker.upgrades.loop[tracker.upgrades.player == player],
         )
 
 

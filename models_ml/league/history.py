@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import Annotated, Literal, NotRequired, TypedDict
 
 import numpy as np
+from numpy.typing import NDArray
 
 from annotations.analysis.game import Analysis
 from annotations.replays import Game, Player
@@ -47,7 +48,7 @@ class PlayedGame(TypedDict):
 
 class Trend(TypedDict):
     direction: Direction
-    change: Annotated[float, "In leagues, as the commonest race: the newer half less the older."]
+    change: Annotated[float, "In leagues: the newer half of the games less the older."]
     games: int
 
 
@@ -132,7 +133,8 @@ def history(games: Iterable[Played], model: LeagueModel, name: str) -> PlayerHis
         warnings.append("Games that start with different numbers of workers are not combined.")
     if len({game.handle for game in played if game.handle}) > 1:
         warnings.append("These games were played on several accounts with this name.")
-    levels = [one["level"] for row in own_race if (one := rows[row]["league"])]
+    followed = own_race if len(own_race) >= 2 * TREND_GAMES else same_era
+    levels = [one["level"] for row in followed if (one := rows[row]["league"])]
     return {
         "player": played[0].name,
         "league": league,
@@ -143,7 +145,7 @@ def history(games: Iterable[Played], model: LeagueModel, name: str) -> PlayerHis
     }
 
 
-def direction(older: Floats, newer: Floats, least: float) -> int:
+def direction(older: NDArray[np.floating], newer: NDArray[np.floating], least: float) -> int:
     """1 or -1 if the mean rose or fell by more than `least` and 2.5 standard errors, else 0."""
     change = float(newer.mean() - older.mean())
     error = np.sqrt(sum(part.var(ddof=1) / len(part) for part in (older, newer)))

@@ -46,7 +46,8 @@ def test_the_report_holds_everything_for_each_player(api, owner, replay):
         )
         assert player["apm"]["raw"] >= player["apm"]["effective"] > 0
         assert player["build_order"][0]["name"] in page
-        assert all(habit["text"] in page for habit in player["league"]["habits"])
+        assert not any(habit["advice"] in page for habit in player["league"]["habits"])
+        assert player["benchmarks"]["time"][0] == 60
 
 
 def test_blind_lists_show_no_labels_stored_or_uploaded(api, project, teammate, replay):
