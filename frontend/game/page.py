@@ -26,7 +26,7 @@ def context_of(report: panels.Json, analysis: Analysis) -> dict[str, Any]:
     """It holds the analysis's labels, if that has any."""
     players = panels.players_of(report, analysis)
     if analysis.labels:
-        players = [p | {"bands": barcode.bands(analysis, p["player"])} for p in players]
+        players = [{**p, "bands": barcode.bands(analysis, p["player"])} for p in players]
     return {
         "report": report,
         "players": players,
