@@ -8,7 +8,7 @@ from math import ceil, inf
 from typing import Annotated, Any
 
 import numpy as np
-from django.db.models import BinaryField, BooleanField, Exists, F, OuterRef, Q, QuerySet
+from django.db.models import BinaryField, BooleanField, F, Q, QuerySet
 from django.db.models.expressions import Func, Value
 from django.db.models.functions import Substr
 from django.db.models.lookups import Exact
@@ -260,9 +260,12 @@ class _Translation:
 
     def opponent(self, condition: c.Condition) -> Q:
         both = None if self.ids is None else list(_opponents(self.ids))
-        others = StoredList.objects.filter(~Q(id=OuterRef("id")), replay=OuterRef("replay"))
-        test = _Translation(self.view, both).of(condition)
-        return ~Q(opponent_race="") & Q(Exists(others.filter(test)))
+        others = StoredList.objects.filter(_Translation(self.view, both).of(condition))
+        others = others.filter(project=self.project).exclude(opponent_race="").order_by()
+        others = others if both is None else others.filter(id__in=among(both))
+        # From the opponents to the players. A test for each player would search anew each time.
+        across = others.annotate(facing=F("replay__lists")).exclude(facing=F("id"))
+        return Q(id__in=across.values("facing"))
 
     def had(self, test: c.Had) -> QuerySet[Any]:
         start = 1 + minutes.offset(test.minute, test.quantity)
