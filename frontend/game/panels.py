@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
@@ -17,6 +18,8 @@ from frontend.game.scene import colours
 
 Json = Mapping[str, Any]
 FIRST_MOMENTS = 3
+_LAST_MINUTE = 98
+"""Of the builds, which game.css gives a hundred rows: a heading, and then the minutes."""
 _TIME = re.compile(r"(\b\d+(?::[0-5]\d){1,2}\b)")
 _STEP = (
     '<a class="step {0}" href="?t={1}" data-time="{1}"><time>{2}</time>'
@@ -91,22 +94,16 @@ def _fight_of(moment: Json, fights: list[Json]) -> int | None:
     return min(found)[1] if found else None
 
 
-def _steps(analysis: Analysis, number: int) -> SafeString:
-    """The whole game's build. A template would take too long over its hundreds of steps."""
-    game = analysis.game
-    rows = (
-        (
-            step["kind"],
-            f"{step['time']}",
-            clock(step["time"]),
-            "" if step["supply"] is None else step["supply"],
-            step["name"]
-            + f"\N{NO-BREAK SPACE}\N{MULTIPLICATION SIGN}{step['count']}" * (step["count"] > 1)
-            + " (cancelled)" * step["cancelled"],
-        )
-        for step in builds.build_order(analysis, game.player(number), game.loops)
-    )
-    return format_html_join("", _STEP, rows)
+def _steps(analysis: Analysis, number: int) -> list[SafeString]:
+    """The whole game's build, by minute. A template would take long over its hundreds of steps."""
+    game, minutes = analysis.game, defaultdict[int, list[tuple[object, ...]]](list)
+    for step in builds.build_order(analysis, game.player(number), game.loops):
+        count = f"\N{NO-BREAK SPACE}\N{MULTIPLICATION SIGN}{step['count']}" * (step["count"] > 1)
+        what = step["name"] + count + " (cancelled)" * step["cancelled"]
+        time, supply = step["time"], "" if step["supply"] is None else step["supply"]
+        row = step["kind"], time, clock(time), supply, what
+        minutes[min(int(time // 60), _LAST_MINUTE)].append(row)
+    return [format_html_join("", _STEP, minutes[at]) for at in range(max(minutes, default=-1) + 1)]
 
 
 def teams_of(players: list[Json]) -> list[list[Json]]:
