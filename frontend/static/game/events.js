@@ -55,7 +55,8 @@ function reveal() {
   const [now] = going.sort((a, b) => timeOf(b) - timeOf(a));
   if (!now) return;
   const above = now.getBoundingClientRect().top - panel.getBoundingClientRect().top;
-  if (above < 0 || above + now.offsetHeight > panel.clientHeight - 20) {
+  const heading = panel.querySelector("header")?.offsetHeight ?? 0;
+  if (above < heading || above + now.offsetHeight > panel.clientHeight - 20) {
     panel.scrollTop += above - panel.clientHeight / 3;
   }
 }
