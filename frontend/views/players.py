@@ -47,7 +47,7 @@ def player(
     """The player of a list, or of a handle. A POST adds or deletes a lesson."""
     if not handle:
         row = access.list_for(request.user, list_id)
-    elif found := access.project_for(request.user, project_id).lists.filter(handle=handle).last():
+    elif found := own.list_of(access.project_for(request.user, project_id), handle):
         row = found
     else:
         raise NotFound("not_found", "This project has no game of that player.")

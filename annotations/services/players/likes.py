@@ -41,7 +41,8 @@ def like_games(user: User, replay: Replay, player: int, seconds: float) -> list[
         replay__mode="1v1",
         result="win",
     )
-    others = wins.exclude(replay__in=[replay.id, replay.twin_of_id or 0]).order_by("-id")
+    others = wins.exclude(replay__in=[replay.id, replay.twin_of_id or 0])
+    others = others.order_by("-player_facts__stored_list_id")
     rows = list(others.values_list("id", fields[0])[:_NEWEST])
     columns = [list(minutes.QUANTITIES).index(name) for name in _NEAR]
     here = states[minute - 1, columns]

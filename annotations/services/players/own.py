@@ -23,7 +23,13 @@ def handle_of(user: User, project: Project) -> str | None:
 
 def list_of(project: Project, handle: str | None) -> StoredList | None:
     """The last added of a handle's lists."""
-    return project.lists.filter(handle=handle).order_by("id").last() if handle else None
+    # Asked for the last id, SQLite would walk through the whole project instead of the handle's.
+    ids = (
+        project.lists.filter(handle=handle).order_by().values_list("id", flat=True)
+        if handle
+        else ()
+    )
+    return project.lists.filter(id=max(ids)).first() if ids else None
 
 
 def candidates(user: User, project: Project) -> list[StoredList]:
