@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.html import format_html_join
 
 from annotations.analysis.minutes import QUANTITIES
 from annotations.analysis.search import FIELDS, QueryError
@@ -69,7 +71,7 @@ def conditions(view: ProjectView, box: str = "q") -> dict[str, object]:
         (
             title,
             field in ("episode", "moment", "made"),
-            [(f"{field}:{quoted(n)}", n) for n in names],
+            _options(field, tuple(names)),
         )
         for field, title in titles.items()
         if (names := FIELDS[field].names(view))
@@ -82,6 +84,13 @@ def conditions(view: ProjectView, box: str = "q") -> dict[str, object]:
         "quantities": [(name, quantities.get(name, name)) for name in QUANTITIES],
         "minutes": range(1, 21),
     }
+
+
+@lru_cache(maxsize=32)
+def _options(field: str, names: tuple[str, ...]) -> str:
+    """There are hundreds of units, which a template would slowly write out on every page."""
+    rows = ((f"{field}:{quoted(name)}", name) for name in names)
+    return format_html_join("", '<option value="{}">{}</option>', rows)
 
 
 def after_filter(request: HttpRequest) -> HttpResponse | None:

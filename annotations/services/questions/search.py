@@ -206,6 +206,8 @@ class _Translation:
         self.view, self.project, self.ids = view, view.project, within
         self.lists = StoredList.objects.filter(id__in=among(within or ())).order_by()
         self.within = Q() if within is None else Q(stored_list__in=among(within))
+        # Given both, SQLite would go through the whole project for a few lists.
+        self.own = self.within or Q(project=self.project)
 
     def of(self, condition: c.Condition) -> Q:
         if (test := _of_replay(condition)) is not None:
@@ -256,13 +258,13 @@ class _Translation:
         return of_game(replays.filter(test))
 
     def facts(self, test: Q) -> Q:
-        return has(PlayerFacts.objects.filter(self.within, test, project=self.project))
+        return has(PlayerFacts.objects.filter(self.own, test))
 
     def opponent(self, condition: c.Condition) -> Q:
         both = None if self.ids is None else list(_opponents(self.ids))
         others = StoredList.objects.filter(_Translation(self.view, both).of(condition))
-        others = others.filter(project=self.project).exclude(opponent_race="").order_by()
-        others = others if both is None else others.filter(id__in=among(both))
+        own = Q(project=self.project) if both is None else Q(id__in=among(both))
+        others = others.filter(own).exclude(opponent_race="").order_by()
         # From the opponents to the players. A test for each player would search anew each time.
         across = others.annotate(facing=F("replay__lists")).exclude(facing=F("id"))
         return Q(id__in=across.values("facing"))
@@ -273,7 +275,7 @@ class _Translation:
         low, high = map(
             minutes.rounded_up, (test.low or 0, inf if test.high is None else test.high)
         )
-        rows = PlayerState.objects.filter(self.within, project=self.project)
+        rows = PlayerState.objects.filter(self.own)
         return rows.annotate(number=number).filter(number__gte=low, number__lt=high)
 
     def equal(self, test: c.Is) -> Q:
