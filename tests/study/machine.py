@@ -337,6 +337,17 @@ class Study(RuleBasedStateMachine):
             self.submit(who, task, opinion)
             self.submit(second, task, 0)
 
+    @rule(
+        who=admin, layer=st.sampled_from(["actions", "episodes", "plan"]), game=game, player=player
+    )
+    def think_again(self, who, layer, game, player):
+        """An admin differs from an annotator, then looks at the model and comes round."""
+        self.submit("di", (layer, game, player), 1)
+        self.submit(who, (layer, game, player), 2)
+        self.try_file(who, game, twin=False, way="api:predict")
+        self.submit(who, (layer, game, player), 1)
+        self.check_report(layer)
+
     @rule(who=person, game=game, twin=maybe, way=st.sampled_from(["api:predict", "api:try"]))
     def try_file(self, who, game, twin, way):
         sent = {"replay": SimpleUploadedFile("a.SC2Replay", file_of(game, twin))}
@@ -368,10 +379,13 @@ class Study(RuleBasedStateMachine):
     @rule()
     def read_the_reports(self):
         for layer in sorted({task[0] for task, work in self.work.items() if work}):
-            asked = "ada", "get", "api:agreement", self.project.id
-            stored = self.call(*asked, query=f"?layer={layer}").json()
-            self.check_counts(layer, stored)
-            self.check_exports(layer, stored)
+            self.check_report(layer)
+
+    def check_report(self, layer):
+        asked = "ada", "get", "api:agreement", self.project.id
+        stored = self.call(*asked, query=f"?layer={layer}").json()
+        self.check_counts(layer, stored)
+        self.check_exports(layer, stored)
 
     def check_counts(self, layer, stored):
         listed, blind, sums = defaultdict(set), defaultdict(set), Counter()
