@@ -95,11 +95,12 @@ def test_a_team_game_has_its_fights_and_no_curve(visit, project, owner):
 
 
 def test_a_gap_shows_its_players_band_and_a_moment_offers_like_games(visit, project, owner):
-    path, game, _ = opened("ladder-wide/2e398a36")
+    path, game, _ = opened("ladder-wide/88867d2a")
     page, analysis = watch(visit, owner, stored(project, path)), Analysis(game)
     band = page.locator(".curve").first.locator(".level:visible")
-    expect(band).to_have_class("level p1")  # The loser's.
+    expect(band).to_have_class("level p2")  # The loser's.
     page.get_by_role("tab", name="Benchmarks").click()
+    expect(page.locator(".gap").first).to_be_visible()
     for player in game.players[::-1]:
         found = gaps.of_player(analysis, player)
         rows = page.locator(f".gap[data-player='{player.number}']")
