@@ -333,4 +333,4 @@ RARE = {
     kind.__name__: kind
     for kind in (nydus, base_trade, cannon_rush, dark_templar_raid, worker_pull, mutalisk_flock)
 }
-"""Each is in under a tenth of games."""
+"""Each is in about a tenth of games, or fewer."""

@@ -238,7 +238,7 @@ def _orders(player: Player, own: Bases, enemy: Bases, proxies: tuple[Numbers, Nu
         kind=clean.kind[rows],
         name=np.array(actions.strings)[clean.name[rows]],
         at_enemy=at_enemy,
-        at_proxy=beside.any(axis=1),
+        at_proxy=np.asarray(beside.any(axis=1)),
         at_worker=at_enemy & (column(actions.strings, "role")[clean.target[rows]] == Role.WORKER),
         by_type=held[:, traits["units"] & held.any(axis=0)][selection],
         **{name: (held @ trait)[selection] for name, trait in traits.items()},

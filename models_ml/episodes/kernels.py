@@ -36,7 +36,7 @@ def windowed(values: Floats, bounds: Edges, view: int, before: int, after: int) 
 @exact
 def _seen(early: float, late: float, view: int) -> float:
     if view == GROWTH:
-        return (late + np.float32(1)) / (early + np.float32(1))
+        return (late + 1) / (early + 1)
     return late - early if view == CHANGE else late
 
 

@@ -1,6 +1,6 @@
 """What a rule may speak of: the state's columns, of either player, and comparisons of two."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import permutations
 from typing import NamedTuple, Protocol
@@ -108,7 +108,7 @@ class Table:
 
     def __init__(self, sides: Sequence[Side]) -> None:
         self.sides = sides
-        self.bounds = np.cumsum([0, *(np.shape(game.get(TIME))[1] for game, _ in sides)])
+        self.bounds = np.cumsum([0, *(np.asarray(game.get(TIME)).shape[1] for game, _ in sides)])
         self._rows: dict[Quantity, Floats] = {}
 
     def view(self, view: View) -> Floats:
@@ -135,10 +135,14 @@ class Table:
 
 
 def _quotient(top: Floats, bottom: Floats) -> Floats:
-    return top / np.maximum(bottom, np.float32(1))
+    return np.asarray(top / np.maximum(bottom, 1), np.float32)
 
 
-_COMPARISONS = {"lead": np.subtract, "ratio": _quotient, "both": np.add}
+_COMPARISONS: dict[str, Callable[[Floats, Floats], Floats]] = {
+    "lead": np.subtract,
+    "ratio": _quotient,
+    "both": np.add,
+}
 
 
 class FullTable(Table):

@@ -86,7 +86,7 @@ class _Search:
         fits = sorted(fits + self.best_of(self._onsets(), 1))
         if not fits:
             return []
-        best, tried = fits[0], set()
+        best, tried = fits[0], set[object]()
         starts = [best.clause.conditions, *((condition,) for condition in broad[:2])]
         while starts and len(tried) < MOST_SCANS and best.cost > 2 * CONDITION_COST + 6:
             given = starts.pop(0)
@@ -191,7 +191,7 @@ class _Search:
 
 def _threshold(least: float, steps: int = 0) -> float:
     """The next number of two digits, or the one so many steps from it."""
-    place = np.searchsorted(_THRESHOLDS, least - abs(least) * 1e-4) + steps
+    place = int(np.searchsorted(_THRESHOLDS, least - abs(least) * 1e-4)) + steps
     return float(_THRESHOLDS[min(max(place, 0), len(_THRESHOLDS) - 1)])
 
 

@@ -198,7 +198,7 @@ def _as_the_base(sides: Sequence[_Side], label: str, old: str) -> bool:
             logits = reading.logits(len(reading.stages) - 1)[reading.stages[-1].labels.index(old)]
             truth.append(own[label] >= 0.5)
             guess.append(np.hsplit(logits, 2)[side] > -1)
-    users = sum(marks.any() for marks in truth)
+    users = sum(bool(marks.any()) for marks in truth)
     return users < 3 or _f1(np.concatenate(guess), np.concatenate(truth)) >= LIKE_THE_BASE
 
 

@@ -53,7 +53,9 @@ def situation(player: InGame | None) -> dict[str, Any]:
     found |= {f"to {mark}": _level(far[mark]) for mark in list(LANDMARKS)[1:]}
     found["advance"] = _level(100 * advance(far))
     if lost and len(lost.loop):
-        sides = lost.loop.take(lost.loop.searchsorted(clean.loop) - [[1], [0]], mode="clip")
+        sides = lost.loop.take(
+            lost.loop.searchsorted(clean.loop) - np.array([[1], [0]]), mode="clip"
+        )
         found["to loss"] = _level(abs(sides - clean.loop).min(axis=0) / game.loops_per_second)
     if len(now):
         last = (now.loops.searchsorted(clean.loop, "right") - 1).clip(0)

@@ -100,7 +100,7 @@ def grow(traits: Inputs, truth: Floats, chance: Floats, trees: int = TREES) -> F
         second, paired = np.full(len(first), len(values) - 1), np.arange(DRAWN * 2 // 3)
         second[paired] = later[paired]
         # A threshold lies just beyond all the cases of one label, on either side.
-        asked = own[first] * (sign := random.choice(np.float32([-1, 1]), (len(first), 1)))
+        asked = own[first] * (sign := random.choice(np.array([-1, 1], np.float32), (len(first), 1)))
         edge = asked[:, truth[rows] @ truth[rows[0]] > 0].max(axis=1)
         beyond = np.where(asked > edge[:, None], asked, asked.max(axis=1)[:, None]).min(axis=1)
         threshold = (
