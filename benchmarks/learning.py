@@ -4,6 +4,8 @@ python -m benchmarks.learning episodes [--draws 3] [--games development]
 python -m benchmarks.learning rare
 python -m benchmarks.learning tags
 python -m benchmarks.learning segments
+
+The kinds of episode are in `tests/episodes/kinds.py`.
 """
 
 import time
@@ -19,13 +21,11 @@ from annotations.analysis import openings
 from annotations.analysis.game import Analysis
 from annotations.replays import read_replay
 from annotations.replays.names.vocabulary import Role, facts_of
-from annotations.segments import Segmentation, as_spans
-from benchmarks.kinds import HELD_OUT, KINDS, LOOPS, RARE, Side, runs
 from benchmarks.segmenter import DEVELOPMENT
 from benchmarks.teams import late_labels
 from models_ml import episodes
 from models_ml.episodes.events import is_duel, is_old
-from models_ml.episodes.training import EpisodeExample, EpisodeTally, train
+from models_ml.episodes.training import EpisodeTally, train
 from models_ml.learners import LEARNERS
 from models_ml.reports import Table
 from models_ml.segmenter import rules
@@ -33,6 +33,7 @@ from models_ml.segmenter import training as segment_training
 from models_ml.segmenter.examples import Example
 from models_ml.segmenter.scores import Tally
 from models_ml.tags import training as tag_training
+from tests.episodes.kinds import HELD_OUT, KINDS, LOOPS, RARE, marked
 from tests.episodes.labelled import tag_example
 from tests.real import FOLDER
 
@@ -44,20 +45,6 @@ def duels(count, games="report"):
     read = map(read_replay, sorted(paths, key=lambda path: path.name))
     fit = (g for g in read if g.standard and is_duel(g) and not is_old(g) and g.end_loop > 5400)
     return map(Analysis, islice(fit, count))
-
-
-def marked(analysis, kinds):
-    """Both players' examples, with every one of these kinds."""
-    game, found = analysis.game, []
-    for side in Side.both(game):
-        spans = [
-            (round(start * LOOPS), min(round(end * LOOPS), game.end_loop), code)
-            for code, kind in enumerate(kinds.values())
-            for start, end in runs(kind(side)).tolist()
-        ]
-        truth = Segmentation(tuple(kinds), as_spans(sorted(spans)))
-        found.append(EpisodeExample.of(analysis, side.player.number, truth))
-    return found
 
 
 def as_people_would(example, random):

@@ -6,7 +6,6 @@ import pytest
 from annotations.analysis import state
 from annotations.analysis.game import Analysis
 from annotations.replays import read_replay
-from benchmarks import kinds
 from models_ml import episodes
 from models_ml.episodes import kernels, rules, training, wording
 from models_ml.episodes.kernels import CHANGE, GROWTH
@@ -15,6 +14,7 @@ from models_ml.episodes.rules import Clause, Condition, Shape
 from models_ml.episodes.search import search
 from models_ml.episodes.training import EpisodeExample, EpisodeTally
 from tests import factories
+from tests.episodes import kinds
 from tests.episodes.games import in_loops, scouting, times
 from tests.real import real_replays
 
@@ -130,13 +130,10 @@ def test_a_new_label_changes_nothing_of_the_others():
 @pytest.mark.real_replays
 @pytest.mark.slow
 def test_kinds_of_every_sort_are_learnt_from_six_real_games():
-    from benchmarks.learning import duels, flat, marked
-
-    real_replays()
     names = "expanding", "floating", "army_lead", "across_the_map", "watching_the_enemy"
-    examples = flat(
-        marked(one, {n: kinds.KINDS[n] for n in names}) for one in duels(14, "development")
-    )
+    chosen = {name: kinds.KINDS[name] for name in names}
+    games = [Analysis(read_replay(path)) for path in real_replays("amateur", 14)]
+    examples = [example for game in games for example in kinds.marked(game, chosen)]
     trained = training.train(examples[:12], episodes.starter())
     model = episodes.EpisodeModel.from_bytes(trained.to_bytes())
     tally = EpisodeTally.of((example, example.guess(model)) for example in examples[12:])

@@ -11,6 +11,8 @@ import numpy as np
 from annotations.analysis.positions import estimate
 from annotations.replays import Kind
 from annotations.replays.names.vocabulary import Role, column, research_loops
+from annotations.segments import Segmentation, as_spans
+from models_ml.episodes.training import EpisodeExample
 
 LOOPS = 22.4
 
@@ -119,6 +121,20 @@ class Side:
 
 def runs(marks):
     return np.flatnonzero(np.diff(marks, prepend=False, append=False)).reshape(-1, 2)
+
+
+def marked(analysis, kinds):
+    """Both players' examples, with every one of these kinds."""
+    game, found = analysis.game, []
+    for side in Side.both(game):
+        spans = [
+            (round(start * LOOPS), min(round(end * LOOPS), game.end_loop), code)
+            for code, kind in enumerate(kinds.values())
+            for start, end in runs(kind(side)).tolist()
+        ]
+        truth = Segmentation(tuple(kinds), as_spans(sorted(spans)))
+        found.append(EpisodeExample.of(analysis, side.player.number, truth))
+    return found
 
 
 def tidy(marks, shortest=5, pause=0):
