@@ -1,4 +1,4 @@
-"""Registers the app with Django, and has the tables of facts follow imports and changes."""
+"""Registers the app with Django."""
 
 from typing import Any
 
@@ -18,8 +18,4 @@ class AnnotationsConfig(AppConfig):
     name = "annotations"
 
     def ready(self) -> None:
-        from annotations.services import hooks
-        from annotations.services.questions import label_facts
-
         connection_created.connect(_without_jit)
-        hooks.on_change.append(label_facts.renew)

@@ -86,7 +86,7 @@ def mend(page, mistakes, length):
 
 def report(bench, rounds):
     from annotations.segments import Segment
-    from annotations.services.library import lists
+    from annotations.services import lists
     from models_ml.segmenter import rules
     from tests.editor.lists import freeze_prelabel
     from tests.factories import named_spans, task_of

@@ -25,9 +25,10 @@ from annotations.models import (
 )
 from annotations.models.facts import PlayerState
 from annotations.segments import pack_spans
+from annotations.services import lists
 from annotations.services.accounts import members
-from annotations.services.annotation import submissions, tally
-from annotations.services.library import lists
+from annotations.services.annotation import submissions
+from annotations.services.projects import tally
 from annotations.services.projects.labels import LabelSet
 from models_ml.models import LeagueFeatures
 from models_ml.segmenter import rules

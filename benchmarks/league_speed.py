@@ -43,9 +43,8 @@ def at_scale(paths, replays):
 
     from annotations.models import Replay, StoredList
     from annotations.services.accounts import accounts, members
-    from annotations.services.annotation import tally
     from annotations.services.library import ingest
-    from annotations.services.projects import projects
+    from annotations.services.projects import projects, tally
     from benchmarks import large
     from models_ml.models import LeagueFeatures
     from models_ml.services import league_training

@@ -14,7 +14,7 @@ from annotations.analysis.search import FIELDS, QueryError
 from annotations.analysis.search.completion import TIMES
 from annotations.analysis.search.syntax import quoted, values_of, with_value
 from annotations.analysis.search.vocabulary import among
-from annotations.services.library import library
+from annotations.services.questions import library
 from annotations.services.questions.search import BadQuery
 from annotations.services.questions.view import ProjectView
 from models_ml.reports import model_title

@@ -21,7 +21,7 @@ app.config_from_object("django.conf:settings", namespace="CELERY")
 @app.task(name="labelr.run_job", bind=True, Strategy="labelr.server.worker:receiver")
 def run_job(task: "Task[Any, None]", job_id: int, queue: str) -> None:
     from annotations.services.jobs import leases, running
-    from annotations.services.ops.outages import through_outages
+    from annotations.services.outages import through_outages
 
     with through_outages():
         if job := leases.claim(job_id, task.request.id):
@@ -31,7 +31,7 @@ def run_job(task: "Task[Any, None]", job_id: int, queue: str) -> None:
 @app.task(name="labelr.tidy")
 def tidy() -> None:
     from annotations.services.ops import housekeeping
-    from annotations.services.ops.outages import through_outages
+    from annotations.services.outages import through_outages
     from labelr.backup.scratch import clear_abandoned
 
     clear_abandoned(settings.DATA_DIR)

@@ -16,7 +16,7 @@ class ModelsConfig(AppConfig):
         hooks.prelabeller = labellers.prelabeller
         hooks.built_in = labellers.built_in
         hooks.live_name = labellers.live_name
-        hooks.on_change.append(runs.retrain_soon)
-        hooks.on_delete.append(runs.delete_models)
+        hooks.layer_changed = runs.retrain_soon
+        hooks.layer_deleted = runs.delete_models
         hooks.stages = [Stage("league", VERSION, league_features.on_import)]
         export_tables.tables["league-csv"] = league_features.export_table

@@ -14,7 +14,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.models import Layer, Project
-from annotations.services.accounts import access
+from annotations.services import access
 from annotations.services.errors import Refused
 from annotations.services.projects import layers
 

@@ -23,7 +23,7 @@ from annotations.api.draft_shapes import (
 )
 from annotations.models import Annotation, Task
 from annotations.segments import SEGMENTS
-from annotations.services.accounts import access
+from annotations.services import access
 from annotations.services.annotation import adjudication, copies, drafts
 from annotations.services.annotation.patches import Patch
 from annotations.services.errors import Refused

@@ -10,10 +10,11 @@ from rest_framework.response import Response
 
 from annotations.api.base import CONFIRM, View
 from annotations.models import Layer
-from annotations.services.accounts import access
+from annotations.services import access
 from annotations.services.annotation import gate, queue
 from annotations.services.errors import Refused
-from annotations.services.projects import deletion, layers
+from annotations.services.library import deletion
+from annotations.services.projects import layers
 from annotations.services.projects.labels import LabelSet
 
 MAX_QUEUED = 30_000

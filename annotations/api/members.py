@@ -10,7 +10,8 @@ from rest_framework.response import Response
 
 from annotations.api.base import Choice, View
 from annotations.models import Membership
-from annotations.services.accounts import access, accounts, members
+from annotations.services import access
+from annotations.services.accounts import accounts, members
 
 ANNOTATOR = OpenApiExample("An annotator", {"role": "annotator"}, request_only=True)
 

@@ -13,7 +13,7 @@ from annotations.api.draft_shapes import NumberField
 from annotations.api.typed import shape
 from annotations.replays import Game
 from annotations.replays.game import GAME_VERSION
-from annotations.services.accounts import access
+from annotations.services import access
 from annotations.services.errors import Conflict, Refused
 from annotations.services.library import derived
 

@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.api.base import LAYER, View
-from annotations.services.projects import progress
+from annotations.services.annotation import progress
 
 
 class PersonProgressSerializer(serializers.Serializer[Any]):

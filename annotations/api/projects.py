@@ -9,8 +9,9 @@ from rest_framework.response import Response
 from annotations.api.base import CONFIRM, LAYER, View
 from annotations.models import Guide, Layer
 from annotations.models.layers import ACTIONS
-from annotations.services.accounts import access
-from annotations.services.projects import deletion, guides, layers, projects
+from annotations.services import access
+from annotations.services.library import deletion
+from annotations.services.projects import guides, layers, projects
 
 
 class ProjectSerializer(serializers.ModelSerializer[Layer]):

@@ -21,8 +21,9 @@ from annotations.api.typed import shape
 from annotations.formats.sheets import csv_lines
 from annotations.models import Project
 from annotations.replays import RACES
-from annotations.services.accounts import access
-from annotations.services.questions import comparison, definitions, explorer
+from annotations.services import access
+from annotations.services.library import definitions
+from annotations.services.questions import comparison, explorer
 from annotations.services.questions.search import Search
 from annotations.services.questions.view import ProjectView
 

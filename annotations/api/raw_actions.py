@@ -10,9 +10,8 @@ from rest_framework.views import APIView
 
 from annotations.api.draft_shapes import Shape
 from annotations.replays import Actions
-from annotations.services.accounts import access
+from annotations.services import access, lists
 from annotations.services.errors import NotFound
-from annotations.services.library import lists
 
 
 class RawActionSerializer(Shape):

@@ -18,9 +18,10 @@ from annotations.api.base import CONFIRM, View
 from annotations.api.jobs import JobSerializer
 from annotations.models import Replay, StoredList
 from annotations.replays import league_name
-from annotations.services.accounts import access
-from annotations.services.library import files, library, lists, uploads
-from annotations.services.projects import deletion, projects
+from annotations.services import access, lists
+from annotations.services.library import deletion, files, uploads
+from annotations.services.projects import projects
+from annotations.services.questions import library
 
 
 class ListSerializer(serializers.ModelSerializer[StoredList]):

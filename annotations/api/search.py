@@ -18,8 +18,8 @@ from annotations.api.typed import shape
 from annotations.formats.sheets import csv_lines
 from annotations.models import Replay, SavedSearch
 from annotations.replays import LEAGUES
-from annotations.services.library.library import ReplayFilter
 from annotations.services.questions import results, saved
+from annotations.services.questions.library import ReplayFilter
 from annotations.services.questions.search import Search
 from annotations.services.questions.view import ProjectView, Waiting
 

@@ -9,11 +9,12 @@ from annotations.models.facts import (
     OpeningBook,
     PlayerFacts,
     PlayerMeasures,
+    PlayerState,
     SavedSearch,
 )
 from annotations.models.jobs import Job
 from annotations.models.layers import Guide, Label, LabelChange, Layer
-from annotations.models.notes import Lesson, Note
+from annotations.models.notes import Lesson, Note, OwnHandle
 from annotations.models.projects import Invitation, Membership, Project
 from annotations.models.replays import LeagueCorrection, ListData, Replay, ReplayData, StoredList
 from annotations.models.tokens import Token
@@ -39,8 +40,10 @@ __all__ = [
     "ModelSighting",
     "Note",
     "OpeningBook",
+    "OwnHandle",
     "PlayerFacts",
     "PlayerMeasures",
+    "PlayerState",
     "PreLabel",
     "Project",
     "PseudonymKeys",

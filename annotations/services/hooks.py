@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Sequence
 
 from annotations.models import Layer, StoredList
 from annotations.segments import Segmentation
-from annotations.services.stages import SaveWithLists as SaveWithLists
 from annotations.services.stages import Stage
 
 PreLabeller = Callable[[StoredList], Segmentation | None]
@@ -23,9 +22,9 @@ whenever the proposals would."""
 stages: Sequence[Stage] = ()
 """What the models store of each game."""
 
-on_change: list[Callable[[Layer, Collection[int] | None], None]] = []
+layer_changed: Callable[[Layer, Collection[int] | None], None]
 """Called inside the transaction that changed a layer: with the ids of the lists on which people's
 work changed, or with None if its labels did or replays were deleted."""
 
-on_delete: list[Callable[[Layer], None]] = []
+layer_deleted: Callable[[Layer], None]
 """Called inside the transaction that is about to delete a layer of a project that stays."""

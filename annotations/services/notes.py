@@ -13,7 +13,7 @@ from django.db.models import QuerySet
 from annotations.models import Label, Layer, Project, Replay, StoredList
 from annotations.models.notes import Lesson, Note
 from annotations.replays import clock
-from annotations.services.accounts import access
+from annotations.services import access
 from annotations.services.annotation import gate
 from annotations.services.errors import Forbidden, Refused, TooLarge
 from annotations.services.projects import projects

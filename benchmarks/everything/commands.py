@@ -8,7 +8,7 @@ from pathlib import Path
 from django.contrib.auth.models import User
 
 from annotations.services.accounts import accounts
-from annotations.services.projects import deletion
+from annotations.services.library import deletion
 from annotations.services.transfer import exports
 from benchmarks.everything.scene import fresh
 from benchmarks.everything.timing import timed

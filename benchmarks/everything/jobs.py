@@ -4,8 +4,7 @@ from django.core.files.base import ContentFile
 
 from annotations.models import Job
 from annotations.services import jobs
-from annotations.services.library import uploads
-from annotations.services.projects import deletion
+from annotations.services.library import deletion, uploads
 from benchmarks.everything.timing import timed
 
 

@@ -37,10 +37,10 @@ def build(size):
     from annotations.models import Job
     from annotations.services import jobs
     from annotations.services.accounts import accounts, members
+    from annotations.services.annotation.label_facts import MODEL, Index
     from annotations.services.errors import Refused
     from annotations.services.library import ingest
     from annotations.services.projects import projects
-    from annotations.services.questions.label_facts import MODEL, Index
     from benchmarks import large
     from benchmarks.installations import real_games
     from models_ml.services import runs

@@ -4,11 +4,11 @@ from django.urls import resolve
 
 from annotations.analysis.openings import DEFAULTS
 from annotations.models import Annotation, Job, Replay, Submission
-from annotations.services import jobs
+from annotations.services import id_sets, jobs
 from annotations.services.accounts import accounts, tokens
 from annotations.services.annotation import queue
-from annotations.services.library import id_sets, ingest
-from annotations.services.projects import deletion, guides, labels, layers, projects
+from annotations.services.library import deletion, ingest
+from annotations.services.projects import guides, labels, layers, projects
 from annotations.services.questions import saved
 from benchmarks.everything.scene import fresh
 from models_ml.services import runs

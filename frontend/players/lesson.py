@@ -11,7 +11,7 @@ from django.utils import timezone
 from annotations.models import Lesson
 from annotations.replays import RACES
 from annotations.services.errors import Refused
-from annotations.services.library.id_sets import among
+from annotations.services.id_sets import among
 from annotations.services.players import tendencies
 from annotations.services.players.career import Career, Opponent, OwnGame, opponents_in
 from annotations.times import parse_time

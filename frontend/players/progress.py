@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from annotations.models import StoredList
 from annotations.replays import LEAGUES
-from annotations.services.library.id_sets import among
+from annotations.services.id_sets import among
 from annotations.services.players.career import RECENT_GAMES, Career, OwnGame
 from annotations.services.players.findings import ENOUGH
 from frontend.charts import Chart, sparkline

@@ -9,7 +9,7 @@ from django.utils.safestring import SafeString
 
 from annotations import replays
 from annotations.analysis.measures import Measure, Unit
-from annotations.services.accounts import access
+from annotations.services import access
 from annotations.services.markdown import as_html
 from annotations.services.players import own
 from frontend.queries import counted

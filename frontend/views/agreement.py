@@ -15,9 +15,8 @@ from annotations.api.agreement import FiltersSerializer, FocusSerializer, filter
 from annotations.models import Layer
 from annotations.replays import ActionList, Kind, describe
 from annotations.segments import EPISODES, SEGMENTS
-from annotations.services.accounts import access
+from annotations.services import access, lists
 from annotations.services.annotation import agreement
-from annotations.services.library import lists
 from annotations.services.projects.labels import LabelSet
 from frontend import agreement_figures
 from frontend.agreement_figures import address, filter_query

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_safe
 from annotations.analysis.compare import Difference
 from annotations.analysis.measures import THEN
 from annotations.analysis.search.syntax import narrowed
-from annotations.services.accounts import access
+from annotations.services import access
 from annotations.services.questions import comparison
 from annotations.services.questions.search import BadQuery, Search
 from annotations.services.questions.view import ProjectView

@@ -15,10 +15,9 @@ from django.views.decorators.http import require_safe
 from annotations.models import Annotation, Layer, StoredList
 from annotations.models.work import WorkKind
 from annotations.segments import SEGMENTS, TAG
-from annotations.services.accounts import access
+from annotations.services import access, lists
 from annotations.services.annotation import adjudication, copies, drafts, queue
 from annotations.services.annotation.adjudication import Adjudication
-from annotations.services.library import lists
 from annotations.services.projects import guides
 from frontend import editor_data
 from frontend.requests import layer_in, layer_url, number, person

@@ -11,10 +11,8 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from annotations.analysis.game import Analysis
 from annotations.models import Replay
-from annotations.services import notes
-from annotations.services.accounts import access
+from annotations.services import access, lists, notes
 from annotations.services.annotation import labellings
-from annotations.services.library import lists
 from annotations.services.players import likes
 from annotations.services.players.own import annotates
 from frontend.game import page

@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from annotations.models import Layer
-from annotations.services.accounts import access
+from annotations.services import access
 from annotations.services.projects import guides
 from annotations.services.projects.labels import LabelSet
 from frontend.requests import explained, layer_in, layer_url, number, person

@@ -6,7 +6,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from annotations.models import Layer
-from annotations.services.accounts import access
+from annotations.services import access
 from annotations.services.projects import labels
 from frontend.requests import explained, layer_in, number
 

@@ -12,10 +12,11 @@ from django.shortcuts import redirect, render
 
 from annotations.models import Layer
 from annotations.models.layers import LayerKind
-from annotations.services.accounts import access
+from annotations.services import access
 from annotations.services.annotation import gate, queue
 from annotations.services.errors import Conflict
-from annotations.services.projects import defaults, deletion, layers
+from annotations.services.library import deletion
+from annotations.services.projects import defaults, layers
 from frontend.requests import explained, layer_in, layer_url
 from frontend.views.selection import queue_in
 

@@ -8,10 +8,11 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from annotations.models import Replay
-from annotations.services.accounts import access
+from annotations.services import access
 from annotations.services.annotation import copies, queue
-from annotations.services.library import derived, library
+from annotations.services.library import derived
 from annotations.services.players.own import annotates
+from annotations.services.questions import library
 from annotations.services.questions.search import BadQuery
 from annotations.services.questions.view import ProjectView
 from frontend.queries import after_filter, filters, pointed

@@ -8,7 +8,8 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
 from annotations.models import Project
-from annotations.services.accounts import access, accounts, members
+from annotations.services import access
+from annotations.services.accounts import accounts, members
 from annotations.services.errors import Refused
 from frontend import one_time
 from frontend.requests import number

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from annotations.models import Layer, Project
-from annotations.services.accounts import access
+from annotations.services import access
 from annotations.services.errors import Refused
 from annotations.services.library import derived
 from frontend.charts import Chart, Series

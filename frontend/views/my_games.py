@@ -4,8 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
-from annotations.services import notes
-from annotations.services.accounts import access
+from annotations.services import access, notes
 from annotations.services.players import own, tendencies
 from annotations.services.players.career import career_of, opponents_in, verdicts_in
 from annotations.services.questions.view import ProjectView

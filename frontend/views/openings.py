@@ -13,8 +13,9 @@ from annotations.analysis.openings import Definition
 from annotations.analysis.search.syntax import narrowed, quoted, turned, values_of, with_value
 from annotations.api.questions import StepSerializer
 from annotations.replays import RACES
-from annotations.services.accounts import access
-from annotations.services.questions import definitions, explorer
+from annotations.services import access
+from annotations.services.library import definitions
+from annotations.services.questions import explorer
 from annotations.services.questions.search import BadQuery, Search
 from annotations.services.questions.view import ProjectView
 from frontend.charts import Chart, Series, percent

@@ -14,8 +14,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from annotations.models import Lesson, StoredList
 from annotations.replays import LEAGUES, RACES
-from annotations.services import notes
-from annotations.services.accounts import access
+from annotations.services import access, notes
 from annotations.services.errors import NotFound, Refused
 from annotations.services.players import findings, own, roster, tendencies
 from annotations.services.players.career import Career, career_of, opponents_in, verdicts_in

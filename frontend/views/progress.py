@@ -6,9 +6,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 
-from annotations.services.accounts import access
-from annotations.services.annotation import assignments
-from annotations.services.projects import progress
+from annotations.services import access
+from annotations.services.annotation import assignments, progress
 from frontend.requests import layer_in, layer_url, numbers
 
 

@@ -4,7 +4,7 @@ from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from annotations.services.accounts import access
+from annotations.services import access
 from annotations.services.players import own
 from annotations.services.projects import projects
 from frontend.requests import explained, person

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 
 from annotations.models import Annotation
 from annotations.segments import EPISODES
-from annotations.services.accounts import access
+from annotations.services import access
 from annotations.services.annotation import gate, prelabels, queue
 from frontend.requests import layer_in, layer_url, person
 from frontend.views.guide import news_of

@@ -15,7 +15,7 @@ from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_POST
 
 from annotations.analysis.game import Analysis
-from annotations.services.accounts import access
+from annotations.services import access
 from annotations.services.errors import Refused
 from annotations.services.library import leagues
 from frontend.charts import Chart, Series

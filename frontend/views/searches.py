@@ -9,7 +9,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from annotations.services.accounts import access
+from annotations.services import access
 from annotations.services.errors import NotFound
 from annotations.services.questions import saved
 from frontend.requests import explained, number, person

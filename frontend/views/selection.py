@@ -10,11 +10,12 @@ from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 
 from annotations.models import Layer, Project, Replay
-from annotations.services.accounts import access, members
+from annotations.services import access, id_sets
 from annotations.services.annotation import assignments, queue
 from annotations.services.errors import Refused
-from annotations.services.library import id_sets, library
-from annotations.services.projects import deletion, layers
+from annotations.services.library import deletion
+from annotations.services.projects import layers
+from annotations.services.questions import library
 from annotations.services.questions.search import Search
 from annotations.services.questions.view import ProjectView
 from frontend.requests import explained, layer_in, layer_url, numbers, person
@@ -101,7 +102,7 @@ def assign(request: HttpRequest, project_id: int) -> HttpResponse:
         "layer": layer,
         "lists": shown[:MAX_OFFERED_LISTS],
         "cut_short": len(shown) > MAX_OFFERED_LISTS,
-        "people": members.people(project),
+        "people": access.people(project),
         "tags": queue.sitting(layer)[1:],
         "ticked": {name: set(numbers(request.POST, name)) for name in ("list", "person")},
         "also": request.POST.getlist("also"),

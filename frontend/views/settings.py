@@ -4,8 +4,9 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from annotations.services.accounts import access
-from annotations.services.projects import deletion, projects
+from annotations.services import access
+from annotations.services.library import deletion
+from annotations.services.projects import projects
 from frontend.requests import explained
 
 

@@ -8,8 +8,7 @@ from annotations.api.transfer import AnnotationFileSerializer, ExportSerializer
 from annotations.formats.problems import MOST_PROBLEMS
 from annotations.formats.spans_csv import required
 from annotations.formats.writing import FORMATS, TABLES
-from annotations.services import jobs
-from annotations.services.accounts import access
+from annotations.services import access, jobs
 from annotations.services.errors import Refused
 from annotations.services.projects.labels import LabelSet
 from annotations.services.transfer import exports, imports

@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import trigger_client_event
 
 from annotations.models import Project
-from annotations.services.accounts import access
+from annotations.services import access
 from annotations.services.errors import Forbidden
 from annotations.services.library import game_folder, uploads
 from frontend.requests import number, person

@@ -66,7 +66,7 @@ class Commands(click.Group):
         except (click.ClickException, click.Abort, click.exceptions.Exit):
             raise
         except Exception as error:
-            from annotations.services.ops.outages import as_outage
+            from annotations.services.outages import as_outage
 
             if outage := as_outage(error):
                 raise click.ClickException(outage.message) from None

@@ -19,7 +19,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from annotations.api.errors import body
 from annotations.services.errors import NotFound, Refused, TooLarge
 from annotations.services.ops import health, metrics
-from annotations.services.ops.outages import as_outage
+from annotations.services.outages import as_outage
 from labelr.server import first_start
 
 log = logging.getLogger("labelr.requests")

@@ -18,7 +18,7 @@ from django.db import Error
 
 from annotations.models import Job
 from annotations.services.jobs import leases
-from annotations.services.ops.outages import through_outages
+from annotations.services.outages import through_outages
 from labelr.celery import run_job, tidy
 from labelr.server import broker, children
 

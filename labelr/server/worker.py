@@ -37,7 +37,7 @@ def start(sender: Any, **_: object) -> None:
     except Refused as refusal:
         sys.exit(f"Error: {refusal.message}")  # Celery would log any other error, and go on.
     from annotations.services.library import derived
-    from annotations.services.ops.outages import through_outages
+    from annotations.services.outages import through_outages
     from labelr.server.sweeper import Sweeper
 
     with through_outages():

@@ -10,13 +10,12 @@ from annotations.analysis.tables import LabelledGame, LayerInfo, Skill
 from annotations.models import Project, Replay, StoredList
 from annotations.replays import Game, Player
 from annotations.segments import labels_in
-from annotations.services.accounts import pseudonyms
 from annotations.services.annotation import labellings
 from annotations.services.errors import Conflict
-from annotations.services.library import derived
-from annotations.services.library.lists import actions_of
+from annotations.services.library import definitions, derived
+from annotations.services.lists import actions_of
+from annotations.services.projects import pseudonyms
 from annotations.services.projects.labels import LabelSet
-from annotations.services.questions import definitions
 from annotations.services.questions.search import Search
 from annotations.services.questions.view import ProjectView
 from models_ml.benchmarks import gaps

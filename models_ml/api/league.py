@@ -13,7 +13,7 @@ from annotations.api.base import Choice, View
 from annotations.api.typed import shape
 from annotations.models import Project, StoredList
 from annotations.replays import LEAGUES, league_name
-from annotations.services.accounts import access
+from annotations.services import access
 from annotations.services.library import leagues
 from models_ml.league import history
 from models_ml.services import game_report, league, prediction, uploaded_games

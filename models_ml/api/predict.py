@@ -20,7 +20,7 @@ from annotations.api.jobs import JobSerializer
 from annotations.api.typed import shape
 from annotations.models import Project, Replay
 from annotations.replays import ActionList, ReplayError
-from annotations.services.accounts import access
+from annotations.services import access
 from annotations.services.errors import Refused
 from models_ml.models import BatchResult
 from models_ml.services import batches, prediction, uploaded_games

@@ -3,9 +3,8 @@
 from typing import cast
 
 from annotations.models import Project
-from annotations.services.annotation import tally
 from annotations.services.errors import NotFound, Refused
-from annotations.services.projects import layers
+from annotations.services.projects import layers, tally
 from annotations.services.projects.labels import LabelSet
 from models_ml.models import Evaluation
 from models_ml.reports import Progress, Report, part

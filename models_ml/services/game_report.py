@@ -12,12 +12,11 @@ from annotations.models import Project, Replay, StoredList
 from annotations.models.layers import ACTIONS
 from annotations.replays import Game, Player, league_name
 from annotations.segments import Segment
-from annotations.services.accounts import access
+from annotations.services import access
 from annotations.services.annotation import labellings
-from annotations.services.library import derived
-from annotations.services.library.lists import analysis_of
+from annotations.services.library import definitions, derived
+from annotations.services.lists import analysis_of
 from annotations.services.projects import defaults
-from annotations.services.questions import definitions
 from models_ml.benchmarks import gaps
 from models_ml.league.verdicts import LeagueVerdict, Verdict
 from models_ml.services import labellers, league, league_features

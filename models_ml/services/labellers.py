@@ -12,10 +12,9 @@ from annotations.analysis.game import Analysis, LayerLabels
 from annotations.models import Layer, Project, StoredList
 from annotations.replays import ActionList
 from annotations.segments import EPISODES, Segmentation, unpack_spans
-from annotations.services.accounts import access
+from annotations.services import access, lists
 from annotations.services.annotation import gate
 from annotations.services.hooks import PreLabeller
-from annotations.services.library import lists
 from annotations.services.projects import defaults, layers
 from annotations.services.projects.labels import LabelSet
 from models_ml.learners import LEARNERS, AnyExample, Learner, Model, Subject

@@ -8,10 +8,10 @@ from django.db.models import Q
 from annotations.analysis.game import Analysis
 from annotations.models import Fact, Label, Project, StoredList
 from annotations.replays import league_name
-from annotations.services import hooks
-from annotations.services.annotation.tally import batches
-from annotations.services.library.lists import analysis_of
-from annotations.services.questions.label_facts import MODEL
+from annotations.services.annotation.label_facts import MODEL
+from annotations.services.lists import analysis_of
+from annotations.services.projects.tally import batches
+from annotations.services.stages import SaveWithLists
 from annotations.services.transfer import export_tables
 from models_ml.benchmarks import plays
 from models_ml.league import paper_features as paper
@@ -20,7 +20,7 @@ from models_ml.league.features import VERSION, PlayerFeatures, measure
 from models_ml.models import LeagueFeatures
 
 
-def on_import(analysis: Analysis) -> hooks.SaveWithLists:
+def on_import(analysis: Analysis) -> SaveWithLists:
     contents = _contents(analysis)
     played = {p.number: analysis.part(plays.measure, p) for p in analysis.game.players}
 

@@ -10,10 +10,9 @@ from annotations.analysis.game import Analysis
 from annotations.models import Project, Replay
 from annotations.models.layers import ACTIONS
 from annotations.replays import ActionList, Entry, ReplayError, read_replay
-from annotations.services.accounts import access
+from annotations.services import access, lists
 from annotations.services.annotation import gate
 from annotations.services.errors import NotFound
-from annotations.services.library import lists
 from annotations.services.projects import projects
 from models_ml.league.verdicts import LeagueVerdict, Verdict
 from models_ml.models import ModelKind, ModelVersion

@@ -12,8 +12,8 @@ from annotations.models import Layer, StoredList, Submission
 from annotations.models.work import BLANK, WorkKind
 from annotations.segments import EPISODES, Segmentation, unpack_spans
 from annotations.services.annotation import labellings
-from annotations.services.annotation.tally import batches
 from annotations.services.projects.labels import LabelSet
+from annotations.services.projects.tally import batches
 from models_ml.learners import LEARNERS, AnyExample
 from models_ml.reports import Progress
 from models_ml.segmenter.examples import is_held_out

@@ -15,9 +15,10 @@ from statsmodels.stats.inter_rater import fleiss_kappa
 
 from annotations.models import Sighting
 from annotations.replays import describe
+from annotations.services import lists
 from annotations.services.annotation import gate
-from annotations.services.library import lists
-from annotations.services.projects import deletion, guides, labels
+from annotations.services.library import deletion
+from annotations.services.projects import guides, labels
 from labelr.cli import main
 from tests import factories
 from tests.factories import actions_layer, task_of

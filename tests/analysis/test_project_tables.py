@@ -8,10 +8,11 @@ from django.urls import reverse
 
 import labelr
 from annotations.analysis.openings import Definition
+from annotations.services import lists
 from annotations.services.annotation import labellings
-from annotations.services.library import ingest, leagues, lists
+from annotations.services.library import definitions, ingest, leagues
 from annotations.services.projects import labels, layers
-from annotations.services.questions import comparison, definitions
+from annotations.services.questions import comparison
 from annotations.services.questions.view import ProjectView
 from labelr import boot
 from labelr.tables import export

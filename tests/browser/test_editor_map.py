@@ -6,7 +6,8 @@ from collections import Counter
 import pytest
 from playwright.sync_api import expect
 
-from annotations.services.library import ingest, lists
+from annotations.services import lists
+from annotations.services.library import ingest
 from tests.browser.chromium import follow
 from tests.browser.editing import EditorPage
 from tests.real import real_replays

@@ -5,8 +5,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotations.models import Job, Task
 from annotations.services import hooks
-from annotations.services.library import ingest
-from annotations.services.projects import deletion, labels, layers
+from annotations.services.library import deletion, ingest
+from annotations.services.projects import labels, layers
 from annotations.services.projects.labels import LabelSet
 from models_ml.episodes import EpisodeModel
 from models_ml.services import training, versions

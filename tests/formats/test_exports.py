@@ -16,7 +16,7 @@ from django.urls import reverse
 
 from annotations.formats import FORMATS, writing
 from annotations.models import Replay, Sighting
-from annotations.services.library import lists
+from annotations.services import lists
 from annotations.services.projects import labels
 from annotations.services.transfer import export_source, exports
 from labelr.cli import main

@@ -17,7 +17,7 @@ from annotations.analysis.game import Analysis
 from annotations.analysis.measures import Measure, label_block, of_labels
 from annotations.analysis.openings import Builds, Step, beside_median
 from annotations.models import PlayerFacts, Sighting
-from annotations.services.library.lists import actions_of, game_of
+from annotations.services.lists import actions_of, game_of
 from annotations.services.questions import comparison
 from frontend.queries import counted
 from labelr.cli import main

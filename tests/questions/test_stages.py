@@ -9,9 +9,10 @@ from django.db import OperationalError, connection
 import labelr
 from annotations.models import Fact, Job, LabelFacts, PlayerFacts, PlayerMeasures, Replay
 from annotations.services import hooks, stages
-from annotations.services.library import derived
+from annotations.services.annotation import label_facts
+from annotations.services.library import derived, facts
 from annotations.services.projects import defaults
-from annotations.services.questions import facts, label_facts, upkeep
+from annotations.services.questions import upkeep
 from labelr.cli import main
 from tests.factories import game_bytes, stored_replay, submitted
 from tests.jobs import run_queued

@@ -12,10 +12,11 @@ import labelr
 from annotations.analysis.search.syntax import quoted
 from annotations.models import Fact, Job, PlayerMeasures
 from annotations.services import hooks, jobs, stages
-from annotations.services.library import ingest
+from annotations.services.annotation import label_facts
+from annotations.services.library import facts, ingest
 from annotations.services.projects import labels
 from annotations.services.projects.labels import LabelSet
-from annotations.services.questions import facts, label_facts, upkeep
+from annotations.services.questions import upkeep
 from models_ml.models import built_in_name, kind_of
 from models_ml.services import versions
 from tests import factories

@@ -6,7 +6,7 @@ import numpy as np
 
 from annotations.replays import read_replay
 from annotations.segments import Segmentation, spans_from
-from annotations.services.library import lists
+from annotations.services import lists
 from models_ml.segmenter import rules
 from models_ml.segmenter.examples import Example
 from tests import factories

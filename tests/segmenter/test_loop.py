@@ -8,10 +8,9 @@ import pytest
 
 from annotations.models import Annotation, Job, Replay, Task
 from annotations.segments import Segment, unpack_spans
-from annotations.services import hooks
+from annotations.services import hooks, lists
 from annotations.services.annotation import queue
 from annotations.services.errors import Conflict
-from annotations.services.library import lists
 from annotations.services.projects import labels
 from annotations.services.projects.labels import LabelSet
 from models_ml.segmenter import rules, training

@@ -7,7 +7,7 @@ import pytest
 
 from annotations.formats.sheets import csv_lines
 from annotations.replays import read_replay
-from annotations.services.library import lists
+from annotations.services import lists
 from annotations.services.projects import labels
 from annotations.services.transfer import imports
 from models_ml.segmenter import rules, training

@@ -156,7 +156,7 @@ def test_the_next_run_clears_what_a_killed_one_left(lab, tmp_path):
 
 PSEUDONYM = """
 from annotations.models import Project
-from annotations.services.accounts import pseudonyms
+from annotations.services.projects import pseudonyms
 print(pseudonyms.of_annotator(Project.objects.get(pk=1), "bo"))
 """
 

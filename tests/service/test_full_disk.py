@@ -7,8 +7,8 @@ from django.db import OperationalError, connection, transaction
 from rest_framework.test import APIClient
 
 from annotations.models import ModelSighting, Sighting
+from annotations.services import owed_rows
 from annotations.services.accounts import tokens
-from annotations.services.ops import owed_rows
 from tests.service import world as worlds
 from tests.service.test_access import requests_of
 

@@ -8,9 +8,8 @@ from django.core.files.storage import default_storage
 from annotations.analysis.maps import map_names
 from annotations.models import Job, ListData, Replay
 from annotations.replays import read_replay
-from annotations.services import jobs, stages
-from annotations.services.library import derived, files, ingest, leagues, lists
-from annotations.services.projects import deletion
+from annotations.services import jobs, lists, stages
+from annotations.services.library import deletion, derived, files, ingest, leagues
 from annotations.services.projects.labels import LabelSet
 from models_ml.services import training_data
 from tests.factories import game_bytes, stored_replay, submitted

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from annotations.models import Replay, Submission
 from annotations.segments import as_spans, check_spans
-from annotations.services.annotation import adjudication, labellings, queue, tally
+from annotations.services import lists
+from annotations.services.annotation import adjudication, labellings, queue
 from annotations.services.errors import Conflict
-from annotations.services.library import lists
-from annotations.services.projects import labels, layers
+from annotations.services.projects import labels, layers, tally
 from models_ml.segmenter import rules
 from tests.factories import (
     configure,

@@ -11,9 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotations.models import Project
+from annotations.services import id_sets
 from annotations.services.annotation import drafts, queue
 from annotations.services.errors import Refused
-from annotations.services.library import files, id_sets, ingest
+from annotations.services.library import files, ingest
 from tests.factories import actions_layer, game_bytes, stored_replay, submitted
 
 

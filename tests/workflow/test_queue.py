@@ -18,9 +18,11 @@ from annotations.services.annotation import (
     copies,
     drafts,
     gate,
+    progress,
     queue,
 )
-from annotations.services.projects import deletion, guides, progress, projects
+from annotations.services.library import deletion
+from annotations.services.projects import guides, projects
 from tests.factories import (
     actions_layer,
     configure,

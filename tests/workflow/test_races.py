@@ -10,11 +10,10 @@ from django.db import connection
 from django.utils import timezone
 
 from annotations.models import Annotation, Invitation, Replay
-from annotations.services import hooks
-from annotations.services.accounts import access, accounts
-from annotations.services.annotation import copies, drafts, queue
+from annotations.services import access, hooks
+from annotations.services.accounts import accounts
+from annotations.services.annotation import copies, drafts, progress, queue
 from annotations.services.errors import Refused
-from annotations.services.projects import progress
 from tests.factories import PASSWORD, actions_layer, submitted
 
 pytestmark = pytest.mark.django_db(transaction=True)

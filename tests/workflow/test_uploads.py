@@ -11,9 +11,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from annotations.models import Job, Project, Upload
+from annotations.services import lists
 from annotations.services.accounts import members
-from annotations.services.library import files, lists, uploads
-from annotations.services.projects import deletion, projects
+from annotations.services.library import deletion, files, uploads
+from annotations.services.projects import projects
 from tests.factories import game_bytes, stored_replay
 from tests.jobs import run_queued
 

@@ -14,7 +14,8 @@ from django.utils import timezone
 from django.utils.http import urlsafe_base64_encode
 
 from annotations.models import Invitation, Membership, Project, Vouch
-from annotations.services.accounts import access, members, tokens
+from annotations.services import access
+from annotations.services.accounts import members, tokens
 from annotations.services.errors import Conflict, Forbidden, NotFound, Refused
 from annotations.services.projects import projects
 from annotations.services.validation import validate

@@ -2,18 +2,11 @@
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Q, QuerySet
 
 from annotations.models import Annotation, Membership, Project
 from annotations.services.annotation import drafts
 from annotations.services.errors import Conflict, NotFound, Refused
 from annotations.services.projects import projects
-
-
-def people(project: Project) -> QuerySet[User]:
-    """Everyone who can work in the project: its members, and the site's admins."""
-    inside = Q(id__in=project.memberships.values("user")) | Q(is_superuser=True)
-    return User.objects.filter(inside, is_active=True).order_by("username")
 
 
 def membership_in(project: Project, user_id: int) -> Membership:

@@ -14,11 +14,12 @@ from annotations.agreement.units import UNITS, Counts
 from annotations.models import Layer, Submission, Task
 from annotations.records import MACHINE, Record, in_ticks
 from annotations.segments import EPISODES, Spans, unpack_spans
-from annotations.services.accounts import access, pseudonyms
+from annotations.services import access
 from annotations.services.annotation import gate
-from annotations.services.annotation.tally import batches
 from annotations.services.errors import Refused
+from annotations.services.projects import pseudonyms
 from annotations.services.projects.labels import LabelSet
+from annotations.services.projects.tally import batches
 
 
 def report(layer: Layer, filters: Filters) -> AgreementReport:

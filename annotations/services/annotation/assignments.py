@@ -6,10 +6,10 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from annotations.models import Annotation, Layer
-from annotations.services.accounts import members
-from annotations.services.annotation import drafts, tally
+from annotations.services import access
+from annotations.services.annotation import drafts
 from annotations.services.errors import NotFound, Refused
-from annotations.services.projects import projects
+from annotations.services.projects import projects, tally
 
 MAX_ASSIGNED = 5000
 
@@ -31,7 +31,7 @@ def assign(
         raise Refused("invalid", f"The layer {layer.name} has no labels yet. Add some first.")
     projects.lock(layer.project)
     tasks = layer.tasks.filter(stored_list__in=list_ids, stored_list__length__gt=0)
-    users = members.people(layer.project).filter(id__in=user_ids)
+    users = access.people(layer.project).filter(id__in=user_ids)
     if len(tasks) < len(list_ids) or len(users) < len(user_ids):
         raise NotFound("not_found", "Choose people in this project, and its lists with actions.")
     for task in tasks:

@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 
 from annotations.models import Annotation, Layer, Replay, StoredList, Submission, Task
 from annotations.models.work import WorkKind
-from annotations.services.accounts import access
+from annotations.services import access
 from annotations.services.annotation import submissions
 from annotations.services.annotation.patches import Marked
 from annotations.services.errors import NotFound

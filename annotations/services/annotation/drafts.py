@@ -17,10 +17,10 @@ from django.utils import timezone
 from annotations.models import Annotation, Layer, PreLabel, Submission, Task
 from annotations.models.work import WorkKind
 from annotations.segments import unpack_spans
-from annotations.services.annotation import copies, gate, patches, prelabels, submissions, tally
+from annotations.services.annotation import copies, gate, patches, prelabels, submissions
 from annotations.services.annotation.patches import GivenSpan, Marked, Patch
 from annotations.services.errors import Conflict, NotFound, Refused
-from annotations.services.projects import guides, projects
+from annotations.services.projects import guides, projects, tally
 from annotations.services.validation import validate
 
 State = Annotation.State

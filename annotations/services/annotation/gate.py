@@ -23,10 +23,9 @@ from annotations.models import (
 )
 from annotations.models.work import BLANK, UNKNOWN, WorkKind
 from annotations.segments import SEGMENTS
-from annotations.services.accounts import access
-from annotations.services.annotation.tally import batches
+from annotations.services import access, owed_rows
 from annotations.services.errors import Conflict
-from annotations.services.ops import owed_rows
+from annotations.services.projects.tally import batches
 
 HIDDEN = "This list is blind for you, so no model's labels are shown for it."
 WOULD_VOID = "would_void_work"

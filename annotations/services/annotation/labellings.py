@@ -11,11 +11,10 @@ from annotations.models import Layer, StoredList, Submission
 from annotations.models.work import WorkKind
 from annotations.records import joined
 from annotations.segments import EPISODES, Segmentation, Spans, unpack_spans
-from annotations.services import hooks
-from annotations.services.accounts import access
+from annotations.services import access, hooks
 from annotations.services.annotation import gate
-from annotations.services.annotation.tally import batches
 from annotations.services.projects.labels import LabelSet
+from annotations.services.projects.tally import batches
 
 Preference = Callable[[Submission], tuple[int, ...]]
 

@@ -8,8 +8,9 @@ from annotations.models import Annotation, Layer, PreLabel, Task
 from annotations.models.work import BLANK, WorkKind
 from annotations.segments import EPISODES, SEGMENTS, TAG, Spans, unpack_spans
 from annotations.services import hooks
-from annotations.services.annotation import gate, tally
+from annotations.services.annotation import gate
 from annotations.services.annotation.patches import Marked
+from annotations.services.projects import tally
 from annotations.services.projects.labels import LabelSet
 
 HINT = "hint"

@@ -11,9 +11,9 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from annotations.models import Annotation, Label, Layer, Project, Replay, Sighting, Submission, Task
 from annotations.models.work import WorkKind
 from annotations.segments import EPISODES, SEGMENTS, TAG
-from annotations.services.annotation import drafts, tally
-from annotations.services.library import id_sets
-from annotations.services.projects import layers, projects
+from annotations.services import id_sets
+from annotations.services.annotation import drafts
+from annotations.services.projects import layers, projects, tally
 from annotations.services.projects.labels import LabelSet
 
 State = Annotation.State

@@ -7,9 +7,9 @@ from django.db import transaction
 from annotations.models import Layer, Submission
 from annotations.models.work import WorkKind
 from annotations.segments import SegmentError, check_spans, unpack_spans
-from annotations.services.annotation import gate, tally
+from annotations.services.annotation import gate, label_facts
 from annotations.services.errors import Refused
-from annotations.services.projects import layers, projects
+from annotations.services.projects import layers, projects, tally
 
 OLDEST_FIRST = ("created_at", "id")
 """The order of history. Ids alone do not give it, as earlier rounds can be imported later."""
@@ -50,7 +50,9 @@ def add(layer: Layer, submissions: Sequence[Submission]) -> None:
         tally.recount(task_ids)
     if submissions:
         people = [row for row in submissions if row.kind != WorkKind.MACHINE]
-        layers.changed(layer, {row.task.stored_list_id for row in people})
+        changed = {row.task.stored_list_id for row in people}
+        label_facts.renew(layer, changed)
+        layers.changed(layer, changed)
 
 
 def line_of(row: Submission) -> tuple[object, ...]:

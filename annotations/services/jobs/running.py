@@ -19,7 +19,7 @@ from annotations.models import Job
 from annotations.services.errors import Conflict, Refused
 from annotations.services.jobs import leases
 from annotations.services.jobs.queueing import UNFINISHED, cancel
-from annotations.services.ops.outages import as_outage
+from annotations.services.outages import as_outage
 
 log = logging.getLogger(__name__)
 

@@ -4,7 +4,7 @@ from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
 from annotations.models import Job
-from annotations.services.accounts.access import projects_of
+from annotations.services.access import projects_of
 from annotations.services.errors import NotFound
 
 

@@ -13,12 +13,10 @@ from annotations.analysis.game import Analysis
 from annotations.models import Project, Replay, ReplayData, StoredList
 from annotations.replays import GAME_VERSION, Game, ReplayError, read_replay
 from annotations.services import hooks
-from annotations.services.annotation import tally
 from annotations.services.errors import NotFound
-from annotations.services.library import columns, files
-from annotations.services.library.lists import game_of
-from annotations.services.projects import projects
-from annotations.services.questions import facts
+from annotations.services.library import columns, facts, files
+from annotations.services.lists import game_of
+from annotations.services.projects import projects, tally
 from annotations.services.stages import SaveWithLists, Stage, remind, sparing_other_games
 
 NOT_REREAD = (

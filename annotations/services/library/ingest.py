@@ -10,10 +10,9 @@ from django.db import IntegrityError, transaction
 from annotations.analysis.search.vocabulary import folders_of
 from annotations.models import ListData, Project, Replay, ReplayData, StoredList
 from annotations.replays import Game, Player, ReplayError, read_replay
-from annotations.services.annotation import tally
 from annotations.services.errors import Refused
 from annotations.services.library import columns, derived, files, leagues
-from annotations.services.projects import projects
+from annotations.services.projects import projects, tally
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from django.db.models import F
 
 from annotations.analysis.search.syntax import quoted
 from annotations.models import PlayerMeasures, StoredList
-from annotations.services.library.id_sets import among
+from annotations.services.id_sets import among
 from annotations.services.library.leagues import lists_of_player
 from annotations.services.questions.search import Search
 from annotations.services.questions.view import ProjectView

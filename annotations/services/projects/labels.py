@@ -8,8 +8,7 @@ from django.db import transaction
 
 from annotations.models import Label, Layer, Project, SavedSearch
 from annotations.segments import Spans
-from annotations.services import stages
-from annotations.services.accounts import access
+from annotations.services import access, stages
 from annotations.services.errors import Conflict, NotFound, Refused
 from annotations.services.projects import defaults, layers, projects
 from annotations.services.validation import apply_changes, one_line, validate

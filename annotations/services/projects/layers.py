@@ -11,9 +11,8 @@ from annotations.models.layers import ACTIONS
 from annotations.models.work import WorkKind
 from annotations.segments import EPISODES, TAG
 from annotations.services import hooks
-from annotations.services.annotation import tally
 from annotations.services.errors import Conflict, NotFound, Refused
-from annotations.services.projects import defaults, projects
+from annotations.services.projects import defaults, projects, tally
 from annotations.services.validation import apply_changes, validate
 
 MAX_LAYERS = 20
@@ -50,8 +49,7 @@ def changed(layer: Layer, list_ids: Collection[int] | None = None) -> None:
     """Call in the transaction that changed the work on these lists or, with None, the labels."""
     Layer.objects.filter(id=layer.id).update(revision=F("revision") + 1)
     layer.refresh_from_db(fields=["revision"])
-    for hook in hooks.on_change:
-        hook(layer, list_ids)
+    hooks.layer_changed(layer, list_ids)
 
 
 @transaction.atomic

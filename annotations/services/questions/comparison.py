@@ -11,7 +11,7 @@ from annotations.analysis import measures
 from annotations.analysis.compare import Comparison, Difference
 from annotations.models import StoredList
 from annotations.services.errors import Refused
-from annotations.services.library.id_sets import among
+from annotations.services.id_sets import among
 from annotations.services.questions.results import ExampleGame, examples
 from annotations.services.questions.search import Search
 from annotations.services.questions.view import ProjectView, Waiting

@@ -13,7 +13,7 @@ from annotations.analysis.openings import BesideMedian, Builds, NextStep
 from annotations.analysis.search.vocabulary import buildings_named
 from annotations.models import PlayerFacts, PlayerMeasures, StoredList
 from annotations.services.errors import Conflict, Refused
-from annotations.services.questions import definitions, facts
+from annotations.services.library import definitions, facts
 from annotations.services.questions.results import ExampleGame, examples
 from annotations.services.questions.search import Search
 from annotations.services.questions.view import Waiting, has

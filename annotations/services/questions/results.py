@@ -10,8 +10,8 @@ from django.db.models.functions import Coalesce, NullIf
 
 from annotations.models import StoredList
 from annotations.replays import league_name
-from annotations.services.annotation.tally import batches
-from annotations.services.library.id_sets import among
+from annotations.services.id_sets import among
+from annotations.services.projects.tally import batches
 from annotations.services.questions.search import Found, Reason
 
 COLUMNS = (

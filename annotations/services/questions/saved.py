@@ -3,7 +3,7 @@
 from django.contrib.auth.models import User
 
 from annotations.models import Project, SavedSearch
-from annotations.services.accounts import access
+from annotations.services import access
 from annotations.services.errors import Conflict, Forbidden, NotFound, Refused
 from annotations.services.questions.search import Search
 from annotations.services.questions.view import ProjectView

@@ -21,11 +21,11 @@ from annotations.models import Fact, PlayerFacts, StoredList
 from annotations.models.facts import FactName, PlayerState
 from annotations.replays import LEAGUES, clock
 from annotations.segments import TAG
-from annotations.services.annotation.tally import batches
+from annotations.services.annotation.label_facts import Index, letters
 from annotations.services.errors import Refused
-from annotations.services.library.id_sets import among
-from annotations.services.questions import facts
-from annotations.services.questions.label_facts import Index, letters
+from annotations.services.id_sets import among
+from annotations.services.library import facts
+from annotations.services.projects.tally import batches
 from annotations.services.questions.view import NOTHING, ProjectView, has, of_game
 
 

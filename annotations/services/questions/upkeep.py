@@ -9,10 +9,10 @@ from django.contrib.auth.models import User
 
 from annotations.models import Job, Layer, Membership, Project
 from annotations.services import jobs, stages
+from annotations.services.annotation import label_facts
+from annotations.services.annotation.label_facts import MODEL, TEAM, Index
 from annotations.services.library import derived
-from annotations.services.questions import label_facts
-from annotations.services.questions.definitions import Naming
-from annotations.services.questions.label_facts import MODEL, TEAM, Index
+from annotations.services.library.definitions import Naming
 
 Progress = Callable[[float], object]
 EARLIER_TASK = "annotations.index_labels"

@@ -14,14 +14,13 @@ from annotations.analysis.search.vocabulary import LayerNames
 from annotations.models import Annotation, Fact, LabelFacts, Layer, Project, Replay, StoredList
 from annotations.models.facts import FactName
 from annotations.segments import TAG
-from annotations.services import stages
-from annotations.services.accounts import access
+from annotations.services import access, stages
 from annotations.services.annotation import gate, labellings
+from annotations.services.annotation.label_facts import MODEL, TEAM, Index
 from annotations.services.errors import Conflict
-from annotations.services.library import derived
-from annotations.services.library.id_sets import among
-from annotations.services.questions import definitions, upkeep
-from annotations.services.questions.label_facts import MODEL, TEAM, Index
+from annotations.services.id_sets import among
+from annotations.services.library import definitions, derived
+from annotations.services.questions import upkeep
 
 NOTHING = Q(pk__in=[])
 Waiting = Annotated[int, "While it is above 0, a job is at work and the answer may still change."]

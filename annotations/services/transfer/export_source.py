@@ -19,10 +19,10 @@ from annotations.models import Layer, ListData, StoredList, Submission
 from annotations.records import GOLD, KINDS, MACHINE, SUBMISSION, Record, in_ticks
 from annotations.replays import ActionList
 from annotations.segments import EPISODES, SEGMENTS, Segmentation, Spans
-from annotations.services import hooks
-from annotations.services.accounts import access, pseudonyms
+from annotations.services import access, hooks
 from annotations.services.annotation import gate, labellings, submissions
-from annotations.services.library.id_sets import among
+from annotations.services.id_sets import among
+from annotations.services.projects import pseudonyms
 from annotations.services.projects.labels import LabelSet
 from annotations.services.transfer import export_tables
 

@@ -14,7 +14,7 @@ from annotations.models.layers import ACTIONS
 from annotations.records import GOLD
 from annotations.segments import SEGMENTS
 from annotations.services.errors import Forbidden, Refused
-from annotations.services.library.id_sets import among
+from annotations.services.id_sets import among
 from annotations.services.projects import layers
 from annotations.services.questions.search import Search
 from annotations.services.questions.view import ProjectView

@@ -15,12 +15,12 @@ from annotations.formats.texts import text_hash
 from annotations.models import Layer, Project, Submission, Task
 from annotations.records import MACHINE, SUBMISSION, TICKS, Record, in_loops
 from annotations.segments import EPISODES, SEGMENTS
-from annotations.services import hooks
-from annotations.services.accounts import accounts, members, pseudonyms
-from annotations.services.annotation.tally import batches
+from annotations.services import hooks, lists
+from annotations.services.accounts import accounts, members
 from annotations.services.errors import Refused
-from annotations.services.library import lists
+from annotations.services.projects import pseudonyms
 from annotations.services.projects.labels import LabelSet, create_label
+from annotations.services.projects.tally import batches
 
 MOST_NEW_ACCOUNTS = 500
 Matched = tuple[Record, Task]

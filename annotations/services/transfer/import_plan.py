@@ -20,7 +20,7 @@ from annotations.models import Layer, Submission, Task
 from annotations.records import BLANK, GOLD, MACHINE, SUBMISSION, UNKNOWN, Record, joined
 from annotations.segments import EPISODES, SEGMENTS, pack_spans, unpack_spans
 from annotations.services.annotation import labellings, submissions
-from annotations.services.annotation.tally import batches
+from annotations.services.projects.tally import batches
 from annotations.services.transfer.import_matching import FileLabels, Matched
 
 TICK, SAME_TIME = timedelta(microseconds=1), timedelta(seconds=1)

@@ -19,11 +19,11 @@ from annotations.models import Job, Layer, Project
 from annotations.records import GOLD, MACHINE, SUBMISSION
 from annotations.services import jobs
 from annotations.services.annotation import drafts, submissions
-from annotations.services.annotation.tally import batches
 from annotations.services.errors import Conflict, Refused, TooLarge
 from annotations.services.jobs import leases
 from annotations.services.library import staging
 from annotations.services.projects import layers, projects
+from annotations.services.projects.tally import batches
 from annotations.services.transfer.import_matching import Authors, FileLabels, match
 from annotations.services.transfer.import_plan import Plan
 

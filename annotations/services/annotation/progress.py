@@ -9,7 +9,8 @@ from django.db.models import Avg, Count, Max, Q, QuerySet
 
 from annotations.models import Annotation, Layer, Submission
 from annotations.models.work import WorkKind
-from annotations.services.annotation import drafts, tally
+from annotations.services.annotation import drafts
+from annotations.services.projects import tally
 
 State = Annotation.State
 

@@ -19,10 +19,10 @@ from annotations.models.work import WorkKind
 from annotations.segments import EPISODES, TAG, Segmentation, Spans, as_spans
 from annotations.services import hooks, stages
 from annotations.services.annotation import labellings
-from annotations.services.annotation.tally import batches
-from annotations.services.library.lists import actions_of, analysis_of
+from annotations.services.lists import actions_of, analysis_of
 from annotations.services.projects import projects
 from annotations.services.projects.labels import LabelSet
+from annotations.services.projects.tally import batches
 
 MODEL, TEAM = "model", "team"
 # No small letters, which SQLite's LIKE takes for capitals, and none of its wildcards.
@@ -37,9 +37,9 @@ def letters(labels: LabelSet) -> dict[int, str]:
     return {label: _LETTERS[n] if n < len(_LETTERS) else chr(0x4E00 + n) for n, label in ids}
 
 
-def renew(layer: Layer, list_ids: Collection[int] | None) -> None:
+def renew(layer: Layer, list_ids: Collection[int]) -> None:
     """Call in the transaction that changed people's work on these lists. Many are left to a job."""
-    ids = list(list_ids or ())
+    ids = list(list_ids)
     for batch in batches(ids):
         rows = layer.label_facts.filter(stored_list__in=batch).exclude(whose=MODEL)
         for whose in set(rows.values_list("whose", flat=True)):

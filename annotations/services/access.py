@@ -3,7 +3,7 @@
 from typing import TypeVar
 
 from django.contrib.auth.models import AnonymousUser, User
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from annotations.models import Membership, Project, Replay, StoredList
 from annotations.services.errors import Forbidden, NotFound
@@ -70,3 +70,9 @@ def _allowed(user: Visitor, found: Thing | None, what: str, admin: bool) -> Thin
     if admin:
         require_admin(user, found if isinstance(found, Project) else found.project)
     return found
+
+
+def people(project: Project) -> QuerySet[User]:
+    """Everyone who can work in the project: its members, and the site's admins."""
+    inside = Q(id__in=project.memberships.values("user")) | Q(is_superuser=True)
+    return User.objects.filter(inside, is_active=True).order_by("username")

@@ -14,9 +14,9 @@ from annotations.analysis.openings import Definition, Made, Step
 from annotations.models import OpeningBook, PlayerFacts, Project, SavedSearch
 from annotations.replays import RACES
 from annotations.services import stages
-from annotations.services.annotation.tally import batches
 from annotations.services.errors import Conflict, Refused
 from annotations.services.projects import projects
+from annotations.services.projects.tally import batches
 from annotations.services.validation import one_line
 
 MOST, LONGEST_NAME = 200, 60

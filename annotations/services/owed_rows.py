@@ -11,7 +11,7 @@ from django.db import IntegrityError, OperationalError, transaction
 from django.db.models import Model
 from django.dispatch import receiver
 
-from annotations.services.ops.outages import DiskFull, as_outage
+from annotations.services.outages import DiskFull, as_outage
 
 log = logging.getLogger(__name__)
 

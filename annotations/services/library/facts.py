@@ -12,8 +12,8 @@ from annotations.analysis.compare import person_of
 from annotations.analysis.game import Analysis
 from annotations.models import Fact, FactName, LabelFacts, PlayerFacts, PlayerMeasures, StoredList
 from annotations.models.facts import PlayerState
+from annotations.services.library import definitions
 from annotations.services.library.columns import storable
-from annotations.services.questions import definitions
 from annotations.services.stages import SaveWithLists, Stage
 
 STEPS = np.dtype(

@@ -12,10 +12,9 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from annotations.models import Annotation, Layer, Lesson, Note, Project, Replay, Submission
 from annotations.models.work import WorkKind
 from annotations.services import hooks
-from annotations.services.annotation import tally
 from annotations.services.errors import Conflict, Refused
 from annotations.services.library import columns, files, staging
-from annotations.services.projects import defaults, layers, projects
+from annotations.services.projects import defaults, layers, projects, tally
 
 
 @dataclass(frozen=True)
@@ -108,8 +107,7 @@ def delete_layer(*, layer: Layer, confirmed_work: int = 0, mark: str | None = No
     projects.lock(layer.project)
     replays = layer.project.replays.all()
     _require_confirmed(losses(replays, layer=layer), confirmed_work, mark)
-    for hook in hooks.on_delete:
-        hook(layer)
+    hooks.layer_deleted(layer)
     layer.delete()
     tally.restate(replays.exclude(state=Replay.State.NEW))
 

@@ -13,7 +13,7 @@ from annotations.models import Annotation, Project, Replay, StoredList
 from annotations.models.layers import ACTIONS
 from annotations.models.work import WorkKind
 from annotations.replays import LEAGUES
-from annotations.services.accounts import access
+from annotations.services import access
 from annotations.services.questions.search import BadQuery, Reason, Search
 from annotations.services.questions.view import ProjectView
 
