@@ -215,7 +215,7 @@ def _text(
     theirs = [side for side in rest if team(side) != team(worst)]
     text = "; ".join(losses_of(side) for side in [worst, *theirs[:1]] if side["lost"])
     if ahead is None:
-        return f"An even trade: {text}." if theirs and theirs[0]["lost"] else f"{text}."
+        return f"Even in value: {text}." if theirs and theirs[0]["lost"] else f"{text}."
 
     army = sum(side["army_value"] for side in sides if team(side) == team(worst))
     enemy, reasons = sum(side["army_value"] for side in theirs), []

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 _AHEAD, _CLEARLY_AHEAD = 0.6, 0.72
 _OPEN, _BEHIND = 1 - _AHEAD, 1 - _CLEARLY_AHEAD
-_TURNING_SWING, _RECOVERED = 0.1, 0.45
+_TURNING_SWING, _THROWN_SWING, _RECOVERED = 0.1, 0.2, 0.45
 _STEADY = 5
 """Samples for which a lead must have stood."""
 _SHORTEST_SECONDS, _LATE_SHARE, _LONG_SECONDS = 60, 0.75, 420
@@ -48,17 +48,40 @@ def verdict(analysis: "Analysis") -> str | None:
     if turn is None:
         since = clock(chance.time[np.flatnonzero(own >= _OPEN).max(initial=0)])
         return f"{name_of(winner)} pulled ahead from {since}, with no one setback to blame."
-    first, last = chance.before(turn.start), chance.after(turn.end)
-    before, when = _before(loser, winner, chance, first), f"By {clock(turn.end)}"
+    before, when = _before(analysis, loser, winner, turn), f"By {clock(turn.end)}"
     if turn.place is not None:
         when = "Then" if clock(turn.start) in before else f"At {clock(turn.start)}"
     if own[-1] >= _BEHIND:
         outcome = f"and {went} at {end} with a win chance of {own[-1]:.0%}"
-    elif last >= len(own) - 3:
+    elif chance.after(turn.end) >= len(own) - 3:
         outcome = f"and {went}" if turn.place is None else "which ended the game"
     else:
-        outcome = "and never recovered"
-    return f"{before} {when} {name} {turn.clause}, {outcome}.".lstrip()
+        outcome = _sequel(analysis, loser, turn)
+    return f"{before} {when} {name} {_clause(turn, loser, winner)}, {outcome}.".lstrip()
+
+
+def _clause(setback: Setback, loser: Player, winner: Player) -> str:
+    whose = f" {name_of(loser)}’s "
+    return setback.clause.replace(whose, " their " if loser.name != winner.name else whose)
+
+
+def _sequel(analysis: "Analysis", loser: Player, turn: Setback) -> str:
+    """What came of the turn, in a game that went on."""
+    state, row = analysis.sampled, analysis.game.players.index(loser)
+    if turn.kind == "behind-in-workers":
+        after = state.seconds >= turn.end - 0.05
+        behind, killed = (
+            -np.subtract(*state[name][[row, 1 - row]])[after]
+            for name in ("workers", "workers_killed")
+        )
+        # Only as far as the gap came from making workers, and not from losing them.
+        outbuilt = behind * (killed - killed[0] <= 0)
+        if outbuilt.max() >= 1.5 * behind[0]:
+            return f"and {outbuilt.max()} by {clock(state.seconds[after][outbuilt.argmax()])}"
+    blows = [one.start for one in analysis.part(setbacks, loser) if one.kind == "lost-fight"]
+    if max(blows, default=0) >= turn.end + _LONG_SECONDS:
+        return f"but held out until a lost fight at {clock(max(blows))}"
+    return "and never recovered"
 
 
 def _turn(analysis: "Analysis", loser: Player, chance: Chance) -> Setback | None:
@@ -73,11 +96,24 @@ def _turn(analysis: "Analysis", loser: Player, chance: Chance) -> Setback | None
     return next(iter(lasting), None)
 
 
-def _before(loser: Player, winner: Player, chance: Chance, turn: int) -> str:
-    """How the game stood until the sample at which it turned."""
-    own, time = chance.of(loser.number)[: turn + 1], clock(chance.time[turn])
-    if chance.time[turn] < _SHORTEST_SECONDS:
+def _before(analysis: "Analysis", loser: Player, winner: Player, turn: Setback) -> str:
+    """How the game stood until it turned."""
+    chance = analysis.chance
+    assert chance
+    own, time = chance.of(loser.number)[: chance.before(turn.start) + 1], clock(turn.start)
+    if turn.start < _SHORTEST_SECONDS:
         return ""
+    for one in analysis.part(setbacks, loser):
+        led = chance.at(loser.number, one.start) >= _CLEARLY_AHEAD
+        if (
+            led
+            and one.end <= turn.start
+            and (one.swing or 0) >= _THROWN_SWING
+            and own[-1] < _CLEARLY_AHEAD
+        ):
+            how = "when they" if one.place is not None else f"but by {clock(one.end)}"
+            clause = _clause(one, loser, winner)
+            return f"{name_of(loser)} led until {clock(one.start)}, {how} {clause}."
     if own[-1] >= _AHEAD and own[-_STEADY:].mean() >= _AHEAD:
         return f"{name_of(loser)} was ahead until {time}."
     if own[-1] < _OPEN:
@@ -87,7 +123,9 @@ def _before(loser: Player, winner: Player, chance: Chance, turn: int) -> str:
     if np.count_nonzero(own >= _CLEARLY_AHEAD) >= _STEADY:
         best = clock(chance.time[own.argmax()])
         return f"{name_of(loser)} led at {best}, but it was even again by {time}."
-    if np.count_nonzero(own <= _BEHIND) >= _STEADY:
+    if np.count_nonzero(own <= _BEHIND) >= 2 * _STEADY and own[-_STEADY:].min() >= _OPEN:
         return f"{name_of(loser)} came back from behind, and it was even at {time}."
-    late = chance.time[turn] >= max(_LATE_SHARE * chance.time[-1], _LONG_SECONDS)
+    if own[-2 * _STEADY :].mean() < _OPEN:
+        return f"{name_of(winner)} already had the edge before {time}."
+    late = turn.start >= max(_LATE_SHARE * chance.time[-1], _LONG_SECONDS)
     return f"A close game, even until {time}." if late else f"Even until {time}."

@@ -254,8 +254,10 @@ class PastSubmissionSerializer(Shape):
 
 
 class EarlierSubmissionSerializer(PastSubmissionSerializer):
-    def get_segments(self, submission: Submission) -> list[DraftSpan]:
-        """Those that the pre-label had too are not confirmed."""
+    restores = serializers.SerializerMethodField()
+
+    def get_restores(self, submission: Submission) -> list[DraftSpan]:
+        """What restoring it gives: the spans that the pre-label had too are not confirmed."""
         return drafts.restorable(submission).as_json()
 
 

@@ -36,7 +36,7 @@ _AMOUNTS = {
     "upgrades": "{:.0f} upgrades",
 }
 _MARKS = (4, 6, 8, 10)
-_LAST_SECONDS, _LOST_CHANCE, _HEAVY_SWING = 60, 0.2, 0.15
+_LAST_SECONDS, _HEAVY_SWING = 60, 0.15
 _LOSSES = {"workers": "workers_lost", "bases": "town_halls_lost", "army": "army_value_lost"}
 
 
@@ -184,10 +184,7 @@ def better_players(mmr: float) -> str:
 
 def _undamaged(analysis: Analysis, player: Player) -> float:
     """Until when a game shows how the player plays. After it, it shows the damage or the end."""
-    game, chance = analysis.game, analysis.chance
-    times = [game.seconds(game.end_loop) - _LAST_SECONDS]
-    if chance:
-        times += chance.time[chance.of(player.number) < _LOST_CHANCE][:1].tolist()
+    times = [analysis.game.seconds(analysis.game.end_loop) - _LAST_SECONDS]
     for moment in analysis.moments:
         battle = moment["player"] == player.number and moment["x"] is not None
         if battle and (moment["swing"] or 0) >= _HEAVY_SWING:

@@ -115,7 +115,9 @@ def record(data):
                 unit.forms.append((loop, event.unit_type_name))
             case "UnitDiedEvent" if unit:
                 unit.died, unit.killer, unit.spot = loop, event.killer_pid or 0, event.location
-                unit.killed_by = units.get(event.killing_unit_id)
+                unit.killed_by = units.get(
+                    (event.killing_unit_index or 0) << 18 | (event.killing_unit_recycle or 0)
+                )
             case "UpgradeCompleteEvent":
                 found.upgrades.append((event.pid, loop, event.upgrade_type_name))
             case "PlayerStatsEvent" if event.frame >= start:
@@ -381,7 +383,11 @@ class Check:
 
     def were_lost(self, text, dead):
         """Whether as many died of each thing that the text counts."""
-        text = re.sub(r"\(.*?\)|[\d,]+ resources against [\d,]+|\d+ fights", "", self.unnamed(text))
+        text = re.sub(
+            r"\(.*?\)|[\d,]+ resources (against [\d,]+|for nothing)|\d+ fights",
+            "",
+            self.unnamed(text),
+        )
         said = re.findall(r"\b(\d+|an?) (worker|[A-Z][\w-]*(?: [A-Z][\w-]*)*)", text)
         return all(
             sum(n for name, n in dead.items() if words.startswith(name[:-2]))
@@ -393,9 +399,7 @@ class Check:
         """The figures at its end. The game samples its workers before that loop's deaths."""
         ours, theirs = (
             int(n.replace(",", ""))
-            for n in re.findall(
-                r"([\d,]*\d) against ([\d,]*\d)", moment["text"].split(", and in")[0]
-            )[-1]
+            for n in re.findall(r"([\d,]*\d) against ([\d,]*\d)", moment["text"])[0]
         )
         loop = next(at for at in self.stats if self.time(at) == moment["end"])
         sample = self.stats[loop]

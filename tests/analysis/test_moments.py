@@ -111,11 +111,11 @@ def test_falling_behind_in_workers_is_a_moment_and_the_verdict():
     for second in range(305, 415, 5):
         scene.add("Probe", born=second)
         scene.between(second, 600, mineral_income=1200 + 11 * (second - 300))
-    text = "Fell behind in workers, from 22 against 22 to 22 against 44"
+    text = "Fell behind in workers, 22 against 44 (from 22 against 22)"
     assert swings(scene) == [("behind-in-workers", text)]
     # The last worker comes at 6:50, and income takes a while to tell.
     assert re.fullmatch(
-        r"Even until 5:00. By [67]:\d\d Red was 22 workers behind, and never recovered.",
+        r"Even until 5:00. By [678]:\d\d Red was 22 workers behind, and never recovered.",
         verdict(scene),
     )
 
@@ -129,7 +129,8 @@ def test_the_mop_up_of_a_lost_game_ranks_after_the_fight_that_lost_it():
     first, *rest = swings(scene)
     assert first[0] == "lost-fight" and {kind for kind, _ in rest} <= {"buildings-lost"}
     assert verdict(scene) == (
-        "Even until 5:00. Then Red lost a fight between the two sides, and never recovered."
+        "Even until 5:00. Then Red lost 12 Stalkers in a fight between the two sides, "
+        "and never recovered."
     )
 
 

@@ -345,7 +345,7 @@ def test_restoring_brings_the_comments_and_confirms_no_prelabel(script):
     moved = [{"action": 3, "text": ""}, {"action": 4, "text": "Later."}]
     script.save(within=[[0, 8]], segments=later, comments=moved)
     [listed] = script.read("history/")["results"]
-    assert [row["confirmed"] for row in listed["segments"]] == [False, True, False, False]
+    assert [row["confirmed"] for row in listed["restores"]] == [False, True, False, False]
     assert script.post("restore/", submission=first["id"]).json()["comments"] == remark
     assert outline(script) == "0-3 TRAIN!, 3-5 BUILD!, 5-8 MOVE, 8-10 ATTACK"
 

@@ -15,7 +15,7 @@ from django.db import OperationalError, connection
 from django.urls import reverse
 
 from annotations.formats import FORMATS, writing
-from annotations.models import Replay, Sighting
+from annotations.models import ModelSighting, Replay, Sighting
 from annotations.services import lists
 from annotations.services.projects import labels
 from annotations.services.transfer import export_source, exports
@@ -209,8 +209,8 @@ def test_the_best_labels_are_gold_else_a_submission_else_the_models(
 @pytest.mark.django_db(transaction=True)
 @pytest.mark.parametrize("route", ["export", "api:export"])
 @pytest.mark.parametrize("include", ["submissions", "predictions"])
-def test_a_full_disk_is_an_answer_and_no_broken_download(route, include, api, project, work, owner):
-    """What the admin sees must be recorded first."""
+def test_a_full_disk_leaves_the_download_whole(route, include, api, project, work, owner):
+    """What the admin saw is recorded once there is room."""
 
     def full(execute, sql, *rest):
         if sql.startswith("INSERT") and "sighting" in sql:
@@ -223,8 +223,13 @@ def test_a_full_disk_is_an_answer_and_no_broken_download(route, include, api, pr
     client.raise_request_exception = False
     with connection.execute_wrapper(full):
         answer = client.get(reverse(route, args=[project.id]), {"include": include})
-    assert answer.status_code == 507
-    assert "disk is full" in answer.text
+        content = b"".join(answer.streaming_content)
+    table = Sighting if include == "submissions" else ModelSighting
+    assert answer.status_code == 200 and not table.objects.filter(user=owner).exists()
+    client.get(reverse("projects"))
+    assert table.objects.filter(user=owner).exists()
+    again = client.get(reverse(route, args=[project.id]), {"include": include})
+    assert content == b"".join(again.streaming_content)
 
 
 @pytest.fixture

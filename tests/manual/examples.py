@@ -27,7 +27,7 @@ ELSEWHERE = {
     r"labelr serve": "tests/service/test_serve.py"
     "::test_only_a_server_that_is_open_to_the_network_answers_to_any_name",
     r"labelr import .*--watch": "tests/workflow/test_watching.py"
-    "::test_the_command_stores_a_replay_that_appears",
+    "::test_the_command_stores_the_replays_and_zips_that_appear",
     r"labelr evaluate segmenter": "tests/segmenter/test_commands.py"
     "::test_import_train_predict_and_evaluate_without_a_server",
     r"labelr evaluate league": "tests/league/test_training.py"

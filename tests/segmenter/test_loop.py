@@ -9,7 +9,8 @@ import pytest
 from annotations.models import Annotation, Job, Replay, Task
 from annotations.segments import Segment, unpack_spans
 from annotations.services import hooks, lists
-from annotations.services.annotation import queue
+from annotations.services.annotation import drafts, queue
+from annotations.services.annotation.patches import Patch
 from annotations.services.errors import Conflict
 from annotations.services.projects import labels
 from annotations.services.projects.labels import LabelSet
@@ -37,10 +38,11 @@ def live(project):
 
 def proposed(project, seed=20):
     """What the live model would pre-label a list with, which is not stored."""
-    layer, content = actions_layer(project), game(seed).players[0].actions.to_bytes()
-    found = hooks.prelabeller(layer)(SimpleNamespace(data=SimpleNamespace(content=content)))
+    layer, player = actions_layer(project), game(seed).players[0]
+    stored = SimpleNamespace(content=player.actions.to_bytes())
+    found = hooks.prelabeller(layer)(SimpleNamespace(data=stored, race=player.race))
     names = LabelSet.of(layer).names
-    segments = [Segment(start, end, names[label]) for start, end, label in found.spans.tolist()]
+    segments = [Segment(start, end, names[label]) for start, end, label in found.stored.tolist()]
     return SimpleNamespace(source=found.source, segments=segments)
 
 
@@ -72,7 +74,10 @@ def test_the_first_list_gives_a_live_crf_for_untouched_lists_only(
     project, replay, owner, teammate, colleague, worker_label
 ):
     first, begun = replay.lists.all()
-    assert opened(begun, colleague).started_from == "rules"
+    draft = opened(begun, colleague)
+    assert draft.started_from == "rules"
+    edit = Patch([{"start": 0, "end": begun.length, "label": worker_label.id}])
+    drafts.save(annotation=draft, version=draft.version, patch=edit)
     submit(first, teammate)
     run_queued()
     assert opened(begun, owner).started_from == "rules"

@@ -47,7 +47,7 @@ def client(api, teammate):
 
 def test_a_replay_gives_segments_and_is_not_stored(client, project):
     found = client.post(URL, {"replay": upload(content=table_one())}).json()
-    assert set(found) == {"file", "sha256", "version", "warnings", "players"}
+    assert set(found) == {"file", "sha256", "identity", "version", "warnings", "verdict", "players"}
     first = found["players"][0]
     assert first["segmenter"] == "rules"
     assert [(s["start"], s["end"], s["label"]) for s in first["segments"]] == [

@@ -164,7 +164,9 @@ def test_a_replay_in_two_projects_is_two_replays(world, api):
     uploads.accept(project=world.elsewhere, user=world.outsider, file=file)
     (job,) = [job for job in run_queued("imports") if job.project == world.elsewhere]
     assert job.result["created"] is True
-    assert [job["title"] for job in outsider.get("/api/v1/jobs/").json()["results"]] == [file.name]
+    jobs = outsider.get("/api/v1/jobs/").json()["results"]
+    assert {job["id"] for job in jobs} == set(world.elsewhere.jobs.values_list("id", flat=True))
+    assert jobs[-1]["title"] == file.name
     (theirs,) = outsider.get("/api/v1/replays/").json()["results"]
     assert (theirs["file_name"], theirs["project"]) == (file.name, "Elsewhere")
     draft = outsider.post(f"/api/v1/lists/{theirs['players'][0]['id']}/annotation/").json()

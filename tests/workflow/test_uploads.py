@@ -95,7 +95,8 @@ def test_the_tasks_can_run_twice(api, project, owner):
     run_queued()
     Job.objects.update(state="queued")
     run_queued()
-    assert list(Job.objects.values_list("state", flat=True)) == ["done", "done"]
+    assert set(Job.objects.values_list("state", flat=True)) == {"done"}
+    assert Job.objects.filter(queue="imports").count() == 2
     assert project.replays.count() == 1
 
 

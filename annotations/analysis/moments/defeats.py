@@ -81,22 +81,26 @@ def _described(
     worth = np.bincount(chief, net[chief], len(net))
     main = max(battles, key=lambda battle: worth[battle.rows].sum())
     where = analysis.bases.place(main.place.real, main.place.imag, main.start)
-    where += " and elsewhere" if worth[main.rows].sum() < worth.sum() else ""
+    where += " and elsewhere" if worth[main.rows].sum() < 0.75 * worth.sum() else ""
     what = fights.chief_losses(tracker.strings, lost, own)
-    traded = f"{lost.value[ours].sum():,} resources against {lost.value[theirs].sum():,}"
+    paid, won = lost.value[ours].sum(), lost.value[theirs].sum()
+    traded = f"{paid:,} resources {f'against {won:,}' if won else 'for nothing'}"
     kind = (
         "lost-fight" if chief is army else "workers-lost" if chief is workers else "buildings-lost"
     )
     many = sum(battle.is_fight for battle in battles)
     if chief is army and many:
-        verb = "lost" if net[rows].sum() > net[ours].sum() / 8 else "traded badly in"
-        clause = f"{verb} {counted(many, 'fight')} {where}"
-        text = f"{clause}: {traded}, including {what}"
+        fought = f"{counted(many, 'fight')} {where}"
+        verb = "lost" if won <= fights.AHEAD_SHARE * paid else "lost ground in"
+        text = f"{verb} {fought}: {traded}, including {what}"
+        most = np.bincount(lost.name[army], lost.value[army]).argmax()
+        count = int(np.count_nonzero(lost.name[army] == most))
+        clause = f"lost {counted(count, tracker.strings[most])} in {fought}"
     else:
         if chief is not army and (many or len(chief) == len(own)):
             what = listed(_counts(tracker.strings, analysis, chief, own))
         clause = f"lost {what} {where}"
-        text = f"{clause}: {traded} in all" if many and len(chief) < len(rows) else clause
+        text = f"{clause}; in all, {traded}" if many and len(chief) < len(rows) else clause
     cost = max(net[rows].sum(), 0) * net[own].sum() / net[ours].sum()
     return Setback(kind, *times, swing, cost, text[0].upper() + text[1:], clause, main.place)
 

@@ -19,7 +19,7 @@ _SLOPE = 0.002
 """A fall must be steeper than this for each sample, or it would begin with the game."""
 _LARGE_BATTLE = 0.15
 """The swing of one that a fall does not run across."""
-_SMALL_ARMY = 250
+_SMALL_ARMY, _KEPT_SHARE, _LEVEL_SHARE = 250, 0.5, 0.88
 
 
 def _falls(
@@ -96,6 +96,9 @@ class Drift:
                 # It must be large, last a while, and not be mostly what was killed.
                 if min(grown, behind[last], 2 * behind[last:][: _SOON // 2].min()) < gap.least:
                     continue
+                # A figure that collapsed, or is nearly level, is no slow falling behind.
+                if own[last] < _KEPT_SHARE * own[first] or own[last] > _LEVEL_SHARE * other[last]:
+                    continue
                 killed = np.subtract(*self.state[gap.lost][self.rows]) if gap.lost else own * 0
                 if killed[last] - killed[first] <= grown / 2:
                     figures = [own[list(fall)].tolist(), other[list(fall)].tolist()]
@@ -112,8 +115,8 @@ class Drift:
         if not found:
             return None
         (gap, ((had, has), (their, theirs))), *others = found.values()
-        before, now = f"from {had:,} against {their:,} to ", f"{has:,} against {theirs:,}"
-        text = f"Fell behind in {gap.words}, {before * bool(had or their)}{now}"
+        before, now = f" (from {had:,} against {their:,})", f"{has:,} against {theirs:,}"
+        text = f"Fell behind in {gap.words}, {now}{before * bool(had or their)}"
         for other, ((_, own), (_, enemy)) in others:
             text += f", and in {other.words}, {own:,} against {enemy:,}"
         clause = f"was behind in {gap.words}, {now}"

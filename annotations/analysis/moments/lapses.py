@@ -93,7 +93,7 @@ def worker_pauses(analysis: "Analysis", player: Player) -> Iterator[Lapse]:
     for rows, start, end, length in own.stretches(idle & (missing > 0) & known, _MINUTE):
         loops = own.loops[rows]
         absent = np.minimum((loops - start) // facts_of("Probe").build_loops, missing[rows])
-        text = f"No new workers for {length}, with only {own['workers'][rows.start]}"
+        text = f"No new workers for {length}, with {own['workers'][rows.start]}"
         cost = float(np.trapezoid(absent, loops)) * _MINED_A_LOOP
         yield Lapse(start, end, cost, text, f"had made no workers for {length}")
 

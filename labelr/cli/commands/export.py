@@ -47,6 +47,7 @@ class _WithChoices(click.Command):
     "form",
     default="csv",
     metavar="FORMAT",
+    callback=lambda ctx, option, name: click.Choice(list(_formats()))(name, option, ctx),
     help="See below. By default csv, or jsonl or conll if the file's name ends so.",
 )
 @click.option(
@@ -106,8 +107,6 @@ def command(
             raise click.UsageError(f"Choose a --format for {output}. The default is CSV.")
     if options.is_given("every") and not parquet:
         raise click.UsageError("--every needs --parquet.")
-    if form not in _formats():
-        raise click.UsageError(f"--format {form!r} is not one of: {', '.join(_formats())}.")
     if form == "tables":
         if piped:
             raise click.UsageError("The tables are several files. Name a folder with -o.")

@@ -54,7 +54,7 @@ def command(
     attention: bool,
     **models: str,
 ) -> None:
-    """Say what decided each game, and predict MMR, league, plans, episodes and segments.
+    """Say what decided each game, and predict MMR and labels.
 
     FILES are replays, folders or zips; none is stored. The project's live models are used: at
     first the rules and the starter models. A file that cannot be read is reported, the

@@ -22,9 +22,11 @@ export async function showHistory(page) {
   try {
     for (const copy of page.copies) {
       for (let number = 1, more = true; more; number++) {
-        /** @type {{ results: Submission[], next: string | null }} */
+        /** @type {{ results: (Submission & { restores: Submission["segments"] })[], next: string | null }} */
         const { results, next } = await call("GET", `${copy.url}history/?page=${number}`);
-        items.push(...results.map((submission) => item(page, copy, copy.read(submission))));
+        for (const submission of results) {
+          items.push(item(page, copy, copy.read({ ...submission, segments: submission.restores })));
+        }
         more = Boolean(next);
       }
     }
