@@ -47,6 +47,8 @@ def value_errors(game: Game, truth: oracle.Record) -> list[float]:
 def main(folder: Path, games: int | None, cache: Path | None) -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "labelr.settings")
     django.setup()
+    from django.contrib.auth.models import AnonymousUser
+
     from models_ml.services import game_report
 
     paths = sorted(folder.rglob("*.SC2Replay"))
@@ -58,7 +60,7 @@ def main(folder: Path, games: int | None, cache: Path | None) -> None:
         except ReplayError:
             left_out["Labelr"] += 1
             continue
-        report = game_report.of_game(None, None, path.name, Analysis(game), labels=False)
+        report = game_report.of_game(AnonymousUser(), None, path.name, Analysis(game), labels=False)
         try:
             truth = truth_of(data, cache)
         except Exception:

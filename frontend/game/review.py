@@ -16,6 +16,7 @@ from django.utils.text import slugify
 from annotations.analysis.game import Analysis
 from annotations.models import Project
 from annotations.models.notes import Note
+from annotations.services import access
 from frontend.game import page
 from models_ml.services import game_report
 
@@ -33,6 +34,7 @@ def review_of(
     project: Project | None,
     hide_names: bool = False,
     notes: Sequence[Note] = (),
+    user: access.Visitor | None = None,
 ) -> Review:
     """It holds the analysis's labels and these notes, which must have passed the gate."""
     aliases = {}
@@ -48,7 +50,7 @@ def review_of(
         }
         analysis = Analysis(replace(game, players=players)).with_labels(analysis.labels)
     bare = analysis.with_labels({})
-    report = game_report.of_game(AnonymousUser(), project, "", bare, labels=False)
+    report = game_report.of_game(user or AnonymousUser(), project, "", bare, labels=False)
     context = page.with_scene(page.context_of(report, analysis), analysis) | {
         "frame": "game/review.html",
         "nonce": secrets.token_urlsafe(),
@@ -69,8 +71,10 @@ def _renamed(text: str, aliases: Mapping[str, str]) -> str:
         return text
     names = sorted(aliases, key=len, reverse=True)
     # A name of a letter or two is part of many words, but a longer one may have an ending.
+    # Korean and Chinese have no space after a name.
     each = [
-        rf"({re.escape(n)})" if len(n) > 3 else rf"(?<!\w)({re.escape(n)})(?!\w)" for n in names
+        rf"({re.escape(n)})" if len(n) > 3 or not n.isascii() else rf"(?<!\w)({re.escape(n)})(?!\w)"
+        for n in names
     ]
     return re.sub(
         "|".join(each), lambda m: aliases[names[(m.lastindex or 1) - 1]], text, flags=re.I

@@ -56,7 +56,8 @@ def review(request: HttpRequest, replay_id: int) -> HttpResponse:
     replay = access.replay_for(request.user, replay_id)
     analysis = _as_asked(request, replay)
     shown = notes.shown_to(request.user, replay)[0] if "notes" in request.GET else []
-    return download(review_of(analysis, replay.project, "hide_names" in request.GET, shown))
+    hide_names = "hide_names" in request.GET
+    return download(review_of(analysis, replay.project, hide_names, shown, request.user))
 
 
 def download(made: Review) -> HttpResponse:

@@ -62,7 +62,8 @@ def _tried(request: HttpRequest) -> HttpResponse:
         if "labels" in request.POST:
             labelled = labellers.with_predictions(request.user, project, analysis)
         if "review" in request.POST:
-            return download(review_of(labelled, project, "hide_names" in request.POST))
+            hide_names = "hide_names" in request.POST
+            return download(review_of(labelled, project, hide_names, user=request.user))
         only = game_report.of_game(request.user, project, name, analysis, labels=False)
         shown = page.with_scene(page.context_of(uploads.noted_in(only), labelled), analysis)
         return render(request, "game/page.html", shown | {"project": project} | _to_resend(files))

@@ -27,6 +27,8 @@ EXPERT = 5500
 """From this MMR, an unusual opening is a choice."""
 OPENING_SECONDS = 360
 MOST_GAPS = 3
+WITHHELD = "withheld"
+"""For a plan that the reader may not learn. The benchmarks are then the same for every plan."""
 LEAST = {"workers": 4, "bases": 1, "army": 500, "upgrades": 2, "tech": 30}
 """The smallest gap that is worth naming."""
 _AMOUNTS = {
@@ -81,8 +83,9 @@ class Row(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class _Standing:
     play: Plays
-    plan: int
     mmr: int
+    macro: bool
+    """Whether the player is known to have wanted a large economy."""
     curves: Floats
     """As (levels, `CURVES`, `MINUTES`, shares): at the player's own level, and at the next."""
     techs: Floats
@@ -105,10 +108,14 @@ def _standing(
         if not (league and league["mmr"]):
             return "The replay records no MMR, and there is too little play to estimate one."
         mmr = league["mmr"]["estimate"]
-    content, plan = analysis.part(plays.measure, player), plan_of(analysis, player, known)
+    content, plan = (
+        analysis.part(plays.measure, player),
+        0 if known == WITHHELD else plan_of(analysis, player, known),
+    )
     given = Plays.from_bytes(2 * content), [plan, plan], np.array([mmr, mmr + LEVEL])
     found = starter().at_minutes(*given), starter().tech_times(*given)
-    return _Standing(Plays.from_bytes(content), plan, mmr, *found)
+    macro = PLANS[plan] == "MACRO" and known != WITHHELD
+    return _Standing(Plays.from_bytes(content), mmr, macro, *found)
 
 
 def plan_of(analysis: Analysis, player: Player, known: str = "") -> int:
@@ -159,6 +166,7 @@ def of_player(
     common = starter().opened[own.play.opening[0]] >= ENOUGH_PLAYERS
     level = f"{better_players(own.mmr)} {'with this opening' if common else 'in this matchup'}"
     notes = ["Too few rated games have this opening, so the matchup stands in."] * (not common)
+    notes += ["The plan is blind for you, so macro games stand in."] * (plan == WITHHELD)
     if known.sum() < lasted.sum():
         notes.append(f"After {clock(60 * known.sum())} there are too few games like it to go by.")
     return PlayerBenchmarks(
@@ -218,7 +226,7 @@ def _behind(analysis: Analysis, player: Player, own: _Standing, until: float) ->
         m for m in _MARKS if 60 * m <= until and (60 * m > OPENING_SECONDS or own.mmr < EXPERT)
     ]
     state = analysis.state_at(60 * np.array(marks))
-    for name in _AMOUNTS if PLANS[own.plan] == "MACRO" else ("army", "upgrades"):
+    for name in _AMOUNTS if own.macro else ("army", "upgrades"):
         curve, found = CURVES.index(name), []
         lost = state.of(player.number, _LOSSES[name]) if name in _LOSSES else np.zeros(len(marks))
         for minute, loss in zip(marks, lost, strict=True):
@@ -245,7 +253,7 @@ def _late(own: _Standing, until: float) -> Iterator[_Found]:
     for place, (tech, time) in enumerate(zip(TECHS, own.play.techs[0].tolist(), strict=True)):
         _, typical, slow = own.techs[1, place]
         late = min(time, until) - typical
-        wanted = PLANS[own.plan] == "MACRO" or tech.serves
+        wanted = own.macro or tech.serves
         # Where one in ten goes without it, being late may be a choice.
         if wanted and late >= (2 * LEAST["tech"] if np.isnan(slow) else LEAST["tech"]):
             if time < (typical + slow) / 2:

@@ -13,7 +13,7 @@ from annotations.models.layers import ACTIONS
 from annotations.replays import Game, Player, league_name
 from annotations.segments import Segment
 from annotations.services import access
-from annotations.services.annotation import labellings
+from annotations.services.annotation import gate, labellings
 from annotations.services.library import definitions, derived
 from annotations.services.lists import analysis_of
 from annotations.services.projects import defaults
@@ -112,7 +112,9 @@ def of_replay(user: access.Visitor, replay: Replay, labels: bool = True) -> Game
         found = labellings.of_games(project.layers.filter(name__in=defaults.LAYERS), lists, user)
         analysis = analysis.with_labels(found[replay.id])
     rows = {row.player: row for row in lists}
-    plans = league_features.stored_plans(lists) if lists else {}
+    plans = (league_features.stored_plans(lists) if lists else {}) | _blind_plans(
+        user, analysis.game
+    )
     report = _report(project, replay.file_name, analysis, verdicts, rows, plans)
     report["replay"] = replay.id
     if derived.is_waiting(replay) and derived.waiting(project):
@@ -130,9 +132,15 @@ def of_game(
     """The game is not stored. Without a project, the rules and the starter models serve."""
     if labels:
         analysis = labellers.with_predictions(user, project, analysis, defaults.LAYERS)
-    return _report(
-        project, name, analysis, league.judge_game(analysis, league.live(project)), {}, {}
-    )
+    verdicts = league.judge_game(analysis, league.live(project))
+    return _report(project, name, analysis, verdicts, {}, _blind_plans(user, analysis.game))
+
+
+def _blind_plans(user: access.Visitor, game: Game) -> dict[int, str]:
+    """The benchmarks go by the plan, and would give it away."""
+    games = {p.actions.list_hash: (game.identity, p.number) for p in game.players}
+    hidden = gate.withheld(user, "plan", games, games) if user.is_authenticated else ()
+    return {games[key][1]: gaps.WITHHELD for key in hidden}
 
 
 def _report(

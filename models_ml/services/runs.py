@@ -198,6 +198,3 @@ def _enqueue(
         key=key,
         delay=delay,
     )
-
-
-STEERINGS, steer = LIVE_ACTIONS, change_live

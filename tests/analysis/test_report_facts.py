@@ -3,6 +3,7 @@
 from collections import Counter
 
 import pytest
+from django.contrib.auth.models import AnonymousUser
 
 from annotations.analysis.game import Analysis
 from annotations.analysis.moments import KINDS
@@ -23,7 +24,7 @@ ONCE_WRONG = (
 
 def reported(path):
     game = read_replay(path)
-    return game, game_report.of_game(None, None, path.name, Analysis(game), labels=False)
+    return game, game_report.of_game(AnonymousUser(), None, path.name, Analysis(game), labels=False)
 
 
 def check(path, change=lambda report: None):

@@ -26,6 +26,8 @@ NOT_PAGES = {
     "give-up",
     "guide-text",
     "job-progress",
+    "like-games",
+    "review",
     "logout",
     "metrics",
     "next-list",

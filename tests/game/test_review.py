@@ -11,7 +11,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from annotations.analysis.game import Analysis
-from annotations.models import ModelSighting, Replay, Sighting
+from annotations.models import ModelSighting, Note, Replay, Sighting
 from annotations.replays import read_replay
 from annotations.services import notes
 from frontend.game.review import review_of
@@ -126,3 +126,10 @@ def test_the_command_writes_the_file_or_opens_it(project, tmp_path, monkeypatch)
         done = run(*arguments)
         assert done.exit_code and said in done.output
     assert read_replay(game)
+
+
+def test_a_short_name_is_hidden_in_a_language_without_spaces():
+    game = read_replay(factories.game_bytes(names=("가나", "Bo")))
+    note = Note(replay=Replay(loops_per_second=22.4), loop=9, text="가나가 먼저, Bo in a Bottle")
+    text = unpacked(review_of(Analysis(game), None, hide_names=True, notes=[note]).html)
+    assert "가나" not in text and "Player 1가 먼저, Player 2 in a Bottle" in text

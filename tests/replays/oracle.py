@@ -28,6 +28,12 @@ def differences(data):
         reader = readers.TrackerEventsReader()
         reader.EVENT_DISPATCH = {event: _keep(event) for event in reader.EVENT_DISPATCH}
         theirs = reader(stream, replay)
+        # A tracker that starts again repeats itself, and the reader leaves that out.
+        loops = np.array([event[0] % 2**32 for event in theirs], np.int64)
+        new = loops == np.maximum.accumulate(loops)
+        theirs = [
+            (loop, *one[1:]) for loop, one, kept in zip(loops, theirs, new, strict=True) if kept
+        ]
         compared += len(theirs)
         if list(_tracked(streams.tracker_events(stream))) != theirs:
             found.append("tracker events")

@@ -13,8 +13,16 @@ from annotations.services import notes
 from annotations.services.annotation import agreement, drafts, queue
 from annotations.services.library import ingest
 from annotations.services.projects import layers, projects
-from models_ml.services import versions
-from tests.factories import configure, finish, named_spans, opened, stored_replay, submitted
+from models_ml.services import league_features, versions
+from tests.factories import (
+    configure,
+    finish,
+    game_bytes,
+    named_spans,
+    opened,
+    stored_replay,
+    submitted,
+)
 from tests.formats.conftest import exported, imported
 from tests.jobs import run_queued
 from tests.real import real_replays
@@ -125,3 +133,18 @@ def test_an_episode_shorter_than_a_second_has_that_second():
     section = report(records.values()).headline
     assert (section.actions, section.observed_agreement.value) == (2, pytest.approx(2 / 3))
     assert [(place.start, place.end) for place in places(records)] == [(20, 21)]
+
+
+def test_the_benchmarks_do_not_give_a_blind_plan_away(api, project, owner, teammate, monkeypatch):
+    content = game_bytes(minutes=10, mmrs=(3000, 3000))
+    replay = ingest.store_replay(project=project, name="a", data=content).replay
+    configure(project, "plan", blind_percent=100)
+
+    def seen(user, plan):
+        monkeypatch.setattr(league_features, "stored_plans", lambda _: {1: plan, 2: plan})
+        report = api(user).get(f"/api/v1/replays/{replay.id}/report/?labels=false").json()
+        return [player["benchmarks"] for player in report["players"]]
+
+    assert seen(owner, "MACRO") != seen(owner, "CHEESE")
+    assert seen(teammate, "MACRO") == seen(teammate, "CHEESE")
+    assert "blind for you" in seen(teammate, "CHEESE")[0]["note"]

@@ -72,7 +72,10 @@ class Labels:
             # Only work of their own blinds an admin, so the other tasks need no look.
             tasks = tasks.filter(id__in=Annotation.objects.filter(author=self.user).values("task"))
         # Those of other projects and of twins stand for the same players' games here.
-        elsewhere = tasks.exclude(layer=self.layer, replay__twin_of=None)
+        twinned = self.layer.project.replays.filter(twin_of__isnull=False).values("twin_of")
+        elsewhere = tasks.filter(
+            ~Q(layer=self.layer) | Q(replay__twin_of__isnull=False) | Q(replay__in=twinned)
+        )
         alike = set[int]().union(*gate.alike(elsewhere.values_list("id", flat=True)).values())
         here = (tasks.filter(layer=self.layer), self.layer.tasks.filter(id__in=among(alike)))
         return [pk for some in here for pk in some.values_list("stored_list", flat=True)]
