@@ -35,7 +35,7 @@ def wait_until_gone(processes, seconds=20):
 
 class Lab(Site):
     def __init__(self, folder, empty_database=None, **env):
-        """`empty_database`, the bytes of a migrated one, spares the seconds that migrating takes."""
+        """`empty_database`, the bytes of a migrated one, spares the time of migrating."""
         self.empty_database = empty_database
         self.traps = folder / "traps"
         self.traps.mkdir(parents=True)
