@@ -13,7 +13,7 @@ from annotations.analysis.minutes import QUANTITIES
 from annotations.analysis.search import FIELDS, QueryError
 from annotations.analysis.search.completion import TIMES
 from annotations.analysis.search.syntax import quoted, values_of, with_value
-from annotations.analysis.search.vocabulary import among
+from annotations.analysis.search.vocabulary import find_name
 from annotations.services.questions import library
 from annotations.services.questions.search import BadQuery
 from annotations.services.questions.view import ProjectView
@@ -49,11 +49,11 @@ def filters(
         offered, chosen = list(options.get(field) or _offered(view, field)), ""
         with suppress(QueryError):
             chosen = ", ".join(values_of(query, key))
-        if chosen and not among(offered, chosen):
+        if chosen and not find_name(offered, chosen):
             offered.insert(0, chosen)
         title = {"vs": "opponent", "vs.player": "opponent by name"}.get(key, key)
         title = title.replace("vs.", "opponent’s ")
-        found.append(Filter(key, title, offered, among(offered, chosen) or ""))
+        found.append(Filter(key, title, offered, find_name(offered, chosen) or ""))
     return found
 
 

@@ -117,7 +117,7 @@ class OneLayer(View):
         layer = layers.named(self.project(admin=True), layer_name)
         changes = self.exact(LayerChangeSerializer)
         answer = self.show(_update(layer, changes))
-        if "blind_percent" in changes and (warning := gate.spoilt(layer)):
+        if "blind_percent" in changes and (warning := gate.blindness_warning(layer)):
             answer.data["warnings"] = [warning]
         return answer
 

@@ -90,7 +90,7 @@ class Found(QuestionView):
         search, paginate = self.search(), cast(Any, self.paginate_queryset)
         games = list(results.found_games(search.found(shown=paginate)))
         page, view = self.get_paginated_response(games).data, search.view
-        page |= {"reading": search.reading, "labels": view.counted(), "notes": view.notes()}
+        page |= {"reading": search.reading, "labels": view.label_sources(), "notes": view.notes()}
         return Response(SearchPage(**page, waiting=view.waiting))
 
 

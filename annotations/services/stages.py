@@ -53,7 +53,7 @@ def remind(project: Project) -> None:
 
 
 @contextmanager
-def sparing_other_games(replay_id: int) -> Iterator[None]:
+def skip_game_on_error(replay_id: int) -> Iterator[None]:
     """Logs and ends a fault that one odd game brings out. One of the installation is raised."""
     try:
         yield

@@ -37,7 +37,7 @@ def build(size):
     from annotations.models import Job
     from annotations.services import jobs
     from annotations.services.accounts import accounts, members
-    from annotations.services.annotation.label_facts import MODEL, Index
+    from annotations.services.annotation.label_facts import MODEL, LabelIndex
     from annotations.services.errors import Refused
     from annotations.services.library import ingest
     from annotations.services.projects import projects
@@ -69,7 +69,7 @@ def build(size):
     )
     large.annotate(project, rest[: min(size, ANNOTATED_LISTS) - 20 or 10])
     # The rules' labels stand in for the CRF's.
-    live = Index(project.layers.first(), MODEL)
+    live = LabelIndex(project.layers.first(), MODEL)
     live.rows.update(stamp=live.stamp)
     index(project)
     Job.objects.filter(state=Job.State.QUEUED).delete()

@@ -125,7 +125,8 @@ def targets_of(
         if since:
             rows = [row for row in known if (at := measured.games[row].played_at) and at >= since]
         shown.append(_shown(target, since, costs.get(target), measured, rows, opponents))
-    tendencies.show(career, "plan", [one.game.id for own in shown for one in own.examples])
+    named = [one.game.id for own in shown for one in own.examples]
+    tendencies.record_sightings(career, "plan", named)
     whose = gaps.better_players(mmr).replace(" above you", " higher") if mmr else ""
     return Targets(shown, whose, len(recent))
 

@@ -13,7 +13,7 @@ from annotations.analysis.game import Analysis
 from annotations.models import Replay
 from annotations.services import access, lists, notes
 from annotations.services.annotation import labellings
-from annotations.services.players import likes
+from annotations.services.players import similar
 from annotations.services.players.own import annotates
 from frontend.game import page
 from frontend.game.review import Review, review_of
@@ -79,9 +79,8 @@ def like_games(request: HttpRequest, replay_id: int) -> HttpResponse:
     """The project's games that were won from a position like a player's at some second."""
     replay = access.replay_for(request.user, replay_id)
     asked = number(request.GET, "player"), number(request.GET, "second")
-    return render(
-        request, "game/_likes.html", {"likes": likes.like_games(person(request), replay, *asked)}
-    )
+    games = similar.similar_games(person(request), replay, *asked)
+    return render(request, "game/_likes.html", {"likes": games})
 
 
 def _notes(request: HttpRequest, replay: Replay) -> dict[str, Any]:

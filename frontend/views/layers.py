@@ -88,7 +88,7 @@ def _save(request: HttpRequest, layer: Layer, form: LayerForm, tags: list[Layer]
     also = f", also for {' and '.join(tag.name for tag in tags)}" if tags else ""
     messages.success(request, f"Saved{also}.")
     if "blind_percent" in names:
-        for warning in filter(None, map(gate.spoilt, [layer, *tags])):
+        for warning in filter(None, map(gate.blindness_warning, [layer, *tags])):
             messages.warning(request, warning)
 
 
@@ -132,7 +132,7 @@ def layers_page(request: HttpRequest, project_id: int) -> HttpResponse:
         "form": form,
         "kinds": LayerKind.choices,
         "tag_names": [tag.name for tag in tags],
-        "comes_with": [e for e in queue.handed_out(project) if layer in queue.sitting(e)[1:]],
+        "comes_with": [e for e in queue.handed_out(project) if layer in queue.page_layers(e)[1:]],
         "ranked": layer.tasks.filter(likelihood__isnull=False, queued=True, taken=0).count(),
         "own": own,
         "losses": own and deletion.losses(project.replays.all(), layer=layer),

@@ -31,7 +31,7 @@ def my_games(request: HttpRequest, project_id: int) -> HttpResponse:
         return redirect("library", project.id)
     view = ProjectView(project, user)
     career = career_of(view, row, race=request.GET.get("race", ""), most=READ_GAMES)
-    labelled = "labels" in request.GET or tendencies.harmless(career)
+    labelled = "labels" in request.GET or tendencies.may_show_labels(career)
     measured = lesson.Measured.of(career, tendencies.plans_in(career) if labelled else {})
     progress = progress_of(career, measured, None)
     kept = lesson.kept_in(list(notes.lessons_of(row)), career.race)

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_safe
 
 from annotations.analysis import openings
 from annotations.analysis.openings import Definition
-from annotations.analysis.search.syntax import narrowed, quoted, turned, values_of, with_value
+from annotations.analysis.search.syntax import narrowed, of_opponents, quoted, values_of, with_value
 from annotations.api.questions import StepSerializer
 from annotations.replays import RACES
 from annotations.services import access
@@ -60,7 +60,7 @@ def explore(request: HttpRequest, project_id: int) -> HttpResponse:
 
     def against(*terms: str) -> str:
         """The address of the same games from the other side, where the opponent did this."""
-        others = turned(with_value(with_value(query, "vs.opening", ""), "vs.build", ""))
+        others = of_opponents(with_value(with_value(query, "vs.opening", ""), "vs.build", ""))
         asked = {"q": narrowed(others, *(f"vs.{term}" for term in terms if term))}
         return "?" + urlencode(asked | {"matchup": (found.matchup or "")[::-1], "era": found.era})
 

@@ -114,7 +114,7 @@ def _page(request: HttpRequest, row: StoredList, status: int = 200) -> HttpRespo
         "other": other,
     }
     if career.games:
-        labelled = "labels" in request.GET or tendencies.harmless(career)
+        labelled = "labels" in request.GET or tendencies.may_show_labels(career)
         plans = tendencies.plans_in(career) if labelled else {}
         page = Paginator(career.games[::-1], GAMES_A_PAGE).get_page(request.GET.get("page"))
         opponents = opponents_in(list(page))

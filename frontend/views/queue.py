@@ -20,7 +20,7 @@ def next_list(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access.project_for(request.user, project_id)
     layer = layer_in(request, project)
     if annotation := queue.next_page(layer=layer, user=person(request)):
-        for news in news_of(request, queue.sitting(layer)):
+        for news in news_of(request, queue.page_layers(layer)):
             messages.info(request, news)
         return redirect(_editor_of(request, annotation))
     messages.info(request, queue.EMPTY)

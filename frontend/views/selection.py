@@ -103,7 +103,7 @@ def assign(request: HttpRequest, project_id: int) -> HttpResponse:
         "lists": shown[:MAX_OFFERED_LISTS],
         "cut_short": len(shown) > MAX_OFFERED_LISTS,
         "people": access.people(project),
-        "tags": queue.sitting(layer)[1:],
+        "tags": queue.page_layers(layer)[1:],
         "ticked": {name: set(numbers(request.POST, name)) for name in ("list", "person")},
         "also": request.POST.getlist("also"),
     }
@@ -128,7 +128,7 @@ def queue_games(request: HttpRequest, project_id: int) -> HttpResponse:
         "layer": layer,
         "count": len(ids),
         "shown": id_sets.written(ids),
-        "tags": queue.sitting(layer)[1:],
+        "tags": queue.page_layers(layer)[1:],
         "queued": layer.tasks.filter(queued=True).values("replay").distinct().count(),
     }
     return render(request, "library/queue.html", context)

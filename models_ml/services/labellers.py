@@ -142,7 +142,7 @@ def with_predictions(
         predicted = labeller.predict(analysis)
         shown = [p for p in analysis.game.players if p.number in predicted and len(p.actions)]
         games = {p.actions.list_hash: (analysis.game.identity, p.number) for p in shown}
-        hidden = gate.show_model(user, layer, dict.fromkeys(games, labeller.name), games)
+        hidden = gate.withhold_or_record(user, layer, dict.fromkeys(games, labeller.name), games)
         players = {
             p.number: None if p.actions.list_hash in hidden else predicted[p.number] for p in shown
         }

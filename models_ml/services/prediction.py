@@ -271,7 +271,8 @@ def withhold_blind(user: access.Visitor, predictions: Sequence[Prediction]) -> N
         shown = [
             (one, p) for one, p in players if p.get(key) or (p.get(key) == [] and layer != ACTIONS)
         ]
-        hidden = gate.show_model(user, layer, {p["list_hash"]: p[model] for _, p in shown}, games)
+        sources = {p["list_hash"]: p[model] for _, p in shown}
+        hidden = gate.withhold_or_record(user, layer, sources, games)
         for prediction, player in shown:
             if player["list_hash"] in hidden:
                 player[key] = None

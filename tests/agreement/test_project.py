@@ -77,7 +77,7 @@ def test_the_report_follows_submissions_merges_and_deletions(get, project, dispu
 
 
 def test_work_after_a_sighting_leaves_the_earlier_version_in(get, disputed, colleague):
-    gate.show_people(colleague, [task_of(disputed).id])
+    gate.record_sightings(colleague, [task_of(disputed).id])
     factories.submitted(disputed, colleague, [(0, 10, "TRAIN"), (10, disputed.length, "MINE")])
     report = get("api:agreement").json()
     assert report["fleiss_kappa"] == pytest.approx(expected(disputed.length))

@@ -7,7 +7,7 @@ import pytest
 from django.urls import reverse
 
 from annotations.models import Lesson
-from annotations.services.players.likes import like_games
+from annotations.services.players.similar import similar_games
 from annotations.services.players.story import story
 from models_ml.benchmarks import model, targets
 from models_ml.benchmarks.plays import CURVES, MINUTES, OPENINGS, TECHS, Plays
@@ -116,11 +116,11 @@ def test_like_games_are_wins_of_the_matchup_in_other_replays(project, owner):
     own, *others = (played(project, day) for day in range(1, 9))
     played(project, 9, race="Protoss")
     wins = {row.replay_id for row in others if row.result == "win"}
-    found = like_games(owner, own.replay, own.player, 70)
+    found = similar_games(owner, own.replay, own.player, 70)
     assert len(found) == min(len(wins), 3) > 0
     assert {one["replay"] for one in found} <= wins
     assert {one["time"] for one in found} == {60}
-    assert like_games(owner, own.replay, 9, 70) == []
+    assert similar_games(owner, own.replay, 9, 70) == []
 
 
 def test_the_report_takes_the_indexed_plan(project, owner):

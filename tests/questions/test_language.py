@@ -13,7 +13,7 @@ from annotations.analysis.openings import Step
 from annotations.analysis.search import FIELDS, QueryError, matches
 from annotations.analysis.search.completion import completions
 from annotations.analysis.search.meaning import meaning, renamed
-from annotations.analysis.search.syntax import parse, quoted, turned, values_of, with_value
+from annotations.analysis.search.syntax import of_opponents, parse, quoted, values_of, with_value
 from annotations.analysis.search.vocabulary import LayerNames, folders_of
 
 ONE, TWO = "ab12cd34" * 8, "ef56ab78" * 8
@@ -338,7 +338,7 @@ def test_a_filter_changes_its_own_term_alone():
 
 @pytest.mark.parametrize("query", ["", "gold", "zerg era:8", "gold or terran", "vs.(win) map:alti"])
 def test_a_turned_query_finds_the_opponents(query):
-    assert found(turned(query)) == "".join(
+    assert found(of_opponents(query)) == "".join(
         sorted(found(query).translate(str.maketrans("abcd", "badc")))
     )
 

@@ -124,7 +124,7 @@ def test_a_stopped_rebuild_goes_on_where_it_was(project):
 
     with pytest.raises(jobs.Cancelled):
         derived.rebuild(project, stop_halfway)
-    assert derived.waiting(project) == derived.Waiting(left=1, total=3)
+    assert derived.waiting(project) == derived.Rebuild(left=1, total=3)
     jobs.cancel(job=Job.objects.get(task=stages.TASK))
     derived.queue_outdated()
     assert Job.objects.filter(task=stages.TASK).count() == 1

@@ -247,7 +247,7 @@ def test_the_assign_page(api, project, replay, owner, teammate, outsider):
 def test_work_after_a_sighting_is_marked(project, replay, owner):
     annotation = claim(project, owner)
     assert not finish(annotation).after_sighting
-    gate.show_people(owner, [annotation.task_id])
+    gate.record_sightings(owner, [annotation.task_id])
     assert finish(annotation, [(0, annotation.task.length, "MINE")]).after_sighting
 
 

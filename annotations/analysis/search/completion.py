@@ -8,7 +8,7 @@ from typing import Annotated
 from annotations.analysis import minutes
 from annotations.analysis.search.syntax import KEYBOARD, quoted
 from annotations.analysis.search.terms import FIELDS, LAYER_OF, field_named
-from annotations.analysis.search.vocabulary import Vocabulary, among, loose
+from annotations.analysis.search.vocabulary import Vocabulary, find_name, loose
 
 MOST = 12
 TIMES = tuple(f"{minute}:00" for minute in (2, 3, 4, 5, 6, 8, 10, 15))
@@ -77,7 +77,7 @@ def _times(typed: str, chosen: re.Match[str], vocabulary: Vocabulary) -> list[Co
     field, layer = field_named(vocabulary, name), vocabulary.layers.get(LAYER_OF.get(name, name))
     if not field or field.takes != "name and time" or (layer and layer.is_tag):
         return []
-    if not among(field.names(vocabulary), chosen["value"].strip('"')):
+    if not find_name(field.names(vocabulary), chosen["value"].strip('"')):
         return []
     start, end = chosen.span("value")
     return [Completion(f"{typed[start:end]}<{time}", start, f"before {time}") for time in TIMES]

@@ -24,7 +24,7 @@ from annotations.analysis.search.syntax import (
     quoted,
 )
 from annotations.analysis.search.terms import FIELDS, Asked, Clause, either
-from annotations.analysis.search.vocabulary import MATCHUPS, Vocabulary, among, loose, makeable
+from annotations.analysis.search.vocabulary import MATCHUPS, Vocabulary, find_name, loose, makeable
 from annotations.replays import LEAGUES, RACES
 
 _LONGEST_NAME_WORDS = 5
@@ -36,18 +36,18 @@ _SIGN_OF = {"before": "<", "by": "<=", "after": ">"}
 def meaning(query: str, vocabulary: Vocabulary) -> tuple[c.Condition, list[str]]:
     """The query's condition, and each part that must hold in words. Raises `QueryError`."""
     clauses = _Reader(query, vocabulary).clauses(parse(query))
-    if max(map(_turns, (one.condition for one in clauses)), default=0) > 2:
+    if max(map(_opponent_depth, (one.condition for one in clauses)), default=0) > 2:
         raise QueryError("This asks for an opponent's opponent's opponent.", query, 0, len(query))
     return c.AllOf(tuple(one.condition for one in clauses)), [one.words for one in clauses]
 
 
-def _turns(condition: c.Condition) -> int:
+def _opponent_depth(condition: c.Condition) -> int:
     """How often it turns to the opponent, one time inside another."""
     match condition:
         case c.AllOf(parts) | c.AnyOf(parts):
-            return max(map(_turns, parts), default=0)
+            return max(map(_opponent_depth, parts), default=0)
         case c.Not(part) | c.Opponent(part):
-            return _turns(part) + isinstance(condition, c.Opponent)
+            return _opponent_depth(part) + isinstance(condition, c.Opponent)
     return 0
 
 
@@ -197,7 +197,7 @@ class _Reader:
         if found := _common(text):
             return found
         for field in _NAMED_BY_WORDS:
-            if name := among(FIELDS[field].names(self.vocabulary), text):
+            if name := find_name(FIELDS[field].names(self.vocabulary), text):
                 return field, name
         return None
 
@@ -264,15 +264,17 @@ def renamed(query: str, field: str, names: Mapping[str, str]) -> str:
         rest = list(terms)
         while rest:
             yield from edits(rest[0].group)
-            runs = (run for run in _phrases(rest) if among(as_words, run[1].value.text))
+            runs = (run for run in _phrases(rest) if find_name(as_words, run[1].value.text))
             count, phrase = next(runs, (1, None))
             for one in [phrase] if phrase else rest[0].choices:
                 text = one.value.text
                 if one.field and one.field.plain in fields:
-                    steps = [text] if among(list(names), text) else re.split(r"(\s*>+\s*)", text)
-                    new = "".join(names.get(among(list(names), s) or "", s) for s in steps)
+                    steps = (
+                        [text] if find_name(list(names), text) else re.split(r"(\s*>+\s*)", text)
+                    )
+                    new = "".join(names.get(find_name(list(names), s) or "", s) for s in steps)
                     yield from [(one.value, quoted(new))] * (new != text)
-                elif not (one.field or _common(text)) and (old := among(as_words, text)):
+                elif not (one.field or _common(text)) and (old := find_name(as_words, text)):
                     yield one.value, f"{field}:{quoted(names[old])}"
             del rest[:count]
 

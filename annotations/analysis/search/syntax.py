@@ -224,7 +224,7 @@ def narrowed(query: str, *terms: str) -> str:
     return " ".join(filter(None, [f"({query})" if either else query.strip(), *terms]))
 
 
-def turned(query: str) -> str:
+def of_opponents(query: str) -> str:
     """A query for the opponents of the players that this one finds."""
     terms = parse(query)
     of_game = [term for key in _OF_THE_GAME for term in _setting(terms, key)]

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple, NoReturn
 from annotations.analysis import minutes, moments, openings
 from annotations.analysis.search import conditions as c
 from annotations.analysis.search.syntax import Alternative, Lexeme, QueryError, quoted
-from annotations.analysis.search.vocabulary import MATCHUPS, Vocabulary, among, loose, makeable
+from annotations.analysis.search.vocabulary import MATCHUPS, Vocabulary, find_name, loose, makeable
 from annotations.replays import LEAGUES, RACES, clock
 from annotations.times import parse_time
 
@@ -54,7 +54,7 @@ class Asked:
 
     def name(self, names: Sequence[str], what: str, token: Lexeme | None = None) -> str:
         token = token or self.value
-        if found := among(names, token.text):
+        if found := find_name(names, token.text):
             return found
         wanted, known = loose(token.text), {loose(name): name for name in names}
         near = [name for key, name in known.items() if wanted and key.startswith(wanted)]
@@ -194,7 +194,7 @@ def _matchup(asked: Asked) -> Clause:
 
 
 def _league(asked: Asked) -> Clause:
-    ends = [among(LEAGUES, end) for end in asked.value.plain.split("-")]
+    ends = [find_name(LEAGUES, end) for end in asked.value.plain.split("-")]
     if len(ends) == 2 and ends[0] and ends[1]:
         low, high = sorted((LEAGUES.index(ends[0]), LEAGUES.index(ends[1])))
         tests = tuple(c.Is("league", name) for name in LEAGUES[low : high + 1])
@@ -253,7 +253,8 @@ def _build(asked: Asked) -> Clause:
 
 
 def _made(asked: Asked) -> Clause:
-    name = among(makeable(), asked.value.text) or among(asked.vocabulary.made, asked.value.text)
+    text = asked.value.text
+    name = find_name(makeable(), text) or find_name(asked.vocabulary.made, text)
     name = name or asked.name(makeable(), "unit, building or upgrade")
     return asked.happened("made", name, f"made {name}")
 
@@ -279,9 +280,9 @@ def _sequence(asked: Asked, only: str = "") -> Clause:
     layers = asked.vocabulary.layers
     asked.steps(steps, layers[only].labels if only else _in_order(asked.vocabulary), "label")
     found = tuple(
-        c.Follows(name, tuple(tuple(among(one.labels, s) or "" for s in run) for run in runs))
+        c.Follows(name, tuple(tuple(find_name(one.labels, s) or "" for s in run) for run in runs))
         for name, one in layers.items()
-        if only in ("", name) and not one.is_tag and all(among(one.labels, s) for s in steps)
+        if only in ("", name) and not one.is_tag and all(find_name(one.labels, s) for s in steps)
     )
     if not found:
         asked.fail("A sequence's labels must all be of one layer.")
@@ -292,7 +293,7 @@ def of_layer(layer: str, about: str = "a label of this layer") -> Field:
     def read(asked: Asked) -> Clause:
         if not (names := asked.vocabulary.layers.get(layer)):
             asked.fail(f"These games have no layer named {layer}.", asked.choice.field)
-        in_order = ">" in asked.value.plain and not among(names.labels, asked.value.text)
+        in_order = ">" in asked.value.plain and not find_name(names.labels, asked.value.text)
         if (limit := asked.choice.limit) and (names.is_tag or in_order):
             asked.fail(f"A {'tag' if names.is_tag else 'sequence'} takes no time.", limit)
         if in_order and not names.is_tag:
@@ -374,5 +375,5 @@ def field_named(vocabulary: Vocabulary, name: str) -> Field | None:
     """The field of this name. A layer's name is a field too."""
     if name in FIELDS and name not in _YIELDING:
         return FIELDS[name]
-    layer = among(list(vocabulary.layers), name)
+    layer = find_name(list(vocabulary.layers), name)
     return of_layer(layer) if layer else FIELDS.get(name)

@@ -44,7 +44,7 @@ def buildings_named(path: Iterable[str], seen: Iterable[str]) -> list[str]:
     """Spelt as in the games. A typo would otherwise look like an opening that nobody played."""
     names, spelt = [*filter(None, seen), *makeable()], []
     for name in path:
-        if not (found := among(names, name)):
+        if not (found := find_name(names, name)):
             hint = "".join(f" Did you mean {one}?" for one in get_close_matches(name, names, 1))
             raise ValueError(f"There is no building {name[:80]!r}.{hint}")
         spelt.append(found)
@@ -64,7 +64,7 @@ def loose(name: str) -> str:
     return "".join(letter for letter in name.translate(KEYBOARD).casefold() if letter not in " -_")
 
 
-def among(names: Sequence[str], text: str) -> str | None:
+def find_name(names: Sequence[str], text: str) -> str | None:
     """The name that this text spells."""
     for fold in (str.casefold, loose):
         wanted = fold(text)

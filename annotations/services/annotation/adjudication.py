@@ -19,7 +19,7 @@ from annotations.models import Annotation, Submission, Task
 from annotations.models.work import WorkKind
 from annotations.segments import EPISODES, Spans, as_spans
 from annotations.services.annotation import copies, drafts, gate, labellings, submissions
-from annotations.services.annotation.patches import Marked, Mask, among
+from annotations.services.annotation.patches import Marked, Mask, is_in
 from annotations.services.errors import Refused
 from annotations.services.projects import projects
 from annotations.services.projects.labels import LabelSet
@@ -138,7 +138,7 @@ def open_adjudication(*, task: Task, user: User) -> Adjudication:
     latest = [row for row in rows if row.latest]
     if not latest:
         raise Refused("no_submissions", "Nobody has submitted this yet. Come back after that.")
-    gate.show_people(user, [task.id])
+    gate.record_sightings(user, [task.id])
 
     labels, annotation = LabelSet.of(task.layer), copies.copy_of(task, user, WorkKind.GOLD)
     now = _Work(task, labels, latest)
@@ -171,12 +171,12 @@ def _merged(content: Marked, shown: _Work, now: _Work) -> Marked:
     What they only accepted gives way to another admin's gold.
     """
     held, base, filling = now.labels.resolve_spans(content.spans), shown.filling.spans, now.filling
-    corrected, filled = ~among(held, base), among(held, filling.spans)
+    corrected, filled = ~is_in(held, base), is_in(held, filling.spans)
     if now.gold == shown.gold:
         kept = corrected | filled | content.marks["confirmed"]
     else:
         kept = corrected & ~filled
-    removed = among(filling.spans, base) & ~among(filling.spans, held)
+    removed = is_in(filling.spans, base) & ~is_in(filling.spans, held)
     return content[kept] + filling[~removed & ~_clashing(now.task, filling.spans, held[kept])]
 
 
@@ -186,7 +186,7 @@ def _disputes(now: _Work, content: Marked) -> list[Dispute]:
         return disputes
     # Where the copy departs from what all agree on, the admin must see that too.
     held = now.labels.resolve_spans(content.spans)
-    departed = _clashing(now.task, agreed, held) & ~among(agreed, held)
+    departed = _clashing(now.task, agreed, held) & ~is_in(agreed, held)
     return sorted(disputes + [Dispute(*row) for row in agreed[departed, :2].tolist()])
 
 

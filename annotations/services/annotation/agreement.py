@@ -138,7 +138,7 @@ class Differences:
             row.stored_list_id: row
             for row in rows.select_related("stored_list__replay", "stored_list__data")
         }
-        gate.show_people(self._user, [task.id for task in tasks.values()])
+        gate.record_sightings(self._user, [task.id for task in tasks.values()])
         found = []
         for (replay, player, list_id, raters, numbers, _), pairs, differences in disputed:
             if list_id in tasks:

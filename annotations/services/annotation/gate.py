@@ -76,7 +76,7 @@ def withheld(
     return hidden
 
 
-def show_model(
+def withhold_or_record(
     user: access.Visitor, layer_name: str, sources: Mapping[str, str], games: Games | None = None
 ) -> set[str]:
     """Call before showing models' labels: `sources` names the model for each list's hash.
@@ -113,13 +113,13 @@ def at_stake(user: access.Visitor) -> QuerySet[Annotation]:
 def guarded(user: access.Visitor) -> dict[int, set[int]]:
     """By each task whose labels would void work `at_stake`, the tasks of that work."""
     found = defaultdict(set)
-    for own, same in alike(at_stake(user).values_list("task", flat=True)).items():
+    for own, same in same_game(at_stake(user).values_list("task", flat=True)).items():
         for task_id in same:
             found[task_id].add(own)
     return found
 
 
-def alike(task_ids: Iterable[int]) -> dict[int, set[int]]:
+def same_game(task_ids: Iterable[int]) -> dict[int, set[int]]:
     """For each task, those that ask the same of the same player's game, with itself."""
     fields = "id", "layer__name", "stored_list__player", "replay__identity", "replay__sha256"
     found = {}
@@ -153,7 +153,7 @@ def ask_first(user: access.Visitor, task_ids: Iterable[int]) -> None:
         )
 
 
-def show_people(user: access.Visitor, task_ids: Iterable[int]) -> None:
+def record_sightings(user: access.Visitor, task_ids: Iterable[int]) -> None:
     """Call before showing an admin other people's labels. It may raise; see `ask_first`."""
     task_ids = set(task_ids)
     ask_first(user, task_ids)
@@ -179,7 +179,7 @@ def is_blind(annotation: Annotation) -> bool:
 
 def empty_start(user: access.Visitor, task: Task) -> str:
     """The `started_from` of an empty copy: not blind for who had its pre-label, in any project."""
-    same = _own(user).filter(task__in=alike([task.id])[task.id])
+    same = _own(user).filter(task__in=same_game([task.id])[task.id])
     prelabelled = same.exclude(started_from__in=["", BLANK, UNKNOWN])
     return prelabelled.values_list("started_from", flat=True).first() or BLANK
 
@@ -187,7 +187,7 @@ def empty_start(user: access.Visitor, task: Task) -> str:
 def mark_influenced(layer: Layer, submissions: Sequence[Submission]) -> None:
     """Note on unsaved work whose labels its author had seen: other people's, or a model's."""
     work = [row for row in submissions if row.kind == WorkKind.SUBMISSION]
-    same, authors = alike(row.task_id for row in work), {row.author_id for row in work}
+    same, authors = same_game(row.task_id for row in work), {row.author_id for row in work}
     sightings = Sighting.objects.filter(task__in=set().union(*same.values()), user__in=authors)
     seen = set(sightings.values_list("task", "user"))
     for row in work:
@@ -211,7 +211,7 @@ def mark_influenced(layer: Layer, submissions: Sequence[Submission]) -> None:
                 break
 
 
-def spoilt(layer: Layer) -> str:
+def blindness_warning(layer: Layer) -> str:
     """In words, how much of the layer's blind share cannot be blind, for everyone or for some."""
     drawn = layer.tasks.filter(queued=True, has_gold=False, blind_draw__lt=layer.blind_percent)
     fields = "id", "stored_list__list_hash", "replay__identity", "stored_list__player"

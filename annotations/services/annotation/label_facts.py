@@ -49,19 +49,19 @@ def renew(layer: Layer, list_ids: Collection[int]) -> None:
     elif ids:
         work = layer.submissions.filter(task__stored_list__in=ids, kind=WorkKind.SUBMISSION)
         authors = User.objects.filter(id__in=work.values("author"))
-        Index(layer, TEAM).store_peoples(ids)
+        LabelIndex(layer, TEAM).store_peoples(ids)
         for author in authors:
-            Index(layer, author).store_peoples(ids)
+            LabelIndex(layer, author).store_peoples(ids)
 
 
-def update(wanted: Mapping["Index", Sequence[int]]) -> Iterator[int]:
+def update(wanted: Mapping["LabelIndex", Sequence[int]]) -> Iterator[int]:
     """Indexes these lists, and yields their number as each batch is stored."""
     models = {index: set(ids) for index, ids in wanted.items() if index.whose == MODEL}
     for index in wanted.keys() - models.keys():
         for batch in batches(wanted[index], _BATCH):
             with transaction.atomic():  # People's work must not change midway.
                 projects.lock(index.layer.project)
-                Index(index.layer, index.author or TEAM).store_peoples(batch)
+                LabelIndex(index.layer, index.author or TEAM).store_peoples(batch)
             yield len(batch)
     for batch in batches(list(dict.fromkeys(pk for i in models for pk in wanted[i])), _BATCH):
         lists = StoredList.objects.filter(id__in=batch)
@@ -100,7 +100,7 @@ def _seconds(layer: Layer, row: StoredList, spans: Spans) -> tuple[NDArray[np.fl
 
 
 def _swings(row: StoredList, seconds: NDArray[np.float64]) -> NDArray[np.float64]:
-    with stages.sparing_other_games(row.replay_id):
+    with stages.skip_game_on_error(row.replay_id):
         return measures.swings(analysis_of(row.replay), row.player, seconds)
     return np.full(len(seconds), np.nan)
 
@@ -115,7 +115,7 @@ class _Row(NamedTuple):
     begun: dict[tuple[int, str], list[float]]
 
 
-class Index:
+class LabelIndex:
     """One layer's labels from one source: its model, the team, or one annotator.
 
     It counts what is stored once, so it is made anew for each question.
@@ -208,7 +208,7 @@ class Index:
 
     def by_model(self, row: StoredList) -> _Row:
         propose = self._propose if self.model and row.length else None
-        with stages.sparing_other_games(row.replay_id):
+        with stages.skip_game_on_error(row.replay_id):
             return self._row(row, propose(row) if propose else None)
         return self._row(row, None)
 

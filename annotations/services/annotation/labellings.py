@@ -98,7 +98,7 @@ def of_lists(
         if proposal := propose(row):
             found[row.id] = proposal
             sources[row.list_hash] = proposal.source
-    hidden = set() if user is None else gate.show_model(user, layer.name, sources)
+    hidden = set() if user is None else gate.withhold_or_record(user, layer.name, sources)
     return found | {row.id: None for row in rest if row.list_hash in hidden}
 
 
@@ -131,5 +131,5 @@ def _guarded(layer: Layer, user: access.Visitor, list_ids: list[int], ask: bool)
     for batch in batches(list_ids):
         tasks |= others.filter(task__stored_list__in=batch).values_list("task", "task__stored_list")
     stakes = set() if ask else set(gate.guarded(user))
-    gate.show_people(user, tasks.keys() - stakes)
+    gate.record_sightings(user, tasks.keys() - stakes)
     return [list_id for task, list_id in tasks.items() if task in stakes]

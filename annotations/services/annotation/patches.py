@@ -87,7 +87,7 @@ class Marked:
     def marked_as(self, other: "Marked") -> "Marked":
         """The spans that `other` has too get its marks."""
         marks = self.marks.copy()
-        marks[among(self.spans, other.spans)] = other.marks[among(other.spans, self.spans)]
+        marks[is_in(self.spans, other.spans)] = other.marks[is_in(other.spans, self.spans)]
         return Marked(self.spans, marks)
 
     def as_json(self) -> list[DraftSpan]:
@@ -158,7 +158,7 @@ def comments_after(patch: Patch, annotation: Annotation) -> list[Comment]:
     return [{"action": action, "text": text} for action, text in sorted(texts.items()) if text]
 
 
-def among(spans: Spans, others: Spans) -> Mask:
+def is_in(spans: Spans, others: Spans) -> Mask:
     known = set(map(tuple, others.tolist()))
     return np.array([tuple(span) in known for span in spans.tolist()], np.bool_)
 

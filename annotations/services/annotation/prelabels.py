@@ -53,8 +53,9 @@ def hint(annotation: Annotation) -> Task | None:
     best = scored.exclude(chosen_for="").order_by("-likelihood", "id").first()
     if best is None or layer.queue_order != Layer.Order.LIKELIEST or layer.kind == TAG:
         return None
-    # In a layer with no model, its own empty start is no reason to keep this back.
-    if gate.blind_tasks(user, layer.name).filter(id__in=gate.alike([best.id])[best.id] - {best.id}):
+    # Not the task itself: in a layer with no model it starts empty, though it is not blind.
+    elsewhere = gate.same_game([best.id])[best.id] - {best.id}
+    if gate.blind_tasks(user, layer.name).filter(id__in=elsewhere):
         return None
     gate.record_model(user, layer.name, {best.stored_list.list_hash: HINT})
     return best

@@ -29,7 +29,7 @@ def handed_out(project: Project) -> list[Layer]:
 def offered_to(project: Project, user: User) -> list[Layer]:
     """The layers that this person can ask for: those of the queue, and any with work for them."""
     asked = [layer for layer in handed_out(project) if entry_of(layer) == layer]
-    reached = {each for layer in asked for each in sitting(layer)}
+    reached = {each for layer in asked for each in page_layers(layer)}
     held = project.layers.filter(id__in=_held(user).values("layer"))
     return sorted({*asked, *(set(held) - reached)}, key=lambda layer: layer.id)
 
@@ -43,7 +43,7 @@ def entry_of(layer: Layer) -> Layer:
     return layer
 
 
-def sitting(layer: Layer) -> list[Layer]:
+def page_layers(layer: Layer) -> list[Layer]:
     """The layers that a person annotates together: episodes bring the queued tags along."""
     return [layer, *(tag for tag in layers.tags_beside(layer) if tag.queued)]
 
@@ -85,7 +85,7 @@ def next_annotation(*, layer: Layer, user: User, within: Layer | None = None) ->
     `within`, new work is taken only from the games that are queued in that layer too.
     """
     projects.lock(layer.project)
-    together = sitting(layer)
+    together = page_layers(layer)
     for each in together:
         drafts.lapse_overdue(each)
     held = _held(user).filter(layer__in=together)
@@ -121,7 +121,7 @@ def next_page(*, layer: Layer, user: User) -> Annotation | None:
     What they hold in any of those layers comes before new work in any.
     """
     projects.lock(layer.project)
-    together = sitting(layer)
+    together = page_layers(layer)
     for each in together:
         drafts.lapse_overdue(each)
     held = _held(user).filter(layer__in=together)

@@ -17,7 +17,7 @@ from annotations.services.errors import NotFound
 from annotations.services.library import columns, facts, files
 from annotations.services.lists import game_of
 from annotations.services.projects import projects, tally
-from annotations.services.stages import SaveWithLists, Stage, remind, sparing_other_games
+from annotations.services.stages import SaveWithLists, Stage, remind, skip_game_on_error
 
 NOT_REREAD = (
     "This game's file is missing, or no longer reads as it did, so some of its facts may be out "
@@ -70,7 +70,7 @@ def is_waiting(replay: Replay) -> bool:
 
 
 @dataclass(frozen=True)
-class Waiting:
+class Rebuild:
     """How far a project's rebuild has come."""
 
     left: int
@@ -81,12 +81,12 @@ class Waiting:
         return self.total - self.left
 
 
-def waiting(project: Project) -> Waiting | None:
+def waiting(project: Project) -> Rebuild | None:
     """None if all is current. Otherwise this also sees to it that the job is queued."""
     if not (left := outdated(project).count()):
         return None
     remind(project)
-    return Waiting(left, project.replays.count())
+    return Rebuild(left, project.replays.count())
 
 
 def queue_outdated() -> None:
@@ -103,7 +103,7 @@ def rebuild(project: Project, progress: Callable[[float], object] = lambda _: No
         replay = Replay.objects.filter(id=replay_id).select_related("project").first()
         if not (replay and is_waiting(replay)):
             continue
-        with sparing_other_games(replay_id):
+        with skip_game_on_error(replay_id):
             renew(replay, [] if replay.derived.startswith("failed") else replay.derived.split())
             continue
         with transaction.atomic():

@@ -22,7 +22,7 @@ def story(games: Sequence[OwnGame], plans: Mapping[int, str]) -> list[str]:
     wins, losses = ([game for game in games if game.result == one] for one in ("win", "loss"))
     if len(wins) + len(losses) < ENOUGH:
         return []
-    return [_records(games, plans), *_turns(losses, plans), *_leads(wins, losses)]
+    return [_records(games, plans), *_costliest_moment(losses, plans), *_leads(wins, losses)]
 
 
 def _records(games: Sequence[OwnGame], plans: Mapping[int, str]) -> str:
@@ -51,7 +51,7 @@ def _records(games: Sequence[OwnGame], plans: Mapping[int, str]) -> str:
     return f"{text[0].upper()}{text[1:]}."
 
 
-def _turns(losses: Sequence[OwnGame], plans: Mapping[int, str]) -> Iterator[str]:
+def _costliest_moment(losses: Sequence[OwnGame], plans: Mapping[int, str]) -> Iterator[str]:
     judged = [game for game in losses if game.moments is not None and game.curve]
     unplanned = (
         [one for one in game.moments or () if not is_planned(one[0], plans.get(game.id))]

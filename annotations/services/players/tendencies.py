@@ -38,27 +38,27 @@ class Tendencies:
     """The opponents' openings and plans that have at least an even record against the player."""
 
 
-def harmless(career: Career) -> bool:
+def may_show_labels(career: Career) -> bool:
     """Whether showing labels unasked can spoil nothing: no work is blind, and none is done."""
     layers = [career.view.all_layers[name] for name in LAYERS if name in career.view.all_layers]
     return not any(layer.blind_percent or layer.submissions.exists() for layer in layers)
 
 
-def labels_in(career: Career, layer: str, ids: Sequence[int]) -> Firsts:
+def _first_times(career: Career, layer: str, ids: Sequence[int]) -> Firsts:
     """By list, when each label first began. Whoever names a game for one must call `show`."""
     return career.view.labels(layer).firsts(ids) if ids and layer in career.view.all_layers else {}
 
 
-def show(career: Career, layer: str, ids: Sequence[int]) -> None:
+def record_sightings(career: Career, layer: str, ids: Sequence[int]) -> None:
     if ids and layer in career.view.all_layers:
-        career.view.labels(layer).show(ids)
+        career.view.labels(layer).record_sightings(ids)
 
 
 def plans_in(career: Career) -> dict[int, str]:
     """By the id of each of the main games that has one."""
     ids = [game.id for game in career.main]
-    show(career, "plan", ids if len(ids) <= _FEW_GAMES else [])
-    return {pk: plan for pk, own in labels_in(career, "plan", ids).items() for plan in own}
+    record_sightings(career, "plan", ids if len(ids) <= _FEW_GAMES else [])
+    return {pk: plan for pk, own in _first_times(career, "plan", ids).items() for plan in own}
 
 
 def by_matchup(
@@ -73,10 +73,10 @@ def by_matchup(
     few = [
         g.id for games in groups.values() if labelled and len(games) <= _FEW_GAMES for g in games
     ]
-    plans = labels_in(career, "plan", [*ids, *(opponents[pk].id for pk in ids)])
-    episodes = labels_in(career, "episodes", ids)
-    show(career, "plan", [*few, *(opponents[pk].id for pk in few)])
-    show(career, "episodes", few)
+    plans = _first_times(career, "plan", [*ids, *(opponents[pk].id for pk in ids)])
+    episodes = _first_times(career, "episodes", ids)
+    record_sightings(career, "plan", [*few, *(opponents[pk].id for pk in few)])
+    record_sightings(career, "episodes", few)
 
     found = []
     for matchup, games in sorted(groups.items(), key=lambda group: (-len(group[1]), group[0])):

@@ -114,7 +114,7 @@ def of_lists(
     order = list(games)
     for name, labels in view.used.items():
         of_layer = (e for row in result["rows"] if row["topic"] == name for e in row["examples"])
-        labels.show(list({*small, *(order[example["row"]] for example in of_layer)}))
+        labels.record_sightings(list({*small, *(order[example["row"]] for example in of_layer)}))
     return ComparedGroups(
         **result, games=list(games.values()), labels=counted, waiting=view.waiting
     )

@@ -124,7 +124,7 @@ def explore(
         next=openings.next_steps(builds, path),
         openings=sorted(named, key=lambda one: (one.name is None, -one.games, one.name)),
         examples=list(examples(times).values()),
-        labels=search.view.counted(),
+        labels=search.view.label_sources(),
         waiting=search.view.waiting,
     )
 

@@ -21,7 +21,7 @@ from annotations.models import Fact, PlayerFacts, StoredList
 from annotations.models.facts import FactName, PlayerState
 from annotations.replays import LEAGUES, clock
 from annotations.segments import TAG
-from annotations.services.annotation.label_facts import Index, letters
+from annotations.services.annotation.label_facts import LabelIndex, letters
 from annotations.services.errors import Refused
 from annotations.services.id_sets import among
 from annotations.services.library import facts
@@ -110,7 +110,8 @@ class Search:
         asked = {(getattr(test, "layer", ""), vs) for test, vs in c.tests_in(self.condition)}
         for layer, opponent in asked:
             for batch in batches(list_ids) if layer else ():
-                self.view.labels(layer).show(list(_opponents(batch)) if opponent else batch)
+                seen = list(_opponents(batch)) if opponent else batch
+                self.view.labels(layer).record_sightings(seen)
 
 
 def _opponents(list_ids: Sequence[int]) -> dict[int, int]:
@@ -247,7 +248,7 @@ class _Translation:
             case c.Happened(kind="made" | "moment"):
                 return has(self.happened(condition))
         assert isinstance(condition, c.Happened | c.Follows)
-        sources = self.view.labels(condition.layer).counted()
+        sources = self.view.labels(condition.layer).indexes()
         found = (has(self.labelled(condition, index)) & lists for index, lists in sources)
         return reduce(operator.or_, found)
 
@@ -292,7 +293,7 @@ class _Translation:
                 return self.facts(Q(era=test.value))
         return Q((test.column, test.value))
 
-    def happened(self, test: c.Happened, index: Index | None = None) -> QuerySet[Fact]:
+    def happened(self, test: c.Happened, index: LabelIndex | None = None) -> QuerySet[Fact]:
         text = f"{test.kind}:{test.name}"
         if index:
             label = index.labels.find(test.name)
@@ -307,7 +308,7 @@ class _Translation:
         letter = {labels.by_id[label].name: text for label, text in letters(labels).items()}
         return ["".join(letter[name] for name in run) for run in test.runs]
 
-    def labelled(self, test: c.Happened | c.Follows, index: Index) -> QuerySet[Any]:
+    def labelled(self, test: c.Happened | c.Follows, index: LabelIndex) -> QuerySet[Any]:
         if isinstance(test, c.Happened):
             return self.happened(test, index)
         pattern = "%".join(["", *self.runs(test), ""])

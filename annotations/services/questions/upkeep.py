@@ -1,7 +1,7 @@
 """Brings what is derived up to date: in a job, or for a command that is about to ask."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from math import inf
 
@@ -10,7 +10,7 @@ from django.contrib.auth.models import User
 from annotations.models import Job, Layer, Membership, Project
 from annotations.services import jobs, stages
 from annotations.services.annotation import label_facts
-from annotations.services.annotation.label_facts import MODEL, TEAM, Index
+from annotations.services.annotation.label_facts import MODEL, TEAM, LabelIndex
 from annotations.services.library import derived
 from annotations.services.library.definitions import Naming
 
@@ -22,11 +22,11 @@ COMMAND_SECONDS = 10
 _ROUND = 1000
 
 
-def _indexes(project: Project) -> list[Index]:
+def _indexes(project: Project) -> list[LabelIndex]:
     members = project.memberships.filter(role=Membership.Role.ANNOTATOR).select_related("user")
     sources: list[str | User] = [TEAM, *(member.user for member in members), MODEL]
     layers = list(project.layers.all())
-    return [Index(layer, source) for source in sources for layer in layers]
+    return [LabelIndex(layer, source) for source in sources for layer in layers]
 
 
 def queue_if_behind(project: Project) -> None:
@@ -44,22 +44,22 @@ def catch_up(project: Project, progress: Progress = lambda _: None) -> dict[str,
     """What is stored meanwhile stays, so it may be stopped at any point."""
     rebuilt = derived.rebuild(project, progress)
 
-    def indexes() -> list[Index]:
+    def indexes() -> list[LabelIndex]:
         Naming(project).catch_up()
         return _indexes(project)
 
-    return {"rebuilt": rebuilt, "indexed": _label(project, indexes, progress, inf)}
+    return {"rebuilt": rebuilt, "indexed": _index_labels(project, indexes, progress, inf)}
 
 
 def for_a_command(layer: Layer, progress: Progress) -> None:
-    def indexes() -> list[Index]:
-        return [Index(layer, TEAM), Index(layer, MODEL)]
+    def indexes() -> list[LabelIndex]:
+        return [LabelIndex(layer, TEAM), LabelIndex(layer, MODEL)]
 
-    _label(layer.project, indexes, progress, COMMAND_SECONDS)
+    _index_labels(layer.project, indexes, progress, COMMAND_SECONDS)
 
 
-def _label(
-    project: Project, indexes: Callable[[], Sequence[Index]], progress: Progress, patience: float
+def _index_labels(
+    project: Project, indexes: Callable[[], list[LabelIndex]], progress: Progress, patience: float
 ) -> int:
     """In rounds, so that new games and a newer model need not wait for the end."""
     done, until = 0, time.monotonic() + patience

@@ -16,7 +16,7 @@ from annotations.models.facts import FactName
 from annotations.segments import TAG
 from annotations.services import access, stages
 from annotations.services.annotation import gate, labellings
-from annotations.services.annotation.label_facts import MODEL, TEAM, Index
+from annotations.services.annotation.label_facts import MODEL, TEAM, LabelIndex
 from annotations.services.errors import Conflict
 from annotations.services.id_sets import among
 from annotations.services.library import definitions, derived
@@ -48,8 +48,8 @@ class Labels:
         self.layer, self.user, self.admin = layer, view.user, view.admin
         if not view.user:
             upkeep.for_a_command(layer, view.progress)
-        self.people = Index(layer, self.user if self.user and not self.admin else TEAM)
-        self.model = Index(layer, MODEL)
+        self.people = LabelIndex(layer, self.user if self.user and not self.admin else TEAM)
+        self.model = LabelIndex(layer, MODEL)
         self.set = self.model.labels = self.people.labels
         self.missing = max(self.people.missing, self.model.missing)
         self.behind = max(self.people.behind, self.model.behind)
@@ -76,11 +76,11 @@ class Labels:
         elsewhere = tasks.filter(
             ~Q(layer=self.layer) | Q(replay__twin_of__isnull=False) | Q(replay__in=twinned)
         )
-        alike = set[int]().union(*gate.alike(elsewhere.values_list("id", flat=True)).values())
+        alike = set[int]().union(*gate.same_game(elsewhere.values_list("id", flat=True)).values())
         here = (tasks.filter(layer=self.layer), self.layer.tasks.filter(id__in=among(alike)))
         return [pk for some in here for pk in some.values_list("stored_list", flat=True)]
 
-    def counted(self) -> list[tuple[Index, Q]]:
+    def indexes(self) -> list[tuple[LabelIndex, Q]]:
         """Each source, with the lists on which it counts if it has labels there."""
 
         def but(ids: list[int]) -> Q:
@@ -124,13 +124,13 @@ class Labels:
                 found[list_id][names[key][1]] = first
         return found
 
-    def show(self, list_ids: Sequence[int]) -> None:
+    def record_sightings(self, list_ids: Sequence[int]) -> None:
         """Call before a page names these lists for their labels, so that the gate knows."""
         if not self.user:
             return
         found = self.values(list_ids, "source", "stored_list__list_hash")
         models = {key: source for whose, source, key in found.values() if whose == MODEL}
-        gate.show_model(self.user, self.layer.name, models)
+        gate.withhold_or_record(self.user, self.layer.name, models)
         if teams := [list_id for list_id, row in found.items() if row[0] == TEAM]:
             labellings.of_lists(
                 self.layer, list(StoredList.objects.filter(id__in=teams)), self.user
@@ -181,12 +181,12 @@ class ProjectView:
             self.used[layer] = Labels(self.all_layers[layer], self)
         return self.used[layer]
 
-    def counted(self) -> list[str]:
+    def label_sources(self) -> list[str]:
         """Whose labels were counted, for each layer that has been asked about."""
         return [labels.words() for labels in self.used.values()]
 
     @cached_property
-    def rebuilding(self) -> derived.Waiting | None:
+    def rebuilding(self) -> derived.Rebuild | None:
         return derived.waiting(self.project)
 
     @cached_property

@@ -97,7 +97,7 @@ class Source:
         """Before the first byte, so that a refusal or a full disk is an answer and no cut file."""
         if self.user:
             mine = Q(kind=MACHINE) | Q(kind=SUBMISSION, author=self.user.pk)
-            gate.show_people(
+            gate.record_sightings(
                 self.user, self._stored(include).exclude(mine).values_list("task", flat=True)
             )
 
@@ -147,7 +147,7 @@ class Source:
                     load = partial(_actions, contents, row)
                     yield Annotated(*key, load, records, self._player(row))
             if self.user:
-                gate.show_model(self.user, layer.name, models)
+                gate.withhold_or_record(self.user, layer.name, models)
 
         return _in_batches(wanted, read, BATCH)
 
@@ -172,7 +172,7 @@ class Source:
             if self.user and (one.kind == GOLD or one.author_id not in (None, self.user.pk)):
                 seen.add(one.task_id)
         if self.user:
-            gate.show_people(self.user, seen)
+            gate.record_sightings(self.user, seen)
         return work
 
     def _player(self, row: StoredList) -> str:

@@ -82,7 +82,7 @@ def export(
     if search.strip():
         view = ProjectView(project, user)
         source.only(_found(Search(view, search)))
-        notes = [*(f"The search counted {words}." for words in view.counted()), *view.notes()]
+        notes = [*(f"The search counted {words}." for words in view.label_sources()), *view.notes()]
         # A download has nowhere else to say it.
         earlier = sorted({name for one in view.used.values() for name in one.model.earlier()})
         stem += f"-partly-found-by-{slugify(' '.join(earlier))}" if earlier else ""

@@ -17,14 +17,14 @@ _NEAR = {"workers": (4, 0.15), "bases": (1, 0), "army": (500, 0.3), "chance": (1
 """A like position differs in each by at most this much, plus this share."""
 
 
-class LikeGame(TypedDict):
+class SimilarGame(TypedDict):
     replay: int
     time: float
     title: str
     text: str
 
 
-def like_games(user: User, replay: Replay, player: int, seconds: float) -> list[LikeGame]:
+def similar_games(user: User, replay: Replay, player: int, seconds: float) -> list[SimilarGame]:
     """Of the same matchup and era, at the nearest whole minute, and the most alike first."""
     view = ProjectView(replay.project, user)
     fields = ("player_state__minutes", "player_facts__matchup", "player_facts__era")
@@ -56,11 +56,11 @@ def like_games(user: User, replay: Replay, player: int, seconds: float) -> list[
     return [_worded(found[rows[place][0]], minute, there[place].tolist()) for place in near]
 
 
-def _worded(winner: StoredList, minute: int, state: list[float]) -> LikeGame:
+def _worded(winner: StoredList, minute: int, state: list[float]) -> SimilarGame:
     had = [minutes.counted(f"{value:,.0f}", name) for name, value in zip(_NEAR, state, strict=True)]
     sides = sorted(winner.replay.lists.all(), key=lambda row: row.id != winner.id)
     names = [row.name or "Unnamed" for row in sides]
-    return LikeGame(
+    return SimilarGame(
         replay=winner.replay_id,
         time=60.0 * minute,
         title=" vs ".join(names),
