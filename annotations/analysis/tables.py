@@ -17,6 +17,7 @@ from annotations.analysis.maps import map_key
 from annotations.analysis.positions import Positions, camera
 from annotations.analysis.search.vocabulary import folders_of
 from annotations.analysis.state import topic_of
+from annotations.analysis.state.whereabouts import without_stand_ins
 from annotations.replays import Game, Morphs, Owners, Player, Tracker, league_name
 from annotations.replays.names.vocabulary import Role, column
 from annotations.segments import EPISODES, SEGMENTS, Segmentation
@@ -273,7 +274,8 @@ def state(analysis: Analysis, families: bool = True) -> Sheet:
     Without the families, such as `has:Marine`, all games have the same quantities.
     """
     now, tracked = analysis.state, analysis.game.tracker is not None
-    found = {name: rows for name, rows in now.columns().items() if families or ":" not in name}
+    found = without_stand_ins(now.columns())
+    found = {name: rows for name, rows in found.items() if families or ":" not in name}
     known = {name for name in found if tracked or not topic_of(name).tracked}
     return [
         {"player": player.number, "time": now.seconds.round(2)}

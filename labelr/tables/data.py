@@ -16,7 +16,6 @@ from annotations.analysis.game import Analysis
 from annotations.analysis.maps import map_names
 from annotations.analysis.search import matches
 from annotations.analysis.search.vocabulary import buildings_named
-from annotations.analysis.state import words
 from annotations.times import parse_time
 from labelr.tables.groups import Group, Searched, blocks_of, differences, mask_of
 from labelr.tables.source import Games, Twin, Unread, positions_of, public, state_of, table_of
@@ -49,6 +48,9 @@ class Data:
         self._games, self.errors, self.twins = games, list(errors), list(twins)
         self._tables: dict[str, pd.DataFrame] = {}
         self._analysis = lru_cache(_KEPT_GAMES)(self._analysed)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Data, (self._games, self.errors, self.twins)
 
     def __repr__(self) -> str:
         count = len(self._games.replays)
@@ -178,16 +180,15 @@ class Data:
 
         Returns:
             A row for each player and second, and a column for each quantity. `attrs["words"]`
-            says what each is.
+            says what each is. `attrs["looks_ahead"]` lists those that were worked out with
+            hindsight: leave them out of a forecast.
 
         Example:
             >>> data.state(game).pivot(index="time", columns="player", values="workers").plot()
         """
         if (analysis := self._analysis(self._known(replay))) is None:
             raise LookupError("That replay has been deleted since the project was opened.")
-        table = state_of({analysis.game.sha256: tables.state(analysis)})
-        table.attrs["words"] = {name: words(name) for name in table.columns[3:]}
-        return table
+        return state_of({analysis.game.sha256: tables.state(analysis)})
 
     def _known(self, replay: str) -> str:
         """`labelr search` prints only the start of a SHA-256."""

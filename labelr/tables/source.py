@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from annotations.analysis import openings, tables
 from annotations.analysis.frames import COLUMNS, Sheet, frame
-from annotations.analysis.state import TOPICS
+from annotations.analysis.state import TOPICS, topic_of, words
 from annotations.replays import Game
 
 _T = TypeVar("_T")
@@ -61,7 +61,10 @@ def state_of(sheets: Mapping[str, Sheet]) -> pd.DataFrame:
     names = [name for topic in TOPICS for name in topic.words if not name.endswith(":")]
     names += next(chain.from_iterable(sheets.values()), ())
     first = {"player": "int64", "time": "float64"}
-    return frame(first | dict.fromkeys(names, "float32") | first, sheets)
+    table = frame(first | dict.fromkeys(names, "float32") | first, sheets)
+    table.attrs["words"] = {name: words(name) for name in table.columns[3:]}
+    table.attrs["looks_ahead"] = [name for name in table.columns[3:] if topic_of(name).looks_ahead]
+    return table
 
 
 def positions_of(sheets: Mapping[str, Sheet], timed: bool) -> pd.DataFrame:

@@ -1,5 +1,7 @@
 """The tables that make a second parser needless: killers, cameras, armies, state and positions."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -78,6 +80,22 @@ def test_the_state_has_each_second_and_agrees_with_the_tables(data):
     assert last["value_lost"] == units.query("lost and died_time <= @last.time")["value"].sum() > 0
 
 
+def test_the_state_names_its_hindsight_and_has_no_place_for_no_army(data):
+    state = pickle.loads(pickle.dumps(data)).state(data.games["replay"][0])
+    hindsight = set(state.attrs["looks_ahead"])
+    assert {"making_workers", "army_x", "making:Marine"} <= hindsight
+    assert not {"workers", "has:Marine", "camera_x"} & hindsight
+    places = ["army_x", "army_spread", "army_to_home", "army_units_nearest_to_enemy"]
+    assert state.query("time == 0")[places].isna().all(axis=None)
+    assert state.query("army_value_at_home > 0")[places].notna().all(axis=None)
+    assert state["camera_to_home"].min() == 0
+
+
+def test_no_value_of_a_team_game_is_negative():
+    data = labelr.read(path for path in real_replays("versions") if path.stem == "536675a24f674003")
+    assert data.economy["army_value"].min() == 0
+
+
 def test_what_a_replay_does_not_record_is_missing_and_not_0():
     data = labelr.read(game_bytes(tracker=False))
     state = data.state(data.games["replay"][0])
@@ -95,7 +113,8 @@ def test_a_project_has_the_same_state_also_in_parquet(project, replay, tmp_path,
     export.write(project, tmp_path, parquet=True, every=30)
     written = pd.read_parquet(tmp_path / "state.parquet")
     assert list(written) == [name for name in state if ":" not in name]
-    assert written.to_numpy().tolist() == state[list(written)].to_numpy().tolist()
+    pd.testing.assert_frame_equal(written.iloc[:, 1:], state[list(written)[1:]])
+    assert "army_x" in written.attrs["looks_ahead"]
     places = read.positions(range(0, 3600, 30)).to_numpy().tolist()
     assert pd.read_parquet(tmp_path / "positions.parquet").to_numpy().tolist() == places
     nothing = export.write(project, tmp_path / "none", parquet=True, search="mmr:>9000")

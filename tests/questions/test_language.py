@@ -267,6 +267,12 @@ def test_what_a_query_finds(query, expected):
         ("'race:zerg result:win'", "'race:zerg result:win'", "only around a name"),
         ("workers@6:30<30", "workers@6:30", "whole minute"),
         ("workers@6:00", "workers@6:00", "Add a limit"),
+        ("workers@6:00!=30", "workers@6:00!", "Use <, > or ="),
+        ("army_value@6:00>10", "army_value@6:00", "no quantity"),
+        *(
+            (query, "-", "minus before the whole term")
+            for query in ("vs.-zerg", "race:-zerg", "terran,-zerg", "--zerg", 'made:-"Siege Tank"')
+        ),
         ("wrkers@6:00<30", "wrkers@6:00", "Did you mean workers?"),
         ("chance@6:00>0.7", "0.7", "whole number"),
     ],

@@ -29,7 +29,7 @@ from annotations.replays import LEAGUES, RACES
 
 _LONGEST_NAME_WORDS = 5
 _NAMED_BY_WORDS = ("opening", "plan", "episode")
-_STATE = re.compile(r"[a-z]+@\d")
+_STATE = re.compile(r"[a-z_]+@\d")
 _SIGN_OF = {"before": "<", "by": "<=", "after": ">"}
 
 
@@ -235,7 +235,7 @@ class _Reader:
             asked.name([*makeable(), "mmr", "apm", "length"], "unit, building, upgrade or number")
             self.fail("This takes no limit.", value)
         if not (field := t.field_named(self.vocabulary, name.plain)):
-            known = asked.name([*FIELDS, *self.vocabulary.layers], "field", name)
+            known = asked.name([*dict.fromkeys([*FIELDS, *self.vocabulary.layers])], "field", name)
             self.fail(f"Write this field as {known}.", name)
         choice = replace(choice, field=name, value=value)
         if field.takes == "name and time" and rest and not choice.sign:

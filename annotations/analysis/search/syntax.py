@@ -26,6 +26,7 @@ _FIELD = re.compile(rf"({_QUOTED}|[^\W\d][\w-]*):")
 _OPPONENT = re.compile(r"vs\.(?=\S)", re.IGNORECASE)
 _BOUND = re.compile(rf'\s*({_SIGN})\s*({_THOUSANDS}|[^\s,<>")]*)')
 _NUMERIC_BOUND = re.compile(rf"\s*({_SIGN})\s*\d")
+_STRAY_MINUS = re.compile(r"""[-!]+(?:[^\W\d]|["“'(])""")
 _COMMA = re.compile(r"\s*,\s*")
 _SPACE = re.compile(r"\s*")
 
@@ -195,6 +196,9 @@ class _Parser:
             field = self.lexeme(*named.span(1))
         elif before and not opponent:
             field, opponent = before.field, before.opponent
+        if _STRAY_MINUS.match(self.text, self.at):
+            message = "Put the minus before the whole term, as in -race:zerg or -vs.zerg."
+            raise QueryError(message, self.query, self.at, self.at + 1)
         found = self.take(_value(ends) if field else _word(ends))
         assert found
         value = self.lexeme(*found.span())

@@ -312,6 +312,8 @@ def state(asked: Asked) -> Clause:
     text, _, when = asked.value.plain.partition("@")
     word = asked.value
     quantity = asked.name(list(minutes.QUANTITIES), "quantity", replace(word, text=text))
+    if re.search("[!<>=]", when):
+        asked.fail(f"Use <, > or = and a number from 0 up, as in {quantity}@6:00<30.")
     minute, seconds = divmod(asked.time(replace(word, text=when)), 60)
     if seconds or not 0 < minute < 1000:
         asked.fail("Write a whole minute from 1:00 on, such as 6:00.")

@@ -34,6 +34,7 @@ LANDMARKS = {
     "own_hall": "a town hall of their own",
     "enemy_hall": "an enemy town hall",
 }
+_ARMY_PLACE = "army_x", "army_y", "army_spread", "army_advance"
 _RINGS = 15, 22, 32
 """Cells around a landmark: a mineral line, a base, and its approaches."""
 
@@ -78,6 +79,20 @@ def advance(far: Columns) -> Numbers:
     """From `distances`: 0 at the player's start, and 1 at the enemy's."""
     share: Numbers = far["own_start"] / (far["own_start"] + far["enemy_start"]).clip(1)
     return share
+
+
+def without_stand_ins(columns: Columns) -> Columns:
+    """The columns as a table shows them: NaN for the place of what there is none of.
+
+    Models read `FAR` there, and a negative distance inside a main base, which becomes 0.
+    """
+    no_army, shown = columns["army_spread"] == FAR, dict(columns)
+    for name, values in columns.items():
+        if "_to_" in name:
+            shown[name] = np.where(values == FAR, np.nan, values.clip(0))
+        if name.startswith("army_to_") or name in _ARMY_PLACE:
+            shown[name] = np.where(no_army, np.nan, shown[name])
+    return shown
 
 
 def force_values(analysis: "Analysis", types: Numbers) -> Numbers:
