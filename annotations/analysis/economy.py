@@ -41,9 +41,8 @@ def samples(game: Game, player: int) -> Stats | None:
     rows = np.flatnonzero((stats.player == player) & (stats.loop <= game.end_loop))
     rows = rows[np.diff(stats.loop[rows], prepend=-1) > 0]
     # In team games, the game's own values fall below 0 when units change hands.
-    return (
-        Stats(**{name: v[rows].clip(0) for name, v in vars(stats).items()}) if len(rows) else None
-    )
+    own = {name: np.maximum(values[rows], 0) for name, values in vars(stats).items()}
+    return Stats(**own) if len(rows) else None
 
 
 def quantities(stats: Stats) -> dict[str, NDArray[Any]]:

@@ -144,7 +144,7 @@ def _read(file: str, content: bytes | tuple[str, str]) -> _Read | tuple[str, str
         "episodes": _labels("episodes", "starter", episodes.starter().predict(analysis)),
         "plan": _labels("plan", "starter", tags.starter().predict(analysis)),
     }
-    ratings = {number: Skill.of(verdict.league) for number, verdict in judge(analysis).items()}
+    ratings = {number: Skill.of(one.league) for number, one in analysis.part(judge).items()}
     reading = LabelledGame(
         analysis.with_labels(labels), file, LAYERS, ratings, benchmarks=gaps.rows
     )

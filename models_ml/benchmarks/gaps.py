@@ -104,7 +104,7 @@ def _standing(
         )
     mmr = player.mmr
     if not mmr:
-        league = (verdict or judge(analysis)[player.number]).league
+        league = (verdict or analysis.part(judge)[player.number]).league
         if not (league and league["mmr"]):
             return "The replay records no MMR, and there is too little play to estimate one."
         mmr = league["mmr"]["estimate"]

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 import numpy as np
 
@@ -50,8 +51,8 @@ class OrderEvidence:
                     fitting += times * _NO_CASTER_FIT
         return fitting / total
 
-    def score(self, key: str, link: int, indexes: list[int]) -> float:
-        total, orders = 0.0, vocabulary.orders(key, self.build)
+    def score(self, link: int, indexes: list[int], key: str | None) -> float:
+        total, orders = 0.0, vocabulary.orders(key or "", self.build)
         for index in indexes:
             if order := orders.get(index):
                 bonus = _PRODUCT_BONUS * (order.name in self.made)
@@ -96,19 +97,16 @@ def choose(evidence: OrderEvidence, packs: Sequence[Pack], known: bool) -> Fitte
     # A sample of each command's uses tells as much as all, and bounds the time.
     sample = {command: uses[:: len(uses) // 20 + 1] for command, uses in evidence.uses.items()}
     evidence = replace(evidence, uses=sample)
-    scores: dict[tuple[str, int], float] = {}
-
-    def score(key: str, link: int) -> float:
-        if (key, link) not in scores:
-            scores[key, link] = evidence.score(key, link, indexes[link])
-        return scores[key, link]
+    scores = {link: cache(partial(evidence.score, link, own)) for link, own in indexes.items()}
 
     best, choice = _KNOWN_BONUS * known + 1e-6, nearest
-    best += sum(score(nearest.abilities.get(link, ""), link) for link in indexes)
-    shifts = range(-MAX_SHIFT, MAX_SHIFT + 1)
+    best += sum(score(nearest.abilities.get(link)) for link, score in scores.items())
     for rank, description in enumerate(dict.fromkeys(pack.abilities for pack in packs)):
         ids = catalogue(description, "abilities")
-        fits = [[score(ids.get(link - by, ""), link) for by in shifts] for link in indexes]
+        fits = [
+            list(map(score, map(ids.get, range(link + MAX_SHIFT, link - MAX_SHIFT - 1, -1))))
+            for link, score in scores.items()
+        ]
         total, path = _best_path(fits)
         if total - rank * _RANK_COST > best:
             best = total - rank * _RANK_COST
