@@ -84,10 +84,6 @@ class ShownTarget:
     def where(self) -> str:
         return f"In {self.target.kind} against {self.target.against or 'any race'}"
 
-    @property
-    def number(self) -> str:
-        return self.target.aim.shown(self.target.number).replace(",", "")
-
 
 @dataclass(frozen=True)
 class Targets:
@@ -167,6 +163,16 @@ def from_form(form: QueryDict, day: date, kept: Mapping[Target, datetime]) -> li
         [one.aim.key, one.against, one.kind, one.number, kept.get(one, since).isoformat()]
         for one in ticked
     ]
+
+
+def controls_of(shown: ShownTarget, form: QueryDict) -> dict[str, object]:
+    """The values of a target's controls: as they were typed, if a refused form sent them."""
+    aim, against, _, number = shown.target
+    for place in map(str, range(1, MOST_TARGETS + 1)):
+        if form.get(f"aim-{place}") == aim.key:
+            typed = {name: form.get(f"{name}-{place}", "") for name in ("number", "against")}
+            return {"keep": place in form.getlist("keep"), **typed}
+    return {"keep": shown.since, "number": aim.shown(number).replace(",", ""), "against": against}
 
 
 def _target(form: QueryDict, place: str) -> Target:

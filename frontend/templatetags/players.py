@@ -1,12 +1,14 @@
-"""Template tags about a member's own games."""
+"""Template tags of the players' pages."""
 
 from typing import Any
 
 from django import template
 
 from annotations.services.players import own
+from frontend.players.lesson import controls_of
 
 register = template.Library()
+register.simple_tag(controls_of)
 
 
 @register.inclusion_tag("players/_is_it_you.html", takes_context=True)

@@ -85,6 +85,30 @@ def test_later_games_meet_a_kept_target_or_not(api, project, owner):
     assert kept(keep=[]) == []
 
 
+def keep_a_target(client, row, **changes):
+    form = {"day": "2026-01-04", "race": "Zerg", "keep": "1", "aim-1": "workers@6"}
+    form |= {"against-1": "Terran", "kind-1": targets.MACRO, "number-1": "5"}
+    return client.post(reverse("player", args=[row.id]), form | changes, "multipart")
+
+
+def test_a_kept_target_counts_no_games_while_plans_are_hidden(api, project, owner):
+    row, client = macro_game(project, owner, 5), api(owner)
+    keep_a_target(client, row)
+    hidden = page_of(client, row).text
+    assert "No such game" not in hidden and "Show the plans to see" in hidden
+    assert "Met in 1 of 1 game " in page_of(client, row, labels=1).text
+
+
+def test_a_refused_lesson_comes_back_as_it_was_typed(api, project, owner):
+    row, client = macro_game(project, owner, 5), api(owner)
+    keep_a_target(client, row)
+    typed = {"day": "2026-01-03", "number-1": "6o", "against-1": "Protoss"}
+    refused = keep_a_target(client, row, **typed)
+    assert refused.status_code == 400
+    for part in ('value="2026-01-03"', 'value="6o"', '"Protoss" selected', 'value="1" checked'):
+        assert part in refused.text
+
+
 def test_the_story_names_the_clearest_records_and_the_usual_turn():
     def game(number, result, seconds, curve):
         moments = [("lost-fight", 560 + number, 600, 900, 0.4)]
