@@ -24,6 +24,7 @@ from frontend.game.review import review_of
 from frontend.players.skill import LEAGUE_AXIS, league_at
 from frontend.requests import explained, number
 from frontend.views.game import download
+from models_ml.league.history import shown_warnings
 from models_ml.services import game_report, labellers, league, prediction, uploaded_games
 
 _LARGEST_RESENT = 2 * 2**20
@@ -74,7 +75,12 @@ def _tried(request: HttpRequest) -> HttpResponse:
         request.POST.get("player", ""),
         league.live(project),
     )
-    context = {"history": uploads.noted_in(history), "chart": _trend(history), "project": project}
+    context = {
+        "project": project,
+        "history": history,
+        "warnings": [*uploads.warnings, *shown_warnings(history)],
+        "chart": _trend(history),
+    }
     return render(request, "reports/combined.html", context)
 
 

@@ -25,6 +25,7 @@ TREND_GAMES = 3
 _LEAST_LEAGUES = 0.3
 _DIRECTIONS: tuple[Direction, ...] = ("steady", "rising", "falling")
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
+_HABITS_OF_ONE_RACE = "The habits are from the games as"
 
 
 class PlayedGame(TypedDict):
@@ -126,7 +127,7 @@ def history(games: Iterable[Played], model: LeagueModel, name: str) -> PlayerHis
         if league["habits"] and races.max() < len(used):
             race = next(played[row].race for row in used if features.race[row] == races.argmax())
             share = f"{races.max()} of {len(used)}"
-            warnings.append(f"The habits are from the games as {race} alone: {share}.")
+            warnings.append(f"{_HABITS_OF_ONE_RACE} {race} alone: {share}.")
     else:
         warnings.append(f"No game could be judged. {rows[0]['declined']}")
     if len(same_era) < len(judged):
@@ -143,6 +144,11 @@ def history(games: Iterable[Played], model: LeagueModel, name: str) -> PlayerHis
         "warnings": warnings,
         "games": rows,
     }
+
+
+def shown_warnings(found: PlayerHistory) -> list[str]:
+    """The warnings for a page or a terminal. Neither shows the habits, which only the API has."""
+    return [text for text in found["warnings"] if not text.startswith(_HABITS_OF_ONE_RACE)]
 
 
 def direction(older: NDArray[np.floating], newer: NDArray[np.floating], least: float) -> int:

@@ -12,6 +12,7 @@ from annotations.analysis.game import Analysis
 from annotations.replays import Player, clock
 from annotations.segments import Segment
 from models_ml.benchmarks import gaps
+from models_ml.league.history import PlayerHistory, shown_warnings
 from models_ml.league.verdicts import Verdict
 from models_ml.reports import model_title
 
@@ -71,11 +72,11 @@ def _moments(analysis: Analysis) -> Iterator[str]:
             yield from _paragraph(f"{clock(moment['start']):>6}{size:>7}", moment["text"])
 
 
-def combined_text(history: Mapping[str, Any]) -> str:
-    """For the result of `league.combine_games`."""
+def combined_text(history: PlayerHistory) -> str:
+    """A player's level from several games, as `league.combine_games` gives it, and each game."""
     count, league = history["games_combined"], history["league"]
     lines = [f"{history['player']}, from {count} game{'' if count == 1 else 's'}"]
-    lines += [f"Warning: {warning}" for warning in history["warnings"]]
+    lines += [f"Warning: {warning}" for warning in shown_warnings(history)]
     if league:
         lines += _league(league)
     if trend := history["trend"]:

@@ -172,9 +172,16 @@ def test_habits_of_a_player_of_several_races_say_whose_they_are():
         read_replay(game_bytes(day, races=(race, "Terran"), **regular(day)))
         for day, race in enumerate(("Zerg", "Zerg", "Protoss"), 1)
     ]
-    assert league.combine_games(games, "", None)["warnings"] == [
-        "The habits are from the games as Zerg alone: 2 of 3."
-    ]
+    history = league.combine_games(games, "", None)
+    assert history["warnings"] == ["The habits are from the games as Zerg alone: 2 of 3."]
+    assert "habits" not in summary.combined_text(history)
+
+
+def test_a_file_that_is_left_out_is_named_whatever_it_is_called(api, teammate):
+    files = [upload(day, **regular(day)) for day in (1, 2)]
+    files.append(SimpleUploadedFile("bad habits.SC2Replay", b"no replay"))
+    page = api(teammate).post(reverse("try"), {"replay": files}, "multipart")
+    assert "bad habits.SC2Replay is left out" in page.text
 
 
 def test_combining_says_who_could_be_meant():
