@@ -39,7 +39,7 @@ class Mistake:
 def filters(
     view: ProjectView, query: str, keys: Iterable[str], **options: Sequence[str]
 ) -> list[Filter]:
-    """For keys such as "race" and "vs.opening". Each shows what the query says of it.
+    """A filter for each key, such as "race" or "vs.opening", set to what the query says of it.
 
     `options` replaces what a field offers.
     """
@@ -64,7 +64,7 @@ def _offered(view: ProjectView, field: str) -> Sequence[str]:
 
 
 def conditions(view: ProjectView, box: str = "q") -> dict[str, object]:
-    """What the controls that add a term to the search box of this name offer."""
+    """The choices under "Add a condition", for the search box of this name."""
     titles = {"opening": "opened", "plan": "had the plan", "episode": "had the episode"}
     titles |= {"moment": "had the moment", "made": "made"}
     events = [
@@ -88,7 +88,7 @@ def conditions(view: ProjectView, box: str = "q") -> dict[str, object]:
 
 @lru_cache(maxsize=32)
 def _options(field: str, names: tuple[str, ...]) -> str:
-    """There are hundreds of units, which a template would slowly write out on every page."""
+    """A field's `<option>` elements. A template would be slow over hundreds of units."""
     rows = ((f"{field}:{quoted(name)}", name) for name in names)
     return format_html_join("", '<option value="{}">{}</option>', rows)
 
@@ -111,6 +111,6 @@ def pointed(mistake: BadQuery) -> Mistake:
 
 
 def counted(labels: Iterable[str]) -> str:
-    """A sentence, from each layer's `Labels.words`."""
+    """A sentence on whose labels were counted, from each layer's `Labels.words`."""
     layers = model_title("; for ".join(labels)).replace("by starter", "by the starter model")
     return f"Labels counted for {layers}." if layers else "No labels were counted."

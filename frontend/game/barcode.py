@@ -5,15 +5,9 @@ from dataclasses import dataclass, field
 
 from annotations.analysis.game import Analysis
 from annotations.segments import TAG
-from models_ml.reports import model_title
+from frontend.templatetags.labelr import source_title
 
 _SHORTEST_MARK = 1 / 1500
-_SOURCES = {
-    "gold": "adjudicated",
-    "submission": "as submitted",
-    "rules": "by the rules",
-    "starter": "by the starter model",
-}
 
 
 @dataclass(frozen=True)
@@ -21,7 +15,7 @@ class Lane:
     label: str
     colour: str
     marks: str
-    """Empty for a tag."""
+    """An SVG path of its spans. Empty for a tag."""
     share: str
 
 
@@ -31,23 +25,20 @@ class Band:
 
     layer: str
     source: str
-    """In words. Empty if the labels are withheld."""
+    """Whose labels they are, in words. Empty if they are withheld."""
     lanes: list[Lane] = field(default_factory=list)
 
 
 def _lane(label: str, colour: str, spans: Sequence[Sequence[float]], seconds: float) -> Lane:
-    """One path for all its spans: a page may hold thousands."""
+    """One label's lane. Its spans are one SVG path, as a page may hold thousands."""
     widths = ((start, max(end - start, seconds * _SHORTEST_MARK)) for start, end in spans)
     marks = "".join([f"M{start:.1f} .14h{w:.2f}v.72h{-w:.2f}z" for start, w in widths])
     share = sum(end - start for start, end in spans) / max(seconds, 1)
     return Lane(label, colour, marks, f"{share:.0%}" if share >= 0.005 else "<1%")
 
 
-def _source(name: str) -> str:
-    return _SOURCES.get(name, f"by {model_title(name)}")
-
-
 def bands(analysis: Analysis, player: int) -> list[Band]:
+    """A player's labels: a band for each layer that has or withholds any."""
     found = []
     for name, layer in analysis.labels.items():
         if (labels := layer.players.get(player)) is None:
@@ -62,5 +53,6 @@ def bands(analysis: Analysis, player: int) -> list[Band]:
             for place, (label, colour) in enumerate(layer.colours.items())
             if place in codes
         ]
-        found.append(Band(name, _source(labels.source), lanes))
+        by = "" if labels.source in ("gold", "submission") else "by "
+        found.append(Band(name, by + source_title(labels.source), lanes))
     return found

@@ -23,7 +23,7 @@ STYLES = ["css/map.css", "css/reports.css", "css/game.css"]
 
 
 def context_of(report: panels.Json, analysis: Analysis) -> dict[str, Any]:
-    """It holds the analysis's labels, if that has any."""
+    """The template's context for a game's report, with the analysis's labels if it has any."""
     players = panels.players_of(report, analysis)
     if analysis.labels:
         players = [{**p, "bands": barcode.bands(analysis, p["player"])} for p in players]
@@ -40,7 +40,7 @@ def context_of(report: panels.Json, analysis: Analysis) -> dict[str, Any]:
         "leagues": LEAGUES,
         "modules": MODULES,
         "styles": STYLES,
-        "data": panels.script_data(report, players, analysis),
+        "data": panels.script_data(report, players),
     }
 
 
@@ -54,5 +54,5 @@ def compressed(scene: bytes) -> bytes:
 
 
 def with_scene(context: dict[str, Any], analysis: Analysis) -> dict[str, Any]:
-    """For a page that cannot fetch its map's data, and so brings them along."""
+    """The context with the map's data added, for a page that cannot fetch them."""
     return context | {"scene": b64encode(compressed(scene_json(analysis))).decode()}

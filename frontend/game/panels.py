@@ -19,7 +19,7 @@ from frontend.game.scene import colours
 Json = Mapping[str, Any]
 FIRST_MOMENTS = 3
 _LAST_MINUTE = 98
-"""Of the builds, which game.css gives a hundred rows: a heading, and then the minutes."""
+"""Later build steps join this minute's row: game.css has a hundred, and one is the heading."""
 _TIME = re.compile(r"(\b\d+(?::[0-5]\d){1,2}\b)")
 _STEP = (
     '<a class="step {0}" href="?t={1}" data-time="{1}"><time>{2}</time>'
@@ -28,7 +28,7 @@ _STEP = (
 
 
 def verdict_of(analysis: Analysis) -> SafeString:
-    """With each time as a link, to the moment or else the sample that is in that second."""
+    """The verdict, with each time as a link to the moment, or else the sample, in that second."""
     samples = analysis.chance.time.round(1).tolist() if analysis.chance else []
     exact = {
         clock(time): time for time in [*samples, *(m["start"] for m in analysis.moments[::-1])]
@@ -41,12 +41,12 @@ def verdict_of(analysis: Analysis) -> SafeString:
 
 
 def players_of(report: Json, analysis: Analysis) -> list[Json]:
-    """Each with its colour on the map, and its moments, of which the greatest are unfolded."""
+    """The report's players, each with their colour, their build and their moments."""
     game, moments = analysis.game, _moments(report)
     tints = colours([player["team"] for player in report["players"]])
     players: list[Json] = []
     for player, colour in zip(report["players"], tints, strict=True):
-        own = [moment for moment in moments if _of(moment, player)]
+        own = [moment for moment in moments if moment["player"] == player["player"]]
         left = game.player(player["player"]).left
         shown = {
             "name": player["name"] or "Unnamed",
@@ -61,16 +61,12 @@ def players_of(report: Json, analysis: Analysis) -> list[Json]:
     return players
 
 
-def _of(part: Json, player: Json) -> bool:
-    return bool(part["player"] == player["player"])
-
-
 def _points(swing: float) -> str:
     return f"\N{MINUS SIGN}{round(100 * swing)}%"
 
 
 def _moments(report: Json) -> list[Json]:
-    """Each with its size, in win chance if there is one, and the fight that it was."""
+    """The moments, each with its size (in win chance if there is one) and its fight's number."""
     measure = "cost" if report["verdict"] is None else "swing"
     greatest = max((moment[measure] for moment in report["moments"]), default=0) or 1
     return [
@@ -85,7 +81,7 @@ def _moments(report: Json) -> list[Json]:
 
 
 def _fight_of(moment: Json, fights: list[Json]) -> int | None:
-    """Its number, from 1."""
+    """The number, from 1, of the nearest fight that began during a moment."""
     found = [
         (math.dist((fight["x"], fight["y"]), (moment["x"], moment["y"])), number)
         for number, fight in enumerate(fights, 1)
@@ -107,21 +103,21 @@ def _steps(analysis: Analysis, number: int) -> list[SafeString]:
 
 
 def teams_of(players: list[Json]) -> list[list[Json]]:
-    """Allies need not have neighbouring numbers."""
+    """The players, grouped by team. Allies need not have neighbouring numbers."""
     teams = dict.fromkeys(player["team"] for player in players)
     return [[player for player in players if player["team"] == team] for team in teams]
 
 
 def fights_of(report: Json, players: list[Json]) -> list[Json]:
-    """In a game of many, a fight lists only those who were at it."""
+    """The fights, each with its sides in words. Of many players, only those who were at it."""
+    by_number = {player["player"]: player for player in players}
     return [
         fight
         | {
             "sides": [
-                _side(side, player)
+                _side(side, by_number[side["player"]])
                 for side in fight["players"]
-                for player in players
-                if _of(side, player) and (side["lost"] or side["army"] or len(players) <= 2)
+                if side["lost"] or side["army"] or len(players) <= 2
             ],
         }
         for fight in report["fights"]
@@ -150,18 +146,10 @@ def _upgrade(name: str) -> str:
     return f"+{level}\N{NO-BREAK SPACE}{kind}" if level else name
 
 
-def script_data(report: Json, players: list[Json], analysis: Analysis) -> Json:
-    """See `PageData` in static/game/main.js."""
-    kept = ("player", "name", "team", "token", "result", "economy", "making", "benchmarks")
+def script_data(report: Json, players: list[Json]) -> Json:
+    """What the page's scripts read. See `PageData` in static/game/main.js."""
+    kept = ("player", "name", "token", "result", "economy", "making", "benchmarks")
     sides = [{key: player.get(key) for key in kept} for player in players]
-    chance, first = analysis.chance, players[0]["player"]
-    return {
-        "seconds": report["seconds"],
-        "players": sides,
-        "chance": chance
-        and {
-            "time": chance.time.round(1).tolist(),
-            "chance": chance.of(first).round(3).tolist(),
-            "causes": {name: part.round(3).tolist() for name, part in chance.causes(first).items()},
-        },
-    }
+    first = players[0]
+    chance = first["win_chance"] and first["win_chance"] | {"causes": first["causes"]}
+    return {"seconds": report["seconds"], "players": sides, "chance": chance}

@@ -36,7 +36,7 @@ def review_of(
     notes: Sequence[Note] = (),
     user: access.Visitor | None = None,
 ) -> Review:
-    """It holds the analysis's labels and these notes, which must have passed the gate."""
+    """The review, with the analysis's labels and these notes. Both must have passed the gate."""
     aliases = {}
     if hide_names:
         game = analysis.game
@@ -67,6 +67,7 @@ def review_of(
 
 
 def _renamed(text: str, aliases: Mapping[str, str]) -> str:
+    """A note's text, with each player's name replaced by its alias."""
     if not aliases:
         return text
     names = sorted(aliases, key=len, reverse=True)
@@ -87,7 +88,10 @@ def _data_url(kind: str, text: str) -> str:
 
 @cache
 def _assets() -> dict[str, str]:
-    """A module in a `data:` address has no folder, so each is named in full, in an import map."""
+    """The page's scripts, styles and icon, as the review's template takes them.
+
+    A module in a `data:` address has no folder, so its imports are named in full, in an import map.
+    """
 
     def read(name: str) -> str:
         return (page.STATIC / name).read_text("utf-8")

@@ -75,7 +75,6 @@ class Forms:
 class Scene(TypedDict):
     rate: float
     loops: int
-    tracked: bool
     extent: ground.Extent
     players: list[dict[str, Any]]
     types: list[UnitType]
@@ -92,7 +91,7 @@ class Scene(TypedDict):
 
 
 def colours(teams: Sequence[int]) -> list[int]:
-    """For players of these teams. Of two teams, one has the odd colours, which are cool."""
+    """A colour's number for each player, from their teams. Of two teams, one has the cool ones."""
     sides = list(dict.fromkeys(teams))
     if len(sides) != 2:
         return [place % COLOURS + 1 for place in range(len(teams))]
@@ -124,11 +123,9 @@ def scene_of(analysis: Analysis) -> Scene:
     return Scene(
         rate=game.loops_per_second,
         loops=game.loops,
-        tracked=game.tracker is not None,
         extent=extent,
         players=[
-            {"number": p.number, "name": p.name or "Unnamed", "race": p.race, "team": p.team}
-            | {"colour": colour}
+            {"number": p.number, "name": p.name or "Unnamed", "team": p.team, "colour": colour}
             for p, colour in tinted
         ],
         types=types,
@@ -168,7 +165,7 @@ def _type(game: Game, name: str, build: int) -> UnitType:
 
 
 def short_name(name: str) -> str:
-    """Such as "Fa" for Factory, and "SP" for Spawning Pool."""
+    """The letters on a unit's symbol, such as "Fa" for Factory and "SP" for Spawning Pool."""
     first, _, second = name.partition(" ")
     return _SHORT_NAMES.get(name) or (first[0] + second[0] if second else first[:2])
 

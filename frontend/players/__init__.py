@@ -1,1 +1,1 @@
-"""What the player's page takes from the league model, and its charts."""
+"""What a player's pages take from the models: their level, progress and targets."""

@@ -28,8 +28,8 @@ _LARGEST = 100_000
 
 
 @dataclass(frozen=True, eq=False)
-class Measured:
-    """The newest of a player's main games that have a play, the oldest first."""
+class MeasuredGames:
+    """The newest of a player's main games whose curves and timings are stored, the oldest first."""
 
     games: list[OwnGame]
     plays: Plays
@@ -37,7 +37,7 @@ class Measured:
     """Indices into `PLANS`, or -1 where the plan is none of them or may not be shown."""
 
     @classmethod
-    def of(cls, career: Career, plans: Mapping[int, str]) -> "Measured":
+    def of(cls, career: Career, plans: Mapping[int, str]) -> "MeasuredGames":
         newest = career.main[-MEASURED_GAMES:]
         rows = LeagueFeatures.objects.filter(
             stored_list__in=among([game.id for game in newest]), version=VERSION
@@ -65,11 +65,11 @@ class Example:
 class ShownTarget:
     target: Target
     since: datetime | None
-    """For one that is kept, from when games count."""
+    """From when games count towards it. None unless a coach has kept it."""
     cost: float | None
-    """For a suggestion, see `targets.Suggestion`."""
+    """The win chance that goes with the gap, as in `targets.Suggestion`. None if it is kept."""
     games: int
-    """Those that say something of it: the recent ones or, if it is kept, the later ones."""
+    """How many games it applies to: of the recent ones or, if it is kept, of the later ones."""
     met: int
     usual: str
     """The median in those games."""
@@ -91,11 +91,11 @@ class Targets:
     whose: str
     """Whose numbers the suggestions are; empty if they are the player's own best."""
     games: int
-    """The recent ones that the suggestions are from."""
+    """How many recent games the suggestions are from."""
 
 
 def kept_in(lessons: Sequence[Lesson], race: str) -> dict[Target, datetime]:
-    """Those that were last saved for this race, and from when games count."""
+    """The targets that were last saved for this race, each with the time from which games count."""
     own = [lesson for lesson in lessons if race and lesson.race == race]
     saved = max(own, key=lambda lesson: lesson.id).targets if own else []
     return {
@@ -105,9 +105,9 @@ def kept_in(lessons: Sequence[Lesson], race: str) -> dict[Target, datetime]:
 
 
 def targets_of(
-    career: Career, measured: Measured, mmr: int | None, kept: Mapping[Target, datetime]
+    career: Career, measured: MeasuredGames, mmr: int | None, kept: Mapping[Target, datetime]
 ) -> Targets:
-    """The kept ones, and then suggestions on other themes."""
+    """The targets to show: the kept ones, and then suggestions on other themes."""
     known = [row for row, plan in enumerate(measured.plans) if plan >= 0]
     recent = known[-targets.RECENT_GAMES :]
     mmr = mmr if recent and measured.games[-1].era == STARTING_WORKERS else None
@@ -131,7 +131,7 @@ def _shown(
     target: Target,
     since: datetime | None,
     cost: float | None,
-    measured: Measured,
+    measured: MeasuredGames,
     rows: list[int],
     opponents: Mapping[int, Opponent],
 ) -> ShownTarget:

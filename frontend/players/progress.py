@@ -16,7 +16,7 @@ from annotations.services.id_sets import among
 from annotations.services.players.career import RECENT_GAMES, Career, OwnGame
 from annotations.services.players.findings import ENOUGH
 from frontend.charts import Chart, sparkline
-from frontend.players.lesson import Measured
+from frontend.players.lesson import MeasuredGames
 from frontend.players.skill import Floats, skill_chart
 from models_ml.benchmarks.plays import PLANS
 from models_ml.benchmarks.targets import AIMS
@@ -51,7 +51,7 @@ class Improvement:
     games: list[OwnGame]
     """Of one race and era, the oldest first."""
     mmr: tuple[int, int] | None
-    """On record: where the comparison starts, and the newest."""
+    """The MMR on record where the comparison starts, and in the newest game."""
     recorded: int | None
     """The newest league on record, with any correction."""
     promotion: OwnGame | None
@@ -61,7 +61,7 @@ class Improvement:
     changes: list[Change]
     league: LeagueVerdict | None
     judged: int
-    """The games behind `league`."""
+    """How many games `league` is estimated from."""
 
     @property
     def erased(self) -> bool:
@@ -80,7 +80,7 @@ class Improvement:
         return next(recent, estimate["estimate"] if estimate else None)
 
 
-def progress_of(career: Career, measured: Measured, since: date | None) -> Improvement:
+def progress_of(career: Career, measured: MeasuredGames, since: date | None) -> Improvement:
     """Compares the games before a date with those since, or else the older half with the newer."""
     games = career.main
     earlier = _earlier(games, since)
@@ -98,7 +98,7 @@ def progress_of(career: Career, measured: Measured, since: date | None) -> Impro
     verdict, recent = None, features[::-1][:RECENT_GAMES]
     if len(recent):
         rate = games[-1].loops_per_second
-        verdict = assess(recent, model, name, recorded, rate, above_record=True)
+        verdict = assess(recent, model, name, recorded, rate)
     ratings = [(place, game.mmr) for place, game in enumerate(games) if game.mmr]
     start = [mmr for place, mmr in ratings if place < (earlier or 0)][-1:]
     ranked = [game for game in games if game.league]
@@ -118,6 +118,7 @@ def progress_of(career: Career, measured: Measured, since: date | None) -> Impro
 
 
 def _earlier(games: Sequence[OwnGame], since: date | None) -> int | None:
+    """How many of the games were played before a date; None without one."""
     if not since:
         return None
     return sum(not game.played_at or game.played_at.date() < since for game in games)
@@ -145,13 +146,13 @@ def _judged(games: Sequence[OwnGame], human: bool) -> tuple[NDArray[np.intp], Pl
 
 
 def _promoted(was: OwnGame, now: OwnGame, since: date | None) -> bool:
-    """An admin's correction says that the file's league is wrong, and is itself no promotion."""
+    """Whether the league rose between two games. An admin's correction is no promotion."""
     timely = not since or (now.played_at is not None and now.played_at.date() >= since)
     as_filed = (was.league, now.league) == (was.replay_league, now.replay_league)
     return timely and as_filed and (now.league or 0) > (was.league or 0)
 
 
-def _changes(measured: Measured, since: date | None) -> list[Change]:
+def _changes(measured: MeasuredGames, since: date | None) -> list[Change]:
     games, earlier = measured.games, _earlier(measured.games, since)
     later = np.arange(len(games)) >= (len(games) // 2 if earlier is None else earlier)
     macro = np.array(measured.plans) == PLANS.index("MACRO")

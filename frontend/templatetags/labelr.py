@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import template
+from django.template.defaultfilters import stringfilter
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
@@ -12,12 +13,16 @@ from annotations.analysis.measures import Measure, Unit
 from annotations.services import access
 from annotations.services.markdown import as_html
 from annotations.services.players import own
-from frontend.queries import counted
+from frontend.queries import conditions, counted
 from frontend.requests import layer_url
 from models_ml.reports import model_title
 
 register = template.Library()
+register.filter("clock", replays.clock)
 register.filter("labels_counted", counted)
+register.filter("markdown", as_html)
+register.filter("model_title", stringfilter(model_title))
+register.inclusion_tag("questions/_conditions.html")(conditions)
 
 # Title, URL name, whether only admins see it.
 GAME_LINKS = [
@@ -98,11 +103,6 @@ def top_bar(context: template.Context) -> dict[str, Any]:
 
 
 @register.filter
-def clock(seconds: float) -> str:
-    return replays.clock(seconds)
-
-
-@register.filter
 def mode_title(mode: str) -> str:
     """A game's mode in words. A matchup, such as "PvZ" or "2v2", stays as it is."""
     return MODES.get(mode, mode)
@@ -137,8 +137,3 @@ def swatch(colour: str) -> SafeString:
         '<svg class="swatch" aria-hidden="true"><rect width="10" height="10" fill="{}"/></svg>',
         colour,
     )
-
-
-@register.filter
-def markdown(text: str) -> SafeString:
-    return as_html(text)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from operator import attrgetter
-from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
 
@@ -20,10 +19,10 @@ from annotations.services.annotation import adjudication, copies, drafts, queue
 from annotations.services.annotation.adjudication import Adjudication
 from annotations.services.projects import guides
 from frontend import editor_data
+from frontend.game.page import STATIC
 from frontend.requests import layer_in, layer_url, number, person
 from frontend.views import game
 
-STATIC = Path(__file__).parent.parent / "static"
 # Named in the page, so that the browser fetches them at once and not import by import.
 MODULES = sorted(file.relative_to(STATIC).as_posix() for file in STATIC.glob("editor/*/*.js"))
 MOST_EARLIER = 8

@@ -25,7 +25,7 @@ from models_ml.services import game_report
 @gzip_page
 def watch(request: HttpRequest, replay_id: int) -> HttpResponse:
     replay = access.replay_for(request.user, replay_id)
-    context = page_context(request, replay, _as_asked(request, replay))
+    context = page_context(request, replay, _analysis_for(request, replay))
     # Whoever was made an annotator is there to annotate.
     context["annotating"] = not context["admin"] or annotates(replay.project)
     return render(request, "game/page.html", context)
@@ -34,14 +34,14 @@ def watch(request: HttpRequest, replay_id: int) -> HttpResponse:
 def page_context(
     request: HttpRequest, replay: Replay, labelled: Analysis | None = None
 ) -> dict[str, Any]:
-    """For `game/page.html` and the templates that extend it. By default it holds no labels."""
+    """The context of `game/page.html` and of templates that extend it; by default, no labels."""
     report = game_report.of_replay(request.user, replay, labels=False)
     context = page.context_of(report, labelled or lists.analysis_of(replay))
     return context | _notes(request, replay) | {"project": replay.project, "section": "Replays"}
 
 
-def _as_asked(request: HttpRequest, replay: Replay) -> Analysis:
-    """With the labels of every layer, if the request asks for them."""
+def _analysis_for(request: HttpRequest, replay: Replay) -> Analysis:
+    """The replay's analysis, with the labels of every layer if the request asks for them."""
     analysis = lists.analysis_of(replay)
     if "labels" not in request.GET:
         return analysis
@@ -54,7 +54,7 @@ def _as_asked(request: HttpRequest, replay: Replay) -> Analysis:
 @require_safe
 def review(request: HttpRequest, replay_id: int) -> HttpResponse:
     replay = access.replay_for(request.user, replay_id)
-    analysis = _as_asked(request, replay)
+    analysis = _analysis_for(request, replay)
     shown = notes.shown_to(request.user, replay)[0] if "notes" in request.GET else []
     hide_names = "hide_names" in request.GET
     return download(review_of(analysis, replay.project, hide_names, shown, request.user))

@@ -75,7 +75,7 @@ class LayerForm(forms.ModelForm):  # type: ignore[type-arg]
 
 @transaction.atomic
 def _save(request: HttpRequest, layer: Layer, form: LayerForm, tags: list[Layer]) -> None:
-    """The tags get only what this form changed, so that a difference made on purpose stays."""
+    """Save a layer's settings. Its tags get only what changed, so deliberate differences stay."""
     names = [name for name in ("queued", *layers.SHARED_WITH_TAGS) if name in form.changed_data]
     tags = tags if names else []
     try:
@@ -93,7 +93,7 @@ def _save(request: HttpRequest, layer: Layer, form: LayerForm, tags: list[Layer]
 
 
 def _rebased(form: LayerForm, now: Layer) -> dict[str, Any]:
-    """What the person changed, over what holds now. Saving it again then overrides knowingly."""
+    """The form's data after a conflict: what the person changed, over the present settings."""
     data = {}
     for field in LayerForm(instance=now):
         typed = field.name in form.changed_data

@@ -124,7 +124,7 @@ def version_page(request: HttpRequest, project_id: int, kind: str, number: int) 
 
 
 def _standing(tables: list[Table]) -> Table | None:
-    """None for the league, and for a version of an earlier release."""
+    """The table "Where each label stands". The league and earlier releases' versions have none."""
     return next((table for table in tables if table.slug == standing.SLUG), None)
 
 

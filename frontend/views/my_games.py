@@ -17,7 +17,7 @@ SHOWN_GAMES, READ_GAMES = 15, 300
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def my_games(request: HttpRequest, project_id: int) -> HttpResponse:
-    """A POST says which player the member is. A poll gets 204 until there is news."""
+    """The page. A POST says which player the member is; a poll gets 204 until a game is added."""
     project, user = access.project_for(request.user, project_id), person(request)
     if request.method == "POST":
         with explained(request):
@@ -32,7 +32,7 @@ def my_games(request: HttpRequest, project_id: int) -> HttpResponse:
     view = ProjectView(project, user)
     career = career_of(view, row, race=request.GET.get("race", ""), most=READ_GAMES)
     labelled = "labels" in request.GET or tendencies.may_show_labels(career)
-    measured = lesson.Measured.of(career, tendencies.plans_in(career) if labelled else {})
+    measured = lesson.MeasuredGames.of(career, tendencies.plans_in(career) if labelled else {})
     progress = progress_of(career, measured, None)
     kept = lesson.kept_in(list(notes.lessons_of(row)), career.race)
     games = career.games[: -SHOWN_GAMES - 1 : -1]

@@ -27,7 +27,7 @@ ERAS = {6: "Before Legacy of the Void", 12: "Legacy of the Void", 8: "From patch
 FILTERS = ("result", "league", "map", "patch")
 ENOUGH_GAMES = 5
 SPARE_ROWS = 1
-"""They come first, or the broad built-in rules would leave them no game."""
+"""Empty rows for new openings. They come first, or the broad built-in rules would win."""
 
 
 def _context(request: HttpRequest, view: ProjectView) -> dict[str, object]:
@@ -151,7 +151,7 @@ def build(request: HttpRequest, list_id: int) -> HttpResponse:
 
 
 def _gap(step: openings.BesideMedian) -> tuple[str, bool]:
-    """In words, and whether it is outside of the group's middle half."""
+    """A building's gap to the median, in words, and whether it is outside the middle half."""
     time, median = step["time"], step["median"]
     if time is None or median is None:
         return ("not in the first twelve" if time is None else ""), time is None

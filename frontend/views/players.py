@@ -73,7 +73,7 @@ def player(
 
 
 def _address(row: StoredList) -> str:
-    """By the handle, it outlives any one of the player's games."""
+    """The address of a player's page: by handle if they have one, as that outlives any game."""
     if row.handle:
         return reverse("player-of", args=[row.project_id, row.handle])
     return reverse("player", args=[row.id])
@@ -137,7 +137,7 @@ def _lesson(request: HttpRequest, career: Career, plans: dict[int, str]) -> dict
     since = _last_lesson(taught, career) if "since" not in request.GET else None
     with explained(request):
         since = _date(request.GET, "since") or since
-    measured = lesson.Measured.of(career, plans)
+    measured = lesson.MeasuredGames.of(career, plans)
     progress = progress_of(career, measured, since)
     kept = lesson.kept_in(taught, career.race)
     return {
@@ -165,6 +165,6 @@ def _opponent(career: Career, labelled: bool) -> dict[str, Any]:
 
 
 def _last_lesson(taught: Sequence[Lesson], career: Career) -> date | None:
-    """The newest that has games on both sides of it."""
+    """The day of the newest lesson that has games both before and since."""
     days = [game.played_at.date() for game in career.main if game.played_at]
     return next((one.day for one in taught if days and days[0] < one.day <= days[-1]), None)

@@ -28,7 +28,7 @@ def next_list(request: HttpRequest, project_id: int) -> HttpResponse:
 
 
 def _editor_of(request: HttpRequest, annotation: Annotation) -> str:
-    """Its address, at the place where a sought label is likeliest, if the person may be told."""
+    """The editor's address: where a sought label is likeliest, if the person may be told that."""
     layer, task = annotation.layer, prelabels.hint(annotation)
     if task is None or task.likeliest_at is None:
         return layer_url("editor", annotation.task.stored_list_id, layer)

@@ -85,7 +85,7 @@ def _tried(request: HttpRequest) -> HttpResponse:
 
 
 def _to_resend(files: Sequence[IO[bytes]]) -> dict[str, str]:
-    """Nothing is stored, so the page keeps the file, and sends it again to get its review."""
+    """The file in Base64, if it is small. Nothing is stored, so a review needs it sent again."""
     if len(files) > 1 or files[0].seek(0, os.SEEK_END) > _LARGEST_RESENT:
         return {}
     files[0].seek(0)

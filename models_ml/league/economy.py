@@ -94,12 +94,12 @@ class Tracked(NamedTuple):
 
     stats: Stats
     workers: np.ndarray
-    """When each was finished. Buildings count from when they were begun."""
+    """When each worker was finished. The buildings below count from when they were begun."""
     halls: np.ndarray
     gas: np.ndarray
     production: np.ndarray
     upgrades: np.ndarray
-    """With the cosmetic ones, as stored models have learnt it."""
+    """When each was finished, cosmetic ones included: stored models were trained so."""
 
     @classmethod
     def of(cls, analysis: Analysis, player: int) -> "Tracked | None":

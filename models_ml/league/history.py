@@ -21,7 +21,7 @@ Direction = Literal["rising", "steady", "falling"]
 # Older games add almost nothing to the estimate, and tell of a player who has since changed.
 COMBINED_GAMES = 20
 TREND_GAMES = 3
-"""On each side."""
+"""The fewest games on each side of a trend."""
 _LEAST_LEAGUES = 0.3
 _DIRECTIONS: tuple[Direction, ...] = ("steady", "rising", "falling")
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
@@ -159,7 +159,7 @@ def direction(older: NDArray[np.floating], newer: NDArray[np.floating], least: f
 
 
 def trend(levels: Floats, earlier: int | None = None) -> Trend | None:
-    """Of estimated leagues, the oldest first: after the first `earlier`, or else the older half."""
+    """How estimated leagues, the oldest first, moved after `earlier` games, or after half."""
     older, newer = np.split(levels, [len(levels) // 2 if earlier is None else earlier])
     if min(len(older), len(newer)) < TREND_GAMES:
         return None

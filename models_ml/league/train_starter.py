@@ -13,7 +13,7 @@ from models_ml.league.model import STARTER_FILE, LeagueModel
 
 
 def unfit_players(folder: Path) -> set[tuple[Path, int]]:
-    """Those of whom the note in an `index.csv` says "player N ... keep out of training"."""
+    """The files and players whose note in `index.csv` says "player N ... keep out of training"."""
     unfit = set()
     if (folder / "index.csv").exists():
         with (folder / "index.csv").open(encoding="utf-8", newline="") as file:

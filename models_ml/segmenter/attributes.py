@@ -54,7 +54,7 @@ WORDS = situation.WORDS | {
     }.items()
     for column in columns
 }
-"""In a player's words. The other columns are about the orders before and after."""
+"""Columns in a player's words. Those not named are about the orders before and after."""
 
 # Steps are finest where values are small, and fall on the round numbers that guides use.
 _PAUSE_SCALE = ((0, 10, 60, 360, 1400), (0, 40, 90, 150, LEVELS - 2))

@@ -92,7 +92,7 @@ class Crf:
         )
 
     def reason(self, label: str) -> str:
-        """What the trees ask on their shortest ways to a label, in a player's words."""
+        """What the model goes by for a label, in words: what its trees' shortest paths ask."""
         nodes, favoured = self.features.nodes, self._votes[:, self.labels.index(label)] > 0.5
         roots, asked = Counter[str](), Counter[str]()
         for first in self.features.roots[self.features.label_trees, trees.CHILD].tolist():

@@ -40,7 +40,7 @@ class Example:
         lacked: Iterable[str] = (),
         player: InGame | None = None,
     ) -> Self:
-        """With its `player`, a model may also go by the state of the game."""
+        """An example from a labelled list. With its `player`, it also has the state of the game."""
         if not len(actions):
             raise ValueError("An empty list teaches nothing.")
         if truth.length != len(actions):

@@ -41,7 +41,7 @@ class InGame(Protocol):
 
 
 def situation(player: InGame | None) -> dict[str, Any]:
-    """By column, a level for each action. Without the game, all is far and nobody has a thing."""
+    """Each column's level for each action. Without the game, distances are `NONE` and amounts 0."""
     found: dict[str, Any] = {name: NONE * (name in PLACES or name == "to loss") for name in WORDS}
     if player is None:
         return found

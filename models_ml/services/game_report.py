@@ -104,7 +104,7 @@ class GameReport(TypedDict):
 
 
 def of_replay(user: access.Visitor, replay: Replay, labels: bool = True) -> GameReport:
-    """Without `labels`, the report spoils no blind work, and no sighting is recorded."""
+    """A stored game's report. Without `labels` it spoils no blind work, and records no sighting."""
     analysis, project = analysis_of(replay), replay.project
     verdicts = league.judge_stored(replay, league.live(project), analysis.game)
     lists = list(replay.lists.all())
@@ -112,9 +112,7 @@ def of_replay(user: access.Visitor, replay: Replay, labels: bool = True) -> Game
         found = labellings.of_games(project.layers.filter(name__in=defaults.LAYERS), lists, user)
         analysis = analysis.with_labels(found[replay.id])
     rows = {row.player: row for row in lists}
-    plans = (league_features.stored_plans(lists) if lists else {}) | _blind_plans(
-        user, analysis.game
-    )
+    plans = league_features.stored_plans(replay) | _blind_plans(user, analysis.game)
     report = _report(project, replay.file_name, analysis, verdicts, rows, plans)
     report["replay"] = replay.id
     if derived.is_waiting(replay) and derived.waiting(project):
@@ -129,7 +127,7 @@ def of_game(
     analysis: Analysis,
     labels: bool = True,
 ) -> GameReport:
-    """The game is not stored. Without a project, the rules and the starter models serve."""
+    """The report on a game that is not stored. Without a project, the built-in models serve."""
     if labels:
         analysis = labellers.with_predictions(user, project, analysis, defaults.LAYERS)
     verdicts = league.judge_game(analysis, league.live(project))
@@ -137,7 +135,7 @@ def of_game(
 
 
 def _blind_plans(user: access.Visitor, game: Game) -> dict[int, str]:
-    """The benchmarks go by the plan, and would give it away."""
+    """`WITHHELD` for each player whose plan is blind for the user: benchmarks would reveal it."""
     games = {p.actions.list_hash: (game.identity, p.number) for p in game.players}
     hidden = gate.withheld(user, "plan", games, games) if user.is_authenticated else ()
     return {games[key][1]: gaps.WITHHELD for key in hidden}

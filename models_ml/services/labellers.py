@@ -75,19 +75,22 @@ class Labeller:
         return versions.load(self.version, self.learner.load)
 
     def label(self, subject: Subject) -> Segmentation | None:
-        """None without a model, if all its labels are archived, or for a game it cannot read."""
+        """A player's labels, under their present names.
+
+        None without a model, if all its labels are archived, or for a game that it cannot read.
+        """
         if not self.names:
             return None
         found = self.learner.label(self.model, subject, self._archived)
         return found and replace(found.renamed(self.names).united(), source=self.name)
 
     def predict(self, analysis: Analysis) -> dict[int, Segmentation]:
-        """By player number, for those of whom the model can speak."""
+        """The labels by player number, for each player that the model can label."""
         found = {p.number: self.label(InGame(analysis, p.number)) for p in analysis.game.players}
         return {number: own for number, own in found.items() if own}
 
     def segment(self, actions: ActionList, player: Subject | None = None) -> Segmentation:
-        """For a layer of segments that has a model, which can do without the game."""
+        """An action list's segments. Unlike `label`, it also works without the list's game."""
         found: Segmentation = self.model.segment(actions, self._archived, player)
         return found.renamed(self.names)
 
@@ -110,7 +113,7 @@ def rule_names(labels: LabelSet) -> dict[str, str]:
 
 
 def named(project: Project | None, layer_name: str, name: str = "") -> Labeller:
-    """By default the live one. Without a project, the built-in model of a default layer."""
+    """A layer's model of this name, by default the live one. Without a project, the built-in."""
     # The version first: a label that it knows then exists.
     version = versions.named(project, kind_of(layer_name), name)
     if project:
@@ -127,7 +130,7 @@ def with_predictions(
     analysis: Analysis,
     only: Iterable[str] | None = None,
 ) -> Analysis:
-    """A game that is not stored, with the live models' labels, through the gate."""
+    """An unstored game's analysis, with the live models' labels that pass the gate."""
     known = {
         name: (kind, {label: colour for label, colour, *_ in labels})
         for name, (kind, labels, _) in defaults.LAYERS.items()

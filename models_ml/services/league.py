@@ -32,8 +32,8 @@ def model_of(version: ModelVersion | None) -> tuple[LeagueModel, str]:
     return model, versions.name_of(version, KIND)
 
 
-def judge_game(game: Game | Analysis, version: ModelVersion | None) -> dict[int, Verdict]:
-    return judge(game, *model_of(version))
+def judge_game(analysis: Analysis, version: ModelVersion | None) -> dict[int, Verdict]:
+    return judge(analysis, *model_of(version))
 
 
 def judge_stored(

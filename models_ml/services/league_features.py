@@ -1,4 +1,4 @@
-"""League features and plays in the database: stored at import, read back and exported."""
+"""League features and the benchmarks' `Plays` in the database: stored, read and exported."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -6,7 +6,7 @@ import numpy as np
 from django.db.models import Q
 
 from annotations.analysis.game import Analysis
-from annotations.models import Fact, Label, Project, StoredList
+from annotations.models import Fact, Label, Project, Replay, StoredList
 from annotations.replays import league_name
 from annotations.services.annotation.label_facts import MODEL
 from annotations.services.lists import analysis_of
@@ -58,11 +58,11 @@ def contents_of(lists: Sequence[StoredList]) -> list[bytes | memoryview]:
     return [stored.get(row.id) or _contents(analysis_of(row.replay))[row.player] for row in lists]
 
 
-def stored_plans(lists: Sequence[StoredList]) -> dict[int, str]:
-    """By player number, the live model's plan in one game, once it is indexed. Not for showing."""
-    labels = Label.objects.filter(layer__project=lists[0].project_id, layer__name="plan")
+def stored_plans(replay: Replay) -> dict[int, str]:
+    """The live model's plan for each player number, once it is indexed. It skips the gate."""
+    labels = Label.objects.filter(layer__project=replay.project_id, layer__name="plan")
     names = {f"{MODEL}:{pk}": name for pk, name in labels.values_list("id", "name")}
-    found = Fact.objects.filter(stored_list__in=lists, name__text__in=names)
+    found = Fact.objects.filter(stored_list__in=replay.lists.all(), name__text__in=names)
     return {n: names[text] for n, text in found.values_list("stored_list__player", "name__text")}
 
 

@@ -163,7 +163,7 @@ class Predictor:
     def of_game(
         self, analysis: Analysis, file: str, verdicts: Mapping[int, Verdict] | None = None
     ) -> Prediction:
-        """A caller that has the `verdicts` already passes them."""
+        """The prediction for a game. A caller that has the league's `verdicts` passes them."""
         verdicts = self.verdicts(analysis) if verdicts is None else verdicts
         game = analysis.game
         warnings = list(game.warnings)

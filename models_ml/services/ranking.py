@@ -16,13 +16,13 @@ from models_ml.services import labellers, training_data
 KEPT, DRAWN = 100, 200
 """Each round scores the best lists of the last one again, and draws others at random."""
 SEARCHED = 1000
-"""Most games lack a sought label, so for one a round takes so many, and first the unscored."""
+"""How many lists a round searches for a sought label, the unscored first. Most games lack it."""
 # So that a list of three segments does not top the queue on one unsure span.
 _SURE_SPANS = 20
 
 
 def rank(*, layer: Layer, progress: Progress = quiet) -> int:
-    """Returns the number of lists that were scored."""
+    """Score a round of the layer's untouched lists. Returns how many were scored."""
     layer.refresh_from_db()
     untouched = layer.tasks.filter(queued__in=[True], taken=0, has_gold=False)
     if layer.queue_order == Layer.Order.LIKELIEST and layer.sought_id:
@@ -48,7 +48,7 @@ def rank(*, layer: Layer, progress: Progress = quiet) -> int:
 def _by_likelihood(
     layer: Layer, sought_id: int, untouched: QuerySet[Task], progress: Progress
 ) -> int:
-    """By a model of its own: three examples give no version that would go live."""
+    """Score lists for a sought label, by a model of its own: few examples give no live version."""
     labels, learner = LabelSet.of(layer), LEARNERS[layer.kind]
     label, chosen = labels.names[sought_id], training_data.choices(layer, labels)
     examples = list(training_data.examples(layer, labels, chosen, part(progress, 0, 0.2)).values())

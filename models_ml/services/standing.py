@@ -15,7 +15,7 @@ FOUND, ENOUGH, GAIN = 0.5, 0.95, 0.02
 HOPELESS, FAIR_TRIAL = 0.2, 4
 """An episode label under this F1, with examples in so many games, is not proposed."""
 MOST_TRIED = 40
-"""Lists, in the trial of a young label."""
+"""The most lists in the cross-validation of a label that the test sets lack."""
 
 Split = tuple[Sequence[Any], Sequence[Any]]
 Scores = Mapping[str, float | None]
@@ -26,9 +26,9 @@ class Standing:
     examples: int
     games: int
     f1: float | None
-    """On games that the model did not train on."""
+    """Its F1 on games that the model did not train on."""
     f1_of_half: float | None
-    """On the same games, after training on half of the others."""
+    """Its F1 on the same games, after training on half of the others."""
 
     @property
     def found(self) -> bool:
@@ -57,7 +57,7 @@ def assess(
     untested: Collection[str],
     progress: Progress,
 ) -> dict[str, Standing]:
-    """For each label of `scores`, which are from `splits` of examples to teach and to test on.
+    """The standing of each label in `scores`, its F1 over these (training, test) `splits`.
 
     The test sets have none of the `untested` labels, so those get a cross-validation of their own.
     """
@@ -107,8 +107,8 @@ def guessed(
     return [(example, example.guess(model)) for example in unseen]
 
 
-def table(standings: Mapping[str, Standing], model: Model, silent: Collection[str]) -> Table:
-    """Only of a label that it finds does this say what the model goes by."""
+def table(standings: Mapping[str, Standing], model: Model, unproposed: Collection[str]) -> Table:
+    """The table of standings. It says what the model goes by only for a label that it finds."""
     rows: list[list[Cell]] = []
     for label, own in standings.items():
         if own.found and label in model.labels:
@@ -117,7 +117,7 @@ def table(standings: Mapping[str, Standing], model: Model, silent: Collection[st
         elif own.f1 is None:
             said = "Not scored yet: it needs examples in more games"
         else:
-            said = "Not found yet" + ", so it is not proposed" * (label in silent)
+            said = "Not found yet" + ", so it is not proposed" * (label in unproposed)
         examples = f"{own.examples:,} in {counted(own.games, 'game')}" if own.games else "None"
         rows.append([label, examples, own.f1, own.outlook, said])
     columns = ["Label", "Examples", "F1 on other games", "More examples", "What the model goes by"]

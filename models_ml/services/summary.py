@@ -29,7 +29,7 @@ def text(
     verdicts: Mapping[int, Verdict],
     attention: bool = False,
 ) -> str:
-    """`prediction` is what the API gives for the game. `attention` adds a chart of the segments."""
+    """A game's text, from its `prediction` as the API gives it. `attention` charts the segments."""
     game, fights = analysis.game, analysis.fights
     facts = [game.map_name, game.mode, clock(game.seconds()), f"version {game.version}"]
     lines = [f"{prediction['file']}: {', '.join(filter(None, facts))}"]
@@ -59,7 +59,7 @@ def text(
 
 
 def _moments(analysis: Analysis) -> Iterator[str]:
-    """Each player's greatest, the losers' first."""
+    """The lines on each player's greatest moments, the losers' first."""
     for player in sorted(analysis.game.players, key=lambda player: player.result == "win"):
         own = [moment for moment in analysis.moments if moment["player"] == player.number]
         if own:

@@ -83,15 +83,15 @@ def train(layer: Layer, live: ModelVersion | None, progress: Progress) -> Candid
     standings = standing.assess(
         learner, names, known, splits, scores, untested, part(progress, 0.75, 1)
     )
-    silent = {
+    unproposed = {
         n for n, own in standings.items() if layer.kind == EPISODES and own.hopeless
     } - defaults
 
     games = {choice.game for choice in used}
     learnt_until = live.data.get("newest_submission", 0) if live else 0
-    news = [name for name, cs in young.items() if max(c.submission_id for c in cs) > learnt_until]
-    news = [name for name in news if name in standings and standings[name].found]
-    no_worse, verdict = _verdict(learner, comparison, news, first=not live and len(games) == 1)
+    learnt = [name for name, cs in young.items() if max(c.submission_id for c in cs) > learnt_until]
+    learnt = [name for name in learnt if name in standings and standings[name].found]
+    no_worse, verdict = _verdict(learner, comparison, learnt, first=not live and len(games) == 1)
     if live and rival is built_in and rival.name != NO_MODEL:
         why = "has trained on those games" if held_out else "can be compared only on held-out games"
         verdict += f" It was not compared with {live.name}, which {why}."
@@ -104,7 +104,7 @@ def train(layer: Layer, live: ModelVersion | None, progress: Progress) -> Candid
         "fingerprint": training_data.fingerprint(chosen, labels),
         "newest_submission": max(choice.submission_id for choice in used),
         "labels": {
-            one.name: one.id for one in labels.active if one.name in {*model.labels} - silent
+            one.name: one.id for one in labels.active if one.name in {*model.labels} - unproposed
         },
     }
     if layer.kind == SEGMENTS:
@@ -116,7 +116,7 @@ def train(layer: Layer, live: ModelVersion | None, progress: Progress) -> Candid
         scores=comparison.new.scores,
         rival=rival.name,
         rival_scores=comparison.rival.scores,
-        tables=[*_tables(learner, comparison, used), standing.table(standings, model, silent)],
+        tables=[*_tables(learner, comparison, used), standing.table(standings, model, unproposed)],
         no_worse=no_worse,
         verdict=verdict,
     )
@@ -180,9 +180,12 @@ def _test_set(held_out: list[ChosenWork], item: str) -> tuple[list[ChosenWork], 
 
 
 def _verdict(
-    learner: Learner, comparison: Comparison, news: Sequence[str], first: bool
+    learner: Learner, comparison: Comparison, learnt: Sequence[str], first: bool
 ) -> tuple[bool, str]:
-    """`news` are the young labels that it finds, of which the live model has missed a use."""
+    """Whether a new model may go live, and why, in a sentence.
+
+    `learnt` are the young labels that it finds, and that have a use newer than the live model.
+    """
     new, old = comparison.new.criterion, comparison.rival.criterion
     if comparison.rival_name == NO_MODEL:
         return True, "This layer has no built-in model to compare it with."
@@ -194,8 +197,11 @@ def _verdict(
     word = "Better than" if new > old else "As good as" if new == old else "Worse than"
     rival = _ARTICLES.get(comparison.rival_name, comparison.rival_name)
     figures = f"{comparison.where}: {learner.criterion} is {new:.2%} against {old:.2%}."
-    if news and new < old <= new + NOISE + NOISE_SHARE * (1 - old):
-        return True, f"It has learnt {', '.join(news)}, and is nearly as good as {rival} {figures}"
+    if learnt and new < old <= new + NOISE + NOISE_SHARE * (1 - old):
+        return (
+            True,
+            f"It has learnt {', '.join(learnt)}, and is nearly as good as {rival} {figures}",
+        )
     return new >= old, f"{word} {rival} {figures}"
 
 

@@ -73,7 +73,7 @@ def choices(layer: Layer, labels: LabelSet, most: int | None = None) -> list[Cho
 
 
 def own_labels(labels: LabelSet) -> set[str]:
-    """Those that a team has added. The default ones were there for all work."""
+    """The labels that a team has added. The default ones were there for all work."""
     return {label.name for label in labels.active} - set(labels.rule_names.values())
 
 

@@ -205,7 +205,7 @@ def roll_back(*, project: Project, kind: str, name: str = "", shown: str = "") -
         raise _changed(f"A rollback would now return to {slot.previous}")
     slot.version = earlier
     slot.earlier.pop()
-    _relabel(project, kind)
+    _reindex_labels(project, kind)
     slot.save()
     _release_prelabels(project, kind)
     return slot
@@ -234,13 +234,13 @@ def choose_prelabels(*, project: Project, kind: str, source: str) -> LiveModel:
         raise Refused("invalid", f"Import these predictions under another name than “{source}”.")
     if slot.imported != source:
         _release_prelabels(project, kind)
-        _relabel(project, kind)
+        _reindex_labels(project, kind)
     slot.imported = source
     slot.save()
     return slot
 
 
-def _relabel(project: Project, kind: str) -> None:
+def _reindex_labels(project: Project, kind: str) -> None:
     if kind != ModelKind.LEAGUE:
         stages.queue(project)
 
@@ -268,6 +268,6 @@ def _serve(slot: LiveModel, version: ModelVersion | None) -> LiveModel:
     if version != slot.version:
         slot.earlier.append(slot.version.number if slot.version else 0)
         slot.version = version
-        _relabel(slot.project, slot.kind)
+        _reindex_labels(slot.project, slot.kind)
     slot.save()
     return slot

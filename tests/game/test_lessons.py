@@ -150,5 +150,5 @@ def test_like_games_are_wins_of_the_matchup_in_other_replays(project, owner):
 def test_the_report_takes_the_indexed_plan(project, owner):
     row = played(project, 1)
     jobs.index(project)
-    plans = league_features.stored_plans(list(row.replay.lists.all()))
+    plans = league_features.stored_plans(row.replay)
     assert plans.keys() == {1, 2} and {*plans.values()} <= {"MACRO", "ALL-IN", "CHEESE"}

@@ -5,7 +5,7 @@
 const LINE = 14;
 const PADDING = 4;
 const MOST_KEPT = 400;
-/** What is taken is kept in squares of so many pixels. */
+/** The side, in pixels, of the grid's squares that record where something is drawn. */
 const SQUARE = 8;
 const DISTANCES = [2, 16, 34, 56, 84, 120, 160];
 const SIDES = [[0, -1], [0, 1], [1, 0], [-1, 0], [0.7, -0.7], [-0.7, -0.7], [0.7, 0.7], [-0.7, 0.7]]; // prettier-ignore
@@ -94,12 +94,12 @@ export class Captions {
   }
 
   /**
-   * How many squares of a rectangle were taken.
+   * Count the squares of a rectangle that are taken.
    * @param {number} left
    * @param {number} top
    * @param {number} width
    * @param {number} height
-   * @param {boolean} take Whether all of them are from now on.
+   * @param {boolean} take Whether to mark all of them as taken.
    */
   #squares(left, top, width, height, take = false) {
     const first = (/** @type {number} */ pixel) => Math.max(0, Math.floor(pixel / SQUARE));

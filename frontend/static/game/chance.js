@@ -76,7 +76,7 @@ export function showChance(chance, sides, { backdrop, scrubber, controls, clock 
     backdrop.append(drawn("polyline", { class: `chance fall ${token}`, points: fall }));
   }
   controls.append(readout(chance, sides, clock));
-  tellChanges(chance, sides, scrubber, clock);
+  showChangeTip(chance, sides, scrubber, clock);
 }
 
 /**
@@ -112,12 +112,13 @@ function readout(chance, sides, clock) {
 }
 
 /**
+ * Show, under the pointer, how the win chance changed there and why.
  * @param {Chance} chance
  * @param {Side[]} sides
  * @param {HTMLElement} scrubber
  * @param {Clock} clock
  */
-function tellChanges(chance, sides, scrubber, clock) {
+function showChangeTip(chance, sides, scrubber, clock) {
   const tip = Object.assign(make("div", "change"), { hidden: true });
   scrubber.after(tip);
   scrubber.addEventListener("pointerleave", () => (tip.hidden = true));

@@ -15,7 +15,7 @@ const [TWO_LETTERS, ONE_LETTER] = [13, 8];
 const FONT = "px system-ui, sans-serif";
 
 /**
- * Besides its letters, a kind of unit has one of three shades of its owner's colour.
+ * Which of three shades of its owner's colour a kind of unit has, by its cost.
  * @param {UnitType} type
  */
 export const shadeOf = ({ value }) => (value <= 75 ? "pale" : value <= 200 ? "plain" : "deep");
@@ -115,7 +115,7 @@ export class Glyphs {
   }
 
   /**
-   * A pale tile with its name or what fits of it, which fills from below as it rises. Armies show on top of it.
+   * Draw a building: a pale tile with its name, which fills from below while it is built.
    * @param {OffscreenCanvasRenderingContext2D} pen
    * @param {UnitType} type
    * @param {number} r

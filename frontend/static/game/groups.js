@@ -51,7 +51,7 @@ export function listed(things, most) {
 }
 
 /**
- * Such as "2 Medivac" and, as a second line, "aboard: 16 Marine".
+ * A group's caption, such as "2 Medivac" and, as a second line, "aboard: 16 Marine".
  * @param {Group} group
  * @param {number} most Names in a line.
  */
@@ -62,9 +62,8 @@ export function caption({ things, passengers }, most) {
 }
 
 /**
- * Armies wherever they are, workers away from home, Overlords over an enemy's base, and whatever has
- * passengers. A building that has is a group of its own.
- * Those that matter most come first: what is away from home, and then the dearest.
+ * The groups worth a caption: armies, workers away from home, Overlords over an enemy's base, and
+ * whatever has passengers. Those away from home come first, and then the dearest.
  * @param {Thing[]} things
  */
 export function groupsOf(things) {

@@ -53,7 +53,7 @@ async function start() {
 }
 
 /**
- * Whatever waits for the page then waits for ever.
+ * Say that the map could not be loaded. The promise never settles, so nothing else starts.
  * @param {Error} error
  * @returns {Promise<never>}
  */

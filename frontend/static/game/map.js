@@ -130,7 +130,7 @@ export class GameMap {
   }
 
   /**
-   * Towards the action, unless the pointer has chosen a place.
+   * Zoom by a factor: towards the action, unless the pointer has chosen a place.
    * @param {number} factor
    */
   #zoomBy(factor) {
@@ -175,7 +175,7 @@ export class GameMap {
   }
 
   /**
-   * From afar, each group by itself. Close up, all that is in view, each as large as it is drawn.
+   * Move overlapping units apart: from afar within each group, and close up all that are in view.
    * @param {Group[]} groups
    */
   #spread(groups) {

@@ -13,7 +13,6 @@
  * @typedef {object} Player
  * @property {number} number
  * @property {string} name
- * @property {string} race
  * @property {number} team
  * @property {number} colour From 1 to 8. Odd ones have round glyphs, and even ones pointed.
  * @property {string} token The design token of the colour.
@@ -26,7 +25,6 @@
  * @typedef {object} SceneData
  * @property {number} rate
  * @property {number} loops
- * @property {boolean} tracked
  * @property {[number, number, number, number]} extent
  * @property {Omit<Player, "token">[]} players
  * @property {UnitType[]} types
@@ -58,7 +56,7 @@ export async function loadScene(url) {
   return new Scene(await answer.json());
 }
 
-/** @param {string} packed The same data, gzipped and then in Base64. */
+/** @param {string} packed A scene's JSON, gzipped and then in Base64. */
 export async function unpackScene(packed) {
   const bytes = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
@@ -106,7 +104,6 @@ export class Scene {
   constructor(data) {
     this.rate = data.rate;
     this.seconds = data.loops / data.rate;
-    this.tracked = data.tracked;
     this.extent = data.extent;
     this.types = data.types;
     this.fights = data.fights;

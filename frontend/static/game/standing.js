@@ -21,7 +21,6 @@ import { scrubbable, timeAxis } from "./transport.js";
  * @typedef {object} Side
  * @property {number} player
  * @property {string} name
- * @property {number} team
  * @property {string} token
  * @property {string} result
  * @property {Economy | null} economy
@@ -91,8 +90,8 @@ export function showStanding(element, sides, scene, clock) {
 }
 
 /**
- * Two players' bands would hide each other, so one is shown: at first the loser's.
- * @param {HTMLElement} element It is told whose.
+ * The control that chooses whose benchmark band the curves show: at first the loser's.
+ * @param {HTMLElement} element Its `data-band` gets that player's token.
  * @param {Side[]} all
  */
 function bandChooser(element, all) {
@@ -186,7 +185,7 @@ const rowsOf = (army) =>
   }));
 
 /**
- * Those that are finished: first the highest level of each kind, then the rest as they came.
+ * The finished upgrades: first the highest level of each kind, then the rest as they came.
  * @param {Side} side
  * @param {number} time
  */
@@ -203,7 +202,7 @@ function upgradesOf(side, time) {
 }
 
 /**
- * With the progress of the one that is furthest along.
+ * What is being made, each name with the progress of the one that is furthest along.
  * @param {Side} side
  * @param {number} time
  */

@@ -82,7 +82,7 @@ export class Viewport {
   }
 
   /**
-   * What lies under the pointer stays there.
+   * Zoom by a factor, so that what lies under the pointer stays there.
    * @param {number} factor
    * @param {MouseEvent} event
    */

@@ -142,7 +142,7 @@ document.addEventListener("keydown", (event) => {
   addTerm(row);
 });
 
-// Back brings a page as it was left: with the choice that led away from it, which it does not show.
+// After Back, a filter would still hold the choice that led away, which this page has not applied.
 addEventListener("pageshow", ({ persisted }) => {
   if (!persisted) return;
   for (const form of document.forms) if (form.role === "search") form.reset();

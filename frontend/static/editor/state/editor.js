@@ -160,7 +160,7 @@ export class Editor {
   }
 
   /**
-   * Confirm a screenful. A dispute is settled only by an act that is about it.
+   * Confirm the segments in a range, except the disputed ones, which need a decision each.
    * @param {Range} range
    */
   acceptUndisputed(range) {

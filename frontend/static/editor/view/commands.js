@@ -25,10 +25,10 @@ export function listenToCommands(parts) {
   const pick = (index) => page.sides[index] && { run: () => page.pick(page.sides[index]) };
 
   /**
-   * While the game plays or a search is on, the key that people reach for accepts nothing.
+   * Space pauses while the game plays, and Enter steps during a search. Neither then accepts.
    * @param {string} name
    */
-  function inPassing(name) {
+  function whilePlayingOrSearching(name) {
     if (name === "Space" && page.clock.playing) return { run: () => page.clock.pause() };
     const step = page.query && { Enter: 1, "Shift+Enter": -1 }[name];
     const otherwise = "No match is left. Esc ends the search.";
@@ -41,7 +41,7 @@ export function listenToCommands(parts) {
     first(name) {
       const first = list.keysFrom;
       list.keysFrom = null;
-      if (first === null) return inPassing(name);
+      if (first === null) return whilePlayingOrSearching(name);
       const action = first + ROW_KEYS.indexOf(name);
       const named = action >= first && action < list.visible[1];
       return { run: () => named && editor.moveTo(action), still: true };

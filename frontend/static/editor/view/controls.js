@@ -30,14 +30,14 @@ import { shownKey } from "./help.js";
  */
 
 const MODIFIERS = ["Shift", "Control", "Alt", "AltGraph", "Meta", "CapsLock"];
-// Clicks that are further apart are each meant, though the browser counts them as one series.
+// Clicks further apart than this are separate, even if the browser counts a double click.
 const DOUBLE_CLICK_MS = 200;
 
 /** @type {(keys: string[], help: string, run: Handler["run"], more?: Partial<Handler>) => Command} */
 export const act = (keys, help, run, more) => ({ keys, help, run, ...more });
 
 /**
- * An adjudication's way back to what was decided.
+ * The commands that step through all disputes, the settled ones too.
  * @param {(step: 1 | -1) => boolean} go
  */
 export function throughDisputes(go) {

@@ -76,7 +76,7 @@ export class Dialogs {
     dialog.querySelector("form")?.reset();
     dialog.querySelector(".error")?.toggleAttribute("hidden", true);
     this.#shown = this.page.copies.map(({ draft }) => draft.segments);
-    this.page.show(dialog);
+    this.page.openDialog(dialog);
     return true;
   }
 

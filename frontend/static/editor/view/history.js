@@ -17,7 +17,7 @@ export async function showHistory(page) {
   const [note, list] = [byId("history-note"), byId("history")];
   list.replaceChildren();
   setText(note, "Loading…");
-  page.show(byId("history-dialog", HTMLDialogElement));
+  page.openDialog(byId("history-dialog", HTMLDialogElement));
   const items = [];
   try {
     for (const copy of page.copies) {

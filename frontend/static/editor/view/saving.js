@@ -85,7 +85,7 @@ export class Saving {
     byId("clash-rows").replaceChildren(...rows);
     byId("clashes").hidden = !rows.length;
     byId("no-clashes").hidden = rows.length > 0;
-    if (!this.dialog.open) this.page.show(this.dialog);
+    if (!this.dialog.open) this.page.openDialog(this.dialog);
   }
 
   /**

@@ -54,10 +54,10 @@ export class Workbench {
   }
 
   /**
-   * A dialog acts on the place where it was opened, so the game waits.
+   * Open a dialog and pause the game, as a dialog acts on the place where it was opened.
    * @param {HTMLDialogElement} dialog
    */
-  show(dialog) {
+  openDialog(dialog) {
     this.clock.pause();
     dialog.showModal();
   }

@@ -245,7 +245,7 @@ export class Editor {
   }
 
   /**
-   * An edit that leaves its dispute empty settles it as no episode, in the same undo step.
+   * Replace the episodes. A dispute that this leaves empty is dismissed, in the same undo step.
    * @param {Place<S>} place Where undo returns to.
    * @param {Segments} episodes
    * @param {Comment[]} changes
