@@ -27,7 +27,7 @@ def script_text(data: dict[str, Any]) -> SafeString:
     return mark_safe(text.replace(b"<", rb"\u003c").decode())
 
 
-def sheet(opened: Adjudication) -> dict[str, Any]:
+def copy_data(opened: Adjudication) -> dict[str, Any]:
     """A working copy with what stands beside it. See `CopyData` in static/editor/view/copy.js."""
     annotation = opened.annotation
     layer, task = annotation.layer, annotation.task

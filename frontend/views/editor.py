@@ -102,7 +102,7 @@ def _page(
     layers.sort(key=lambda each: each.kind == TAG)  # One player may have only tags.
     layer, project, replay = layers[0], stored_list.project, stored_list.replay
     adjudicating = opened[0].annotation.kind == WorkKind.GOLD
-    sheets = [editor_data.sheet(each) for each in opened]
+    copy_data = [editor_data.copy_data(each) for each in opened]
     visit = {"user": request.user.pk, "me": reverse("api:me"), "adjudicating": adjudicating}
     data: dict[str, Any] = {"visit": visit, "player": stored_list.player}
     context = {
@@ -120,7 +120,7 @@ def _page(
     }
     if layer.kind == SEGMENTS:
         # See `ListData` in static/editor/view/page.js.
-        data |= sheets[0] | {
+        data |= copy_data[0] | {
             "actions": editor_data.action_columns(lists.actions_of(stored_list)),
             "seconds": replay.seconds,
             "at": number(request.GET, "at") if "at" in request.GET else None,
@@ -130,7 +130,7 @@ def _page(
         context |= {"noun": "list", "modules": [*MODULES, "game/clock.js"]}
     else:
         # See `GameData` in static/episodes/view/page.js.
-        data["sheets"] = sheets
+        data["copies"] = copy_data
         links = [("Watch without the tracks", reverse("report", args=[replay.id]))]
         if adjudicating:
             others = replay.lists.exclude(id=stored_list.id)

@@ -13,7 +13,7 @@ class EditorPage:
     def __init__(self, page):
         self.page = page
         self.data = page.evaluate("JSON.parse(window['editor-data'].textContent)")
-        self.id = self.data.get("sheets", [self.data])[0]["annotation"]["id"]
+        self.id = self.data.get("copies", [self.data])[0]["annotation"]["id"]
         page.wait_for_selector("#save-state[data-status]", state="attached")
 
     def press(self, keys):

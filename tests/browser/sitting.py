@@ -30,9 +30,9 @@ class GamePage(EditorPage):
         """The player's drafts, once saved: "10-20 SCOUT!, MACRO", in seconds, ! if confirmed."""
         self.status("saved")
         parts = []
-        for sheet in self.data["sheets"]:
-            if sheet["player"] == player:
-                draft = Annotation.objects.get(id=sheet["annotation"]["id"])
+        for shown in self.data["copies"]:
+            if shown["player"] == player:
+                draft = Annotation.objects.get(id=shown["annotation"]["id"])
                 names, rate = LabelSet.of(draft.layer).names, draft.task.replay.loops_per_second
                 for row in Marked.read(draft).as_json():
                     times = f"{row['start'] / rate:.0f}-{row['end'] / rate:.0f} "

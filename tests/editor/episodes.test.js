@@ -21,7 +21,7 @@ const episodesOf = (text) =>
     ...{ confidence: null, confirmed: Boolean(sure) },
   }));
 
-function sheetOf(text, player = 1, more = {}) {
+function copyOf(text, player = 1, more = {}) {
   const segments = more.tag ? episodesOf(text) : lined(episodesOf(text));
   const draft = new Draft({ segments, comments: [] });
   return { draft, labels, player, length: LENGTH, tag: false, disputes: [], ...more };
@@ -29,15 +29,15 @@ function sheetOf(text, player = 1, more = {}) {
 
 const shown = ({ draft }) => outline({ segments: timed(draft.segments) });
 
-function sittingOf(...sheets) {
-  const editor = new Editor(sheets, 2);
+function sittingOf(...copies) {
+  const editor = new Editor(copies, 2);
   return { editor, review: new Review(editor, false) };
 }
 
 const marks =
   (...presses) =>
-  (editor, sheet) =>
-    presses.forEach(([label, loop]) => editor.mark(sheet, label, loop));
+  (editor, copy) =>
+    presses.forEach(([label, loop]) => editor.mark(copy, label, loop));
 
 for (const [name, before, edit, after] of [
   ["two marks overlap", "", marks([1, 5], [2, 8], [1, 20], [2, 30]), "5-20:1! 8-30:2!"],
@@ -56,62 +56,62 @@ for (const [name, before, edit, after] of [
   ["a reject", "10-20:1 15-30:2", (s) => s.remove(), "15-30:2"],
 ]) {
   test(name, () => {
-    const sheet = sheetOf(before);
-    const { editor, review } = sittingOf(sheet);
+    const copy = copyOf(before);
+    const { editor, review } = sittingOf(copy);
     review.step(review.all, 1, 0);
-    edit(editor, sheet);
-    assert.equal(shown(sheet), after);
+    edit(editor, copy);
+    assert.equal(shown(copy), after);
   });
 }
 
-test("any edits keep the episodes valid, and undo runs back through all sheets in order", () => {
+test("any edits keep the episodes valid, and undo runs back through all copies in order", () => {
   for (let seed = 0; seed < 200; seed++) {
     const random = seeded(seed);
-    const sheets = [sheetOf("10-20:1 15-90:2 50-60:4"), sheetOf("0-200:3", 2)];
-    sheets.push(sheetOf("0-1:2", 1, { tag: true }));
-    const { editor, review } = sittingOf(...sheets);
+    const copies = [copyOf("10-20:1 15-90:2 50-60:4"), copyOf("0-200:3", 2)];
+    copies.push(copyOf("0-1:2", 1, { tag: true }));
+    const { editor, review } = sittingOf(...copies);
     const [loop, label] = [() => random(LENGTH + 1), () => 1 + random(3)];
     const edits = [
-      () => editor.mark(sheets[random(2)], label(), loop()),
-      () => editor.add({ ...tagOf(sheets[2]), label: label() }),
+      () => editor.mark(copies[random(2)], label(), loop()),
+      () => editor.add({ ...tagOf(copies[2]), label: label() }),
       () => editor.reshape([{ start: loop() }, { end: loop() }, { label: label() }][random(3)]),
       () => editor.split(loop()),
       () => editor.join(),
       () => editor.accept(),
       () => editor.remove(),
     ];
-    const states = [sheets.map(shown).join("|")];
+    const states = [copies.map(shown).join("|")];
     for (let step = 0; step < 40; step++) {
       if (random(2)) review.step(review.all, 1, loop());
       edits[random(edits.length)]();
-      for (const { draft, tag } of sheets) {
+      for (const { draft, tag } of copies) {
         draft.segments.forEach((s, i) => assert.ok(!i || draft.segments[i - 1].end <= s.start));
         const fits = (e) => 0 <= e.start && e.start < e.end && e.end <= (tag ? 1 : LENGTH);
         assert.ok(timed(draft.segments).every(fits), `seed ${seed}`);
       }
-      const state = sheets.map(shown).join("|");
+      const state = copies.map(shown).join("|");
       if (state !== states.at(-1)) states.push(state);
     }
     for (const state of states.toReversed().slice(1)) {
       editor.undo();
-      assert.equal(sheets.map(shown).join("|"), state, `seed ${seed}`);
+      assert.equal(copies.map(shown).join("|"), state, `seed ${seed}`);
     }
     while (editor.redo() !== undefined);
-    assert.equal(sheets.map(shown).join("|"), states.at(-1), `seed ${seed}`);
+    assert.equal(copies.map(shown).join("|"), states.at(-1), `seed ${seed}`);
   }
 });
 
 test("proposals come in order of time over both players, and tags last", () => {
-  const tag = sheetOf("", 1, { tag: true });
+  const tag = copyOf("", 1, { tag: true });
   const { editor, review } = sittingOf(
-    sheetOf("10-20:1 30-40:1! 50-60:2"),
+    copyOf("10-20:1 30-40:1! 50-60:2"),
     tag,
-    sheetOf("10-15:3", 2),
+    copyOf("10-15:3", 2),
   );
   const visited = [];
   for (let step = 0; step < 5; step++) {
-    const { start, sheet } = review.step(review.open, 1, 0);
-    visited.push(sheet.tag ? "tag" : `${editor.player}@${start}`);
+    const { start, copy } = review.step(review.open, 1, 0);
+    visited.push(copy.tag ? "tag" : `${editor.player}@${start}`);
     if (step) editor.accept();
   }
   assert.deepEqual(visited, ["1@10", "2@10", "1@50", "tag", "1@10"]);
@@ -119,31 +119,31 @@ test("proposals come in order of time over both players, and tags last", () => {
 });
 
 test("moving a start past the next proposal does not pass that one over", () => {
-  const { editor, review } = sittingOf(sheetOf("10-40:1 15-20:2 50-60:2"));
+  const { editor, review } = sittingOf(copyOf("10-40:1 15-20:2 50-60:2"));
   review.advance(0);
   editor.reshape({ start: 30 });
   assert.equal(review.advance(30).start, 15);
 });
 
 test("a comment goes along with its episode's start", () => {
-  const sheet = sheetOf("10-20:1");
-  const { editor, review } = sittingOf(sheet);
+  const copy = copyOf("10-20:1");
+  const { editor, review } = sittingOf(copy);
   review.step(review.all, 1, 0);
-  sheet.draft.edit({ comments: [{ action: editor.commentPlace(99).action, text: "hm" }] }, 0);
+  copy.draft.edit({ comments: [{ action: editor.commentPlace(99).action, text: "hm" }] }, 0);
   editor.reshape({ start: 4 });
-  assert.deepEqual(sheet.draft.comments, [{ action: 4, text: "hm" }]);
+  assert.deepEqual(copy.draft.comments, [{ action: 4, text: "hm" }]);
 });
 
 function adjudicating(text, disputed, sides = []) {
   const disputes = episodesOf(disputed).map((d) => ({ ...d, id: `${d.start}:${d.label}` }));
-  const sheet = sheetOf(text, 1, { disputes });
-  const editor = new Editor([sheet], 2);
+  const copy = copyOf(text, 1, { disputes });
+  const editor = new Editor([copy], 2);
   const versions = sides.map((side) => lined(episodesOf(side)));
-  return { sheet, editor, review: new Review(editor, true), versions };
+  return { copy, editor, review: new Review(editor, true), versions };
 }
 
 test("a dispute is settled by either side, also by the one that has nothing there", () => {
-  const { sheet, editor, review, versions } = adjudicating("10-60:2", "10-20:1 80-90:1", [
+  const { copy, editor, review, versions } = adjudicating("10-60:2", "10-20:1 80-90:1", [
     "10-20:1 10-60:2",
   ]);
   for (const left of [2, 1]) {
@@ -151,22 +151,22 @@ test("a dispute is settled by either side, also by the one that has nothing ther
     review.step(review.open, 1, 0);
     editor.take(versions[0]);
   }
-  assert.deepEqual([review.open, shown(sheet)], [[], "10-20:1! 10-60:2"]);
-  assert.deepEqual(sheet.draft.dismissed, ["80:1"]);
+  assert.deepEqual([review.open, shown(copy)], [[], "10-20:1! 10-60:2"]);
+  assert.deepEqual(copy.draft.dismissed, ["80:1"]);
 });
 
 test("no episode is one undo step, and an episode there takes it back", () => {
-  const { sheet, editor, review } = adjudicating("10-20:1", "10-30:1 80-90:2");
+  const { copy, editor, review } = adjudicating("10-20:1", "10-30:1 80-90:2");
   for (let step = 0; step < 2; step++) {
     review.advance(0);
     editor.accept();
   }
   editor.undo();
-  assert.deepEqual([shown(sheet), review.open.length, editor.place.start], ["10-20:1!", 1, 80]);
+  assert.deepEqual([shown(copy), review.open.length, editor.place.start], ["10-20:1!", 1, 80]);
   editor.redo();
   assert.deepEqual(review.open, []);
-  editor.add({ sheet, label: 2, start: 85, end: 95 });
-  assert.deepEqual(sheet.draft.dismissed, []);
+  editor.add({ copy, label: 2, start: 85, end: 95 });
+  assert.deepEqual(copy.draft.dismissed, []);
 });
 
 test("a half-settled dispute comes again", () => {
@@ -191,7 +191,7 @@ test("a link finds the dispute of its label, or the episode whose edges differ",
 
 test("two tabs' decisions for no episode merge, and so does taking one back", () => {
   const [base, mine, theirs] = ["ab", "abc", "bd"].map((ids) => ({
-    ...sheetOf("").draft.content,
+    ...copyOf("").draft.content,
     dismissed: [...ids],
   }));
   assert.deepEqual(merged(base, mine, theirs, labels).content.dismissed, [..."bcd"]);
@@ -199,6 +199,6 @@ test("two tabs' decisions for no episode merge, and so does taking one back", ()
 
 test("two tabs' episodes merge, and a rejection beats a bare accept", () => {
   const [base, mine, theirs] = ["10-20:1 15-30:2", "10-20:1! 15-30:2! 40-50:1!", "15-35:2!"];
-  const { content, clashes } = merged(...[base, mine, theirs].map((t) => sheetOf(t).draft), labels);
+  const { content, clashes } = merged(...[base, mine, theirs].map((t) => copyOf(t).draft), labels);
   assert.deepEqual([shown({ draft: content }), clashes], ["15-35:2! 40-50:1!", []]);
 });

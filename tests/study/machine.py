@@ -167,10 +167,10 @@ class Study(RuleBasedStateMachine):
         data = json.loads(re.search('id="editor-data"[^>]*>(.*?)</script>', page.text, re.S)[1])
         keys = {row.id: key for key, row in (*self.lists.items(), *self.twins.items())}
         copies = {}
-        for sheet in data.get("sheets", [data]):
-            copy = sheet["annotation"]
+        for shown in data.get("copies", [data]):
+            copy = shown["annotation"]
             copies[task := (copy["layer"], *keys[copy["list"]])] = copy
-            self.note_copy(who, task, copy, bool(sheet["segments"]["start"]))
+            self.note_copy(who, task, copy, bool(shown["segments"]["start"]))
         if copy["project"] == self.project.id:
             self.read_notes_in(who, task[1], page.text)
         return copies

@@ -46,8 +46,7 @@ if (page.adjudicating) {
   editor.select(
     (linked && review.soughtAt(page.cursor, asked.getAll("label"))) || (open[0] ?? null),
   );
-  if (!linked && editor.place && !editor.place.sheet.tag)
-    clock.seek(editor.place.start / page.rate);
+  if (!linked && editor.place && !editor.place.copy.tag) clock.seek(editor.place.start / page.rate);
 } else if (open.some((place) => editor.inside(place).length)) {
   page.message = `Press Enter to play the first of ${counted(open.length, "proposal")}.`;
 } else page.message = "Press Space to play.";

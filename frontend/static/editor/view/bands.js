@@ -105,7 +105,7 @@ export class Bands {
     const state = JSON.stringify([page.sides.map(({ name }) => name), keys]);
     if (state === this.#heads) return;
     this.#heads = state;
-    byId("sheet").style.setProperty("--sides", String(page.sides.length));
+    byId("action-table").style.setProperty("--sides", String(page.sides.length));
     document.body.classList.toggle("comparing", page.sides.length > 0);
     const heads = page.sides.map((side, i) => {
       const key = keys[i] ? [make("kbd", "", keys[i].toUpperCase())] : [];

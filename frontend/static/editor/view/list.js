@@ -37,8 +37,8 @@ export class List {
     this.page = page;
     this.length = page.actions.length;
     this.bands = new Bands(page, this);
-    byId("sheet").style.setProperty("--row", `${ROW}px`);
-    byId("sheet").classList.toggle("hours", page.actions.seconds(this.length - 1) >= 3600);
+    byId("action-table").style.setProperty("--row", `${ROW}px`);
+    byId("action-table").classList.toggle("hours", page.actions.seconds(this.length - 1) >= 3600);
     this.#resize();
     this.#height = this.element.clientHeight;
     this.element.addEventListener("scroll", () => {

@@ -11,8 +11,8 @@ import { labelAt, lined, loopAt, meet, onLine, put, timed } from "./episodes.js"
 /** @import { Span } from "./episodes.js" */
 
 /**
- * One layer of one player's game.
- * @typedef {object} Sheet
+ * The working copy of one layer of one player's game.
+ * @typedef {object} PlayerCopy
  * @property {Draft} draft
  * @property {Labels} labels
  * @property {boolean} tag Whether it holds a tag, and not episodes.
@@ -22,28 +22,28 @@ import { labelAt, lined, loopAt, meet, onLine, put, timed } from "./episodes.js"
  */
 /**
  * A stretch of one track, or a tag.
- * @template {Sheet} S
- * @typedef {Span & { sheet: S }} Place
+ * @template {PlayerCopy} S
+ * @typedef {Span & { copy: S }} Place
  */
 
 // What one order or one scan lasts.
 const INSTANT_SECONDS = 10;
 
-/** @template {Sheet} S */
+/** @template {PlayerCopy} S */
 export class Editor {
   /** @type {Place<S> | null} */
   place = null;
-  /** @type {{ sheet: S, label: number, start: number }[]} Episodes that await their end. */
+  /** @type {{ copy: S, label: number, start: number }[]} Episodes that await their end. */
   begun = [];
 
   /**
-   * @param {S[]} sheets
+   * @param {S[]} copies
    * @param {number} rate Loops a second.
    */
-  constructor(sheets, rate) {
-    this.sheets = sheets;
+  constructor(copies, rate) {
+    this.copies = copies;
     this.rate = rate;
-    this.players = [...new Set(sheets.map(({ player }) => player))];
+    this.players = [...new Set(copies.map(({ player }) => player))];
     /** Whom a label's key is for. */
     this.player = this.players[0];
   }
@@ -57,15 +57,15 @@ export class Editor {
    * What a place holds: in its draft, or in someone else's work.
    * @param {Place<S>} place
    */
-  inside(place, segments = place.sheet.draft.segments) {
-    const { tag, labels } = place.sheet;
+  inside(place, segments = place.copy.draft.segments) {
+    const { tag, labels } = place.copy;
     return timed(segments).filter((episode) => tag || meet(episode, place, labels));
   }
 
   /** @param {Place<S> | null} place */
   select(place) {
     this.place = place;
-    this.player = place?.sheet.player ?? this.player;
+    this.player = place?.copy.player ?? this.player;
   }
 
   /** @param {1 | -1} step */
@@ -73,45 +73,45 @@ export class Editor {
     const { players } = this;
     this.player = players.at((players.indexOf(this.player) + step) % players.length) ?? players[0];
     // From one player's tag to the other's, since tags are picked in a row.
-    const own = (/** @type {number} */ player) => this.sheets.filter((s) => s.player === player);
-    const from = this.place?.sheet;
-    const sheet = from?.tag && own(this.player)[own(from.player).indexOf(from)];
-    this.place = sheet && sheet.tag ? tagOf(sheet) : null;
+    const own = (/** @type {number} */ player) => this.copies.filter((s) => s.player === player);
+    const from = this.place?.copy;
+    const copy = from?.tag && own(this.player)[own(from.player).indexOf(from)];
+    this.place = copy && copy.tag ? tagOf(copy) : null;
   }
 
   /**
    * Begin an episode, or end the one that was begun with this label.
-   * @param {S} sheet
+   * @param {S} copy
    * @param {number} label
    * @param {number} loop
    */
-  mark(sheet, label, loop) {
-    const open = this.begun.find((one) => one.sheet === sheet && one.label === label);
+  mark(copy, label, loop) {
+    const open = this.begun.find((one) => one.copy === copy && one.label === label);
     this.begun = this.begun.filter((one) => one !== open);
-    if (!open) return void this.begun.push({ sheet, label, start: loop });
+    if (!open) return void this.begun.push({ copy, label, start: loop });
     const [start, end] = [Math.min(open.start, loop), Math.max(open.start, loop)];
     const instant = end - start < this.rate / 2;
-    this.add({ sheet, label, start, end: instant ? start + INSTANT_SECONDS * this.rate : end });
+    this.add({ copy, label, start, end: instant ? start + INSTANT_SECONDS * this.rate : end });
   }
 
   /** @param {number} loop Where every episode that was begun ends. */
   finish(loop) {
-    for (const { sheet, label } of this.begun) this.mark(sheet, label, loop);
+    for (const { copy, label } of this.begun) this.mark(copy, label, loop);
   }
 
   /** @param {Place<S>} place */
   add(place) {
-    const { sheet } = place;
-    if (sheet.tag) {
-      const [there] = sheet.draft.segments;
+    const { copy } = place;
+    if (copy.tag) {
+      const [there] = copy.draft.segments;
       const tag =
         there?.label === place.label ? { ...there, confirmed: true } : made(0, 1, place.label);
       this.#edit(place, [tag]);
       return this.select(place);
     }
-    const [episodes, added] = put(timed(sheet.draft.segments), this.#fitted(place), sheet.labels);
-    this.#edit({ ...added, sheet }, episodes);
-    this.select({ ...added, sheet });
+    const [episodes, added] = put(timed(copy.draft.segments), this.#fitted(place), copy.labels);
+    this.#edit({ ...added, copy }, episodes);
+    this.select({ ...added, copy });
   }
 
   /**
@@ -120,19 +120,19 @@ export class Editor {
    */
   reshape(change) {
     const { place, episode } = this;
-    if (!place || !episode || place.sheet.tag) return false;
-    const [{ sheet }, wanted] = [place, { ...episode, ...change }];
+    if (!place || !episode || place.copy.tag) return false;
+    const [{ copy }, wanted] = [place, { ...episode, ...change }];
     if (wanted.start >= wanted.end) return false;
-    const others = this.#without(sheet, [episode]);
-    const [episodes, added] = put(others, this.#fitted({ ...wanted, sheet }), sheet.labels);
-    const texts = textsOf(sheet.draft);
+    const others = this.#without(copy, [episode]);
+    const [episodes, added] = put(others, this.#fitted({ ...wanted, copy }), copy.labels);
+    const texts = textsOf(copy.draft);
     const free = !texts.has(added.start) && !others.some(({ start }) => start === episode.start);
     const moved = [
       { action: episode.start, text: "" },
       { action: added.start, text: texts.get(episode.start) ?? "" },
     ];
-    this.#edit({ ...episode, sheet }, episodes, free ? moved : []);
-    this.select({ ...added, sheet });
+    this.#edit({ ...episode, copy }, episodes, free ? moved : []);
+    this.select({ ...added, copy });
     return true;
   }
 
@@ -140,17 +140,17 @@ export class Editor {
   split(loop) {
     const { place, episode } = this;
     if (!place || !episode || loop <= episode.start || loop >= episode.end) return false;
-    const [{ sheet }, { start, end, label }] = [place, episode];
+    const [{ copy }, { start, end, label }] = [place, episode];
     const parts = [made(start, loop, label), made(loop, end, label)];
-    this.#edit(place, [...this.#without(sheet, [episode]), ...parts]);
-    this.select({ ...parts[1], sheet });
+    this.#edit(place, [...this.#without(copy, [episode]), ...parts]);
+    this.select({ ...parts[1], copy });
     return true;
   }
 
   /** Join the selected episode and the next on its track. */
   join() {
     const { place, episode } = this;
-    if (!place || !episode || place.sheet.tag) return false;
+    if (!place || !episode || place.copy.tag) return false;
     const [next] = this.inside({ ...place, start: episode.end, end: Infinity });
     return Boolean(next) && this.reshape({ end: next.end });
   }
@@ -182,8 +182,8 @@ export class Editor {
    * @param {number} loop
    */
   commentPlace(loop) {
-    const sheet = this.place?.sheet ?? this.sheets.find(({ player }) => player === this.player);
-    const { draft, tag, length } = sheet ?? this.sheets[0];
+    const copy = this.place?.copy ?? this.copies.find(({ player }) => player === this.player);
+    const { draft, tag, length } = copy ?? this.copies[0];
     if (tag) return { draft, action: 0 };
     if (this.place) return { draft, action: (this.episode ?? this.place).start };
     const near = draft.comments.find(({ action }) => Math.abs(action - loop) < this.rate);
@@ -196,15 +196,13 @@ export class Editor {
    * @returns {number | undefined} The loop to look at, if there was a step.
    */
   #travel(last, move) {
-    const sheet = this.sheets.reduce((a, b) => (b.draft[last] > a.draft[last] ? b : a));
-    const position = sheet.draft[move]();
+    const copy = this.copies.reduce((a, b) => (b.draft[last] > a.draft[last] ? b : a));
+    const position = copy.draft[move]();
     if (position === undefined) return undefined;
-    const [start, there] = [loopAt(position), segmentAt(sheet.draft.segments, position)];
+    const [start, there] = [loopAt(position), segmentAt(copy.draft.segments, position)];
     const spot = { label: labelAt(position), start, end: start + 1 };
-    const span = there
-      ? timed([there])[0]
-      : sheet.disputes.find((d) => meet(d, spot, sheet.labels));
-    this.select(sheet.tag ? tagOf(sheet) : span ? { ...span, sheet } : null);
+    const span = there ? timed([there])[0] : copy.disputes.find((d) => meet(d, spot, copy.labels));
+    this.select(copy.tag ? tagOf(copy) : span ? { ...span, copy } : null);
     return start;
   }
 
@@ -212,16 +210,16 @@ export class Editor {
   #fill(episodes) {
     const { place } = this;
     if (!place || !episodes) return false;
-    const { sheet } = place;
-    const kept = this.#without(sheet, this.inside(place)).filter(
-      (other) => !episodes.some((episode) => meet(episode, other, sheet.labels)),
+    const { copy } = place;
+    const kept = this.#without(copy, this.inside(place)).filter(
+      (other) => !episodes.some((episode) => meet(episode, other, copy.labels)),
     );
     this.#edit(place, [...kept, ...episodes.map((episode) => ({ ...episode, confirmed: true }))]);
     return true;
   }
 
   /**
-   * @param {S} sheet
+   * @param {S} copy
    * @param {Segments} gone
    */
   #without({ draft }, gone) {
@@ -235,12 +233,12 @@ export class Editor {
    * @param {Place<S>} place
    * @returns {Span}
    */
-  #fitted({ sheet, label, start, end }) {
-    const first = Math.max(0, Math.min(Math.round(start), sheet.length - 1));
+  #fitted({ copy, label, start, end }) {
+    const first = Math.max(0, Math.min(Math.round(start), copy.length - 1));
     return {
       label,
       start: first,
-      end: Math.min(Math.max(Math.round(end), first + 1), sheet.length),
+      end: Math.min(Math.max(Math.round(end), first + 1), copy.length),
     };
   }
 
@@ -251,7 +249,7 @@ export class Editor {
    * @param {Comment[]} changes
    */
   #edit(place, episodes, changes = []) {
-    const { draft, tag, labels, disputes } = place.sheet;
+    const { draft, tag, labels, disputes } = place.copy;
     const comments = withComments(draft.comments, changes);
     const dismissed = (tag ? [] : disputes)
       .filter((one) => draft.dismissed.includes(one.id) || meet(one, place, labels))
@@ -264,8 +262,8 @@ export class Editor {
 }
 
 /**
- * @template {Sheet} S
- * @param {S} sheet
+ * @template {PlayerCopy} S
+ * @param {S} copy
  * @returns {Place<S>}
  */
-export const tagOf = (sheet) => ({ sheet, label: 0, start: 0, end: 1 });
+export const tagOf = (copy) => ({ copy, label: 0, start: 0, end: 1 });

@@ -3,12 +3,12 @@
 import { timed } from "./episodes.js";
 import { tagOf } from "./editor.js";
 
-/** @import { Place, Sheet, Editor } from "./editor.js" */
+/** @import { Place, PlayerCopy, Editor } from "./editor.js" */
 
 // Edges that lie this close together make no dispute.
 const TOLERANCE_SECONDS = 5;
 
-/** @template {Sheet} S */
+/** @template {PlayerCopy} S */
 export class Review {
   /** @type {Place<S> | undefined} The last place that was stepped to, as it was then. */
   #visited;
@@ -20,15 +20,15 @@ export class Review {
   constructor(editor, adjudicating) {
     this.editor = editor;
     this.adjudicating = adjudicating;
-    const places = editor.sheets.flatMap((sheet) => sheet.disputes.map((d) => ({ ...d, sheet })));
+    const places = editor.copies.flatMap((copy) => copy.disputes.map((d) => ({ ...d, copy })));
     this.disputes = this.#sorted(places);
   }
 
   /** Every episode, then every tag. */
   get all() {
     return this.#sorted(
-      this.editor.sheets.flatMap((sheet) =>
-        sheet.tag ? [tagOf(sheet)] : timed(sheet.draft.segments).map((e) => ({ ...e, sheet })),
+      this.editor.copies.flatMap((copy) =>
+        copy.tag ? [tagOf(copy)] : timed(copy.draft.segments).map((e) => ({ ...e, copy })),
       ),
     );
   }
@@ -43,9 +43,9 @@ export class Review {
    */
   disputeAt(place) {
     if (!place) return undefined;
-    const { sheet, start, end, label } = place;
+    const { copy, start, end, label } = place;
     const here = [{ start, end, label, confidence: null, confirmed: true }];
-    return this.disputes.find((one) => one.sheet === sheet && this.editor.inside(one, here).length);
+    return this.disputes.find((one) => one.copy === copy && this.editor.inside(one, here).length);
   }
 
   /**
@@ -56,8 +56,8 @@ export class Review {
    */
   soughtAt(loop, names) {
     const { rate } = this.editor;
-    const named = (/** @type {Place<S>} */ { sheet, label }) =>
-      !names.length || names.includes(sheet.labels.get(label).name);
+    const named = (/** @type {Place<S>} */ { copy, label }) =>
+      !names.length || names.includes(copy.labels.get(label).name);
     /** @type {(places: Place<S>[], slack: number) => Place<S> | undefined} */
     const near = (places, slack) =>
       places.filter(named).findLast((p) => p.start < loop + slack && p.end > loop - slack + rate);
@@ -96,7 +96,7 @@ export class Review {
       this.editor.select(dispute);
       return dispute;
     }
-    if (was && was.sheet === place?.sheet && was.start < place.end && place.start < was.end) {
+    if (was && was.copy === place?.copy && was.start < place.end && place.start < was.end) {
       this.editor.select(was);
     }
     const found = this.step(this.open, 1, loop);
@@ -108,7 +108,7 @@ export class Review {
   #isOpen(place) {
     const held = this.editor.inside(place);
     if (held.length) return held.some(({ confirmed }) => !confirmed);
-    return place.sheet.tag || !place.sheet.draft.dismissed.includes(place.id ?? "");
+    return place.copy.tag || !place.copy.draft.dismissed.includes(place.id ?? "");
   }
 
   /** @param {Place<S>[]} places */
@@ -118,14 +118,14 @@ export class Review {
 
   /** @type {(a: Place<S>, b: Place<S>) => number} */
   #order(a, b) {
-    const { sheets } = this.editor;
-    const bySheet = sheets.indexOf(a.sheet) - sheets.indexOf(b.sheet);
-    return timeOf(a) - timeOf(b) || bySheet || (a.sheet.tag ? 0 : a.label - b.label);
+    const { copies } = this.editor;
+    const byCopy = copies.indexOf(a.copy) - copies.indexOf(b.copy);
+    return timeOf(a) - timeOf(b) || byCopy || (a.copy.tag ? 0 : a.label - b.label);
   }
 }
 
 /**
  * A tag is judged once the whole game has been seen.
- * @param {Place<Sheet>} place
+ * @param {Place<PlayerCopy>} place
  */
-const timeOf = ({ sheet, start }) => (sheet.tag ? Number.MAX_SAFE_INTEGER : start);
+const timeOf = ({ copy, start }) => (copy.tag ? Number.MAX_SAFE_INTEGER : start);

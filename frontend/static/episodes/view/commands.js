@@ -39,11 +39,11 @@ export function listenToCommands(page, dialogs) {
   new Controls(page, commands, {
     forKey(name) {
       const found = page.labelFor(name);
-      if (found) return { run: () => page.apply(found.label, found.sheet) };
+      if (found) return { run: () => page.apply(found.label, found.copy) };
       return page.sideKeys.includes(name) ? take(page.sideKeys.indexOf(name)) : undefined;
     },
-    forButton({ sheet, label, relabel, side, player }) {
-      const on = page.copies[Number(sheet)];
+    forButton({ copy, label, relabel, side, player }) {
+      const on = page.copies[Number(copy)];
       if (label) return { run: () => page.apply(Number(label), on), repeats: !on.tag };
       if (relabel) return { run: () => editor.reshape({ label: Number(relabel) }) };
       if (player) return { run: () => ([editor.player, editor.place] = [Number(player), null]) };
@@ -70,7 +70,7 @@ function commandsFor(page, dialogs) {
 
   function accept() {
     const { place, episode } = editor;
-    if (place?.sheet.tag && !episode) return false;
+    if (place?.copy.tag && !episode) return false;
     editor.accept();
     return page.goOn();
   }
@@ -80,7 +80,7 @@ function commandsFor(page, dialogs) {
     const asked = page.adjudicating ? review.disputeAt(place) : episode && !episode.confirmed;
     if (!editor.remove() && !(asked && editor.take([]))) return false;
     // A tag still has to be picked, so the selection stays on it.
-    if (place?.sheet.tag) return true;
+    if (place?.copy.tag) return true;
     if (asked) return page.goOn();
     return editor.select(null);
   }
@@ -88,7 +88,7 @@ function commandsFor(page, dialogs) {
   /** @param {number | undefined} loop */
   function returnTo(loop) {
     if (loop === undefined) return false;
-    if (!editor.place?.sheet.tag) clock.seek(loop / page.rate);
+    if (!editor.place?.copy.tag) clock.seek(loop / page.rate);
     return clock.pause();
   }
 

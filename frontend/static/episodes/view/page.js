@@ -15,12 +15,12 @@ import { Editor, tagOf } from "../state/editor.js";
 /** @import { Clock } from "../../game/clock.js" */
 /** @import { Player } from "../../game/scene.js" */
 
-/** @typedef {import("../state/editor.js").Place<Sheet>} Place */
-/** @typedef {CopyData & { player: number, length: number }} SheetData */
+/** @typedef {import("../state/editor.js").Place<PlayerCopy>} Place */
+/** @typedef {CopyData & { player: number, length: number }} PlayerCopyData */
 /**
  * @typedef {object} GameData
  * @property {ConstructorParameters<typeof Workbench>[0]} visit
- * @property {SheetData[]} sheets By player, with episodes before tags.
+ * @property {PlayerCopyData[]} copies By player, with episodes before tags.
  * @property {number} player The one that the address names.
  */
 
@@ -34,10 +34,10 @@ const whole = ({ patch, result }) => ({
   dismissed: patch.dismissed,
 });
 
-export class Sheet extends WorkingCopy {
+export class PlayerCopy extends WorkingCopy {
   /**
    * @param {Page} page
-   * @param {SheetData} data
+   * @param {PlayerCopyData} data
    */
   constructor(page, data) {
     const tag = data.layer.kind === "tag";
@@ -65,8 +65,8 @@ export class Page extends Workbench {
     super(data.visit, clock);
     this.rate = rate;
     this.players = byNumber;
-    /** @type {Sheet[]} */
-    this.copies = data.sheets.map((sheet) => new Sheet(this, sheet));
+    /** @type {PlayerCopy[]} */
+    this.copies = data.copies.map((copy) => new PlayerCopy(this, copy));
     this.editor = new Editor(this.copies, rate);
     if (this.editor.players.includes(data.player)) this.editor.player = data.player;
     this.review = new Review(this.editor, this.adjudicating);
@@ -81,13 +81,13 @@ export class Page extends Workbench {
     });
   }
 
-  /** The current player's layers. */
-  get sheets() {
+  /** The working copies of the current player. */
+  get playerCopies() {
     return this.copies.filter(({ player }) => player === this.editor.player);
   }
 
   get copy() {
-    return this.editor.place?.sheet ?? this.sheets[0];
+    return this.editor.place?.copy ?? this.playerCopies[0];
   }
 
   /** The clock's time, in loops. */
@@ -106,9 +106,9 @@ export class Page extends Workbench {
    * @param {string} key
    */
   labelFor(key) {
-    for (const sheet of [this.copy, ...this.sheets]) {
-      const label = sheet.labels.withKey(key);
-      if (label) return { sheet, label: label.id };
+    for (const copy of [this.copy, ...this.playerCopies]) {
+      const label = copy.labels.withKey(key);
+      if (label) return { copy, label: label.id };
     }
     return undefined;
   }
@@ -117,21 +117,21 @@ export class Page extends Workbench {
    * What a label's key or button does: pick a tag, relabel, or mark a start or an end.
    * @param {number} label
    */
-  apply(label, sheet = this.copy) {
+  apply(label, copy = this.copy) {
     const { editor } = this;
-    const asked = editor.place?.sheet === sheet;
-    editor.player = sheet.player;
-    if (sheet.tag) {
+    const asked = editor.place?.copy === copy;
+    editor.player = copy.player;
+    if (copy.tag) {
       const selected = editor.place;
-      editor.add({ ...tagOf(sheet), label });
+      editor.add({ ...tagOf(copy), label });
       if (asked) this.goOn();
-      else editor.select(selected?.sheet.player === sheet.player ? selected : null);
+      else editor.select(selected?.copy.player === copy.player ? selected : null);
     } else if (this.relabelling && asked) editor.reshape({ label });
     else {
       editor.select(null);
-      editor.mark(sheet, label, this.cursor);
+      editor.mark(copy, label, this.cursor);
       if (editor.place) return;
-      const { name, key } = sheet.labels.get(label);
+      const { name, key } = copy.labels.get(label);
       this.say(
         `${name} begun. ${key ? `Press ${key.toUpperCase()}` : "Click it"} again to end it.`,
       );
@@ -158,7 +158,7 @@ export class Page extends Workbench {
   play() {
     const { clock, rate } = this;
     const { place } = this.editor;
-    if (place?.sheet.tag) clock.pause();
+    if (place?.copy.tag) clock.pause();
     else if (place) {
       clock.seek(place.start / rate - LEAD_IN);
       clock.play();
@@ -194,9 +194,9 @@ export class Page extends Workbench {
   /** @returns {Summary} */
   summary() {
     this.editor.finish(this.cursor);
-    const undecided = this.adjudicating && this.review.open.find(({ sheet }) => sheet.tag);
+    const undecided = this.adjudicating && this.review.open.find(({ copy }) => copy.tag);
     const empty = this.copies.find(({ tag, draft }) => tag && !draft.segments.length);
-    const missing = undecided ? undecided.sheet : empty;
+    const missing = undecided ? undecided.copy : empty;
     const unfinished = missing ? `choose ${missing.data.title}` : "";
     /** @type {Record<string, number>} */
     const made = {};

@@ -22,9 +22,9 @@ export class Panel {
     this.#paintSelection(place, episode);
     this.#paintSides(place);
     for (const tool of document.querySelectorAll("[data-needs=episode]")) {
-      tool.toggleAttribute("disabled", !episode || Boolean(place?.sheet.tag));
+      tool.toggleAttribute("disabled", !episode || Boolean(place?.copy.tag));
     }
-    const timed = Boolean(place) && !place?.sheet.tag;
+    const timed = Boolean(place) && !place?.copy.tag;
     byId("reject").toggleAttribute("disabled", !place);
     byId("again").toggleAttribute("disabled", !timed);
     setText(byId("accept-word"), !place ? "Review" : timed && !episode ? "No episode" : "Accept");
@@ -47,16 +47,16 @@ export class Panel {
    */
   #paintSelection(place, episode) {
     const { page } = this;
-    const sheet = page.copy;
-    const label = (episode ?? (sheet.tag ? undefined : place))?.label;
-    const { name, colour } = label ? sheet.labels.get(label) : { name: "", colour: "" };
-    const times = place && !sheet.tag ? page.times(episode ?? place) : "";
+    const copy = page.copy;
+    const label = (episode ?? (copy.tag ? undefined : place))?.label;
+    const { name, colour } = label ? copy.labels.get(label) : { name: "", colour: "" };
+    const times = place && !copy.tag ? page.times(episode ?? place) : "";
     const standing = this.#standing(place, episode);
-    const choices = episode && !sheet.tag ? sheet.labels.active : [];
-    if (!this.#changed("selection", [place && sheet.data.title, name, times, standing, choices])) {
+    const choices = episode && !copy.tag ? copy.labels.active : [];
+    if (!this.#changed("selection", [place && copy.data.title, name, times, standing, choices])) {
       return;
     }
-    setText(byId("place"), place ? sheet.data.title : "Nothing is selected");
+    setText(byId("place"), place ? copy.data.title : "Nothing is selected");
     const named = name
       ? [coloured(make("span", "dot"), colour), make("strong", "", name), " "]
       : [];
@@ -84,9 +84,9 @@ export class Panel {
     if (dispute && review.open.includes(dispute)) return "disputed";
     if (episode?.confirmed) return "confirmed";
     if (dispute) return "settled: no episode";
-    if (!episode) return place.sheet.tag ? "Pick a label for it." : "no episode";
-    if (adjudicating) return place.sheet.overtaken ? "agreed before the newest work" : "all agree";
-    const { source, annotation } = place.sheet.data;
+    if (!episode) return place.copy.tag ? "Pick a label for it." : "no episode";
+    if (adjudicating) return place.copy.overtaken ? "agreed before the newest work" : "all agree";
+    const { source, annotation } = place.copy.data;
     const confidence = confidenceText(episode.confidence, annotation.started_from);
     return `proposed by ${source}${confidence && `, ${confidence}`}`;
   }
@@ -96,10 +96,10 @@ export class Panel {
     const { page } = this;
     const { editor, review, sideKeys } = page;
     const place = review.disputeAt(selected) ?? selected;
-    const sides = (place?.sheet.sides ?? []).map(({ name, segments, comments }, i) => {
-      const { sheet, start, end } = /** @type {Place} */ (place);
+    const sides = (place?.copy.sides ?? []).map(({ name, segments, comments }, i) => {
+      const { copy, start, end } = /** @type {Place} */ (place);
       const held = editor.inside(/** @type {Place} */ (place), segments);
-      const said = held.map((e) => (sheet.tag ? sheet.labels.get(e.label).name : page.times(e)));
+      const said = held.map((e) => (copy.tag ? copy.labels.get(e.label).name : page.times(e)));
       const from = Math.min(start, ...held.map((e) => e.start));
       const remarks = comments.filter(({ action }) => action >= from && action < end);
       return { name, key: sideKeys[i], said: said.join(", ") || "no episode", remarks };

@@ -23,7 +23,7 @@ export function listenToPointer(page, tracks) {
     if (target.matches(".remark")) return showComment(target.dataset);
     const track = tracks.tracks[Number(target.closest(".axis")?.getAttribute("data-track") ?? -1)];
     if (!track) return;
-    const { sheet, label, side, axis } = track;
+    const { copy, label, side, axis } = track;
     const { left, width } = axis.getBoundingClientRect();
     const loopOf = (/** @type {PointerEvent} */ { clientX }) =>
       Math.round(Math.min(Math.max((clientX - left) / width, 0), 1) * tracks.loops);
@@ -31,16 +31,16 @@ export function listenToPointer(page, tracks) {
     const episode = tracks.episodesOn(track).find(({ start }) => String(start) === pressed);
     const edge = side ? undefined : ["start", "end"].find((one) => target.matches(`.edge.${one}`));
     const at = loopOf(down);
-    const place = { sheet, label, start: at, end: at + 1, ...episode };
+    const place = { copy, label, start: at, end: at + 1, ...episode };
     const dispute = side || !episode ? review.disputeAt(place) : undefined;
-    editor.player = sheet.player;
+    editor.player = copy.player;
     editor.select(dispute ?? (episode ? place : null));
     page.relabelling = false;
     page.say("");
 
     // Dragging an edge leaves the other one fixed; dragging on a bare track fixes where it began.
     const fixed = edge ? (edge === "start" ? place.end : place.start) : at;
-    const draws = edge || (!episode && !side && !sheet.labels.get(label).archived);
+    const draws = edge || (!episode && !side && !copy.labels.get(label).archived);
     const outline = make("div", "episode begun");
     const over = new AbortController();
     let dragged = false;
@@ -60,7 +60,7 @@ export function listenToPointer(page, tracks) {
       const [start, end] = [fixed, loopOf(event)].sort((a, b) => a - b);
       if (!dragged) seek(at);
       else if (edge) editor.reshape({ start, end });
-      else if (draws && start < end) editor.add({ sheet, label, start, end });
+      else if (draws && start < end) editor.add({ copy, label, start, end });
       page.repaint();
     };
     const options = { signal: over.signal };
@@ -76,8 +76,8 @@ export function listenToPointer(page, tracks) {
   /** @param {DOMStringMap} comment */
   function showComment({ loop, of }) {
     editor.player = Number(of);
-    const begins = (/** @type {import("./page.js").Place} */ { sheet, start }) =>
-      sheet.player === editor.player && !sheet.tag && start === Number(loop);
+    const begins = (/** @type {import("./page.js").Place} */ { copy, start }) =>
+      copy.player === editor.player && !copy.tag && start === Number(loop);
     editor.select(review.all.find(begins) ?? null);
     clock.pause();
     seek(Number(loop));

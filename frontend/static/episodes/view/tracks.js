@@ -7,9 +7,9 @@ import { byId, coloured, make, setAttribute } from "../../editor/view/dom.js";
 /** @import { Segment } from "../../editor/state/segments.js" */
 /** @import { Side } from "../../editor/view/copy.js" */
 /** @import { Span } from "../state/episodes.js" */
-/** @import { Page, Sheet } from "./page.js" */
+/** @import { Page, PlayerCopy } from "./page.js" */
 
-/** @typedef {{ sheet: Sheet, label: number, side?: Side, axis: HTMLElement }} Track */
+/** @typedef {{ copy: PlayerCopy, label: number, side?: Side, axis: HTMLElement }} Track */
 
 export class Tracks {
   element = byId("tracks");
@@ -45,14 +45,14 @@ export class Tracks {
    * The episodes that a track shows.
    * @param {Omit<Track, "axis">} track
    */
-  episodesOn({ sheet, label, side }) {
-    const everything = { sheet, label, start: 0, end: Infinity };
-    return this.page.editor.inside(everything, (side ?? sheet.draft).segments);
+  episodesOn({ copy, label, side }) {
+    const everything = { copy, label, start: 0, end: Infinity };
+    return this.page.editor.inside(everything, (side ?? copy.draft).segments);
   }
 
   paint() {
     const { copies, editor } = this.page;
-    const layout = copies.map((sheet) => [this.#labelsOf(sheet), sheet.sides.map((s) => s.name)]);
+    const layout = copies.map((copy) => [this.#labelsOf(copy), copy.sides.map((s) => s.name)]);
     if (this.#built !== (this.#built = JSON.stringify(layout))) this.#build();
     for (const track of this.tracks) {
       const look = JSON.stringify(this.#blocks(track));
@@ -69,7 +69,7 @@ export class Tracks {
 
   /**
    * The active labels, and those that were archived after someone had used them here.
-   * @param {Sheet} sheet
+   * @param {PlayerCopy} copy
    */
   #labelsOf({ labels, draft, sides }) {
     const used = [draft, ...sides].flatMap(({ segments }) => segments.map(({ label }) => label));
@@ -81,14 +81,14 @@ export class Tracks {
     const { copies, editor, players } = this.page;
     this.tracks = [];
     const groups = editor.players.map((number) => {
-      const sheets = copies.filter(({ player }) => player === number);
+      const own = copies.filter(({ player }) => player === number);
       const { name, token } = players.get(number) ?? { name: `Player ${number}`, token: "" };
       const who = make("button", "quiet", make("span", `who ${token}`, name));
       who.dataset.player = String(number);
       const margin = make("div", "margin");
       this.#margins.set(number, margin);
-      const tags = sheets.filter(({ tag }) => tag).map((sheet) => this.#tag(sheet));
-      const rows = sheets.flatMap((sheet) => (sheet.tag ? [] : this.#rows(sheet)));
+      const tags = own.filter(({ tag }) => tag).map((copy) => this.#tag(copy));
+      const rows = own.flatMap((copy) => (copy.tag ? [] : this.#rows(copy)));
       const head = make("div", "player-head", who, ...tags);
       const group = make("div", `player-tracks ${token}`, head, ...rows, margin);
       group.dataset.of = String(number);
@@ -97,36 +97,36 @@ export class Tracks {
     this.element.replaceChildren(...groups, make("div", "needle-axis", this.#needle));
   }
 
-  /** @param {Sheet} sheet */
-  #tag(sheet) {
-    const { name } = sheet.data.layer;
-    const choices = this.#labelsOf(sheet).map((label) => this.#button(sheet, label));
+  /** @param {PlayerCopy} copy */
+  #tag(copy) {
+    const { name } = copy.data.layer;
+    const choices = this.#labelsOf(copy).map((label) => this.#button(copy, label));
     const group = make("div", "tag-choices", make("span", "muted", name), ...choices);
-    return Object.assign(group, { role: "group", ariaLabel: sheet.data.title });
+    return Object.assign(group, { role: "group", ariaLabel: copy.data.title });
   }
 
-  /** @param {Sheet} sheet */
-  #rows(sheet) {
-    return this.#labelsOf(sheet).flatMap((label) => {
-      const on = { sheet, label: label.id };
-      const used = sheet.sides.some((side) => this.episodesOn({ ...on, side }).length);
-      return [undefined, ...(used ? sheet.sides : [])].map((side) => {
+  /** @param {PlayerCopy} copy */
+  #rows(copy) {
+    return this.#labelsOf(copy).flatMap((label) => {
+      const on = { copy, label: label.id };
+      const used = copy.sides.some((side) => this.episodesOn({ ...on, side }).length);
+      return [undefined, ...(used ? copy.sides : [])].map((side) => {
         const axis = make("div", "axis");
         axis.dataset.track = String(this.tracks.push({ ...on, side, axis }) - 1);
-        const name = side ? make("span", "side-name", side.name) : this.#button(sheet, label);
+        const name = side ? make("span", "side-name", side.name) : this.#button(copy, label);
         return coloured(make("div", side ? "track theirs" : "track", name, axis), label.colour);
       });
     });
   }
 
   /**
-   * @param {Sheet} sheet
+   * @param {PlayerCopy} copy
    * @param {Label} label
    */
-  #button(sheet, { id, name, key, colour, description, archived }) {
+  #button(copy, { id, name, key, colour, description, archived }) {
     const keys = key && !archived ? [make("kbd", "", key.toUpperCase())] : [];
     const choice = coloured(make("button", "", make("span", "", name), ...keys), colour);
-    Object.assign(choice.dataset, { sheet: this.page.copies.indexOf(sheet), label: id });
+    Object.assign(choice.dataset, { copy: this.page.copies.indexOf(copy), label: id });
     choice.title = `${name}: ${archived ? "archived" : description}`;
     choice.disabled = archived;
     return choice;
@@ -138,9 +138,9 @@ export class Tracks {
    */
   #blocks(track) {
     const { editor, review, cursor, adjudicating } = this.page;
-    const { sheet, label, side } = track;
-    const here = (/** @type {{ sheet: Sheet, label: number }} */ one) =>
-      one.sheet === sheet && sheet.labels.get(one.label).id === label;
+    const { copy, label, side } = track;
+    const here = (/** @type {{ copy: PlayerCopy, label: number }} */ one) =>
+      one.copy === copy && copy.labels.get(one.label).id === label;
     const { place } = editor;
     const selected = (/** @type {Span} */ { start, end }) =>
       !side && place && here(place) && start < place.end && place.start < end ? " selected" : "";
@@ -153,7 +153,7 @@ export class Tracks {
         ? ""
         : confirmed
           ? "✓"
-          : confidenceText(confidence, sheet.data.annotation.started_from),
+          : confidenceText(confidence, copy.data.annotation.started_from),
     });
     const disputes = review.disputes.filter(here).map((dispute) => ({
       ...{ start: dispute.start, end: dispute.end, label },
@@ -180,22 +180,21 @@ export class Tracks {
   #paintButtons() {
     const { copies, editor } = this.page;
     for (const choice of this.element.querySelectorAll("button[data-label]")) {
-      const sheet = copies[Number(choice.getAttribute("data-sheet"))];
+      const copy = copies[Number(choice.getAttribute("data-copy"))];
       const label = Number(choice.getAttribute("data-label"));
-      const [tag] = sheet.tag ? sheet.draft.segments : [];
-      const picked = tag && sheet.labels.get(tag.label).id === label;
-      const begun = editor.begun.some((one) => one.sheet === sheet && one.label === label);
+      const [tag] = copy.tag ? copy.draft.segments : [];
+      const picked = tag && copy.labels.get(tag.label).id === label;
+      const begun = editor.begun.some((one) => one.copy === copy && one.label === label);
       setAttribute(choice, "aria-pressed", String(Boolean(picked) || begun));
       choice.classList.toggle("proposed", Boolean(picked) && !tag.confirmed);
-      if (sheet.tag)
-        choice.parentElement?.classList.toggle("selected", editor.place?.sheet === sheet);
+      if (copy.tag) choice.parentElement?.classList.toggle("selected", editor.place?.copy === copy);
     }
   }
 
   #paintComments() {
     for (const [player, margin] of this.#margins) {
-      const sheets = this.page.copies.filter((sheet) => sheet.player === player && !sheet.tag);
-      const comments = sheets
+      const own = this.page.copies.filter((copy) => copy.player === player && !copy.tag);
+      const comments = own
         .flatMap(({ draft, sides }) => [draft, ...sides])
         .flatMap((c) => c.comments);
       if (margin.dataset.look === JSON.stringify(comments)) continue;
