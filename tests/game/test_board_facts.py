@@ -13,6 +13,7 @@ from io import BytesIO
 import numpy as np
 import pytest
 import sc2reader
+from django.contrib.auth.models import AnonymousUser
 from django.template.loader import render_to_string
 from scipy.ndimage import map_coordinates
 
@@ -146,7 +147,8 @@ def test_buildings_and_resources_lie_on_the_ground(folder):
 
 def shown(template, game):
     analysis = Analysis(game)
-    context = context_of(game_report.of_game(None, None, "", analysis, labels=False), analysis)
+    report = game_report.of_game(AnonymousUser(), None, "", analysis, labels=False)
+    context = context_of(report, analysis)
     return render_to_string(template, context)
 
 
