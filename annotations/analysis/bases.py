@@ -151,7 +151,7 @@ class Bases:
         to_enemy = min((far for far, other in mains if other.team != player.team), default=0)
         if distance < _HALF_SHARE * (distance + to_enemy):
             return f"on {name_of(player)}’s side of the map"
-        return "between the two sides"
+        return "in the middle of the map"
 
 
 def name_of(player: Player) -> str:

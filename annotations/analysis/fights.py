@@ -191,7 +191,8 @@ def chief_losses(names: tuple[str, ...], lost: Losses, rows: Rows) -> str:
         count, chief = int(counts[name]), rank < 2 and values[name] >= values.max() / 3
         if chief or role[name] == Role.TOWN_HALL or (role[name] == Role.WORKER and count >= 5):
             killer, kills = next(iter(killed_by.get(names[name], {}).items()), ("", 0))
-            by = f" ({f'{kills} ' * (kills < count)}to {plural(killer)})"
+            whom = "enemy " * (killer == names[name]) + plural(killer)
+            by = f" ({f'{kills} ' * (kills < count)}to {whom})"
             parts.append(counted(count, names[name]) + (by if chief and 2 * kills > count else ""))
     return listed(parts)
 

@@ -37,26 +37,36 @@ class Summary:
 
 def of_player(analysis: "Analysis", player: Player) -> Summary:
     game, made = analysis.game, analysis.production
-    rows = np.flatnonzero((made.player == player.number) & ~made.cancelled)
-    seconds = (made.begun[rows] / game.loops_per_second).round(1)
+    rows, seconds = _begun(analysis, player)
     times = defaultdict(list)
     for name, time in zip(made.name[rows].tolist(), seconds.tolist(), strict=True):
         times[made.names[name]].append(time)
-    role = column(made.names, "role")[made.name[rows]]
-    built = (made.kind[rows] == Kind.BUILD) & (role != Role.SUPPLY) & (role != Role.ADD_ON)
-    steps = tuple(
-        Step(made.names[made.name[row]], time, _proxy(analysis, player, made.x[row], made.y[row]))
-        for row, time in zip(rows[built][:STEPS], seconds[built].tolist(), strict=False)
-    )
     own = tuple(moment for moment in analysis.moments if moment["player"] == player.number)
     return Summary(
         player=player.number,
         era=game.starting_workers,
         made=tuple(Made(name, tuple(begun)) for name, begun in times.items()),
-        steps=steps,
+        steps=analysis.part(first_steps, player),
         moments=own,
         measures=measures.of_player(analysis, player, times, own),
     )
+
+
+def first_steps(analysis: "Analysis", player: Player) -> tuple[Step, ...]:
+    made, (rows, seconds) = analysis.production, _begun(analysis, player)
+    role = column(made.names, "role")[made.name[rows]]
+    built = (made.kind[rows] == Kind.BUILD) & (role != Role.SUPPLY) & (role != Role.ADD_ON)
+    return tuple(
+        Step(made.names[made.name[row]], time, _proxy(analysis, player, made.x[row], made.y[row]))
+        for row, time in zip(rows[built][:STEPS], seconds[built].tolist(), strict=False)
+    )
+
+
+def _begun(analysis: "Analysis", player: Player) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+    """The player's rows of `production` that were not cancelled, and when each was begun."""
+    made = analysis.production
+    rows = np.flatnonzero((made.player == player.number) & ~made.cancelled)
+    return rows, (made.begun[rows] / analysis.game.loops_per_second).round(1)
 
 
 def _proxy(analysis: "Analysis", player: Player, x: int, y: int) -> bool:

@@ -74,10 +74,18 @@ def _moments(report: Json) -> list[Json]:
         | {
             "size": f"{moment['cost']:,}" if measure == "cost" else _points(moment["swing"]),
             "share": f"{moment[measure] / greatest:.0%}",
-            "fight": _fight_of(moment, report["fights"]),
+            "fight": fight,
+            "shown": _shown_from(moment, report["fights"][fight - 1] if fight else None),
         }
         for moment in report["moments"]
+        for fight in [_fight_of(moment, report["fights"])]
     ]
+
+
+def _shown_from(moment: Json, fight: Json | None) -> float:
+    """A moment may begin with smaller battles elsewhere. The map opens on the one that it names."""
+    late = fight and fight["start"] > moment["start"] + 20 and fight["x"] == moment["x"]
+    return float(fight["start"] if fight and late else moment["start"])
 
 
 def _fight_of(moment: Json, fights: list[Json]) -> int | None:

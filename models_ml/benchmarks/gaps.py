@@ -39,6 +39,7 @@ _AMOUNTS = {
 }
 _MARKS = (4, 6, 8, 10)
 _LAST_SECONDS, _HEAVY_SWING = 60, 0.15
+_ECONOMIC_LOSSES = "workers-lost", "buildings-lost"
 _LOSSES = {"workers": "workers_lost", "bases": "town_halls_lost", "army": "army_value_lost"}
 
 
@@ -169,6 +170,9 @@ def of_player(
     notes += ["The plan is blind for you, so macro games stand in."] * (plan == WITHHELD)
     if known.sum() < lasted.sum():
         notes.append(f"After {clock(60 * known.sum())} there are too few games like it to go by.")
+    until = _undamaged(analysis, player, _ECONOMIC_LOSSES)
+    if until < analysis.game.seconds(analysis.game.end_loop) - _LAST_SECONDS:
+        notes.append(f"Gaps after the heavy losses at {clock(until)} are left out.")
     return PlayerBenchmarks(
         level=level,
         note=" ".join(notes) or None,
@@ -190,11 +194,11 @@ def better_players(mmr: float) -> str:
     return f"Players {LEVEL} MMR above you" if mmr + LEVEL <= KNOTS[-1] else "The best players"
 
 
-def _undamaged(analysis: Analysis, player: Player) -> float:
-    """Until when a game shows how the player plays. After it, it shows the damage or the end."""
+def _undamaged(analysis: Analysis, player: Player, kinds: tuple[str, ...]) -> float:
+    """Until when a game shows how the player plays, and not a heavy loss of these kinds."""
     times = [analysis.game.seconds(analysis.game.end_loop) - _LAST_SECONDS]
     for moment in analysis.moments:
-        battle = moment["player"] == player.number and moment["x"] is not None
+        battle = moment["player"] == player.number and moment["kind"] in kinds
         if battle and (moment["swing"] or 0) >= _HEAVY_SWING:
             times.append(moment["start"])
     return min(times)
@@ -212,8 +216,11 @@ class _Found(NamedTuple):
 def _largest(analysis: Analysis, player: Player, own: _Standing, level: str) -> list[Gap]:
     """One for each measure, and one for the tech."""
     largest: dict[str, Gap] = {}
-    until = _undamaged(analysis, player)
+    until = _undamaged(analysis, player, _ECONOMIC_LOSSES)
+    fought = _undamaged(analysis, player, ("lost-fight",))
     for one in sorted((*_behind(analysis, player, own, until), *_late(own, until)), reverse=True):
+        if one.measure == "army" and one.time > fought:
+            continue
         if one.time > OPENING_SECONDS or own.mmr < EXPERT:
             text = f"{one.had}. {level} have {one.theirs}."
             largest.setdefault(one.measure, Gap(time=one.time, text=text))

@@ -20,6 +20,7 @@ from models_ml.tags import traits
 from models_ml.tags.course import Course, course
 from models_ml.tags.forest import Forest
 
+_SHORTEST_SECONDS = 20
 STARTER_FILE = Path(__file__).with_name("starter.npz")
 FOREST_VOTES = 0.5
 """Beside the examples that had the same usual opening, the forest counts as so many."""
@@ -71,7 +72,8 @@ class TagModel:
         return {p.number: own for p, own in zip(analysis.game.players, found, strict=True)}
 
     def speaks_of(self, game: Game) -> bool:
-        return is_duel(game) and (self.old_games or not is_old(game))
+        played = game.seconds() >= _SHORTEST_SECONDS
+        return played and is_duel(game) and (self.old_games or not is_old(game))
 
     @property
     def reads_builds(self) -> bool:

@@ -42,6 +42,7 @@ class Unit:
     done: int | None = None
     died: int | None = None
     killer: int = 0
+    site: tuple = ()
     spot: tuple = ()
     killed_by: "Unit | None" = None
 
@@ -107,7 +108,7 @@ def record(data):
                 found.marks_fakes |= bool(ability)
                 placed, fake = event.name == "UnitInitEvent", ability.startswith(b"Hallucination")
                 unit = Unit(event.upkeep_pid, loop, placed, fake, [(loop, event.unit_type_name)])
-                unit.done = None if placed else loop
+                unit.done, unit.site = None if placed else loop, event.location
                 units[event.unit_id] = unit
             case "UnitDoneEvent" if unit:
                 unit.done = loop
@@ -448,6 +449,42 @@ class Check:
             times = [60 * int(m) + int(s) for m, s in re.findall(r"(\d+):(\d\d)", text)]
             holds = bool(times) and max(times) % 3600 <= self.report["seconds"]
             self.that("verdict", holds and not re.search(r"\bwin (left|lost|was \d)", text), text)
+            if gap := re.search(r"By (\d+:\d\d) loss was (\d+) workers behind(.*)", text):
+                stated = [
+                    gap.groups()[:2],
+                    *((t, 0) for t in re.findall(r"level at ([\d:]+)", gap[3])),
+                ]
+                stated += [(t, n) for n, t in re.findall(r"(\d+)(?: behind)? by ([\d:]+)", gap[3])]
+                for time, behind in stated:
+                    found = self.workers_behind(time)
+                    holds = found <= 3 if behind == 0 else abs(found - int(behind)) <= 3
+                    self.that("verdict's workers", holds, text, found)
+            if cheese := re.match(r"(win|loss) (proxied|rushed|opened) ([^.,]+)", text):
+                (number,) = (one["player"] for one in players if one["result"] == cheese[1])
+                self.that("verdict's cheese", self.cheesed(number, *cheese.groups()[1:]), text)
+
+    def cheesed(self, number, how, what):
+        own = [unit for unit in self.truth.units if unit.owner == number]
+        home = next(unit.site for unit in own if unit.name(0) in HALLS)
+        early = [unit for unit in own if unit.placed and self.time(unit.seen) <= 201]
+        if how == "opened":
+            return any(u.kind(u.seen) == "Spawning Pool" and self.time(u.seen) < 25 for u in early)
+        if how == "rushed":
+            lost = [u for u in self.truth.units if u.died and self.time(u.died) < 120 and u.killer]
+            return bool(lost) and math.dist(lost[0].spot, home) > 30
+        far = [unit.kind(unit.seen) or "?" for unit in early if math.dist(unit.site, home) > 30]
+        return all(
+            sum(name.startswith(one[:-1]) for one in far) >= int(count.strip("an") or 1)
+            for count, name in (part.split(" ", 1) for part in what.split(" and "))
+        )
+
+    def workers_behind(self, time):
+        """The loser's, by the game's own sample, which leaves out workers inside gas buildings."""
+        loser, winner = sorted(self.report["players"], key=lambda one: one["result"])
+        own, other = (self.truth.stats[one["player"]] for one in (loser, winner))
+        seconds = sum(int(part) * 60**n for n, part in enumerate(reversed(time.split(":"))))
+        loop = min(own.keys() & other.keys(), key=lambda at: abs(self.time(at) - seconds))
+        return other[loop]["workers"] - own[loop]["workers"]
 
 
 _MOVING = ("ARMY", "WORKER")

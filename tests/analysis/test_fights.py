@@ -126,7 +126,7 @@ def test_a_hallucination_beside_a_gateway_is_known_by_its_order():
     [
         ((62, 30), "at Blue’s expansion"),
         ((30, 70), "on Blue’s side of the map"),
-        ((80, 82), "between the two sides"),
+        ((80, 82), "in the middle of the map"),
     ],
 )
 def test_an_even_trade_and_its_place(at, place):

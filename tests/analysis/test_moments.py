@@ -5,7 +5,9 @@ import re
 import pytest
 
 from annotations.analysis.game import Analysis
+from annotations.replays import read_replay
 from tests.analysis import scenes
+from tests.real import real_replays
 
 
 def Scene(workers=22):
@@ -83,7 +85,9 @@ def test_a_lost_fight_and_the_production_that_stood_still_in_it():
     scene.between(0, 600, 2, minerals=0)
     scene.between(190, 260, minerals=700)
     lost, idle = found(scene)
-    text = "Lost a fight between the two sides: 2,450 resources against 400, including 14 Stalkers"
+    text = (
+        "Lost a fight in the middle of the map: 2,450 resources against 400, including 14 Stalkers"
+    )
     assert lost == ("lost-fight", 199, 251, 2050, text)
     assert idle[:4] == ("idle-production", 200, 250, 700)
     scene.add("Carrier", born=255)
@@ -111,8 +115,11 @@ def test_falling_behind_in_workers_is_a_moment_and_the_verdict():
     for second in range(305, 415, 5):
         scene.add("Probe", born=second)
         scene.between(second, 600, mineral_income=1200 + 11 * (second - 300))
-    text = "Fell behind in workers, 22 against 44 (from 22 against 22)"
-    assert swings(scene) == [("behind-in-workers", text)]
+    ((kind, text),) = swings(scene)
+    assert kind == "behind-in-workers"
+    assert re.fullmatch(
+        r"Fell behind in workers, 22 against 44 by [678]:\d\d \(from 22 against 22\)", text
+    )
     # The last worker comes at 6:50, and income takes a while to tell.
     assert re.fullmatch(
         r"Even until 5:00. By [678]:\d\d Red was 22 workers behind, and never recovered.",
@@ -129,7 +136,7 @@ def test_the_mop_up_of_a_lost_game_ranks_after_the_fight_that_lost_it():
     first, *rest = swings(scene)
     assert first[0] == "lost-fight" and {kind for kind, _ in rest} <= {"buildings-lost"}
     assert verdict(scene) == (
-        "Even until 5:00. Then Red lost 12 Stalkers in a fight between the two sides, "
+        "Even until 5:00. Then Red lost 12 Stalkers in a fight in the middle of the map, "
         "and never recovered."
     )
 
@@ -155,6 +162,23 @@ def test_the_verdict_on_a_game_that_was_not_lost(stalkers, expected):
     for player in (1, 2):
         scene.add("Pylon", player)
     assert verdict(scene).startswith(expected)
+
+
+@pytest.mark.real_replays
+@pytest.mark.parametrize(
+    ("stem", "said"),
+    [
+        ("633ddf91d3e59010", "At 10:21 .* lost 14 Stalkers and 22 Zealots in a fight"),
+        ("c0e50ad7395b9853", "lost 6 Banelings in a fight"),
+        ("e590fc6bc42d1313", "proxied 3 Barracks\\. .* lost 22 workers and a Nexus"),
+        ("432660720547544e", "proxied a Barracks, in vain"),
+        ("2e398a365eef6759", "9 workers behind, level at 7:44, and 28 behind by 10:42"),
+        ("ee5afe6fc779384f", "edge from 9:02\\. By 11:40 .* was 37 workers behind"),
+    ],
+)
+def test_a_verdict_names_the_cheese_or_the_blow_and_no_trifle(stem, said):
+    (path,) = (path for path in real_replays("ladder-wide") if path.stem == stem)
+    assert re.search(said, Analysis(read_replay(path)).verdict)
 
 
 def test_only_a_duel_with_tracker_events_has_a_verdict():

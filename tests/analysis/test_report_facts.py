@@ -15,10 +15,10 @@ from tests.real import real_replays
 pytestmark = pytest.mark.real_replays
 
 # Games in which the report was once wrong: expired MULEs, Oracles, held keys, a computer's army,
-# and a winner who stayed.
+# a winner who stayed, and verdicts that hid a level spell or a proxy.
 ONCE_WRONG = (
     "711e45753018329a", "400a4c9e6ce8860a", "7e71b4b5977cfc53", "6d93b110a3e90189",
-    "b18abd602f0931d9", "958e271ccd5de70a",
+    "b18abd602f0931d9", "958e271ccd5de70a", "2e398a365eef6759", "e590fc6bc42d1313",
 )  # fmt: skip
 
 
@@ -50,6 +50,8 @@ def test_every_fact_holds():
         "APM",
         "MMR",
         "result",
+        "verdict's workers",
+        "verdict's cheese",
     }
 
 

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotations.analysis import fights
-from annotations.analysis.battles import Battle, worths
-from annotations.analysis.moments.kinds import MIN_COST, Setback
+from annotations.analysis.battles import REACH_CELLS, Battle, worths
+from annotations.analysis.moments.kinds import MIN_COST, MINOR_COST, Setback
 from annotations.analysis.phrases import counted, listed
 from annotations.replays import Player
 from annotations.replays.kinds import FASTER
@@ -81,7 +81,9 @@ def _described(
     worth = np.bincount(chief, net[chief], len(net))
     main = max(battles, key=lambda battle: worth[battle.rows].sum())
     where = analysis.bases.place(main.place.real, main.place.imag, main.start)
-    where += " and elsewhere" if worth[main.rows].sum() < 0.75 * worth.sum() else ""
+    away = [one for one in battles if abs(one.place - main.place) > REACH_CELLS]
+    if any(one.is_fight for one in away) or worth[main.rows].sum() < 0.75 * worth.sum():
+        where += " and elsewhere"
     what = fights.chief_losses(tracker.strings, lost, own)
     paid, won = lost.value[ours].sum(), lost.value[theirs].sum()
     traded = f"{paid:,} resources {f'against {won:,}' if won else 'for nothing'}"
@@ -93,16 +95,22 @@ def _described(
         fought = f"{counted(many, 'fight')} {where}"
         verb = "lost" if won <= fights.AHEAD_SHARE * paid else "lost ground in"
         text = f"{verb} {fought}: {traded}, including {what}"
-        most = np.bincount(lost.name[army], lost.value[army]).argmax()
-        count = int(np.count_nonzero(lost.name[army] == most))
-        clause = f"lost {counted(count, tracker.strings[most])} in {fought}"
+        counts, values = (
+            np.bincount(lost.name[army]),
+            np.bincount(lost.name[army], lost.value[army]),
+        )
+        most = np.argsort(-values, kind="stable")[: 1 + (values.max() < 0.6 * values.sum())]
+        clause = (
+            f"lost {listed([counted(counts[n], tracker.strings[n]) for n in most])} in {fought}"
+        )
     else:
         if chief is not army and (many or len(chief) == len(own)):
             what = listed(_counts(tracker.strings, analysis, chief, own))
         clause = f"lost {what} {where}"
         text = f"{clause}; in all, {traded}" if many and len(chief) < len(rows) else clause
     cost = max(net[rows].sum(), 0) * net[own].sum() / net[ours].sum()
-    return Setback(kind, *times, swing, cost, text[0].upper() + text[1:], clause, main.place)
+    text, minor = text[0].upper() + text[1:], net[ours].sum() < MINOR_COST
+    return Setback(kind, *times, swing, cost, text, clause, main.place, minor)
 
 
 def _counts(

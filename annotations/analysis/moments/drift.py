@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from annotations.analysis.chance import Chance, Floats
-from annotations.analysis.moments.kinds import KINDS, Gap, MomentKind, Setback
-from annotations.replays import Player
+from annotations.analysis.moments.kinds import KINDS, MINOR_COST, Gap, MomentKind, Setback
+from annotations.replays import Player, clock
 
 if TYPE_CHECKING:
     from annotations.analysis.game import Analysis
@@ -76,7 +76,7 @@ class Drift:
 
     def weighed(self, lapse: Setback) -> Setback:
         first, last = self.chance.before(lapse.start), self.chance.after(lapse.end)
-        kind = KINDS[lapse.kind]
+        kind, lapse = KINDS[lapse.kind], replace(lapse, minor=lapse.cost < MINOR_COST)
         if not kind.factors:
             lost = np.ptp(self.state["value_lost"][self.rows[0], [first, last]])
             share = lapse.cost / (lapse.cost + lost)
@@ -114,9 +114,12 @@ class Drift:
                 found[behind[0]] = behind[1:]
         if not found:
             return None
+        # The one in which the player has the smaller share is named first.
+        found = dict(sorted(found.items(), key=lambda one: one[1][1][0][1] / one[1][1][1][1]))
         (gap, ((had, has), (their, theirs))), *others = found.values()
         before, now = f" (from {had:,} against {their:,})", f"{has:,} against {theirs:,}"
-        text = f"Fell behind in {gap.words}, {now}{before * bool(had or their)}"
+        start, end = self.chance.time[list(fall)].tolist()
+        text = f"Fell behind in {gap.words}, {now} by {clock(end)}{before * bool(had or their)}"
         for other, ((_, own), (_, enemy)) in others:
             text += f", and in {other.words}, {own:,} against {enemy:,}"
         clause = f"was behind in {gap.words}, {now}"
@@ -124,6 +127,5 @@ class Drift:
             clause = f"was {theirs - has} workers behind"
         factors = {factor for name in found for factor in KINDS[name].factors}
         swing = min(self._swing(*fall), 2 * sum(max(self._fall(*fall, (f,)), 0) for f in factors))
-        start, end = self.chance.time[list(fall)].tolist()
         cost = (theirs - has - (their - had)) * gap.price
         return Setback(next(iter(found)), start, end, swing, cost, text, clause)

@@ -11,7 +11,7 @@ from annotations.replays import Player
 if TYPE_CHECKING:
     from annotations.analysis.game import Analysis
 
-MIN_SWING, MIN_COST = 0.03, 100
+MIN_SWING, MIN_COST, MINOR_COST = 0.03, 100, 400
 
 
 class Gap(NamedTuple):
@@ -125,3 +125,5 @@ class Setback:
     clause: str
     """What the player did, for the verdict: "was 22 workers behind"."""
     place: complex | None = None
+    minor: bool = False
+    """Whether too little was lost for a game to turn on it, whatever the win chance did."""
