@@ -259,6 +259,7 @@ def test_what_a_query_finds(query, expected):
         ("(((((zerg)))))", "(", "at most 4"),
         ("vs vs vs zerg", "vs vs vs zerg", "opponent's opponent's"),
         ("stargte < 4:00", "stargte", "Did you mean Stargate?"),
+        ("stargte before 4:00", "stargte", "Did you mean Stargate?"),
         ("stargate 4:00", "4:00", "Put < before"),
         ("stargate before 4", "4", "such as 4:30"),
         ("zerg < 4:00", "4:00", "takes no <"),
@@ -288,6 +289,7 @@ def test_a_mistake_is_pointed_at(query, marked, said):
 @pytest.mark.parametrize(
     ("query", "reading"),
     {
+        "stim before 7:00 dts": ["made Stimpack before 7:00", "made Dark Templar"],
         "protoss win stargate": ["as Protoss", "result win", "made Stargate"],
         "-race:zerg,terran mmr:>5,000": ["not (as Zerg or as Terran)", "MMR over 5,000"],
         "vs.made:Spire<7:00 bases@5:00=1": [

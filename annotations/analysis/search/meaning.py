@@ -31,6 +31,12 @@ _LONGEST_NAME_WORDS = 5
 _NAMED_BY_WORDS = ("opening", "plan", "episode")
 _STATE = re.compile(r"[a-z_]+@\d")
 _SIGN_OF = {"before": "<", "by": "<=", "after": ">"}
+_NICKNAMES = {
+    "stim": "Stimpack", "rax": "Barracks", "tank": "Siege Tank", "bc": "Battlecruiser",
+    "dt": "Dark Templar", "robo": "Robotics Facility", "twilight": "Twilight Council",
+    "cannon": "Photon Cannon", "pool": "Spawning Pool", "hatch": "Hatchery", "ling": "Zergling",
+    "bane": "Baneling", "muta": "Mutalisk", "hydra": "Hydralisk", "nydus": "Nydus Network",
+}  # fmt: skip
 
 
 def meaning(query: str, vocabulary: Vocabulary) -> tuple[c.Condition, list[str]]:
@@ -178,6 +184,10 @@ class _Reader:
             self.fail("Put < before a time for “before”, or > for “after”.", term)
         if term.word == "-" and after and (thing or after.field):
             self.fail("To leave something out, write - with no space after it.", term)
+        timed = rest[1:] and rest[0].word in _SIGN_OF and re.match(r"\d+:\d\d", rest[1].word)
+        if timed and term.word and not self.thing(term.word):
+            asked = Asked(self.query, self.vocabulary, term.choices[0])
+            asked.name(makeable(), "unit, building or upgrade")
         if thing and term.word in ("early", "fast", "late"):
             self.fail("Say how early or late, as in: stargate before 4:00.", term)
         if thing and thing[0] == "made" and term.word.isdigit():
@@ -194,11 +204,13 @@ class _Reader:
 
     def thing(self, text: str) -> tuple[str, str] | None:
         """The field and value that a plain word stands for."""
-        if found := _common(text):
-            return found
-        for field in _NAMED_BY_WORDS:
-            if name := find_name(FIELDS[field].names(self.vocabulary), text):
-                return field, name
+        spelt_out = (_NICKNAMES.get(word.removesuffix("s"), word) for word in text.lower().split())
+        for spelling in dict.fromkeys((text, " ".join(spelt_out))):
+            if found := _common(spelling):
+                return found
+            for field in _NAMED_BY_WORDS:
+                if name := find_name(FIELDS[field].names(self.vocabulary), spelling):
+                    return field, name
         return None
 
     def is_name(self, word: Lexeme) -> bool:
