@@ -41,6 +41,8 @@ class Segmentation:
     """"gold", "submission", or a model's name, such as "rules" or "crf:3"."""
     ids: tuple[int, ...] = ()
     """Each label's id in its project, if this was `named` from stored spans."""
+    lacked: frozenset[str] = frozenset()
+    """The layer's labels that did not yet exist for its author."""
 
     @classmethod
     def of(cls, segments: Iterable[Segment]) -> Self:

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotations.analysis import effects
-from annotations.analysis.measures import APM, THEN, Block, Measure, Unit
+from annotations.analysis.measures import APM, SWING_PER, THEN, Block, Measure, Unit
 from annotations.analysis.phrases import listed
+from annotations.analysis.search import conditions as c
 from annotations.replays import clock
 
 if TYPE_CHECKING:
@@ -59,6 +60,7 @@ class Difference(TypedDict):
 class GroupSize(TypedDict):
     games: int
     players: int
+    win_rate: Annotated[float | None, "Of the games that were won or lost."]
 
 
 class Comparison(TypedDict):
@@ -96,16 +98,28 @@ def people_of(players: "DataFrame") -> Rows:
 
 
 def compare(
-    players: "DataFrame", blocks: Sequence[Block], a: Mask, b: Mask, hold_apm: bool = False
+    players: "DataFrame",
+    blocks: Sequence[Block],
+    a: Mask,
+    b: Mask,
+    hold_apm: bool = False,
+    asked: tuple[c.Condition, c.Condition] = (c.AllOf(()), c.AllOf(())),
 ) -> Comparison:
-    """`players` has replay, name, handle, race, opponent_race, era and seconds, and a row for each
-    column of the blocks, of which the first is `measures.game_block`. Raises `CompareError`."""
+    """Raises `CompareError`. `asked` has the conditions by which the groups were found, if any.
+
+    `players` has replay, name, handle, race, opponent_race, result, era and seconds, and a row for
+    each column of the blocks, of which the first is `measures.game_block`.
+    """
+    given = a | b
+    a, b = (mask & ~_unlabelled(blocks, one) for mask, one in zip((a, b), asked, strict=True))
     for words, mask in (("first", a), ("second", b)):
         if not mask.any():
             raise CompareError(f"The {words} group has no games.")
     people = people_of(players)
     apm = blocks[0].values[[measure.name for measure in blocks[0].measures].index(APM)]
     warnings = list(_warnings(players, apm, a, b, hold_apm))
+    if unknown := np.count_nonzero(given & ~a & ~b):
+        warnings.append(f"Games that lack the labels asked about are left out: {unknown:,}.")
     in_a, in_b = np.unique(people[a]), np.unique(people[b])
     units = people
     if len(np.union1d(in_a, in_b)) == 1:
@@ -138,15 +152,68 @@ def compare(
     ]
     rows.sort(key=lambda row: -abs(row["effect"]))
     sizes = [len(np.unique(units[mask])) for mask in (a, b)]
+    chosen_by = [word for one in asked for word in _words(one)]
+    telling = [row for row in rows if not any(word.search(row["measure"]) for word in chosen_by)]
+    summary = _findings(telling) or _shortfall(sizes, len(rows), by_player=units is people)
+    if any(row["significant"] for row in rows):
+        summary = summary.replace("Nothing", "Nothing but how they were chosen")
     return Comparison(
-        summary=_findings(rows) or _shortfall(sizes, len(rows), by_player=units is people),
-        a=GroupSize(games=int(a.sum()), players=len(in_a)),
-        b=GroupSize(games=int(b.sum()), players=len(in_b)),
+        summary=" ".join([summary, *_swings(blocks, asked[0], units, a)]),
+        a=GroupSize(games=int(a.sum()), players=len(in_a), win_rate=_win_rate(players, a)),
+        b=GroupSize(games=int(b.sum()), players=len(in_b), win_rate=_win_rate(players, b)),
         players_in_both=len(np.intersect1d(in_a, in_b)),
         hold_apm=hold_apm,
         warnings=warnings,
         rows=rows,
     )
+
+
+def _unlabelled(blocks: Sequence[Block], asked: c.Condition) -> Mask:
+    """The games that meet a condition against a label only for lack of labels."""
+    found = np.zeros(blocks[0].values.shape[1], np.bool_)
+    for test, _ in set(c.tests_in(asked)) - set(c.tests_in(asked, negated=False)):
+        for block in blocks:
+            if block.sources is not None and block.layer == getattr(test, "layer", ""):
+                found |= [not source for source in block.sources]
+                found |= block.lacked.get(getattr(test, "name", ""), False)
+    return found
+
+
+def _words(asked: c.Condition) -> Iterator[re.Pattern[str]]:
+    """What is in the names of the measures that only restate how a group was chosen."""
+    for test, opponent in c.tests_in(asked):
+        match test:
+            case c.Is("result"):
+                yield re.compile(SWING_PER)
+            case c.Happened(name=word) | c.Had(quantity=word) | c.Is("opening", word):
+                if word and not opponent:
+                    yield re.compile(rf"(?<!\w){re.escape(word)}(?!\w)", re.IGNORECASE)
+
+
+def _swings(blocks: Sequence[Block], asked: c.Condition, units: Rows, a: Mask) -> Iterator[str]:
+    """For each episode that A was chosen by, how the win chance moved while it lasted."""
+    wanted = {
+        f"{SWING_PER}{test.name} ({test.layer})": test.name
+        for test, opponent in c.tests_in(asked, negated=False)
+        if isinstance(test, c.Happened) and not opponent
+    }
+    for block in blocks:
+        for measure, values in zip(block.measures, block.values, strict=True):
+            if measure.name in wanted:
+                known = a & ~np.isnan(values)
+                _, unit = np.unique(units[known], return_inverse=True)
+                means = np.bincount(unit, values[known]) / np.bincount(unit)
+                if len(means) >= effects.MIN_PLAYERS:
+                    mean, half = means.mean(), effects.margin(means)
+                    yield (
+                        f"During {wanted[measure.name]}, A's win chance moved by {mean:+.1f} "
+                        f"points on average (95%: {mean - half:+.1f} to {mean + half:+.1f})."
+                    )
+
+
+def _win_rate(players: "DataFrame", group: Mask) -> float | None:
+    wins, losses = (int((players["result"][group] == one).sum()) for one in ("win", "loss"))
+    return wins / (wins + losses) if wins + losses else None
 
 
 def _findings(rows: Sequence[Difference]) -> str:

@@ -173,6 +173,11 @@ def intervals(estimates: Sequence[Estimate]) -> Floats:
     return np.column_stack([rows[:, 0] - half, rows[:, 0] + half])
 
 
+def margin(values: Floats) -> float:
+    """Half the 95% interval of the mean of independent values."""
+    return float(special.stdtrit(len(values) - 1, 0.975) * values.std(ddof=1) / sqrt(len(values)))
+
+
 def needed(effect: float, level: float) -> int:
     """The size of two equal groups at which four tests in five find such an effect."""
     z, power = -float(special.ndtri(level / 2)), float(special.ndtri(0.8))

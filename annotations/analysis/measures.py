@@ -5,9 +5,10 @@ Each player's game is summarised once, in a few bytes, so that a comparison unpa
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from math import nan
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -82,6 +83,9 @@ class Block:
     """When to look in a game to see a measure, or NaN."""
     sources: Sequence[str | None] | None = None
     """Whose labels each game has."""
+    layer: str = ""
+    lacked: Mapping[str, NDArray[np.bool_]] = field(default_factory=dict)
+    """By a label's name, the games that were labelled before it existed."""
 
 
 def _moment_names(kind: str) -> tuple[str, str]:
@@ -205,6 +209,7 @@ _RECORD = np.dtype([("key", "<i8"), ("value", "<f2"), ("time", "<f2")])
 _SHARE, _RATE, _FIRST, _RUN, _TAG, _SWING = (form << 60 for form in range(6))
 _BITS = 20
 _MOST_RUNS = 150
+SWING_PER = "Points of win chance gained per "
 
 
 def swings(analysis: "Analysis", player: int, times: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -244,14 +249,18 @@ def of_labels(
             values = counts / len(runs) if kind == SEGMENTS else np.ones(len(keys))
             parts.append((_RUN | keys, values, starts[first]))
     records = np.empty(sum(len(part[0]) for part in parts), _RECORD)
-    for field, columns in zip(("key", "value", "time"), zip(*parts, strict=True), strict=True):
-        records[field] = np.concatenate(columns)
+    for name, columns in zip(("key", "value", "time"), zip(*parts, strict=True), strict=True):
+        records[name] = np.concatenate(columns)
     return records.tobytes()
 
 
-def _label_measure(layer: str, kind: str, key: int, names: Mapping[int, str]) -> Measure | None:
+def _labels_of(key: int, names: Mapping[int, str]) -> list[str]:
     ids = [(key >> shift) % 2**_BITS - 1 for shift in (2 * _BITS, _BITS, 0)]
-    labels = [names.get(label, "") for label in ids if label >= 0]
+    return [names.get(label, "") for label in ids if label >= 0]
+
+
+def _label_measure(layer: str, kind: str, key: int, names: Mapping[int, str]) -> Measure | None:
+    labels = _labels_of(key, names)
     if not all(labels):
         return None
     words = THEN.join(labels)
@@ -259,7 +268,7 @@ def _label_measure(layer: str, kind: str, key: int, names: Mapping[int, str]) ->
         _SHARE: (f"Time in {words}", "share"),
         _RATE: (f"{words} per 10 min", "number"),
         _FIRST: (f"First {words}", "clock"),
-        _SWING: (f"Points of win chance gained per {words}", "number"),
+        _SWING: (f"{SWING_PER}{words}", "number"),
         _RUN: (words if kind == SEGMENTS else f"Games with {words}", "share"),
         _TAG: (f"Games with {words}", "share"),
     }
@@ -273,6 +282,7 @@ def label_block(
     names: Mapping[int, str],
     blobs: Sequence[bytes | memoryview | None],
     sources: Sequence[str | None],
+    lacked: Mapping[str, NDArray[np.bool_]] = MappingProxyType({}),
 ) -> Block:
     """From each game's `of_labels`, or None where it has no labels to count.
 
@@ -296,9 +306,12 @@ def label_block(
     values[:, np.flatnonzero(np.isin(kept >> 60 << 60, (_FIRST, _SWING)))] = nan
     values[np.repeat(np.arange(len(blobs)), sizes), rows[codes]] = records["value"]
     values[[blob is None for blob in blobs]] = nan
+    for place, key in enumerate(kept.tolist() if lacked else ()):
+        for label in lacked.keys() & _labels_of(key, names):
+            values[lacked[label], place] = nan
 
     def time(measure: int, game: int) -> float:
         own = np.frombuffer(bytes(blobs[game] or b""), _RECORD)
         return float(np.append(own["time"][own["key"] == kept[measure]], nan)[0])
 
-    return Block(list(measures.values()), values.T[:-1], time, sources)
+    return Block(list(measures.values()), values.T[:-1], time, sources, layer, lacked)

@@ -134,6 +134,7 @@ def _players(reading: LabelledGame) -> Sheet:
                     layer: (
                         own.source,
                         _measured(reading.analysis, player, reading.layers[layer], own),
+                        own.lacked,
                     )
                     for layer, own in labels.items()
                 },

@@ -24,7 +24,7 @@ stages: Sequence[Stage] = ()
 
 layer_changed: Callable[[Layer, Collection[int] | None], None]
 """Called inside the transaction that changed a layer: with the ids of the lists on which people's
-work changed, or with None if its labels did or replays were deleted."""
+work changed, or with None if its labels or its games did."""
 
 layer_deleted: Callable[[Layer], None]
 """Called inside the transaction that is about to delete a layer of a project that stays."""

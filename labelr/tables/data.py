@@ -15,6 +15,8 @@ from annotations.analysis import compare, measures, openings, tables
 from annotations.analysis.game import Analysis
 from annotations.analysis.maps import map_names
 from annotations.analysis.search import matches
+from annotations.analysis.search.conditions import Not
+from annotations.analysis.search.frames import condition_of
 from annotations.analysis.search.vocabulary import buildings_named
 from annotations.times import parse_time
 from labelr.tables.groups import Group, Searched, blocks_of, differences, mask_of
@@ -253,7 +255,10 @@ class Data:
         first = self._people(a)
         second = self._people("") & ~first if b is None else self._people(b)
         timed = players.assign(seconds=seconds.to_numpy())
-        found = compare.compare(timed, self._blocks, first, second, hold_apm)
+        searched = Searched(self._games, self._table)
+        of_a, of_b = (condition_of(q if isinstance(q, str) else "", searched) for q in (a, b))
+        asked = of_a, Not(of_a) if b is None else of_b
+        found = compare.compare(timed, self._blocks, first, second, hold_apm, asked)
         return differences(found, players)
 
     @cached_property

@@ -60,10 +60,12 @@ def blocks_of(
     blocks = [measures.game_block(players["_measures"].tolist())]
     blocks.append(measures.opening_block(names, races))
     for name, layer in layers.items():
-        found = [labels.get(name, (None, None)) for labels in players["_labels"]]
+        found = [labels.get(name, (None, None, ())) for labels in players["_labels"]]
         sources, blobs = [one[0] for one in found], [one[1] for one in found]
         labels = dict(enumerate(layer.names))
-        blocks.append(measures.label_block(name, layer.kind, labels, blobs, sources))
+        late = {label for one in found for label in one[2]}
+        lacked = {label: np.array([label in one[2] for one in found]) for label in late}
+        blocks.append(measures.label_block(name, layer.kind, labels, blobs, sources, lacked))
     return blocks
 
 

@@ -91,7 +91,13 @@ def test_holms_correction(rng):
 
 def games(count, **columns):
     usual = {"replay": np.arange(count), "handle": [f"h{n}" for n in range(count)], "name": "x"}
-    usual |= {"race": "Zerg", "opponent_race": "Terran", "era": 12, "seconds": 600.0}
+    usual |= {
+        "result": "win",
+        "race": "Zerg",
+        "opponent_race": "Terran",
+        "era": 12,
+        "seconds": 600.0,
+    }
     return pd.DataFrame(usual | columns)
 
 

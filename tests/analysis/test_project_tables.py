@@ -2,6 +2,7 @@
 
 import asyncio
 
+import numpy as np
 import pandas as pd
 import pytest
 from django.urls import reverse
@@ -13,6 +14,7 @@ from annotations.services.annotation import labellings
 from annotations.services.library import definitions, ingest, leagues
 from annotations.services.projects import labels, layers
 from annotations.services.questions import comparison
+from annotations.services.questions.search import Search
 from annotations.services.questions.view import ProjectView
 from labelr import boot
 from labelr.tables import export
@@ -112,6 +114,34 @@ def test_time_in_an_episode_is_a_share_of_the_game_until_it_was_decided(project,
     for rows in (served, data.compare(data.players.player == 1, data.players.player == 2)):
         shares = rows.set_index("measure").loc["Time in PUSH (episodes)", ["a", "b"]]
         assert list(shares) == pytest.approx([0.25, 0.5], abs=0.005)
+
+
+def test_work_from_before_a_label_says_nothing_of_it(project, teammate):
+    replays = [stored_replay(project, seed) for seed in range(8)]
+    layer = project.layers.get(name="episodes")
+    old = max(layer.labels.values_list("id", flat=True))
+    new = labels.create_label(layer=layer, name="DROP").id
+    for number, replay in enumerate(replays):
+        for row in replay.lists.all():
+            marked = number >= 2 and row.player == 1
+            spans = [(1000, 2000, "DROP")] * marked
+            newest = new if number >= 2 else old
+            submitted(row, teammate, spans, layer="episodes", newest_label=newest)
+    view = ProjectView(project, None)
+    served = comparison.of_searches(Search(view, "episode:drop"), Search(view, ""))
+    assert view.notes() == [
+        "4 of the players' games were labelled before DROP existed, and cannot have it."
+    ]
+    for found in (served, labelr.open_project().compare("episode:drop").attrs):
+        assert (found["a"]["games"], found["b"]["games"]) == (6, 6)
+        assert "Games that lack the labels asked about are left out: 4." in found["warnings"]
+        assert "most in time in DROP" not in found["summary"]
+    won = project.lists.filter(player=1, replay__in=replays[2:], result="win").count()
+    assert served["a"]["win_rate"] == won / 6
+    by_side = (set(project.lists.filter(player=n).values_list("id", flat=True)) for n in (1, 2))
+    rows = {row["measure"]: row for row in comparison.of_lists(view, *by_side)["rows"]}
+    rates = [600 / (replay.loops / replay.loops_per_second) for replay in replays[2:]]
+    assert rows["DROP per 10 min (episodes)"]["a"] == pytest.approx(np.mean(rates), rel=0.02)
 
 
 @pytest.mark.parametrize("parquet", [False, True])

@@ -3,6 +3,7 @@
 import random
 
 from annotations.models import Layer, Task
+from annotations.services.annotation import queue
 from annotations.services.projects import labels, layers
 from annotations.services.projects.labels import LabelSet
 from models_ml import episodes
@@ -81,7 +82,10 @@ def test_a_sought_label_is_scored_without_a_live_version(api, project, teammate)
     teach(project, teammate, range(6), expansion, "macro")
     untouched = {seed: pair(project, seed)[0] for seed in range(10, 14)}
     sought = {"queue_order": Layer.Order.LIKELIEST, "sought": LabelSet.of(layer).find("EXPAND")}
+    queue.queue_only(layer=layer, replay_ids=[untouched[10].replay_id])
     layers.update_layer(layer=layer, changes=sought)
+    run_queued()
+    queue.queue_only(layer=layer, replay_ids=None)  # The games that this adds are ranked too.
     run_queued()
     best = Task.objects.filter(layer=layer, likelihood__isnull=False).order_by("-likelihood")[:2]
     assert {task.stored_list for task in best} == {untouched[11], untouched[13]}

@@ -226,7 +226,8 @@ def test_compare_first_says_how_many_more_games_it_needs(ask, owner, games):
 def test_anonymised_players_are_not_one_person(ask, project, owner):
     for seed in range(3):
         stored_replay(project, seed, minutes=1, names=("Player 1", "Player 2"), handles=("", ""))
-    assert ask(owner, "compare/", a='player:"Player 1"')["a"] == {"games": 3, "players": 3}
+    found = ask(owner, "compare/", a='player:"Player 1"')["a"]
+    assert found == {"games": 3, "players": 3, "win_rate": 2 / 3}
     steps = ask(owner, "openings/")["next"]
     assert [step["players"] for step in steps] == [step["games"] for step in steps] != []
 

@@ -42,8 +42,11 @@ class Tables(Protocol):
 
 def matches(query: str, tables: Tables) -> Mask:
     """Which rows of `tables.players` the query finds. Raises `QueryError`."""
-    frames = _Frames(tables)
-    return frames.test(meaning(query, frames)[0])
+    return _Frames(tables).test(condition_of(query, tables))
+
+
+def condition_of(query: str, tables: Tables) -> c.Condition:
+    return meaning(query, _Frames(tables))[0]
 
 
 class _Frames:

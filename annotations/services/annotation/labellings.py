@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 from django.db.models import F
@@ -68,13 +69,15 @@ def by_people(
         work = work.filter(author=author.pk or 0, kind=WorkKind.SUBMISSION)
     for batch in batches(list_ids):
         by_list = defaultdict(list)
-        rows = work.filter(task__stored_list__in=batch).only("kind", "spans").order_by("-id")
-        for row in rows.annotate(list_id=F("task__stored_list")):
+        rows = work.filter(task__stored_list__in=batch).only("kind", "spans", "newest_label")
+        for row in rows.order_by("-id").annotate(list_id=F("task__stored_list")):
             by_list[row.list_id].append(row)
         for list_id, own in by_list.items():
             best = standing(layer, labels, own)
             spans = as_counted(layer, labels, best.spans)
-            found[list_id] = Segmentation.named(spans, labels.names, best.kind)
+            named = Segmentation.named(spans, labels.names, best.kind)
+            newest = max(filter(None, (row.newest_label for row in own)), default=None)
+            found[list_id] = replace(named, lacked=labels.added_after(newest))
     return found
 
 

@@ -11,7 +11,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from annotations.models import Annotation, Label, Layer, Project, Replay, Sighting, Submission, Task
 from annotations.models.work import WorkKind
 from annotations.segments import EPISODES, SEGMENTS, TAG
-from annotations.services import id_sets
+from annotations.services import hooks, id_sets
 from annotations.services.annotation import drafts
 from annotations.services.projects import layers, projects, tally
 from annotations.services.projects.labels import LabelSet
@@ -149,6 +149,8 @@ def queue_only(*, layer: Layer, replay_ids: Iterable[int] | None) -> int:
     layer.tasks.filter(queued=True).exclude(wanted).update(queued=False)
     layer.tasks.filter(wanted, queued=False).update(queued=True)
     tally.restate(layer.project.replays.exclude(state=Replay.State.NEW))
+    if layer.queue_order == Layer.Order.LIKELIEST:
+        hooks.layer_changed(layer, None)
     return layer.tasks.filter(queued=True).values("replay").distinct().count()
 
 

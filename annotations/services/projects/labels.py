@@ -56,6 +56,11 @@ class LabelSet:
         """The name that each id stands for now."""
         return {label_id: self.resolve(label_id).name for label_id in self.by_id}
 
+    def added_after(self, newest: int | None) -> frozenset[str]:
+        """The labels that somebody lacked who knew only the ids up to this one."""
+        known = {name for pk, name in self.names.items() if newest is None or pk <= newest}
+        return frozenset(self.names.values()) - known
+
     @property
     def colours(self) -> dict[str, str]:
         """By name, for the labels that are merged into no other."""

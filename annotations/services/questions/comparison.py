@@ -9,6 +9,7 @@ import numpy as np
 from annotations.analysis import compare as statistics
 from annotations.analysis import measures
 from annotations.analysis.compare import Comparison, Difference
+from annotations.analysis.search.conditions import AllOf, Condition, Not
 from annotations.models import StoredList
 from annotations.services.errors import Refused
 from annotations.services.id_sets import among
@@ -25,6 +26,7 @@ _FIELDS = {
     "handle": "handle",
     "race": "race",
     "opponent_race": "opponent_race",
+    "result": "result",
     "era": "player_facts__era",
     "opening": "player_facts__opening",
     "loops": "replay__loops",
@@ -51,9 +53,10 @@ def of_searches(
 ) -> ComparedGroups:
     """An empty second query stands for all games that the first does not find."""
     first, second = (set(one.lists().values_list("id", flat=True)) for one in (a, b))
-    result = of_lists(
-        a.view, first, second if b.query.strip() else second - first, hold_apm, None, listed
-    )
+    asked = a.condition, b.condition
+    if not b.query.strip():
+        second, asked = second - first, (a.condition, Not(a.condition))
+    result = of_lists(a.view, first, second, hold_apm, listed, asked)
     for search in (a, b):  # An example's group tells what its query asks about.
         search.record_sightings([game.list_id for game in result["games"]])
     return result
@@ -64,10 +67,10 @@ def of_lists(
     a: Collection[int],
     b: Collection[int],
     hold_apm: bool = False,
-    layers: Sequence[str] | None = None,
     listed: Listed = list,
+    asked: tuple[Condition, Condition] = (AllOf(()), AllOf(())),
 ) -> ComparedGroups:
-    """Computer players are left out. By default, every layer's labels are compared.
+    """Computer players are left out. Every layer's labels are compared.
 
     Only the rows that `listed` picks keep their examples, since seeing those counts at the gate.
     """
@@ -86,17 +89,18 @@ def of_lists(
         measures.opening_block(players["opening"].tolist(), players["race"].tolist()),
     ]
     counted = []
-    for name in view.all_layers if layers is None else layers:
+    for name in view.all_layers:
         labels = view.labels(name)
         found = labels.values(ids, "source", "bulk__measures")
         sources, blobs = ([found[i][n] if i in found else None for i in ids] for n in (1, 2))
+        lacked = {label: np.isin(ids, older) for label, older in labels.lacked.items()}
         blocks.append(
-            measures.label_block(name, labels.layer.kind, labels.set.names, blobs, sources)
+            measures.label_block(name, labels.layer.kind, labels.set.names, blobs, sources, lacked)
         )
         counted.append(labels.words(Counter(filter(None, sources))))
     masks = [np.isin(ids, list(group)) for group in (a, b)]
     try:
-        result = statistics.compare(players, blocks, masks[0], masks[1], hold_apm)
+        result = statistics.compare(players, blocks, masks[0], masks[1], hold_apm, asked)
     except statistics.CompareError as error:
         view.require_complete()
         raise Refused("empty_group", str(error)) from None

@@ -248,6 +248,8 @@ class _Translation:
             case c.Happened(kind="made" | "moment"):
                 return has(self.happened(condition))
         assert isinstance(condition, c.Happened | c.Follows)
+        if isinstance(condition, c.Happened):
+            self.view.sought.add((condition.layer, condition.name))
         sources = self.view.labels(condition.layer).indexes()
         found = (has(self.labelled(condition, index)) & lists for index, lists in sources)
         return reduce(operator.or_, found)

@@ -1,18 +1,19 @@
 """A project as one person may ask about it: its names, and whose labels count for them."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Annotated, Any
 
 from django.contrib.auth.models import User
 from django.db import connection
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 
 from annotations.analysis.search.vocabulary import LayerNames
 from annotations.models import Annotation, Fact, LabelFacts, Layer, Project, Replay, StoredList
 from annotations.models.facts import FactName
+from annotations.models.work import WorkKind
 from annotations.segments import TAG
 from annotations.services import access, stages
 from annotations.services.annotation import gate, labellings
@@ -79,6 +80,19 @@ class Labels:
         alike = set[int]().union(*gate.same_game(elsewhere.values_list("id", flat=True)).values())
         here = (tasks.filter(layer=self.layer), self.layer.tasks.filter(id__in=among(alike)))
         return [pk for some in here for pk in some.values_list("stored_list", flat=True)]
+
+    @cached_property
+    def lacked(self) -> dict[str, list[int]]:
+        """By a label's name, the lists whose people's labels count, and are older than it."""
+        work = self.layer.submissions.filter(latest__in=[True]).exclude(kind=WorkKind.MACHINE)
+        if self.people.author:
+            work = work.filter(author=self.people.author, kind=WorkKind.SUBMISSION)
+        newest = work.order_by().values_list("task__stored_list").annotate(last=Max("newest_label"))
+        found, added_after = defaultdict(list), cache(self.set.added_after)
+        for list_id, last in newest.filter(last__lt=max(self.set.by_id, default=0)):
+            for label in added_after(last):
+                found[label].append(list_id)
+        return dict(found)
 
     def indexes(self) -> list[tuple[LabelIndex, Q]]:
         """Each source, with the lists on which it counts if it has labels there."""
@@ -164,6 +178,8 @@ class ProjectView:
         self.project, self.user, self.progress = project, user, progress
         self.used: dict[str, Labels] = {}
         """The layers that have been asked about."""
+        self.sought: set[tuple[str, str]] = set()
+        """The layer and name of each label that has been searched for."""
         if not user:
             derived.rebuild(project, progress)
             definitions.Naming(project).catch_up(progress)
@@ -220,6 +236,10 @@ class ProjectView:
                 f"A new model is labelling the games. {self.waiting:,} players' games count with "
                 "the labels of an earlier one until it gets to them."
             )
+        for layer, label in sorted(self.sought):
+            if older := self.labels(layer).lacked.get(label):
+                games = f"{len(older):,} of the players' games"
+                notes.append(f"{games} were labelled before {label} existed, and cannot have it.")
         if names := list(self._failed.values()):
             listed = ", ".join(names[:3]) + f" and {len(names) - 3:,} more" * (len(names) > 3)
             notes.append(f"Left out, because Labelr could not analyse them: {listed}.")

@@ -45,7 +45,9 @@ def command(a: str, b: str, project: str, hold_apm: bool, form: str, excel: bool
     else:
         click.echo(result["summary"])
         for letter, name, size in zip("AB", names, (result["a"], result["b"]), strict=True):
-            click.echo(f"{letter}: {name} (games: {size['games']:,}, players: {size['players']:,})")
+            counts = f"games: {size['games']:,}, players: {size['players']:,}"
+            won = "" if size["win_rate"] is None else f", won: {size['win_rate']:.0%}"
+            click.echo(f"{letter}: {name} ({counts}{won})")
         click.echo(counted(result["labels"]))
         click.echo(f"{len(found)} of {len(result['rows'])} measures differ beyond chance.")
         table = [
