@@ -152,10 +152,12 @@ class SavedSearch(models.Model):
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_search")]
 
     @classmethod
-    def follow_renaming(cls, project: Project, field: str, names: Mapping[str, str]) -> None:
-        """Keeps searches asking the same. `field` is "opening", or the layer of renamed labels."""
+    def follow_renaming(
+        cls, project: Project, field: str, names: Mapping[str, str], labels: Sequence[str] = ()
+    ) -> None:
+        """Puts new names in the project's searches. `field` is "opening", or a layer's name."""
         for search in cls.objects.filter(project=project) if names else ():
-            query = renamed(search.query, field, names)
+            query = renamed(search.query, field, names, labels)
             # One that would be too long stays, and says which name it misses.
             if query != search.query and len(query) <= MAX_CHARACTERS:
                 cls.objects.filter(id=search.id).update(query=query)

@@ -363,7 +363,8 @@ def test_a_turned_query_finds_the_opponents(query):
 )
 def test_a_query_follows_a_renaming(field, before, after):
     names = {"Hatch first": "New name", "HARASS": "RAID"}
-    assert renamed(before, field, names) == (after or before.replace("harass", "RAID"))
+    new = renamed(before, field, names, ["PUSH", "HARASS"])
+    assert new == (after or before.replace("harass", "RAID"))
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ from annotations.analysis.measures import Measure, label_block, of_labels
 from annotations.analysis.openings import Builds, Step, beside_median
 from annotations.models import PlayerFacts, Sighting
 from annotations.services.lists import actions_of, game_of
+from annotations.services.projects import labels
 from annotations.services.questions import comparison
 from frontend.queries import counted
 from labelr.cli import main
@@ -212,6 +213,18 @@ def test_saved_searches_follow_a_renamed_opening(ask, api, project, owner, games
     )
     client.put(f"{url}openings/definitions/", book, format="json")
     assert project.searches.get().query == 'win vs.opening:"Hatchery first"'
+
+
+def test_a_saved_sequence_follows_the_renamed_labels_of_its_own_layer_only(project):
+    search = project.searches.create(name="Looks", query='sequence:"SCOUT > DEFEND"')
+    actions, episodes = (project.layers.get(name=name) for name in ("actions", "episodes"))
+    for label, expected in (
+        (labels.create_label(layer=actions, name="SCOUT"), 'sequence:"SCOUT > DEFEND"'),
+        (episodes.labels.get(name="SCOUT"), 'sequence:"LOOK > DEFEND"'),
+    ):
+        labels.update_label(label=label, changes={"name": "LOOK"})
+        search.refresh_from_db()
+        assert search.query == expected
 
 
 def test_compare_first_says_how_many_more_games_it_needs(ask, owner, games):

@@ -266,11 +266,14 @@ class _Reader:
         return replace(choice, sign=_SIGN_OF[sign.word], limit=limit.choices[0].value)
 
 
-def renamed(query: str, field: str, names: Mapping[str, str]) -> str:
-    """The query that asks the same once these openings, or labels of a layer, have new names."""
+def renamed(query: str, field: str, names: Mapping[str, str], labels: Sequence[str] = ()) -> str:
+    """The query that asks the same once these openings, or labels of a layer, have new names.
+
+    `sequence:` names no layer, so it changes only if all its steps are among the layer's `labels`.
+    """
+    old_names = list(names)
     fields = {field, *(alias for alias, layer in t.LAYER_OF.items() if layer == field)}
-    fields |= {"sequence"} if field != "opening" else set()
-    as_words = list(names) if fields & {*_NAMED_BY_WORDS} else []
+    as_words = old_names if fields & {*_NAMED_BY_WORDS} else []
 
     def edits(terms: Sequence[Term]) -> Iterator[tuple[Lexeme, str]]:
         rest = list(terms)
@@ -279,14 +282,13 @@ def renamed(query: str, field: str, names: Mapping[str, str]) -> str:
             runs = (run for run in _phrases(rest) if find_name(as_words, run[1].value.text))
             count, phrase = next(runs, (1, None))
             for one in [phrase] if phrase else rest[0].choices:
-                text = one.value.text
-                if one.field and one.field.plain in fields:
-                    steps = (
-                        [text] if find_name(list(names), text) else re.split(r"(\s*>+\s*)", text)
-                    )
-                    new = "".join(names.get(find_name(list(names), s) or "", s) for s in steps)
+                text, key = one.value.text, one.field and one.field.plain
+                parts = [text] if find_name(old_names, text) else re.split(r"(\s*>+\s*)", text)
+                own = key == "sequence" and all(find_name(labels, step) for step in parts[::2])
+                if own or key in fields:
+                    new = "".join(names.get(find_name(old_names, s) or "", s) for s in parts)
                     yield from [(one.value, quoted(new))] * (new != text)
-                elif not (one.field or _common(text)) and (old := find_name(as_words, text)):
+                elif not (key or _common(text)) and (old := find_name(as_words, text)):
                     yield one.value, f"{field}:{quoted(names[old])}"
             del rest[:count]
 

@@ -7,7 +7,7 @@ from typing import Self
 from django.db import transaction
 
 from annotations.models import Label, Layer, Project, SavedSearch
-from annotations.segments import Spans
+from annotations.segments import TAG, Spans
 from annotations.services import access, stages
 from annotations.services.errors import Conflict, NotFound, Refused
 from annotations.services.projects import defaults, layers, projects
@@ -120,9 +120,7 @@ def update_label(
     apply_changes(label, EDITABLE, changes, shown)
     _save(label)
     if label.name != before["name"]:
-        SavedSearch.follow_renaming(
-            label.layer.project, label.layer.name, {before["name"]: label.name}
-        )
+        _rename_in_searches(label.layer, before["name"], label.name)
     if label.archived != before["archived"]:
         stages.queue(label.layer.project)
     news = {
@@ -150,11 +148,14 @@ def merge_label(*, label: Label, into: Label | None) -> Label:
         state = f"now counts as {into.name}" if into else "is a label of its own again"
         _announce(_save(label), f"{label.name} {state}.")
         if into:
-            SavedSearch.follow_renaming(
-                label.layer.project, label.layer.name, {label.name: into.name}
-            )
+            _rename_in_searches(label.layer, label.name, into.name)
         stages.queue(label.layer.project)
     return label
+
+
+def _rename_in_searches(layer: Layer, old: str, new: str) -> None:
+    steps = [] if layer.kind == TAG else [old, *layer.labels.values_list("name", flat=True)]
+    SavedSearch.follow_renaming(layer.project, layer.name, {old: new}, steps)
 
 
 def _announce(label: Label, *texts: str) -> None:
