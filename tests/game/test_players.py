@@ -14,7 +14,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from scipy.stats import binomtest
 
-from annotations.models import Lesson, ModelSighting, PlayerFacts, Sighting, StoredList
+from annotations.models import Lesson, ModelSighting, PlayerFacts, Replay, Sighting, StoredList
 from annotations.replays import read_replay
 from annotations.services.library import ingest
 from annotations.services.players import roster
@@ -168,6 +168,27 @@ def test_a_search_narrows_the_page_and_a_bad_one_is_explained(api, project, team
     bad = page_of(client, row, q="race:zreg")
     assert (bad.status_code, "Did you mean Zerg" in bad.text) == (400, True)
     assert "with <code>" not in bad.text
+
+
+def test_the_links_of_a_page_that_a_search_with_or_narrows_find_its_games(api, project, teammate):
+    rows = [played(project, 1), played(project, 2, league=5), played(project, 3, league=1)]
+    page = page_of(api(teammate), rows[0], q="league:diamond OR mmr:3010").context
+    view = ProjectView(project, teammate)
+    for query in (page["career"].query, page["records"]["Matchup"][0].query):
+        assert Search(view, query).found().ids == [rows[1].id, rows[0].id]
+
+
+@pytest.mark.parametrize("seconds", [359.5, 360, 600, 600.5, 900, 900.5])
+def test_a_game_is_found_by_the_link_of_its_own_length_alone(api, project, teammate, seconds):
+    row, other = played(project, 1), played(project, 2)
+    Replay.objects.filter(id=row.replay_id).update(loops=seconds * 16, loops_per_second=16)
+    for other_seconds in (100, 400, 700, 1000):
+        Replay.objects.filter(id=other.replay_id).update(
+            loops=other_seconds * 16, loops_per_second=16
+        )
+        for record in page_of(api(teammate), row).context["records"]["Length"]:
+            found = Search(ProjectView(project, teammate), record.query).found()
+            assert len(found.ids) == record.decided
 
 
 def test_plans_wait_for_a_request_once_they_could_spoil_work(api, project, owner, teammate):

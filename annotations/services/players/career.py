@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from django.db.models import F
 
-from annotations.analysis.search.syntax import quoted
+from annotations.analysis.search.syntax import narrowed, quoted
 from annotations.models import PlayerMeasures, StoredList
 from annotations.services.id_sets import among
 from annotations.services.library.leagues import lists_of_player
@@ -134,7 +134,7 @@ def career_of(
     if view.rebuilding:
         current = set(view.current(lists).values_list("id", flat=True))
         games = [game if game.id in current else game._replace(moments=None) for game in games]
-    return Career(view, player, f"{who} {query}".strip(), games, race)
+    return Career(view, player, f"{who} {narrowed(query)}".strip(), games, race)
 
 
 def opponents_in(games: Sequence[OwnGame]) -> dict[int, Opponent]:
