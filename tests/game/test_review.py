@@ -4,6 +4,7 @@ import gzip
 import re
 from base64 import b64decode
 from html import unescape
+from unittest.mock import Mock
 
 import pytest
 from click.testing import CliRunner
@@ -106,12 +107,14 @@ def test_the_command_writes_the_file_or_opens_it(project, tmp_path, monkeypatch)
     monkeypatch.setattr("labelr.cli.commands.review.project_with_models", lambda _: project)
     monkeypatch.setattr("webbrowser.open", opened.append)
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.setattr("labelr.cli.terminal.show_compiling", notice := Mock())
 
     def run(*arguments):
         return CliRunner().invoke(main, ["review", *map(str, arguments)])
 
     assert (run(game, "-o", page, "--hide-names").exit_code, opened) == (0, [])
     assert NAMES[0] not in unpacked(page.read_text("utf-8"))
+    assert notice.called, "A first use would compile in silence."
     assert run(game).exit_code == 0
     [written] = tmp_path.glob("labelr-*/quillon-vs-žofie-*.html")
     assert opened == [written.as_uri()]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from labelr.cli import options
+from labelr.cli import options, terminal
 from labelr.cli.commands.predict import project_with_models
 
 
@@ -40,6 +40,7 @@ def command(file: Path, output: Path | None, hide_names: bool, project: str) -> 
     from frontend.game.review import review_of
     from labelr.cli.reading import shown
 
+    terminal.show_compiling()
     entries = find_replays(file)
     entry = next(entries)
     try:
