@@ -17,8 +17,10 @@ from rest_framework.response import Response
 from annotations.api.base import CONFIRM, View
 from annotations.api.jobs import JobSerializer
 from annotations.models import Replay, StoredList
+from annotations.models.layers import ACTIONS
 from annotations.replays import league_name
 from annotations.services import access, lists
+from annotations.services.annotation import copies
 from annotations.services.library import deletion, files, uploads
 from annotations.services.projects import projects
 from annotations.services.questions import library
@@ -60,8 +62,8 @@ class PlayerSerializer(ListSerializer):
         fields = (*ListSerializer.Meta.fields, "your_state", "submitted", "has_gold")
 
     def get_your_state(self, row: StoredList) -> str | None:
-        own: dict[int, str] = self.context["own"]
-        return own.get(row.id)
+        states: dict[str, str] = dict(self.context["own"].get(row.id, ()))
+        return states.get(ACTIONS)
 
 
 class ReplaySerializer(serializers.ModelSerializer[Replay]):
@@ -92,7 +94,7 @@ class ReplaySerializer(serializers.ModelSerializer[Replay]):
 
 
 def _shown(user: User, replays: list[Replay]) -> list[dict[str, Any]]:
-    context = {"admin_of": access.admin_of(user), "own": library.own_states(user, replays)}
+    context = {"admin_of": access.admin_of(user), "own": copies.own_work(user, replays)}
     return list(ReplaySerializer(replays, many=True, context=context).data)
 
 

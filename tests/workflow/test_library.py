@@ -66,6 +66,18 @@ def test_state_is_the_teams_for_admins_and_their_own_for_annotators(
     assert "gold" not in api(teammate).get(f"/projects/{project.id}/").text.replace("Gold", "")
 
 
+def test_an_annotators_imported_work_counts_as_submitted(api, project, teammate, games):
+    first, second = games
+    submitted(first.lists.first(), teammate)
+    client = api(teammate)
+    assert (found(client, state="finished"), found(client, state="new")) == (
+        [first.id],
+        [second.id],
+    )
+    players = client.get(f"/api/v1/replays/{first.id}/").json()["players"]
+    assert [one["your_state"] for one in players] == ["submitted", None]
+
+
 def test_names_stay_text_and_outsiders_find_nothing(api, project, owner, outsider, games):
     assert "&lt;i&gt;Two" in api(owner).get(f"/projects/{project.id}/").text
     assert found(api(outsider), q="two") == []

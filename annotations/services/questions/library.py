@@ -9,7 +9,7 @@ from typing import Any
 import django_filters as filters
 from django.db.models import F, OrderBy, Prefetch, Q, QuerySet
 
-from annotations.models import Annotation, Project, Replay, StoredList
+from annotations.models import Annotation, Project, Replay, StoredList, Submission
 from annotations.models.layers import ACTIONS
 from annotations.models.work import WorkKind
 from annotations.replays import LEAGUES
@@ -108,15 +108,18 @@ class ReplayFilter(filters.FilterSet):  # type: ignore[misc]
         return replays.filter(Q(version=version) | Q(version__startswith=f"{version}."))
 
     def in_state(self, replays: QuerySet[Replay], _: str, state: str) -> QuerySet[Replay]:
-        """The team's state would tell an annotator which lists are gold."""
+        """By the team's work for an admin. An annotator's goes by their own, to hide the gold."""
         user = self.request.user
-        copies = Annotation.objects.filter(author=user, kind=WorkKind.SUBMISSION)
-        own = copies.exclude(state=Annotation.State.OPENED).values("task__replay")
-        done = Q(state=Annotation.State.SUBMITTED)
+        own = Q(author=user, kind=WorkKind.SUBMISSION)
+        idle = (Annotation.State.OPENED, Annotation.State.SUBMITTED)
+        unfinished = Annotation.objects.filter(own).exclude(state__in=idle)
+        # Not the submitted copies: imported work has none until it is opened.
+        finished = Submission.objects.filter(own).exclude(task__in=unfinished.values("task"))
+        started, ended = (Q(id__in=rows.values("task__replay")) for rows in (unfinished, finished))
         theirs = {
-            Replay.State.NEW.value: ~Q(id__in=own),
-            Replay.State.STARTED.value: Q(id__in=own.exclude(done)),
-            Replay.State.FINISHED.value: Q(id__in=own.filter(done)),
+            Replay.State.NEW.value: ~(started | ended),
+            Replay.State.STARTED.value: started,
+            Replay.State.FINISHED.value: ended,
         }.get(state, Q(id__in=[]))
         run = Q(project__in=list(access.projects_of(user, admin=True)))
         return replays.filter((run & Q(state=state)) | (~run & theirs))
@@ -149,14 +152,3 @@ def patches(project: Project) -> list[str]:
     builds = project.replays.order_by("build").values_list("build", "version").distinct()
     found = {version.rsplit(".", 1)[0] for _, version in builds}
     return sorted(found, key=lambda patch: [-int(n) for n in re.findall(r"\d+", patch)])
-
-
-def own_states(user: access.Visitor, replays: list[Replay]) -> dict[int, str]:
-    """The state of the user's work on each list of these replays, by list id."""
-    own = Annotation.objects.filter(
-        author_id=user.pk or 0,
-        kind=WorkKind.SUBMISSION,
-        task__replay__in=replays,
-        layer__name=ACTIONS,
-    ).exclude(state=Annotation.State.OPENED)
-    return dict(own.order_by().values_list("task__stored_list", "state"))
