@@ -8,7 +8,7 @@ from django.db.backends.signals import connection_created
 
 
 def _without_jit(connection: BaseDatabaseWrapper, **_: Any) -> None:
-    """PostgreSQL would spend seconds compiling a search that runs in a tenth of one."""
+    """Turns off PostgreSQL's JIT, which takes seconds over a search that runs in a tenth of one."""
     if connection.vendor == "postgresql":
         with connection.connection.cursor() as cursor:
             cursor.execute("SET jit = off")

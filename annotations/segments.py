@@ -60,7 +60,7 @@ class Segmentation:
         source: str = "",
         confidence: NDArray[np.float64] | None = None,
     ) -> Self:
-        """From stored spans, which hold label ids. An id that `names` lacks is unknown."""
+        """Names stored spans, which hold label ids. An id that `names` lacks is unknown."""
         own = spans.copy()
         label_ids, own[:, 2] = np.unique(spans[:, 2], return_inverse=True)
         ids = tuple(label_ids.tolist())
@@ -68,7 +68,7 @@ class Segmentation:
 
     @property
     def stored(self) -> Spans:
-        """Undoes `named`."""
+        """The spans with their label ids, as they were given to `named`."""
         return np.column_stack((self.spans[:, :2], np.array(self.ids, np.int32)[self.spans[:, 2]]))
 
     @property
@@ -103,7 +103,7 @@ class Segmentation:
         return replace(self, labels=labels)
 
     def united(self) -> Self:
-        """With overlapping spans of one name made one, as a merge of labels leaves episodes."""
+        """Joins overlapping spans of one name, which a merge of labels can leave in episodes."""
         if len(set(self.labels)) == len(self.labels):
             return self
         spans, kept, last = self.spans.copy(), [], dict[str, int]()

@@ -82,17 +82,8 @@ def as_rows(report: AgreementReport) -> Iterator[Sequence[object]]:
             if isinstance(value, Estimate) and value is not OTHER_KIND:
                 words = value.band if measure.endswith(("fleiss_kappa", "cohen_kappa")) else None
                 ends = value.interval or (None, None)
-                yield [
-                    table,
-                    basis,
-                    *names,
-                    measure,
-                    value.value,
-                    *ends,
-                    words,
-                    value.reason,
-                    report.layer,
-                ]
+                subject = table, basis, *names, measure
+                yield [*subject, value.value, *ends, words, value.reason, report.layer]
 
     if not report.headline:
         yield from rows("overall", "", ("", ""), {"fleiss_kappa": Estimate(None, None, NO_OVERLAP)})
@@ -200,7 +191,7 @@ def caveats(report: AgreementReport) -> list[str]:
     """What a reader of the report must know of the work that it rests on."""
     lines = [
         f"{_count(games, 'game')} came first in the queue as likely to have {label}. Such games "
-        "are no random sample: the labels' shares, and so kappa, may differ in others."
+        "are not a random sample: the labels' shares, and so kappa, may differ in others."
         for label, games in report.sought.items()
     ]
     if report.left_out:

@@ -52,7 +52,7 @@ def _grouped(rows: Ints, keys: Ints) -> list[tuple[int, Ints]]:
 
 
 def _lone_label(study: Study, pairs: Ints) -> Estimate | None:
-    """With one label, no marked second is outside it for everyone, and kappa cannot pass 0."""
+    """An undefined kappa if only one label of episodes was used, as it then cannot pass 0."""
     lone = study.unit.layer_kind == EPISODES and study.used[pairs].any(0).sum() < 2
     return Estimate(None, reason=ONE_EPISODE_LABEL) if lone else None
 
@@ -255,12 +255,8 @@ class AgreementReport:
         layer: str | None = None,
         sought: Mapping[str, int] | None = None,
     ) -> None:
-        self.study, self.unit, self.layer, self.sought = (
-            study,
-            study.unit,
-            layer,
-            dict(sought or {}),
-        )
+        self.study, self.unit, self.layer = study, study.unit, layer
+        self.sought = dict(sought or {})
         self.left_out, self.replaced = uncounted
         pairs = {basis: np.flatnonzero(study.among_people(basis)) for basis in BASES}
         self.by_basis = {

@@ -12,10 +12,8 @@ from rest_framework.response import Response
 
 from annotations.agreement import BASES, Filters, Focus, Place, documents, results
 from annotations.api.base import EXCEL_HELP, Choice, View
-from annotations.api.downloads import download
+from annotations.api.downloads import csv_download
 from annotations.api.typed import shape
-from annotations.formats.sheets import csv_lines
-from annotations.formats.writing import CSV, in_chunks
 from annotations.services.annotation import agreement
 
 
@@ -105,8 +103,7 @@ class AgreementTable(_Filtered):
         layer = self.layer(self.project(admin=True))
         query = self.exact(TableSerializer, request.query_params)
         rows = documents.as_rows(agreement.report(layer, filters_of(query)))
-        chunks = in_chunks(csv_lines(rows, query["excel"]))
-        return download(chunks, f"{layer.name}-agreement.csv", CSV)
+        return csv_download(rows, f"{layer.name}-agreement", query["excel"])
 
 
 @extend_schema(tags=["agreement"], parameters=[FiltersSerializer])

@@ -7,13 +7,12 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.analysis import positions, tables
+from annotations.analysis import tables
 from annotations.api.base import View
 from annotations.api.draft_shapes import NumberField
 from annotations.api.typed import shape
-from annotations.replays import Game
 from annotations.replays.game import GAME_VERSION
-from annotations.services import access
+from annotations.services import access, lists
 from annotations.services.errors import Conflict, Refused
 from annotations.services.library import derived
 
@@ -46,14 +45,14 @@ class Positions(View):
         """The players' living units at one time. There are none after the replay's end."""
         replay = access.replay_for(request.user, replay_id)
         time = self.exact(TimeSerializer, request.query_params)["time"]
-        game = Game.from_bytes(replay.data.content)
+        game = (analysis := lists.analysis_of(replay)).game
         if game.tracker is None:
             raise Refused("no_tracker_events", "This replay records no units, so no positions.")
         if game.game_version < GAME_VERSION and derived.is_waiting(replay):
             derived.waiting(replay.project)
             raise Conflict("rebuilding", "This game is being read again. Try again in a while.")
         units: list[dict[str, Any]] = []
-        for piece in tables.snapshot(game, positions.estimate(game), time):
+        for piece in tables.snapshot(game, analysis.positions, time):
             columns = {key: values.tolist() for key, values in piece.items()}
             units += [
                 dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)

@@ -8,25 +8,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.api.base import LAYER, View
+from annotations.api.typed import shape
 from annotations.services.annotation import progress
-
-
-class PersonProgressSerializer(serializers.Serializer[Any]):
-    name = serializers.CharField()
-    submitted = serializers.IntegerField()
-    drafts = serializers.IntegerField()
-    assigned = serializers.IntegerField()
-    skipped = serializers.IntegerField()
-    minutes_per_list = serializers.FloatField(allow_null=True)
-    last_active = serializers.DateTimeField(allow_null=True)
-
-
-class ProgressSerializer(serializers.Serializer[Any]):
-    lists = serializers.IntegerField()
-    finished = serializers.IntegerField()
-    begun = serializers.IntegerField()
-    gold = serializers.IntegerField()
-    people = PersonProgressSerializer(many=True)
 
 
 class SkipSerializer(serializers.Serializer[Any]):
@@ -53,7 +36,7 @@ class SubmittedSerializer(serializers.Serializer[Any]):
 @extend_schema(tags=["projects"], parameters=[LAYER])
 class Progress(View):
     layered = True
-    serializer_class = ProgressSerializer
+    serializer_class = shape(progress.Progress)
 
     def get(self, request: Request, project_id: int) -> Response:
         """How far annotation has come, in all and by person. For admins."""

@@ -1,6 +1,5 @@
 """Comparing groups of games, the opening explorer, and the definitions of openings."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -15,10 +14,9 @@ from annotations.analysis import openings
 from annotations.analysis.openings import Definition
 from annotations.analysis.search.vocabulary import MATCHUPS
 from annotations.api.base import Choice, View
-from annotations.api.downloads import download
+from annotations.api.downloads import csv_download
 from annotations.api.search import QuerySerializer, QuestionView, query_field
 from annotations.api.typed import shape
-from annotations.formats.sheets import csv_lines
 from annotations.models import Project
 from annotations.replays import RACES
 from annotations.services import access
@@ -68,11 +66,6 @@ class OpeningDefinitions:
     mark: str
 
 
-def _csv(rows: Iterator[Sequence[object]], name: str) -> StreamingHttpResponse:
-    lines = map(str.encode, csv_lines(rows, excel=True))
-    return download(lines, f"{name}.csv", "text/csv; charset=utf-8")
-
-
 @extend_schema(tags=["questions"])
 class Compare(QuestionView):
     def compared(
@@ -95,7 +88,7 @@ class CompareCsv(Compare):
         """The comparison of two groups, as CSV."""
         result = self.compared(view := self.project_view(), lambda _: [])
         view.require_complete()
-        return _csv(comparison.table(result), "comparison")
+        return csv_download(comparison.table(result), "comparison")
 
 
 @extend_schema(tags=["questions"])
@@ -117,7 +110,7 @@ class ExploreCsv(Explore):
         """The next steps and the named openings, as CSV."""
         result = self.explored(view := self.project_view())
         view.require_complete()
-        return _csv(explorer.table(result), "openings")
+        return csv_download(explorer.table(result), "openings")
 
 
 @extend_schema(tags=["questions"])
@@ -146,5 +139,5 @@ class Beside(QuestionView):
     def get(self, request: Request, list_id: int) -> Response:
         """A player's first buildings, beside the median of the games that `q` finds."""
         row = access.list_for(self.user, list_id)
-        query = self.exact(QuerySerializer, request.query_params)["q"]
-        return Response(explorer.beside(row, Search(ProjectView(row.project, self.user), query)))
+        group = Search(ProjectView(row.project, self.user), self.query())
+        return Response(explorer.beside(row, group))

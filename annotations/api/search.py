@@ -13,9 +13,8 @@ from rest_framework.response import Response
 from annotations.analysis.search.completion import Completion, completions
 from annotations.analysis.search.syntax import MAX_CHARACTERS
 from annotations.api.base import Choice, View
-from annotations.api.downloads import download
+from annotations.api.downloads import csv_download
 from annotations.api.typed import shape
-from annotations.formats.sheets import csv_lines
 from annotations.models import Replay, SavedSearch
 from annotations.replays import LEAGUES
 from annotations.services.questions import results, saved
@@ -71,9 +70,8 @@ class QuestionView(View):
     def project_view(self) -> ProjectView:
         return ProjectView(self.project(), self.user)
 
-    def search(self) -> Search:
-        view = self.project_view()
-        return Search(view, self.exact(QuerySerializer, self.request.query_params)["q"])
+    def query(self) -> str:
+        return str(self.exact(QuerySerializer, self.request.query_params)["q"])
 
 
 @extend_schema(tags=["questions"])
@@ -87,8 +85,8 @@ class Found(QuestionView):
 
         A mistake gets `invalid_query`, whose `details` say where in the query it is.
         """
-        search, paginate = self.search(), cast(Any, self.paginate_queryset)
-        games = list(results.found_games(search.found(shown=paginate)))
+        search = Search(self.project_view(), self.query())
+        games = list(results.found_games(search.found(shown=cast(Any, self.paginate_queryset))))
         page, view = self.get_paginated_response(games).data, search.view
         page |= {"reading": search.reading, "labels": view.label_sources(), "notes": view.notes()}
         return Response(SearchPage(**page, waiting=view.waiting))
@@ -104,8 +102,7 @@ class FoundCsv(QuestionView):
         if asked:
             narrowed = ReplayFilter(asked, view.project.replays.all(), request=request, view=view)
             within = view.project.lists.filter(replay__in=narrowed.qs).values_list("id", flat=True)
-        lines = csv_lines(results.table(search.found(within, complete=True)), excel=True)
-        return download(map(str.encode, lines), "search.csv", "text/csv; charset=utf-8")
+        return csv_download(results.table(search.found(within, complete=True)), "search")
 
 
 @extend_schema(tags=["questions"])
@@ -114,8 +111,7 @@ class Complete(QuestionView):
     def get(self, request: Request, project_id: int) -> Response:
         """Autocomplete a query. `q` is its text up to the cursor."""
         view = self.project_view()
-        typed = self.exact(QuerySerializer, request.query_params)["q"]
-        return Response(Completions(completions(typed, view, view.players)))
+        return Response(Completions(completions(self.query(), view, view.players)))
 
 
 class SavedSearchSerializer(serializers.ModelSerializer[SavedSearch]):

@@ -83,7 +83,7 @@ def garbled(name: str) -> set[str]:
 
 
 class Clocks:
-    """A file's game times. A spreadsheet takes 3:08 for a time of day, and saves 3:08:00."""
+    """Refuses a file's game times if a spreadsheet has saved each, such as 3:08, as 3:08:00."""
 
     def __init__(self) -> None:
         self._doubtful, self._has_seconds = "", False

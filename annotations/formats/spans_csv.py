@@ -104,12 +104,8 @@ def _header(lines: Iterator[str]) -> tuple[list[str], str, str, int]:
 
 class _Reader:
     def __init__(self, columns: list[str], separator: str, kind: str, collector: Collector) -> None:
-        self.width, self.separator, self.collector, self.kind = (
-            len(columns),
-            separator,
-            collector,
-            kind,
-        )
+        self.width, self.separator, self.kind = len(columns), separator, kind
+        self.collector = collector
         self.named = [name for name in (*WHOSE, *OPTIONAL, "game_seconds") if name in columns]
         self.origin_of = itemgetter(*map(columns.index, self.named))
         self.span_of = itemgetter(*map(columns.index, required(kind)[3:]))

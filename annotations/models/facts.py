@@ -23,14 +23,14 @@ class FactName(models.Model):
 
     @classmethod
     def ids(cls, project_id: int, texts: Collection[str]) -> dict[str, int]:
-        """Of those that the project has."""
+        """The id of each of these texts that the project has."""
         return dict(
             cls.objects.filter(project=project_id, text__in=texts).values_list("text", "id")
         )
 
     @classmethod
     def ensure(cls, project_id: int, texts: Collection[str]) -> dict[str, int]:
-        """The same, after adding those that it lacks. Needs the project's lock."""
+        """The id of each text, after adding those that are new. Needs the project's lock."""
         ids = cls.ids(project_id, texts)
         new = (FactName(project_id=project_id, text=text) for text in sorted({*texts} - ids.keys()))
         return ids | {row.text: row.id for row in FactName.objects.bulk_create(new)}
@@ -49,7 +49,7 @@ class Fact(models.Model):
 
     @classmethod
     def store(cls, project_id: int, times: Mapping[tuple[int, str], Sequence[float]]) -> None:
-        """From the times at which things began, by list id and name. Needs the project's lock."""
+        """Stores when things began, given by list id and name. Needs the project's lock."""
         ids = FactName.ensure(project_id, {name for _, name in times})
         rows = [(pk, ids[name], min(own), max(own)) for (pk, name), own in times.items()]
         # Plain SQL, because making a hundred model objects would add a fifth to an import.
@@ -85,6 +85,8 @@ class PlayerFacts(models.Model):
 
 
 class PlayerState(models.Model):
+    """A player's workers, army and so on at each whole minute."""
+
     stored_list = models.OneToOneField(
         StoredList, models.CASCADE, primary_key=True, related_name="player_state"
     )

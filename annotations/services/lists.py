@@ -9,7 +9,7 @@ from annotations.replays import ActionList, Game
 
 
 def actions_of(stored_list: StoredList) -> ActionList:
-    """For many lists, `select_related("data")` saves a query each."""
+    """The list's actions. For many lists, `select_related("data")` saves a query each."""
     # The list never changes, but a rebuild may mend the race of its row.
     return replace(ActionList.from_bytes(stored_list.data.content), race=stored_list.race)
 
@@ -19,7 +19,7 @@ def game_of(replay: Replay) -> Game:
 
 
 def analysis_of(replay: Replay) -> Analysis:
-    """The last two are kept: a game's page and its map, or its lists and layers, ask in turn."""
+    """A stored game's analysis. The last two are cached, as a page and its map ask in turn."""
     return _analysis(replay.id, bytes(ReplayData.objects.get(replay=replay).content))
 
 

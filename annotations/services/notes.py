@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from annotations.models import Label, Layer, Project, Replay, StoredList
 from annotations.models.notes import Lesson, Note
@@ -66,7 +66,7 @@ def add_note(*, replay: Replay, author: User, time: float, text: str) -> Note:
     loop = min(round(time * replay.loops_per_second), replay.loops)
     projects.lock(replay.project)
     note = Note(replay=replay, author=author, loop=loop, text=_tidy(text))
-    return _stored_once(note, notes_of(replay), loop=loop)
+    return _stored_once(note, notes_of(replay), Q(loop=loop))
 
 
 @transaction.atomic
@@ -79,19 +79,15 @@ def add_lesson(
     race: str = "",
     targets: Sequence[list[object]] = (),
 ) -> Lesson:
-    """`targets` replace those that the player has as `race`. A change of them needs no text."""
+    """Stores a coach's note, and the player's targets as `race`. New targets need no text."""
     projects.lock(player.project)
     latest = lessons_of(player).filter(race=race).order_by("id").last()
     changed = list(targets) != (latest.targets if latest else [])
     if latest and targets and not (changed or text.strip()):
         return latest
-    text = "" if changed and not text.strip() else _tidy(text)
-    lesson = Lesson(**_whose(player), author=author, day=day, text=text, race=race)
-    lesson.targets = list(targets)
-    others = lessons_of(player)
-    # With other targets, no stored lesson is the same one.
-    same: dict[str, object] = {"id": None} if changed else {"day": day, "race": race}
-    return _stored_once(lesson, others, **same)
+    lesson = Lesson(**_whose(player), author=author, day=day, race=race, targets=list(targets))
+    lesson.text = "" if changed and not text.strip() else _tidy(text)
+    return _stored_once(lesson, lessons_of(player), None if changed else Q(day=day, race=race))
 
 
 def delete_note(*, replay: Replay, user: User, note_id: int) -> None:
@@ -114,9 +110,10 @@ def _tidy(text: str) -> str:
     return text.strip().replace("\r\n", "\n")
 
 
-def _stored_once(row: Row, others: QuerySet[Row], **when: object) -> Row:
+def _stored_once(row: Row, others: QuerySet[Row], repeated: Q | None) -> Row:
+    """Saves the row, unless one of the `repeated` others has its author and text."""
     validate(row, "text")
-    if same := others.filter(author=row.author, text=row.text, **when).first():
+    if repeated and (same := others.filter(repeated, author=row.author, text=row.text).first()):
         return same
     if others.count() >= MOST:
         raise TooLarge("too_large", f"There are {MOST} notes here already. Delete some first.")

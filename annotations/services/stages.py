@@ -38,13 +38,13 @@ class Stage:
 
 
 def queue(project: Project) -> None:
-    """For whatever leaves games, their labels or their openings out of date."""
+    """Queues the job. Call it after leaving games, their labels or their openings out of date."""
     title = "Bring the games' facts and labels up to date"
     jobs.enqueue(task=TASK, queue="analysis", title=title, project=project, payload={}, key="1")
 
 
 def remind(project: Project) -> None:
-    """For whoever finds work undone: queues it, unless it is under way or has just been stopped."""
+    """Queues the job for a reader, unless it is under way or has just failed or been cancelled."""
     stopped = Q(state__in=(Job.State.FAILED, Job.State.CANCELLED))
     stopped &= Q(finished_at__gt=timezone.now() - REST_AFTER_FAILURE)
     if not project.jobs.filter(Q(state__in=jobs.UNFINISHED) | stopped, task=TASK).exists():
@@ -54,7 +54,7 @@ def remind(project: Project) -> None:
 
 @contextmanager
 def skip_game_on_error(replay_id: int) -> Iterator[None]:
-    """Logs and ends a fault that one odd game brings out. One of the installation is raised."""
+    """Logs and suppresses an error that one odd game causes. An outage or a refusal is raised."""
     try:
         yield
     except (DatabaseError, OSError, MemoryError, Refused, SoftTimeLimitExceeded):

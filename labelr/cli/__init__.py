@@ -26,7 +26,7 @@ SECTIONS = {
 
 
 def as_a_shell_would(command: click.Command, arguments: list[str]) -> Iterator[str]:
-    """Windows' shells leave `~` and wildcards to the program. Only files' names have wildcards."""
+    """Expands `~`, and wildcards in files' names, which Windows' shells leave to the program."""
     takes_files = any(p.nargs < 0 and isinstance(p.type, click.Path) for p in command.params)
     for argument in arguments:
         if argument.startswith(("~/", "~\\")):

@@ -19,7 +19,7 @@ def is_terminal(stream: IO[Any]) -> bool:
 
 @cache
 def show_compiling() -> None:
-    """From now on, a passing line names the function that Numba is compiling."""
+    """Has a terminal show, on one line that is then cleared, what Numba is compiling."""
     if not is_terminal(sys.stderr):
         return
     from numba.core import event

@@ -1,5 +1,4 @@
-"""Has Numba's kernels ready for the web server. At the first start they are compiled while the
-server already answers, and the terminal and each page say how far that is."""
+"""Loads Numba's kernels for the web server or, at the first start, compiles them as it serves."""
 
 import threading
 import time
@@ -23,7 +22,7 @@ STEPS: dict[str, Callable[[], object]] = {
 
 
 class NotCached(BaseException):
-    """No `Exception`, which the reader would take for a damaged replay."""
+    """A kernel needs compiling. Not an `Exception`, which the reader takes for a damaged replay."""
 
 
 class RefuseToCompile(event.Listener):

@@ -32,7 +32,7 @@ def write(
     search: str = "",
     every: float = 10,
 ) -> list[Path]:
-    """The files are renamed into place once all are complete. Other files in the folder stay.
+    """Writes a file for each table, and renames them into place once all are complete.
 
     Parquet also gets the state, and the positions `every` so many seconds.
     """

@@ -95,7 +95,7 @@ class Readings:
         return replace(player, league=row.league)
 
     def _known(self, labels: Mapping[str, LayerLabels]) -> Mapping[str, LayerLabels]:
-        """All batches must speak of the same labels."""
+        """Refuses a label that was added since the start: all batches must have the same ones."""
         for name, layer in labels.items():
             used = labels_in(filter(None, layer.players.values()))
             if not set(used) <= set(self.layers[name].names):

@@ -57,7 +57,7 @@ def table_of(
 
 
 def state_of(sheets: Mapping[str, Sheet]) -> pd.DataFrame:
-    """All sheets have the same columns."""
+    """The table of the games' states, which must all have the same columns."""
     names = [name for topic in TOPICS for name in topic.words if not name.endswith(":")]
     names += next(chain.from_iterable(sheets.values()), ())
     first = {"player": "int64", "time": "float64"}

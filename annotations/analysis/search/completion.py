@@ -30,7 +30,7 @@ class Completion:
 def completions(
     typed: str, vocabulary: Vocabulary, players: Callable[[str], Sequence[str]]
 ) -> list[Completion]:
-    """`typed` is the query up to the cursor. `players` gives the names that begin so."""
+    """Completes the query `typed` up to the cursor. `players` finds names by their start."""
     text = typed.translate(KEYBOARD).replace("“", '"')
     pieces = list(_PIECE.finditer(text))
     chosen = pieces and _CHOSEN.fullmatch(text, pieces[-1].start())
@@ -72,7 +72,7 @@ def completions(
 
 
 def _times(typed: str, chosen: re.Match[str], vocabulary: Vocabulary) -> list[Completion]:
-    """After a unit, a moment or an episode was chosen: how early it should be."""
+    """The time limits to offer after a unit, a moment or an episode was chosen."""
     name = (chosen["field"] or "").strip('"').casefold()
     field, layer = field_named(vocabulary, name), vocabulary.layers.get(LAYER_OF.get(name, name))
     if not field or field.takes != "name and time" or (layer and layer.is_tag):
@@ -84,7 +84,7 @@ def _times(typed: str, chosen: re.Match[str], vocabulary: Vocabulary) -> list[Co
 
 
 def _fitting(names: Sequence[str], typed: str) -> list[str]:
-    """Those that begin so, and then those with a later word that does."""
+    """The names that begin with `typed`, and then those with a later word that does."""
     wanted = loose(typed)
     begin = [name for name in names if loose(name).startswith(wanted)]
     later = [n for n in names if any(loose(w).startswith(wanted) for w in re.split("[ -]", n))]

@@ -48,7 +48,7 @@ def meaning(query: str, vocabulary: Vocabulary) -> tuple[c.Condition, list[str]]
 
 
 def _opponent_depth(condition: c.Condition) -> int:
-    """How often it turns to the opponent, one time inside another."""
+    """How deeply the condition's `Opponent`s are nested."""
     match condition:
         case c.AllOf(parts) | c.AnyOf(parts):
             return max(map(_opponent_depth, parts), default=0)
@@ -74,7 +74,7 @@ def _common(text: str) -> tuple[str, str] | None:
 
 
 def _phrases(terms: Sequence[Term]) -> Iterator[tuple[int, Alternative]]:
-    """The first plain words as one, with their number: as many as could be a name, then fewer."""
+    """Each run of leading plain words as one value, with its length, the longest first."""
     words: list[Alternative] = []
     for term in terms[:_LONGEST_NAME_WORDS]:
         one = term.choices[0] if len(term.choices) == 1 else None
@@ -118,7 +118,7 @@ class _Reader:
         raise QueryError(message, self.query, place.start, place.end)
 
     def clauses(self, terms: Sequence[Term]) -> list[Clause]:
-        """Those that must all hold."""
+        """Reads the terms as clauses that must all hold."""
         rest, ors = list(terms), list[Term]()
         sides: list[list[Clause | Lexeme]] = [[]]
         while rest:
@@ -140,7 +140,7 @@ class _Reader:
         return [either([Clause(one.condition, _bracketed(one)) for (one,) in found])]
 
     def with_names(self, parts: Sequence[Clause | Lexeme]) -> list[Clause]:
-        """Words that mean nothing else are looked for in names, together."""
+        """The clauses, and one more that looks for all the leftover words in names."""
         clauses = [part for part in parts if isinstance(part, Clause)]
         if not (words := [part for part in parts if isinstance(part, Lexeme)]):
             return clauses
@@ -194,7 +194,7 @@ class _Reader:
             self.fail("A search finds whether and when a thing was made, not how many.", term)
 
     def phrase(self, terms: Sequence[Term]) -> tuple[int, Alternative | None]:
-        """Dark Templar needs no quotes, and no `made:`. Nor is Lost and Found a lost game."""
+        """The first words that name one thing or map, such as Dark Templar, and their number."""
         for count, one in _phrases(terms):
             text = f" {one.value.plain} "
             in_map = (text in f" {name.casefold()} " for name in self.vocabulary.maps)
@@ -214,7 +214,7 @@ class _Reader:
         return None
 
     def is_name(self, word: Lexeme) -> bool:
-        """Whether it can only be part of a name. A mistyped term must not pass for one."""
+        """Whether the word can only be part of a name. Refuses one that is a mistyped term."""
         if self.thing(word.text) or (_STATE.match(word.plain) and not word.is_quoted):
             return False
         found = re.search(r"\b([a-z]+)(:|!?=)(?=\S)", word.plain)
@@ -227,7 +227,7 @@ class _Reader:
         return True
 
     def alternative(self, choice: Alternative, rest: list[Term] | None = None) -> Clause:
-        """A time in words, as in `stargate before 4:00`, is taken from `rest`."""
+        """Reads one alternative. A time in words, as in `before 4:00`, is taken from `rest`."""
         if choice.opponent:
             return _of_opponent(self.alternative(replace(choice, opponent=False), rest))
         asked, value = Asked(self.query, self.vocabulary, choice), choice.value

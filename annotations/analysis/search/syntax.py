@@ -99,7 +99,7 @@ class Term:
 
     @property
     def word(self) -> str:
-        """If it is one bare word, which may then be such as "or"."""
+        """Its text if it is one bare word, such as "or", and else empty."""
         if self.negated or len(self.choices) != 1:
             return ""
         (one,) = self.choices
@@ -123,7 +123,7 @@ def parse(query: str) -> list[Term]:
         raise QueryError(message, query[:MAX_CHARACTERS], MAX_CHARACTERS, MAX_CHARACTERS)
     if odd := re.search("[\0\ud800-\udfff]", query):
         readable = query.replace("\0", "?").encode(errors="replace").decode()
-        raise QueryError("This is no character.", readable, *odd.span())
+        raise QueryError("A search cannot hold this character.", readable, *odd.span())
     return _Parser(query).terms(0)
 
 
@@ -189,7 +189,7 @@ class _Parser:
         return Term(negated, tuple(choices), start, self.at)
 
     def alternative(self, before: Alternative | None, ends: str) -> Alternative:
-        """One that names no field has that of the alternative before it."""
+        """Reads one alternative. If it names no field, it has that of the one `before`."""
         start, opponent = self.at, bool(self.take(_OPPONENT))
         field = None
         if named := self.take(_FIELD):

@@ -130,7 +130,7 @@ class Asked:
 
 
 def _limits(sign: str, limit: float) -> tuple[float | None, float | None]:
-    """As an interval that holds its start and not its end."""
+    """A sign and its limit as an interval that holds its start and not its end."""
     edge = math.nextafter(limit, math.inf) if sign in (">", "<=") else limit
     return (edge, None) if sign.startswith(">") else (None, edge)
 
@@ -146,10 +146,8 @@ class Field:
 
 def _one_of(about: str, column: c.Named, names: Sequence[str], what: str, words: str) -> Field:
     def read(asked: Asked) -> Clause:
-        initial = names is RACES and next(
-            (r for r in RACES if r[0] == asked.value.text.upper()), ""
-        )
-        name = initial or asked.name(names, what)
+        initials = {race[0]: race for race in RACES} if names is RACES else {}
+        name = initials.get(asked.value.text.upper()) or asked.name(names, what)
         return Clause(c.Is(column, name), words.format(name))
 
     return Field(about, read, lambda _: names)
@@ -271,7 +269,7 @@ def _in_order(vocabulary: Vocabulary) -> list[str]:
 
 
 def _sequence(asked: Asked, only: str = "") -> Clause:
-    """In whichever of the layers have all of its labels."""
+    """Reads a sequence, which is looked for in each layer that has all of its labels."""
     text = asked.value.text.replace("＞", ">")
     runs = [[step.strip() for step in run.split(">")] for run in text.split(">>")]
     steps = [step for run in runs for step in run]
@@ -308,7 +306,7 @@ def of_layer(layer: str, about: str = "a label of this layer") -> Field:
 
 
 def state(asked: Asked) -> Clause:
-    """Such as `workers@6:00<30`."""
+    """Reads a term about the state at a minute, such as `workers@6:00<30`."""
     text, _, when = asked.value.plain.partition("@")
     word = asked.value
     quantity = asked.name(list(minutes.QUANTITIES), "quantity", replace(word, text=text))
@@ -370,7 +368,7 @@ FIELDS = {
     "replay": Field("a file's SHA-256, or its start", _replay),
 }
 _YIELDING = ("build", "name", "human")
-"""Newer than some projects' layers, which keep these names."""
+"""Fields that give way to a layer of the same name, which an older project may have."""
 
 
 def field_named(vocabulary: Vocabulary, name: str) -> Field | None:

@@ -41,7 +41,7 @@ def makeable() -> tuple[str, ...]:
 
 
 def buildings_named(path: Iterable[str], seen: Iterable[str]) -> list[str]:
-    """Spelt as in the games. A typo would otherwise look like an opening that nobody played."""
+    """The path's buildings, spelt as in the games. Raises ValueError for an unknown one."""
     names, spelt = [*filter(None, seen), *makeable()], []
     for name in path:
         if not (found := find_name(names, name)):
@@ -60,7 +60,7 @@ def folders_of(path: str) -> str:
 
 @lru_cache(maxsize=4096)
 def loose(name: str) -> str:
-    """So that "darkshrine" is the Dark Shrine, and "all in" is ALL-IN."""
+    """The name without case, spaces and hyphens, so that "all in" is ALL-IN."""
     return "".join(letter for letter in name.translate(KEYBOARD).casefold() if letter not in " -_")
 
 

@@ -68,7 +68,7 @@ def demote(*, user: User) -> None:
     """Ends someone's time as a site admin. They keep their roles in their own projects."""
     admins = list(User.objects.select_for_update().filter(is_superuser=True).order_by("pk"))
     if user not in admins:
-        raise Refused("invalid", f"{user} is no site admin.")
+        raise Refused("invalid", f"{user} is not a site admin.")
     if not any(each.has_usable_password() for each in admins if each != user):
         message = (
             "The site needs an admin who can log in. First run `labelr user add NAME --admin`."

@@ -33,7 +33,7 @@ class Dispute(NamedTuple):
     start: int
     end: int
     label: int = 0
-    """The track of a dispute about episodes."""
+    """The label of a dispute about episodes."""
 
     @property
     def id(self) -> str:
@@ -109,7 +109,7 @@ class _Work:
 
     @cached_property
     def filling(self) -> Marked:
-        """What an adjudication starts from."""
+        """What an adjudication starts from: the gold, or else what all agree on."""
         if self.gold:
             return Marked.of(self._counted(self.gold))
         return Marked.of(self.compared[0], confirmed=False)
@@ -131,7 +131,7 @@ class _Work:
 
 @transaction.atomic
 def open_adjudication(*, task: Task, user: User) -> Adjudication:
-    """The admin's own corrections are kept. All else follows the work that has come since."""
+    """Opens the admin's copy, with their corrections kept and all else updated by newer work."""
     projects.lock(task.layer.project)
     work = task.submissions.exclude(kind=WorkKind.MACHINE).select_related("author")
     rows = list(work.order_by(*submissions.OLDEST_FIRST))
@@ -236,6 +236,6 @@ def _held(task: Task, spans: Spans, places: Spans) -> list[bytes]:
 
 
 def _clashing(task: Task, spans: Spans, others: Spans) -> Mask:
-    """Whether each span could not stand beside the others."""
+    """Whether each span overlaps one of the others; for episodes, one with its label."""
     first, last = _overlaps(task, others, spans)[1].T
     return np.asarray(last > first)

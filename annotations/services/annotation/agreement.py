@@ -154,7 +154,7 @@ class Differences:
 
 
 def _spans(layer: Layer, submission_ids: Sequence[int]) -> Iterator[tuple[int, Spans]]:
-    """As records hold them."""
+    """Each submission's spans as a `Record` holds them, with episodes in ticks."""
     for batch in batches(submission_ids, 900):
         rows = Submission.objects.filter(id__in=batch).order_by()
         if layer.kind == EPISODES:

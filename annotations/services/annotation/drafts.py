@@ -187,7 +187,7 @@ def release(claims: QuerySet[Annotation]) -> None:
 
 
 def assign(task: Task, user: User, blank: bool) -> None:
-    """Needs the project's lock, and a recount. Edits that were never submitted are always kept."""
+    """Assigns the task, keeping any unsubmitted edits. Needs the project's lock, and a recount."""
     annotation = copies.copy_of(task, user)
     earlier, before = copies.history(annotation).first(), bytes(annotation.spans)
     if blank and not annotation.edited:
@@ -204,7 +204,7 @@ def assign(task: Task, user: User, blank: bool) -> None:
 
 
 def unassign(annotation: Annotation) -> None:
-    """Needs the project's lock, and a recount. The person's work stays as it is."""
+    """Withdraws an assignment, and keeps its work. Needs the project's lock, and a recount."""
     if annotation.edited:
         _enter(annotation, State.LAPSED)
     else:
@@ -232,29 +232,23 @@ def rebase(
 
 def _begin(annotation: Annotation) -> None:
     """Fill a working copy that is new or has an untouched, outdated pre-label, and save it."""
-    if not annotation.started_from:
-        if earlier := copies.history(annotation).first():
-            source, content = earlier.started_from, Marked.submitted(earlier)
-            annotation.comments = earlier.comments
-            if annotation.state == State.OPENED:
-                annotation.state = State.SUBMITTED
-        else:
-            task, user = annotation.task, annotation.author
-            source, content = prelabels.start_of(task, user, annotation.gold_check)
-        annotation.started_from = source
+    new = not annotation.started_from
+    if new and (earlier := copies.history(annotation).first()):
+        annotation.started_from, annotation.comments = earlier.started_from, earlier.comments
+        Marked.submitted(earlier).write(annotation)
+        if annotation.state == State.OPENED:
+            annotation.state = State.SUBMITTED
+    elif new or prelabels.is_outdated(annotation):
+        task, user, before = annotation.task, annotation.author, bytes(annotation.spans)
+        annotation.started_from, content = prelabels.start_of(task, user, annotation.gold_check)
         content.write(annotation)
-    elif prelabels.is_outdated(annotation):
-        task, user = annotation.task, annotation.author
-        source, content = prelabels.start_of(task, user, annotation.gold_check)
-        annotation.version += not np.array_equal(content.spans, unpack_spans(annotation.spans))
-        annotation.started_from = source
-        content.write(annotation)
+        annotation.version += not new and annotation.spans != before
     _stamp(annotation)
     annotation.save()
 
 
 def _stamp(annotation: Annotation) -> bool:
-    """Work that has not begun will follow today's guide and labels. True if either changed."""
+    """Gives work that has not begun today's guide and labels. Returns whether either changed."""
     if annotation.edited and annotation.guide_version:
         return False
     before = annotation.guide_version, annotation.newest_label
@@ -293,7 +287,7 @@ def _lock(annotation: Annotation, version: int | None = None) -> None:
 
 
 def _hold(annotation: Annotation) -> None:
-    """Its author is working on it."""
+    """Takes or renews the author's place on the task."""
     before = annotation.state
     _enter(annotation, State.ASSIGNED if before == State.ASSIGNED else State.DRAFT)
     if before not in tally.HOLDING and annotation.kind != WorkKind.GOLD:

@@ -79,9 +79,9 @@ def withheld(
 def withhold_or_record(
     user: access.Visitor, layer_name: str, sources: Mapping[str, str], games: Games | None = None
 ) -> set[str]:
-    """Call before showing models' labels: `sources` names the model for each list's hash.
+    """Returns the hashes whose model's labels must be withheld, and records the others as seen.
 
-    Returns the hashes whose labels must be withheld, and records that the others were seen.
+    Call it before showing any. `sources` names the model for each list's hash.
     """
     hidden = withheld(user, layer_name, sources, games)
     record_model(user, layer_name, {h: sources[h] for h in sources.keys() - hidden}, games)
@@ -111,7 +111,7 @@ def at_stake(user: access.Visitor) -> QuerySet[Annotation]:
 
 
 def guarded(user: access.Visitor) -> dict[int, set[int]]:
-    """By each task whose labels would void work `at_stake`, the tasks of that work."""
+    """For each task whose labels would void work that is `at_stake`, the tasks of that work."""
     found = defaultdict(set)
     for own, same in same_game(at_stake(user).values_list("task", flat=True)).items():
         for task_id in same:
@@ -120,7 +120,7 @@ def guarded(user: access.Visitor) -> dict[int, set[int]]:
 
 
 def same_game(task_ids: Iterable[int]) -> dict[int, set[int]]:
-    """For each task, those that ask the same of the same player's game, with itself."""
+    """For each task, itself and those of that layer's name on a copy or twin of its list."""
     fields = "id", "layer__name", "stored_list__player", "replay__identity", "replay__sha256"
     found = {}
     for batch in batches(set(task_ids), 400):
@@ -154,7 +154,7 @@ def ask_first(user: access.Visitor, task_ids: Iterable[int]) -> None:
 
 
 def record_sightings(user: access.Visitor, task_ids: Iterable[int]) -> None:
-    """Call before showing an admin other people's labels. It may raise; see `ask_first`."""
+    """Records that an admin is about to see others' labels. It may refuse, as `ask_first` does."""
     task_ids = set(task_ids)
     ask_first(user, task_ids)
     _record(user, task_ids)
@@ -178,7 +178,7 @@ def is_blind(annotation: Annotation) -> bool:
 
 
 def empty_start(user: access.Visitor, task: Task) -> str:
-    """The `started_from` of an empty copy: not blind for who had its pre-label, in any project."""
+    """An empty copy's `started_from`: blank, unless the user had a pre-label in any project."""
     same = _own(user).filter(task__in=same_game([task.id])[task.id])
     prelabelled = same.exclude(started_from__in=["", BLANK, UNKNOWN])
     return prelabelled.values_list("started_from", flat=True).first() or BLANK

@@ -32,13 +32,13 @@ _BATCH = 50
 
 
 def letters(labels: LabelSet) -> dict[int, str]:
-    """What stands for each label id in a sequence. Labels are never deleted, so it is lasting."""
+    """Each label id's letter in a sequence. It never changes, as labels are never deleted."""
     ids = enumerate(sorted(labels.by_id))
     return {label: _LETTERS[n] if n < len(_LETTERS) else chr(0x4E00 + n) for n, label in ids}
 
 
 def renew(layer: Layer, list_ids: Collection[int]) -> None:
-    """Call in the transaction that changed people's work on these lists. Many are left to a job."""
+    """Indexes people's work on these lists, in the transaction that changed it; many, in a job."""
     ids = list(list_ids)
     for batch in batches(ids):
         rows = layer.label_facts.filter(stored_list__in=batch).exclude(whose=MODEL)
@@ -116,9 +116,9 @@ class _Row(NamedTuple):
 
 
 class LabelIndex:
-    """One layer's labels from one source: its model, the team, or one annotator.
+    """The search index of one layer's labels from its model, the team, or one annotator.
 
-    It counts what is stored once, so it is made anew for each question.
+    It caches its counts of the stored rows, so make a new one for each question.
     """
 
     def __init__(self, layer: Layer, source: str | User) -> None:
@@ -136,14 +136,14 @@ class LabelIndex:
 
     @cached_property
     def _form(self) -> str:
-        """A row whose stamp begins otherwise gives wrong answers."""
+        """The stamp's first half: the measures and merges. A row with another is of no use."""
         labels = sorted(self.labels.by_id.items())
         merges = [(key, label.merged_into_id) for key, label in labels if label.merged_into_id]
         return _mark(measures.VERSION, merges)
 
     @cached_property
     def stamp(self) -> str:
-        """A row that differs only in its second half holds an earlier model's labels."""
+        """What marks a row as current. One that differs in the second half is another model's."""
         if self.whose != MODEL:
             return self._form
         archived = [key for key, label in sorted(self.labels.by_id.items()) if label.archived]
@@ -192,7 +192,7 @@ class LabelIndex:
         return found
 
     def next_lists(self, ready: QuerySet[StoredList], missing: bool, most: int) -> list[int]:
-        """The newest of those that are `missing`, or else those labelled longest ago."""
+        """The lists to index next: the newest that are `missing`, or those indexed longest ago."""
         if not missing:
             rows = self.rows.filter(stamp__in=self._earlier, stored_list__in=ready).order_by("id")
             return list(rows.values_list("stored_list", flat=True)[:most])
@@ -213,7 +213,7 @@ class LabelIndex:
         return self._row(row, None)
 
     def store_peoples(self, list_ids: Sequence[int]) -> None:
-        """Needs the project's lock."""
+        """Indexes people's work on these lists. Needs the project's lock."""
         found = labellings.by_people(self.layer, list_ids, self.author)
         lists = StoredList.objects.filter(id__in=found).select_related("replay")
         self.store([self._row(row, found[row.id]) for row in lists])
@@ -242,7 +242,7 @@ class LabelIndex:
         return _Row(row.id, LabelMeasures(facts=short, measures=blob, starts=starts), begun)
 
     def store(self, rows: Sequence[_Row]) -> None:
-        """Needs the project's lock."""
+        """Replaces these lists' rows. Needs the project's lock."""
         _delete(self.layer, self.whose, [row.list_id for row in rows])
         LabelFacts.objects.bulk_create(row.bulk.facts for row in rows)
         LabelMeasures.objects.bulk_create(row.bulk for row in rows)

@@ -84,7 +84,7 @@ def by_people(
 def of_lists(
     layer: Layer, lists: Sequence[StoredList], user: access.Visitor | None, ask: bool = False
 ) -> dict[int, Segmentation | None]:
-    """What to show this user, through the gate. Without a user, nothing is held back.
+    """Each list's labels, as the gate lets this user see them. Without a user, none is withheld.
 
     An annotator gets their own work, never another's. A list whose labels are withheld has None,
     and one that nothing labels is left out. Where an admin has work at stake, people's labels are
@@ -95,7 +95,7 @@ def of_lists(
         by_people(layer, [row.id for row in lists], None if admin else user)
     )
     if user is not None and admin:
-        found |= dict.fromkeys(_guarded(layer, user, list(found), ask))
+        found |= dict.fromkeys(withhold_or_record(layer, user, list(found), ask))
     propose, sources = hooks.prelabeller(layer), {}
     for row in (rest := [row for row in lists if row.id not in found and row.length]):
         if proposal := propose(row):
@@ -111,13 +111,11 @@ def of_games(
     user: access.Visitor | None,
     ask: bool = False,
 ) -> defaultdict[int, dict[str, LayerLabels]]:
-    """The same on each layer, by replay id, for `Analysis.with_labels`."""
+    """`of_lists` for each layer, by replay id, as `Analysis.with_labels` takes them."""
     games = defaultdict[int, dict[str, LayerLabels]](dict)
     for layer in layers:
-        found, players = (
-            of_lists(layer, lists, user, ask),
-            defaultdict[int, dict[int, Segmentation | None]](dict),
-        )
+        found = of_lists(layer, lists, user, ask)
+        players = defaultdict[int, dict[int, Segmentation | None]](dict)
         for row in (row for row in lists if row.id in found):
             players[row.replay_id][row.player] = found[row.id]
         colours = LabelSet.of(layer).colours
@@ -126,7 +124,9 @@ def of_games(
     return games
 
 
-def _guarded(layer: Layer, user: access.Visitor, list_ids: list[int], ask: bool) -> list[int]:
+def withhold_or_record(
+    layer: Layer, user: access.Visitor, list_ids: list[int], ask: bool = False
+) -> list[int]:
     """Records what the user will see of others' work, and returns the lists to withhold."""
     others = layer.submissions.filter(latest=True).exclude(kind=WorkKind.MACHINE)
     others = others.exclude(kind=WorkKind.SUBMISSION, author=user.pk or 0).order_by()

@@ -42,7 +42,7 @@ def is_outdated(annotation: Annotation) -> bool:
 def hint(annotation: Annotation) -> Task | None:
     """In a game that was chosen for a sought label, the player's task where that is likeliest.
 
-    Telling it is telling a model's opinion: so it is recorded, and None for work that is blind.
+    That is a model's opinion, so it is recorded as a sighting, and blind work gets None.
     """
     task, layer, user = annotation.task, annotation.layer, annotation.author
     if annotation.state != Annotation.State.DRAFT or annotation.edited or annotation.gold_check:
@@ -92,7 +92,7 @@ def _is_blind_for(user: User, task: Task) -> bool:
 
 
 def _holding(task: Task) -> PreLabel | None:
-    """The stored pre-label. A mere look does not keep it past its model's time."""
+    """The stored pre-label, if work on it has begun or its model is still the live one."""
     frozen = PreLabel.objects.filter(task=task).first()
     if frozen is None or task.annotations.filter(tally.BEGUN).exists():
         return frozen

@@ -35,7 +35,7 @@ def offered_to(project: Project, user: User) -> list[Layer]:
 
 
 def entry_of(layer: Layer) -> Layer:
-    """Whose queue leads to this layer: for tags, that of episodes with all their games, if any."""
+    """The layer whose queue hands this one out: itself, or for tags a layer of episodes."""
     for other in handed_out(layer.project) if layer.kind == TAG and layer.queued else ():
         beyond = layer.tasks.filter(~_queued_in(other), queued__in=[True])
         if other.kind == EPISODES and (other.queue_new_games or not beyond.exists()):
@@ -49,8 +49,10 @@ def page_layers(layer: Layer) -> list[Layer]:
 
 
 def on_one_page(task: Task, user: User) -> list[Task]:
-    """What the user annotates with this task: of the game's players and tags, what they were
-    given. Whoever opens a game by themselves gets all that is not kept out of the queue."""
+    """The tasks of this game, for its players and tags, that the user annotates on one page.
+
+    Those are the ones that they were given or, if they opened the game themselves, all queued ones.
+    """
     if task.layer.kind == SEGMENTS:
         return [task]
     near = task.replay.tasks.filter(
@@ -67,7 +69,7 @@ def on_one_page(task: Task, user: User) -> list[Task]:
         queued = layer.queued and (other.queued or layer.queue_new_games)
         if layer != task.layer and task.layer.queued and not queued:
             return False
-        if main is None or (main.gold_check and other.has_gold):  # A gap would betray a check.
+        if main is None or (main.gold_check and other.has_gold):  # A gap would reveal a check.
             return True
         # Their first edit of a game that they opened must not take the rest away.
         looked = other.id in copies and copies[other.id].state == State.OPENED
@@ -81,7 +83,7 @@ def on_one_page(task: Task, user: User) -> list[Task]:
 def next_annotation(*, layer: Layer, user: User, within: Layer | None = None) -> Annotation | None:
     """The user's unfinished or assigned work, else a new claim, else None.
 
-    A game's other tasks, for both players and the rest of the sitting, are claimed with it. With
+    A game's other tasks, for both players and the page's tags, are claimed with it. With
     `within`, new work is taken only from the games that are queued in that layer too.
     """
     projects.lock(layer.project)
@@ -212,7 +214,7 @@ def _wanting_people(
 
 
 def _gold_check(layer: Layer, user: User, last_work: bool) -> Task | None:
-    """A task with gold, if one is due: one of each pair of a newcomer's first, unforeseeably."""
+    """A task with gold, if a check is due: one at random in each of a newcomer's first pairs."""
     if not layer.gold_checks:
         return None
     own = _own(user).filter(layer=layer)

@@ -35,7 +35,7 @@ def mark(definitions: tuple[Definition, ...]) -> str:
 
 @transaction.atomic
 def replace(*, project: Project, new: Sequence[Definition], based_on: str | None) -> None:
-    """`based_on` is the `mark` of those that the person edited."""
+    """Sets the project's openings. `based_on` is the `mark` of those that the person edited."""
     checked = tuple(_checked(one) for one in new)
     if len(checked) > MOST:
         raise Refused("invalid", f"A project may define at most {MOST} openings.")
@@ -59,7 +59,7 @@ def replace(*, project: Project, new: Sequence[Definition], based_on: str | None
 
 
 def _new_names(old: Sequence[Definition], new: Sequence[Definition]) -> dict[str, str]:
-    """By each name that is gone, that of the definition with its rule, or else in its place."""
+    """The new name for each that is gone: the definition's with its rule, or else in its place."""
     gone = {one.name for one in old} - {one.name for one in new}
     by_rule = {(one.race, one.rule): one.name for one in new}
     names = {o.name: by_rule[key] for o in old if (key := (o.race, o.rule)) in by_rule}
@@ -86,7 +86,7 @@ def _checked(one: Definition) -> Definition:
 
 
 def pack_build(steps: Sequence[Step], made: Sequence[Made]) -> bytes:
-    """What naming a game needs."""
+    """Packs what is needed to name a game's opening again."""
     return zlib.compress(orjson.dumps([steps, made], default=tuple), 1)
 
 
@@ -96,7 +96,7 @@ def unpack_build(content: bytes | memoryview) -> tuple[list[Step], list[Made]]:
 
 
 class Naming:
-    """The games that were named by other definitions than the present ones."""
+    """Names the openings of the games that other definitions than the present ones have named."""
 
     def __init__(self, project: Project) -> None:
         self.project, self.definitions = project, of(project.id)

@@ -32,7 +32,7 @@ _GAME = f"game:{GAME_VERSION}"
 
 
 def stages() -> list[Stage]:
-    """All that follow the reading of a game, in order. Its labels come later, from `upkeep`."""
+    """The stages that follow the reading of a game, in order. `upkeep` indexes its labels later."""
     return [facts.STAGE, *hooks.stages]
 
 
@@ -45,7 +45,7 @@ def version() -> str:
 
 
 def _given_up() -> str:
-    """Like `version`, so that the next release tries again."""
+    """The mark of a failed rebuild. It holds the version, so that the next release tries again."""
     return f"failed {version()}"
 
 
@@ -61,7 +61,7 @@ def outdated(project: Project) -> QuerySet[Replay]:
 
 
 def failed(project: Project) -> QuerySet[Replay]:
-    """Those that could not be rebuilt. They have no facts."""
+    """The replays that could not be rebuilt. They have no facts."""
     return Replay.objects.filter(project=project, derived=_given_up()).order_by()
 
 
@@ -82,7 +82,7 @@ class Rebuild:
 
 
 def waiting(project: Project) -> Rebuild | None:
-    """None if all is current. Otherwise this also sees to it that the job is queued."""
+    """The progress of the project's rebuild, whose job this queues. None if all is current."""
     if not (left := outdated(project).count()):
         return None
     remind(project)
@@ -90,13 +90,13 @@ def waiting(project: Project) -> Rebuild | None:
 
 
 def queue_outdated() -> None:
-    """For a worker that starts."""
+    """Queues the rebuild of each project that needs one."""
     for project in Project.objects.all():
         waiting(project)
 
 
 def rebuild(project: Project, progress: Callable[[float], object] = lambda _: None) -> int:
-    """Newest first, each replay in its own transaction. Returns their number."""
+    """Rebuilds the outdated replays, newest first, each in its own transaction. Counts them."""
     ids = sorted(outdated(project).values_list("id", flat=True), reverse=True)
     for done, replay_id in enumerate(ids):
         progress(done / len(ids))

@@ -29,7 +29,7 @@ CURVE_POINTS = 32
 
 
 def forget(lists: Sequence[StoredList]) -> None:
-    """Labels go too: a better reading may change their times, and a model's answer."""
+    """Deletes these lists' facts and indexed labels, which a new reading may change too."""
     for table in (Fact, PlayerFacts, PlayerState, PlayerMeasures, LabelFacts):
         table.objects.filter(stored_list__in=lists).delete()
 

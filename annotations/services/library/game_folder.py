@@ -50,7 +50,7 @@ def _documents() -> Iterator[Path]:
 
 
 def find() -> GameFolder | None:
-    """The one with the most replays."""
+    """The game's folder with the most replays, or None if none has any."""
     found = [
         GameFolder(path, sum(1 for _ in path.glob("*/*/Replays/**/*.SC2Replay")))
         for path in dict.fromkeys(folder / "StarCraft II/Accounts" for folder in _documents())

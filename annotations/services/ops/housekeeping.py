@@ -10,7 +10,7 @@ from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from annotations.models import Project
-from annotations.services.library import derived, files, staging
+from annotations.services.library import files, staging
 from annotations.services.questions import upkeep
 
 DRAFTS = "unfinished"
@@ -27,7 +27,6 @@ def tidy() -> None:
                 default_storage.delete(f"{DRAFTS}/{name}")
     finish_deleting()
     SessionStore.clear_expired()
-    derived.queue_outdated()
     for project in Project.objects.all():
         upkeep.queue_if_behind(project)
 

@@ -20,7 +20,7 @@ RECENT_GAMES = 20
 
 
 class OwnGame(NamedTuple):
-    """What comes from `PlayerFacts` is None while the game awaits a rebuild."""
+    """One of a player's games. What comes from the facts may be None until it is rebuilt."""
 
     id: int
     replay: int
@@ -87,12 +87,12 @@ class Career:
 
     @cached_property
     def races(self) -> dict[str, int]:
-        """The number of counted games as each, the most played first."""
+        """The number of `counted` games as each race, the most played first."""
         return dict(Counter(game.race for game in self.counted).most_common())
 
     @cached_property
     def race(self) -> str:
-        """The chosen one, or else the one lately played most. Each race has its own MMR."""
+        """The chosen race, or else the one lately played most. Each race has its own MMR."""
         if self.chosen_race and self.chosen_race in self.races:
             return self.chosen_race
         recent = Counter(game.race for game in self.counted[: -RECENT_GAMES - 1 : -1])
@@ -104,7 +104,7 @@ class Career:
 
     @cached_property
     def main(self) -> list[OwnGame]:
-        """Those of `as_race` in its newest game's era. No timing carries over from another."""
+        """The games `as_race` of the newest one's era. No timing carries over from another era."""
         era = next((game.era for game in reversed(self.as_race) if game.era), None)
         return [game for game in self.as_race if game.era in (era, None)]
 
@@ -119,7 +119,7 @@ class Career:
 def career_of(
     view: ProjectView, player: StoredList, query: str = "", race: str = "", most: int | None = None
 ) -> Career:
-    """Of the newest `most` games. `query` narrows them as in a search, and may raise `BadQuery`."""
+    """The player's newest `most` games among those that `query` finds. May raise `BadQuery`."""
     own = lists_of_player(player)
     # A twin without a handle is nobody else's game, so it is shown.
     lists = own.filter(replay__twin_of=None) if player.handle else own
@@ -138,7 +138,7 @@ def career_of(
 
 
 def opponents_in(games: Sequence[OwnGame]) -> dict[int, Opponent]:
-    """By the id of each of these games that has just one."""
+    """The opponent in each of these games that has just one, by list id."""
     own = {game.replay: game.id for game in games if game.opponent_race}
     rows = StoredList.objects.filter(replay__in=among(own)).order_by()
     fields = ("replay", "id", "name", "human", "player_facts__opening")

@@ -81,7 +81,7 @@ def record_of(name: str, query: str, games: Iterable[OwnGame]) -> WinLoss:
 
 
 def records(career: Career) -> dict[str, list[WinLoss]]:
-    """By matchup, map, opening and length; of many maps or openings, the most played."""
+    """Wins and losses by matchup and length, and on the most played maps and openings."""
 
     def grouped(key: Callable[[OwnGame], str | None]) -> dict[str, list[OwnGame]]:
         groups = defaultdict(list)
@@ -116,7 +116,7 @@ def is_planned(kind: str, plan: str | None) -> bool:
 
 
 def recurring(career: Career, plans: Mapping[int, str]) -> list[Recurring]:
-    """The kinds of moment that cost the most win chance. `plans` is by game."""
+    """The kinds of moment that cost the most win chance. `plans` is by list id."""
     games = [game for game in career.main if game.moments is not None and game.curve]
     swings: dict[str, float] = defaultdict(float)
     worst: dict[str, dict[int, tuple[OwnGame, float, float]]] = defaultdict(dict)
@@ -131,10 +131,7 @@ def recurring(career: Career, plans: Mapping[int, str]) -> list[Recurring]:
         unplanned = [
             f"-plan:{plan}" for plan in AGGRESSIVE if plan in had and is_planned(kind, plan)
         ]
-        counts, query = (
-            (len(worst[kind]), len(games)),
-            career.search(f"moment:{kind}", *unplanned, main=True),
-        )
+        query = career.search(f"moment:{kind}", *unplanned, main=True)
         instances = [Instance(*one) for one in costliest]
-        found.append(Recurring(kind, query, swings[kind], *counts, instances))
+        found.append(Recurring(kind, query, swings[kind], len(worst[kind]), len(games), instances))
     return found

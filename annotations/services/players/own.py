@@ -1,4 +1,4 @@
-"""What a home page goes by: which player a member is, and whether the project annotates."""
+"""Which player a member is, and whether the project annotates. These choose the home page."""
 
 from collections import Counter
 
@@ -16,7 +16,7 @@ _NEWEST_LISTS = 200
 
 
 def handle_of(user: User, project: Project) -> str | None:
-    """Empty if they said that they are none of them, and None if they have not said."""
+    """The member's own handle: empty if they are none of the players, None until they answer."""
     answers = OwnHandle.objects.filter(project=project, user=user)
     return answers.values_list("handle", flat=True).first()
 
@@ -24,12 +24,8 @@ def handle_of(user: User, project: Project) -> str | None:
 def list_of(project: Project, handle: str | None) -> StoredList | None:
     """The last added of a handle's lists."""
     # Asked for the last id, SQLite would walk through the whole project instead of the handle's.
-    ids = (
-        project.lists.filter(handle=handle).order_by().values_list("id", flat=True)
-        if handle
-        else ()
-    )
-    return project.lists.filter(id=max(ids)).first() if ids else None
+    ids = project.lists.filter(handle=handle).order_by().values_list("id", flat=True)
+    return project.lists.filter(id=max(ids)).first() if handle and ids else None
 
 
 def candidates(user: User, project: Project) -> list[StoredList]:
@@ -48,7 +44,7 @@ def candidates(user: User, project: Project) -> list[StoredList]:
 
 @transaction.atomic
 def answer(*, user: User, project: Project, handle: str) -> None:
-    """An empty handle says that the member is none of the players."""
+    """Stores which player the member is. An empty handle says that they are none of them."""
     projects.lock(project)
     if handle and not (handle.isprintable() and list_of(project, handle)):
         raise Refused("no_such_player", "This project has no game of that player.")

@@ -1,4 +1,4 @@
-"""Other games of a project in which a player won from a like position."""
+"""Other games of a project in which a player won from a similar position."""
 
 from typing import TypedDict
 
@@ -14,7 +14,7 @@ MOST = 3
 _NEWEST = 3000
 """So many of the matchup's wins are looked at."""
 _NEAR = {"workers": (4, 0.15), "bases": (1, 0), "army": (500, 0.3), "chance": (12, 0)}
-"""A like position differs in each by at most this much, plus this share."""
+"""A similar position differs in each by at most this much, plus this share."""
 
 
 class SimilarGame(TypedDict):
@@ -25,7 +25,7 @@ class SimilarGame(TypedDict):
 
 
 def similar_games(user: User, replay: Replay, player: int, seconds: float) -> list[SimilarGame]:
-    """Of the same matchup and era, at the nearest whole minute, and the most alike first."""
+    """The wins in this matchup and era whose state at the nearest minute is most like this one."""
     view = ProjectView(replay.project, user)
     fields = ("player_state__minutes", "player_facts__matchup", "player_facts__era")
     own = view.current(replay.lists.filter(player=player)).values_list(*fields).first()

@@ -14,11 +14,11 @@ _PLANS = {"MACRO": "macro games", **dict.fromkeys(AGGRESSIVE, "all-ins and chees
 _SHORT, _LONG = 600, 900
 _CLEAR_RECORD = 1.2
 _CLEAR_LEAD = 75
-"""Percent."""
+"""The win chance, in percent, from which a player is clearly ahead."""
 
 
 def story(games: Sequence[OwnGame], plans: Mapping[int, str]) -> list[str]:
-    """From games as one race, and the plans that may be shown. Empty for too few."""
+    """The sentences for a player's games as one race, or none if the games are too few."""
     wins, losses = ([game for game in games if game.result == one] for one in ("win", "loss"))
     if len(wins) + len(losses) < ENOUGH:
         return []
@@ -41,10 +41,8 @@ def _records(games: Sequence[OwnGame], plans: Mapping[int, str]) -> str:
     said = []
     for verb, side in (("wins", 1), ("loses", -1)):
         clear = [one for one in ranked[::-side] if side * one.lead >= _CLEAR_RECORD][:2]
-        if clear:
-            said.append(
-                f"{verb} {listed([f'{one.name} {one.wins}–{one.losses}' for one in clear])}"
-            )
+        if scores := [f"{one.name} {one.wins}–{one.losses}" for one in clear]:
+            said.append(f"{verb} {listed(scores)}")
     if not said:
         return f"Stands at {whole.wins}–{whole.losses}, and no kind of game clearly differs."
     text = ", but ".join(said)

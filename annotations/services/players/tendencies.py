@@ -39,23 +39,23 @@ class Tendencies:
 
 
 def may_show_labels(career: Career) -> bool:
-    """Whether showing labels unasked can spoil nothing: no work is blind, and none is done."""
-    layers = [career.view.all_layers[name] for name in LAYERS if name in career.view.all_layers]
+    """Whether labels may be shown unasked: no work on them is blind, and none is submitted."""
+    layers = [career.view.all_layers[name] for name in LAYERS]
     return not any(layer.blind_percent or layer.submissions.exists() for layer in layers)
 
 
 def _first_times(career: Career, layer: str, ids: Sequence[int]) -> Firsts:
-    """By list, when each label first began. Whoever names a game for one must call `show`."""
-    return career.view.labels(layer).firsts(ids) if ids and layer in career.view.all_layers else {}
+    """By list, when each label first began. It records no sighting."""
+    return career.view.labels(layer).firsts(ids) if ids else {}
 
 
 def record_sightings(career: Career, layer: str, ids: Sequence[int]) -> None:
-    if ids and layer in career.view.all_layers:
+    if ids:
         career.view.labels(layer).record_sightings(ids)
 
 
 def plans_in(career: Career) -> dict[int, str]:
-    """By the id of each of the main games that has one."""
+    """The plan of each of the main games that has one, by list id."""
     ids = [game.id for game in career.main]
     record_sightings(career, "plan", ids if len(ids) <= _FEW_GAMES else [])
     return {pk: plan for pk, own in _first_times(career, "plan", ids).items() for plan in own}
@@ -64,7 +64,7 @@ def plans_in(career: Career) -> dict[int, str]:
 def by_matchup(
     career: Career, opponents: Mapping[int, Opponent], labelled: bool
 ) -> list[Tendencies]:
-    """The commonest matchup first. Plans and episodes need `labelled`, and pass the gate."""
+    """The player's tendencies, the commonest matchup first. `labelled` adds plans and episodes."""
     groups: dict[str, list[OwnGame]] = defaultdict(list)
     for game in career.main:
         if game.matchup and game.id in opponents:
@@ -102,7 +102,7 @@ def by_matchup(
 
 
 def _beaten_by(query: str, faced: Iterable[tuple[str, str | None, OwnGame]]) -> list[WinLoss]:
-    """From each term that the opponent met in a game. The best record comes first."""
+    """The opponents' openings and plans that win at least half, the best record first."""
     results: dict[tuple[str, str], list[str]] = defaultdict(list)
     for field, name, game in faced:
         results[field, name or ""].append(game.result)

@@ -18,7 +18,7 @@ HOLDING = (Annotation.State.ASSIGNED, Annotation.State.DRAFT)
 WORKED = Q(kind=WorkKind.SUBMISSION) & (Q(edited=True) | Q(state=Annotation.State.SUBMITTED))
 """The working copies that hold someone's work."""
 BEGUN = WORKED | (Q(kind=WorkKind.SUBMISSION, state__in=HOLDING) & ~Q(started_from=""))
-"""Those, and the ones in someone's hands. They fix their task's pre-label, or that it is blind."""
+"""`WORKED`, and the opened claims. They fix their task's pre-label, or that it is blind."""
 FINISHED = (
     Q(has_gold=True)
     | Q(submitted__gte=F("layer__annotators_per_list"))

@@ -51,7 +51,7 @@ Listed = Callable[[list[Difference]], list[Difference]]
 def of_searches(
     a: Search, b: Search, hold_apm: bool = False, listed: Listed = list
 ) -> ComparedGroups:
-    """An empty second query stands for all games that the first does not find."""
+    """Compares what two searches find. An empty second query stands for all other games."""
     first, second = (set(one.lists().values_list("id", flat=True)) for one in (a, b))
     asked = a.condition, b.condition
     if not b.query.strip():
@@ -70,9 +70,9 @@ def of_lists(
     listed: Listed = list,
     asked: tuple[Condition, Condition] = (AllOf(()), AllOf(())),
 ) -> ComparedGroups:
-    """Computer players are left out. Every layer's labels are compared.
+    """Compares two groups of lists on every measure and layer, without computer players.
 
-    Only the rows that `listed` picks keep their examples, since seeing those counts at the gate.
+    Only the rows that `listed` picks keep their examples, since each example is a sighting.
     """
     from pandas import DataFrame
 

@@ -40,7 +40,7 @@ class NamedOpening:
 
 @dataclass(frozen=True)
 class Exploration:
-    """Of 1v1 games between people."""
+    """The explorer's answer, from 1v1 games between people."""
 
     pairings: Annotated[list[Pairing], "What the search finds, the commonest first."]
     matchup: str | None
@@ -79,21 +79,14 @@ def _builds(search: Search, records: Sequence[bytes | memoryview]) -> Builds:
 def explore(
     search: Search, matchup: str = "", era: int | None = None, path: Sequence[str] = ()
 ) -> Exploration:
-    """Where the match-up or the era is left out, it is the one with the most games."""
+    """What was built after `path`. The match-up and era are by default the commonest."""
     found = _found(search)
     counts = found.filter(matchup__gt="").values_list("matchup", "era").annotate(games=Count("*"))
     pairings = sorted((Pairing(*row) for row in counts), key=lambda p: (-p.games, p.matchup))
     fitting = (p for p in pairings if matchup in ("", p.matchup) and era in (None, p.era))
     chosen = next(fitting, None)
-    rows = (
-        list(
-            found.filter(matchup=chosen.matchup, era=chosen.era).values_list(
-                "pk", "opening", "steps"
-            )
-        )
-        if chosen
-        else []
-    )
+    games = found.filter(matchup=chosen.matchup, era=chosen.era) if chosen else found.none()
+    rows = list(games.values_list("pk", "opening", "steps"))
     builds = _builds(search, [row[2] for row in rows])
     try:
         path = buildings_named(path, builds.words)

@@ -70,7 +70,7 @@ class ExampleGame:
 
 
 def examples(times: Mapping[int, float | None]) -> dict[int, ExampleGame]:
-    """From the time to look at in each list, in that order."""
+    """An example for each of these lists, with its time to look at, in the same order."""
     fields = ("id", "replay", "name", "replay__map_name", "result")
     rows = StoredList.objects.filter(id__in=among(times)).values_list(*fields)
     found = {

@@ -47,23 +47,19 @@ class BadQuery(Refused):
 
 @dataclass(frozen=True)
 class Found:
-    """A search's answer. What is `shown` counts as seen, and `view` says what the answer lacks."""
+    """A search's answer. The lists that are `shown` have been recorded as seen."""
 
     search: "Search"
     ids: list[int]
     """Of all the lists, last added first."""
     shown: Sequence[int]
 
-    @property
-    def view(self) -> ProjectView:
-        return self.search.view
-
     def reasons(self, some: Sequence[int] | None = None) -> dict[int, list[Reason]]:
         """Why each of the shown lists matched, or each of `some` of them."""
         found: dict[int, list[Reason]] = {pk: [] for pk in (self.shown if some is None else some)}
         for test, opponent in dict.fromkeys(c.tests_in(self.search.condition, negated=False)):
             whose = _opponents(list(found)) if opponent else {pk: pk for pk in found}
-            for list_id, reason in _reasons(self.view, test, list(whose)):
+            for list_id, reason in _reasons(self.search.view, test, list(whose)):
                 told = replace(reason, text=f"Opponent: {reason.text}") if opponent else reason
                 if told not in found[whose[list_id]]:
                     found[whose[list_id]].append(told)
@@ -97,7 +93,7 @@ class Search:
         return Found(self, ids, picked)
 
     def lists(self, within: Iterable[int] | None = None) -> QuerySet[StoredList]:
-        """For counting, or as part of a larger query. Lists that get named go through `found`.
+        """The lists that match, with no sighting recorded. Use `found` to name any to a person.
 
         `within` names the only lists to look at, which is quick if they are few.
         """
@@ -106,7 +102,7 @@ class Search:
         return lists.filter(_Translation(self.view, ids).of(self.condition))
 
     def record_sightings(self, list_ids: Sequence[int]) -> None:
-        """To know that a list was found is to know something of its labels, or its opponent's."""
+        """Records the labels that the query asks about as seen: a match gives them away."""
         asked = {(getattr(test, "layer", ""), vs) for test, vs in c.tests_in(self.condition)}
         for layer, opponent in asked:
             for batch in batches(list_ids) if layer else ():
@@ -144,9 +140,8 @@ def _reasons(view: ProjectView, test: c.Test, ids: list[int]) -> Iterator[tuple[
                     yield list_id, Reason(f"{text} from {clock(time)}", time, source)
         case c.Had(quantity, minute):
             for list_id, number in translation.had(test).values_list("pk", "number"):
-                words = minutes.counted(
-                    f"{np.frombuffer(number, minutes.NUMBER)[0]:,.0f}", quantity
-                )
+                value = np.frombuffer(number, minutes.NUMBER)[0]
+                words = minutes.counted(f"{value:,.0f}", quantity)
                 yield list_id, Reason(f"{words} at {clock(60 * minute)}", 60.0 * minute)
         case c.Is("opening", name):
             named = PlayerFacts.objects.filter(stored_list__in=ids, opening=name)
@@ -160,9 +155,9 @@ def _begun(test: c.Happened, fact: Fact, source: str | None = None, timed: bool 
 
 
 class _Like(Func):
-    """`contains` would escape the wildcards between a sequence's runs.
+    """SQL's LIKE. `contains` would escape the wildcards between a sequence's runs.
 
-    The idle `|| ''` makes PostgreSQL take this for the dearest test, and so try the layer first.
+    The `|| ''` makes PostgreSQL take this for the slowest test, and so filter by layer first.
     """
 
     template, arg_joiner, output_field = "%(expressions)s", " || '' LIKE ", BooleanField()
@@ -177,7 +172,7 @@ def _between(test: c.Between) -> Q:
 
 
 def _of_replay(condition: c.Condition) -> Q | None:
-    """As a filter of `Replay`, if it asks about nothing else."""
+    """The condition as a filter of `Replay`, or None if it asks about more than the replay."""
     match condition:
         case c.AllOf(parts) | c.AnyOf(parts) if parts:
             tests = [test for test in map(_of_replay, parts) if test is not None]

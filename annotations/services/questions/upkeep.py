@@ -41,7 +41,7 @@ def run(job: Job) -> dict[str, object]:
 
 
 def catch_up(project: Project, progress: Progress = lambda _: None) -> dict[str, object]:
-    """What is stored meanwhile stays, so it may be stopped at any point."""
+    """Rebuilds games, names openings and indexes labels. It is safe to stop at any point."""
     rebuilt = derived.rebuild(project, progress)
 
     def indexes() -> list[LabelIndex]:
@@ -61,7 +61,7 @@ def for_a_command(layer: Layer, progress: Progress) -> None:
 def _index_labels(
     project: Project, indexes: Callable[[], list[LabelIndex]], progress: Progress, patience: float
 ) -> int:
-    """In rounds, so that new games and a newer model need not wait for the end."""
+    """Indexes labels in rounds, so that new games and a newer model need not wait for the end."""
     done, until = 0, time.monotonic() + patience
     while behind := [index for index in indexes() if index.behind]:
         left, missing = sum(index.behind for index in behind), any(i.missing for i in behind)

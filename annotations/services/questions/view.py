@@ -4,12 +4,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property
+from itertools import product
 from typing import Annotated, Any
 
 from django.contrib.auth.models import User
 from django.db import connection
 from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 
+from annotations.analysis.phrases import counted
 from annotations.analysis.search.vocabulary import LayerNames
 from annotations.models import Annotation, Fact, LabelFacts, Layer, Project, Replay, StoredList
 from annotations.models.facts import FactName
@@ -28,7 +30,7 @@ Waiting = Annotated[int, "While it is above 0, a job is at work and the answer m
 
 
 def has(rows: QuerySet[Any], own: str = "id", theirs: str = "stored_list") -> Q:
-    """The lists that one of these rows points at, in the form that each database is quick with."""
+    """A filter of the lists that one of these rows points at, in this database's quicker form."""
     if connection.vendor == "sqlite":
         return Q(**{f"{own}__in": rows.order_by().values(theirs)})
     return Q(Exists(rows.filter(**{theirs: OuterRef(own)})))
@@ -95,7 +97,7 @@ class Labels:
         return dict(found)
 
     def indexes(self) -> list[tuple[LabelIndex, Q]]:
-        """Each source, with the lists on which it counts if it has labels there."""
+        """People's index and the model's, each with a filter of the lists on which it counts."""
 
         def but(ids: list[int]) -> Q:
             return ~Q(id__in=among(ids)) if ids else Q()
@@ -123,14 +125,10 @@ class Labels:
     def firsts(self, list_ids: Sequence[int]) -> dict[int, dict[str, float]]:
         """By each list whose labels count, when each of them first began. A tag begins at 0."""
         whose = {list_id: row[0] for list_id, row in self.values(list_ids).items()}
-        texts = {
-            f"{w}:{label}": (w, name)
-            for w in set(whose.values())
-            for label, name in self.set.names.items()
-        }
-        names = {
-            key: texts[text] for text, key in FactName.ids(self.layer.project_id, texts).items()
-        }
+        pairs = product(set(whose.values()), self.set.names.items())
+        texts = {f"{source}:{label}": (source, name) for source, (label, name) in pairs}
+        ids = FactName.ids(self.layer.project_id, texts)
+        names = {key: texts[text] for text, key in ids.items()}
         found: dict[int, dict[str, float]] = {list_id: {} for list_id in whose}
         rows = Fact.objects.filter(name__in=names, stored_list__in=among(whose))
         for list_id, key, first in rows.values_list("stored_list", "name", "first"):
@@ -139,16 +137,14 @@ class Labels:
         return found
 
     def record_sightings(self, list_ids: Sequence[int]) -> None:
-        """Call before a page names these lists for their labels, so that the gate knows."""
+        """Records that the user sees these lists' labels. Call it before a page names them."""
         if not self.user:
             return
         found = self.values(list_ids, "source", "stored_list__list_hash")
         models = {key: source for whose, source, key in found.values() if whose == MODEL}
         gate.withhold_or_record(self.user, self.layer.name, models)
         if teams := [list_id for list_id, row in found.items() if row[0] == TEAM]:
-            labellings.of_lists(
-                self.layer, list(StoredList.objects.filter(id__in=teams)), self.user
-            )
+            labellings.withhold_or_record(self.layer, self.user, teams)
 
     def words(self, sources: Counter[str] | None = None) -> str:
         """Whose labels were counted: by the rule, or with `sources` in numbers."""
@@ -164,9 +160,10 @@ class Labels:
 
 
 class ProjectView:
-    """For a user it only reads, and says what jobs have yet to do.
+    """A project's games, names and labels, as one user may search them.
 
-    Without one, as for a command, nothing is held back, and that work is done first.
+    It only reads, and says what jobs have yet to do. Without a user, as for a command, nothing is
+    withheld, and that work is done first.
     """
 
     def __init__(
@@ -223,7 +220,7 @@ class ProjectView:
 
     @property
     def waiting(self) -> int:
-        """The same, with those whose labels are still an earlier model's."""
+        """`missing`, with the games whose labels are still an earlier model's."""
         return max([self.missing, *(labels.behind for labels in self.used.values())])
 
     def notes(self) -> list[str]:
@@ -247,15 +244,15 @@ class ProjectView:
 
     @property
     def _still_missing(self) -> str:
-        return f"{self.missing:,} games are still being made searchable"
+        return f"Labelr is still making {counted(self.missing, 'game')} searchable"
 
     def require_complete(self) -> None:
-        """Before acting on all that a search finds: it must not miss, or wrongly find, any."""
+        """Refuses while any game is `missing`. Call it before acting on all that a search finds."""
         if self.missing:
-            raise Conflict("not_indexed", f"{self._still_missing}. Try again when they are.")
+            raise Conflict("not_indexed", f"{self._still_missing}. Try again in a while.")
 
     def current(self, lists: QuerySet[StoredList]) -> QuerySet[StoredList]:
-        """Without those that await a rebuild, whose stored facts may have an older shape."""
+        """These lists, less those that await a rebuild: their facts may have an older shape."""
         return lists.filter(~of_game(derived.outdated(self.project))) if self.rebuilding else lists
 
     def lists(self) -> QuerySet[StoredList]:
@@ -291,7 +288,7 @@ class ProjectView:
         return [text.removeprefix("made:") for (text,) in texts]
 
     def players(self, start: str) -> list[str]:
-        """Some of the names that begin so."""
+        """Some of the players' names that begin with `start`."""
         folded = start.casefold()
         # A range, which an index serves as it does not serve LIKE.
         lists = self.project.lists.filter(folded_name__gte=folded).order_by("folded_name")

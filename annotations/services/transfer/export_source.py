@@ -94,7 +94,7 @@ class Source:
 
     @transaction.atomic
     def pass_gate(self, include: Collection[str]) -> None:
-        """Before the first byte, so that a refusal or a full disk is an answer and no cut file."""
+        """Records the sightings before the first byte, so that a refusal cuts no file short."""
         if self.user:
             mine = Q(kind=MACHINE) | Q(kind=SUBMISSION, author=self.user.pk)
             gate.record_sightings(
@@ -246,7 +246,7 @@ def _counted_instead(newest: list[Submission]) -> list[Submission]:
 
 
 def _actions(contents: dict[int, bytes | memoryview], row: StoredList) -> ActionList:
-    """A rebuild mends the race in the row, as a stored list never changes."""
+    """The list's actions with its row's race, which a rebuild may have mended."""
     return replace(ActionList.from_bytes(contents[row.id]), race=row.race)
 
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def project_with_models(name: str) -> "Project | None":
-    """Starts Django. Without a database there is no trained model, so none is created."""
+    """The project whose models to use. None if there is no database yet: it creates none."""
     boot.set_up()
     from django.db import connection
 
