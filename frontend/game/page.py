@@ -22,9 +22,9 @@ MODULES = [
 STYLES = ["css/map.css", "css/reports.css", "css/game.css"]
 
 
-def context_of(report: panels.Json, analysis: Analysis) -> dict[str, Any]:
-    """The template's context for a game's report, with the analysis's labels if it has any."""
-    players = panels.players_of(report, analysis)
+def context_of(report: panels.Json, analysis: Analysis, handle: str = "") -> dict[str, Any]:
+    """The template's context, with any labels of the analysis. `handle` is the reader's."""
+    players = panels.players_of(report, analysis, handle)
     if analysis.labels:
         players = [{**p, "bands": barcode.bands(analysis, p["player"])} for p in players]
     return {
@@ -35,7 +35,7 @@ def context_of(report: panels.Json, analysis: Analysis) -> dict[str, Any]:
         "labelled": bool(analysis.labels),
         "verdict": panels.verdict_of(analysis),
         "benchmarked": report["mode"] == "1v1",
-        "losers_first": sorted(players, key=lambda player: player["result"] == "win"),
+        "reader_first": sorted(players, key=lambda one: (not one["own"], one["result"] == "win")),
         "kinds": [KINDS[kind] for kind in dict.fromkeys(m["kind"] for m in report["moments"])],
         "leagues": LEAGUES,
         "modules": MODULES,

@@ -40,7 +40,7 @@ def verdict_of(analysis: Analysis) -> SafeString:
     return format_html_join("", "{}", zip(parts))
 
 
-def players_of(report: Json, analysis: Analysis) -> list[Json]:
+def players_of(report: Json, analysis: Analysis, handle: str) -> list[Json]:
     """The report's players, each with their colour, their build and their moments."""
     game, moments = analysis.game, _moments(report)
     tints = colours([player["team"] for player in report["players"]])
@@ -51,6 +51,7 @@ def players_of(report: Json, analysis: Analysis) -> list[Json]:
         shown = {
             "name": player["name"] or "Unnamed",
             "token": f"p{colour}",
+            "own": bool(handle) and game.player(player["player"]).handle == handle,
             # Everybody leaves in the end.
             "left": game.seconds(left) if left is not None and left < game.end_loop else None,
             "moments": own[:FIRST_MOMENTS],
@@ -156,7 +157,7 @@ def _upgrade(name: str) -> str:
 
 def script_data(report: Json, players: list[Json]) -> Json:
     """What the page's scripts read. See `PageData` in static/game/main.js."""
-    kept = ("player", "name", "token", "result", "economy", "making", "benchmarks")
+    kept = ("player", "name", "token", "own", "result", "economy", "making", "benchmarks")
     sides = [{key: player.get(key) for key in kept} for player in players]
     first = players[0]
     chance = first["win_chance"] and first["win_chance"] | {"causes": first["causes"]}

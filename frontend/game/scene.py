@@ -28,13 +28,14 @@ _SCENERY = {
 # They would only clutter the map, or nothing tells where they go.
 _UNSHOWN = ("Larva", "Egg", "Interceptor", "KD8 Charge")
 _TOWN_HALLS = {"Terran": "Command Center", "Protoss": "Nexus", "Zerg": "Hatchery"}
-# Where the first letters would be those of another of the race, or are not what players write.
+# Where the first letters would be those of another of any race, or are not what players write.
 _SHORT_NAMES = {
     "Marine": "M", "Marauder": "Mr", "Medivac": "Mv", "Hellbat": "Hb", "Battlecruiser": "BC",
     "Siege Tank": "T", "Zealot": "Z", "Stalker": "S", "Zergling": "L", "Baneling": "B",
     "Roach": "R", "Hydralisk": "H", "Overseer": "Os", "Barracks": "Rx", "Reactor": "R",
     "Spine Crawler": "Sn", "Spore Crawler": "Sr", "Spire": "Si", "Supply Depot": "D",
-    "Dropperlord": "Dl",
+    "Dropperlord": "Dl", "Cybernetics Core": "Cy", "Stargate": "SG", "Spawning Pool": "Po",
+    "Corruptor": "Cr", "Ravager": "Rg", "Viking": "Vk", "Viper": "Vp",
 }  # fmt: skip
 _AROUND_A_RESOURCE = 6
 _AROUND_A_BUILDING = 2
@@ -165,7 +166,7 @@ def _type(game: Game, name: str, build: int) -> UnitType:
 
 
 def short_name(name: str) -> str:
-    """The letters on a unit's symbol, such as "Fa" for Factory and "SP" for Spawning Pool."""
+    """The letters on a unit's symbol, such as "Fa" for Factory and "RW" for Roach Warren."""
     first, _, second = name.partition(" ")
     return _SHORT_NAMES.get(name) or (first[0] + second[0] if second else first[:2])
 

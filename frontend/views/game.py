@@ -14,7 +14,7 @@ from annotations.models import Replay
 from annotations.services import access, lists, notes
 from annotations.services.annotation import labellings
 from annotations.services.players import similar
-from annotations.services.players.own import annotates
+from annotations.services.players.own import annotates, handle_of
 from frontend.game import page
 from frontend.game.review import Review, review_of
 from frontend.requests import number, person
@@ -36,7 +36,8 @@ def page_context(
 ) -> dict[str, Any]:
     """The context of `game/page.html` and of templates that extend it; by default, no labels."""
     report = game_report.of_replay(request.user, replay, labels=False)
-    context = page.context_of(report, labelled or lists.analysis_of(replay))
+    handle = handle_of(person(request), replay.project) or ""
+    context = page.context_of(report, labelled or lists.analysis_of(replay), handle)
     return context | _notes(request, replay) | {"project": replay.project, "section": "Replays"}
 
 

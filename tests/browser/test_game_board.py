@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from annotations.analysis.game import Analysis
 from annotations.replays import clock
+from annotations.services.players import own
 from models_ml.benchmarks import gaps
 from tests.browser.test_game import FRAMES, ask, stored, watch
 from tests.game.test_board_facts import opened
@@ -117,3 +118,15 @@ def test_a_gap_shows_its_players_band_and_a_moment_offers_like_games(visit, proj
     page.locator(".moment").first.click()
     page.get_by_role("button", name="Games won from here").click()
     expect(page.locator(".likes")).to_contain_text("None of this project’s games")
+
+
+def test_the_band_is_the_members_and_the_last_fight_unfolds_in_view(visit, project, owner):
+    replay = stored(project, opened("ladder-wide/88867d2a")[0])
+    winner = replay.lists.get(result="win")
+    own.answer(user=owner, project=project, handle=winner.handle)
+    page = watch(visit, owner, replay)
+    expect(page.get_by_label("Band for")).to_have_value(f"{winner.player}")
+    page.locator("#fights").evaluate("(list) => (list.style.maxHeight = '300px')")
+    page.get_by_role("tab", name="Fights").click()
+    page.locator("#fights .event").last.click()
+    expect(page.locator("#fights .chosen .why").first).to_be_in_viewport(ratio=0.9)

@@ -161,6 +161,7 @@ def test_the_page_states_the_reports_moments_fights_builds_and_apm(api, project,
         ("versions/6d93b110a3e90189", "A computer has no actions"),
         ("versions/2cdffa8a90c11d23", "Moments are found only in games with the standard rules"),
         ("versions/de9c0718", 'class="who p8"'),
+        ("versions/de9c0718", "only in a 1v1, so this game has no verdict or curve"),
     ],
 )
 def test_odd_games_show_what_they_can_and_say_what_they_cannot(api, project, owner, name, said):
@@ -220,6 +221,14 @@ def test_no_two_units_or_buildings_of_a_race_have_the_same_letters():
     names = [name for role in Role if role >= Role.WORKER for name in names_with(role)]
     symbols = [(facts_of(n).race, facts_of(n).building, short_name(n)) for n in names]
     assert len(names) > 100
+    assert [symbol for symbol in symbols if symbols.count(symbol) > 1] == []
+
+
+def test_no_letters_on_the_map_are_those_of_another_race():
+    names = {name for role in Role if role >= Role.WORKER for name in names_with(role)}
+    lettered = [n for n in names if facts_of(n).building or facts_of(n).role == Role.ARMY]
+    races = {(facts_of(n).building, short_name(n), facts_of(n).race) for n in lettered}
+    symbols = [symbol[:2] for symbol in races]
     assert [symbol for symbol in symbols if symbols.count(symbol) > 1] == []
 
 

@@ -104,9 +104,9 @@ export function obeyLinks(map, hasAddress) {
     if (link !== clicked) {
       openTab(link.closest("[role=tabpanel]")?.id ?? "");
       link.closest("details")?.setAttribute("open", "");
-      link.parentElement?.scrollIntoView({ block: "nearest" });
       if (clicked.closest(".entry")) link.focus({ preventScroll: true });
     }
+    link.closest(".entry")?.scrollIntoView({ block: "nearest" });
     map.surface.canvas.scrollIntoView({ block: "nearest" });
   });
 }

@@ -22,6 +22,7 @@ import { scrubbable, timeAxis } from "./transport.js";
  * @property {number} player
  * @property {string} name
  * @property {string} token
+ * @property {boolean} own Whether it is the reader.
  * @property {string} result
  * @property {Economy | null} economy
  * @property {Benchmarks | null} benchmarks
@@ -90,7 +91,7 @@ export function showStanding(element, sides, scene, clock) {
 }
 
 /**
- * The control that chooses whose benchmark band the curves show: at first the loser's.
+ * The control that chooses whose benchmark band the curves show: at first the reader's or loser's.
  * @param {HTMLElement} element Its `data-band` gets that player's token.
  * @param {Side[]} all
  */
@@ -113,7 +114,8 @@ function bandChooser(element, all) {
   document.addEventListener("click", ({ target }) =>
     show(/** @type {Element} */ (target).closest(".event")?.getAttribute("data-player") ?? ""),
   );
-  show(`${(sides.find((side) => side.result !== "win") ?? sides[0]).player}`);
+  const first = sides.find((side) => side.own) ?? sides.find((side) => side.result !== "win");
+  show(`${(first ?? sides[0]).player}`);
   return [make("p", "band-choice", make("label", "", "Band for ", choice), " ", level)];
 }
 
