@@ -10,6 +10,7 @@ from django.shortcuts import redirect
 from django.utils.html import format_html_join
 
 from annotations.analysis.minutes import QUANTITIES
+from annotations.analysis.moments import KINDS
 from annotations.analysis.search import FIELDS, QueryError
 from annotations.analysis.search.completion import TIMES
 from annotations.analysis.search.syntax import quoted, values_of, with_value
@@ -18,6 +19,8 @@ from annotations.services.questions import library
 from annotations.services.questions.search import BadQuery
 from annotations.services.questions.view import ProjectView
 from models_ml.reports import model_title
+
+_LABELS_OF = {"plan": "Plans", "episodes": "Episodes", "actions": "Action labels"}
 
 
 @dataclass(frozen=True)
@@ -89,7 +92,8 @@ def conditions(view: ProjectView, box: str = "q") -> dict[str, object]:
 @lru_cache(maxsize=32)
 def _options(field: str, names: tuple[str, ...]) -> str:
     """A field's `<option>` elements. A template would be slow over hundreds of units."""
-    rows = ((f"{field}:{quoted(name)}", name) for name in names)
+    words = {name: kind.one for name, kind in KINDS.items() if field == "moment"}
+    rows = ((f"{field}:{quoted(name)}", words.get(name, name)) for name in names)
     return format_html_join("", '<option value="{}">{}</option>', rows)
 
 
@@ -111,6 +115,17 @@ def pointed(mistake: BadQuery) -> Mistake:
 
 
 def counted(labels: Iterable[str]) -> str:
-    """A sentence on whose labels were counted, from each layer's `Labels.words`."""
-    layers = model_title("; for ".join(labels)).replace("by starter", "by the starter model")
-    return f"Labels counted for {layers}." if layers else "No labels were counted."
+    """Whose labels were counted: a sentence from each layer's `Labels.words`."""
+    return " ".join(map(_whose, labels)) or "No labels were counted."
+
+
+def _whose(words: str) -> str:
+    layer, _, whose = (
+        model_title(words).replace("by starter", "by the starter model").partition(": ")
+    )
+    subject = _LABELS_OF.get(layer, f"Labels of {layer}")
+    if whose[:1].isdigit() or whose == "none":
+        return f"{subject}: {whose.replace(' by ', ' estimated by ')}."
+    whose = whose.replace("adjudicated, else submitted", "your team’s")
+    whose = whose.replace(", else ", " where there are any, and otherwise ")
+    return f"{subject} are {whose.replace('by ', 'Labelr’s estimates, by ', 1)}."

@@ -12,10 +12,12 @@ from annotations.analysis import openings
 from annotations.analysis.openings import Definition
 from annotations.analysis.search.syntax import narrowed, of_opponents, quoted, values_of, with_value
 from annotations.api.questions import StepSerializer
+from annotations.models import StoredList
 from annotations.replays import RACES
 from annotations.services import access
 from annotations.services.library import definitions
 from annotations.services.questions import explorer
+from annotations.services.questions.results import ExampleGame
 from annotations.services.questions.search import BadQuery, Search
 from annotations.services.questions.view import ProjectView
 from frontend.charts import Chart, Series, percent
@@ -77,9 +79,22 @@ def explore(request: HttpRequest, project_id: int) -> HttpResponse:
         "trail": [(step, found.path[: n + 1]) for n, step in enumerate(found.path)],
         "steps": [(step, [*found.path, step["name"]]) for step in found.next],
         "named": [(one, f"{within} {term}", against(term, begun)) for one, term in named],
+        "examples": _with_opponents(found.examples),
         "chart": found.next and _win_rates(found, query),
     }
     return render(request, "questions/openings.html", context)
+
+
+def _with_opponents(games: list[ExampleGame]) -> list[tuple[ExampleGame, str]]:
+    """Each of these 1v1 games, with the opponent's name."""
+    rows = StoredList.objects.filter(replay__in=[game.replay_id for game in games])
+    sides = list(rows.values_list("replay", "id", "name"))
+    return [
+        (game, name)
+        for game in games
+        for replay, list_id, name in sides
+        if replay == game.replay_id and list_id != game.list_id
+    ]
 
 
 def _best_answer(found: explorer.Exploration, query: str) -> str:
@@ -90,7 +105,10 @@ def _best_answer(found: explorer.Exploration, query: str) -> str:
     rated = [one for one in found.openings if one.win_rate is not None]
     tried = [one for one in rated if one.name and one.games >= ENOUGH_GAMES]
     if not tried:
-        return f"No opening has met {theirs} in {ENOUGH_GAMES} games: too few to say what beats it."
+        return (
+            f"Too few games to say what beats {theirs}: "
+            f"each named opening was tried against it fewer than {ENOUGH_GAMES} times."
+        )
     # By the interval's lower end, so that a lucky few do not lead.
     best = max(tried, key=lambda one: (one.low, one.games))
     record = f"has won {best.win_rate:.0%} of {best.games:,} games against {theirs}"

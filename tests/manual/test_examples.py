@@ -30,7 +30,7 @@ PRINTED = {
         r"Already there: 3\.",
     ],
     "docs/episodes.md": ["SCOUT"],
-    "docs/questions.md": ["Labels counted for"],
+    "docs/questions.md": ["(Plans|Episodes|Action labels)(:| are) "],
     "docs/segmenter.md": [r"confidence=0\.9"],
 }
 REAL_FOLDERS = ("ladder-2013", "ladder-modern", "amateur")

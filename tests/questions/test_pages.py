@@ -34,8 +34,30 @@ def steps_of(row):
 def test_measures_and_sources_are_put_in_words():
     assert Measure("", "", "share").shown(-3e-17) == "0%"
     assert counted(["actions: 5 by crf:1", "plan: 2 by starter"]) == (
-        "Labels counted for actions: 5 by Segmenter v1; for plan: 2 by the starter model."
+        "Action labels: 5 estimated by Segmenter v1. Plans: 2 estimated by the starter model."
     )
+    assert counted(["plan: by starter"]) == "Plans are Labelr’s estimates, by the starter model."
+    assert counted(["trips: adjudicated, else submitted, else by trips:2"]) == (
+        "Labels of trips are your team’s where there are any, and otherwise Labelr’s estimates, "
+        "by Trips v2."
+    )
+
+
+def test_conditions_are_offered_and_read_in_words(api, project, owner, lists):
+    asked = {"q": "race:zerg moment:supply-block"}
+    text = api(owner).get(f"/projects/{project.id}/openings/", asked).text
+    assert '"moment:behind-in-army">fall behind in army' in text
+    assert all(part in text for part in ("Conditions:", ">as Zerg<", ">had a supply block<"))
+
+
+def test_the_explorer_names_opponents_and_says_why_it_has_no_answer(api, project, owner, lists):
+    url = f"/projects/{project.id}/openings/"
+    page = api(owner).get(url)
+    for game in page.context["found"].examples:
+        other = project.lists.filter(replay=game.replay_id).exclude(id=game.list_id).get()
+        assert f"{game.name} vs {other.name}</a>" in page.text
+    against = next(link for one, _, link in page.context["named"] if one.name)
+    assert "tried against it fewer than 5 times" in api(owner).get(url + against).context["best"]
 
 
 def test_sequences_that_are_not_significant_come_last(api, project, owner, lists):
@@ -95,7 +117,7 @@ def test_the_command_and_its_figure_say_whose_labels_count(games, monkeypatch):
     monkeypatch.setattr("labelr.boot.start", lambda: None)
     for format in ("text", "svg"):
         told = CliRunner().invoke(main, ["compare", "race:zerg", "-race:zerg", "--format", format])
-        assert "actions: 6 by rules" in told.output
+        assert "Action labels: 6 estimated by rules" in told.output
 
 
 def test_the_explorer_counts_what_was_built_next(ask, api, project, owner, lists):

@@ -10,6 +10,7 @@ from difflib import get_close_matches
 from typing import Literal, NamedTuple, NoReturn
 
 from annotations.analysis import minutes, moments, openings
+from annotations.analysis.phrases import counted
 from annotations.analysis.search import conditions as c
 from annotations.analysis.search.syntax import Alternative, Lexeme, QueryError, quoted
 from annotations.analysis.search.vocabulary import MATCHUPS, Vocabulary, find_name, loose, makeable
@@ -259,7 +260,7 @@ def _made(asked: Asked) -> Clause:
 
 def _moment(asked: Asked) -> Clause:
     kind = asked.name(tuple(moments.KINDS), "moment")
-    return asked.happened("moment", kind, f"had the moment {kind}")
+    return asked.happened("moment", kind, f"had {counted(1, moments.KINDS[kind].one)}")
 
 
 def _in_order(vocabulary: Vocabulary) -> list[str]:
@@ -319,8 +320,8 @@ def state(asked: Asked) -> Clause:
         asked.fail(f"Add a limit, as in {quantity}@{clock(60 * minute)}<30.")
     limit_alone = replace(asked.choice, value=replace(word, text=""))
     low, high, amount = replace(asked, choice=limit_alone).amount()
-    counted = minutes.counted(amount, quantity)
-    return Clause(c.Had(quantity, int(minute), low, high), f"{counted} at {clock(60 * minute)}")
+    words = minutes.counted(amount, quantity)
+    return Clause(c.Had(quantity, int(minute), low, high), f"{words} at {clock(60 * minute)}")
 
 
 _RESULTS = ("win", "loss", "tie", "unknown")

@@ -60,7 +60,7 @@ def command(terms: tuple[str, ...], project: str, form: str, excel: bool) -> Non
         titles = ["Replay", "Player", "Race", "Result", "League", "Map", "Length", "Why"]
         questions.echo_columns([titles, *rows] if rows else [])
         labels = search.view.label_sources()
-        click.echo(f"Read as: {'; '.join(search.reading) or 'all games'}.", err=True)
+        click.echo(f"Conditions: {'; '.join(search.reading) or 'none'}.", err=True)
         click.echo(
             f"Found: {len(found.ids):,}. {counted(labels) if labels else ''}".strip(), err=True
         )
