@@ -18,7 +18,7 @@ from annotations.times import parse_time
 from models_ml.benchmarks import gaps, targets
 from models_ml.benchmarks.model import STARTING_WORKERS
 from models_ml.benchmarks.plays import PLANS, Plays
-from models_ml.benchmarks.targets import AIMS, KINDS, MOST_TARGETS, Target
+from models_ml.benchmarks.targets import AIMS, MOST_TARGETS, Target
 from models_ml.league.features import VERSION
 from models_ml.models import LeagueFeatures
 
@@ -167,19 +167,20 @@ def from_form(form: QueryDict, day: date, kept: Mapping[Target, datetime]) -> li
 
 def controls_of(shown: ShownTarget, form: QueryDict) -> dict[str, object]:
     """The values of a target's controls: as they were typed, if a refused form sent them."""
-    aim, against, _, number = shown.target
+    aim, against, kind, number = shown.target
+    values = {"number": aim.shown(number).replace(",", ""), "against": against, "kind": kind}
     for place in map(str, range(1, MOST_TARGETS + 1)):
         if form.get(f"aim-{place}") == aim.key:
-            typed = {name: form.get(f"{name}-{place}", "") for name in ("number", "against")}
+            typed = {name: form.get(f"{name}-{place}", "") for name in values}
             return {"keep": place in form.getlist("keep"), **typed}
-    return {"keep": shown.since, "number": aim.shown(number).replace(",", ""), "against": against}
+    return {"keep": shown.since, **values}
 
 
 def _target(form: QueryDict, place: str) -> Target:
     key, against, kind, text = (
         str(form.get(f"{name}-{place}", "")) for name in ("aim", "against", "kind", "number")
     )
-    if key not in AIMS or against not in (*RACES, "") or kind not in KINDS:
+    if key not in AIMS or against not in (*RACES, "") or kind not in AIMS[key].kinds:
         raise Refused("invalid", "That target is unknown. Reload the page, and tick it again.")
     aim = AIMS[key]
     number = parse_time(text.replace(",", "") if aim.minute else text)

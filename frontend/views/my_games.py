@@ -46,6 +46,7 @@ def my_games(request: HttpRequest, project_id: int) -> HttpResponse:
         "targets": lesson.targets_of(career, measured, progress.level, kept),
         "rows": [(game, opponents.get(game.id), verdicts.get(game.id)) for game in games],
         "labelled": labelled,
+        "sources": view.label_sources(),
         "view": view,
         # Until a new game has its plan, each poll asks for the page again.
         "shown": "" if view.waiting else row.id,

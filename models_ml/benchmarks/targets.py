@@ -19,6 +19,8 @@ MACRO, AGGRESSIVE = KINDS = ("macro games", "all-ins and cheeses")
 _LEAST_COST = 0.0005
 _BLOCKED_WORTH = 0.0007
 """The swing of supply-block moments, for each second that a player is blocked."""
+_ALL_IN_SECONDS = 420
+"""By then an all-in has won or failed."""
 _GRACE = 60
 """Seconds. A game that ends sooner than this after a time says nothing of what was due then."""
 
@@ -152,7 +154,7 @@ def suggest(plays: Plays, plans: Sequence[int], mmr: float | None) -> list[Sugge
             rows = Target(aim, "", kind, 0).applies(plays, plans) & ~np.isnan(behind)
             # One matchup has too few games to rank by, so it says only where to begin.
             target = _where_worst(aim, kind, plays, plans, goals[aim])
-            if not target or _is_choice(target, mmr):
+            if not target or _is_pointless(target, mmr):
                 continue
             expected = np.nan_to_num(aim.better * (goals[aim] - usual[aim])[rows]).mean()
             gap = (behind[rows].sum() + aim.doubt * expected) / (rows.sum() + aim.doubt)
@@ -162,9 +164,11 @@ def suggest(plays: Plays, plans: Sequence[int], mmr: float | None) -> list[Sugge
     return [found[theme] for theme in sorted(found, key=lambda theme: -costs[theme])]
 
 
-def _is_choice(target: Target, mmr: float | None) -> bool:
-    """An expert's opening is what they mean it to be."""
+def _is_pointless(target: Target, mmr: float | None) -> bool:
+    """An all-in has no later game, and an expert's opening is what they mean it to be."""
     due = 60 * target.aim.minute or target.number
+    if target.kind == AGGRESSIVE and due > _ALL_IN_SECONDS:
+        return True
     return (mmr or 0) >= EXPERT and due <= OPENING_SECONDS
 
 

@@ -56,6 +56,10 @@ def test_a_player_opens_on_their_games_keeps_a_target_and_sees_a_new_game(visit,
     page = visit(owner, "/")
     follow(page.get_by_role("button", name="Yes, I am Regular"))
     assert not violations(page, "my games")
+    page.set_viewport_size({"width": 390, "height": 800})
+    assert (
+        page.locator("#targets").bounding_box()["y"] < page.locator(".reviewed").bounding_box()["y"]
+    )
     played(project, 4)
     expect(page.get_by_role("link", name="ZvT against Guest4")).to_be_visible()
     jobs.index(project)
@@ -68,3 +72,4 @@ def test_a_player_opens_on_their_games_keeps_a_target_and_sees_a_new_game(visit,
     assert not violations(page, "a lesson")
     follow(page.get_by_role("link", name="As an opponent"))
     assert not violations(page, "an opponent")
+    assert page.locator("#findings").evaluate("(card) => card.scrollWidth <= card.clientWidth")

@@ -46,6 +46,13 @@ def test_no_all_in_is_told_to_make_workers_or_to_expand(mmr, plan):
     assert "blocked" in themes and not themes & {"workers", "bases"}
 
 
+def test_no_all_in_gets_a_target_that_is_due_late():
+    plays, plans = terran(3000, 1)
+    plays.techs[:] += 170
+    found = [one.target for one in targets.suggest(plays, plans, 3000)]
+    assert all((60 * one.aim.minute or one.number) <= 420 for one in found)
+
+
 def test_no_professional_is_told_to_mend_the_opening():
     plays, plans = terran(6500, 0)
     plays.curves[:, 0], plays.techs[:] = plays.curves[:, 0] - 10, plays.techs + 100
@@ -99,6 +106,17 @@ def test_a_kept_target_counts_no_games_while_plans_are_hidden(api, project, owne
     assert "Met in 1 of 1 game " in page_of(client, row, labels=1).text
 
 
+def test_a_coach_chooses_the_kind_of_game_where_the_aim_allows_both(api, project, owner):
+    row, client = macro_game(project, owner, 5), api(owner)
+    kind, choice = {"kind-1": targets.AGGRESSIVE}, "The kind of game of target 1"
+    assert keep_a_target(client, row, **kind).status_code == 400
+    keep_a_target(client, row)
+    assert choice not in page_of(client, row).text
+    keep_a_target(client, row, **kind, **{"aim-1": "Metabolic Boost", "number-1": "3:30"})
+    text = page_of(client, row).text
+    assert choice in text and f'"{targets.AGGRESSIVE}" selected' in text
+
+
 def test_a_refused_lesson_comes_back_as_it_was_typed(api, project, owner):
     row, client = macro_game(project, owner, 5), api(owner)
     keep_a_target(client, row)
@@ -125,7 +143,7 @@ def test_the_story_names_the_clearest_records_and_the_usual_turn():
     games = [game(n, "win", 700, bytes([50, 90])) for n in range(6)]
     games += [game(n, "loss", 1000, bytes([50, 80 if n < 8 else 55, 5])) for n in range(6, 11)]
     assert story(games, dict.fromkeys(range(6), "ALL-IN")) == [
-        "Wins all-ins and cheeses 6–0, but loses games of 15 minutes or more 0–5.",
+        "Does well in all-ins and cheeses (6–0), but badly in games of 15 minutes or more (0–5).",
         "In 5 of 5 losses the costliest moment was a badly lost fight, typically at about 9:30.",
         "Had been clearly ahead in 2 of 5 losses, and came from clearly behind in none of 6 wins.",
     ]

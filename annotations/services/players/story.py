@@ -30,7 +30,7 @@ def _records(games: Sequence[OwnGame], plans: Mapping[int, str]) -> str:
     for game in games:
         groups[_PLANS.get(plans.get(game.id, ""))].append(game)
         groups[game.matchup].append(game)
-        groups[game.opening and f"with {game.opening}"].append(game)
+        groups[game.opening and f"{game.opening} games"].append(game)
         groups["games under 10 minutes" if game.seconds < _SHORT else None].append(game)
         groups["games of 15 minutes or more" if game.seconds >= _LONG else None].append(game)
     records = [record_of(name, "", own) for name, own in groups.items() if name]
@@ -39,14 +39,13 @@ def _records(games: Sequence[OwnGame], plans: Mapping[int, str]) -> str:
         (one for one in records if ENOUGH <= one.decided < whole.decided), key=lambda one: one.lead
     )
     said = []
-    for verb, side in (("wins", 1), ("loses", -1)):
+    for how, side in (("well", 1), ("badly", -1)):
         clear = [one for one in ranked[::-side] if side * one.lead >= _CLEAR_RECORD][:2]
-        if scores := [f"{one.name} {one.wins}–{one.losses}" for one in clear]:
-            said.append(f"{verb} {listed(scores)}")
+        if where := [f"in {one.name} ({one.wins}–{one.losses})" for one in clear]:
+            said.append(f"{how} {listed(where)}")
     if not said:
         return f"Stands at {whole.wins}–{whole.losses}, and no kind of game clearly differs."
-    text = ", but ".join(said)
-    return f"{text[0].upper()}{text[1:]}."
+    return f"Does {', but '.join(said)}."
 
 
 def _costliest_moment(losses: Sequence[OwnGame], plans: Mapping[int, str]) -> Iterator[str]:
