@@ -11,7 +11,7 @@ from annotations.models import Replay
 from annotations.services import access
 from annotations.services.annotation import copies, queue
 from annotations.services.library import derived
-from annotations.services.players.own import annotates
+from annotations.services.players.own import annotates, handle_of
 from annotations.services.questions import library
 from annotations.services.questions.search import BadQuery
 from annotations.services.questions.view import ProjectView
@@ -53,6 +53,8 @@ def replay_library(request: HttpRequest, project_id: int) -> HttpResponse:
         "query": query,
         "kept": [(name, request.GET[name]) for name in KEPT if request.GET.get(name)],
         "filters": filters(view, query, ("race", "vs", "result", "league", "map", "patch")),
+        "me": handle_of(person(request), project),
+        "named": filters(view, query, ["player"])[0].chosen,
         "states": [one for one in Replay.State.choices if view.admin or one[0] != "gold"],
         "saved": project.searches.all(),
         "columns": COLUMNS,

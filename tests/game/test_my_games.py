@@ -3,8 +3,9 @@
 from django.urls import reverse
 
 from annotations.models import PlayerMeasures
+from annotations.services.players import own
 from tests import factories, jobs
-from tests.game.test_players import HANDLE, page_of, played
+from tests.game.test_players import HANDLE, OPPONENT, page_of, played
 
 ASKED = "Is that you?"
 
@@ -43,6 +44,7 @@ def test_home_opens_on_the_newest_games_and_learns_of_a_new_one(api, project, ow
         page.context["rows"][0][2] == PlayerMeasures.objects.get(stored_list=rows[2]).verdict != ""
     )
     assert page.text.count("<polyline") == 3
+    assert "Plans are Labelr’s estimates, by the starter model." in page.text
     poll = {"shown": page.context["shown"]}
     assert client.get(home, poll).status_code == 204
     played(project, 4)
@@ -59,3 +61,38 @@ def test_pencils_wait_until_the_project_annotates(api, project, owner):
     assert not any(sign in api(owner).get(library).text for sign in signs)
     factories.opened(row, owner)
     assert all(sign in api(owner).get(library).text for sign in signs)
+
+
+def test_the_game_page_puts_the_member_first_and_else_the_loser(api, project, owner, teammate):
+    replay = played(project, 1).replay
+    winner = replay.lists.get(result="win")
+    own.answer(user=owner, project=project, handle=winner.handle)
+    for user, first in ((owner, "win"), (teammate, "loss")):
+        page = api(user).get(reverse("report", args=[replay.id]))
+        assert page.context["reader_first"][0]["result"] == first
+
+
+def test_my_games_makes_the_result_the_members_own(api, project, owner):
+    rows, client = [played(project, day) for day in range(1, 5)], api(owner)
+    library, button = reverse("library", args=[project.id]), 'name="set" value="player:{}"'
+    assert "player:" + HANDLE not in client.get(library).text
+    own.answer(user=owner, project=project, handle=HANDLE)
+    assert button.format(HANDLE) in client.get(library).text
+    page = client.get(library, {"q": "result:loss", "set": f"player:{HANDLE}"}, follow=True)
+    assert page.context["games"] == [row.result for row in rows].count("loss") < len(rows)
+    assert button.format("") + ' aria-pressed="true"' in page.text
+
+
+def test_replays_sort_by_when_they_were_played(api, project, owner):
+    for day in (2, 1, 3):
+        played(project, day)
+    library = reverse("library", args=[project.id])
+    assert 'href="?sort=-played"' in api(owner).get(library).text
+    rows = api(owner).get(library, {"sort": "-played"}).context["rows"]
+    assert [replay.played_at.day for replay, _ in rows] == [3, 2, 1]
+
+
+def test_an_unbeaten_opponent_is_called_so(api, project, owner):
+    for row in played(project, 1).replay.lists.all():
+        text = page_of(api(owner), row, **OPPONENT).text
+        assert ("Nothing has beaten them" in text) == (row.result == "win")
