@@ -188,13 +188,11 @@ class _Defeat:
         """How a gap in workers went on, as far as it came from making them and not from losses."""
         state, row = self.analysis.sampled, self.analysis.game.players.index(self.loser)
         after = state.seconds >= turn.end - 0.05
-        times, behind, killed = (
-            state.seconds[after],
-            *(
-                -np.subtract(*state[name][[row, 1 - row]])[after]
-                for name in ("workers", "workers_killed")
-            ),
+        behind, killed = (
+            (state[name][1 - row] - state[name][row])[after]
+            for name in ("workers", "workers_killed")
         )
+        times = state.seconds[after]
         level = np.flatnonzero(behind[: behind.argmax()] <= 0).max(initial=0)
         outbuilt = behind * (killed <= killed[level]) * (times >= times[level])
         worst, by = outbuilt.max(), clock(times[outbuilt.argmax()])
