@@ -36,7 +36,7 @@ def during_import(monkeypatch):
             ended.extend(wait(futures, patience).done)
 
         futures, ended = [], []
-        monkeypatch.setattr(hooks, "on_change", [midway])
+        monkeypatch.setattr(hooks, "layer_changed", midway)
         with ThreadPoolExecutor(1) as pool:
             submitted(annotation.task.stored_list, annotation.author)
             futures[0].result()

@@ -63,6 +63,12 @@ export class Board {
     }
   }
 
+  /** Plays or pauses. A move of the cursor that is not drawn yet comes first, as it pauses. */
+  toggle() {
+    this.paint();
+    this.clock.toggle();
+  }
+
   paint() {
     const { editor, actions } = this.page;
     const { cursor } = editor;

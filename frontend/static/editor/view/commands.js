@@ -158,7 +158,7 @@ function commandsFor({ page, list, board, finder, dialogs }) {
       nextMatch: act([".", "F3"], "Next match", () => finder.step(1), noMatch),
       previousMatch: act([",", "Shift+F3"], "Previous match", () => finder.step(-1), noMatch),
       raw: act(["o"], "Show this row's raw actions", () => list.toggleRaw(editor.cursor)),
-      play: act(["Shift+Space"], "Play the game from here, or pause it", () => page.clock.toggle(), { repeats }),
+      play: act(["Shift+Space"], "Play the game from here, or pause it", () => board.toggle(), { repeats }),
       watch: act(["Shift+w"], "Open the game's page at this time", () => board.link.click(), { still }),
       dismiss: act(["Escape"], "End the range, search or comparison", dismiss, { still }),
     },
