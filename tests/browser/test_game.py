@@ -15,6 +15,7 @@ from annotations.services.library import ingest
 from tests.analysis import oracle
 from tests.browser.axe import violations
 from tests.browser.chromium import follow, intercept
+from tests.factories import stored_replay
 from tests.game.test_board_facts import upgrades_at
 from tests.real import real_replays
 
@@ -35,6 +36,19 @@ def watch(visit, user, replay, query="", **options):
 
 def stored(project, path):
     return ingest.store_replay(project=project, name="a.SC2Replay", data=path.read_bytes()).replay
+
+
+def test_curves_are_stretched_about_evenly_and_the_last_tick_fits(visit, teammate, project):
+    """Chromium draws a layer that is stretched over five times more one way as a smear."""
+    page = watch(visit, teammate, stored_replay(project, minutes=6.15))
+    for width in (1440, 390):
+        page.set_viewport_size({"width": width, "height": 900})
+        stretches = page.locator(".scrubbable polyline:visible").evaluate_all(
+            "all => all.map((one) => one.getScreenCTM()).map(({ a, d }) => a / d)"
+        )
+        assert stretches and all(1 / 5 < one < 5 for one in stretches)
+    row, last = (page.locator(f".time-ticks{s}").last.bounding_box() for s in ("", " :visible"))
+    assert last["x"] + last["width"] <= row["x"] + row["width"]
 
 
 def test_keys_and_mouse_move_one_clock_which_the_address_holds(visit, teammate, replay):

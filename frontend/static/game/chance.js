@@ -4,6 +4,7 @@ import { make, setText } from "../editor/view/dom.js";
 import { clockText } from "./clock.js";
 import { drawn } from "./elements.js";
 import { lastUpTo } from "./scene.js";
+import { axisHeight } from "./transport.js";
 
 /** @import { Clock } from "./clock.js" */
 /** @import { Side } from "./standing.js" */
@@ -50,19 +51,21 @@ export function heightAt(chance, time) {
  * @param {Transport} transport
  */
 export function showChance(chance, sides, { backdrop, scrubber, controls, clock }) {
-  const corners = chance.time.map((time, at) => `${time},${downwards(chance.chance[at])}`);
+  const height = axisHeight(clock);
+  const even = height / 2;
+  const corners = chance.time.map((time, at) => `${time},${height * downwards(chance.chance[at])}`);
   const line = corners.join(" ");
-  const area = `0,0.5 ${line} ${chance.time.at(-1)},0.5`;
+  const area = `0,${even} ${line} ${chance.time.at(-1)},${even}`;
   sides.forEach(({ token, name }, second) => {
     // An inner drawing clips to its half.
-    const half = { y: second / 2, width: clock.seconds, height: 0.5, preserveAspectRatio: "none" };
-    const viewBox = `0 ${second / 2} ${clock.seconds} 0.5`;
+    const half = { y: second * even, width: clock.seconds, height: even };
+    const viewBox = `0 ${half.y} ${clock.seconds} ${even}`;
     const shape = drawn("polygon", { class: `ahead ${token}`, points: area });
     backdrop.append(drawn("svg", { ...half, viewBox }, shape));
     scrubber.append(make("span", `ahead-title ${token}`, `${name} ahead`));
   });
   backdrop.append(
-    drawn("line", { class: "even", x2: clock.seconds, y1: 0.5, y2: 0.5 }),
+    drawn("line", { class: "even", x2: clock.seconds, y1: even, y2: even }),
     drawn("polyline", { class: "chance", points: line }),
   );
   for (const link of document.querySelectorAll(".moment:not([data-minor])")) {
@@ -70,7 +73,7 @@ export function showChance(chance, sides, { backdrop, scrubber, controls, clock 
     // What happened by its end shows at the sample after.
     const last = lastUpTo(chance.time, Number(end) - 0.05) + 1;
     const first = sampleAt(chance, Number(time));
-    const start = `${time},${heightAt(chance, Number(time))}`;
+    const start = `${time},${height * heightAt(chance, Number(time))}`;
     const fall = [start, ...corners.slice(first + 1, last + 1)].join(" ");
     const token = sides.find((side) => `${side.player}` === player)?.token;
     backdrop.append(drawn("polyline", { class: `chance fall ${token}`, points: fall }));

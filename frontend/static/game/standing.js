@@ -6,7 +6,7 @@ import { drawn } from "./elements.js";
 import { shadeOf } from "./glyphs.js";
 import { tally } from "./groups.js";
 import { lastUpTo } from "./scene.js";
-import { scrubbable, timeAxis } from "./transport.js";
+import { axisHeight, scrubbable, timeAxis } from "./transport.js";
 
 /** @import { Clock } from "./clock.js" */
 /** @import { Scene, Thing, UnitType } from "./scene.js" */
@@ -131,7 +131,7 @@ function curveOf({ title, hint, value, text, exact, measure = "" }, all, scene, 
   const highs = sides.map(({ benchmarks }) => benchmarks?.measures[measure]?.high ?? []);
   const highest = Math.max(1, ...[...values, ...highs].map((own) => Math.max(...own)));
   const points = (/** @type {number[]} */ times, /** @type {number[]} */ heights) =>
-    times.map((time, at) => `${time},${0.97 - (0.92 * heights[at]) / highest}`);
+    times.map((time, at) => `${time},${axisHeight(clock) * (0.97 - (0.92 * heights[at]) / highest)}`);
   const bands = sides.flatMap(({ benchmarks, token }) => {
     const band = benchmarks?.measures[measure];
     if (!benchmarks || !band) return [];

@@ -49,10 +49,11 @@ export class Transport {
       speed,
       make("span", "transport-time", now, ` / ${clockText(clock.seconds)}`),
     );
+    const height = axisHeight(clock);
     const bands = fights.map(({ start, end }) =>
-      drawn("rect", { class: "fight", x: start, width: Math.max(end - start, 2), height: 1 }),
+      drawn("rect", { class: "fight", x: start, width: Math.max(end - start, 2), height }),
     );
-    /** A page may draw in it: seconds across, and from 0 to 1 downwards. */
+    /** A page may draw in it: see `timeAxis`. */
     this.backdrop = timeAxis(clock, ...bands);
     this.scrubber = make("div", "scrubber on-axis", this.backdrop);
     Object.assign(this.scrubber, { role: "slider", tabIndex: 0, ariaLabel: "Game time" });
@@ -127,12 +128,19 @@ export class Transport {
 }
 
 /**
- * A drawing that stretches over its parent: seconds across, and from 0 to 1 downwards.
+ * A time axis's height in its own units, which keeps them roughly square on the screen.
+ * Chromium blurs a layer that is stretched over five times as much one way as the other.
+ * @param {Clock} clock
+ */
+export const axisHeight = (clock) => clock.seconds / 10;
+
+/**
+ * A drawing that stretches over its parent: seconds across, and `axisHeight` downwards.
  * @param {Clock} clock
  * @param {Node[]} shapes
  */
 export function timeAxis(clock, ...shapes) {
-  const box = { viewBox: `0 0 ${clock.seconds} 1`, preserveAspectRatio: "none" };
+  const box = { viewBox: `0 0 ${clock.seconds} ${axisHeight(clock)}`, preserveAspectRatio: "none" };
   return drawn("svg", { ...box, "aria-hidden": "true" }, ...shapes);
 }
 
@@ -165,7 +173,7 @@ function ticks(seconds) {
   const minutes = [1, 2, 5, 10, 20].find((m) => seconds <= 60 * m * 12) ?? Math.ceil(seconds / 720);
   const row = make("div", "time-ticks");
   row.ariaHidden = "true";
-  for (let time = 60 * minutes; time < seconds * 0.98; time += 60 * minutes) {
+  for (let time = 60 * minutes; time < seconds * 0.94; time += 60 * minutes) {
     row.appendChild(make("span", "", clockText(time))).style.left = `${(100 * time) / seconds}%`;
   }
   return row;
