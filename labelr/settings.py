@@ -248,6 +248,8 @@ SPECTACULAR_SETTINGS = {
     "DESCRIPTION": "Replays, action lists, annotations, agreement, models and predictions.",
     "VERSION": "1",
     "SCHEMA_PATH_PREFIX": "/api/v1/(projects/{project_id}/(?=.))?",
+    # A box for the cookie would ignore what is typed in it, and answer by the browser's login.
+    "AUTHENTICATION_WHITELIST": ["annotations.api.guards.TokenAuthentication"],
     "COMPONENT_SPLIT_REQUEST": True,
     "POSTPROCESSING_HOOKS": [],  # Choices stay in their fields, and need no names of their own.
     "ENUM_GENERATE_CHOICE_DESCRIPTION": False,

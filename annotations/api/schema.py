@@ -15,6 +15,10 @@ class TokenScheme(KnoxTokenScheme):
     target_class = "annotations.api.guards.TokenAuthentication"
     name = "token"
 
+    def get_security_definition(self, auto_schema: AutoSchema) -> dict[str, str]:
+        said = "An API token, with or without `Token ` before it."
+        return {"type": "apiKey", "in": "header", "name": "Authorization", "description": said}
+
 
 class ProblemSerializer(serializers.Serializer[Any]):
     code = serializers.CharField(help_text="Stable: test this, not the message.")

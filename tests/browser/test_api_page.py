@@ -35,3 +35,10 @@ def test_trying_out_a_file_needs_nothing_but_the_file(visit, owner, operation, s
     page.get_by_role("button", name="Execute").click()
     answer = page.locator(".live-responses-table .response")
     assert answer.locator(".response-col_status").inner_text() == status, answer.inner_text()
+
+
+def test_authorize_offers_only_the_token(visit, owner):
+    page = visit(owner, "/api/v1/docs/")
+    page.get_by_role("button", name="Authorize", exact=True).click()
+    expect(page.locator(".auth-container")).to_contain_text(["with or without"])
+    expect(page.locator(".auth-container input")).to_have_count(1)
