@@ -11,10 +11,10 @@ from annotations.agreement.documents import BASIS_NAMES, shown
 from annotations.agreement.reports import Section
 from annotations.agreement.results import GuideAgreement
 from annotations.models import Layer
-from annotations.models.layers import ACTIONS
 from annotations.segments import EPISODES
 from frontend.charts import Chart, Series
 from frontend.heatmaps import Heatmap
+from frontend.requests import name_in_url
 from models_ml.reports import counted
 
 EXPLAINED = {
@@ -33,7 +33,7 @@ BOOTSTRAP = "Intervals are by bootstrap over games."
 def filter_query(layer: Layer, filters: Filters) -> str:
     given = {"annotator": filters.annotators, "since": filters.since, "until": filters.until}
     values = given | {"guide": filters.guide_version, "hide_names": int(filters.hide_names)}
-    named = {"layer": layer.name != ACTIONS and layer.name, **values}
+    named = {"layer": name_in_url(layer), **values}
     return urlencode({key: value for key, value in named.items() if value}, doseq=True)
 
 

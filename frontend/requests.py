@@ -2,15 +2,18 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import wraps
 from typing import cast
 
 from django.contrib import messages
 from django.contrib.auth.models import User
-from django.http import HttpRequest, QueryDict
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect
 from django.urls import reverse
 
 from annotations.models import Layer, Project
 from annotations.models.layers import ACTIONS
+from annotations.services import access
 from annotations.services.errors import Forbidden, NotFound, Refused
 from annotations.services.projects import layers
 
@@ -25,9 +28,33 @@ def layer_in(request: HttpRequest, project: Project) -> Layer:
     return layers.named(project, request.POST.get("layer") or request.GET.get("layer", ""))
 
 
+def opens_first_layer(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """Send a visit that names no layer to the first that is switched on.
+
+    It redirects, so that the page's forms, which post to its address, act on the layer shown.
+    """
+
+    @wraps(view)
+    def page(request: HttpRequest, project_id: int, **named: str) -> HttpResponse:
+        if request.method == "GET" and not named and not request.GET.get("layer"):
+            first = access.project_for(request.user, project_id).layers.filter(queued=True).first()
+            if first and first.name != ACTIONS:
+                query = request.GET.copy()
+                query["layer"] = first.name
+                return redirect(f"{request.path}?{query.urlencode()}")
+        return view(request, project_id, **named)
+
+    return page
+
+
+def name_in_url(layer: Layer) -> str:
+    """The layer's name, or "" if every address means this layer without it."""
+    return "" if layer.name == ACTIONS and layer.queued else layer.name
+
+
 def layer_url(name: str, target: int, layer: Layer) -> str:
     """The address of a page about a project or a list, for this layer."""
-    return reverse(name, args=[target]) + ("" if layer.name == ACTIONS else f"?layer={layer.name}")
+    return reverse(name, args=[target]) + (name_in_url(layer) and f"?layer={layer.name}")
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from annotations.models import Layer
 from annotations.services import access
 from annotations.services.projects import guides
 from annotations.services.projects.labels import LabelSet
-from frontend.requests import explained, layer_in, layer_url, number, person
+from frontend.requests import explained, layer_in, layer_url, number, opens_first_layer, person
 
 
 def news_of(request: HttpRequest, layers: Iterable[Layer]) -> list[str]:
@@ -35,6 +35,7 @@ def news_of(request: HttpRequest, layers: Iterable[Layer]) -> list[str]:
     return told
 
 
+@opens_first_layer
 def guide(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access.project_for(request.user, project_id)
     layer = layer_in(request, project)

@@ -8,9 +8,10 @@ from django.urls import reverse
 from annotations.models import Layer
 from annotations.services import access
 from annotations.services.projects import labels
-from frontend.requests import explained, layer_in, number
+from frontend.requests import explained, layer_in, number, opens_first_layer
 
 
+@opens_first_layer
 def label_set(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access.project_for(request.user, project_id, admin=True)
     layer = layer_in(request, project)
@@ -36,7 +37,7 @@ def label_set(request: HttpRequest, project_id: int) -> HttpResponse:
         "new": action == "create" and sent,
         "merging": action == "merge" and [number(sent, "label"), number(sent, "into")],
         "retired": retired,
-        "letters": labels.KEYS[10:],
+        "keys": labels.keys_for(layer),
         "saved": number(request.GET, "saved") or number(request.POST, "label"),
     }
     return render(request, "projects/labels.html", context)

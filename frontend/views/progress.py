@@ -8,9 +8,10 @@ from django.template.defaultfilters import pluralize
 
 from annotations.services import access
 from annotations.services.annotation import assignments, progress
-from frontend.requests import layer_in, layer_url, numbers
+from frontend.requests import layer_in, layer_url, numbers, opens_first_layer
 
 
+@opens_first_layer
 def progress_page(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access.project_for(request.user, project_id, admin=True)
     layer = layer_in(request, project)

@@ -10,6 +10,7 @@ from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 
 from annotations.models import Layer, Project, Replay
+from annotations.segments import SEGMENTS
 from annotations.services import access, id_sets
 from annotations.services.annotation import assignments, queue
 from annotations.services.errors import Refused
@@ -18,7 +19,7 @@ from annotations.services.projects import layers
 from annotations.services.questions import library
 from annotations.services.questions.search import Search
 from annotations.services.questions.view import ProjectView
-from frontend.requests import explained, layer_in, layer_url, numbers, person
+from frontend.requests import explained, layer_in, layer_url, numbers, opens_first_layer, person
 
 MAX_OFFERED_LISTS = 800
 
@@ -70,22 +71,27 @@ def queue_in(request: HttpRequest, chosen: list[Layer], ids: Sequence[int] | Non
         messages.success(request, told)
 
 
+@transaction.atomic
+def _assign(request: HttpRequest, layer: Layer) -> str:
+    """Assign what the form names, and say so in the unit that the layer hands out."""
+    list_ids, user_ids = numbers(request.POST, "list"), numbers(request.POST, "person")
+    chosen, blank = _ticked_layers(request, layer), request.POST.get("start") == "blank"
+    for each in chosen:
+        assignments.assign(layer=each, list_ids=list_ids, user_ids=user_ids, blank=blank)
+    units = layer.project.lists.filter(id__in=list_ids)
+    count = units.values("id" if layer.kind == SEGMENTS else "replay").distinct().count()
+    people = f"{len(user_ids)} {pluralize(len(user_ids), 'person,people')}"
+    names = " and ".join(each.name for each in chosen)
+    return f"Assigned {count:,} {layer.unit}{pluralize(count)} to {people}, for {names}."
+
+
+@opens_first_layer
 def assign(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access.project_for(request.user, project_id, admin=True)
     layer = layer_in(request, project)
     if request.method == "POST":
         with explained(request):
-            with transaction.atomic():
-                count = sum(
-                    assignments.assign(
-                        layer=each,
-                        list_ids=numbers(request.POST, "list"),
-                        user_ids=numbers(request.POST, "person"),
-                        blank=request.POST.get("start") == "blank",
-                    )
-                    for each in _ticked_layers(request, layer)
-                )
-            messages.success(request, f"Made {count} assignment{pluralize(count)}.")
+            messages.success(request, _assign(request, layer))
             return redirect(layer_url("progress", project.id, layer))
     lists = project.lists.filter(replay__in=_chosen(request, project), length__gt=0)
     search = Search(ProjectView(project, person(request)), request.GET.get("q", ""))
@@ -110,6 +116,7 @@ def assign(request: HttpRequest, project_id: int) -> HttpResponse:
     return render(request, "library/assign.html", context)
 
 
+@opens_first_layer
 def queue_games(request: HttpRequest, project_id: int) -> HttpResponse:
     project = access.project_for(request.user, project_id, admin=True)
     layer = layer_in(request, project)

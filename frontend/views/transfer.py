@@ -13,7 +13,7 @@ from annotations.services.errors import Refused
 from annotations.services.projects.labels import LabelSet
 from annotations.services.transfer import exports, imports
 from frontend.parameters import checked
-from frontend.requests import explained, layer_in, number, person
+from frontend.requests import explained, layer_in, number, opens_first_layer, person
 
 
 def _by_message(problems: list[dict[str, str]]) -> list[tuple[str, list[str]]]:
@@ -24,6 +24,7 @@ def _by_message(problems: list[dict[str, str]]) -> list[tuple[str, list[str]]]:
     return list(places.items())
 
 
+@opens_first_layer
 def transfer_page(request: HttpRequest, project_id: int) -> HttpResponse:
     posted = request.method == "POST"
     project = access.project_for(request.user, project_id, admin=posted)

@@ -33,7 +33,7 @@ def test_ticked_replays_are_assigned_and_queued_in_the_chosen_layer(
     page = chosen("Assign…", layer)
     page.get_by_label("teammate").check()
     page.get_by_role("button", name="Assign", exact=True).click()
-    expect(page.get_by_role("status")).to_contain_text(f"Made {2 + 2 * len(with_it)} assignments")
+    expect(page.get_by_role("status")).to_contain_text(f"to 1 person, for {layer}")
     page = chosen("Queue…", layer)
     page.get_by_role("button", name="Queue", exact=True).click()
     expect(page.get_by_text(f"The queue of {layer} now offers 1 game.")).to_be_visible()
@@ -50,7 +50,7 @@ def test_an_assignment_of_one_player_shows_that_player_alone(chosen, owner, proj
     page.get_by_label("Nothing").check()
     page.get_by_label("Assign plan too").uncheck()
     page.get_by_role("button", name="Assign", exact=True).click()
-    expect(page.locator(".notice.error")).to_contain_text("Choose lists and people")
+    expect(page.locator(".notice.error")).to_contain_text("Choose at least one person.")
     for label, checked in {"Bot 1A on": 0, "Bot 1B on": 1, "Nothing": 1, "Assign plan": 0}.items():
         expect(page.get_by_label(label)).to_be_checked(checked=bool(checked))
     page.get_by_label("owner").check()

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from django.urls import reverse
 
 from annotations.models import Label
 from annotations.services.annotation import assignments, drafts, queue
@@ -83,7 +84,7 @@ def test_a_layer_without_labels_cannot_be_assigned(api, project, replay, owner):
 @pytest.mark.parametrize("ticked", [{}, {"switch_on": "on"}])
 def test_queueing_switches_a_layer_on_only_if_asked(api, project, replay, owner, ticked):
     configure(project, queued=False)
-    url = f"/projects/{project.id}/replays/queue/?replay={replay.id}"
+    url = f"/projects/{project.id}/replays/queue/?layer=actions&replay={replay.id}"
     sent = {"shown": api(owner).get(url).context["shown"], **ticked}
     page = api(owner).post(url, sent, "multipart", follow=True).text
     assert layers.named(project).queued == bool(ticked) == ("switched off" not in page)
@@ -230,3 +231,42 @@ def test_a_label_is_sought_only_with_a_name_and_examples(api, project, replay, o
         )
         assert told in page.text
         assert layers.named(project, "episodes").queue_order == "imported"
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["progress", "guide", "agreement", "models", "transfer", "labels", "assign", "queue-games"],
+)
+def test_a_page_opens_the_first_layer_that_is_on(api, project, replay, owner, name):
+    client, url = api(owner), f"{reverse(name, args=[project.id])}?replay={replay.id}"
+    assert client.get(url).context["layer"].name == "actions"
+    configure(project, queued=False)
+    assert client.get(url).url == f"{url}&layer=episodes"
+    assert client.get(f"{url}&layer=actions").context["layer"].name == "actions"
+
+
+def test_forms_and_links_stay_with_actions_when_it_is_off(api, project, replay, owner):
+    layer, client, row = configure(project, queued=False), api(owner), replay.lists.first()
+    url, sent = reverse("assign", args=[project.id]), {"list": row.id, "person": owner.id}
+    page = client.post(url, sent, "multipart", follow=True)
+    assert page.context["layer"] == layer and assignments.waiting(layer).count() == 1
+    assert "Assigned 1 list to 1 person, for actions." in page.text
+    assert '/agreement/?layer=actions"' in page.text
+    places = client.get(reverse("agreement-places", args=[project.id]))
+    assert "layer=actions" in places.context["here"]
+    assert client.get(reverse("editor", args=[row.id])).context["layer"] == layer
+
+
+def test_assigning_is_told_in_games_and_people(api, project, replay, owner, teammate):
+    url = f"{reverse('assign', args=[project.id])}?layer=episodes&replay={replay.id}"
+    sent = {"list": [row.id for row in replay.lists.all()], "also": "plan"}
+    assert "Choose at least one person." in api(owner).post(url, sent, "multipart").text
+    page = api(owner).post(
+        url, sent | {"person": [owner.id, teammate.id]}, "multipart", follow=True
+    )
+    assert "Assigned 1 game to 2 people, for episodes and plan." in page.text
+
+
+def test_the_hint_offers_no_key_that_another_layer_on_the_page_holds(api, project, owner):
+    page = api(owner).get(f"{reverse('labels', args=[project.id])}?layer=episodes")
+    assert "9 0 a b h i l p t v x y." in page.text

@@ -24,9 +24,10 @@ def assign(
     submitted are always kept, and submissions stay in the history.
     """
     list_ids, user_ids = sorted(set(list_ids)), sorted(set(user_ids))
-    if not 0 < len(list_ids) * len(user_ids) <= MAX_ASSIGNED:
-        message = f"Choose lists and people: from 1 to {MAX_ASSIGNED:,} assignments at a time."
-        raise Refused("invalid", message)
+    if not (list_ids and user_ids):
+        raise Refused("invalid", f"Choose at least one {layer.item if user_ids else 'person'}.")
+    if len(list_ids) * len(user_ids) > MAX_ASSIGNED:
+        raise Refused("invalid", f"Choose fewer: at most {MAX_ASSIGNED:,} assignments at a time.")
     if not layer.labels.exists():
         raise Refused("invalid", f"The layer {layer.name} has no labels yet. Add some first.")
     projects.lock(layer.project)

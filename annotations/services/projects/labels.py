@@ -164,6 +164,12 @@ def _announce(label: Label, *texts: str) -> None:
     layers.changed(label.layer)
 
 
+def keys_for(layer: Layer) -> list[str]:
+    """The keys that no other layer on this layer's page holds."""
+    held = {label.key for label in Label.objects.filter(layer__in=layers.sharing_a_page(layer))}
+    return [key for key in KEYS if key not in held]
+
+
 def _save(label: Label) -> Label:
     label.name = one_line(label.name, "The name")
     label.key = label.key.strip().lower()
@@ -175,7 +181,7 @@ def _save(label: Label) -> Label:
         label.key, label.last_key = label.key or free, ""
     validate(label, "name", "colour", "key", "description")
     if label.key and label.key not in KEYS:
-        message = f"The editor needs that key. Take a digit, or one of {' '.join(KEYS[10:])}."
+        message = f"The editor needs that key. Take one of {' '.join(keys_for(label.layer))}."
         raise Refused("key_reserved", message)
     others = list(label.layer.labels.exclude(id=label.id))
     for other in others:
