@@ -6,6 +6,7 @@ from django.utils.safestring import SafeString
 
 from annotations import agreement
 from annotations.agreement import Estimate, documents
+from annotations.agreement.reports import Section
 from annotations.agreement.units import Unit
 from annotations.models import StoredList
 from frontend.agreement_figures import two_places
@@ -47,6 +48,12 @@ def share(value: float | None) -> str:
 def measure(row: object, name: str) -> Estimate:
     value: Estimate = getattr(row, name)
     return value
+
+
+@register.filter
+def has_one_label(section: Section) -> bool:
+    """Whether only the kappa over all seconds is defined, as for episodes of a single label."""
+    return section.fleiss_kappa.value is None and section.whole_game_kappa.value is not None
 
 
 @register.filter

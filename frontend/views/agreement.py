@@ -1,5 +1,6 @@
 """The admins' agreement report, and the places behind each of its cells."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 from urllib.parse import urlencode
@@ -21,7 +22,7 @@ from annotations.services.projects.labels import LabelSet
 from frontend import agreement_figures
 from frontend.agreement_figures import address, filter_query
 from frontend.parameters import checked
-from frontend.requests import layer_in
+from frontend.requests import layer_in, opens_first_layer
 
 LISTS_A_PAGE, FIRST_PLACES, PLACES_A_PAGE, FIRST_ACTIONS = 6, 5, 50, 3
 
@@ -46,6 +47,7 @@ def _chosen(
     return work, filters, context
 
 
+@opens_first_layer
 def report_page(request: HttpRequest, project_id: int) -> HttpResponse:
     work, filters, context = _chosen(request, project_id)
     layer, report = work.layer, work.report(filters)
@@ -126,6 +128,13 @@ def _shown(
     return {"task": found.task, "count": len(found.places), "people": people, "rows": rows}
 
 
+def _first_places(layer: Layer, places: Sequence[Place]) -> list[Place]:
+    """Of episodes the longest, as most differences are a second or two at an edge."""
+    if layer.kind == EPISODES:
+        places = sorted(places, key=lambda place: place.start - place.end)
+    return list(places[:FIRST_PLACES])
+
+
 def places_page(request: HttpRequest, project_id: int) -> HttpResponse:
     work, filters, context = _chosen(request, project_id)
     layer, query = work.layer, checked(FocusSerializer, request.GET)
@@ -136,7 +145,7 @@ def places_page(request: HttpRequest, project_id: int) -> HttpResponse:
         parts = [(only, list(page))]
     else:
         page = Paginator(found, LISTS_A_PAGE).get_page(request.GET.get("page"))
-        parts = [(one, one.places[:FIRST_PLACES]) for one in page]
+        parts = [(one, _first_places(layer, one.places)) for one in page]
     colours = {label.name: label.colour for label in LabelSet.of(layer).by_id.values()}
     shown = [_shown(layer, one, places, focus, colours) for one, places in parts if places]
     context["unknown_labels"] = [name for name in focus.labels if name not in {*colours, NOTHING}]

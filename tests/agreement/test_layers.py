@@ -177,3 +177,16 @@ def test_the_commands_take_a_layer(bring, tmp_path, monkeypatch):
     for source in ([file], ["--layer", "plan"]):
         found = json.loads(run(main, ["agreement", *source, "--format", "json"]).output)
         assert found["fleiss_kappa"] == pytest.approx((1 / 2 - 3 / 8) / (5 / 8))
+
+
+def test_one_label_leads_with_what_is_defined_and_the_longest_difference(bring, get):
+    rows = [
+        f"{{0}},1,{who},{start},{start + length},SCOUT,blank"
+        for start in range(10, 80, 10)
+        for who, length in (("ada", 5), ("bo", 6))
+    ]
+    bring("episodes", "\n".join([EPISODES.split()[0], *rows, "{0},1,bo,100,130,SCOUT,blank"]))
+    page = get("agreement", layer="episodes").text
+    assert "kappa over all seconds" in page and "undefined" not in page
+    (shown,) = get("agreement-places", layer="episodes").context["lists"]
+    assert [row["seconds"] for row in shown["rows"]] == [100, 15, 25, 35, 45]
