@@ -26,6 +26,10 @@ from frontend.views import game
 # Named in the page, so that the browser fetches them at once and not import by import.
 MODULES = sorted(file.relative_to(STATIC).as_posix() for file in STATIC.glob("editor/*/*.js"))
 MOST_EARLIER = 8
+UNTAUGHT = (
+    "Your work on this game counts, but will not teach the model, "
+    "which learns only from standard 1v1 games with tracker events."
+)
 
 
 @require_safe
@@ -139,5 +143,7 @@ def _page(
                 for other in others.filter(tasks__layer=layer, tasks__submitted__gt=0)
             ]
         context = game.page_context(request, replay) | context | {"noun": "game", "links": links}
+        if not (replay.standard and replay.mode == "1v1" and context["report"]["tracker_events"]):
+            context["report"]["limits"].insert(0, UNTAUGHT)
     template = "editor/page.html" if layer.kind == SEGMENTS else "editor/game.html"
     return render(request, template, context | {"editor_data": editor_data.script_text(data)})

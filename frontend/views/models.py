@@ -8,18 +8,20 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from annotations.models import Layer, Project
+from annotations.models.work import WorkKind
 from annotations.services import access
 from annotations.services.errors import Refused
 from annotations.services.library import derived
 from frontend.charts import Chart, Series
 from frontend.figures import Figure
-from frontend.requests import explained, layer_in, person
+from frontend.requests import explained, layer_in, opens_first_layer, person
 from models_ml.learners import LEARNERS
 from models_ml.models import built_in_name, kind_of
 from models_ml.reports import Report, Table, model_title
 from models_ml.services import effort, evaluations, runs, standing, versions
 
 
+@opens_first_layer
 def models_page(request: HttpRequest, project_id: int, kind: str = "") -> HttpResponse:
     project = access.project_for(request.user, project_id, admin=True)
     kind = versions.kind_named(project, kind or layer_in(request, project).name)
@@ -36,6 +38,7 @@ def models_page(request: HttpRequest, project_id: int, kind: str = "") -> HttpRe
         "layer": layer,
         "standing": _standing(versions.tables_of(newest)) if newest and layer else None,
         "standing_of": newest,
+        "nonstandard": layer and _nonstandard_games(layer),
         "tabs": [(kind_of(each.name), each.name) for each in project.layers.all()],
         "built_in": built_in_name(kind),
         "live": versions.state(project, kind),
@@ -47,6 +50,14 @@ def models_page(request: HttpRequest, project_id: int, kind: str = "") -> HttpRe
         "charts": _effort_charts(layer) if layer else [],
     }
     return render(request, "models/models.html", context)
+
+
+def _nonstandard_games(layer: Layer) -> int:
+    """How many games have submissions, but are kept out of training."""
+    work = layer.submissions.filter(
+        task__replay__standard=False, kind__in=[WorkKind.SUBMISSION, WorkKind.GOLD]
+    )
+    return work.values("task__replay").distinct().count()
 
 
 def _act(request: HttpRequest, project: Project, kind: str) -> None:

@@ -107,17 +107,31 @@ def guessed(
     return [(example, example.guess(model)) for example in unseen]
 
 
-def table(standings: Mapping[str, Standing], model: Model, unproposed: Collection[str]) -> Table:
-    """The table of standings. It says what the model goes by only for a label that it finds."""
+def table(
+    standings: Mapping[str, Standing],
+    model: Model,
+    proposed: Collection[str],
+    kept: Collection[str],
+) -> Table:
+    """The table of standings. It says what the model goes by only for a label that it finds.
+
+    The `kept` labels are the starter's, unchanged.
+    """
     rows: list[list[Cell]] = []
     for label, own in standings.items():
-        if own.found and label in model.labels:
+        if label in kept:
+            said = "The starter's proposals are kept"
+        elif label not in proposed:
+            said = "Not proposed: " + (
+                "it was not found in other games" if own.games else "no examples"
+            )
+        elif own.found:
             said = model.reason(label)
             said = said[:1].upper() + said[1:]
-        elif own.f1 is None:
-            said = "Not scored yet: it needs examples in more games"
+        elif not own.games:
+            said = "No submission has it, so it is proposed less, or not at all"
         else:
-            said = "Not found yet" + ", so it is not proposed" * (label in unproposed)
+            said = "Proposed, but not yet shown to be right"
         examples = f"{own.examples:,} in {counted(own.games, 'game')}" if own.games else "None"
         rows.append([label, examples, own.f1, own.outlook, said])
     columns = ["Label", "Examples", "F1 on other games", "More examples", "What the model goes by"]

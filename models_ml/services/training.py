@@ -72,10 +72,11 @@ def train(layer: Layer, live: ModelVersion | None, progress: Progress) -> Candid
             learner.score(trials, active), learner.score(swapped, active), rival.name, where
         )
 
-    comparison, defaults = compared(guesses), set(names.values())
+    comparison, defaults, kept = compared(guesses), set(names.values()), set[str]()
     if layer.kind == EPISODES and rival is built_in and _lose_to_the_starter(comparison, defaults):
         # A label of the team's own would carry them live. So they stay the starter's.
-        model = learner.train([_lacking(one, defaults) for one in known], names, quiet, None)
+        kept = defaults
+        model = learner.train([_lacking(one, kept) for one in known], names, quiet, None)
         pairs = zip(guesses, theirs, strict=True)
         comparison = compared([(e, _mixed(own, other, defaults)) for (e, own), other in pairs])
     untested = [label for label in young if label in active] if held_out else []
@@ -83,9 +84,8 @@ def train(layer: Layer, live: ModelVersion | None, progress: Progress) -> Candid
     standings = standing.assess(
         learner, names, known, splits, scores, untested, part(progress, 0.75, 1)
     )
-    unproposed = {
-        n for n, own in standings.items() if layer.kind == EPISODES and own.hopeless
-    } - defaults
+    hopeless = {n for n, own in standings.items() if layer.kind == EPISODES and own.hopeless}
+    proposed = set(model.labels) - (hopeless - defaults)
 
     games = {choice.game for choice in used}
     learnt_until = live.data.get("newest_submission", 0) if live else 0
@@ -98,14 +98,13 @@ def train(layer: Layer, live: ModelVersion | None, progress: Progress) -> Candid
     data = {
         "lists": len(used),
         "games": len(games),
+        "unreadable_games": len({c.game for c in chosen} - {c.game for c in examples}),
         "held_out_lists": len(held_out),
         "held_out_games_used": sorted(filter(is_held_out, games)),
         "by_basis": Counter(choice.basis for choice in used),
         "fingerprint": training_data.fingerprint(chosen, labels),
         "newest_submission": max(choice.submission_id for choice in used),
-        "labels": {
-            one.name: one.id for one in labels.active if one.name in {*model.labels} - unproposed
-        },
+        "labels": {one.name: one.id for one in labels.active if one.name in proposed},
     }
     if layer.kind == SEGMENTS:
         data["actions"] = sum(choice.truth.length for choice in used)
@@ -116,7 +115,10 @@ def train(layer: Layer, live: ModelVersion | None, progress: Progress) -> Candid
         scores=comparison.new.scores,
         rival=rival.name,
         rival_scores=comparison.rival.scores,
-        tables=[*_tables(learner, comparison, used), standing.table(standings, model, unproposed)],
+        tables=[
+            *_tables(learner, comparison, used),
+            standing.table(standings, model, proposed, kept),
+        ],
         no_worse=no_worse,
         verdict=verdict,
     )
@@ -127,7 +129,8 @@ def _examples(
 ) -> Examples:
     examples = training_data.examples(layer, labels, chosen, progress)
     if not examples:
-        what = "list of a standard game" if layer.kind == SEGMENTS else "standard 1v1 game"
+        duel = "standard 1v1 game with tracker events"
+        what = "list of a standard game" if layer.kind == SEGMENTS else duel
         message = f"No {what} has been submitted yet. Submit or import one first."
         raise Refused("no_training_data", message)
     if layer.kind == EPISODES and not labels_in(choice.truth for choice in examples):
@@ -196,7 +199,7 @@ def _verdict(
         return True, f"{why} a live model."
     word = "Better than" if new > old else "As good as" if new == old else "Worse than"
     rival = _ARTICLES.get(comparison.rival_name, comparison.rival_name)
-    figures = f"{comparison.where}: {learner.criterion} is {new:.2%} against {old:.2%}."
+    figures = f"{comparison.where}: {learner.criterion} is {new:.4f} against {old:.4f}."
     if learnt and new < old <= new + NOISE + NOISE_SHARE * (1 - old):
         return (
             True,

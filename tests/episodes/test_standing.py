@@ -46,8 +46,8 @@ def test_a_label_that_is_found_and_one_that_is_not(api, project, owner, teammate
     examples, f1, outlook, reason = rows["EXPAND"]
     assert (examples, f1 > 0.95, outlook) == ("4 in 4 games", True, "Not needed")
     assert "town hall" in reason
-    assert rows["WHIM"][3] == "Not found yet, so it is not proposed"
-    assert rows["UNUSED"][:3] == ["None", None, "Needed"]
+    assert rows["WHIM"][3] == "Not proposed: it was not found in other games"
+    assert rows["UNUSED"] == ["None", None, "Needed", "Not proposed: no examples"]
     assert set(labellers.named(project, "macro").names) == {"EXPAND"}
     for page in ("", "1/"):
         assert reason in api(owner).get(f"/projects/{project.id}/models/macro/{page}").text
@@ -74,6 +74,36 @@ def test_a_new_label_carries_no_worse_default_labels_live(project, teammate):
     assert scores["SCOUT"][0] >= scores["SCOUT"][1] and scores["EXPAND"][0] > 0.9
     found = labellers.named(project, "episodes").model.predict(scouting(9), ["EXPAND"])
     assert found[1].segments() == episodes.starter().predict(scouting(9))[1].segments()
+    assert standing(live)["SCOUT"][3] == "The starter's proposals are kept"
+    assert f"{live.scores['Mean F1']:.4f} against" in live.verdict
+
+
+def test_default_labels_that_no_submission_has_are_unlearnt(project, teammate):
+    labels.create_label(layer=layers.named(project, "episodes"), name="EXPAND")
+    teach(project, teammate, range(6), expansion, "episodes")
+    run_queued()
+    live = versions.live(project, "episodes")
+    found = labellers.named(project, "episodes").model.predict(scouting(9), ["EXPAND"])
+    assert not found[1].segments() and "proposed less" in standing(live)["SCOUT"][3]
+
+
+def test_games_that_teach_nothing_are_counted_and_say_so(api, project, owner):
+    new_layer(project, "macro", "episodes", "EXPAND")
+    teach(project, owner, [1], expansion, "macro")
+    untracked = factories.stored_replay(project, tracker=False).lists.first()
+    odd, usual = pair(project, 2)[0], pair(project, 3)[0]
+    project.replays.filter(id=odd.replay_id).update(standard=False)
+    for row in (untracked, odd):
+        factories.submitted(row, owner, [], layer="macro")
+    run_queued()
+    page = api(owner).get(f"/projects/{project.id}/models/macro/").text
+    assert "1 submitted game could not be learnt from" in page
+    assert "1 submitted game is kept out of training" in page
+    assert "Proposed, but not yet shown to be right" in page
+    assert "not scored" in page and "vs –" not in page
+    for row in (untracked, odd, usual):
+        page = api(owner).get(f"/lists/{row.id}/?layer=macro").text
+        assert ("will not teach the model" in page) == (row != usual)
 
 
 def test_a_sought_label_is_scored_without_a_live_version(api, project, teammate):
