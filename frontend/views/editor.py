@@ -109,7 +109,7 @@ def _page(
     copy_data = [editor_data.copy_data(each) for each in opened]
     visit = {"user": request.user.pk, "me": reverse("api:me"), "adjudicating": adjudicating}
     data: dict[str, Any] = {"visit": visit, "player": stored_list.player}
-    context = {
+    context: dict[str, Any] = {
         "project": project,
         "layer": layer,
         "list": stored_list,

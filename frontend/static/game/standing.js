@@ -131,7 +131,9 @@ function curveOf({ title, hint, value, text, exact, measure = "" }, all, scene, 
   const highs = sides.map(({ benchmarks }) => benchmarks?.measures[measure]?.high ?? []);
   const highest = Math.max(1, ...[...values, ...highs].map((own) => Math.max(...own)));
   const points = (/** @type {number[]} */ times, /** @type {number[]} */ heights) =>
-    times.map((time, at) => `${time},${axisHeight(clock) * (0.97 - (0.92 * heights[at]) / highest)}`);
+    times.map(
+      (time, at) => `${time},${axisHeight(clock) * (0.97 - (0.92 * heights[at]) / highest)}`,
+    );
   const bands = sides.flatMap(({ benchmarks, token }) => {
     const band = benchmarks?.measures[measure];
     if (!benchmarks || !band) return [];
