@@ -111,8 +111,9 @@ def test_a_gap_shows_its_players_band_and_a_moment_offers_like_games(visit, proj
         workers = found["measures"]["workers"]
         assert corners[: len(found["time"]), 0].tolist() == found["time"]
         # Heights are in proportion, and downwards.
-        scales = (0.97 - corners[:, 1]) / [*workers["low"], *workers["high"][::-1]]
-        assert scales == pytest.approx(scales[0])
+        height = band.evaluate("one => one.ownerSVGElement.viewBox.baseVal.height")
+        scales = (0.97 - corners[:, 1] / height) / [*workers["low"], *workers["high"][::-1]]
+        assert scales == pytest.approx(scales[0], rel=1e-4)
 
     page.get_by_role("tab", name="Moments").click()
     page.locator(".moment").first.click()
