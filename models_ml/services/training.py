@@ -73,7 +73,9 @@ def train(layer: Layer, live: ModelVersion | None, progress: Progress) -> Candid
         )
 
     comparison, defaults, kept = compared(guesses), set(names.values()), set[str]()
-    if layer.kind == EPISODES and rival is built_in and _lose_to_the_starter(comparison, defaults):
+    ignored = bool(defaults) and defaults.isdisjoint(labels_in(one.truth for one in examples))
+    worse = rival is built_in and _lose_to_the_starter(comparison, defaults)
+    if layer.kind == EPISODES and (ignored or worse):
         # A label of the team's own would carry them live. So they stay the starter's.
         kept = defaults
         model = learner.train([_lacking(one, kept) for one in known], names, quiet, None)

@@ -78,13 +78,14 @@ def test_a_new_label_carries_no_worse_default_labels_live(project, teammate):
     assert f"{live.scores['Mean F1']:.4f} against" in live.verdict
 
 
-def test_default_labels_that_no_submission_has_are_unlearnt(project, teammate):
+def test_a_team_that_marks_only_its_own_label_keeps_the_starters(project, teammate):
     labels.create_label(layer=layers.named(project, "episodes"), name="EXPAND")
     teach(project, teammate, range(6), expansion, "episodes")
     run_queued()
     live = versions.live(project, "episodes")
     found = labellers.named(project, "episodes").model.predict(scouting(9), ["EXPAND"])
-    assert not found[1].segments() and "proposed less" in standing(live)["SCOUT"][3]
+    assert found[1].segments() == episodes.starter().predict(scouting(9))[1].segments() != []
+    assert standing(live)["SCOUT"][3] == "The starter's proposals are kept"
 
 
 def test_games_that_teach_nothing_are_counted_and_say_so(api, project, owner):
