@@ -49,7 +49,7 @@ def shown_to(user: access.Visitor, replay: Replay) -> tuple[list[Note], int]:
         for layer, label in labels.values_list("layer__name", "name")
         if re.search(rf"(?<!\w){re.escape(label.casefold())}", text)
     }:
-        gate.record_model(user, name, dict.fromkeys(hashes, "note"))
+        gate.record_models(user, {name: dict.fromkeys(hashes, "note")})
     return notes, 0
 
 

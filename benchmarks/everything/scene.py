@@ -27,7 +27,7 @@ _api, *_pages = urlpatterns
 ROUTES = {route.name: route for route in _pages}
 ROUTES |= {f"api:{route.name}": route for route in _api.url_patterns}
 CSRF = "c" * 32
-SIGNS_OF_REFUSAL = (b'class="notice error" role="status"', b"errorlist")
+SIGNS_OF_REFUSAL = (b'class="notice error" role="status"', b'class="errorlist')
 REQUEST_OPTIONS = {"data", "files", "json", "params"}
 
 

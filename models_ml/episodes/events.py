@@ -13,6 +13,7 @@ from annotations.analysis.losses import named
 from annotations.replays import Game, Kind, Player, Side, Tracker
 from annotations.replays.names.vocabulary import Role, column, unit_facts
 from models_ml.episodes.series import Clock, Numbers
+from models_ml.segmenter.compiling import exact
 
 LOOPS = 22.4
 """In one step of the models: a second of the clock since Legacy of the Void."""
@@ -54,7 +55,7 @@ def is_old(game: Game) -> bool:
 def is_force(names: Sequence[str]) -> Mask:
     """Whether each of these names is of the army that goes out to fight."""
     army: Mask = column(names, "role") == Role.ARMY
-    return army & ~np.isin(names, (*LOOKOUTS, "Queen"))
+    return army & np.array([name not in LOOKOUTS and name != "Queen" for name in names])
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,12 +76,22 @@ class Bases:
 
     def distance(self, place: Numbers, loop: Numbers) -> Numbers:
         """To the nearest base of that time, counted for the main from its edge. `loop` rises."""
-        nearest: Numbers = np.abs(place - self.start) - MAIN_RADIUS
-        for hall, first in zip(
-            self.places[1:].tolist(), np.searchsorted(loop, self.begun[1:]), strict=True
-        ):
-            np.minimum(nearest[first:], np.abs(place[first:] - hall), out=nearest[first:])
-        return nearest
+        x, y = (np.ascontiguousarray(part, np.float32) for part in (place.real, place.imag))
+        return _distances(x, y, self.start, self.places[1:], loop.searchsorted(self.begun[1:]))
+
+
+@exact
+def _distances(x: Numbers, y: Numbers, start: complex, halls: Numbers, firsts: Numbers) -> Numbers:
+    """Each further hall counts for the places from its `firsts` on."""
+    nearest = np.full(len(x), np.inf, np.float32)
+    for hall in range(-1, len(halls)):
+        site, first, edge = (start, 0, MAIN_RADIUS) if hall < 0 else (halls[hall], firsts[hall], 0)
+        site_x, site_y, inner = np.float32(site.real), np.float32(site.imag), np.float32(edge)
+        xs, ys, found = x[first:], y[first:], nearest[first:]
+        for i in range(len(found)):
+            across, up = xs[i] - site_x, ys[i] - site_y
+            found[i] = min(found[i], np.sqrt(across * across + up * up) - inner)
+    return nearest
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,26 +3,31 @@
 import numpy as np
 
 from annotations.analysis.game import Analysis
-from annotations.analysis.losses import last_types
+from annotations.analysis.losses import last_types, named
 from annotations.analysis.positions import Positions
 from annotations.replays.names.vocabulary import Role, column
-from models_ml.episodes.events import LOOKOUTS, LOOPS, RAIDERS, Events, Mask, Placed, is_force
-from models_ml.episodes.series import NEVER, Clock, Numbers, Series
+from models_ml.episodes.events import (
+    BASE_RADIUS,
+    DOOR_RADIUS,
+    LOOKOUTS,
+    LOOPS,
+    RAIDERS,
+    Events,
+    is_force,
+)
+from models_ml.episodes.series import NEVER, Numbers, Series
+from models_ml.segmenter.compiling import exact
 
 EVERY = 2
 """Steps. The positions are no more exact than that."""
-AT_ONCE = 400
-"""Samples. A long game has thousands of units, but few of them live at one time."""
+_ZONES = "deep", "inside", "forward", "over", "out"
+_NEAREST = "force", "worker", "lookout"
 
 
 def presence(analysis: Analysis, positions: Positions, own: Events, enemy: Events) -> Series:
     clock, steps = own.clock, own.clock.steps
-    loops = steps[::EVERY] * LOOPS
-    parts = [
-        _sampled(analysis, positions, own, enemy, loops[start : start + AT_ONCE])
-        for start in range(0, len(loops), AT_ONCE)
-    ]
-    series = {name: np.concatenate([p[name] for p in parts])[steps // EVERY] for name in parts[0]}
+    sampled = _sampled(analysis, positions, own, enemy, steps[::EVERY] * LOOPS)
+    series = {name: values.repeat(EVERY)[: len(steps)] for name, values in sampled.items()}
     for name in ("army to enemy", "nearest force", "nearest worker", "nearest lookout"):
         now = series[name]
         series[f"{name} ahead"] = now.take(steps + 10, mode="clip") - now
@@ -43,41 +48,63 @@ def presence(analysis: Analysis, positions: Positions, own: Events, enemy: Event
 def _sampled(
     analysis: Analysis, positions: Positions, own: Events, enemy: Events, loops: Numbers
 ) -> Series:
-    game = analysis.game
-    assert game.tracker is not None
-    names, units = game.tracker.strings, game.tracker.units
-    types, fake = last_types(game.tracker), analysis.hallucinated
-    is_worker = column(names, "role")[types] == Role.WORKER
-    is_lookout = np.isin(names, LOOKOUTS)[types] | fake
+    tracker = analysis.game.tracker
+    assert tracker is not None
+    names, types, fake = tracker.strings, last_types(tracker), analysis.hallucinated
     values = (is_force(names) * column(names, "value"))[types] * ~fake
-    alive = (units.begun <= loops[-1]) & ((units.died < 0) | (units.died >= loops[0]))
-    rows = np.flatnonzero(
-        alive & (units.owner == own.player.number) & (is_worker | is_lookout | (values > 0))
-    )
-    points = positions.sample(loops, rows)
-    sample, which = np.nonzero(np.isfinite(points[..., 0]))
-    unit, place, loop = rows[which], points[sample, which].view(np.complex64)[:, 0], loops[sample]
-    at = Placed(sample, own.bases.distance(place, loop), enemy.bases.distance(place, loop))
-    clock, value = Clock(np.arange(len(loops))), values[unit]
-
-    def nearest(chosen: Mask) -> Numbers:
-        least = np.full(len(loops), NEVER, at.to_enemy.dtype)
-        np.minimum.at(least, sample[chosen], at.to_enemy[chosen])
-        return least
-
-    army = np.maximum(clock.count(sample, value), 1)
-    zones = {"deep": at.to_enemy < 10, "inside": at.inside, "forward": at.forward}
-    zones |= {"over": at.over, "out": ~at.home}
-    stands = {f"stands {name}": clock.count(sample, value * zone) for name, zone in zones.items()}
-    raiders = clock.count(sample, value * at.forward * np.isin(names, RAIDERS)[types[unit]])
+    is_worker = column(names, "role")[types] == Role.WORKER
+    sorts = np.column_stack([values > 0, is_worker, named(tracker, *LOOKOUTS)[types] | fake])
+    mine = np.flatnonzero((tracker.units.owner == own.player.number) & sorts.any(axis=1))
+    now = positions.at(loops, mine)
+    place, loop = now.x + 1j * now.y, loops[now.time]
+    far = own.bases.distance(place, loop), enemy.bases.distance(place, loop)
+    worth = np.column_stack([values, values * named(tracker, *RAIDERS)[types]]).astype(np.float64)
+    sums, least = _by_sample(len(loops), now.time, now.unit, *far, worth, sorts)
+    *zones, whole, raiders, forward_units, to_enemy, to_own = sums.T
+    army = np.maximum(whole, 1)
+    stands = {f"stands {name}": there for name, there in zip(_ZONES, zones, strict=True)}
     return {
         **stands,
         **{f"{name} share": there / army for name, there in stands.items()},
         "stands forward raiders": raiders / np.maximum(stands["stands forward"], 1),
-        "stands forward units": clock.count(sample[at.forward & (value > 0)]),
-        "nearest force": nearest(value > 0),
-        "nearest worker": nearest(is_worker[unit]),
-        "nearest lookout": nearest(is_lookout[unit]),
-        "army to enemy": clock.count(sample, value * at.to_enemy) / army,
-        "army to own": clock.count(sample, value * at.to_own) / army,
+        "stands forward units": forward_units,
+        **{f"nearest {name}": row for name, row in zip(_NEAREST, least.T, strict=True)},
+        "army to enemy": to_enemy / army,
+        "army to own": to_own / army,
     }
+
+
+@exact
+def _by_sample(
+    samples: int,
+    sample: Numbers,
+    unit: Numbers,
+    to_own: Numbers,
+    to_enemy: Numbers,
+    worth: Numbers,
+    sorts: Numbers,
+) -> tuple[Numbers, Numbers]:
+    """The sums that `_sampled` unpacks, and each sort's least distance to the enemy.
+
+    The zones are those of `Placed`. `worth` has each unit's value, and its value as a raider.
+    """
+    sums, least = np.zeros((samples, 10)), np.full((samples, 3), NEVER, np.float32)
+    for row in range(len(sample)):
+        at, own, enemy, value = sample[row], to_own[row], to_enemy[row], worth[unit[row], 0]
+        for sort in range(3):
+            if sorts[unit[row], sort]:
+                least[at, sort] = min(least[at, sort], enemy)
+        if value > 0:
+            over = enemy < own
+            forward = over and enemy < DOOR_RADIUS
+            sums[at, 0] += value * (enemy < 10)
+            sums[at, 1] += value * (over and enemy < BASE_RADIUS)
+            sums[at, 2] += value * forward
+            sums[at, 3] += value * over
+            sums[at, 4] += value * (over or own >= BASE_RADIUS)
+            sums[at, 5] += value
+            sums[at, 6] += worth[unit[row], 1] * forward
+            sums[at, 7] += forward
+            sums[at, 8] += value * enemy
+            sums[at, 9] += value * own
+    return sums, least

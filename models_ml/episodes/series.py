@@ -7,11 +7,32 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from models_ml.segmenter.compiling import exact
+
 Numbers = NDArray[Any]
 Series = dict[str, Numbers]
 NEVER = 200
 """Stands for a wait, or a distance, that has no end."""
 NEAR = 15
+
+
+@exact
+def _timing(counts: Numbers) -> Numbers:
+    """From counts as (series, steps), the kinds of `Clock.timing` as (kinds, series, steps)."""
+    series, steps = counts.shape
+    found, sums = np.empty((4, series, steps), np.float32), np.empty(steps, np.float32)
+    for row in range(series):
+        since, until, total = NEVER, NEVER, 0.0
+        for step in range(steps):
+            back = steps - 1 - step
+            since = 0 if counts[row, step] > 0 else min(since + 1, NEVER)
+            until = 0 if counts[row, back] > 0 else min(until + 1, NEVER)
+            total += counts[row, step]
+            found[0, row, step], found[1, row, back], sums[step] = since, until, total
+        for step in range(steps):
+            found[2, row, step] = found[0, row, step] + found[1, row, step]
+            found[3, row, step] = sums[min(step + NEAR, steps - 1)] - sums[max(step - NEAR, 0)]
+    return found
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,19 +45,9 @@ class Clock:
 
     def timing(self, streams: Mapping[str, Numbers]) -> Series:
         """For each series of counts: the wait back and ahead to an event, and the number nearby."""
-        counts, steps = np.array(list(streams.values()), np.float32), self.steps
-        last = np.maximum.accumulate(np.where(counts > 0, steps, -NEVER), axis=1)
-        ahead = np.where(counts > 0, steps, len(steps) + NEVER)[:, ::-1]
-        following = np.minimum.accumulate(ahead, axis=1)[:, ::-1]
-        since, until = np.minimum(steps - last, NEVER), np.minimum(following - steps, NEVER)
-        sums = np.cumsum(counts, axis=1)
-        near = sums.take(steps + NEAR, 1, mode="clip") - sums.take(steps - NEAR, 1, mode="clip")
-        kinds = {"since": since, "until": until, "gap": since + until, "near": near}
-        return {
-            f"{name} {kind}": rows[i]
-            for kind, rows in kinds.items()
-            for i, name in enumerate(streams)
-        }
+        found = _timing(np.array(list(streams.values()), np.float32))
+        names = (f"{name} {kind}" for kind in ("since", "until", "gap", "near") for name in streams)
+        return dict(zip(names, found.reshape(-1, len(self.steps)), strict=True))
 
     def around(self, name: str, at: Numbers, facts: Mapping[str, Numbers]) -> Series:
         """The facts of the last event and of the next. `at` is sorted."""

@@ -1,5 +1,6 @@
 """A layer's model, ready to use: built in or a version, under the labels' present names."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,7 +10,7 @@ import numpy as np
 from django.db.models import Max
 
 from annotations.analysis.game import Analysis, LayerLabels
-from annotations.models import Layer, Project, StoredList
+from annotations.models import Label, Layer, Project, StoredList
 from annotations.replays import ActionList
 from annotations.segments import EPISODES, Segmentation, unpack_spans
 from annotations.services import access, lists
@@ -114,11 +115,26 @@ def rule_names(labels: LabelSet) -> dict[str, str]:
 
 def named(project: Project | None, layer_name: str, name: str = "") -> Labeller:
     """A layer's model of this name, by default the live one. Without a project, the built-in."""
-    # The version first: a label that it knows then exists.
-    version = versions.named(project, kind_of(layer_name), name)
-    if project:
-        layer = layers.named(project, layer_name)
-        return Labeller.of(layer, LabelSet.of(layer), version)
+    return each_named(project, {layer_name: name})[0]
+
+
+def each_named(project: Project | None, names: Mapping[str, str]) -> list[Labeller]:
+    """The same for several layers, from each one's name to its model's, in few queries."""
+    # The versions first: a label that one knows then exists.
+    chosen = versions.each_named(project, {kind_of(layer): name for layer, name in names.items()})
+    if not project:
+        return [_built_in(layer) for layer in names]
+    labels, found = defaultdict(list), []
+    rows = Label.objects.filter(layer__project=project, layer__name__in=list(names))
+    for label in rows.select_related("layer"):
+        labels[label.layer.name].append(label)
+    for name, version in zip(names, chosen, strict=True):
+        layer = labels[name][0].layer if labels[name] else layers.named(project, name)
+        found.append(Labeller.of(layer, LabelSet(labels[name]), version))
+    return found
+
+
+def _built_in(layer_name: str) -> Labeller:
     kind, labels, _ = defaults.LAYERS[layer_name]
     own = {label: label for label, *_ in labels}
     return Labeller(built_in_name(kind_of(layer_name)), LEARNERS[kind], None, own)

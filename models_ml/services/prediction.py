@@ -128,13 +128,10 @@ class Predictor:
         plan_model: str = "",
     ) -> Self:
         """The project's live models, or those that are named. With no project, the built-in."""
-        return cls(
-            labellers.named(project, ACTIONS, segmenter),
-            labellers.named(project, "episodes", episode_model),
-            labellers.named(project, "plan", plan_model),
-            versions.named(project, ModelKind.LEAGUE, league_model),
-            only,
-        )
+        names = {ACTIONS: segmenter, "episodes": episode_model, "plan": plan_model}
+        actions, episodes, plan = labellers.each_named(project, names)
+        league_version = versions.named(project, ModelKind.LEAGUE, league_model)
+        return cls(actions, episodes, plan, league_version, only)
 
     @property
     def options(self) -> dict[str, str]:
@@ -266,15 +263,19 @@ def withhold_blind(user: access.Visitor, predictions: Sequence[Prediction]) -> N
     games = {
         p["list_hash"]: (one["identity"], p["player"]) for one, p in players if "identity" in one
     }
+    stored, seen = gate.any_stored((p["list_hash"] for _, p in players), games), {}
     for key, (layer, model) in _GATED.items():
         # That a player has no episode is an answer too.
         shown = [
             (one, p) for one, p in players if p.get(key) or (p.get(key) == [] and layer != ACTIONS)
         ]
         sources = {p["list_hash"]: p[model] for _, p in shown}
-        hidden = gate.withhold_or_record(user, layer, sources, games)
+        sources = {p["list_hash"]: p[model] for _, p in shown}
+        hidden = gate.withheld(user, layer, sources, games) if stored else set()
+        seen[layer] = {h: source for h, source in sources.items() if h not in hidden}
         for prediction, player in shown:
             if player["list_hash"] in hidden:
                 player[key] = None
                 part = "" if layer == ACTIONS else f", {layer}"
                 prediction["warnings"].append(f"Player {player['player']}{part}: {gate.HIDDEN}")
+    gate.record_models(user, seen, games)

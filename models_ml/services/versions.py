@@ -94,6 +94,15 @@ def named(project: Project | None, kind: str, name: str = "") -> ModelVersion | 
     )
 
 
+def each_named(project: Project | None, names: Mapping[str, str]) -> list[ModelVersion | None]:
+    """`named` for each kind and name. The live ones take one query."""
+    slots = project.live_models.select_related("version") if project else ()
+    serving = {slot.kind: slot.version for slot in slots}
+    return [
+        named(project, kind, name) if name else serving.get(kind) for kind, name in names.items()
+    ]
+
+
 def of_kind(project: Project, kind: str) -> QuerySet[ModelVersion]:
     """Newest first, without the details of their data."""
     return project.model_versions.filter(kind=kind).defer("data")

@@ -180,7 +180,8 @@ def test_every_real_game_gets_valid_episodes_or_none():
             check_spans(EPISODES, own.spans.tolist(), game.loops)
             assert ((own.confidence > 0) & (own.confidence <= 1)).all()
         if game.mode == "1v1" and game.tracker and not is_old(game):
-            assert found.keys() == plans.keys() == {p.number for p in game.players}, path.name
+            assert found.keys() == {p.number for p in game.players}, path.name
+            assert plans.keys() == (found.keys() if game.seconds() >= 20 else set()), path.name
             answered += 1
         else:
             assert not plans

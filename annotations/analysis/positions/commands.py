@@ -57,13 +57,13 @@ def _obeys(world: World, row: int, order: Row) -> bool:
 def look(world: World, order: Row, loop: int, settings: Settings) -> None:
     """What is selected with the mouse is on the screen, unless it is the whole army."""
     army = chosen = 0
-    for place in range(1, world.movers[0] + 1):
-        unit = world.units[world.movers[place]]
-        soldier = world.types[unit.type].sort == on.ARMY and world.types[unit.type].creep < 2
-        army += soldier and unit.owner == order.player and unit.carrier < 0
     for place in range(order.first, order.first + order.count):
         row = world.selected[place]
         chosen += row >= 0 and world.types[world.units[row].type].sort == on.ARMY
+    for place in range(1, world.movers[0] + 1 if chosen else 0):
+        unit = world.units[world.movers[place]]
+        soldier = world.types[unit.type].sort == on.ARMY and world.types[unit.type].creep < 2
+        army += soldier and unit.owner == order.player and unit.carrier < 0
     if chosen > 0 and chosen >= 0.8 * army:
         return
     for place in range(order.first, order.first + order.count):

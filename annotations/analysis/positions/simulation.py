@@ -42,9 +42,10 @@ def _note(world: World, unit: Row, point: Row, loop: int, settings: Settings) ->
     point.fix_x, point.fix_y = unit.fix_x, unit.fix_y
     carried = unit.memory * unit.memory * point.gain
     point.gain = unit.memory * point.gain / (carried + unit.noise + 1e-6)
-    point.pace = max(unit.pace, motion.speed_of(world, unit, loop) * settings.sprint)
+    pace = motion.speed_of(world, unit, loop) * settings.sprint
+    point.pace = max(unit.pace, pace)
     unit.fix_x = unit.fix_y = unit.noise = 0
-    unit.memory, unit.pace = 1, motion.speed_of(world, unit, loop) * settings.sprint
+    unit.memory, unit.pace = 1, pace
 
 
 @step

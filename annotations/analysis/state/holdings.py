@@ -166,7 +166,8 @@ def _upgrades(analysis: "Analysis", times: Times) -> Columns:
     tracker = analysis.game.tracker
     assert tracker
     names, done = tracker.strings, tracker.upgrades
-    real = np.isin(names, list(research_loops()))[done.name] & (done.loop > 0)
+    known = research_loops()
+    real = np.array([name in known for name in names])[done.name] & (done.loop > 0)
     # The game reports a few of them twice.
     has = times.so_far(done.player, done.loop, real, done.name).clip(max=1)
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from annotations.analysis.bases import FOR_EVER
-from annotations.analysis.losses import Mask, last_types
+from annotations.analysis.losses import Mask, last_types, named
 from annotations.analysis.state.topics import Columns, Numbers, Times, Topic, family
 from annotations.replays import Kind, Player
 from annotations.replays.names.vocabulary import Role, column
@@ -99,7 +99,7 @@ def force_values(analysis: "Analysis", types: Numbers) -> Numbers:
     """For each of the tracker's units, its value if it is of the army that goes out to fight."""
     assert analysis.game.tracker
     names = analysis.game.tracker.strings
-    force = (column(names, "role") == Role.ARMY) & ~np.isin(names, (*LOOKOUTS, "Queen"))
+    force = (column(names, "role") == Role.ARMY) & ~named(analysis.game.tracker, *LOOKOUTS, "Queen")
     values: Numbers = (analysis.values * force)[types]
     return values * ~analysis.hallucinated
 
@@ -139,7 +139,7 @@ def _side(
     sorts = {
         "army_units": values > 0,
         "workers": (column(names, "role") == Role.WORKER)[types] & ~analysis.hallucinated,
-        "lookouts": np.isin(names, LOOKOUTS)[types] | analysis.hallucinated,
+        "lookouts": named(tracker, *LOOKOUTS)[types] | analysis.hallucinated,
         "buildings": (column(names, "building") & column(names, "is_loss"))[types],
         "transports": (column(names, "flying") & (column(names, "cargo") > 0))[types],
     }
@@ -242,15 +242,20 @@ def _sent(analysis: "Analysis", times: Times) -> Columns:
         spot = np.concatenate(
             [np.arange(len(born)), len(born) + np.arange(len(given)).repeat(counts)[sent]]
         )
-        order = np.argsort(unit, kind="stable")
+        order = np.argsort(unit.astype(np.min_scalar_type(len(values))), kind="stable")
         unit, spot = unit[order], spot[order]
+        zones = np.array(list(Placed.of(analysis, player, x, y, loop).zones().values()))
+        # Most orders leave a unit in the zones that it was in.
+        bits = np.packbits(zones, axis=0)[0, spot]
+        moves = (np.diff(unit, prepend=-1) != 0) | (bits != np.roll(bits, 1))
+        unit, spot = unit[moves], spot[moves]
         died = np.where(units.died >= 0, units.died, FOR_EVER)[unit]
         start = np.minimum(loop[spot], died)
         end = np.where(np.diff(unit, append=-1) == 0, np.roll(start, -1), died)
-        for zone, inside in Placed.of(analysis, player, x, y, loop).zones().items():
-            rows = np.flatnonzero(inside[spot])
-            stays = units.owner[unit[rows]], start[rows], end[rows]
-            found[f"army_sent_{zone}"] += times.during(*stays, values[unit[rows]])[0]
+        zone, rows = zones[:, spot].nonzero()
+        stays = units.owner[unit[rows]], start[rows], end[rows], values[unit[rows]]
+        for name, sums in zip(_ZONES, times.during(*stays, zone), strict=False):
+            found[f"army_sent_{name}"] += sums
     return found
 
 

@@ -65,10 +65,7 @@ def withheld(
     for batch in batches(set(list_hashes), 400):
         own = _games_of(batch, games)
         # Not a join, for which SQLite would go through every task of the layer.
-        lists = StoredList.objects.filter(
-            Q(list_hash__in=batch) | Q(replay__in=_files_of(game for game, _ in own.values()))
-        )
-        found = tasks.filter(stored_list__in=lists.order_by()).values_list(
+        found = tasks.filter(stored_list__in=_copies_of(batch, own)).values_list(
             "stored_list__list_hash", "replay__identity", "stored_list__player"
         )
         blind = {key for row in found for key in (row[0], row[1:])}
@@ -84,23 +81,41 @@ def withhold_or_record(
     Call it before showing any. `sources` names the model for each list's hash.
     """
     hidden = withheld(user, layer_name, sources, games)
-    record_model(user, layer_name, {h: sources[h] for h in sources.keys() - hidden}, games)
+    record_models(user, {layer_name: {h: sources[h] for h in sources.keys() - hidden}}, games)
     return hidden
 
 
-def record_model(
-    user: access.Visitor, layer_name: str, sources: Mapping[str, str], games: Games | None = None
+def record_models(
+    user: access.Visitor, sources: Mapping[str, Mapping[str, str]], games: Games | None = None
 ) -> None:
-    """Record that the user is shown these models' labels, which `withheld` has allowed."""
-    key = {"user_id": user.pk or 0, "layer": layer_name}
-    for batch in batches(sorted(sources)):
+    """Record that the user is shown models' labels, which `withheld` has allowed.
+
+    `sources` has the model's name by layer and list's hash.
+    """
+    for batch in batches(sorted(set[str]().union(*sources.values()))):
+        shown = {(layer, h) for layer, own in sources.items() for h in batch if h in own}
         # Looking first spares a second visit the wait for SQLite's one writer.
-        seen = ModelSighting.objects.filter(list_hash__in=batch, **key)
-        new = sorted(set(batch) - set(seen.values_list("list_hash", flat=True)))
-        own = {h: _game_key(*game) for h, game in _games_of(new, games).items()}
-        owed_rows.store(
-            ModelSighting(list_hash=h, game=own.get(h, ""), source=sources[h], **key) for h in new
+        seen = ModelSighting.objects.filter(
+            user_id=user.pk or 0, layer__in=list(sources), list_hash__in=batch
         )
+        new = sorted(shown - set(seen.values_list("layer", "list_hash")))
+        keys = {h: _game_key(*game) for h, game in _games_of({h for _, h in new}, games).items()}
+        owed_rows.store(
+            ModelSighting(
+                user_id=user.pk or 0,
+                layer=layer,
+                list_hash=h,
+                game=keys.get(h, ""),
+                source=sources[layer][h],
+            )
+            for layer, h in new
+        )
+
+
+def any_stored(list_hashes: Iterable[str], games: Games) -> bool:
+    """Whether any project has one of these lists, or a twin. If not, none can be blind."""
+    some = batches(set(list_hashes), 400)
+    return any(_copies_of(batch, _games_of(batch, games)).exists() for batch in some)
 
 
 def at_stake(user: access.Visitor) -> QuerySet[Annotation]:
@@ -238,11 +253,20 @@ def blindness_warning(layer: Layer) -> str:
 
 def _games_of(list_hashes: Iterable[str], given: Games | None = None) -> Games:
     hashes, given = set(list_hashes), given or {}
+    known = {h: given[h] for h in hashes & given.keys()}
+    if len(known) == len(hashes):
+        return known
     stored = StoredList.objects.filter(list_hash__in=hashes - given.keys()).order_by()
     rows = stored.exclude(replay__identity="").values_list(
         "list_hash", "replay__identity", "player"
     )
-    return {row[0]: row[1:] for row in rows} | {h: given[h] for h in hashes & given.keys()}
+    return {row[0]: row[1:] for row in rows} | known
+
+
+def _copies_of(list_hashes: Sequence[str], games: Games) -> QuerySet[StoredList]:
+    """The stored lists with these hashes, and all lists of these games' files."""
+    files = _files_of(identity for identity, _ in games.values())
+    return StoredList.objects.filter(Q(list_hash__in=list_hashes) | Q(replay__in=files)).order_by()
 
 
 def _game_key(identity: str, player: int) -> str:

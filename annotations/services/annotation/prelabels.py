@@ -21,7 +21,7 @@ def start_of(task: Task, user: User, blind: bool) -> tuple[str, Marked]:
     prelabel = None if blind or _is_blind_for(user, task) else _frozen(task)
     if prelabel is None or prelabel.source == BLANK:
         return gate.empty_start(user, task), Marked.of([])
-    gate.record_model(user, task.layer.name, {task.stored_list.list_hash: prelabel.source})
+    gate.record_models(user, {task.layer.name: {task.stored_list.list_hash: prelabel.source}})
     content = Marked.read(prelabel)
     # What falls under a label that was archived since is left for the annotator to decide.
     in_use = LabelSet.of(task.layer).in_use
@@ -57,7 +57,7 @@ def hint(annotation: Annotation) -> Task | None:
     elsewhere = gate.same_game([best.id])[best.id] - {best.id}
     if gate.blind_tasks(user, layer.name).filter(id__in=elsewhere):
         return None
-    gate.record_model(user, layer.name, {best.stored_list.list_hash: HINT})
+    gate.record_models(user, {layer.name: {best.stored_list.list_hash: HINT}})
     return best
 
 
