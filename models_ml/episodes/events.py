@@ -55,7 +55,8 @@ def is_old(game: Game) -> bool:
 def is_force(names: Sequence[str]) -> Mask:
     """Whether each of these names is of the army that goes out to fight."""
     army: Mask = column(names, "role") == Role.ARMY
-    return army & np.array([name not in LOOKOUTS and name != "Queen" for name in names])
+    army &= [name not in LOOKOUTS and name != "Queen" for name in names]
+    return army
 
 
 @dataclass(frozen=True, eq=False)
