@@ -411,7 +411,9 @@ class Check:
         holds = {
             "workers": abs(ours - sample["workers"]) <= 2,
             "income": ours == sample["mineral_income"] + sample["gas_income"],
-            "army": abs(ours - army) <= 0.15 * army or (ours < army and not self.exact),
+            # The table has today's prices, and the game's own sample those of its patch.
+            "army": any(abs(ours - one) <= 0.15 * one for one in (army, sample["army_value"]))
+            or (ours < army and not self.exact),
             "upgrades": ours == len(self.research(loop)),
             "bases": ours <= sum(unit.name(loop) in HALLS for unit in halls),
         }
