@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from annotations.analysis.bases import name_of
 from annotations.analysis.chance import Chance
-from annotations.analysis.moments import Setback, setbacks
+from annotations.analysis.moments import KINDS, Setback, setbacks
 from annotations.analysis.phrases import counted, listed
 from annotations.analysis.summary import first_steps
 from annotations.replays import Player, clock
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _AHEAD, _CLEARLY_AHEAD = 0.6, 0.72
 _OPEN, _BEHIND = 1 - _AHEAD, 1 - _CLEARLY_AHEAD
-_TURNING_SWING, _THROWN_SWING, _RECOVERED = 0.1, 0.2, 0.45
+_TURNING_SWING, _THROWN_SWING, _RECOVERED, _HOPELESS = 0.1, 0.2, 0.45, 0.12
 _STEADY = 5
 """Samples for which a lead must have stood."""
 _SHORTEST_SECONDS, _LATE_SHARE, _LONG_SECONDS = 60, 0.75, 420
@@ -116,16 +116,25 @@ class _Defeat:
         return float(self.chance.time[np.flatnonzero(self.own[:stop] >= _OPEN).max(initial=0)])
 
     def _turn(self) -> Setback | None:
-        """The greatest setback that lasted, from when there was a chance. Else the costliest."""
-        own, lasting = self.own, []
-        for one in self.setbacks:
-            first, last = self.chance.before(one.start), self.chance.after(one.end)
-            if own[last:].max() < min(own[first] - (one.swing or 0) / 3, _RECOVERED):
-                if own[first] >= _BEHIND and (one.swing or 0) >= _TURNING_SWING:
-                    return one
-                lasting.append(one)
+        """The greatest setback from when there was a chance, and if possible one that lasted.
+
+        Without any, it is the costliest from before the mop-up.
+        """
+        stood = {one: self.own[self.chance.before(one.start)] for one in self.setbacks}
+        best_after = {one: self.own[self.chance.after(one.end) :].max() for one in self.setbacks}
+        heavy = [s for s in stood if stood[s] >= _BEHIND and (s.swing or 0) >= _TURNING_SWING]
+        for one in heavy:
+            if best_after[one] < min(stood[one] - (one.swing or 0) / 3, _RECOVERED):
+                return one
+        # A lapse, such as a supply block, is blamed only on that strong evidence.
+        late = [
+            one for one in stood if best_after[one] < 0.5 and not callable(KINDS[one.kind].find)
+        ]
+        if never_ahead_again := [one for one in late if one in heavy]:
+            return never_ahead_again[0]
         small = [one for one in self.analysis.part(setbacks, self.loser) if one.place is not None]
-        return max(lasting or self.setbacks or small, key=lambda one: one.cost, default=None)
+        hopeful = [one for one in late if stood[one] >= _HOPELESS]
+        return max(hopeful or late or small, key=lambda one: one.cost, default=None)
 
     def _cheese(self, start: float, end: float) -> str:
         """Who opened with a surprise, if the game turned soon after, between these times."""

@@ -169,6 +169,7 @@ def test_the_verdict_on_a_game_that_was_not_lost(stalkers, expected):
     ("stem", "said"),
     [
         ("633ddf91d3e59010", "At 10:21 .* lost 14 Stalkers and 22 Zealots in a fight"),
+        ("583c945475dbbfa3", "By 4:02 .* was 14 workers behind"),
         ("c0e50ad7395b9853", "lost 6 Banelings in a fight"),
         ("e590fc6bc42d1313", "proxied 3 Barracks\\. .* lost 22 workers and a Nexus"),
         ("432660720547544e", "proxied a Barracks, in vain"),

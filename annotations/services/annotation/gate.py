@@ -25,6 +25,7 @@ from annotations.models.work import BLANK, UNKNOWN, WorkKind
 from annotations.segments import SEGMENTS
 from annotations.services import access, owed_rows
 from annotations.services.errors import Conflict
+from annotations.services.id_sets import among
 from annotations.services.projects.tally import batches
 
 HIDDEN = "This list is blind for you, so no model's labels are shown for it."
@@ -65,7 +66,7 @@ def withheld(
     for batch in batches(set(list_hashes), 400):
         own = _games_of(batch, games)
         # Not a join, for which SQLite would go through every task of the layer.
-        found = tasks.filter(stored_list__in=_copies_of(batch, own)).values_list(
+        found = tasks.filter(stored_list__in=among(_copies_of(batch, own))).values_list(
             "stored_list__list_hash", "replay__identity", "stored_list__player"
         )
         blind = {key for row in found for key in (row[0], row[1:])}
@@ -115,7 +116,7 @@ def record_models(
 def any_stored(list_hashes: Iterable[str], games: Games) -> bool:
     """Whether any project has one of these lists, or a twin. If not, none can be blind."""
     some = batches(set(list_hashes), 400)
-    return any(_copies_of(batch, _games_of(batch, games)).exists() for batch in some)
+    return any(_copies_of(batch, _games_of(batch, games)) for batch in some)
 
 
 def at_stake(user: access.Visitor) -> QuerySet[Annotation]:
@@ -263,10 +264,12 @@ def _games_of(list_hashes: Iterable[str], given: Games | None = None) -> Games:
     return {row[0]: row[1:] for row in rows} | known
 
 
-def _copies_of(list_hashes: Sequence[str], games: Games) -> QuerySet[StoredList]:
-    """The stored lists with these hashes, and all lists of these games' files."""
+def _copies_of(list_hashes: Sequence[str], games: Games) -> list[int]:
+    """The ids of the stored lists with these hashes, and of all lists of these games' files."""
     files = _files_of(identity for identity, _ in games.values())
-    return StoredList.objects.filter(Q(list_hash__in=list_hashes) | Q(replay__in=files)).order_by()
+    lists = StoredList.objects.order_by().values_list("id", flat=True)
+    # With OR in place of the union, PostgreSQL would use neither index.
+    return list(lists.filter(list_hash__in=list_hashes).union(lists.filter(replay__in=files)))
 
 
 def _game_key(identity: str, player: int) -> str:
