@@ -11,7 +11,8 @@ from tests.processes import Site
 
 SMALL = 20
 LIMIT_MS = 200
-PARTS = ("reads", "writes", "jobs", "commands", "functions")
+# Writes come last: after their merge of labels, a command would first index every game again.
+PARTS = ("reads", "functions", "jobs", "commands", "writes")
 
 
 def measure(folder: Path, size: int, parts: tuple[str, ...]) -> dict:
