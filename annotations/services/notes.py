@@ -1,8 +1,10 @@
-"""Members' notes on games, and coaches' notes on players. All members of a project read them."""
+"""Members' notes on games, coaches' notes on players, and who may read others' free text."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from datetime import date
+from itertools import chain
 from math import isfinite
 from typing import TypeVar
 
@@ -10,7 +12,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from annotations.models import Label, Layer, Project, Replay, StoredList
+from annotations.models import Annotation, Label, Layer, Project, Replay, StoredList, Submission
 from annotations.models.notes import Lesson, Note
 from annotations.replays import clock
 from annotations.services import access
@@ -29,28 +31,61 @@ def notes_of(replay: Replay) -> QuerySet[Note]:
 
 
 def shown_to(user: access.Visitor, replay: Replay) -> tuple[list[Note], int]:
-    """The notes on a game that this person may read, and how many are kept from them.
-
-    Others' notes may give labels away. So they are withheld where the game is blind for the user
-    in any layer, and one that names a label counts as a sighting of that label's layer.
-    """
+    """The notes on a game that this person may read, and how many are kept from them."""
     notes = list(notes_of(replay))
-    others = [note.text.casefold() for note in notes if note.author_id != user.pk]
-    if not others:
-        return notes, 0
-    hashes = list(replay.lists.filter(length__gt=0).values_list("list_hash", flat=True))
-    layers = Layer.objects.filter(project__in=access.projects_of(user))
-    if any(gate.withheld(user, name, hashes) for name in {layer.name for layer in layers}):
+    others = [(replay.id, note.text) for note in notes if note.author_id != user.pk]
+    if _withhold_or_record(user, replay.project_id, others):
         return [note for note in notes if note.author_id == user.pk], len(others)
-    labels = Label.objects.filter(layer__project=replay.project_id)
-    text = "\n".join(others)
-    for name in {
-        layer
-        for layer, label in labels.values_list("layer__name", "name")
-        if re.search(rf"(?<!\w){re.escape(label.casefold())}", text)
-    }:
-        gate.record_models(user, {name: dict.fromkeys(hashes, "note")})
     return notes, 0
+
+
+def hide_comments(
+    user: access.Visitor, project: Project, work: Iterable[Annotation | Submission]
+) -> set[int]:
+    """Empties, unsaved, the comments and reasons that this person may not read. Returns whose."""
+    others = {row: _remarks(row) for row in work if row.author_id != user.pk and _remarks(row)}
+    texts = [(row.task.replay_id, text) for row, own in others.items() for text in own]
+    blind = _withhold_or_record(user, project.id, texts)
+    hidden = [row for row in others if row.task.replay_id in blind]
+    for row in hidden:
+        row.comments = []
+        if isinstance(row, Annotation):
+            row.skip_reason = ""
+    return {row.id for row in hidden}
+
+
+def _remarks(row: Annotation | Submission) -> list[str]:
+    reason = [row.skip_reason] if isinstance(row, Annotation) and row.skip_reason else []
+    return reason + [comment["text"] for comment in row.comments]
+
+
+def _withhold_or_record(
+    user: access.Visitor, project_id: int, texts: Sequence[tuple[int, str]]
+) -> set[int]:
+    """Given others' texts with their replays' ids, the replays on which this person may read none.
+
+    A text may give labels away. So it is withheld where the game is blind for the user in any
+    layer, and one that names a label counts as a sighting of that label's layer.
+    """
+    if not texts:
+        return set()
+    lists = StoredList.objects.filter(replay__in={pk for pk, _ in texts}, length__gt=0)
+    hashes = defaultdict(list)
+    for pk, list_hash in lists.values_list("replay", "list_hash"):
+        hashes[pk].append(list_hash)
+    layers = Layer.objects.filter(project__in=access.projects_of(user))
+    blind = set[str]()
+    for name in set(layers.values_list("name", flat=True)):
+        blind |= gate.withheld(user, name, chain(*hashes.values()))
+    hidden = {pk for pk, own in hashes.items() if blind.intersection(own)}
+    shown = [(pk, text.casefold()) for pk, text in texts if pk not in hidden]
+    labels = Label.objects.filter(layer__project=project_id)
+    seen = defaultdict[str, dict[str, str]](dict)
+    for layer, label in labels.values_list("layer__name", "name"):
+        named = re.compile(rf"(?<!\w){re.escape(label.casefold())}")
+        seen[layer] |= {h: "note" for pk, text in shown if named.search(text) for h in hashes[pk]}
+    gate.record_models(user, seen)
+    return hidden
 
 
 def lessons_of(player: StoredList) -> QuerySet[Lesson]:

@@ -60,6 +60,28 @@ def test_others_notes_are_kept_from_blind_work(api, project, replay, owner, team
     assert [finish(opened(row, *one)).started_from for one in done] == ["blank", "note", "blank"]
 
 
+@pytest.mark.parametrize("way", ["page", "api"])
+@pytest.mark.parametrize("blind", [True, False])
+def test_others_comments_are_kept_from_an_admins_blind_work(
+    api, project, replay, owner, teammate, colleague, way, blind
+):
+    configure(project, "plan", blind_percent=100)
+    first, second = replay.lists.all()
+    submitted(first, teammate, comments=[{"action": 0, "text": "Surely a cheese"}])
+    submitted(second, owner, comments=[{"action": 0, "text": "My own thought"}])
+    drafts.skip(annotation=opened(second, colleague), reason="Too short")
+    if blind:
+        assert opened(first, owner, "plan").started_from == "blank"
+    paths = ["submissions", "skips"] if way == "api" else ["progress"]
+    root = f"{'/api/v1' * (way == 'api')}/projects/{project.id}"
+    text = "".join(api(owner).get(f"{root}/{path}/?layer=actions").text for path in paths)
+    assert ["Surely a cheese" in text, "Too short" in text] == [not blind] * 2
+    assert "My own thought" in text
+    assert text.count('"withheld":true' if way == "api" else "blind work on this game") == 2 * blind
+    assert finish(opened(first, owner, "plan")).started_from == ("blank" if blind else "note")
+    assert first.tasks.get(layer__name="actions").submissions.get().comments
+
+
 def test_a_look_fixes_nothing_and_the_admin_hears_what_is_lost(
     api, project, replay, owner, teammate, colleague
 ):
