@@ -29,7 +29,7 @@ class Upkeep(Study):
     # Of the team's work, only what changes labels stays: submitting and adjudicating.
     configure = staticmethod(lambda *_: None)
     queue = assign = take_next = look = resubmit = try_file = watch = None
-    write_note = read_the_reports = None
+    think_again = write_note = read_the_reports = None
 
     def __init__(self):
         super().__init__()

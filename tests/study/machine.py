@@ -369,7 +369,7 @@ class Study(RuleBasedStateMachine):
 
     @rule(who=person, reader=person, game=game, layer=layer)
     def write_note(self, who, reader, game, layer):
-        text = f"Clearly {self.labels[layer][-1].name.lower()} here"
+        text = f"Clearly {self.labels[layer][-1].name.lower()} here, says {who}"
         self.notes[game].append((who, layer, text))
         url = reverse("notes", args=[self.lists[game, 1].replay_id])
         written = self.clients[who].post(url, {"milliseconds": 0, "text": text}, "multipart")
