@@ -37,9 +37,14 @@ def test_undo_takes_back_this_tabs_edit_and_never_the_others(editor):
 
 def test_an_edit_saved_as_its_tab_closed_is_not_recovered_over_later_work(editor, visit, teammate):
     url, context = editor.page.url, editor.page.context
+    # Firefox may drop a request made while closing, so this one goes first and gets no answer.
+    editor.page.evaluate("""() => {
+        const send = fetch, unanswered = (...request) => new Promise(() => send(...request));
+        addEventListener("keydown", () => (window.fetch = unanswered), { capture: true });
+    }""")
     editor.page.keyboard.press("2")
-    editor.page.close(run_before_unload=True)
     wait_for(lambda: outline(editor, 0, 3) == "0-3 BUILD!", "the save", 30)
+    editor.page.close()
     elsewhere = EditorPage(visit(teammate, url))
     elsewhere.press("Home 3 Control+Enter")
     elsewhere.button("Submit and stay")
