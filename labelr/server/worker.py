@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import socket
 import sys
 from collections.abc import Callable, Sequence
@@ -117,6 +118,14 @@ def leave() -> None:
     if "sweeper" in globals():
         sweeper.leave(0)
     os._exit(0)
+
+
+def leave_from_a_thread() -> None:
+    """A signal's handler holds Celery's loop still, which would replace the killed processes."""
+    if app.conf.worker_pool == "prefork":
+        os.kill(os.getpid(), signal.SIGTERM)
+    else:
+        leave()
 
 
 def work(queues: Sequence[str], alive_file: Path | None = None) -> None:

@@ -1,14 +1,16 @@
 """Processes die in mid-work. Nothing acknowledged is lost or doubled, and work resumes."""
 
 import signal
+import sqlite3
+import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import pytest
 import requests
 
 from tests.processes import wait_for
-from tests.service.lab import game, ok, sha256, wait_until_gone
+from tests.service.lab import before, game, ok, sha256, wait_until_gone
 
 pytestmark = pytest.mark.processes
 
@@ -120,3 +122,24 @@ def test_stopping_serve_leaves_no_process_and_costs_no_attempt(lab, how):
     lab.lift_trap(sha256(0))
     lab.serve()
     assert (lab.ended(job)["state"], lab.ended(job)["attempts"]) == ("done", 1)
+
+
+def test_a_stopping_worker_that_waits_for_the_database_starts_and_reports_nothing(lab):
+    lab.env["LABELR_JOB_LEASE_SECONDS"] = "60"
+    server = lab.serve()
+    lab.set_trap(before(0))
+    jobs = lab.upload(0), lab.upload(1)
+    job_process = lab.trapped(before(0))
+    family = server.family()
+    with closing(sqlite3.connect(lab.data / "labelr.sqlite3", timeout=30)) as writer:
+        writer.execute("BEGIN IMMEDIATE")
+        server.terminate()
+        wait_until_gone([job_process])
+        time.sleep(1.5)  # Time for Celery to miss that process, and to replace it.
+        assert set(server.family()) <= set(family)
+    assert server.wait(30) == 0
+    assert "Traceback" not in server.output and "ERROR" not in server.output
+
+    lab.lift_trap(before(0))
+    lab.serve()
+    assert [lab.ended(job)["attempts"] for job in jobs] == [1, 1]

@@ -35,7 +35,7 @@ def command(queues: tuple[str, ...], alive_file: Path | None) -> None:
     from annotations.services.jobs import QUEUES
     from labelr.server import children, embedded, worker
 
-    supervised = children.when_dismissed(worker.leave)
+    supervised = children.when_dismissed(worker.leave_from_a_thread)
     boot.start()
     if supervised or settings.CELERY_WORKER_POOL == "prefork":
         worker.work(list(dict.fromkeys(queues or QUEUES)), alive_file)
